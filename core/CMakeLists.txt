@@ -1,0 +1,7 @@
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(graphlens_core STATIC ${sources})
+target_include_directories(graphlens_core SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
+target_link_libraries(graphlens_core PUBLIC fmt::fmt Threads::Threads PRIVATE "${XXHASH_LIBRARY}")

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/diagnostics/diagnostic.h"
+#include "core/index/index.h"
+#include "core/ops/schema.h"
+#include "core/support/task.h"
+#include "core/types/fact.h"
+
+namespace graphlens {
+
+struct InputShape {
+  std::string name;
+  Dims dims;
+
+  bool operator==(const InputShape&) const = default;
+};
+
+struct AnalysisOptions {
+  /// Replace the stated shapes of these inputs of the main graph.
+  std::vector<InputShape> input_shapes;
+  /// Ops that the user declared; they win over the format's own. Compared by address.
+  std::shared_ptr<const std::vector<OpSchema>> custom_ops;
+  /// Whether stated types of computed values are checked, and fill in what inference leaves unknown.
+  bool use_declarations = true;
+  /// Whether an input's default counts as its value. A rewrite must not assume so.
+  bool use_input_defaults = true;
+
+  bool operator==(const AnalysisOptions&) const = default;
+};
+
+/// The options do not fit the model, as when they name an input that it lacks.
+class OptionError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Inference;
+
+/// All that is known of one revision of a model under some options. Immutable, so any thread may read it.
+class Analysis {
+ public:
+  /// With the analysis of an earlier revision (or of the model that this one is a fork of), op checks and
+  /// inference run only where a node or its inputs changed. The result is the same either way, and does not
+  /// keep `previous` alive. Throws `Cancelled` and `OptionError`.
+  Analysis(ModelPtr model, AnalysisOptions options, const Analysis* previous = nullptr,
+           const Task& task = {});
+  Analysis(const Analysis&) = delete;
+  Analysis& operator=(const Analysis&) = delete;
+  ~Analysis();
+
+  [[nodiscard]] const Model& model() const { return *model_; }
+  [[nodiscard]] const ModelPtr& shared_model() const { return model_; }
+  [[nodiscard]] const AnalysisOptions& options() const { return options_; }
+  [[nodiscard]] const Index& index() const { return index_; }
+
+  /// Of no value, nothing is known. In a function's body: what holds for every call.
+  [[nodiscard]] const Fact& fact(ValueId value) const;
+  [[nodiscard]] const Type& type(ValueId value) const { return fact(value).type; }
+  /// Null for an unknown op, and for a call.
+  [[nodiscard]] const OpSchema* schema(NodeId node) const;
+  /// The function that the node calls, if it calls one.
+  [[nodiscard]] const Function* callee(NodeId node) const;
+  /// The version of the node's domain that is imported where it stands, or else assumed.
+  [[nodiscard]] std::int64_t opset_version(NodeId node) const;
+
+  /// In a stable order, before any target or configuration has had its say.
+  [[nodiscard]] std::span<const Diagnostic> diagnostics() const { return diagnostics_; }
+
+  /// How many nodes had their op checks and inference run, and not taken over from `previous`.
+  [[nodiscard]] std::size_t checked_nodes() const;
+  /// Roughly, without the model's.
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  ModelPtr model_;
+  AnalysisOptions options_;
+  Index index_;
+  std::unique_ptr<Inference> inference_;
+  std::vector<Diagnostic> diagnostics_;
+};
+
+using AnalysisPtr = std::shared_ptr<const Analysis>;
+
+}  // namespace graphlens

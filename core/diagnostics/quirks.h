@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+
+/// The values of `Diagnostic::quirk`.
+namespace graphlens::quirks {
+
+constexpr std::string_view unsorted_nodes = "unsorted-nodes";
+/// A node's domain is not imported.
+constexpr std::string_view missing_opset = "missing-opset";
+/// Two initializers have one name.
+constexpr std::string_view duplicate_initializer = "duplicate-initializer";
+/// Before IR version 4, an initializer that is not also a graph input.
+constexpr std::string_view initializer_not_input = "initializer-not-input";
+/// An output of the main graph has no type.
+constexpr std::string_view untyped_output = "untyped-output";
+/// A stated shape disagrees with the computed one.
+constexpr std::string_view stale_shape = "stale-shape";
+/// A Constant has a dtype that its opset does not allow yet.
+constexpr std::string_view constant_dtype = "constant-dtype";
+/// An op that the imported opset lacks or has deprecated. Tolerated only where the target has the op at that
+/// opset.
+constexpr std::string_view op_outside_opset = "op-outside-opset";
+/// An op that is in the default domain for one runtime's sake. It is a warning, and nothing under that
+/// runtime.
+constexpr std::string_view runtime_op = "runtime-op";
+
+}  // namespace graphlens::quirks

@@ -1,0 +1,169 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/index/ids.h"
+#include "core/ir/model.h"
+
+namespace graphlens {
+
+enum class ValueKind : std::uint8_t { input, initializer, output };
+
+struct ValueEntry {
+  /// Empty for an absent optional output.
+  Name name;
+  /// Also set for an input that has a default.
+  const Tensor* initializer = nullptr;
+  /// Its entry among the graph's inputs, or else outputs, or else declarations.
+  const Declaration* declaration = nullptr;
+  GraphId graph;
+  NodeId producer;
+  /// How many node inputs and graph outputs name it, subgraphs included.
+  std::uint32_t reads = 0;
+  ValueKind kind = ValueKind::output;
+  /// Whether its graph, or an enclosing one, gives its name to another value against the rules.
+  bool is_ambiguous = false;
+};
+
+struct GraphEntry {
+  const Graph* graph = nullptr;
+  /// Nothing for the main graph and for functions' bodies.
+  GraphId parent;
+  NodeId owner;
+  /// The owner's attribute that holds it.
+  const Attribute* attribute = nullptr;
+  /// The function that it is, or lies within.
+  const Function* function = nullptr;
+  /// In file order.
+  IdRange<NodeId> nodes;
+  /// Inputs, then initializers, then the nodes' outputs.
+  IdRange<ValueId> values;
+  /// Parallel to the graph's lists. An output that names nothing has no id.
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  /// Whether some node reads what it or a later node produces.
+  bool has_back_edges = false;
+};
+
+/// One input slot of one node.
+struct Use {
+  NodeId node;
+  std::uint32_t slot = 0;
+};
+
+/// A name that is given twice where it can be seen.
+struct Redefinition {
+  ValueId first;
+  ValueId second;
+};
+
+/// A model's records with dense ids and resolved names: the edges, both ways. It is immutable, and holds
+/// whatever the file does, dangling inputs and cycles included. The model must outlive it.
+class Index {
+ public:
+  explicit Index(const Model& model);
+
+  [[nodiscard]] const Model& model() const { return *model_; }
+
+  /// The main graph, then each function's body; each is followed at once by its subgraphs, depth first.
+  [[nodiscard]] IdRange<GraphId> graphs() const { return graphs_.ids(); }
+  /// Graph by graph.
+  [[nodiscard]] IdRange<NodeId> nodes() const { return nodes_.ids(); }
+  [[nodiscard]] IdRange<ValueId> values() const { return values_.ids(); }
+
+  const GraphEntry& operator[](GraphId id) const { return graphs_[id]; }
+  const Node& operator[](NodeId id) const { return *nodes_[id].node; }
+  const ValueEntry& operator[](ValueId id) const { return values_[id]; }
+
+  [[nodiscard]] GraphId graph_of(NodeId id) const { return nodes_[id].graph; }
+  /// Slot by slot. No id for an absent optional input, nor for a name that nothing in scope has.
+  [[nodiscard]] std::span<const ValueId> inputs(NodeId id) const {
+    return std::span(edges_).subspan(nodes_[id].first_input, nodes_[id].input_count);
+  }
+  /// Slot by slot; an absent optional output has a value too, with no name.
+  [[nodiscard]] IdRange<ValueId> outputs(NodeId id) const { return nodes_[id].outputs; }
+  /// In the order of the node's attributes.
+  [[nodiscard]] std::span<const GraphId> subgraphs(NodeId id) const { return extras(id).subgraphs; }
+  /// What the node's subgraphs, at any depth, read from outside it.
+  [[nodiscard]] std::span<const ValueId> captures(NodeId id) const { return extras(id).captures; }
+  /// Parallel to `NodeDetails::control_inputs`; no id where no node has the name.
+  [[nodiscard]] std::span<const NodeId> control_inputs(NodeId id) const { return extras(id).control_inputs; }
+  /// In the order of node ids. A reader in a subgraph is listed itself, not its owner.
+  [[nodiscard]] std::span<const Use> uses(ValueId id) const;
+  [[nodiscard]] GraphId body_of(const Function& function) const;
+
+  /// Calls `visit` with each node of the same graph that must run before this one; maybe more than once.
+  template <class Visit>
+  void for_each_dependency(NodeId id, Visit visit) const {
+    const GraphId graph = graph_of(id);
+    for (const std::span<const ValueId> read : {inputs(id), captures(id)}) {
+      for (const ValueId value : read) {
+        if (value && values_[value].graph == graph && values_[value].producer) visit(values_[value].producer);
+      }
+    }
+    for (const NodeId before : control_inputs(id)) {
+      if (before) visit(before);
+    }
+  }
+
+  /// The first of that name, in the order of ids.
+  [[nodiscard]] NodeId find_node(std::string_view name) const;
+  [[nodiscard]] ValueId find_value(std::string_view name) const;
+  /// Where this very record stands, if it is in the model.
+  [[nodiscard]] NodeId find(const Node& node) const;
+
+  /// Named inputs that nothing in scope produces.
+  [[nodiscard]] std::span<const Use> unresolved_inputs() const { return unresolved_inputs_; }
+  [[nodiscard]] std::span<const Redefinition> redefinitions() const { return redefinitions_; }
+
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  friend class IndexBuilder;
+
+  struct NodeEntry {
+    const Node* node = nullptr;
+    GraphId graph;
+    std::uint32_t first_input = 0;
+    std::uint32_t input_count = 0;
+    /// Position in `extras_`; most nodes share the empty one at 0.
+    std::uint32_t extras = 0;
+    IdRange<ValueId> outputs;
+  };
+
+  struct NodeExtras {
+    std::vector<GraphId> subgraphs;
+    std::vector<ValueId> captures;
+    std::vector<NodeId> control_inputs;
+  };
+
+  /// What only queries and passes need, built when first asked for.
+  struct Lookups {
+    std::vector<std::uint32_t> first_use;
+    std::vector<Use> uses;
+    std::vector<NodeId> node_by_name;
+    std::vector<ValueId> value_by_name;
+  };
+
+  [[nodiscard]] const NodeExtras& extras(NodeId id) const { return extras_[nodes_[id].extras]; }
+  [[nodiscard]] const Lookups& lookups() const;
+
+  const Model* model_;
+  IdVector<GraphId, GraphEntry> graphs_;
+  IdVector<NodeId, NodeEntry> nodes_;
+  IdVector<ValueId, ValueEntry> values_;
+  std::vector<ValueId> edges_;
+  std::vector<NodeExtras> extras_;
+  std::vector<GraphId> function_bodies_;
+  std::vector<NodeId> node_by_serial_;
+  std::vector<Use> unresolved_inputs_;
+  std::vector<Redefinition> redefinitions_;
+  mutable std::once_flag lookups_built_;
+  mutable Lookups lookups_;
+};
+
+}  // namespace graphlens

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/index/index.h"
+
+namespace graphlens {
+
+/// "main", "main/branch.then_branch", or "domain::Function" for a function's body.
+std::string path_of(const Index& index, GraphId graph);
+
+/// Unique in the model, even for an unnamed node: the graph's path, '#', and the position there ("main#12").
+std::string id_of(const Index& index, NodeId node);
+/// The reverse of `id_of`.
+NodeId node_with_id(const Index& index, std::string_view id);
+
+/// For messages: "Add 'sum'", or "the Add that produces 'y'" if it has no name.
+std::string describe(const Node& node);
+
+}  // namespace graphlens

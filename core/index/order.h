@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "core/index/index.h"
+
+namespace graphlens {
+
+struct Ordering {
+  /// Every node after those that it depends on, and as near to file order as that allows.
+  /// The nodes of a cycle stand together.
+  std::vector<NodeId> nodes;
+  /// Each largest set of nodes that all depend on each other, in file order.
+  std::vector<std::vector<NodeId>> cycles;
+};
+
+Ordering order_nodes(const Index& index, GraphId graph);
+
+}  // namespace graphlens

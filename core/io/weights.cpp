@@ -1,0 +1,93 @@
+#include "core/io/weights.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace graphlens {
+namespace {
+
+using Sink = std::function<void(std::string_view)>;
+
+constexpr std::uint64_t piece_size = 1U << 20U;
+
+[[noreturn]] void throw_unreadable(const Tensor& tensor, std::string_view cause) {
+  throw IoError(fmt::format("cannot read the data of '{}': {}", tensor.name, cause));
+}
+
+void stream_range(const ByteSource& source, ByteRange range, const Sink& sink) {
+  const auto reader = source.open();
+  std::string piece;
+  for (std::uint64_t done = 0; done < range.size; done += piece.size()) {
+    piece.resize(std::min(piece_size, range.size - done));
+    reader->read(range.offset + done, piece);
+    sink(piece);
+  }
+  reader->verify_unchanged();
+}
+
+/// Returns the size of the raw data that it passed on, which is at most `expected`.
+std::uint64_t stream_varints(const Model& model, const Tensor& tensor, std::uint64_t expected,
+                             const Sink& sink) {
+  const unsigned unit = std::max(1U, bits_of(tensor.dtype) / 8);
+  std::uint64_t total = 0;
+  std::uint64_t value = 0;
+  unsigned shift = 0;
+  std::string raw;
+  stream_range(*model.source, model.payloads[tensor.payload], [&](std::string_view piece) {
+    raw.clear();
+    for (const char character : piece) {
+      const auto byte = static_cast<std::uint8_t>(character);
+      if (shift < 64) value |= std::uint64_t{byte & 0x7fU} << shift;
+      shift += 7;
+      if (byte >= 0x80) continue;
+      for (unsigned i = 0; i < unit; ++i) raw.push_back(static_cast<char>(value >> (8 * i)));
+      value = shift = 0;
+    }
+    total += raw.size();
+    if (total > expected) throw_unreadable(tensor, "it has more elements than its shape");
+    sink(raw);
+  });
+  return total;
+}
+
+void stream_external(const Model& model, const Tensor& tensor, std::uint64_t size, const Sink& sink) {
+  const ExternalData& data = *tensor.external;
+  const ExternalFile* file = model.external_file(data.location);
+  if (file == nullptr || file->status != ExternalFile::Status::found) {
+    throw_unreadable(tensor, fmt::format("'{}' is not a file in the model's folder", data.location));
+  }
+  if (data.length.value_or(size) != size || data.offset > file->stamp.size ||
+      size > file->stamp.size - data.offset) {
+    throw_unreadable(tensor, fmt::format("'{}' does not hold its {} bytes", data.location, size));
+  }
+  stream_range(*file_source(file->path, file->stamp), {data.offset, size}, sink);
+}
+
+}  // namespace
+
+void stream_weights(const Model& model, const Tensor& tensor, const Sink& sink) {
+  const auto size = raw_size(tensor);
+  if (!size || tensor.sparse != nullptr) throw_unreadable(tensor, "it is not a dense tensor of numbers");
+  constexpr std::string_view wrong_size = "its size does not match its shape";
+
+  if (tensor.place == DataPlace::external_file) {
+    stream_external(model, tensor, *size, sink);
+  } else if (tensor.place == DataPlace::memory) {
+    if (tensor.bytes.size() != *size) throw_unreadable(tensor, wrong_size);
+    sink(tensor.bytes);
+  } else if (tensor.encoding == DataEncoding::varint) {
+    if (stream_varints(model, tensor, *size, sink) != *size) throw_unreadable(tensor, wrong_size);
+  } else {
+    if (model.payloads[tensor.payload].size != *size) throw_unreadable(tensor, wrong_size);
+    stream_range(*model.source, model.payloads[tensor.payload], sink);
+  }
+}
+
+std::string read_weights(const Model& model, const Tensor& tensor) {
+  std::string data;
+  stream_weights(model, tensor, [&](std::string_view piece) { data += piece; });
+  return data;
+}
+
+}  // namespace graphlens

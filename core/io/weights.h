@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "core/ir/model.h"
+
+namespace graphlens {
+
+/// Hands a dense, numeric tensor's data to `sink` in raw form, in pieces of whole elements and bounded size.
+/// Throws `FileChanged` if its file has been saved since the model was read, and `IoError` if the data is
+/// missing, out of bounds, or not of the size that the tensor's dims promise.
+void stream_weights(const Model& model, const Tensor& tensor,
+                    const std::function<void(std::string_view)>& sink);
+
+/// All of the data at once.
+std::string read_weights(const Model& model, const Tensor& tensor);
+
+}  // namespace graphlens

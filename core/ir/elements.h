@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "core/ir/dtype.h"
+
+namespace graphlens {
+
+/// Element `index` of raw data of an integer or boolean dtype. A uint64 past 2^63 wraps.
+std::int64_t integer_at(std::string_view raw, DType dtype, std::size_t index);
+
+/// Element `index` of raw data of any dtype but string and complex.
+double real_at(std::string_view raw, DType dtype, std::size_t index);
+
+}  // namespace graphlens

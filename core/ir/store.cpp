@@ -1,0 +1,83 @@
+#include "core/ir/store.h"
+
+#include <algorithm>
+#include <forward_list>
+#include <memory_resource>
+#include <utility>
+
+#include "core/support/hash.h"
+
+namespace graphlens {
+
+struct Store::Arena {
+  std::pmr::monotonic_buffer_resource memory;
+  std::forward_list<Graph> graphs;
+  std::size_t bytes = 0;
+};
+
+Store::Store() : arena_(std::make_shared<Arena>()), names_(std::make_shared<NameTable>()) {}
+
+Store Store::fork() const {
+  Store child;
+  child.inherited_ = inherited_;
+  if (arena_->bytes > 0) child.inherited_.push_back(arena_);
+  child.base_names_ = base_names_ ? base_names_ : names_;
+  if (base_names_) *child.names_ = *names_;
+  child.name_count_ = name_count_;
+  child.node_count_ = node_count_;
+  return child;
+}
+
+Name Store::intern(std::string_view text) {
+  if (text.empty()) return {};
+  const auto hash = static_cast<std::uint32_t>(hash_bytes(text));
+  if (base_names_) {
+    if (const Name known = base_names_->find(text, hash); !known.empty()) return known;
+  }
+  if (const Name known = names_->find(text, hash); !known.empty()) return known;
+
+  auto* entry = new (allocate(sizeof(Name::Entry) + text.size(), alignof(Name::Entry)))
+      Name::Entry{name_count_++, static_cast<std::uint32_t>(text.size())};
+  std::ranges::copy(text, reinterpret_cast<char*>(entry + 1));
+  names_->insert(Name(entry), hash);
+  return Name(entry);
+}
+
+Name Store::find(std::string_view text) const {
+  const auto hash = static_cast<std::uint32_t>(hash_bytes(text));
+  const Name own = names_->find(text, hash);
+  return own.empty() && base_names_ ? base_names_->find(text, hash) : own;
+}
+
+void Store::expect_names(std::size_t count) { names_->reserve(count); }
+
+const Node* Store::add(Node node) {
+  node.serial = node_count_++;
+  node.has_subgraphs = std::ranges::any_of(
+      node.attributes, [](const Attribute& attribute) { return !attribute.graphs().empty(); });
+  return new (allocate(sizeof(Node), alignof(Node))) Node(node);
+}
+
+const Graph* Store::add(Graph graph) {
+  const std::size_t entries = graph.nodes.size() + graph.initializers.size() + graph.declarations.size();
+  arena_->bytes += sizeof(Graph) + (entries * sizeof(void*));
+  return &arena_->graphs.emplace_front(std::move(graph));
+}
+
+std::string_view Store::copy_text(std::string_view text) {
+  const auto characters = copy(text);
+  return {characters.data(), characters.size()};
+}
+
+std::size_t Store::bytes() const {
+  std::size_t total = arena_->bytes + names_->bytes() + (base_names_ ? base_names_->bytes() : 0);
+  for (const auto& arena : inherited_) total += arena->bytes;
+  return total;
+}
+
+void* Store::allocate(std::size_t size, std::size_t alignment) {
+  arena_->bytes += size;
+  return arena_->memory.allocate(size, alignment);
+}
+
+}  // namespace graphlens

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/ir/dtype.h"
+#include "core/ir/name.h"
+#include "core/support/id.h"
+
+namespace graphlens {
+
+/// Indexes `Model::payloads`. Records hold no file offsets, so that they survive being moved.
+using PayloadId = Id<struct PayloadTag>;
+
+/// Where a tensor's elements are.
+enum class DataPlace : std::uint8_t {
+  /// `Tensor::bytes`, or `Tensor::strings` for strings. Small tensors, and those that a pass made.
+  memory,
+  /// A range of the model's file that the reader skipped: `Tensor::payload`.
+  model_file,
+  /// Another file: `Tensor::external`.
+  external_file,
+};
+
+enum class DataEncoding : std::uint8_t {
+  /// Little-endian; elements under 8 bits are packed from the low bits up. Data in memory is always raw.
+  raw,
+  /// One base-128 varint for each element of the raw form, or for each byte of packed elements.
+  varint,
+};
+
+struct ExternalData {
+  /// As written: relative to the model's folder, and not yet trusted.
+  Name location;
+  std::uint64_t offset = 0;
+  std::optional<std::uint64_t> length;
+};
+
+struct Tensor;
+
+/// The non-zero elements of a sparse tensor, and where they stand.
+struct SparseData {
+  const Tensor* values = nullptr;
+  const Tensor* indices = nullptr;
+};
+
+/// A weight or a constant. A sparse one has the dense dims, and its data in `sparse`.
+struct Tensor {
+  Name name;
+  std::span<const std::int64_t> dims;
+  DType dtype = DType::unknown;
+  DataPlace place = DataPlace::memory;
+  DataEncoding encoding = DataEncoding::raw;
+  PayloadId payload;
+  std::string_view bytes;
+  std::span<const std::string_view> strings;
+  const ExternalData* external = nullptr;
+  const SparseData* sparse = nullptr;
+  /// What the reader found wrong with how the data is stored, as the end of a sentence; or empty.
+  std::string_view flaw;
+  /// See `Node::encoded`.
+  std::string_view encoded;
+};
+
+/// Nothing if a dim is negative or the product overflows.
+std::optional<std::int64_t> element_count(std::span<const std::int64_t> dims);
+
+/// The size of the raw dense data that dims and dtype call for; nothing for strings and broken tensors.
+std::optional<std::uint64_t> raw_size(const Tensor& tensor);
+
+/// Whether `bytes` holds exactly the elements that the dims promise.
+bool has_raw_data_in_memory(const Tensor& tensor);
+
+}  // namespace graphlens

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/diagnostics/diagnostic.h"
+#include "core/ir/node.h"
+#include "core/ops/schema.h"
+#include "core/types/fact.h"
+
+namespace graphlens {
+
+/// The part of an input that a fault is about. The diagnostic traces it back to where it came from.
+struct Blame {
+  enum class Aspect : std::uint8_t { dtype, shape, dim, contents };
+
+  std::uint32_t input = 0;
+  Aspect aspect = Aspect::shape;
+  std::uint32_t axis = 0;
+
+  static Blame dtype(std::size_t input) { return {static_cast<std::uint32_t>(input), Aspect::dtype}; }
+  static Blame shape(std::size_t input) { return {static_cast<std::uint32_t>(input), Aspect::shape}; }
+  static Blame contents(std::size_t input) { return {static_cast<std::uint32_t>(input), Aspect::contents}; }
+  static Blame dim(std::size_t input, std::size_t axis) {
+    return {static_cast<std::uint32_t>(input), Aspect::dim, static_cast<std::uint32_t>(axis)};
+  }
+};
+
+/// A fault of one node, stated without ids, so that it holds in any revision where the node and its inputs
+/// do.
+struct Finding {
+  Code code = Code::shape_mismatch;
+  /// The end of a sentence that starts with the node: "multiplies [2, 3] by [4, 5], ...".
+  std::string message;
+  /// Unless `part` says otherwise, the first is underlined, and is the diagnostic's value.
+  std::vector<Blame> blames;
+  Part part = Part::node;
+  std::uint32_t slot = 0;
+  Severity severity = Severity::error;
+  std::string help;
+  std::string_view quirk;
+  /// Casting the first blamed input to this would cure it.
+  DType cast_to = DType::unknown;
+};
+
+/// Ends a rule at its first fault. The node's outputs keep only their dtypes.
+struct RuleFailure : std::exception {
+  explicit RuleFailure(Finding found) : finding(std::move(found)) {}
+  Finding finding;
+};
+
+/// Runs the subgraphs of the node under inference.
+class SubgraphRunner {
+ public:
+  enum class Mode : std::uint8_t {
+    /// The run that counts: its faults are reported.
+    report,
+    /// A try, as on the way to a loop's fixed point; a run that counts must follow.
+    probe,
+    /// A branch that these shapes never take: it need not fit them.
+    untaken,
+    /// A branch that may or may not be taken.
+    conditional,
+  };
+
+  virtual ~SubgraphRunner() = default;
+  /// The facts of the graph's outputs. `inputs` must have one fact for each of its inputs.
+  virtual std::vector<FactPtr> run(const Graph& graph, std::span<const FactPtr> inputs, Mode mode) = 0;
+  /// False in loops nested so deep that probing each would take exponential time.
+  [[nodiscard]] virtual bool may_probe() const = 0;
+};
+
+/// What a rule sees of one node, and where it puts the outputs. A rule must depend on nothing else: its
+/// result is reused for every node with the same op, attributes and input facts. So names are only for
+/// messages.
+class OpContext {
+ public:
+  /// An absent input has a null fact. `attributes` are the node's, with a function's references bound.
+  OpContext(const Node& node, const OpSchema& schema, std::span<const Attribute> attributes,
+            std::span<const FactPtr> inputs, SubgraphRunner& subgraphs);
+
+  [[nodiscard]] const Node& node() const { return *node_; }
+  [[nodiscard]] const OpSchema& schema() const { return *schema_; }
+  /// The opset in which this form of the op came.
+  [[nodiscard]] std::int64_t version() const { return schema_->since_version; }
+  [[nodiscard]] SubgraphRunner& subgraphs() const { return *subgraphs_; }
+
+  [[nodiscard]] std::size_t input_count() const { return inputs_.size(); }
+  [[nodiscard]] bool has_input(std::size_t slot) const { return slot < inputs_.size() && inputs_[slot]; }
+  /// Of an absent input nothing is known.
+  [[nodiscard]] const FactPtr& shared_input(std::size_t slot) const {
+    return has_input(slot) ? inputs_[slot] : unknown_fact();
+  }
+  [[nodiscard]] const Fact& input(std::size_t slot) const { return *shared_input(slot); }
+  [[nodiscard]] DType dtype(std::size_t slot) const { return input(slot).type.dtype; }
+  [[nodiscard]] const Shape& shape(std::size_t slot) const { return input(slot).type.shape; }
+  /// A negative axis counts from the end. Unknown if the rank is, or has no such axis.
+  [[nodiscard]] Dim dim(std::size_t slot, std::int64_t axis) const;
+  /// The input's contents, if all are numbers.
+  [[nodiscard]] std::optional<std::vector<std::int64_t>> numbers(std::size_t slot) const;
+  /// The only element of the input.
+  [[nodiscard]] Dim scalar(std::size_t slot) const;
+  /// For messages: "'w' [64, 3]".
+  [[nodiscard]] std::string show(std::size_t slot) const;
+
+  [[nodiscard]] std::span<const Attribute> attributes() const { return attributes_; }
+  [[nodiscard]] const Attribute* attribute(std::string_view name) const {
+    return find_attribute(attributes_, name);
+  }
+  [[nodiscard]] std::optional<std::int64_t> integer(std::string_view name) const;
+  [[nodiscard]] std::int64_t integer(std::string_view name, std::int64_t fallback) const {
+    return integer(name).value_or(fallback);
+  }
+  [[nodiscard]] std::optional<std::vector<std::int64_t>> integers(std::string_view name) const;
+  [[nodiscard]] std::string_view string(std::string_view name, std::string_view fallback) const;
+
+  [[nodiscard]] std::size_t output_count() const { return outputs_.size(); }
+  [[nodiscard]] bool has_output(std::size_t slot) const {
+    return slot < outputs_.size() && !node_->outputs[slot].empty();
+  }
+  /// Writing to an output that the node lacks is harmless.
+  Fact& output(std::size_t slot = 0) { return slot < outputs_.size() ? outputs_[slot] : discarded_; }
+  /// Also makes the output a tensor.
+  void set_shape(std::size_t slot, Shape shape);
+  std::vector<Fact>& outputs() { return outputs_; }
+
+  template <class... Args>
+  [[noreturn]] void fail(Code code, std::vector<Blame> blames, fmt::format_string<Args...> message,
+                         Args&&... args) const {
+    throw RuleFailure({code, fmt::format(message, std::forward<Args>(args)...), std::move(blames)});
+  }
+  /// An `invalid-attribute`: "has NAME ...", underlined at that attribute.
+  template <class... Args>
+  [[noreturn]] void fail_attribute(std::string_view name, fmt::format_string<Args...> message,
+                                   Args&&... args) const {
+    throw RuleFailure(attribute_finding(name, fmt::format(message, std::forward<Args>(args)...)));
+  }
+  /// Reports a fault that the rule can go on after.
+  void report(Finding finding) { findings_.push_back(std::move(finding)); }
+  std::vector<Finding>& findings() { return findings_; }
+
+  [[nodiscard]] Finding attribute_finding(std::string_view name, std::string_view message) const;
+
+ private:
+  const Node* node_;
+  const OpSchema* schema_;
+  std::span<const Attribute> attributes_;
+  std::span<const FactPtr> inputs_;
+  SubgraphRunner* subgraphs_;
+  std::vector<Fact> outputs_;
+  Fact discarded_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace graphlens

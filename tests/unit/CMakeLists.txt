@@ -1,0 +1,8 @@
+find_package(Catch2 3 CONFIG REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(graphlens_tests ${sources})
+# Test bodies are run once, so optimising them only slows the build.
+target_compile_options(graphlens_tests PRIVATE -O0)
+target_link_libraries(graphlens_tests PRIVATE graphlens_onnx ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf
+                                              Catch2::Catch2WithMain)
