@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/analysis/analysis.h"
+#include "core/policy/policy.h"
+#include "daemon/config/config_error.h"
+
+namespace graphlens {
+
+/// What a request says for itself. It wins over graphlens.toml.
+struct SettingsRequest {
+  /// Absolute. graphlens.toml is looked for from its folder upward.
+  std::string model_path;
+  /// A target's name or, if it has a slash or ends in ".toml", the absolute path of its file. May be empty.
+  std::string target;
+  bool weights = false;
+  std::vector<InputShape> input_shapes;
+};
+
+/// A request and the configuration, taken together.
+struct Settings {
+  /// For `review`.
+  Policy policy;
+  /// The request's own shapes, and the custom ops, whose address stays while their file's text does.
+  AnalysisOptions requested;
+  /// One file serves many models, so each applies only to a model that has such an input.
+  std::vector<InputShape> configured_shapes;
+  /// Making, changing or deleting one of these may change the settings. Some do not exist.
+  std::vector<std::string> files;
+
+  [[nodiscard]] AnalysisOptions options_for(const Model& model) const;
+};
+
+/// Remembers parsed files, so that settings cost a few `stat` calls while nothing changes. Thread-safe.
+class SettingsCache {
+ public:
+  SettingsCache();
+  SettingsCache(const SettingsCache&) = delete;
+  SettingsCache& operator=(const SettingsCache&) = delete;
+  ~SettingsCache();
+
+  /// From the files as they are now. Throws `ConfigError`.
+  [[nodiscard]] Settings settings_for(const SettingsRequest& request);
+
+ private:
+  struct Files;
+  std::unique_ptr<Files> files_;
+};
+
+}  // namespace graphlens
