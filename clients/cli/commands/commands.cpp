@@ -1,0 +1,16 @@
+#include "clients/cli/commands/commands.h"
+
+#include <utility>
+
+namespace graphlens::cli {
+
+Commands all_commands() {
+  Commands all;
+  for (const auto area :
+       {check_commands, query_commands, diff_commands, rewrite_commands, explain_commands, daemon_commands}) {
+    for (Command& command : area()) all.push_back(std::move(command));
+  }
+  return all;
+}
+
+}  // namespace graphlens::cli

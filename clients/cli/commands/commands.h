@@ -1,0 +1,17 @@
+#pragma once
+
+#include "clients/cli/command.h"
+
+namespace graphlens::cli {
+
+Commands check_commands();
+Commands query_commands();
+Commands diff_commands();
+Commands rewrite_commands();
+Commands explain_commands();
+Commands daemon_commands();
+
+/// Every area's, in the order of the help.
+Commands all_commands();
+
+}  // namespace graphlens::cli

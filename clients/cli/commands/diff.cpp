@@ -1,0 +1,7 @@
+#include "clients/cli/commands/commands.h"
+
+namespace graphlens::cli {
+
+Commands diff_commands() { return {}; }
+
+}  // namespace graphlens::cli

@@ -1,0 +1,7 @@
+#include "clients/cli/commands/commands.h"
+
+namespace graphlens::cli {
+
+Commands query_commands() { return {}; }
+
+}  // namespace graphlens::cli

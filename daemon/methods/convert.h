@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/analysis/analysis.h"
+#include "protocol/error.h"
+#include "protocol/json.h"
+
+// How core's types look on the wire, wherever they appear.
+namespace graphlens {
+
+/// Null for the empty name.
+Json name_json(Name name);
+/// A number, an expression or null.
+Json dim_json(const Dim& dim);
+/// {"dtype", "shape"}, each null where unknown. For all but a dense tensor, also "type": "sequence<float32[2]>".
+Json type_json(const Type& type);
+/// `type_json` with a "name".
+Json value_json(Name name, const Type& type);
+/// {"file", "line", "code", "module"}, as far as the exporter recorded them; null if it recorded none.
+Json source_json(const Model& model, const Node& node);
+
+/// With excerpts, each also carries the line that the CLI shows for it.
+Json diagnostics_json(const Analysis& analysis, std::span<const Diagnostic> diagnostics,
+                      bool with_excerpts = false);
+
+/// The no-match error: "no WHAT is named 'TYPED'; did you mean …?", with the names as "nearest" in its data.
+RpcError no_match(std::string_view what, std::string_view typed, std::span<const std::string_view> nearest);
+/// The same, with the nearest names of the model's nodes and values.
+RpcError no_match(std::string_view what, std::string_view typed, const Index& index);
+
+}  // namespace graphlens

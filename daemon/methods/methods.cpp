@@ -1,0 +1,14 @@
+#include "daemon/methods/methods.h"
+
+namespace graphlens {
+
+Methods all_methods() {
+  Methods all;
+  for (const auto area :
+       {check_methods, lifecycle_methods, manual_methods, query_methods, diff_methods, rewrite_methods}) {
+    all.append_range(area());
+  }
+  return all;
+}
+
+}  // namespace graphlens

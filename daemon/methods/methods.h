@@ -1,0 +1,17 @@
+#pragma once
+
+#include "daemon/rpc/method.h"
+
+namespace graphlens {
+
+Methods check_methods();
+Methods lifecycle_methods();
+Methods manual_methods();
+Methods query_methods();
+Methods diff_methods();
+Methods rewrite_methods();
+
+/// Every area's.
+Methods all_methods();
+
+}  // namespace graphlens

@@ -1,0 +1,65 @@
+import tempfile
+from contextlib import ExitStack
+
+import onnx
+import pytest
+from harness import ROOT, Daemon
+
+
+def private_daemon(stack, **env):
+    # Not under tmp_path: a socket's path must be short.
+    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="graphlens-"))
+    daemon = Daemon(folder, **env)
+    stack.callback(daemon.stop)
+    return daemon
+
+
+@pytest.fixture(scope="session")
+def session_daemon():
+    with ExitStack() as stack:
+        yield private_daemon(stack)
+
+
+@pytest.fixture
+def cli(session_daemon):
+    """The CLI, with the daemon that most tests share. A test fails if that daemon dies during it."""
+    pid = session_daemon.json("daemon", "start")["pid"]
+    yield session_daemon
+    session_daemon.disconnect()
+    assert session_daemon.json("daemon", "start")["pid"] == pid, "the daemon died"
+
+
+@pytest.fixture
+def rpc(cli):
+    """A connection to the same daemon."""
+    return cli.connect()
+
+
+@pytest.fixture
+def new_daemon():
+    """Makes daemons, not yet started, for this test alone. Keywords are environment variables."""
+    with ExitStack() as stack:
+        yield lambda **env: private_daemon(stack, **env)
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Saves a ModelProto, or a model in ONNX's text syntax, as a binary file, and gives its path."""
+
+    def save_model(model, name="model.onnx"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        proto = onnx.parser.parse_model(model) if isinstance(model, str) else model
+        path.write_bytes(proto.SerializeToString())
+        return path
+
+    return save_model
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real models and cases beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("../shared is absent")
+    return folder

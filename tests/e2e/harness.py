@@ -1,0 +1,156 @@
+"""Drives the real binaries: the CLI as a user would, and the daemon as an editor would."""
+
+import json
+import os
+import socket
+import subprocess
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("GRAPHLENS_BIN", ROOT / "build" / "bin"))
+# Only ever reached by a test that fails.
+TIMEOUT = 60
+
+
+class RpcError(Exception):
+    def __init__(self, error):
+        super().__init__(error["message"])
+        self.code = error["code"]
+        self.message = error["message"]
+        self.data = error.get("data")
+
+
+def frame(message):
+    body = message if isinstance(message, bytes) else json.dumps(message, default=os.fspath).encode()
+    return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+
+class Rpc:
+    """One JSON-RPC connection."""
+
+    def __init__(self, path):
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.settimeout(TIMEOUT)
+        self.socket.connect(os.fspath(path))
+        self.notifications = deque()
+        self._stream = self.socket.makefile("rb")
+        self._responses = {}
+        self._last_id = 0
+
+    def close(self):
+        self._stream.close()
+        self.socket.close()
+
+    def send(self, message):
+        self.socket.sendall(frame(message))
+
+    def receive(self):
+        """The next message, or None once the daemon has closed the connection."""
+        header = self._stream.readline()
+        if not header:
+            return None
+        self._stream.readline()
+        return json.loads(self._stream.read(int(header.split(b":")[1])))
+
+    def notify(self, method, /, **params):
+        self.send({"jsonrpc": "2.0", "method": method, "params": params})
+
+    def start(self, method, /, **params):
+        """Sends a request, and gives the id to pass to `finish`."""
+        self._last_id += 1
+        self.send({"jsonrpc": "2.0", "id": self._last_id, "method": method, "params": params})
+        return self._last_id
+
+    def finish(self, request_id):
+        while request_id not in self._responses:
+            self._sort_next_message()
+        response = self._responses.pop(request_id)
+        if "error" in response:
+            raise RpcError(response["error"])
+        return response["result"]
+
+    def call(self, method, /, **params):
+        return self.finish(self.start(method, **params))
+
+    def next_notification(self, method="model/didChange"):
+        """The parameters of the next notification, which must be of this method."""
+        while not self.notifications:
+            self._sort_next_message()
+        message = self.notifications.popleft()
+        assert message["method"] == method, message
+        return message["params"]
+
+    def _sort_next_message(self):
+        message = self.receive()
+        assert message is not None, "the daemon closed the connection"
+        if "id" in message:
+            self._responses[message["id"]] = message
+        else:
+            self.notifications.append(message)
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Daemon:
+    """A socket of its own, and so a daemon of its own, which the first command starts."""
+
+    def __init__(self, folder, **env):
+        self.socket = Path(folder) / "daemon.sock"
+        self.env = {"PATH": os.defpath, "GRAPHLENS_SOCKET": str(self.socket), **env}
+        self._connections = []
+
+    def run(self, *args, code=None, cwd=None, env=None, program=BIN / "graphlens"):
+        """Runs the CLI. With `code`, asserts that it exits so."""
+        done = subprocess.run(
+            [program, *map(str, args)],
+            capture_output=True,
+            encoding="utf-8",
+            cwd=cwd,
+            env=self.env | (env or {}),
+            timeout=TIMEOUT,
+            check=False,
+        )
+        outcome = Outcome(done.returncode, done.stdout, done.stderr)
+        assert code in (None, outcome.code), outcome
+        return outcome
+
+    def spawn(self, *args, **options):
+        """Starts the CLI and does not wait for it."""
+        options = {"stdout": subprocess.PIPE, "encoding": "utf-8", "env": self.env} | options
+        return subprocess.Popen([BIN / "graphlens", *map(str, args)], **options)
+
+    def json(self, *args, **options):
+        """What the CLI prints with --format json."""
+        outcome = self.run(*args, "--format", "json", **options)
+        assert outcome.out, outcome
+        return outcome.json
+
+    def check(self, path, *args):
+        """The result for one model."""
+        (result,) = self.json("check", path, *args)["models"]
+        return result
+
+    def connect(self):
+        if not self.socket.exists():
+            self.run("daemon", "start", code=0)
+        self._connections.append(Rpc(self.socket))
+        return self._connections[-1]
+
+    def disconnect(self):
+        while self._connections:
+            self._connections.pop().close()
+
+    def stop(self):
+        self.disconnect()
+        self.run("daemon", "stop", code=0)
