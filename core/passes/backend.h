@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+
+#include "core/index/index.h"
+#include "core/passes/node_draft.h"
+
+namespace graphlens {
+
+class Dialect;
+class Writer;
+struct Pass;
+
+/// What changing a model needs to know of its format. An implementation is stateless, and never destroyed.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// That of the models which it serves.
+  [[nodiscard]] virtual const Dialect& dialect() const = 0;
+  [[nodiscard]] virtual const Writer& writer() const = 0;
+  /// The passes that only this format has.
+  [[nodiscard]] virtual std::span<const Pass> passes() const = 0;
+
+  /// Whether the node's one output is its one input.
+  [[nodiscard]] virtual bool is_identity(const Node& node) const = 0;
+  /// Whether the node must run even if nothing reads it.
+  [[nodiscard]] virtual bool has_effect(const Node& node) const = 0;
+  /// The tensor that a literal node yields, or null. One that the node does not hold as such goes in `store`.
+  [[nodiscard]] virtual const Tensor* literal_of(const Node& node, Store& store) const = 0;
+
+  // Each sets the op and the attributes of a draft that has its inputs and outputs.
+  virtual void make_identity(NodeDraft& draft) const = 0;
+  virtual void make_literal(NodeDraft& draft, const Tensor& tensor) const = 0;
+  virtual void make_cast(NodeDraft& draft, DType to, const Model& model) const = 0;
+
+  /// Where it cannot, constants are literal nodes.
+  [[nodiscard]] virtual bool holds_initializers(const GraphEntry& graph) const = 0;
+  /// Raises the version of the format as far as what a rewrite brought into `after` needs.
+  virtual void update_header(const Model& before, Model& after, bool has_new_initializers) const = 0;
+};
+
+}  // namespace graphlens

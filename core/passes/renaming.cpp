@@ -1,0 +1,92 @@
+#include "core/passes/renaming.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/passes/node_draft.h"
+
+namespace graphlens {
+namespace {
+
+using Rename = std::function<Name(Name)>;
+
+void rename(Name& name, const Rename& new_name) {
+  if (!name.empty()) name = new_name(name);
+}
+
+template <class Record>
+void rename_records(Store& store, std::vector<const Record*>& records, const Rename& new_name) {
+  for (const Record*& record : records) {
+    Record copy = *record;
+    rename(copy.name, new_name);
+    if (copy.name != record->name) record = store.add(copy);
+  }
+}
+
+const Node* rename_node(Store& store, const Node& node, const Rename& new_name) {
+  NodeDraft draft(store, node);
+  for (Name& name : draft.inputs) rename(name, new_name);
+  for (Name& name : draft.outputs) rename(name, new_name);
+  replace_graphs(store, draft.attributes,
+                 [&](const Graph& graph) { return rename_values(store, graph, new_name); });
+  const bool is_same = !node.has_subgraphs && std::ranges::equal(draft.inputs, node.inputs) &&
+                       std::ranges::equal(draft.outputs, node.outputs);
+  return is_same ? &node : draft.build();
+}
+
+}  // namespace
+
+const Graph* rename_values(Store& store, const Graph& graph, const Rename& rename_value) {
+  Graph copy = graph;
+  rename_records(store, copy.inputs, rename_value);
+  rename_records(store, copy.initializers, rename_value);
+  for (const Node*& node : copy.nodes) node = rename_node(store, *node, rename_value);
+  rename_records(store, copy.outputs, rename_value);
+  rename_records(store, copy.declarations, rename_value);
+  for (QuantizationAnnotation& annotation : copy.annotations) {
+    for (Name* name : {&annotation.value, &annotation.scale, &annotation.zero_point})
+      rename(*name, rename_value);
+  }
+  return store.add(std::move(copy));
+}
+
+std::vector<Name> outer_names(const Graph& graph) {
+  std::unordered_set<std::uint32_t> seen{Name().id()};
+  std::vector<Name> read;
+  for_each_graph(graph, [&](const Graph& inner) {
+    for (const Declaration* input : inner.inputs) seen.insert(input->name.id());
+    for (const Tensor* initializer : inner.initializers) seen.insert(initializer->name.id());
+    for (const Declaration* output : inner.outputs) read.push_back(output->name);
+    for (const Node* node : inner.nodes) {
+      read.insert(read.end(), node->inputs.begin(), node->inputs.end());
+      for (const Name output : node->outputs) seen.insert(output.id());
+    }
+  });
+  std::erase_if(read, [&](Name name) { return !seen.insert(name.id()).second; });
+  return read;
+}
+
+void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>& visit) {
+  visit(graph);
+  for (const Node* node : graph.nodes) {
+    if (!node->has_subgraphs) continue;
+    for (const Attribute& attribute : node->attributes) {
+      for (const Graph* inner : attribute.graphs()) for_each_graph(*inner, visit);
+    }
+  }
+}
+
+bool replace_graphs(Store& store, std::vector<Attribute>& attributes,
+                    const std::function<const Graph*(const Graph&)>& replace) {
+  bool is_changed = false;
+  for (Attribute& attribute : attributes) {
+    std::vector<const Graph*> graphs;
+    for (const Graph* graph : attribute.graphs()) graphs.push_back(replace(*graph));
+    if (std::ranges::equal(graphs, attribute.graphs())) continue;
+    attribute.values = store.copy(graphs);
+    is_changed = true;
+  }
+  return is_changed;
+}
+
+}  // namespace graphlens

@@ -1,0 +1,56 @@
+#include "core/passes/scopes.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace graphlens {
+
+Scopes::Scopes(const Index& index)
+    : index_(&index),
+      values_(index.values().size()),
+      starts_(index.model().store.name_count() + 1),
+      last_within_(index.graphs().size(), main_graph) {
+  for (const ValueId value : index.values()) ++starts_[index[value].name.id()];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  for (std::size_t i = values_.size(); i-- > 0;) values_[--starts_[index[ValueId(i)].name.id()]] = ValueId(i);
+
+  for (std::size_t i = index.graphs().size(); i-- > 0;) {
+    const GraphId graph(i);
+    last_within_[graph] = std::max(last_within_[graph], graph);
+    if (const GraphId parent = index[graph].parent) {
+      last_within_[parent] = std::max(last_within_[parent], last_within_[graph]);
+    }
+  }
+}
+
+ValueId Scopes::find_own(GraphId graph, Name name) const {
+  const auto named = values_named(name, graph);
+  return !named.empty() && (*index_)[named.front()].graph == graph ? named.front() : ValueId();
+}
+
+ValueId Scopes::find(GraphId graph, Name name) const {
+  for (; graph; graph = (*index_)[graph].parent) {
+    if (const ValueId value = find_own(graph, name)) return value;
+  }
+  return {};
+}
+
+bool Scopes::is_name_reused(ValueId value) const {
+  const ValueEntry& entry = (*index_)[value];
+  const auto named = values_named(entry.name, entry.graph);
+  return named.size() > 1 && encloses(entry.graph, (*index_)[named[1]].graph);
+}
+
+bool Scopes::encloses(GraphId outer, GraphId inner) const {
+  return outer <= inner && inner <= last_within_[outer];
+}
+
+std::span<const ValueId> Scopes::values_named(Name name, GraphId from) const {
+  if (name.empty() || name.id() + 1 >= starts_.size()) return {};
+  const auto all =
+      std::span(values_).subspan(starts_[name.id()], starts_[name.id() + 1] - starts_[name.id()]);
+  const auto graph_of = [&](ValueId value) { return (*index_)[value].graph; };
+  return {std::ranges::lower_bound(all, from, {}, graph_of), all.end()};
+}
+
+}  // namespace graphlens
