@@ -38,6 +38,9 @@ struct ModelContents {
   /// One for each location that a tensor names, as found when the model was read; sorted by location.
   std::vector<ExternalFile> external_files;
 
+  /// The store's size after the last read that reused nothing; the measure of how much garbage has built up.
+  std::size_t fresh_store_bytes = 0;
+
   /// Only for text files.
   std::shared_ptr<const SourceMap> source_map;
   /// What a parser of text stepped over; the model is then what could be made out around it.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/diagnostics/code.h"
 #include "core/ir/attribute.h"
 #include "core/types/type.h"
 
@@ -43,6 +44,8 @@ struct Port {
   /// For a variadic port: whether all of its values have one type, and the fewest that it takes.
   bool is_homogeneous = true;
   std::uint32_t least = 1;
+  /// What a wrong type here is reported as.
+  Code wrong_type = Code::type_mismatch;
 };
 
 struct AttributeSchema {
@@ -67,6 +70,10 @@ struct OpSchema {
   bool is_open = false;
   /// Whether equal inputs give equal outputs, with no other effect.
   bool is_pure = true;
+  /// Whether it is meant to stand on constants, as the dequantization of a weight is.
+  bool stays_on_constants = false;
+  /// Whether attributes that are not listed are no fault, though the op is not open.
+  bool takes_any_attribute = false;
   /// Sets the outputs' facts, and reports what the lists above cannot say. It runs only on a node that fits
   /// those lists. Outputs that share a type parameter with an input already have its dtype. May be empty.
   std::function<void(OpContext&)> infer;
