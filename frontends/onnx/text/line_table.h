@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "core/ir/source_map.h"
+
+namespace graphlens::onnx::text {
+
+/// Turns the places that protobuf reports into ours.
+class LineTable {
+ public:
+  explicit LineTable(std::string_view text);
+
+  [[nodiscard]] TextPosition position_of(std::size_t offset) const;
+  /// Both count from 0, and a tab goes to the next multiple of eight. A negative line is nowhere.
+  [[nodiscard]] TextPosition position_of_display_column(int line, int column) const;
+
+ private:
+  /// A place just after a tab.
+  struct TabStop {
+    TextPosition displayed;
+    std::uint32_t byte_column = 0;
+  };
+
+  std::vector<std::size_t> line_starts_{0};
+  std::vector<TabStop> tab_stops_;
+};
+
+}  // namespace graphlens::onnx::text
