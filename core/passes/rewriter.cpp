@@ -39,10 +39,10 @@ std::vector<bool> names_in_use(const Index& index) {
 
 }  // namespace
 
-Rewriter::Rewriter(Subject& subject, const Backend& backend)
-    : subject_(&subject),
+Rewriter::Rewriter(WorkingModel& working, const Backend& backend)
+    : working_(&working),
       backend_(&backend),
-      analysis_(subject.structure()),
+      analysis_(working.structure()),
       fork_(model().fork()),
       edits_(index()),
       marks_(index().values().size()),

@@ -16,7 +16,7 @@
 #include "core/passes/node_draft.h"
 #include "core/passes/origins.h"
 #include "core/passes/scopes.h"
-#include "core/passes/subject.h"
+#include "core/passes/working_model.h"
 
 namespace graphlens {
 
@@ -46,7 +46,7 @@ struct Skip {
 /// meaning, matches may overlap. What was dead before is left to `eliminate-dead`.
 class Rewriter {
  public:
-  Rewriter(Subject& subject, const Backend& backend);
+  Rewriter(WorkingModel& working, const Backend& backend);
   Rewriter(const Rewriter&) = delete;
   Rewriter& operator=(const Rewriter&) = delete;
   ~Rewriter() = default;
@@ -60,9 +60,9 @@ class Rewriter {
   [[nodiscard]] const OpSchema* schema(NodeId node) const { return analysis_->schema(node); }
   [[nodiscard]] const Function* callee(NodeId node) const { return analysis_->callee(node); }
   [[nodiscard]] std::int64_t opset_version(NodeId node) const { return analysis_->opset_version(node); }
-  [[nodiscard]] const Task& task() const { return subject_->task(); }
-  /// See `Subject::proven`. The first call may cost an analysis, so match on ops and edges first.
-  const Analysis& proven() { return *subject_->proven(); }
+  [[nodiscard]] const Task& task() const { return working_->task(); }
+  /// See `WorkingModel::proven`. The first call may cost an analysis, so match on ops and edges first.
+  const Analysis& proven() { return *working_->proven(); }
   const Fact& fact(ValueId value) { return proven().fact(value); }
   const Type& type(ValueId value) { return fact(value).type; }
 
@@ -194,7 +194,7 @@ class Rewriter {
   NodeEdit& change(NodeId node);
   void add_initializer(GraphId graph, Name name, Tensor tensor);
 
-  Subject* subject_;
+  WorkingModel* working_;
   const Backend* backend_;
   AnalysisPtr analysis_;
   Model fork_;

@@ -6,9 +6,9 @@ namespace graphlens {
 
 /// The model that passes work on, from one rewrite to the next. Each of its analyses is made when first asked
 /// for, from the one before. They all have the same ids.
-class Subject {
+class WorkingModel {
  public:
-  explicit Subject(AnalysisPtr checked, Task task = {});
+  explicit WorkingModel(AnalysisPtr checked, Task task = {});
 
   /// Under the request's options: what the user is shown.
   const AnalysisPtr& checked();

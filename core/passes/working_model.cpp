@@ -1,4 +1,4 @@
-#include "core/passes/subject.h"
+#include "core/passes/working_model.h"
 
 #include <utility>
 
@@ -11,17 +11,17 @@ AnalysisOptions without_assumptions(AnalysisOptions options) {
   return options;
 }
 
-Subject::Subject(AnalysisPtr checked, Task task)
+WorkingModel::WorkingModel(AnalysisPtr checked, Task task)
     : model_(checked->shared_model()), checked_(std::move(checked)), task_{.stop = std::move(task.stop)} {}
 
-const AnalysisPtr& Subject::checked() {
+const AnalysisPtr& WorkingModel::checked() {
   if (!is_current(checked_)) {
     checked_ = std::make_shared<const Analysis>(model_, checked_->options(), checked_.get(), task_);
   }
   return checked_;
 }
 
-const AnalysisPtr& Subject::proven() {
+const AnalysisPtr& WorkingModel::proven() {
   if (is_current(proven_)) return proven_;
   const Analysis* previous = proven_ ? proven_.get() : checked_.get();
   proven_ =
@@ -29,15 +29,15 @@ const AnalysisPtr& Subject::proven() {
   return proven_;
 }
 
-const AnalysisPtr& Subject::structure() {
+const AnalysisPtr& WorkingModel::structure() {
   // A pass that has asked for facts will ask again.
   const bool wants_facts = proven_ && proven_ != checked_;
   return wants_facts && !is_current(checked_) ? proven() : checked();
 }
 
-void Subject::advance(ModelPtr model) { model_ = std::move(model); }
+void WorkingModel::advance(ModelPtr model) { model_ = std::move(model); }
 
-bool Subject::is_current(const AnalysisPtr& analysis) const {
+bool WorkingModel::is_current(const AnalysisPtr& analysis) const {
   return analysis && analysis->shared_model() == model_;
 }
 
