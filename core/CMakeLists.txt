@@ -5,3 +5,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlens_core STATIC ${sources})
 target_include_directories(graphlens_core SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(graphlens_core PUBLIC fmt::fmt Threads::Threads PRIVATE "${XXHASH_LIBRARY}")
+
+include("${PROJECT_SOURCE_DIR}/cmake/layers.cmake")
+add_dependencies(graphlens_core graphlens_layers)

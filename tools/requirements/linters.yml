@@ -1,0 +1,8 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=22.1
+  # clang-tidy takes the compiler's built-in headers from here.
+  - clang-22=22.1
+  - shellcheck=0.11

@@ -1,0 +1,6 @@
+# The interpreter of the virtual environments.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
