@@ -70,13 +70,16 @@ constexpr std::string_view write_again = "the export or the download was probabl
 // The first match wins, so the particular stands before the general.
 constexpr auto kinds = std::to_array<Kind>({
     {[](const File& f) { return f.size == 0; }, "empty", write_again},
+    // Its first bytes are a length, which can look like any short signature.
+    {is_safetensors, "a safetensors file, which holds weights but no graph",
+     "load the weights into their model, and export that to ONNX"},
     {[](const File& f) { return f.text().starts_with("version https://git-lfs"); },
      "a Git LFS pointer, not the model itself", "run `git lfs pull` in its repository"},
     {[](const File& f) { return is_text(f) && f.text().substr(0, 200).contains("/annex/objects/"); },
      "a git-annex pointer, not the model itself", "run `git annex get` on it"},
     {is_html, "an HTML page, not a model",
      "a download probably saved the page about the model; use the link to the raw file"},
-    {[](const File& f) { return is_zip(f) && (f.head.contains(".pkl") || f.head.contains("/data/")); },
+    {[](const File& f) { return is_zip(f) && (f.head.contains(".pkl") || f.head.contains("/data/0")); },
      "a PyTorch zip archive (a checkpoint or TorchScript)",
      "load it in PyTorch, and call `torch.onnx.export`"},
     {[](const File& f) { return is_zip(f) && f.head.contains("keras_version"); }, "a Keras zip archive",
@@ -86,8 +89,6 @@ constexpr auto kinds = std::to_array<Kind>({
     {is_zip, "a zip archive", unpack},
     {is_pickle, "a Python pickle, such as a PyTorch checkpoint or a scikit-learn model",
      "load it in the library that wrote it, and export it to ONNX"},
-    {is_safetensors, "a safetensors file, which holds weights but no graph",
-     "load the weights into their model, and export that to ONNX"},
     {[](const File& f) { return f.has("GGUF"); }, "a GGUF file, which holds weights but no graph",
      "export the model that it was made from to ONNX"},
     {[](const File& f) { return f.has("\x89HDF\r\n"); }, "an HDF5 file, such as a Keras model",

@@ -1,0 +1,109 @@
+"""./dev's set-up, with a stand-in for the installer, and the rule on includes."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import ROOT
+
+# Logs its call, and installs a compiler's worth of scripts that build a `graphlens` which prints its folder.
+INSTALLER = r"""#!/bin/bash
+while [[ $1 != --prefix ]]; do shift; done
+[[ ! -e $2 ]] || exit 9
+echo installing
+mkdir -p "$2/bin"
+[[ -z ${INTERRUPT:-} ]] || exit 1
+cat >"$2/bin/cmake" <<EOF
+#!/bin/bash
+echo configuring
+printf 'L=$2/bin/ccache\nCMAKE_HOME_DIRECTORY:INTERNAL=%s\n' "\$3" >CMakeCache.txt
+mkdir -p bin && touch build.ninja
+printf '#!/bin/bash\necho "\$PWD: \$1"' >bin/graphlens && chmod +x bin/graphlens
+EOF
+printf '#!/bin/bash\necho "ninja: no work to do."' >"$2/bin/ninja"
+chmod +x "$2"/bin/*
+"""
+TOOLS = "bash cat chmod cut dirname flock grep mkdir nproc readlink rm sed sha256sum touch uname"
+
+
+class Machine:
+    """A clone, and a path that holds only the system's basic tools."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.clone = folder / "my clone"
+        self.bin = folder / "bin"
+        self.clone.mkdir()
+        self.bin.mkdir()
+        for name in ("dev", "environment.yml"):
+            shutil.copy(ROOT / name, self.clone)
+        for tool in TOOLS.split():
+            (self.bin / tool).symlink_to(shutil.which(tool))
+
+    def install(self, installer):
+        (self.bin / installer).write_text(INSTALLER)
+        (self.bin / installer).chmod(0o755)
+
+    def run(self, **env):
+        env |= {"PATH": str(self.bin), "HOME": str(self.folder)}
+        command = [self.clone / "dev", "run", "an argument"]
+        return subprocess.run(command, cwd=self.folder, env=env, capture_output=True, text=True, check=False)
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)
+
+
+@pytest.mark.parametrize("installer", ["micromamba", "mamba", "conda"])
+def test_run_sets_up_once_on_stderr_and_keeps_the_callers_folder(machine, installer):
+    machine.install(installer)
+    first, second = machine.run(), machine.run()
+    assert first.stdout == second.stdout == f"{machine.folder}: an argument\n"
+    assert first.stderr.count("installing") == 1
+    assert second.stderr == ""
+
+
+def test_without_an_installer_it_says_how_to_get_one(machine):
+    outcome = machine.run()
+    assert outcome.returncode == 2
+    assert "micromamba-installation" in outcome.stderr
+
+
+def test_an_interrupted_set_up_starts_again(machine):
+    machine.install("micromamba")
+    assert machine.run(INTERRUPT="1").returncode != 0
+    assert machine.run().returncode == 0
+
+
+def test_a_changed_environment_is_installed_and_built_with(machine):
+    machine.install("micromamba")
+    machine.run()
+    with (machine.clone / "environment.yml").open("a") as file:
+        file.write("  - zlib\n")
+    assert machine.run().stderr.split()[-2:] == ["installing", "configuring"]
+
+
+@pytest.mark.parametrize(
+    ("file", "include", "allowed"),
+    [
+        ("core/ir/a.h", '"core/io/b.h"', True),
+        ("core/ir/a.h", '"frontends/onnx/b.h"', False),
+        ("core/ir/a.cpp", "<nlohmann/json.hpp>", False),
+        ("core/ir/a.cpp", '"../../daemon/b.h"', False),
+        ("frontends/onnx/text/a.cpp", '"frontends/onnx/b.h"', True),
+        ("frontends/onnx/a.cpp", '"frontends/other/b.h"', False),
+        ("protocol/a.h", '"core/ir/b.h"', False),
+        ("clients/cli/a.cpp", '"protocol/b.h"', True),
+        ("clients/cli/a.cpp", "<onnx/onnx_pb.h>", False),
+        ("daemon/a.cpp", '"frontends/onnx/b.h"', True),
+    ],
+)
+def test_a_layer_may_include_only_what_it_knows(tmp_path, file, include, allowed):
+    cmake = re.search(r"CMAKE_COMMAND:INTERNAL=(.*)", (ROOT / "build/CMakeCache.txt").read_text())[1]
+    (tmp_path / file).parent.mkdir(parents=True)
+    (tmp_path / file).write_text(f"#include {include}\n")
+    command = [cmake, f"-DROOT={tmp_path}", "-P", ROOT / "cmake/layers.cmake"]
+    outcome = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (outcome.returncode == 0, file not in outcome.stderr) == (allowed, allowed)
