@@ -18,12 +18,12 @@ struct DiffOptions {
 
 /// One respect in which two matched things differ.
 struct Detail {
-  /// "attribute", "input", "output", "control-inputs", "type", "values", "source", "position", "version",
-  /// "order" or "signature".
+  /// "attribute", "input", "weight", "output", "control-inputs", "type", "values", "source", "position",
+  /// "order", "version" or "format".
   std::string_view aspect;
   /// The attribute's name, or the slot's number; empty for other aspects.
   std::string key;
-  /// As the text view spells them. Nothing on the side that lacks it, and for "values".
+  /// As the text view spells them. Nothing on the side that lacks it.
   std::optional<std::string> before;
   std::optional<std::string> after;
 };
@@ -62,7 +62,7 @@ struct PortRenaming {
 struct Cosmetics {
   std::size_t renamed_nodes = 0;
   std::size_t renamed_values = 0;
-  /// The fewest nodes and weights that must move to give the new order.
+  /// The fewest lines of the text view that must move to give the new order.
   std::size_t moved = 0;
   std::vector<PortRenaming> renamed_ports;
 };

@@ -1,0 +1,97 @@
+#include "core/diff/diff.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/diff/comparison.h"
+
+namespace graphlens {
+namespace {
+
+using diff::Comparison;
+using diff::LineState;
+using diff::Names;
+
+/// Up to this many nodes, a second opinion costs next to nothing.
+constexpr std::size_t small_model = 10'000;
+
+/// Where names seem to have been kept, structure must explain the change much better to win.
+bool is_better(const Comparison& by_structure, const Comparison& by_name) {
+  return by_name.renamings() > 0 ? by_structure.cost() < by_name.cost()
+                                 : 2 * by_structure.cost() <= by_name.cost();
+}
+
+/// Equal names may be chance, as when a re-export numbers them. So where they leave doubt, both ways are
+/// tried.
+Comparison best_comparison(const diff::Sides& sides, const TextView& old_view, const TextView& new_view,
+                           const Task& task) {
+  std::size_t identical = 0;
+  const auto compare_with = [&](Names names) {
+    diff::Matching matching = diff::match_nodes(sides, names, task);
+    diff::match_values(sides, matching);
+    identical = matching.identical_nodes;
+    return diff::compare(sides, matching, old_view, new_view);
+  };
+  Comparison by_name = compare_with(Names::trusted);
+  const std::size_t nodes = std::min(sides.before.index().nodes().size(), sides.after.index().nodes().size());
+  if (by_name.cost() == 0 || identical == 0 || (nodes > small_model && 2 * identical >= nodes))
+    return by_name;
+  Comparison by_structure = compare_with(Names::distrusted);
+  return is_better(by_structure, by_name) ? std::move(by_structure) : std::move(by_name);
+}
+
+/// New names and places are shown while they are incidental to the change, and hidden once they would bury
+/// it.
+void reveal_cosmetics(Comparison& comparison, std::span<const std::uint32_t> moved) {
+  if (comparison.renamings() <= comparison.cost()) {
+    for (diff::LineOrigin& origin : comparison.alignment) {
+      if (origin.state == LineState::renamed) origin.state = LineState::different;
+    }
+  }
+  if (comparison.order_matters || moved.size() <= comparison.cost()) {
+    for (const std::uint32_t number : moved) comparison.alignment[number].number = 0;
+  }
+}
+
+void read_weights(diff::Sides& sides, UncomparedWeights& uncompared, const Task& task) {
+  const auto half_of = [&](double start) {
+    return Task{task.stop, [&task, start](double share) { task.checkpoint(start + (share / 2)); }};
+  };
+  const std::string old_problem = sides.before.read_weights(half_of(0));
+  const std::string new_problem = sides.after.read_weights(half_of(0.5));
+  if (!old_problem.empty()) uncompared.problem = "in the old model, " + old_problem;
+  if (!new_problem.empty()) uncompared.problem = "in the new model, " + new_problem;
+}
+
+}  // namespace
+
+std::string_view name_of(Subject subject) {
+  constexpr std::array names{"model", "opset", "function", "graph", "input", "weight", "output"};
+  return names.at(static_cast<std::size_t>(subject));
+}
+
+std::string_view name_of(Verb verb) {
+  constexpr std::array names{"added", "removed", "changed"};
+  return names.at(static_cast<std::size_t>(verb));
+}
+
+ModelDiff diff_models(const Analysis& before, const Analysis& after, const DiffOptions& options,
+                      const Task& task) {
+  diff::Sides sides{diff::Side(before), diff::Side(after)};
+  UncomparedWeights unreadable;
+  if (options.compare_weights) read_weights(sides, unreadable, task);
+
+  const TextView old_view(before);
+  const TextView new_view(after);
+  Comparison comparison = best_comparison(sides, old_view, new_view, task);
+  const std::vector<std::uint32_t> moved = diff::moved_lines(comparison.alignment);
+  reveal_cosmetics(comparison, moved);
+
+  ModelDiff result = std::move(comparison.diff);
+  result.cosmetics.moved = moved.size();
+  if (result.uncompared.count > 0) result.uncompared.problem = std::move(unreadable.problem);
+  if (result.differs()) result.text = diff::unified_diff(old_view, new_view, comparison.alignment);
+  return result;
+}
+
+}  // namespace graphlens
