@@ -36,7 +36,8 @@ struct Policy {
 };
 
 /// The diagnostics to show, in the stable order: the analysis's own, the target's and the weights', as the
-/// overrides leave them. Throws `Cancelled`, and `FileChanged` if weights were saved since the model was read.
+/// overrides leave them. Throws `Cancelled`, and `FileChanged` if weights were saved since the model was
+/// read.
 std::vector<Diagnostic> review(const Analysis& analysis, const Policy& policy, const Task& task = {});
 
 }  // namespace graphlens

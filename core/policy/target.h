@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/diagnostics/code.h"
+#include "core/ir/dtype.h"
+
+namespace graphlens {
+
+struct OpsetRange {
+  std::int64_t first = 0;
+  std::int64_t last = std::numeric_limits<std::int64_t>::max();
+
+  [[nodiscard]] bool contains(std::int64_t version) const { return first <= version && version <= last; }
+};
+
+struct DTypeLimit {
+  /// A type parameter or a port of the op's schema. Empty for its first input.
+  std::string subject;
+  DTypeSet allowed;
+};
+
+/// One form in which a target has an op.
+struct Kernel {
+  OpsetRange opsets;
+  std::vector<DTypeLimit> limits;
+};
+
+struct TargetDomain {
+  OpsetRange opsets;
+  /// Of importing the domain at a version outside `opsets`.
+  Severity outside_opsets = Severity::error;
+  std::map<std::string, std::vector<Kernel>, std::less<>> ops;
+};
+
+/// What a runtime or a converter accepts.
+struct Target {
+  /// Holds the ops that are matched by name alone.
+  static constexpr std::string_view any_domain = "*";
+
+  std::string name;
+  std::string version;
+  /// The `Dialect::name` of the models that it describes.
+  std::string model_format;
+  std::optional<std::int64_t> max_ir_version;
+  /// All that any op may read or write; nothing if there is no such limit.
+  std::optional<DTypeSet> dtypes;
+  /// An op that lacks the first dtype is run in the second.
+  std::vector<std::pair<DType, DType>> conversions;
+  /// Whether a call of one of the model's functions is replaced by its body.
+  bool inlines_functions = false;
+  /// See core/diagnostics/quirks.h.
+  std::vector<std::string> tolerated;
+  std::map<std::string, TargetDomain, std::less<>> domains;
+
+  /// Null if it has the op in no form.
+  [[nodiscard]] const std::vector<Kernel>* kernels(std::string_view domain, std::string_view op) const;
+  [[nodiscard]] bool has_op(std::string_view domain, std::string_view op, std::int64_t opset) const;
+  [[nodiscard]] DType converted(DType dtype) const;
+};
+
+/// "onnxruntime 1.26.0"
+std::string format_as(const Target& target);
+
+}  // namespace graphlens
