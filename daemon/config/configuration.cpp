@@ -1,0 +1,161 @@
+#include "daemon/config/configuration.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <filesystem>
+#include <set>
+
+#include "daemon/config/config_error.h"
+#include "daemon/config/custom_op.h"
+#include "daemon/config/target_file.h"
+#include "daemon/config/toml.h"
+
+namespace graphlens {
+namespace {
+
+Code code_at(const Entry& entry, std::string_view name) {
+  const auto code = code_named(name);
+  if (code == Code::unreadable_model) entry.fail("'unreadable-model' is always an error");
+  if (code) return *code;
+  std::vector<std::string_view> names;
+  for (const Code known : all_codes()) names.push_back(name_of(known));
+  entry.fail(not_among(name, "a diagnostic code", names));
+}
+
+Override read_severity(const Entry& entry) {
+  constexpr auto choices = std::to_array<std::string_view>({"error", "warning", "info", "off"});
+  return {.codes = {code_at(entry, entry.key)},
+          .severity = severity_named(choices[entry.choice("a severity", choices)])};
+}
+
+/// An empty list is refused, since in an `Override` it would match everything.
+std::span<const Entry> filled_list(const Entry& table, std::string_view key) {
+  const Entry* list = table.find(key);
+  if (list == nullptr) return {};
+  if (list->items().empty()) list->fail(fmt::format("'{}' is empty, so it would match nothing", key));
+  return list->items();
+}
+
+Override read_ignore(const Entry& table) {
+  table.allow_keys({"code", "node", "op"});
+  if (table.children.empty()) table.fail("'ignore' needs a 'code', a 'node' or an 'op'");
+  Override ignore;
+  for (const Entry& code : filled_list(table, "code")) ignore.codes.push_back(code_at(code, code.string()));
+  for (const Entry& node : filled_list(table, "node")) ignore.nodes.push_back(node.string());
+  for (const Entry& op : filled_list(table, "op")) ignore.ops.push_back(op.string());
+  return ignore;
+}
+
+Dim read_dim(const Entry& entry) {
+  const auto is_word = [](std::string_view text) {
+    return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
+           std::ranges::all_of(text,
+                               [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c > 0x7f; });
+  };
+  if (entry.kind == Entry::Kind::integer && entry.number >= 0) return entry.number;
+  if (entry.kind == Entry::Kind::string && is_word(entry.text)) return Dim::symbol(entry.text);
+  entry.fail(
+      fmt::format(R"(a dimension of '{}' must be a number from 0 up, or a name such as "batch")", entry.key));
+}
+
+InputShape read_input_shape(const Entry& entry) {
+  if (entry.kind == Entry::Kind::table && !entry.children.empty()) {
+    entry.fail(
+        fmt::format(R"(a name with a dot needs quotes: "{}.{}")", entry.key, entry.children.front().key));
+  }
+  InputShape shape{.name = entry.key};
+  for (const Entry& dim : entry.list()) shape.dims.push_back(read_dim(dim));
+  return shape;
+}
+
+std::string origin_of(const Entry& entry) { return fmt::format("{}:{}: ", *entry.file, entry.line); }
+
+TargetChoice read_target_path(const Entry& entry) {
+  const auto path = std::filesystem::path(*entry.file).parent_path() / entry.string();
+  return {path.lexically_normal().string(), origin_of(entry)};
+}
+
+Section read_section(const Entry& table, const Configuration& configuration) {
+  Section section;
+  for (const Entry& path : filled_list(table, "path")) {
+    section.paths.push_back(std::filesystem::path(path.string()).lexically_normal().string());
+  }
+  if (const Entry* target = table.find("target")) {
+    section.target = is_target_path(target->string())
+                         ? read_target_path(*target)
+                         : configuration.target_named(target->text, origin_of(*target));
+  }
+  if (const Entry* weights = table.find("weights")) section.weights = weights->boolean();
+  if (const Entry* severities = table.find("severity")) {
+    for (const Entry& entry : severities->table()) section.severities.push_back(read_severity(entry));
+  }
+  if (const Entry* ignores = table.find("ignore")) {
+    for (const Entry& entry : ignores->items()) section.ignores.push_back(read_ignore(entry));
+  }
+  if (const Entry* shapes = table.find("input-shapes")) {
+    for (const Entry& entry : shapes->table()) section.input_shapes.push_back(read_input_shape(entry));
+  }
+  return section;
+}
+
+std::vector<OpSchema> read_custom_ops(const Entry& list) {
+  std::vector<OpSchema> ops;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const Entry& table : list.items()) {
+    const OpSchema& op = ops.emplace_back(read_custom_op(table));
+    if (!seen.emplace(op.domain, op.name).second)
+      table.fail(fmt::format("the op '{}' is declared twice", op.name));
+  }
+  return ops;
+}
+
+}  // namespace
+
+bool is_target_path(std::string_view name_or_path) {
+  return name_or_path.contains('/') || name_or_path.ends_with(".toml");
+}
+
+bool Section::applies_to(const std::string& relative_path) const {
+  return paths.empty() || std::ranges::any_of(paths, [&](const std::string& pattern) {
+           return pattern == relative_path || ::fnmatch(pattern.c_str(), relative_path.c_str(), 0) == 0;
+         });
+}
+
+TargetChoice Configuration::target_named(std::string_view name, const std::string& origin) const {
+  if (const auto named = named_targets.find(name); named != named_targets.end()) return named->second;
+  std::vector<std::string_view> known = builtin_target_names();
+  if (std::ranges::contains(known, name)) return {std::string(name), origin};
+  for (const auto& [own, choice] : named_targets) known.emplace_back(own);
+  throw ConfigError(origin + not_among(name, "a known target", known));
+}
+
+Configuration parse_configuration(std::string_view text, const std::string& file) {
+  const Entry document = parse_toml(text, file);
+  check_format_version(document);
+  document.allow_keys({"format-version", "target", "weights", "severity", "ignore", "input-shapes", "model",
+                       "targets", "op"});
+
+  Configuration configuration;
+  if (const Entry* targets = document.find("targets")) {
+    for (const Entry& entry : targets->table())
+      configuration.named_targets[entry.key] = read_target_path(entry);
+  }
+  configuration.sections.push_back(read_section(document, configuration));
+  if (const Entry* models = document.find("model")) {
+    for (const Entry& model : models->items()) {
+      model.allow_keys({"path", "target", "weights", "severity", "ignore", "input-shapes"});
+      if (model.find("path") == nullptr) model.fail("'model' lacks the key 'path'");
+      configuration.sections.push_back(read_section(model, configuration));
+    }
+  }
+  if (const Entry* ops = document.find("op")) {
+    configuration.custom_ops = std::make_shared<const std::vector<OpSchema>>(read_custom_ops(*ops));
+  }
+  return configuration;
+}
+
+}  // namespace graphlens
