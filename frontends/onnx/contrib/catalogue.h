@@ -7,9 +7,9 @@
 
 namespace graphlens::onnx {
 
-/// An op that onnxruntime defines and ONNX does not: one of com.microsoft or com.microsoft.nchwc, or an extra in
-/// the default domain (""). Null for any other. A schema is built when first asked for, and lives as long as the
-/// program. Thread-safe.
+/// An op that onnxruntime defines and ONNX does not: one of com.microsoft or com.microsoft.nchwc, or an extra
+/// in the default domain (""). Null for any other. A schema is built when first asked for, and lives as long
+/// as the program. Thread-safe.
 const OpSchema* find_runtime_op(std::string_view domain, std::string_view op);
 
 /// The names that `find_runtime_op` knows in the domain, for suggestions.

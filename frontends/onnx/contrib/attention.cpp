@@ -1,0 +1,130 @@
+#include <array>
+
+#include "frontends/onnx/contrib/demands.h"
+#include "frontends/onnx/contrib/rules.h"
+
+namespace graphlens::onnx::contrib {
+namespace {
+
+/// The size of one of `parts` equal shares of an input's last axis.
+Dim share_of(const OpContext& op, std::size_t slot, const Dim& parts, std::string_view what) {
+  const Dim whole = op.dim(slot, -1);
+  if (whole.is_number() && parts.is_number() && whole.number() % parts.number() != 0) {
+    op.fail(Code::shape_mismatch, {Blame::shape(slot)}, "cannot split the last axis of {} into {} {}",
+            op.show(slot), parts, what);
+  }
+  return floor_div(whole, parts);
+}
+
+/// The widths of the key and the value, which the weights hold side by side after the query's.
+std::pair<Dim, Dim> projected_widths(const OpContext& op, std::int64_t heads) {
+  const auto sizes = op.integers("qkv_hidden_sizes");
+  if (!sizes || sizes->empty()) {
+    const Dim width = share_of(op, 1, 3, "for query, key and value");
+    return {width, width};
+  }
+  if (sizes->size() != 3) op.fail_attribute("qkv_hidden_sizes", "with {} sizes, not 3", sizes->size());
+  for (const std::int64_t size : *sizes) {
+    if (size % heads != 0)
+      op.fail_attribute("qkv_hidden_sizes", "with {}, which {} heads do not divide", size, heads);
+  }
+  demand_size(op, 1, 1, Dim((*sizes)[0]) + (*sizes)[1] + (*sizes)[2], "the sum of qkv_hidden_sizes");
+  return {(*sizes)[1], (*sizes)[2]};
+}
+
+template <std::size_t Past>
+void attention(OpContext& op) {
+  const std::int64_t heads = positive_attribute(op, "num_heads");
+  demand_rank(op, 0, {3});
+  demand_rank(op, 1, {2});
+  demand_match(op, 1, 0, 0, 2);
+  demand_vectors(op, {2}, 1);
+  const auto [key_width, value_width] = projected_widths(op, heads);
+  demand_rank(op, Past, {5});
+  demand_size(op, Past, 2, heads, "num_heads");
+
+  const Dim batch = op.dim(0, 0);
+  const Dim sequence = op.dim(0, 1);
+  op.set_shape(0, Dims{batch, sequence, value_width});
+  Dim total = op.has_input(Past) ? op.dim(Past, 3) + sequence : sequence;
+  if (op.integer("past_present_share_buffer", 0) != 0) total = Dim();
+  op.set_shape(1, Dims{2, batch, heads, total, floor_div(key_width, heads)});
+}
+
+void multi_head_attention(OpContext& op) {
+  enum Input : std::uint8_t { query, key, value, past_key = 6, past_value, past_length };
+  const std::int64_t heads = positive_attribute(op, "num_heads");
+  demand_rank(op, query, {3, 5});
+  demand_rank(op, key, {3, 4, 5});
+  demand_rank(op, value, {3, 4});
+  const Dim batch = op.dim(query, 0);
+
+  Dim key_size;
+  if (has_rank(op, query, 5)) key_size = op.dim(query, 4);
+  if (has_rank(op, query, 3) && op.has_input(key)) key_size = share_of(op, query, heads, "heads");
+  Dim value_size = op.has_input(value) ? Dim() : key_size;
+  if (has_rank(op, value, 3)) value_size = floor_div(op.dim(value, 2), heads);
+  if (has_rank(op, value, 4)) value_size = op.dim(value, 3);
+  if (has_rank(op, key, 3)) demand_match(op, key, 2, query, 2);
+  op.set_shape(0,
+               Dims{batch, op.dim(query, 1), has_rank(op, value, 3) ? op.dim(value, 2) : value_size * heads});
+
+  // With a past length, past and present are one buffer, whose size the run decides.
+  Dim total;
+  if (has_rank(op, key, 3) && !op.has_input(past_length)) {
+    total = op.dim(key, 1) + (op.has_input(past_key) ? op.dim(past_key, 2) : 0);
+  }
+  op.set_shape(1, Dims{batch, heads, total, key_size});
+  op.set_shape(2, Dims{batch, heads, total, value_size});
+  op.set_shape(3, Dims{batch, heads, op.dim(query, 1), total});
+}
+
+void group_query_attention(OpContext& op) {
+  enum Input : std::uint8_t { query, key, value, past_key, past_value };
+  const std::int64_t heads = positive_attribute(op, "num_heads");
+  const std::int64_t kv_heads = positive_attribute(op, "kv_num_heads");
+  if (heads % kv_heads != 0)
+    op.fail_attribute("kv_num_heads", "= {}, which does not divide num_heads = {}", kv_heads, heads);
+  demand_rank(op, query, {3});
+
+  const bool is_packed = !op.has_input(key);
+  const Dim size = share_of(op, query, is_packed ? (Dim(kv_heads) * 2) + heads : heads, "heads");
+  const Dim batch = op.dim(query, 0);
+  op.set_shape(0, Dims{batch, op.dim(query, 1), is_packed ? size * heads : op.dim(query, 2)});
+
+  for (const std::size_t slot : {key, value}) {
+    const std::size_t past = slot + past_key - key;
+    demand_rank(op, slot, {3});
+    demand_size(op, slot, 2, size * kv_heads, "kv_num_heads and the query's heads");
+    demand_rank(op, past, {4});
+    demand_size(op, past, 1, kv_heads, "kv_num_heads");
+    // The cache may be a buffer that it shares with the past, and may hold packed elements.
+    const bool is_plain = op.integer("kv_cache_bit_width", 0) == 0;
+    op.set_shape(slot, Dims{batch, kv_heads, Dim(), is_plain ? size : op.dim(past, 3)});
+  }
+}
+
+void rotary_embedding(OpContext& op) {
+  enum Input : std::uint8_t { input, positions, cosines, sines };
+  if (op.integer("is_packed_batching", 0) == 0) demand_rank(op, input, {3, 4});
+  demand_rank(op, cosines, {2});
+  demand_rank(op, sines, {2});
+  demand_match(op, sines, 0, cosines, 0);
+  demand_match(op, sines, 1, cosines, 1);
+  op.set_shape(0, op.shape(input));
+}
+
+}  // namespace
+
+std::span<const NamedRule> attention_rules() {
+  static constexpr auto rules = std::to_array<NamedRule>({
+      {"Attention", attention<4>},
+      {"GroupQueryAttention", group_query_attention},
+      {"MultiHeadAttention", multi_head_attention},
+      {"QAttention", attention<8>},
+      {"RotaryEmbedding", rotary_embedding},
+  });
+  return rules;
+}
+
+}  // namespace graphlens::onnx::contrib

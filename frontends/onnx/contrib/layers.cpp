@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <array>
+
+#include "frontends/onnx/contrib/demands.h"
+#include "frontends/onnx/contrib/rules.h"
+#include "frontends/onnx/ops/shapes.h"
+
+namespace graphlens::onnx::contrib {
+namespace {
+
+std::int64_t stated_axis(const OpContext& op, std::string_view attribute, std::int64_t fallback,
+                         const Dims& dims) {
+  return static_cast<std::int64_t>(
+      normalize_axis(op, op.integer(attribute, fallback), dims.size(), attribute));
+}
+
+void same_shape(OpContext& op) { op.set_shape(0, op.shape(0)); }
+
+void two_of_same_shape(OpContext& op) {
+  same_shape(op);
+  op.set_shape(1, op.shape(0));
+}
+
+void biased_activation(OpContext& op) {
+  demand_vectors(op, {1}, 0);
+  same_shape(op);
+}
+
+void bias_split_gelu(OpContext& op) {
+  op.set_shape(0, Dims{op.dim(0, 0), op.dim(0, 1), floor_div(op.dim(0, 2), 2)});
+}
+
+void skip_layer_normalization(OpContext& op) {
+  demand_rank(op, 0, {2, 3});
+  demand_match(op, 1, -1, 0, -1);
+  demand_vectors(op, {2, 3}, 0);
+  if (op.schema().input_port(4) != nullptr) demand_vectors(op, {4}, 0);
+  same_shape(op);
+  op.set_shape(3, op.shape(0));
+}
+
+void simplified_layer_normalization(OpContext& op) {
+  Shape shape = op.shape(0);
+  if (!shape) return;
+  const std::int64_t axis = stated_axis(op, "axis", -1, *shape);
+  if (axis == std::ssize(*shape) - 1 && has_rank(op, 1, 1) && !op.dim(1, 0).is(1))
+    demand_match(op, 1, 0, 0, -1);
+  same_shape(op);
+  std::fill(shape->begin() + axis, shape->end(), Dim(1));
+  op.set_shape(1, std::move(shape));
+}
+
+void embed_layer_normalization(OpContext& op) {
+  enum Input : std::uint8_t { ids, segment_ids, words, positions, segments, gamma, beta };
+  demand_rank(op, ids, {2});
+  for (const std::size_t table : {words, positions, segments}) {
+    demand_rank(op, table, {2});
+    demand_match(op, table, 1, words, 1);
+  }
+  demand_vectors(op, {gamma, beta}, words);
+  const Dims shape{op.dim(ids, 0), op.dim(ids, 1), op.dim(words, 1)};
+  op.set_shape(0, shape);
+  op.set_shape(1, Dims{shape.front()});
+  op.set_shape(2, shape);
+}
+
+void quantize_linear(OpContext& op) {
+  same_shape(op);
+  if (!op.has_input(2)) op.output().type.dtype = DType::uint8;
+}
+
+void gather_block_quantized(OpContext& op) {
+  Shape data = op.shape(0);
+  const Shape& indices = op.shape(1);
+  if (!data || !indices) return;
+  const std::int64_t axis = stated_axis(op, "gather_axis", 0, *data);
+  // Bytes hold several elements each, along the last axis.
+  if (op.dtype(0) == DType::uint8) data->back() = data->back() * floor_div(8, op.integer("bits", 4));
+  if (op.dtype(0) == DType::unknown) data->back() = Dim();
+  const auto place = data->erase(data->begin() + axis);
+  data->insert(place, indices->begin(), indices->end());
+  op.set_shape(0, std::move(data));
+}
+
+void quantized_lstm(OpContext& op) {
+  demand_rank(op, 0, {3});
+  const Dim directions = op.string("direction", "forward") == "bidirectional" ? 2 : 1;
+  const auto stated = op.integer("hidden_size");
+  const Dim hidden = stated ? Dim(*stated) : op.dim(2, 1);
+  op.set_shape(0, Dims{op.dim(0, 0), directions, op.dim(0, 1), hidden});
+  for (const std::size_t state : {1U, 2U}) op.set_shape(state, Dims{directions, op.dim(0, 1), hidden});
+}
+
+/// After the output's scale and zero point, each tensor comes with its own two.
+void quantized_concat(OpContext& op) {
+  constexpr std::size_t first = 2;
+  if (op.input_count() % 3 != first) {
+    op.fail(Code::arity, {}, "has {} inputs, but takes two and then three for each tensor", op.input_count());
+  }
+  Shape shape = op.shape(first);
+  if (!shape) return;
+  const std::int64_t axis = stated_axis(op, "axis", 0, *shape);
+  Dim& joined = (*shape)[static_cast<std::size_t>(axis)];
+  for (std::size_t slot = first + 3; slot < op.input_count(); slot += 3) joined = joined + op.dim(slot, axis);
+  op.set_shape(0, std::move(shape));
+}
+
+void quantized_global_pool(OpContext& op) {
+  Shape shape = op.shape(0);
+  if (!shape || shape->size() < 3) return;
+  const std::int64_t shift = op.integer("channels_last", 0) != 0 ? 1 : 0;
+  std::fill(shape->begin() + 2 - shift, shape->end() - shift, Dim(1));
+  op.set_shape(0, std::move(shape));
+}
+
+void pairwise_distances(OpContext& op) {
+  demand_rank(op, 0, {2});
+  demand_rank(op, 1, {2});
+  demand_match(op, 1, 1, 0, 1);
+  op.set_shape(0, Dims{op.dim(0, 0), op.dim(1, 0)});
+}
+
+}  // namespace
+
+std::span<const NamedRule> layer_rules() {
+  static constexpr auto rules = std::to_array<NamedRule>({
+      {"Affine", same_shape},
+      {"BiasAdd", same_shape},
+      {"BiasDropout", two_of_same_shape},
+      {"BiasGelu", biased_activation},
+      {"BiasSoftmax", same_shape},
+      {"BiasSplitGelu", bias_split_gelu},
+      {"CDist", pairwise_distances},
+      {"DequantizeLinear", same_shape},
+      {"DynamicQuantizeLSTM", quantized_lstm},
+      {"EmbedLayerNormalization", embed_layer_normalization},
+      {"FastGelu", biased_activation},
+      {"GatherBlockQuantized", gather_block_quantized},
+      {"Gelu", same_shape},
+      {"GroupNorm", same_shape},
+      {"ImageScaler", same_shape},
+      {"Inverse", same_shape},
+      {"MemcpyFromHost", same_shape},
+      {"MemcpyToHost", same_shape},
+      {"MoE", same_shape},
+      {"ParametricSoftplus", same_shape},
+      {"QEmbedLayerNormalization", embed_layer_normalization},
+      {"QLinearConcat", quantized_concat},
+      {"QLinearGlobalAveragePool", quantized_global_pool},
+      {"QLinearLeakyRelu", same_shape},
+      {"QLinearSigmoid", same_shape},
+      {"QLinearSoftmax", same_shape},
+      {"QMoE", same_shape},
+      {"QuantizeLinear", quantize_linear},
+      {"QuickGelu", same_shape},
+      {"Scale", same_shape},
+      {"ScaledTanh", same_shape},
+      {"SimplifiedLayerNormalization", simplified_layer_normalization},
+      {"SkipGroupNorm", two_of_same_shape},
+      {"SkipLayerNormalization", skip_layer_normalization},
+      {"SkipSimplifiedLayerNormalization", skip_layer_normalization},
+      {"Trilu", same_shape},
+  });
+  return rules;
+}
+
+}  // namespace graphlens::onnx::contrib
