@@ -15,6 +15,8 @@ struct WriteRequest {
   std::string path;
   /// Whether files that exist may be replaced.
   bool force = false;
+  /// Whether weights that have to be copied may be laid out anew, to leave out those that nothing names.
+  bool may_repack = false;
   Task task;
 };
 

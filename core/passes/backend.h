@@ -32,7 +32,7 @@ class Backend {
   // Each sets the op and the attributes of a draft that has its inputs and outputs.
   virtual void make_identity(NodeDraft& draft) const = 0;
   virtual void make_literal(NodeDraft& draft, const Tensor& tensor) const = 0;
-  virtual void make_cast(NodeDraft& draft, DType to, const Model& model) const = 0;
+  virtual void make_cast(NodeDraft& draft, DType to) const = 0;
 
   /// Where it cannot, constants are literal nodes.
   [[nodiscard]] virtual bool holds_initializers(const GraphEntry& graph) const = 0;

@@ -56,6 +56,7 @@ class Rewriter {
   /// For `read_weights`, and for the header.
   [[nodiscard]] const Model& model() const { return analysis_->model(); }
   [[nodiscard]] const Index& index() const { return analysis_->index(); }
+  [[nodiscard]] const Scopes& scopes() const;
   [[nodiscard]] const Backend& backend() const { return *backend_; }
   [[nodiscard]] const OpSchema* schema(NodeId node) const { return analysis_->schema(node); }
   [[nodiscard]] const Function* callee(NodeId node) const { return analysis_->callee(node); }
@@ -186,7 +187,6 @@ class Rewriter {
 
   void mark_nodes();
   void mark_values();
-  [[nodiscard]] const Scopes& scopes() const;
   [[nodiscard]] bool is_match(NodeId node, std::string_view op, std::string_view domain) const;
   bool is_pure(GraphId graph);
   NodeDraft& new_draft(std::string_view stem, std::string_view op, std::vector<Name> inputs);

@@ -9,6 +9,10 @@ namespace graphlens {
 /// The passes that work on every format.
 std::span<const Pass> generic_passes();
 
+Pass sort_pass();
+Pass eliminate_dead_pass();
 Pass eliminate_identity_pass();
+Pass eliminate_common_pass();
+Pass set_input_shapes_pass();
 
 }  // namespace graphlens

@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/passes/generic/list.h"
+#include "core/passes/rewriter.h"
+
+namespace graphlens {
+namespace {
+
+/// Whether the new shape is one of those that the old one allowed. Stated sizes then stay true.
+bool narrows(const Shape& old, const Dims& dims) {
+  const auto allows = [](const Dim& before, const Dim& after) {
+    return !before.is_number() || before == after;
+  };
+  return !old || std::ranges::equal(*old, dims, allows);
+}
+
+/// The stated type of a value that was inferred as `before`, and is now inferred as `after`.
+Type updated(Type stated, const Type& before, const Type& after, bool keeps_sizes) {
+  if (stated.element) {
+    const auto element_of = [](const Type& type) { return type.element ? *type.element : Type(); };
+    stated.element = std::make_shared<const Type>(
+        updated(*stated.element, element_of(before), element_of(after), keeps_sizes));
+  }
+  if (!stated.shape) return stated;
+  if (after.shape && after.shape->size() != stated.shape->size()) stated.shape = after.shape;
+  const bool is_comparable = before.shape && before.shape->size() == stated.shape->size();
+  for (std::size_t axis = 0; axis < stated.shape->size(); ++axis) {
+    Dim& dim = (*stated.shape)[axis];
+    const Dim now = after.shape ? (*after.shape)[axis] : Dim();
+    if (now.is_known()) {
+      if (!is_comparable || (*before.shape)[axis] != now) dim = now;
+    } else if (dim.is_number() && !keeps_sizes) {
+      dim = Dim();
+    }
+  }
+  return stated;
+}
+
+/// The values whose shapes may follow from those of `sources`.
+IdVector<ValueId, bool> downstream_of(const Index& index, std::vector<ValueId> sources) {
+  IdVector<ValueId, bool> reached(index.values().size());
+  IdVector<NodeId, bool> visited(index.nodes().size());
+  const auto reach = [&](const auto& values) {
+    for (const ValueId value : values) {
+      if (!reached[value]) sources.push_back(value);
+      reached[value] = true;
+    }
+  };
+  while (!sources.empty()) {
+    const ValueId value = sources.back();
+    sources.pop_back();
+    for (const Use& use : index.uses(value)) {
+      for (NodeId node = use.node; node && !visited[node]; node = index[index.graph_of(node)].owner) {
+        visited[node] = true;
+        reach(index.outputs(node));
+        for (const GraphId graph : index.subgraphs(node)) reach(index[graph].inputs);
+      }
+    }
+  }
+  return reached;
+}
+
+void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
+  if (options.input_shapes.empty()) {
+    rewriter.skip({}, "no shape is given; use --input-shape NAME=DIMS, or set-input-shapes:NAME=DIMS");
+    return;
+  }
+  const Index& index = rewriter.index();
+  const Analysis& before = rewriter.proven();
+  AnalysisOptions resized = without_assumptions(before.options());
+  resized.input_shapes = options.input_shapes;
+  const Analysis after(before.shared_model(), resized, &before, rewriter.task());
+
+  std::vector<ValueId> changed;
+  bool keeps_sizes = true;
+  for (const InputShape& shape : options.input_shapes) {
+    const ValueId input = rewriter.scopes().find_own(main_graph, rewriter.model().store.find(shape.name));
+    Type type = type_of(index[input].declaration->type);
+    if (!type.is_tensor()) throw Refusal(fmt::format("the input '{}' is not a tensor", shape.name));
+    if (type.shape == shape.dims) continue;
+    keeps_sizes = keeps_sizes && narrows(type.shape, shape.dims);
+    type.shape = shape.dims;
+    const Tensor* fallback = index[input].initializer;
+    if (fallback != nullptr && shapes_conflict(type, fact_of(*fallback).type)) {
+      throw Refusal(fmt::format("the default of the input '{}' has another shape", shape.name));
+    }
+    rewriter.restate(input, type);
+    changed.push_back(input);
+  }
+
+  const IdVector<ValueId, bool> is_affected = downstream_of(index, changed);
+  for (const ValueId value : index.values()) {
+    if (!is_affected[value] || index[value].declaration == nullptr) continue;
+    const Type stated = type_of(index[value].declaration->type);
+    const Type type = updated(stated, before.type(value), after.type(value), keeps_sizes);
+    if (type != stated) rewriter.restate(value, type);
+  }
+}
+
+}  // namespace
+
+Pass set_input_shapes_pass() {
+  return {.name = "set-input-shapes",
+          .summary = "Give inputs other shapes, and bring the stated shapes that follow from them up to date",
+          .run = set_input_shapes,
+          .repeats = false,
+          .takes_input_shapes = true};
+}
+
+}  // namespace graphlens

@@ -1,0 +1,98 @@
+#include "core/passes/liveness.h"
+
+namespace graphlens {
+
+Liveness::Liveness(const Rewriter& rewriter, std::span<const ValueId> wanted, std::span<const ValueId> given)
+    : rewriter_(&rewriter),
+      index_(&rewriter.index()),
+      nodes_(index_->nodes().size()),
+      values_(index_->values().size()),
+      given_(index_->values().size()),
+      graphs_(index_->graphs().size()) {
+  for (const ValueId value : given) given_[value] = true;
+  graphs_[main_graph] = true;
+  for (const ValueId value : wanted) mark(value);
+  spread();
+  mark_quantization_parameters();
+}
+
+void Liveness::keep_effects() {
+  mark_effects(main_graph);
+  spread();
+  mark_quantization_parameters();
+}
+
+void Liveness::mark(ValueId value) {
+  if (!value || values_[value]) return;
+  values_[value] = true;
+  if (!given_[value]) mark((*index_)[value].producer);
+}
+
+void Liveness::mark(NodeId node) {
+  if (!node || nodes_[node]) return;
+  nodes_[node] = true;
+  pending_.push_back(node);
+}
+
+void Liveness::mark(GraphId graph) {
+  if (graphs_[graph]) return;
+  graphs_[graph] = true;
+  for (const ValueId value : (*index_)[graph].outputs) mark(value);
+  mark_effects(graph);
+}
+
+void Liveness::mark_effects(GraphId graph) {
+  for (const NodeId node : (*index_)[graph].nodes) {
+    if (rewriter_->backend().has_effect((*index_)[node])) mark(node);
+  }
+}
+
+void Liveness::spread() {
+  while (!pending_.empty()) {
+    const NodeId node = pending_.back();
+    pending_.pop_back();
+    for (const ValueId value : index_->inputs(node)) mark(value);
+    for (const NodeId awaited : index_->control_inputs(node)) mark(awaited);
+    for (const GraphId graph : index_->subgraphs(node)) mark(graph);
+    if (const Function* function = rewriter_->callee(node)) mark(index_->body_of(*function));
+  }
+}
+
+void Liveness::mark_quantization_parameters() {
+  const auto stays = [&](ValueId value) {
+    if (!value || values_[value] || given_[value]) return true;
+    const ValueEntry& entry = (*index_)[value];
+    return entry.producer ? needs(entry.producer) : entry.kind == ValueKind::input;
+  };
+  for (const GraphId graph : index_->graphs()) {
+    for (const QuantizationAnnotation& annotation : (*index_)[graph].graph->annotations) {
+      const Scopes& scopes = rewriter_->scopes();
+      if (!graphs_[graph] || !stays(scopes.find(graph, annotation.value))) continue;
+      mark(scopes.find(graph, annotation.scale));
+      mark(scopes.find(graph, annotation.zero_point));
+    }
+  }
+  spread();
+}
+
+void Liveness::remove_the_rest(Rewriter& rewriter) const {
+  for (const GraphId graph : index_->graphs()) {
+    const GraphEntry& entry = (*index_)[graph];
+    if (!graphs_[graph]) {
+      if (!entry.parent) rewriter.remove_function(*entry.function);
+      continue;
+    }
+    for (const NodeId node : entry.nodes) {
+      if (!nodes_[node]) rewriter.remove(node);
+    }
+    for (const ValueId value : entry.values) {
+      const ValueEntry& held = (*index_)[value];
+      if (held.kind != ValueKind::initializer || values_[value]) continue;
+      // Runtimes differ on which of two initializers of one name counts.
+      const ValueId first = held.is_ambiguous ? rewriter.scopes().find_own(graph, held.name) : value;
+      if (!values_[first]) rewriter.remove_initializer(value);
+    }
+  }
+}
+
+}  // namespace graphlens

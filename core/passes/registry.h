@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/passes/backend.h"
+#include "core/passes/pass.h"
+
+namespace graphlens {
+
+struct PassCall {
+  const Pass* pass = nullptr;
+  PassOptions options;
+};
+
+/// The passes of every format, then the format's own.
+std::vector<const Pass*> passes_of(const Backend& backend);
+
+/// Throws an `OptionError` that names the nearest.
+const Pass& find_pass(const Backend& backend, std::string_view name);
+
+/// The pass with its defaults, and with those of `inherited` that it takes.
+PassCall call_of(const Pass& pass, const PassOptions& inherited = {});
+
+/// Reads "NAME:key=value:key=value,NAME". Passes that take input shapes start from `input_shapes`.
+/// Throws `OptionError`.
+std::vector<PassCall> parse_pipeline(const Backend& backend, std::string_view text,
+                                     const std::vector<InputShape>& input_shapes = {});
+
+}  // namespace graphlens
