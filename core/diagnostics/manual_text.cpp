@@ -328,12 +328,12 @@ main (float[4] x) => (int64[4] y) {
                 "the value, such as an axis that the input does not have. If the attribute has become an "
                 "input, the message says so.",
      .example = R"(
-main (float[4] x) => (float[1, 4] y) {
-  y = Unsqueeze<axes = [0]>(x)
+main (float[2, 4] x) => (float[2, 4] y) {
+  y = Softmax<axis = 2>(x)
 }
 )",
-     .fault = "y = Unsqueeze<axes = [0]>(x)",
-     .mend = "axes = Constant<value_ints = [0]>()\n  y = Unsqueeze(x, axes)",
+     .fault = "axis = 2",
+     .mend = "axis = 1",
      .cure = "Correct the name, the type or the value. Pass an attribute that has become an input as an "
              "initializer."},
 

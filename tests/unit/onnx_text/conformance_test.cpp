@@ -1,10 +1,13 @@
 // Holds our parser of ONNX's text syntax to libonnx's.
 #include <fmt/format.h>
+#include <google/protobuf/json/json.h>
+#include <google/protobuf/text_format.h>
 #include <google/protobuf/util/field_comparator.h>
 #include <google/protobuf/util/message_differencer.h>
 #include <onnx/defs/parser.h>
 #include <onnx/defs/printer.h>
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <filesystem>
 #include <fstream>
@@ -56,22 +59,24 @@ ModelProto ours(const std::string& text) {
   return model;
 }
 
-std::string differences(const ModelProto& expected, const ModelProto& actual) {
-  if (expected.SerializeAsString() == actual.SerializeAsString()) return "";
+void check_equal(const ModelProto& expected, const ModelProto& actual) {
+  if (expected.SerializeAsString() == actual.SerializeAsString()) return;
   std::string report;
   google::protobuf::util::DefaultFieldComparator comparator;
   comparator.set_treat_nan_as_equal(true);
   google::protobuf::util::MessageDifferencer differencer;
   differencer.set_field_comparator(&comparator);
   differencer.ReportDifferencesToString(&report);
-  return differencer.Compare(expected, actual) ? "" : report;
+  const bool is_equal = differencer.Compare(expected, actual);
+  INFO(report);
+  REQUIRE(is_equal);
 }
 
 void check_same(const std::string& text) {
   INFO(text);
   const auto expected = theirs(text);
   REQUIRE(expected);
-  REQUIRE(differences(expected.value_or(ModelProto()), ours(text)) == "");
+  check_equal(*expected, ours(text));
 }
 
 std::string with_node(std::string_view node) {
@@ -117,8 +122,8 @@ TEST_CASE("nodes parse as in libonnx", "[onnx-text]") {
            "y = Op<f: float = 2, l: int = [1, 2], r = @outer, q: floats = @\"a b\">(x)",
            "y = Op<t = float[2] {1, 2}, n = int64 name {1}, e: tensor = bool[1] b = {1}>(x)",
            R"(y = Op<t = float[2] w ["location": "w.bin"], p = float[N], q: type_proto = seq(int8)>(x))",
-           "y = If(x)<then_branch = t () => (a) { a = Op(x) }, else_branch: graph = e => (b) <int8 b = {1}> "
-           "{}>",
+           R"(y = If(x)<then_branch = t () => (a) { a = Op(x) },
+                        else_branch: graph = e => (b) <int8 b = {1}> {}>)",
        }) {
     check_same(with_node(node));
   }
@@ -159,7 +164,7 @@ TEST_CASE("generated texts parse as in libonnx", "[onnx-text]") {
   for (unsigned seed = 0; seed < 500; ++seed) check_same(generate_text(seed));
 }
 
-TEST_CASE("a mutated text gives a model, and libonnx's if both take it", "[onnx-text]") {
+TEST_CASE("a mutated text gives a model, and libonnx's if that takes it", "[onnx-text]") {
   int taken = 0;
   for (unsigned seed = 0; seed < 4000; ++seed) {
     const std::string text = mutate_text(generate_text(seed), seed);
@@ -169,11 +174,29 @@ TEST_CASE("a mutated text gives a model, and libonnx's if both take it", "[onnx-
     ModelProto model;
     REQUIRE(model.ParseFromString(parsed->encoded));
     const auto expected = theirs(text);
-    if (!expected || !parsed->syntax_errors.empty()) continue;
+    if (!expected) continue;
+    // libonnx overlooks a mistake in the default of a function's attribute.
+    const auto has_defaults = [](const auto& function) { return function.attribute_proto_size() > 0; };
+    if (!parsed->syntax_errors.empty() && std::ranges::any_of(expected->functions(), has_defaults)) continue;
     ++taken;
-    REQUIRE(differences(*expected, model) == "");
+    check_same(text);
   }
   CHECK(taken > 100);
+}
+
+TEST_CASE("a mutated textproto or JSON gives a model, or an error with a place", "[onnx-text]") {
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    ModelProto model = ours(generate_text(seed));
+    std::string textproto;
+    std::string json;
+    REQUIRE(google::protobuf::TextFormat::PrintToString(model, &textproto));
+    REQUIRE(google::protobuf::json::MessageToJsonString(model, &json).ok());
+    for (const std::string& text : {mutate_text(textproto, seed), mutate_text(json, seed)}) {
+      INFO(text);
+      const auto parsed = parse_text(text);
+      CHECK((parsed ? model.ParseFromString(parsed->encoded) : parsed.error().where.begin.line > 0));
+    }
+  }
 }
 
 TEST_CASE("the printed form of every model of the corpus parses as in libonnx", "[onnx-text][corpus]") {
@@ -197,7 +220,7 @@ TEST_CASE("the printed form of every model of the corpus parses as in libonnx", 
     CHECK(actual.graph().initializer_size() == model.graph().initializer_size());
     if (const auto expected = theirs(text)) {
       ++compared;
-      CHECK(differences(*expected, actual) == "");
+      check_equal(*expected, actual);
     }
   }
   CHECK(compared > 0);

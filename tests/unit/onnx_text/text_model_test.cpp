@@ -38,6 +38,7 @@ std::string outline(const TextModel& parsed) {
 
 std::string errors_of(const TextModel& parsed) {
   std::vector<std::string> errors;
+  errors.reserve(parsed.syntax_errors.size());
   for (const auto& [message, where] : parsed.syntax_errors) {
     errors.push_back(fmt::format("{}:{}: {}", where.begin.line, where.begin.column, message));
   }
