@@ -1,0 +1,11 @@
+#pragma once
+
+#include "clients/cli/terminal.h"
+#include "protocol/json.h"
+
+namespace graphlens::cli {
+
+/// The hunks of a `model/diff` or `pass/preview` result, what changed in words, and a line that sums it up.
+void show_diff(Terminal& out, const Json& result);
+
+}  // namespace graphlens::cli

@@ -1,0 +1,102 @@
+#include "core/query/find.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+namespace graphlens {
+namespace {
+
+std::string_view trimmed(std::string_view text, std::string_view unwanted) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(unwanted)));
+  return text.substr(0, text.find_last_not_of(unwanted) + 1);
+}
+
+template <class Number>
+bool spells(std::string_view text, Number number) {
+  Number parsed{};
+  const char* end = std::to_address(text.end());
+  const auto result = std::from_chars(std::to_address(text.begin()), end, parsed);
+  return result.ec == std::errc() && result.ptr == end && parsed == number;
+}
+
+bool spells(std::string_view text, std::string_view string) { return trimmed(text, "\"") == string; }
+
+class AttributeCondition {
+ public:
+  explicit AttributeCondition(std::string_view text) : name_(text.substr(0, text.find('='))) {
+    if (name_.size() == text.size()) return;
+    value_ = text.substr(name_.size() + 1);
+    for (const auto item : std::views::split(trimmed(*value_, "[] "), ',')) {
+      items_.push_back(trimmed(std::string_view(item), " "));
+    }
+  }
+
+  [[nodiscard]] bool holds(const Node& node) const {
+    const Attribute* attribute = node.attribute(name_);
+    if (attribute == nullptr || !value_) return attribute != nullptr;
+    switch (attribute->type.kind) {
+      case AttributeKind::integer: return lists(attribute->integers());
+      case AttributeKind::real: return lists(attribute->reals());
+      case AttributeKind::string:
+        return lists(attribute->strings()) ||
+               std::ranges::equal(attribute->strings(), std::span(&*value_, 1));
+      default: return false;
+    }
+  }
+
+ private:
+  template <class Item>
+  [[nodiscard]] bool lists(std::span<const Item> values) const {
+    return std::ranges::equal(items_, values,
+                              [](std::string_view text, Item value) { return spells(text, value); });
+  }
+
+  std::string_view name_;
+  std::optional<std::string_view> value_;
+  std::vector<std::string_view> items_;
+};
+
+bool has_op(const Node& node, std::string_view wanted) {
+  const std::size_t separator = wanted.rfind("::");
+  return node.op == wanted ||
+         (separator != std::string_view::npos && node.domain == wanted.substr(0, separator) &&
+          node.op == wanted.substr(separator + 2));
+}
+
+bool has_name(const Node& node, const std::string& pattern) {
+  const auto matches = [&](Name name) {
+    return name == pattern || fnmatch(pattern.c_str(), std::string(name.text()).c_str(), 0) == 0;
+  };
+  return node.name.empty() ? std::ranges::any_of(node.outputs, matches) : matches(node.name);
+}
+
+bool yields(const Analysis& analysis, NodeId node, DType dtype) {
+  return std::ranges::any_of(analysis.index().outputs(node), [&](ValueId output) {
+    return analysis.type(output).dtype == dtype && !analysis.index()[output].name.empty();
+  });
+}
+
+}  // namespace
+
+FoundNodes find_nodes(const Analysis& analysis, const NodeFilter& filter, std::size_t offset,
+                      std::size_t limit) {
+  const std::vector<AttributeCondition> conditions(filter.attributes.begin(), filter.attributes.end());
+  FoundNodes found;
+  for (const NodeId id : analysis.index().nodes()) {
+    const Node& node = analysis.index()[id];
+    const bool matches =
+        (!filter.op || has_op(node, *filter.op)) && (!filter.dtype || yields(analysis, id, *filter.dtype)) &&
+        std::ranges::all_of(conditions,
+                            [&](const AttributeCondition& condition) { return condition.holds(node); }) &&
+        (!filter.name || has_name(node, *filter.name));
+    if (!matches) continue;
+    if (found.total >= offset && found.page.size() < limit) found.page.push_back(id);
+    ++found.total;
+  }
+  return found;
+}
+
+}  // namespace graphlens

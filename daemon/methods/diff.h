@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/diff/diff.h"
+#include "protocol/json.h"
+
+namespace graphlens {
+
+/// The result of `model/diff`, which a preview's extends.
+Json diff_json(const Analysis& before, const Analysis& after, const ModelDiff& diff);
+
+}  // namespace graphlens

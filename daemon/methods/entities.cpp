@@ -1,0 +1,288 @@
+#include "daemon/methods/entities.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/index/labels.h"
+#include "core/query/tensor_reading.h"
+#include "core/query/weight.h"
+#include "daemon/methods/convert.h"
+#include "daemon/rpc/request.h"
+
+namespace graphlens {
+namespace {
+
+constexpr std::size_t most_consumers = 1000;
+constexpr std::int64_t default_values = 256;
+constexpr std::int64_t most_values = 1'000'000;
+
+/// JSON has no numbers that are not finite.
+Json plain_json(double real) {
+  if (std::isnan(real)) return "NaN";
+  if (std::isinf(real)) return real > 0 ? "Infinity" : "-Infinity";
+  return real;
+}
+
+/// As it was typed: 0.1, and not the 0.10000000149 that it widens to.
+Json plain_json(float real) { return plain_json(std::strtod(fmt::to_string(real).c_str(), nullptr)); }
+Json plain_json(std::complex<double> number) {
+  return {plain_json(number.real()), plain_json(number.imag())};
+}
+Json plain_json(const Dim& dim) { return dim_json(dim); }
+Json plain_json(const DeclaredType& type) { return type_json(type_of(type)); }
+Json plain_json(const Element& element);
+template <class Plain>
+Json plain_json(const Plain& plain) {
+  return plain;
+}
+template <class Held>
+Json plain_json(const std::optional<Held>& held) {
+  return held ? plain_json(*held) : Json();
+}
+Json plain_json(const Element& element) {
+  return std::visit([](const auto& held) { return plain_json(held); }, element);
+}
+
+template <class Items>
+Json list_json(const Items& items) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(plain_json(item));
+  return list;
+}
+
+Json tensor_type_json(const Tensor& tensor) {
+  return {{"dtype", tensor.dtype == DType::unknown ? Json() : Json(name_of(tensor.dtype))},
+          {"shape", list_json(tensor.dims)}};
+}
+
+/// Adds the elements if they are few and in memory.
+void add_contents(const Model& model, const Tensor& tensor, Json& json) {
+  const auto count = static_cast<std::size_t>(element_count(tensor.dims).value_or(-1));
+  const bool is_at_hand = tensor.dtype == DType::string && tensor.sparse == nullptr
+                              ? tensor.strings.size() == count
+                              : has_raw_data_in_memory(tensor);
+  if (is_at_hand && count <= max_carried_elements) {
+    json["contents"] = list_json(read_tensor(model, tensor, 0, count).values);
+  }
+}
+
+Json attribute_json(const Index& index, NodeId node, const Attribute& attribute) {
+  if (!attribute.reference.empty()) return {{"reference", attribute.reference.text()}};
+  Json items = Json::array();
+  if (!attribute.integers().empty()) items = list_json(attribute.integers());
+  if (!attribute.reals().empty()) items = list_json(attribute.reals());
+  if (!attribute.strings().empty()) items = list_json(attribute.strings());
+  if (!attribute.types().empty()) items = list_json(attribute.types());
+  for (const Tensor* tensor : attribute.tensors()) {
+    items.push_back(tensor_type_json(*tensor));
+    add_contents(index.model(), *tensor, items.back());
+  }
+  for (const GraphId graph : index.subgraphs(node)) {
+    if (index[graph].attribute == &attribute) items.push_back({{"graph", path_of(index, graph)}});
+  }
+  if (attribute.type.is_list) return items;
+  return items.empty() ? Json() : std::move(items.front());
+}
+
+std::string_view kind_of(const ValueEntry& value) {
+  if (value.kind == ValueKind::output) return "node";
+  return value.kind == ValueKind::input ? "input" : "weight";
+}
+
+Json known_value_json(const Analysis& analysis, Name name, ValueId value) {
+  const Fact& fact = analysis.fact(value);
+  Json json = value_json(name, fact.type);
+  json["name"] = name.text();
+  if (!value) return json;
+  if (const auto weight = Weight::of(analysis.index(), value)) {
+    add_contents(analysis.model(), weight->tensor(), json);
+  } else if (fact.reals) {
+    json["contents"] = list_json(*fact.reals);
+  } else if (fact.elements) {
+    json["contents"] = list_json(*fact.elements);
+  }
+  return json;
+}
+
+/// From the op's schema, the function that is called, or the node itself.
+Json port_json(const Analysis& analysis, NodeId node, Part part, std::size_t slot) {
+  const bool is_input = part == Part::input;
+  const NodeDetails& details = *analysis.index()[node].details;
+  if (const auto stated = is_input ? details.input_ports : details.output_ports; slot < stated.size()) {
+    return name_json(stated[slot].name);
+  }
+  if (const Function* callee = analysis.callee(node)) {
+    const auto& ports = is_input ? callee->body->inputs : callee->body->outputs;
+    return slot < ports.size() ? name_json(ports[slot]->name) : Json();
+  }
+  const OpSchema* schema = analysis.schema(node);
+  if (schema == nullptr) return nullptr;
+  const Port* port = is_input ? schema->input_port(slot) : schema->output_port(slot);
+  return port != nullptr ? Json(port->name) : Json();
+}
+
+Json input_json(const Analysis& analysis, NodeId node, std::size_t slot) {
+  const Index& index = analysis.index();
+  const Name name = index[node].inputs[slot];
+  const ValueId value = index.inputs(node)[slot];
+  Json json = known_value_json(analysis, name, value);
+  json["port"] = port_json(analysis, node, Part::input, slot);
+  json["producer"] =
+      value && index[value].producer ? Json(reference_to(index, index[value].producer)) : Json();
+  if (value) {
+    json["origin"] = kind_of(index[value]);
+  } else {
+    json["origin"] = name.empty() ? "absent" : "unresolved";
+  }
+  return json;
+}
+
+Json output_json(const Analysis& analysis, ValueId value) {
+  const Index& index = analysis.index();
+  const auto uses = index.uses(value);
+  Json json = known_value_json(analysis, index[value].name, value);
+  Json& consumers = json["consumers"] = Json::array();
+  std::size_t count = 0;
+  for (NodeId last; const Use use : uses) {
+    if (use.node == std::exchange(last, use.node)) continue;
+    if (count++ < most_consumers) consumers.push_back(reference_to(index, use.node));
+  }
+  json["consumerCount"] = count;
+  json["isGraphOutput"] = index[value].reads > uses.size();
+  return json;
+}
+
+Json subgraphs_json(const Index& index, NodeId node) {
+  Json subgraphs = Json::array();
+  for (const GraphId graph : index.subgraphs(node)) {
+    subgraphs.push_back({{"attribute", index[graph].attribute->name.text()},
+                         {"graph", path_of(index, graph)},
+                         {"nodes", index[graph].nodes.size()}});
+  }
+  return subgraphs;
+}
+
+Json node_json(const Analysis& analysis, NodeId id) {
+  const Index& index = analysis.index();
+  const Node& node = index[id];
+  Json json = node_brief_json(index, id);
+  json["kind"] = "node";
+  Json& attributes = json["attributes"] = Json::object();
+  for (const Attribute& attribute : node.attributes) {
+    attributes.emplace(attribute.name.text(), attribute_json(index, id, attribute));
+  }
+  Json& inputs = json["inputs"] = Json::array();
+  for (std::size_t slot = 0; slot < node.inputs.size(); ++slot)
+    inputs.push_back(input_json(analysis, id, slot));
+  Json& outputs = json["outputs"] = Json::array();
+  for (std::size_t slot = 0; slot < node.outputs.size(); ++slot) {
+    outputs.push_back(output_json(analysis, index.outputs(id)[slot]));
+    outputs.back()["port"] = port_json(analysis, id, Part::output, slot);
+  }
+  Json& control_inputs = json["controlInputs"] = Json::array();
+  for (const Name name : node.details->control_inputs) control_inputs.push_back(name.text());
+
+  if (node.has_subgraphs) {
+    json["subgraphs"] = subgraphs_json(index, id);
+    Json& captures = json["captures"] = Json::array();
+    for (const ValueId value : index.captures(id)) captures.push_back(index[value].name.text());
+  }
+  if (const Function* callee = analysis.callee(id)) json["function"] = path_of(index, index.body_of(*callee));
+  if (Json source = source_json(analysis.model(), node); !source.is_null())
+    json["source"] = std::move(source);
+  return json;
+}
+
+/// It reads like a node with no op and one output, so that clients need one code path.
+Json source_value_json(const Analysis& analysis, ValueId value) {
+  const ValueEntry& entry = analysis.index()[value];
+  Json json = value_json(entry.name, analysis.type(value));
+  json.update({{"kind", kind_of(entry)},
+               {"nodeId", nullptr},
+               {"op", nullptr},
+               {"domain", ""},
+               {"graph", path_of(analysis.index(), entry.graph)},
+               {"attributes", Json::object()},
+               {"inputs", Json::array()},
+               {"outputs", Json::array({output_json(analysis, value)})},
+               {"controlInputs", Json::array()}});
+  return json;
+}
+
+/// A value's name comes first here, since it is data that is asked for.
+Weight weight_named(Request& request) {
+  const Index& index = request.analysis()->index();
+  const std::string name = request.name("name");
+  const ValueId value = name.empty() ? ValueId() : index.find_value(name);
+  if (const auto weight = value ? Weight::of(index, value) : std::nullopt) return *weight;
+
+  const Entity entity = find_entity(index, name);
+  if (!entity) throw no_match("weight", name, index);
+  if (!entity.node) throw RpcError(ErrorCode::no_match, fmt::format("'{}' is an input, not a weight", name));
+  for (const ValueId output : index.outputs(entity.node)) {
+    if (const auto weight = Weight::of(index, output)) return *weight;
+  }
+  throw RpcError(ErrorCode::no_match, fmt::format("'{}' is not a weight: it is computed by {}", name,
+                                                  describe(index[entity.node])));
+}
+
+Json statistics_json(const TensorStatistics& statistics) {
+  return {{"min", plain_json(statistics.min)},   {"max", plain_json(statistics.max)},
+          {"mean", plain_json(statistics.mean)}, {"std", plain_json(statistics.deviation)},
+          {"zeros", statistics.zeros},           {"nans", statistics.nans},
+          {"infinities", statistics.infinities}};
+}
+
+}  // namespace
+
+Entity entity_named(Request& request, std::string_view field) {
+  const Index& index = request.analysis()->index();
+  const std::string name = request.name(field);
+  const Entity entity = find_entity(index, name);
+  if (!entity) throw no_match("node or value", name, index);
+  return entity;
+}
+
+Json node_brief_json(const Index& index, NodeId node) {
+  Json json = Json::object();
+  json.emplace("name", name_json(index[node].name));
+  json.emplace("nodeId", id_of(index, node));
+  json.emplace("op", index[node].op.text());
+  json.emplace("domain", index[node].domain.text());
+  json.emplace("graph", path_of(index, index.graph_of(node)));
+  return json;
+}
+
+Json describe_node(Request& request) {
+  const Entity entity = entity_named(request, "name");
+  const Analysis& analysis = *request.analysis();
+  return entity.node ? node_json(analysis, entity.node) : source_value_json(analysis, entity.value);
+}
+
+Json describe_tensor(Request& request) {
+  const auto offset = static_cast<std::uint64_t>(request.params().integer("offset").value_or(0));
+  const auto limit =
+      static_cast<std::uint64_t>(request.params().integer("limit", 0, most_values).value_or(default_values));
+  const Weight weight = weight_named(request);
+  const Index& index = request.analysis()->index();
+  Tensor tensor = weight.tensor();
+  tensor.name = index[weight.value()].name;
+  const TensorReading reading = read_tensor(index.model(), tensor, offset, limit, request.task());
+
+  Json json = tensor_type_json(tensor);
+  json.update({{"name", tensor.name.text()},
+               {"graph", path_of(index, index[weight.value()].graph)},
+               {"elements", weight.elements()},
+               {"bytes", weight.bytes()},
+               {"offset", offset},
+               {"statistics", reading.statistics ? statistics_json(*reading.statistics) : Json()}});
+  json["values"] = list_json(reading.values);
+  if (tensor.place == DataPlace::external_file) json["externalFile"] = tensor.external->location.text();
+  if (tensor.sparse != nullptr)
+    json["storedElements"] = element_count(tensor.sparse->values->dims).value_or(0);
+  return json;
+}
+
+}  // namespace graphlens

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/query/lookup.h"
+#include "protocol/json.h"
+
+// The methods that tell all about one thing in a model.
+namespace graphlens {
+
+class Request;
+
+/// What the parameter names. Throws the no-match error.
+Entity entity_named(Request& request, std::string_view field);
+
+/// {"name", "nodeId", "op", "domain", "graph"}: how every list gives a node.
+Json node_brief_json(const Index& index, NodeId node);
+
+Json describe_node(Request& request);
+Json describe_tensor(Request& request);
+
+}  // namespace graphlens
