@@ -35,7 +35,8 @@ class Client {
   ProgressBar& progress() { return progress_; }
 
  private:
-  Json exchange(std::string_view method, const Json& params);
+  void connect();
+  Json exchange(std::string_view method, Json params);
 
   ProgressBar progress_;
   std::unique_ptr<Connection> connection_;

@@ -1,11 +1,20 @@
 #pragma once
 
+#include <cstddef>
+#include <exception>
 #include <string_view>
 
+#include "clients/cli/command.h"
 #include "clients/cli/terminal.h"
 #include "protocol/json.h"
 
 namespace graphlens::cli {
+
+/// How many diagnostics of one code are shown in full. The rest are counted.
+struct DisplayLimit {
+  std::size_t errors = 50;
+  std::size_t others = 10;
+};
 
 /// In full, as rustc would, and then an empty line. `path` is the model's.
 void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view path);
@@ -13,10 +22,16 @@ void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view pat
 /// "error[code]: message", on one line.
 void show_headline(Terminal& out, const Json& diagnostic);
 
-/// "2 errors, 1 warning", or "no faults", from the "counts" of a check.
+/// The diagnostics of a result of `model/check`, and how many of each code are left out.
+void show_diagnostics(Terminal& out, const Json& result, DisplayLimit limit);
+
+/// "2 errors, 1 warning", or "no faults", from the "counts" of a check. It does not end the line.
 void show_counts(Terminal& out, const Json& counts);
 
-/// A result of `model/check`: its diagnostics and a line that sums them up.
-void show_check(Terminal& out, const Json& result);
+/// "net.onnx: 2 errors", from a result of `model/check`. It does not end the line.
+void show_verdict(Terminal& out, const Json& result);
+
+/// Says why a command failed, and gives its exit code.
+Exit report_failure(Terminal& err, const std::exception& failure);
 
 }  // namespace graphlens::cli

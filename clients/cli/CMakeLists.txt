@@ -1,0 +1,14 @@
+find_package(CLI11 2 CONFIG REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(graphlens ${sources})
+# A command's time goes to starting the process, so more optimisation would only slow the build.
+target_compile_options(graphlens PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(graphlens PRIVATE graphlens_protocol fmt::fmt-header-only CLI11::CLI11)
+
+# Loading shared libraries would take longer than a warm request does.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static GRAPHLENS_CAN_LINK_STATICALLY)
+if(GRAPHLENS_CAN_LINK_STATICALLY)
+  target_link_options(graphlens PRIVATE -static)
+endif()
