@@ -25,6 +25,9 @@ find_package(ONNX CONFIG REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(frontends/onnx)
+add_subdirectory(protocol)
+add_subdirectory(daemon)
+add_subdirectory(clients/cli)
 
 if(GRAPHLENS_BUILD_TESTS)
   add_subdirectory(tests/unit)

@@ -63,7 +63,8 @@ void remove_stale_socket(const std::string& path) {
 }  // namespace
 
 std::string socket_path() {
-  if (const auto named = environment("GRAPHLENS_SOCKET"); !named.empty()) return std::filesystem::absolute(named);
+  if (const auto named = environment("GRAPHLENS_SOCKET"); !named.empty())
+    return std::filesystem::absolute(named);
   const std::string folder = runtime_folder();
   make_private_folder(folder);
   return folder + "/daemon.sock";

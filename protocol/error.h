@@ -9,7 +9,7 @@
 
 namespace graphlens {
 
-enum class ErrorCode : std::int16_t {
+enum class ErrorCode : std::int32_t {
   // JSON-RPC's own.
   parse_error = -32700,
   invalid_request = -32600,

@@ -20,7 +20,8 @@ std::size_t parse_length(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   std::size_t length = 0;
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), length);
+  const auto [end, error] =
+      std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), length);
   if (error == std::errc::result_out_of_range) return std::numeric_limits<std::size_t>::max();
   if (error != std::errc() || end != std::to_address(text.end())) refuse_header();
   return length;

@@ -20,8 +20,8 @@ class FrameReader {
 
   void feed(std::string_view bytes);
 
-  /// Nothing until a whole message has come. Throws `RpcError` at a bad header, after which there is no telling
-  /// where the next message starts.
+  /// Nothing until a whole message has come. Throws `RpcError` at a bad header, after which there is no
+  /// telling where the next message starts.
   std::optional<std::string> next();
 
  private:

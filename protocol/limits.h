@@ -13,6 +13,8 @@ constexpr std::size_t connections = 256;
 
 // Of each connection.
 constexpr std::size_t queued_requests = 4096;
+/// With this much waiting or running, nothing more is read until some of it is done.
+constexpr std::size_t queued_bytes = 4UZ << 20U;
 constexpr std::size_t running_requests = 16;
 constexpr std::size_t subscriptions = 1024;
 /// With this much unsent, nothing more is read or started until the client has caught up.

@@ -18,7 +18,8 @@ std::string method_field(std::string_view method) { return R"("method":)" + seri
 
 void check_limit(std::size_t count, std::size_t limit, const char* what) {
   if (count <= limit) return;
-  throw RpcError(ErrorCode::limit_exceeded, "the message is past the limit of " + std::to_string(limit) + what);
+  throw RpcError(ErrorCode::limit_exceeded,
+                 "the message is past the limit of " + std::to_string(limit) + what);
 }
 
 }  // namespace

@@ -3,7 +3,8 @@
 namespace graphlens::cli {
 
 Option model_option() {
-  return {.name = "MODEL", .field = "path", .takes = Takes::path, .help = "The model's file", .required = true};
+  return {
+      .name = "MODEL", .field = "path", .takes = Takes::path, .help = "The model's file", .required = true};
 }
 
 Option input_shape_option() {

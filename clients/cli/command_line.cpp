@@ -83,8 +83,8 @@ CommandLine parse_options(const Command& command, std::span<const char* const> w
   Option format{.name = "--format", .help = "How to print the result", .choices = {"text", "json"}};
   format.choices.append_range(command.extra_formats);
   const CLI::Option* format_parser = add_option(app, format)->take_last();
-  const CLI::Option* color_parser =
-      add_option(app, {.name = "--color", .help = "When to use colour", .choices = {"auto", "always", "never"}});
+  const CLI::Option* color_parser = add_option(
+      app, {.name = "--color", .help = "When to use colour", .choices = {"auto", "always", "never"}});
 
   try {
     app.parse(static_cast<int>(words.size()), words.data());

@@ -37,7 +37,8 @@ Json to_json(const Argument& argument) {
     case Takes::text: return last;
     case Takes::integer: return to_integer(option, last);
     case Takes::path: return to_path(option, last);
-    case Takes::name_or_path: return last.contains('/') || last.ends_with(".toml") ? to_path(option, last) : last;
+    case Takes::name_or_path:
+      return last.contains('/') || last.ends_with(".toml") ? to_path(option, last) : last;
     case Takes::texts:
     case Takes::list: return argument.values;
     case Takes::paths: break;

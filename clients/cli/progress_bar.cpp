@@ -24,13 +24,15 @@ void ProgressBar::begin_step(std::string label, std::size_t position, std::size_
 
 void ProgressBar::update(double share) {
   if (!is_enabled() || std::chrono::steady_clock::now() - started_ < patience) return;
-  const double done = (static_cast<double>(position_) + std::clamp(share, 0.0, 1.0)) / static_cast<double>(count_);
+  const double done =
+      (static_cast<double>(position_) + std::clamp(share, 0.0, 1.0)) / static_cast<double>(count_);
   std::string bar(static_cast<std::size_t>(done * bar_width), '=');
   bar.resize(bar_width, ' ');
 
   terminal_->verbatim(erase_line);
   terminal_->verbatim(wrapping_off);
-  terminal_->write("[" + bar + "] ", Style::accent).write(std::to_string(static_cast<int>(done * 100)) + "% ");
+  terminal_->write("[" + bar + "] ", Style::accent)
+      .write(std::to_string(static_cast<int>(done * 100)) + "% ");
   if (count_ > 1) terminal_->write(std::to_string(position_ + 1) + "/" + std::to_string(count_) + " ");
   terminal_->write(label_, Style::dim).verbatim(wrapping_on);
   terminal_->flush();

@@ -13,8 +13,8 @@ enum class Style : std::uint8_t { plain, bold, dim, error, warning, info, accent
 
 enum class ColorChoice : std::uint8_t { automatic, always, never };
 
-/// Buffered output on which text stays text: whatever a model's names hold, it neither drives the terminal nor
-/// reads as a command to a CI runner.
+/// Buffered output on which text stays text: whatever a model's names hold, it neither drives the terminal
+/// nor reads as a command to a CI runner.
 class Terminal {
  public:
   explicit Terminal(int descriptor);

@@ -90,21 +90,27 @@ class Watch {
     Terminal& out = call_->out;
     const Json broken = only_in(after, before);
     const Json cured = only_in(before, after).at("diagnostics");
-    out.line().line(fmt::format("--- {}, revision {}", shown_path(text_of(after, "path")), after.value("revision", 0UZ)),
-                    Style::accent);
+    out.line().line(
+        fmt::format("--- {}, revision {}", shown_path(text_of(after, "path")), after.value("revision", 0UZ)),
+        Style::accent);
     show_diagnostics(out, broken, limit_);
     const std::size_t listed = std::min(cured.size(), limit_.errors);
     for (std::size_t at = 0; at < listed; ++at) {
       out.write(fmt::format("cured[{}]", text_of(cured[at], "code")), Style::added);
       out.write(": ").line(text_of(cured[at], "message"));
     }
-    if (listed < cured.size()) out.line(fmt::format("... and {} more", grouped(cured.size() - listed)), Style::dim);
+    if (listed < cured.size())
+      out.line(fmt::format("... and {} more", grouped(cured.size() - listed)), Style::dim);
     show_verdict(out, after);
-    out.line(fmt::format(" ({} new, {} cured)", grouped(broken.at("diagnostics").size()), grouped(cured.size())));
+    out.line(
+        fmt::format(" ({} new, {} cured)", grouped(broken.at("diagnostics").size()), grouped(cured.size())));
   }
 
   void show_failure(const Json& failure) {
-    call_->err.write("error", Style::error).write(": ").write(shown_path(text_of(failure, "path"))).write(": ");
+    call_->err.write("error", Style::error)
+        .write(": ")
+        .write(shown_path(text_of(failure, "path")))
+        .write(": ");
     call_->err.line(text_of(failure.at("error"), "message")).flush();
   }
 

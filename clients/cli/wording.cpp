@@ -41,7 +41,8 @@ std::string type_text(const Json& value) {
 
 std::string source_text(const Json& source) {
   std::string text(text_of(source, "file"));
-  if (!text.empty() && source.contains("line")) text += fmt::format(":{}", source.at("line").get<std::int64_t>());
+  if (!text.empty() && source.contains("line"))
+    text += fmt::format(":{}", source.at("line").get<std::int64_t>());
   if (const std::string_view name = text_of(source, "module"); !name.empty()) {
     text += fmt::format("{}in {}", text.empty() ? "" : ", ", name);
   }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/analysis/analysis.h"
 #include "protocol/error.h"
@@ -11,11 +11,14 @@
 // How core's types look on the wire, wherever they appear.
 namespace graphlens {
 
+struct Revision;
+
 /// Null for the empty name.
 Json name_json(Name name);
 /// A number, an expression or null.
 Json dim_json(const Dim& dim);
-/// {"dtype", "shape"}, each null where unknown. For all but a dense tensor, also "type": "sequence<float32[2]>".
+/// {"dtype", "shape"}, each null where unknown. For all but a dense tensor, also "type":
+/// "sequence<float32[2]>".
 Json type_json(const Type& type);
 /// `type_json` with a "name".
 Json value_json(Name name, const Type& type);
@@ -25,6 +28,11 @@ Json source_json(const Model& model, const Node& node);
 /// With excerpts, each also carries the line that the CLI shows for it.
 Json diagnostics_json(const Analysis& analysis, std::span<const Diagnostic> diagnostics,
                       bool with_excerpts = false);
+Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic, bool with_excerpts);
+
+/// The `unreadable-model` of a revision that has no model, as a diagnostic and as an error.
+Json unreadable_json(const Revision& revision, bool with_excerpt);
+RpcError unreadable_error(const std::string& path, const Revision& revision);
 
 /// The no-match error: "no WHAT is named 'TYPED'; did you mean …?", with the names as "nearest" in its data.
 RpcError no_match(std::string_view what, std::string_view typed, std::span<const std::string_view> nearest);

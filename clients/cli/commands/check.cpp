@@ -43,7 +43,8 @@ class CheckRun {
     for (const Json& path : call_->params.at("paths")) {
       attempt([&] { add_models(path.get<std::string>(), models); });
     }
-    if (call_->params.contains("watch") && !models.empty()) watch(*call_, models, params_, display_limit(*call_));
+    if (call_->params.contains("watch") && !models.empty())
+      watch(*call_, models, params_, display_limit(*call_));
 
     for (std::size_t at = 0; at < models.size(); ++at) {
       call_->client.progress().begin_step(shown_path(models[at]), at, models.size());
@@ -151,7 +152,8 @@ Commands check_commands() {
                        flag("--strict", "Exit with 1 on warnings too"),
                        flag("--weights", "Read the weights, for NaN, infinity and float16 overflow"),
                        flag("--all", "Show every diagnostic, however many share a code"),
-                       target_option(), input_shape_option()},
+                       target_option(),
+                       input_shape_option()},
            .run = run_check,
            .extra_formats = {"sarif", "github"}}};
 }

@@ -29,10 +29,14 @@ void show_model(Terminal& out, std::string_view title, std::string_view text) {
 }
 
 void show_page(Terminal& out, const Json& page) {
-  out.write(text_of(page, "code"), Style::accent).write(": ").line(text_of(page, "summary"), Style::bold).line();
+  out.write(text_of(page, "code"), Style::accent)
+      .write(": ")
+      .line(text_of(page, "summary"), Style::bold)
+      .line();
   show_paragraph(out, text_of(page, "meaning"));
   const std::string flags(text_of(page, "flags"));
-  show_model(out, flags.empty() ? "Example:" : "Example, checked with " + flags + ":", text_of(page, "example"));
+  show_model(out, flags.empty() ? "Example:" : "Example, checked with " + flags + ":",
+             text_of(page, "example"));
   out.line().line("The usual cure:", Style::bold).line();
   show_paragraph(out, text_of(page, "cure"));
   show_model(out, "The example, mended:", text_of(page, "mended"));

@@ -102,7 +102,8 @@ Json sarif_rule(const Json& page) {
 }
 
 std::string github_property(std::string_view text) {
-  return percent_encoded(escape_unprintable(text), [](char byte) { return !std::string_view("%:,").contains(byte); });
+  return percent_encoded(escape_unprintable(text),
+                         [](char byte) { return !std::string_view("%:,").contains(byte); });
 }
 
 }  // namespace
@@ -132,7 +133,8 @@ Json sarif_log(const Json& results, const Json& pages) {
   }
 
   Json log;
-  log["$schema"] = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+  log["$schema"] =
+      "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
   log["version"] = "2.1.0";
   log["runs"].push_back(std::move(run));
   return log;
@@ -146,7 +148,8 @@ void show_github_annotations(Terminal& out, const Json& result) {
     out.write(fmt::format("file={},line={}", file, diagnostic.value("line", 1)));
     if (diagnostic.contains("column")) out.write(fmt::format(",col={}", diagnostic.value("column", 1)));
     out.write(fmt::format(",title={}::", github_property(text_of(diagnostic, "code"))));
-    out.line(percent_encoded(full_message(diagnostic), [](char byte) { return byte != '%' && byte != '\n'; }));
+    out.line(
+        percent_encoded(full_message(diagnostic), [](char byte) { return byte != '%' && byte != '\n'; }));
   }
 }
 

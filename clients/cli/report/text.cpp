@@ -19,7 +19,8 @@ Style style_of(std::string_view severity) {
 
 /// Whatever locates a diagnostic or a note within its model: "3:7", or " (main#12)".
 std::string place_of(const Json& located) {
-  if (located.contains("line")) return fmt::format(":{}:{}", located.value("line", 0), located.value("column", 0));
+  if (located.contains("line"))
+    return fmt::format(":{}:{}", located.value("line", 0), located.value("column", 0));
   const std::string_view node = text_of(located, "nodeId");
   const std::string_view place = node.empty() ? text_of(located, "graph") : node;
   return place.empty() ? "" : fmt::format(" ({})", place);
@@ -119,7 +120,8 @@ Exit report_failure(Terminal& err, const std::exception& failure) {
     }
   }
   if (!is_told) err.write("error", Style::error).write(": ").line(failure.what());
-  return code == no_match || code == unreadable_model || code == model_has_errors ? Exit::findings : Exit::failure;
+  return code == no_match || code == unreadable_model || code == model_has_errors ? Exit::findings
+                                                                                  : Exit::failure;
 }
 
 }  // namespace graphlens::cli

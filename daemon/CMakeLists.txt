@@ -1,0 +1,12 @@
+find_package(spdlog CONFIG REQUIRED)
+find_package(mimalloc CONFIG REQUIRED)
+find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
+
+add_subdirectory(config)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp methods/*.cpp rpc/*.cpp server/*.cpp workspace/*.cpp)
+add_executable(graphlensd ${sources})
+target_include_directories(graphlensd SYSTEM PRIVATE "${ASIO_INCLUDE_DIR}")
+target_link_libraries(graphlensd PRIVATE graphlens_protocol graphlens_config graphlens_onnx spdlog::spdlog mimalloc)
+# Clients tell one build from another by this hash.
+target_link_options(graphlensd PRIVATE LINKER:--build-id=sha1)

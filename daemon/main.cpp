@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <span>
+
+#include "daemon/log.h"
+#include "daemon/methods/methods.h"
+#include "daemon/server/server.h"
+#include "daemon/services.h"
+#include "daemon/workspace/formats.h"
+#include "protocol/endpoint.h"
+#include "protocol/version.h"
+
+namespace graphlens {
+namespace {
+
+constexpr int failure = 2;
+constexpr std::string_view usage =
+    "Holds models in memory and answers JSON-RPC on a Unix socket. 'graphlens' starts it when it needs it;\n"
+    "started by hand, it stays in the foreground.\n\n"
+    "Usage: graphlensd [--help | --version]\n\n"
+    "Environment:\n"
+    "  GRAPHLENS_SOCKET        the socket's path\n"
+    "  GRAPHLENS_MEMORY_MB     the budget for loaded models (2000)\n"
+    "  GRAPHLENS_IDLE_SECONDS  how long to live on without a client (1800)\n"
+    "  GRAPHLENS_POLL          1 to poll files, and not rely on inotify\n";
+
+[[noreturn]] void run(bool inherits_socket) {
+  // SIGIO comes when a writer opens a file just as the watcher probes it; SIGXFSZ is a write that fails.
+  for (const int signal : {SIGPIPE, SIGIO, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
+
+  Services services{.options = DaemonOptions::from_environment(),
+                    .build = build_id_of("/proc/self/exe"),
+                    .methods = all_methods()};
+  for (const Frontend* frontend : frontends()) services.workers.post([frontend] { frontend->warm_up(); });
+
+  const std::string& socket = services.options.socket;
+  Descriptor listener = inherits_socket ? Descriptor(inherited_socket) : listen_at(socket);
+  if (!listener) throw std::runtime_error("a daemon listens at " + socket + " already");
+  std::filesystem::current_path("/");
+  open_log(log_path(socket));
+  log_info(fmt::format("graphlensd {} (build {}) listens at {}", version(), services.build, socket));
+  serve(std::move(listener), services);
+}
+
+int run_command(std::span<char*> arguments) {
+  const std::string_view flag = arguments.size() == 1 ? arguments.front() : "";
+  if (arguments.empty() || flag == inherit_socket_flag) run(!arguments.empty());
+  if (flag == "--version") {
+    fmt::print("graphlensd {}\n", version());
+    return EXIT_SUCCESS;
+  }
+  fmt::print(flag == "--help" ? stdout : stderr, "{}", usage);
+  return flag == "--help" ? EXIT_SUCCESS : failure;
+}
+
+}  // namespace
+}  // namespace graphlens
+
+int main(int argc, char** argv) {
+  try {
+    return graphlens::run_command({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::ignore = std::fprintf(stderr, "graphlensd: %s\n", error.what());
+    return graphlens::failure;
+  }
+}

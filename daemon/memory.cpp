@@ -1,0 +1,24 @@
+#include "daemon/memory.h"
+
+// Replaces operator new and delete for the whole process.
+#include <mimalloc-new-delete.h>
+
+#include <fstream>
+#include <string>
+
+namespace graphlens {
+
+MemoryUse memory_use() {
+  MemoryUse use;
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    const auto bytes = [&] { return std::stoul(line.substr(line.find(':') + 1)) * 1024; };
+    if (line.starts_with("VmRSS:")) use.resident = bytes();
+    if (line.starts_with("VmHWM:")) use.peak = bytes();
+  }
+  return use;
+}
+
+void release_free_memory() { mi_collect(/*force=*/true); }
+
+}  // namespace graphlens

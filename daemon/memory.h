@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+
+namespace graphlens {
+
+struct MemoryUse {
+  std::size_t resident = 0;
+  std::size_t peak = 0;
+};
+
+/// Of this process, in bytes.
+MemoryUse memory_use();
+
+/// Hands freed memory back to the system, which the allocator would otherwise keep for reuse.
+void release_free_memory();
+
+}  // namespace graphlens

@@ -1,0 +1,58 @@
+#include "daemon/methods/file_excerpt.h"
+
+#include <algorithm>
+
+namespace graphlens {
+namespace {
+
+constexpr std::size_t context = 60;
+
+std::uint64_t start_of_line(const ByteSource& source, std::uint32_t line) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  constexpr std::uint64_t chunk_size = 64UZ << 10U;
+  if (line == 1) {
+    const bool has_mark =
+        read_range(source, {.offset = 0, .size = byte_order_mark.size()}) == byte_order_mark;
+    return has_mark ? byte_order_mark.size() : 0;
+  }
+  for (std::uint64_t offset = 0; offset < source.size(); offset += chunk_size) {
+    const std::string chunk = read_range(source, {.offset = offset, .size = chunk_size});
+    for (std::size_t at = chunk.find('\n'); at != std::string::npos; at = chunk.find('\n', at + 1)) {
+      if (--line == 1) return offset + at + 1;
+    }
+  }
+  return source.size();
+}
+
+Excerpt cut_out(const ByteSource& source, const TextRange& range) {
+  const std::size_t column = std::max(range.begin.column, 1U) - 1;
+  const std::size_t skipped = column - std::min(column, context);
+  std::string text =
+      read_range(source, {.offset = start_of_line(source, range.begin.line) + skipped, .size = 3 * context});
+  if (const std::size_t end = text.find_first_of("\r\n"); end != std::string::npos) {
+    text.resize(end);
+  } else if (text.size() == 3 * context) {
+    text += "...";
+  }
+  std::ranges::replace(text, '\t', ' ');
+  const std::string_view ellipsis = skipped > 0 ? "..." : "";
+  text.insert(0, ellipsis);
+
+  const std::size_t begin = std::min(column - skipped + ellipsis.size(), text.size());
+  const bool is_on_one_line = range.end.line == range.begin.line && range.end.column > range.begin.column;
+  const std::size_t end =
+      std::min(begin + (is_on_one_line ? range.end.column - range.begin.column : 1), text.size());
+  return {.text = std::move(text), .begin = begin, .end = end};
+}
+
+}  // namespace
+
+Excerpt file_excerpt(const ByteSource& source, const TextRange& range) {
+  try {
+    return range.begin.line == 0 ? Excerpt() : cut_out(source, range);
+  } catch (const IoError&) {
+    return {};
+  }
+}
+
+}  // namespace graphlens

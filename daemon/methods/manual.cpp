@@ -1,0 +1,46 @@
+#include "core/diagnostics/manual.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/support/spelling.h"
+#include "daemon/methods/convert.h"
+#include "daemon/methods/methods.h"
+#include "daemon/rpc/request.h"
+
+namespace graphlens {
+namespace {
+
+Json page_json(Code code) {
+  const ManualPage& page = manual_page(code);
+  Json json;
+  json["code"] = name_of(code);
+  json["summary"] = page.summary;
+  json["meaning"] = page.meaning;
+  json["example"] = page.example;
+  json["mended"] = page.mended;
+  json["flags"] = page.flags;
+  json["cure"] = page.cure;
+  return json;
+}
+
+Json explain(Request& request) {
+  const std::string name = request.params().text("code");
+  if (const auto code = code_named(name)) return page_json(*code);
+  Speller speller(name, /*most=*/3);
+  for (const Code code : all_codes()) speller.consider(name_of(code));
+  throw no_match("diagnostic code", name, speller.nearest());
+}
+
+Json list(Request& /*request*/) {
+  Json result;
+  for (const Code code : all_codes()) result["codes"].push_back(page_json(code));
+  return result;
+}
+
+}  // namespace
+
+Methods manual_methods() {
+  return {{.name = "code/explain", .handle = explain}, {.name = "code/list", .handle = list}};
+}
+
+}  // namespace graphlens

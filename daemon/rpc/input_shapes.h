@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "core/analysis/analysis.h"
+#include "daemon/rpc/params.h"
+
+namespace graphlens {
+
+/// `inputShapes`, as {"x": [1, "n"]} or as ["x=1,n"]. Sorted by name, so that both spellings share an
+/// analysis.
+std::vector<InputShape> input_shapes_in(const Params& params);
+
+}  // namespace graphlens

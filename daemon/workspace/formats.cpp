@@ -1,0 +1,96 @@
+#include "daemon/workspace/formats.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <filesystem>
+#include <set>
+
+#include "core/io/file.h"
+#include "frontends/onnx/frontend.h"
+
+namespace graphlens {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_model(const std::string& path) {
+  if (frontend_for_extension(path) != nullptr) return true;
+  try {
+    const std::string head = read_range(*file_source(path), {.offset = 0, .size = Frontend::head_size});
+    return std::ranges::any_of(
+        frontends(), [&](const Frontend* frontend) { return frontend->recognise(head) == Recognition::yes; });
+  } catch (const IoError&) {
+    return false;
+  }
+}
+
+/// A Hugging Face cache holds each model as a nameless blob and as a link to it. Only beside the link is its
+/// external data found.
+void drop_linked_blobs(std::vector<std::string>& paths) {
+  std::error_code error;
+  std::set<fs::path> linked;
+  for (const std::string& path : paths) {
+    if (fs::is_symlink(path, error)) linked.insert(fs::canonical(path, error));
+  }
+  std::erase_if(paths, [&](const fs::path& path) {
+    return !path.has_extension() && !fs::is_symlink(path, error) &&
+           linked.contains(fs::canonical(path, error));
+  });
+}
+
+}  // namespace
+
+std::span<const Frontend* const> frontends() {
+  static const std::array all{&onnx::frontend()};
+  return all;
+}
+
+const Frontend* frontend_for_content(std::string_view head) {
+  const Frontend* best = nullptr;
+  Recognition surest = Recognition::no;
+  for (const Frontend* frontend : frontends()) {
+    if (const Recognition recognition = frontend->recognise(head); recognition > surest) {
+      surest = recognition;
+      best = frontend;
+    }
+  }
+  return best;
+}
+
+const Frontend* frontend_for_extension(const std::string& path) {
+  std::string extension = fs::path(path).extension();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const auto owner = std::ranges::find_if(
+      frontends(), [&](const Frontend* frontend) { return frontend->owns_extension(extension); });
+  return owner == frontends().end() ? nullptr : *owner;
+}
+
+std::vector<std::string> find_models(const std::string& folder, const Task& task) {
+  std::vector<std::string> found;
+  std::error_code error;
+  if (const fs::directory_iterator probe(folder, error); error) {
+    throw IoError(fmt::format("cannot search {}: {}", folder, error.message()));
+  }
+  for (std::vector<fs::path> pending{folder}; !pending.empty();) {
+    fs::directory_iterator entry(pending.back(), error);
+    pending.pop_back();
+    for (; entry != fs::directory_iterator(); entry.increment(error)) {
+      task.checkpoint(0);
+      const fs::path& path = entry->path();
+      if (entry->is_regular_file(error)) {
+        if (is_model(path)) found.push_back(path);
+      } else if (entry->is_directory(error) && !entry->is_symlink(error) &&
+                 !path.filename().native().starts_with('.')) {
+        pending.push_back(path);
+      }
+    }
+  }
+  drop_linked_blobs(found);
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace graphlens

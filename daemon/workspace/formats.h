@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/io/frontend.h"
+
+namespace graphlens {
+
+std::span<const Frontend* const> frontends();
+
+/// The frontend that is surest that a file which starts so is its own. Null if all say no.
+const Frontend* frontend_for_content(std::string_view head);
+/// Null unless one format alone uses the path's extension.
+const Frontend* frontend_for_extension(const std::string& path);
+
+/// The models at any depth under a folder, sorted. Hidden folders and links to folders are not entered.
+/// Throws `IoError` if the folder itself cannot be read.
+std::vector<std::string> find_models(const std::string& folder, const Task& task);
+
+}  // namespace graphlens
