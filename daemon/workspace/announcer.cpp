@@ -41,7 +41,7 @@ void Announcer::subscribe(const std::shared_ptr<Subscription>& subscription) {
     std::erase_if(subscribers_, [](const auto& subscriber) { return subscriber.expired(); });
     subscribers_.push_back(subscription);
   }
-  if (document_->last_read() && !document_->is_watched()) start_polling();
+  if (!document_->is_watched()) start_polling();
 }
 
 std::vector<std::shared_ptr<Subscription>> Announcer::subscribers() const {
@@ -174,8 +174,11 @@ bool Announcer::claim_news(const std::stop_token& unchanged, bool is_doubtful) {
 }
 
 void Announcer::start_polling() {
+  const RevisionPtr revision = document_->last_read();
   const std::scoped_lock lock(mutex_);
-  if (!subscribers_.empty() && !std::exchange(is_polling_, true)) schedule(poll_interval, &Announcer::poll);
+  if (!revision || subscribers_.empty() || std::exchange(is_polling_, true)) return;
+  polled_stamp_ = revision->stamp;
+  schedule(poll_interval, &Announcer::poll);
 }
 
 void Announcer::poll() {

@@ -61,7 +61,7 @@ class Announcer {
   Document* document_;
   /// Keeps announcements in order.
   std::mutex refreshing_;
-  /// Only `poll` uses it.
+  /// Belongs to `poll` for as long as `is_polling_`.
   std::optional<FileStamp> polled_stamp_;
 
   mutable std::mutex mutex_;

@@ -114,7 +114,8 @@ class Watcher::Walk {
     const int watch =
         ::inotify_add_watch(watcher_->inotify_.get(), watched.c_str(), mask | IN_MASK_ADD | IN_EXCL_UNLINK);
     if (watch < 0) {
-      is_complete_ = false;
+      // A folder on the way that we may pass but not list, as /home often is, is left to `stat`.
+      if (errno != EACCES || (mask & content_events) != 0) is_complete_ = false;
       return;
     }
     interests_.push_back(watcher_->interests_.emplace(Place(watch, name),
