@@ -34,6 +34,8 @@ using FactPtr = std::shared_ptr<const Fact>;
 /// Drops contents that do not fit the shape, or that say nothing.
 FactPtr share(Fact fact);
 const FactPtr& unknown_fact();
+/// Whether `fact_of` gives its contents.
+bool carries_contents(const Tensor& tensor);
 Fact fact_of(const Tensor& tensor);
 
 inline bool same(const FactPtr& a, const FactPtr& b) {

@@ -43,6 +43,7 @@ Type type_of(const DeclaredType& declared);
 /// The other way round; an expression becomes a symbol that spells it.
 DeclaredType declare(Store& store, const Type& type);
 
+Type without_shapes(Type type);
 /// `type`, with what it leaves unknown taken from `other`.
 Type refine(Type type, const Type& other);
 /// What holds of a value that has either type.

@@ -1,0 +1,81 @@
+#include "core/types/fact.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "core/ir/elements.h"
+#include "core/support/hash.h"
+
+namespace graphlens {
+namespace {
+
+std::uint64_t bits_of_real(double value) { return std::bit_cast<std::uint64_t>(value); }
+
+bool fits(const Type& type, std::size_t count, std::size_t most) {
+  if (count > most || !type.shape || !std::ranges::all_of(*type.shape, &Dim::is_number)) return false;
+  return product(*type.shape).is(static_cast<std::int64_t>(count));
+}
+
+}  // namespace
+
+bool Fact::operator==(const Fact& other) const {
+  if (type != other.type || elements != other.elements) return false;
+  if (!reals || !other.reals) return !reals && !other.reals;
+  // By bits, so that a NaN equals itself.
+  return std::ranges::equal(*reals, *other.reals, {}, bits_of_real, bits_of_real);
+}
+
+FactPtr share(Fact fact) {
+  if (fact.elements) {
+    const bool says_nothing = !fact.elements->empty() && std::ranges::none_of(*fact.elements, &Dim::is_known);
+    if (says_nothing || !fits(fact.type, fact.elements->size(), max_carried_elements)) fact.elements.reset();
+  }
+  if (fact.reals && !fits(fact.type, fact.reals->size(), max_carried_reals)) fact.reals.reset();
+
+  fact.hash = fact.type.hash();
+  if (fact.elements) {
+    for (const Dim& element : *fact.elements) fact.hash = hash_mix(fact.hash, element.hash());
+  }
+  if (fact.reals) {
+    for (const double real : *fact.reals) fact.hash = hash_mix(fact.hash, bits_of_real(real));
+  }
+  return std::make_shared<const Fact>(std::move(fact));
+}
+
+const FactPtr& unknown_fact() {
+  static const FactPtr unknown = share({});
+  return unknown;
+}
+
+bool carries_contents(const Tensor& tensor) {
+  const auto count = static_cast<std::size_t>(element_count(tensor.dims).value_or(0));
+  const bool is_small =
+      is_float(tensor.dtype)
+          ? count <= max_carried_reals && tensor.dims.size() <= 1
+          : count <= max_carried_elements && (is_integer(tensor.dtype) || tensor.dtype == DType::boolean);
+  return is_small && has_raw_data_in_memory(tensor);
+}
+
+Fact fact_of(const Tensor& tensor) {
+  Dims dims;
+  dims.reserve(tensor.dims.size());
+  for (const std::int64_t dim : tensor.dims) dims.push_back(dim >= 0 ? Dim(dim) : Dim());
+  Fact fact{.type = Type::tensor(tensor.dtype, std::move(dims))};
+  if (!carries_contents(tensor)) return fact;
+
+  const auto count = static_cast<std::size_t>(element_count(tensor.dims).value_or(0));
+  if (is_float(tensor.dtype)) {
+    auto& reals = fact.reals.emplace(count);
+    for (std::size_t i = 0; i < count; ++i) reals[i] = real_at(tensor.bytes, tensor.dtype, i);
+    return fact;
+  }
+  Dims& elements = fact.elements.emplace(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::int64_t element = integer_at(tensor.bytes, tensor.dtype, i);
+    if (element >= 0 || tensor.dtype != DType::uint64) elements[i] = element;
+  }
+  return fact;
+}
+
+}  // namespace graphlens

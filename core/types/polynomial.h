@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/types/dim.h"
+
+/// The inside of a symbolic `Dim`; only core/types includes this.
+namespace graphlens {
+
+/// A factor that arithmetic cannot take apart.
+struct Atom {
+  enum class Kind : std::uint8_t { symbol, floor_div, min, max };
+
+  Kind kind = Kind::symbol;
+  Dim left;
+  Dim right;
+  /// A symbol's name, or else how it is written. Atoms are compared and ordered by it.
+  std::string text;
+  bool is_nonnegative = true;
+};
+
+using AtomPtr = std::shared_ptr<const Atom>;
+
+struct Term {
+  std::int64_t coefficient = 0;
+  /// Sorted; empty in the constant term.
+  std::vector<AtomPtr> factors;
+};
+
+using Terms = std::vector<Term>;
+
+/// A sum of terms, highest degree first, so that equal sums are written alike.
+struct Polynomial {
+  Terms terms;
+  std::string text;
+  std::uint64_t hash = 0;
+
+  /// Of a known dim; zero has none.
+  static Terms terms_of(const Dim& dim);
+  /// Sorts and combines the terms.
+  static Dim sum(Terms terms);
+  static Dim of(Atom atom);
+  /// Null unless the dim is exactly one atom.
+  static const Atom* atom_of(const Dim& dim);
+  static const Polynomial* behind(const Dim& dim) { return dim.expression_.get(); }
+};
+
+/// Nothing on overflow.
+std::optional<Term> multiply(const Term& a, const Term& b);
+/// Nothing unless `b` divides `a`.
+std::optional<Term> divide(const Term& a, const Term& b);
+/// The largest term that divides both.
+Term common_divisor(const Term& a, const Term& b);
+
+}  // namespace graphlens
