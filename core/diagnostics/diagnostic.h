@@ -25,7 +25,7 @@ enum class Part : std::uint8_t {
   input,
   output,
   attribute,
-  // `Anchor::value` says which; there is no node.
+  // `Anchor::slot` is the position in the graph's list; there is no node.
   graph_input,
   graph_output,
   initializer,

@@ -120,6 +120,10 @@ class Index {
   [[nodiscard]] std::span<const Use> unresolved_inputs() const { return unresolved_inputs_; }
   [[nodiscard]] std::span<const Redefinition> redefinitions() const { return redefinitions_; }
 
+  /// Whether some node writes a name that is taken, so that what readers get depends on the order of nodes.
+  [[nodiscard]] bool has_ambiguous_outputs() const { return has_ambiguous_outputs_; }
+  [[nodiscard]] bool has_control_inputs() const { return has_control_inputs_; }
+
   [[nodiscard]] std::size_t bytes() const;
 
  private:
@@ -162,6 +166,8 @@ class Index {
   std::vector<NodeId> node_by_serial_;
   std::vector<Use> unresolved_inputs_;
   std::vector<Redefinition> redefinitions_;
+  bool has_ambiguous_outputs_ = false;
+  bool has_control_inputs_ = false;
   mutable std::once_flag lookups_built_;
   mutable Lookups lookups_;
 };

@@ -49,6 +49,8 @@ struct Function {
   std::vector<OpsetImport> opsets;
   /// The function's own fields, without its nodes and declarations. See `Node::encoded`.
   std::string_view encoded;
+  /// With them.
+  std::string_view whole_encoded;
 };
 
 }  // namespace graphlens

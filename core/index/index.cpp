@@ -1,0 +1,72 @@
+#include "core/index/index.h"
+
+#include <numeric>
+
+#include "core/index/index_builder.h"
+
+namespace graphlens {
+
+Index::Index(const Model& model) : model_(&model) { IndexBuilder(*this).build(); }
+
+std::span<const Use> Index::uses(ValueId id) const {
+  const Lookups& tables = lookups();
+  const std::uint32_t first = tables.first_use[id.index()];
+  return std::span(tables.uses).subspan(first, tables.first_use[id.index() + 1] - first);
+}
+
+GraphId Index::body_of(const Function& function) const {
+  return function_bodies_[static_cast<std::size_t>(&function - model_->functions.data())];
+}
+
+NodeId Index::find_node(std::string_view name) const {
+  return lookups().node_by_name[model_->store.find(name).id()];
+}
+
+ValueId Index::find_value(std::string_view name) const {
+  return lookups().value_by_name[model_->store.find(name).id()];
+}
+
+NodeId Index::find(const Node& node) const {
+  const NodeId id = node.serial < node_by_serial_.size() ? node_by_serial_[node.serial] : NodeId();
+  return id && nodes_[id].node == &node ? id : NodeId();
+}
+
+std::size_t Index::bytes() const {
+  const std::size_t lookup_bytes = (edges_.size() * sizeof(Use)) + (values_.size() * sizeof(std::uint32_t)) +
+                                   (model_->store.name_count() * (sizeof(NodeId) + sizeof(ValueId)));
+  return graphs_.bytes() + nodes_.bytes() + values_.bytes() + (edges_.capacity() * sizeof(ValueId)) +
+         (node_by_serial_.size() * sizeof(NodeId)) + lookup_bytes;
+}
+
+const Index::Lookups& Index::lookups() const {
+  std::call_once(lookups_built_, [this] {
+    std::vector<std::uint32_t>& first_use = lookups_.first_use;
+    // Counted two places up: summing then leaves each start one place up, and filling moves it to the end.
+    first_use.assign(values_.size() + 2, 0);
+    for (const ValueId value : edges_) {
+      if (value) ++first_use[value.index() + 2];
+    }
+    std::partial_sum(first_use.begin(), first_use.end(), first_use.begin());
+    lookups_.uses.resize(first_use.back());
+
+    lookups_.node_by_name.resize(model_->store.name_count());
+    for (const NodeId node : nodes()) {
+      std::uint32_t slot = 0;
+      for (const ValueId value : inputs(node)) {
+        if (value) lookups_.uses[first_use[value.index() + 1]++] = {node, slot};
+        ++slot;
+      }
+      const Name name = (*this)[node].name;
+      if (!name.empty() && !lookups_.node_by_name[name.id()]) lookups_.node_by_name[name.id()] = node;
+    }
+
+    lookups_.value_by_name.resize(model_->store.name_count());
+    for (const ValueId value : values()) {
+      const Name name = values_[value].name;
+      if (!name.empty() && !lookups_.value_by_name[name.id()]) lookups_.value_by_name[name.id()] = value;
+    }
+  });
+  return lookups_;
+}
+
+}  // namespace graphlens

@@ -1,0 +1,212 @@
+#include "core/index/index_builder.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace graphlens {
+
+IndexBuilder::IndexBuilder(Index& index) : index_(index), scope_(index.model().store.name_count()) {}
+
+void IndexBuilder::build() {
+  const Model& model = index_.model();
+  const Graph& main = model.main;
+  index_.extras_.emplace_back();
+  index_.node_by_serial_.resize(model.store.node_count());
+  index_.nodes_.reserve(main.nodes.size());
+  index_.values_.reserve(main.inputs.size() + main.initializers.size() + main.nodes.size() +
+                         (main.nodes.size() / 8));
+  index_.edges_.reserve(2 * main.nodes.size());
+
+  add_graph({.graph = &main});
+  if (!model.functions.empty()) std::ranges::fill(scope_, ValueId());
+  for (const Function& function : model.functions) {
+    index_.function_bodies_.emplace_back(index_.graphs_.size());
+    add_graph({.graph = function.body, .function = &function});
+  }
+  if (index_.has_control_inputs_) {
+    for (const GraphId graph : index_.graphs()) resolve_control_inputs(graph);
+  }
+}
+
+std::vector<ValueId> IndexBuilder::add_graph(GraphEntry entry) {
+  const Graph& graph = *entry.graph;
+  const GraphId id = index_.graphs_.add(std::move(entry));
+  cursors_.add({});
+  const std::size_t hidden_before = hidden_.size();
+  // The main graph is most of a model, and has no scope around it to restore.
+  const bool kept_hidden = std::exchange(keeps_hidden_, id != main_graph);
+
+  define_values(id);
+  attach_declarations(id);
+  std::vector<ValueId> outer_reads;
+  for (const NodeId node : IdRange(index_[id].nodes)) resolve_node(node, outer_reads);
+
+  for (const Declaration* output : graph.outputs) {
+    const ValueId value = scope_[output->name.id()];
+    index_.graphs_[id].outputs.push_back(value);
+    if (!value) continue;
+    ValueEntry& found = index_.values_[value];
+    ++found.reads;
+    if (found.graph != id) {
+      outer_reads.push_back(value);
+    } else if (found.kind != ValueKind::input &&
+               (output->type.kind != TypeKind::unknown || found.declaration == nullptr)) {
+      found.declaration = output;
+    }
+  }
+
+  for (; hidden_.size() > hidden_before; hidden_.pop_back())
+    scope_[hidden_.back().first] = hidden_.back().second;
+  keeps_hidden_ = kept_hidden;
+  return outer_reads;
+}
+
+void IndexBuilder::define_values(GraphId id) {
+  GraphEntry& entry = index_.graphs_[id];
+  const Graph& graph = *entry.graph;
+  const std::size_t first_value = index_.values_.size();
+
+  for (const Declaration* input : graph.inputs) {
+    entry.inputs.push_back(
+        define({.name = input->name, .declaration = input, .graph = id, .kind = ValueKind::input}));
+  }
+  for (const Tensor* tensor : graph.initializers) {
+    const ValueId known = scope_[tensor->name.id()];
+    if (known && index_[known].graph == id && index_[known].initializer == nullptr) {
+      index_.values_[known].initializer = tensor;
+    } else {
+      define({.name = tensor->name, .initializer = tensor, .graph = id, .kind = ValueKind::initializer});
+    }
+  }
+
+  entry.nodes = {index_.nodes_.size(), graph.nodes.size()};
+  std::size_t edge_count = index_.edges_.size();
+  for (const Node* node : graph.nodes) {
+    const NodeId node_id = index_.nodes_.add({.node = node,
+                                              .graph = id,
+                                              .first_input = static_cast<std::uint32_t>(edge_count),
+                                              .input_count = static_cast<std::uint32_t>(node->inputs.size()),
+                                              .outputs = {index_.values_.size(), node->outputs.size()}});
+    edge_count += node->inputs.size();
+    index_.node_by_serial_[node->serial] = node_id;
+    index_.has_control_inputs_ |= !node->details->control_inputs.empty();
+    for (const Name output : node->outputs) define({.name = output, .graph = id, .producer = node_id});
+  }
+  index_.edges_.resize(edge_count);
+  entry.values = {first_value, index_.values_.size() - first_value};
+}
+
+ValueId IndexBuilder::define(ValueEntry entry) {
+  const ValueId id = index_.values_.add(entry);
+  if (entry.name.empty()) return id;
+  const ValueId earlier = scope_[entry.name.id()];
+  const bool is_local = earlier && index_[earlier].graph == entry.graph;
+  if (!is_local && (!earlier || !is_visible(earlier))) {
+    bind(entry.name, id);
+    return id;
+  }
+
+  index_.redefinitions_.push_back({earlier, id});
+  if (is_local) index_.values_[earlier].is_ambiguous = true;
+  if (is_local || entry.kind == ValueKind::output) {
+    // Bound only after its node: readers up to there mean the first, so an in-place op is not also a cycle.
+    index_.values_[id].is_ambiguous = true;
+    index_.has_ambiguous_outputs_ |= entry.kind == ValueKind::output;
+  } else {
+    bind(entry.name, id);
+  }
+  return id;
+}
+
+void IndexBuilder::attach_declarations(GraphId id) {
+  for (const Declaration* declaration : index_[id].graph->declarations) {
+    const ValueId value = scope_[declaration->name.id()];
+    if (value && index_[value].graph == id && index_[value].kind != ValueKind::input) {
+      index_.values_[value].declaration = declaration;
+    }
+  }
+}
+
+void IndexBuilder::resolve_node(NodeId id, std::vector<ValueId>& outer_reads) {
+  const Index::NodeEntry entry = index_.nodes_[id];
+  const Node& node = *entry.node;
+  for (std::uint32_t slot = 0; slot < entry.input_count; ++slot) {
+    const Name name = node.inputs[slot];
+    const ValueId value = scope_[name.id()];
+    index_.edges_[entry.first_input + slot] = value;
+    if (value) {
+      ++index_.values_[value].reads;
+      note_read(value, id, outer_reads);
+    } else if (!name.empty()) {
+      index_.unresolved_inputs_.push_back({id, slot});
+    }
+  }
+  if (node.has_subgraphs) add_subgraphs(id, outer_reads);
+  for (const ValueId output : entry.outputs) {
+    if (index_[output].is_ambiguous) bind(index_[output].name, output);
+  }
+}
+
+void IndexBuilder::add_subgraphs(NodeId id, std::vector<ValueId>& outer_reads) {
+  const GraphId parent = index_.graph_of(id);
+  cursors_[parent] = id;
+  Index::NodeExtras extras;
+  for (const Attribute& attribute : index_[id].attributes) {
+    for (const Graph* graph : attribute.graphs()) {
+      extras.subgraphs.emplace_back(index_.graphs_.size());
+      extras.captures.append_range(add_graph({.graph = graph,
+                                              .parent = parent,
+                                              .owner = id,
+                                              .attribute = &attribute,
+                                              .function = index_[parent].function}));
+    }
+  }
+  std::ranges::sort(extras.captures);
+  extras.captures.erase(std::ranges::unique(extras.captures).begin(), extras.captures.end());
+  for (const ValueId value : extras.captures) note_read(value, id, outer_reads);
+  extras_of(id) = std::move(extras);
+}
+
+void IndexBuilder::resolve_control_inputs(GraphId id) {
+  std::unordered_map<std::uint32_t, NodeId> by_name;
+  for (const NodeId node : index_[id].nodes) by_name.emplace(index_[node].name.id(), node);
+  for (const NodeId node : index_[id].nodes) {
+    for (const Name name : index_[node].details->control_inputs) {
+      const auto found = by_name.find(name.id());
+      const NodeId before = found != by_name.end() ? found->second : NodeId();
+      extras_of(node).control_inputs.push_back(before);
+      if (before && before >= node) index_.graphs_[id].has_back_edges = true;
+    }
+  }
+}
+
+void IndexBuilder::note_read(ValueId value, NodeId reader, std::vector<ValueId>& outer_reads) {
+  const ValueEntry& entry = index_[value];
+  if (entry.graph != index_.graph_of(reader)) {
+    outer_reads.push_back(value);
+  } else if (entry.producer && entry.producer >= reader) {
+    index_.graphs_[entry.graph].has_back_edges = true;
+  }
+}
+
+void IndexBuilder::bind(Name name, ValueId value) {
+  if (keeps_hidden_) hidden_.emplace_back(name.id(), scope_[name.id()]);
+  scope_[name.id()] = value;
+}
+
+/// A subgraph may reuse a name that its enclosing graph defines only later, or as the owner's own output.
+bool IndexBuilder::is_visible(ValueId value) const {
+  const ValueEntry& entry = index_[value];
+  return !entry.producer || entry.producer < cursors_[entry.graph];
+}
+
+Index::NodeExtras& IndexBuilder::extras_of(NodeId id) {
+  std::uint32_t& position = index_.nodes_[id].extras;
+  if (position == 0) {
+    position = static_cast<std::uint32_t>(index_.extras_.size());
+    index_.extras_.emplace_back();
+  }
+  return index_.extras_[position];
+}
+
+}  // namespace graphlens

@@ -1,0 +1,34 @@
+#include "core/index/order.h"
+
+#include <algorithm>
+
+#include "core/support/components.h"
+
+namespace graphlens {
+
+Ordering order_nodes(const Index& index, GraphId graph) {
+  const IdRange<NodeId> nodes = index[graph].nodes;
+  Ordering ordering;
+  ordering.nodes.reserve(nodes.size());
+  if (!index[graph].has_back_edges) {
+    ordering.nodes.append_range(nodes);
+    return ordering;
+  }
+
+  Dependencies dependencies;
+  for (const NodeId node : nodes) {
+    dependencies.add_vertex();
+    index.for_each_dependency(node, [&](NodeId before) { dependencies.add_edge(nodes.position_of(before)); });
+  }
+  for_each_component(dependencies, [&](std::span<const std::uint32_t> members, bool is_cycle) {
+    if (is_cycle) ordering.cycles.emplace_back();
+    for (const std::uint32_t member : members) {
+      ordering.nodes.push_back(nodes[member]);
+      if (is_cycle) ordering.cycles.back().push_back(nodes[member]);
+    }
+  });
+  std::ranges::sort(ordering.cycles);
+  return ordering;
+}
+
+}  // namespace graphlens

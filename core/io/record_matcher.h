@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/support/hash.h"
+
+namespace graphlens {
+
+/// Finds, in a list of the revision before, the record that was read from the same bytes, wherever it has
+/// moved. Records mostly keep their order, so the successor of the last match is tried first, and nothing is
+/// hashed until that fails. Bytes are always compared: a hash alone never decides.
+template <class Record>
+class RecordMatcher {
+ public:
+  explicit RecordMatcher(std::span<const Record* const> before) : before_(before), is_taken_(before.size()) {}
+
+  /// Null if there is none. Each record is given out once.
+  const Record* take(std::string_view bytes) {
+    if (before_.empty()) return nullptr;
+    if (next_ < before_.size() && !is_taken_[next_] && before_[next_]->encoded == bytes)
+      return take_at(next_);
+    if (buckets_.empty()) hash_the_rest();
+    for (std::uint32_t* link = &bucket_of(bytes); *link != none;) {
+      if (is_taken_[*link]) {
+        *link = chain_[*link];
+      } else if (before_[*link]->encoded == bytes) {
+        return take_at(*link);
+      } else {
+        link = &chain_[*link];
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  static constexpr std::uint32_t none = UINT32_MAX;
+
+  const Record* take_at(std::size_t position) {
+    is_taken_[position] = true;
+    next_ = position + 1;
+    return before_[position];
+  }
+
+  std::uint32_t& bucket_of(std::string_view bytes) {
+    return buckets_[hash_bytes(bytes) & (buckets_.size() - 1)];
+  }
+
+  void hash_the_rest() {
+    buckets_.assign(std::bit_ceil(before_.size()), none);
+    chain_.resize(before_.size());
+    for (auto position = static_cast<std::uint32_t>(before_.size()); position-- > 0;) {
+      if (is_taken_[position]) continue;
+      std::uint32_t& bucket = bucket_of(before_[position]->encoded);
+      chain_[position] = bucket;
+      bucket = position;
+    }
+  }
+
+  std::span<const Record* const> before_;
+  std::vector<bool> is_taken_;
+  std::size_t next_ = 0;
+  std::vector<std::uint32_t> buckets_;
+  std::vector<std::uint32_t> chain_;
+};
+
+}  // namespace graphlens
