@@ -70,6 +70,10 @@ class Analysis {
   /// The version of the node's domain that is imported where it stands, or else assumed.
   [[nodiscard]] std::int64_t opset_version(NodeId node) const;
 
+  /// Whether some fact was taken from a computed value's stated type or from an input's default. If not, the
+  /// options that turn those off would change no fact.
+  [[nodiscard]] bool rests_on_statements() const;
+
   /// In a stable order, before any target or configuration has had its say.
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const { return diagnostics_; }
 

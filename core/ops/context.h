@@ -49,6 +49,10 @@ struct Finding {
   std::string_view quirk;
   /// Casting the first blamed input to this would cure it.
   DType cast_to = DType::unknown;
+  /// Whether other shapes might not have it, so that it is no fault in a branch that these never take.
+  bool rests_on_shapes = false;
+  /// Whether the node is sound, and the type stated for output `slot` is what is wrong.
+  bool contradicts_declaration = false;
 };
 
 /// Ends a rule at its first fault. The node's outputs keep only their dtypes.
@@ -61,10 +65,8 @@ struct RuleFailure : std::exception {
 class SubgraphRunner {
  public:
   enum class Mode : std::uint8_t {
-    /// The run that counts: its faults are reported.
-    report,
-    /// A try, as on the way to a loop's fixed point; a run that counts must follow.
-    probe,
+    /// It runs whenever its owner does.
+    certain,
     /// A branch that these shapes never take: it need not fit them.
     untaken,
     /// A branch that may or may not be taken.
@@ -72,11 +74,17 @@ class SubgraphRunner {
   };
 
   virtual ~SubgraphRunner() = default;
-  /// The facts of the graph's outputs. `inputs` must have one fact for each of its inputs.
+  /// The facts of the graph's outputs. `inputs` must have one fact for each of its inputs. Only the faults of
+  /// a graph's last run are reported.
   virtual std::vector<FactPtr> run(const Graph& graph, std::span<const FactPtr> inputs, Mode mode) = 0;
-  /// False in loops nested so deep that probing each would take exponential time.
-  [[nodiscard]] virtual bool may_probe() const = 0;
+  /// Whether the graph's last run met an error.
+  [[nodiscard]] virtual bool failed(const Graph& graph) const = 0;
+  /// False in loops nested so deep that running each several times would take exponential time.
+  [[nodiscard]] virtual bool may_iterate() const = 0;
 };
+
+/// For looking at a node outside an analysis: it runs nothing, and knows nothing of any output.
+SubgraphRunner& no_subgraphs();
 
 /// What a rule sees of one node, and where it puts the outputs. A rule must depend on nothing else: its
 /// result is reused for every node with the same op, attributes and input facts. So names are only for

@@ -40,12 +40,20 @@ struct OpProblem {
   std::string message;
   std::string help;
   std::string_view quirk;
+  /// Whether the format has no ops at all in this domain.
+  bool domain_is_unknown = false;
 };
 
 struct OpLookup {
   /// Lives as long as the program.
   const OpSchema* schema = nullptr;
   std::optional<OpProblem> problem;
+};
+
+struct AssumedVersion {
+  std::int64_t version = 1;
+  /// Nodes are not faulted for breaking a schema that was only guessed.
+  bool is_guess = false;
 };
 
 /// What core needs to know of a format. An implementation is stateless or thread-safe, and is never
@@ -60,12 +68,13 @@ class Dialect {
 
   [[nodiscard]] virtual OpLookup find_op(std::string_view domain, std::string_view op,
                                          std::int64_t version) const = 0;
-  /// The version to read a domain at when the model imports none. Nothing if the format has no imports.
-  [[nodiscard]] virtual std::optional<std::int64_t> assumed_version(const Model& model,
-                                                                    std::string_view domain) const = 0;
+  /// The version to read a domain at when the model imports none.
+  [[nodiscard]] virtual AssumedVersion assumed_version(const Model& model, std::string_view domain) const = 0;
   /// For a node with an attribute that its schema lacks: what became of it in other versions, or nothing.
   [[nodiscard]] virtual std::string attribute_history(const OpSchema& schema,
                                                       std::string_view attribute) const = 0;
+  /// Whether an initializer that is also a graph input is only its default, and not a constant.
+  [[nodiscard]] virtual bool may_feed_initializers(const Model& model) const = 0;
   /// Whether the op does nothing but yield a tensor that is stored in it.
   [[nodiscard]] virtual bool is_literal(const Node& node) const = 0;
 

@@ -1,0 +1,61 @@
+#include "core/analysis/analysis.h"
+
+#include <optional>
+#include <utility>
+
+#include "core/analysis/inference.h"
+#include "core/analysis/report.h"
+#include "core/checks/checks.h"
+
+namespace graphlens {
+
+Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* previous, const Task& task)
+    : model_(std::move(model)),
+      options_(std::move(options)),
+      index_(*model_),
+      inference_(std::make_unique<Inference>(index_, options_)) {
+  std::optional<Precedent> precedent;
+  if (previous != nullptr) precedent.emplace(previous->index_, previous->options_, *previous->inference_);
+  infer(index_, options_, precedent ? &*precedent : nullptr, task, *inference_);
+
+  task.throw_if_cancelled();
+  report_op_problems(index_, inference_->ops, diagnostics_);
+  report_findings(*this, *inference_, diagnostics_);
+  model_->dialect->check(*this, diagnostics_);
+  run_checks(*this, diagnostics_);
+  if (!model_->syntax_errors.empty()) drop_effects_of_syntax_errors(index_, diagnostics_);
+  sort_diagnostics(diagnostics_);
+}
+
+Analysis::~Analysis() = default;
+
+const Fact& Analysis::fact(ValueId value) const {
+  return value && inference_->tables.facts[value] ? *inference_->tables.facts[value] : *unknown_fact();
+}
+
+const OpSchema* Analysis::schema(NodeId node) const { return inference_->ops[node].schema; }
+
+const Function* Analysis::callee(NodeId node) const { return inference_->ops[node].callee; }
+
+std::int64_t Analysis::opset_version(NodeId node) const { return inference_->ops[node].version; }
+
+bool Analysis::rests_on_statements() const { return inference_->rests_on_statements; }
+
+std::size_t Analysis::checked_nodes() const { return inference_->checked_nodes; }
+
+std::size_t Analysis::bytes() const {
+  // Facts are shared, so a sample says how many distinct ones there are.
+  constexpr std::size_t stride = 61;
+  constexpr std::size_t bytes_of_a_fact = sizeof(Fact) + (4 * sizeof(Dim));
+  const auto& facts = inference_->tables.facts;
+  std::size_t fact_bytes = 0;
+  for (std::size_t position = 0; position < facts.size(); position += stride) {
+    if (const long owners = facts[ValueId(position)].use_count(); owners > 0)
+      fact_bytes += stride * bytes_of_a_fact / static_cast<std::size_t>(owners);
+  }
+  constexpr std::size_t bytes_of_a_diagnostic = sizeof(Diagnostic) + 256;
+  return index_.bytes() + inference_->ops.bytes() + inference_->states.bytes() + facts.bytes() + fact_bytes +
+         (diagnostics_.size() * bytes_of_a_diagnostic);
+}
+
+}  // namespace graphlens

@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <utility>
+
+#include "core/analysis/interpreter.h"
+#include "core/index/labels.h"
+#include "core/support/limits.h"
+
+namespace graphlens {
+namespace {
+
+std::vector<Finding> verify_call(const Node& node, const Function& callee) {
+  std::vector<Finding> findings;
+  const auto verify_count = [&](std::size_t count, std::size_t most, Part part, std::string_view side) {
+    if (count <= most) return;
+    findings.push_back(
+        {.code = Code::arity,
+         .message = fmt::format("has {} {}, but the function that it calls has {}", count, side, most),
+         .part = part,
+         .slot = static_cast<std::uint32_t>(most)});
+  };
+  verify_count(node.inputs.size(), callee.body->inputs.size(), Part::input, "inputs");
+  verify_count(node.outputs.size(), callee.body->outputs.size(), Part::output, "outputs");
+  for (std::uint32_t slot = 0; slot < node.attributes.size(); ++slot) {
+    const Name name = node.attributes[slot].name;
+    if (find_attribute(callee.parameters, name.text()) != nullptr) continue;
+    findings.push_back(
+        {.code = Code::invalid_attribute,
+         .message = fmt::format("has attribute '{}', which the function that it calls does not take", name),
+         .part = Part::attribute,
+         .slot = slot,
+         .severity = Severity::warning});
+  }
+  return findings;
+}
+
+}  // namespace
+
+Outcome Interpreter::call(NodeId node, const Function& callee, std::span<const Attribute> attributes,
+                          std::span<const FactPtr> inputs) {
+  Outcome outcome{.findings = verify_call(index_[node], callee)};
+  const auto call_depth = result_.ops.call_depth(callee);
+  // Calls that each call several times, with other shapes each time, can be exponentially many.
+  const std::size_t most_steps = 4'000'000 + (16 * index_.nodes().size());
+  if (has_error(outcome.findings) || !call_depth || *call_depth > limits::call_depth ||
+      depth_ > limits::nesting || steps_ > most_steps) {
+    return outcome;
+  }
+
+  std::vector<Attribute> arguments(std::from_range, attributes);
+  for (const Attribute& parameter : callee.parameters) {
+    if (parameter.type.kind != AttributeKind::undefined) arguments.push_back(parameter);
+  }
+  FactTables& tables = call_tables_ ? *call_tables_ : call_tables_.emplace(index_);
+  outcome.outputs = run_graph({tables, &arguments}, index_.body_of(callee), inputs);
+  if (auto fault = first_fault_of_call(callee)) outcome.findings.push_back(*std::move(fault));
+  return outcome;
+}
+
+/// What the body has whatever the call is reported there, once; what this call's arguments cause, at the
+/// call.
+std::optional<Finding> Interpreter::first_fault_of_call(const Function& callee) const {
+  if (!call_tables_) return std::nullopt;
+  const IdRange<NodeId> nodes = nodes_within(index_.body_of(callee));
+  const auto& findings = call_tables_->findings;
+  for (auto at = findings.lower_bound(nodes[0]); at != findings.end() && nodes.contains(at->first); ++at) {
+    const auto& [inner, found] = *at;
+    const auto general = result_.tables.findings.find(inner);
+    if (general != result_.tables.findings.end() && has_error(general->second)) continue;
+    const bool is_untaken =
+        reach_of(index_, *call_tables_, index_.graph_of(inner)) == SubgraphRunner::Mode::untaken;
+    for (const Finding& finding : found) {
+      if (finding.severity != Severity::error || (is_untaken && finding.rests_on_shapes)) continue;
+      Finding fault{
+          .code = finding.code,
+          .message = fmt::format("calls a function in which {} {}", describe(index_[inner]), finding.message),
+          .help = finding.help,
+          .rests_on_shapes = finding.rests_on_shapes};
+      for (Blame blame : finding.blames) {
+        const ValueId value = index_.inputs(inner)[blame.input];
+        if (!value || index_[value].kind != ValueKind::input || index_[value].graph != index_.body_of(callee))
+          continue;
+        blame.input = index_[index_[value].graph].values.position_of(value);
+        fault.blames.push_back(blame);
+      }
+      return fault;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Attribute> Interpreter::bind_references(std::span<const Attribute> attributes,
+                                                    const std::vector<Attribute>& arguments) {
+  std::vector<Attribute> bound;
+  for (const Attribute& attribute : attributes) {
+    const Attribute* value =
+        attribute.reference.empty() ? &attribute : find_attribute(arguments, attribute.reference.text());
+    if (value != nullptr) bound.emplace_back(*value).name = attribute.name;
+  }
+  return bound;
+}
+
+}  // namespace graphlens

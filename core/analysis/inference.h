@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "core/analysis/analysis.h"
+#include "core/analysis/op_table.h"
+#include "core/ops/context.h"
+
+namespace graphlens {
+
+/// How far the stated types of computed values are taken at their word.
+enum class DeclarationUse : std::uint8_t {
+  ignored,
+  /// An input was given sizes that its stated ones rule out, so stated shapes describe another model.
+  dtypes_only,
+  /// Inputs were given sizes: stated shapes fill gaps, but need not hold at these.
+  unchecked_shapes,
+  full,
+};
+
+/// What running the rules over graphs leaves.
+struct FactTables {
+  explicit FactTables(const Index& index)
+      : facts(index.values().size()), modes(index.graphs().size(), SubgraphRunner::Mode::certain) {}
+
+  IdVector<ValueId, FactPtr> facts;
+  /// Whatever the mode of their graph, so that they can be reused when it changes.
+  std::map<NodeId, std::vector<Finding>> findings;
+  IdVector<GraphId, SubgraphRunner::Mode> modes;
+};
+
+/// The facts and findings of one model.
+struct Inference {
+  struct NodeState {
+    /// False where the outputs are not what the node and its inputs make of them, as on a cycle.
+    bool is_reusable : 1 = false;
+    bool has_findings : 1 = false;
+    bool was_checked : 1 = false;
+    bool rests_on_statements : 1 = false;
+  };
+
+  Inference(const Index& index, const AnalysisOptions& options);
+
+  OpTable ops;
+  FactTables tables;
+  IdVector<NodeId, NodeState> states;
+  DeclarationUse declaration_use = DeclarationUse::full;
+  std::size_t checked_nodes = 0;
+  bool rests_on_statements = false;
+};
+
+/// The earlier analysis that one may take results over from.
+struct Precedent {
+  const Index& index;
+  const AnalysisOptions& options;
+  const Inference& inference;
+};
+
+/// Runs the rules over every graph. `precedent` may be null.
+void infer(const Index& index, const AnalysisOptions& options, const Precedent* precedent, const Task& task,
+           Inference& result);
+
+/// How surely a graph runs when the model does: the least sure of its own mode and those around it.
+SubgraphRunner::Mode reach_of(const Index& index, const FactTables& tables, GraphId graph);
+
+}  // namespace graphlens

@@ -1,0 +1,280 @@
+#include "core/analysis/interpreter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/analysis/declarations.h"
+#include "core/index/order.h"
+
+namespace graphlens {
+
+using Mode = SubgraphRunner::Mode;
+
+/// Runs one node's subgraphs for its rule.
+class Interpreter::Runner final : public SubgraphRunner {
+ public:
+  Runner(Interpreter& interpreter, const Frame& frame, NodeId node)
+      : interpreter_(interpreter),
+        frame_(frame),
+        subgraphs_(interpreter.index_.subgraphs(node)),
+        has_run_(subgraphs_.size()) {}
+
+  std::vector<FactPtr> run(const Graph& graph, std::span<const FactPtr> inputs, Mode mode) override {
+    const std::size_t position = position_of(graph);
+    // A graph that a call passes as an attribute stands at the call, and is checked there.
+    if (position == subgraphs_.size()) return {graph.outputs.size(), unknown_fact()};
+    has_run_[position] = true;
+    frame_.tables.modes[subgraphs_[position]] = mode;
+    return interpreter_.run_graph(frame_, subgraphs_[position], inputs);
+  }
+
+  [[nodiscard]] bool failed(const Graph& graph) const override {
+    const std::size_t position = position_of(graph);
+    if (position == subgraphs_.size()) return false;
+    const Index& index = interpreter_.index_;
+    const IdRange<NodeId> nodes = interpreter_.nodes_within(subgraphs_[position]);
+    const auto& findings = frame_.tables.findings;
+    for (auto at = findings.lower_bound(nodes[0]); at != findings.end() && nodes.contains(at->first); ++at) {
+      // A branch may fail in one iteration and be taken only in another.
+      const bool is_certain = index.graph_of(at->first) == subgraphs_[position];
+      if (is_certain && has_error(at->second) && !at->second.front().contradicts_declaration) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool may_iterate() const override {
+    constexpr std::size_t deepest_iterated = 6;
+    return interpreter_.depth_ <= deepest_iterated;
+  }
+
+  /// Those that no rule ran, as under a faulty or unknown op, are still checked.
+  void run_the_rest() {
+    for (std::size_t position = 0; position < subgraphs_.size(); ++position) {
+      if (has_run_[position]) continue;
+      const std::vector<FactPtr> inputs(interpreter_.index_[subgraphs_[position]].inputs.size(),
+                                        unknown_fact());
+      frame_.tables.modes[subgraphs_[position]] = Mode::conditional;
+      interpreter_.run_graph(frame_, subgraphs_[position], inputs);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::size_t position_of(const Graph& graph) const {
+    const auto found =
+        std::ranges::find(subgraphs_, &graph, [&](GraphId id) { return interpreter_.index_[id].graph; });
+    return static_cast<std::size_t>(found - subgraphs_.begin());
+  }
+
+  Interpreter& interpreter_;
+  const Frame& frame_;
+  std::span<const GraphId> subgraphs_;
+  std::vector<bool> has_run_;
+};
+
+Interpreter::Interpreter(const Index& index, const AnalysisOptions& options, const Precedent* precedent,
+                         const Task& task, Inference& result)
+    : index_(index),
+      options_(options),
+      task_(task),
+      result_(result),
+      main_inputs_(main_input_facts(index, options, result.declaration_use)),
+      memo_(index.nodes().size()) {
+  if (precedent != nullptr) reuse_.emplace(index, options, *precedent, result);
+}
+
+void Interpreter::run() {
+  const Frame frame{result_.tables};
+  for (const Function* function : result_.ops.functions()) {
+    run_graph(frame, index_.body_of(*function), std::vector(function->body->inputs.size(), unknown_fact()));
+  }
+  run_graph(frame, main_graph, main_inputs_);
+}
+
+std::vector<FactPtr> Interpreter::run_graph(const Frame& frame, GraphId graph,
+                                            std::span<const FactPtr> inputs) {
+  const GraphEntry& entry = index_[graph];
+  if (++depth_ >= input_buffers_.size()) input_buffers_.resize(depth_ + 1);
+  set_graph_inputs(frame, graph, inputs);
+  set_initializers(frame, graph);
+
+  if (entry.has_back_edges) {
+    const Ordering ordering = order_nodes(index_, graph);
+    std::vector<bool> is_on_cycle(entry.nodes.size());
+    for (const auto& cycle : ordering.cycles) {
+      for (const NodeId node : cycle) {
+        is_on_cycle[entry.nodes.position_of(node)] = true;
+        for (const ValueId output : index_.outputs(node)) frame.tables.facts[output] = unknown_fact();
+      }
+    }
+    for (const NodeId node : ordering.nodes)
+      run_node(frame, node, is_on_cycle[entry.nodes.position_of(node)]);
+  } else {
+    for (const NodeId node : entry.nodes) run_node(frame, node, false);
+  }
+  --depth_;
+
+  std::vector<FactPtr> outputs;
+  outputs.reserve(entry.outputs.size());
+  for (const ValueId output : entry.outputs) {
+    outputs.push_back(output && frame.tables.facts[output] ? frame.tables.facts[output] : unknown_fact());
+  }
+  return outputs;
+}
+
+void Interpreter::set_graph_inputs(const Frame& frame, GraphId graph, std::span<const FactPtr> inputs) {
+  const GraphEntry& entry = index_[graph];
+  for (std::size_t slot = 0; slot < entry.inputs.size(); ++slot) {
+    // An argument that a call leaves out stays null: the body's nodes see an absent input.
+    const ValueId value = entry.inputs[slot];
+    frame.tables.facts[value] =
+        slot < inputs.size() && inputs[slot] ? input_fact(value, inputs[slot]) : nullptr;
+  }
+}
+
+FactPtr Interpreter::input_fact(ValueId value, const FactPtr& given) {
+  const ValueEntry& entry = index_[value];
+  if (entry.is_ambiguous) return unknown_fact();
+  if (entry.graph != main_graph) {
+    Type stated = type_of(entry.declaration->type);
+    // A stated shape may be that of a loop's first iteration alone.
+    if (given->type.kind != TypeKind::unknown || result_.declaration_use < DeclarationUse::unchecked_shapes)
+      stated.shape.reset();
+    Type type = refine(given->type, stated);
+    return type == given->type ? given : share({std::move(type), given->elements, given->reals});
+  }
+  if (entry.initializer == nullptr) return given;
+
+  FactPtr stored = memo_.fact_of(*entry.initializer);
+  if (!index_.model().dialect->may_feed_initializers(index_.model())) return stored;
+  const bool was_given_a_shape =
+      std::ranges::contains(options_.input_shapes, entry.name.text(), &InputShape::name);
+  // An input of open size is meant to be fed.
+  const bool has_open_size = given->type.shape && !std::ranges::all_of(*given->type.shape, &Dim::is_number);
+  if (!options_.use_input_defaults || was_given_a_shape || has_open_size) return given;
+  if (dtypes_conflict(given->type, stored->type) || shapes_conflict(given->type, stored->type)) {
+    return share({common_type(given->type, stored->type)});
+  }
+  result_.rests_on_statements |= !same(stored, given);
+  return stored;
+}
+
+void Interpreter::set_initializers(const Frame& frame, GraphId graph) {
+  const GraphEntry& entry = index_[graph];
+  bool has_twins = false;
+  for (std::size_t position = entry.inputs.size(); position < entry.values.size(); ++position) {
+    const ValueId value = entry.values[position];
+    if (index_[value].kind != ValueKind::initializer) break;
+    has_twins |= index_[value].is_ambiguous;
+    const FactPtr* known = reuse_ ? reuse_->fact_of_initializer(value) : nullptr;
+    frame.tables.facts[value] = known != nullptr ? *known : memo_.fact_of(*index_[value].initializer);
+  }
+  if (!has_twins) return;
+  for (const auto [first, second] : index_.redefinitions()) {
+    if (index_[first].graph != graph || index_[first].kind != ValueKind::initializer ||
+        !index_[second].is_ambiguous)
+      continue;
+    if (index_[second].producer || !same(frame.tables.facts[first], frame.tables.facts[second]))
+      frame.tables.facts[first] = unknown_fact();
+  }
+}
+
+void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
+  constexpr std::size_t steps_between_checkpoints = 4096;
+  if (++steps_ % steps_between_checkpoints == 0) {
+    task_.checkpoint(std::min(1.0, static_cast<double>(steps_) / static_cast<double>(index_.nodes().size())));
+  }
+  if (reuse_ && !frame.is_call() && !is_on_cycle && reuse_->take_over(node)) return;
+
+  const Node& record = index_[node];
+  const ResolvedOp& op = result_.ops[node];
+  std::vector<FactPtr> inputs = std::move(input_buffers_[depth_]);
+  gather_inputs(frame, node, inputs);
+  std::vector<Attribute> bound;
+  if (frame.arguments != nullptr) bound = bind_references(record.attributes, *frame.arguments);
+  const std::span<const Attribute> attributes =
+      frame.is_call() ? std::span<const Attribute>(bound) : record.attributes;
+
+  const Memo::Key key{op.callee != nullptr ? static_cast<const void*>(op.callee) : op.schema, record.outputs,
+                      attributes, inputs};
+  const std::uint64_t hash = Memo::hash_of(key);
+  if (const std::vector<FactPtr>* outputs = memo_.find(key, hash)) {
+    store(frame, node, *outputs, {}, is_on_cycle);
+  } else {
+    Outcome outcome = run_op(frame, node, attributes, inputs);
+    if (outcome.findings.empty() && key.op != nullptr) memo_.remember(key, hash, outcome.outputs);
+    if (op.schema_is_guess()) outcome.findings.clear();
+    store(frame, node, outcome.outputs, std::move(outcome.findings), is_on_cycle);
+  }
+  input_buffers_[depth_] = std::move(inputs);
+}
+
+void Interpreter::gather_inputs(const Frame& frame, NodeId node, std::vector<FactPtr>& inputs) const {
+  const auto values = index_.inputs(node);
+  inputs.resize(values.size());
+  for (std::size_t slot = 0; slot < values.size(); ++slot) {
+    if (values[slot]) {
+      inputs[slot] = frame.tables.facts[values[slot]];
+    } else {
+      inputs[slot] = index_[node].inputs[slot].empty() ? nullptr : unknown_fact();
+    }
+  }
+}
+
+Outcome Interpreter::run_op(const Frame& frame, NodeId node, std::span<const Attribute> attributes,
+                            std::span<const FactPtr> inputs) {
+  const ResolvedOp& op = result_.ops[node];
+  Runner runner(*this, frame, node);
+  Outcome outcome;
+  if (op.schema != nullptr) {
+    OpContext context(index_[node], *op.schema, attributes, inputs, runner);
+    outcome = evaluate(context, *index_.model().dialect);
+  } else if (op.callee != nullptr) {
+    outcome = call(node, *op.callee, attributes, inputs);
+  }
+  outcome.outputs.resize(index_[node].outputs.size(), unknown_fact());
+  runner.run_the_rest();
+  return outcome;
+}
+
+void Interpreter::store(const Frame& frame, NodeId node, std::span<const FactPtr> outputs,
+                        std::vector<Finding> findings, bool is_on_cycle) {
+  Inference::NodeState state{.is_reusable = !is_on_cycle, .was_checked = true};
+  std::uint32_t slot = 0;
+  for (const ValueId value : index_.outputs(node)) {
+    const ValueEntry& entry = index_[value];
+    FactPtr& fact = frame.tables.facts[value];
+    if (is_on_cycle || entry.is_ambiguous) {
+      fact = unknown_fact();
+      state.is_reusable = false;
+    } else if (entry.declaration == nullptr || result_.declaration_use == DeclarationUse::ignored ||
+               index_[entry.graph].function != nullptr) {
+      // In a function, stated types are often those of one call among several.
+      fact = outputs[slot];
+    } else {
+      fact = reconcile(outputs[slot], *entry.declaration, result_.declaration_use, slot, findings);
+      state.rests_on_statements |= fact != outputs[slot];
+    }
+    ++slot;
+  }
+
+  state.has_findings = !findings.empty();
+  if (state.has_findings) {
+    frame.tables.findings[node] = std::move(findings);
+  } else if (frame.is_call() || result_.states[node].has_findings) {
+    frame.tables.findings.erase(node);
+  }
+  if (!frame.is_call()) result_.states[node] = state;
+}
+
+IdRange<NodeId> Interpreter::nodes_within(GraphId graph) const {
+  GraphId last = graph;
+  for (GraphId next(graph.index() + 1);
+       index_.graphs().contains(next) && index_[next].parent && index_[next].parent >= graph;
+       next = GraphId(next.index() + 1)) {
+    last = next;
+  }
+  const std::uint32_t first = index_[graph].nodes[0].index();
+  return {first, index_[last].nodes[0].index() + index_[last].nodes.size() - first};
+}
+
+}  // namespace graphlens

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/analysis/inference.h"
+#include "core/analysis/memo.h"
+#include "core/analysis/reuse.h"
+#include "core/ops/evaluate.h"
+
+namespace graphlens {
+
+/// Runs graphs on facts in the place of tensors, node by node, in an order in which inputs come first.
+class Interpreter {
+ public:
+  Interpreter(const Index& index, const AnalysisOptions& options, const Precedent* precedent,
+              const Task& task, Inference& result);
+
+  void run();
+
+ private:
+  /// Where a run leaves its facts. A function's body is run once with nothing known, for the result, and
+  /// again into scratch tables for each distinct call.
+  struct Frame {
+    FactTables& tables;
+    /// In a call: the attributes that it passes, and the function's defaults.
+    const std::vector<Attribute>* arguments = nullptr;
+
+    [[nodiscard]] bool is_call() const { return arguments != nullptr; }
+  };
+
+  class Runner;
+
+  std::vector<FactPtr> run_graph(const Frame& frame, GraphId graph, std::span<const FactPtr> inputs);
+  void set_graph_inputs(const Frame& frame, GraphId graph, std::span<const FactPtr> inputs);
+  FactPtr input_fact(ValueId value, const FactPtr& given);
+  void set_initializers(const Frame& frame, GraphId graph);
+  void run_node(const Frame& frame, NodeId node, bool is_on_cycle);
+  void gather_inputs(const Frame& frame, NodeId node, std::vector<FactPtr>& inputs) const;
+  Outcome run_op(const Frame& frame, NodeId node, std::span<const Attribute> attributes,
+                 std::span<const FactPtr> inputs);
+  void store(const Frame& frame, NodeId node, std::span<const FactPtr> outputs, std::vector<Finding> findings,
+             bool is_on_cycle);
+
+  // In calls.cpp.
+  Outcome call(NodeId node, const Function& callee, std::span<const Attribute> attributes,
+               std::span<const FactPtr> inputs);
+  std::optional<Finding> first_fault_of_call(const Function& callee) const;
+  static std::vector<Attribute> bind_references(std::span<const Attribute> attributes,
+                                                const std::vector<Attribute>& arguments);
+
+  /// The nodes of the graph and of all its subgraphs, whose ids are consecutive.
+  [[nodiscard]] IdRange<NodeId> nodes_within(GraphId graph) const;
+
+  const Index& index_;
+  const AnalysisOptions& options_;
+  const Task& task_;
+  Inference& result_;
+  std::vector<FactPtr> main_inputs_;
+  std::optional<Reuse> reuse_;
+  Memo memo_;
+  std::optional<FactTables> call_tables_;
+  /// By depth, so that gathering a node's inputs allocates nothing.
+  std::vector<std::vector<FactPtr>> input_buffers_;
+  std::size_t depth_ = 0;
+  std::size_t steps_ = 0;
+};
+
+}  // namespace graphlens

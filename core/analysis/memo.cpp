@@ -1,0 +1,79 @@
+#include "core/analysis/memo.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "core/support/hash.h"
+
+namespace graphlens {
+namespace {
+
+std::size_t table_size(std::size_t node_count) {
+  return std::bit_ceil(std::clamp<std::size_t>(node_count, 64, 4096));
+}
+
+bool same_attribute(const Attribute& a, const Attribute& b) {
+  return a.name == b.name && a.type == b.type && a.reference == b.reference && a.flaw == b.flaw &&
+         std::ranges::equal(a.integers(), b.integers()) && std::ranges::equal(a.reals(), b.reals()) &&
+         std::ranges::equal(a.strings(), b.strings());
+}
+
+std::string_view carried_bytes(const Tensor& tensor) {
+  return carries_contents(tensor) ? tensor.bytes : std::string_view();
+}
+
+}  // namespace
+
+Memo::Memo(std::size_t node_count) : entries_(table_size(node_count)), tensors_(table_size(node_count)) {}
+
+std::uint64_t Memo::hash_of(const Key& key) {
+  std::uint64_t hash = hash_mix(std::bit_cast<std::uintptr_t>(key.op), key.outputs.size());
+  for (const FactPtr& input : key.inputs) hash = hash_mix(hash, input ? input->hash : 0);
+  for (const Attribute& attribute : key.attributes) {
+    if (attribute.type.kind > AttributeKind::string) return 0;
+    hash = hash_mix(hash, attribute.name.id());
+    for (const std::int64_t value : attribute.integers())
+      hash = hash_mix(hash, static_cast<std::uint64_t>(value));
+    for (const float value : attribute.reals()) hash = hash_mix(hash, std::bit_cast<std::uint32_t>(value));
+    for (const std::string_view value : attribute.strings()) hash = hash_mix(hash, hash_bytes(value));
+  }
+  return hash;
+}
+
+const std::vector<FactPtr>* Memo::find(const Key& key, std::uint64_t hash) const {
+  const Entry& entry = entries_[hash & (entries_.size() - 1)];
+  const bool matches = hash != 0 && entry.hash == hash && entry.op == key.op &&
+                       std::ranges::equal(entry.inputs, key.inputs, same) &&
+                       std::ranges::equal(entry.attributes, key.attributes, same_attribute) &&
+                       std::ranges::equal(entry.output_names, key.outputs, {}, &Name::empty, &Name::empty);
+  return matches ? &entry.outputs : nullptr;
+}
+
+void Memo::remember(const Key& key, std::uint64_t hash, const std::vector<FactPtr>& outputs) {
+  if (hash == 0) return;
+  Entry& entry = entries_[hash & (entries_.size() - 1)];
+  entry.hash = hash;
+  entry.op = key.op;
+  entry.output_names = key.outputs;
+  entry.attributes.assign_range(key.attributes);
+  entry.inputs.assign_range(key.inputs);
+  entry.outputs = outputs;
+}
+
+FactPtr Memo::fact_of(const Tensor& tensor) {
+  const std::string_view bytes = carried_bytes(tensor);
+  std::uint64_t hash = hash_mix(std::to_underlying(tensor.dtype), bytes.empty() ? 0 : hash_bytes(bytes));
+  for (const std::int64_t dim : tensor.dims) hash = hash_mix(hash, static_cast<std::uint64_t>(dim));
+
+  TensorEntry& entry = tensors_[hash & (tensors_.size() - 1)];
+  const Tensor* known = entry.tensor;
+  if (known == nullptr || known->dtype != tensor.dtype || !std::ranges::equal(known->dims, tensor.dims) ||
+      carried_bytes(*known) != bytes ||
+      (bytes.empty() && carries_contents(*known) != carries_contents(tensor))) {
+    entry = {&tensor, share(graphlens::fact_of(tensor))};
+  }
+  return entry.fact;
+}
+
+}  // namespace graphlens

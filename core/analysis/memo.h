@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/ir/node.h"
+#include "core/types/fact.h"
+
+namespace graphlens {
+
+/// Remembers the outputs of faultless nodes, since layers repeat. It is a cache of fixed size, so a model in
+/// which nothing repeats pays little for it. Keys are compared whole: a hash alone never decides.
+class Memo {
+ public:
+  struct Key {
+    /// The schema, or the function.
+    const void* op;
+    std::span<const Name> outputs;
+    std::span<const Attribute> attributes;
+    std::span<const FactPtr> inputs;
+  };
+
+  struct Entry {
+    std::uint64_t hash = 0;
+    const void* op = nullptr;
+    std::span<const Name> output_names;
+    std::vector<Attribute> attributes;
+    std::vector<FactPtr> inputs;
+    std::vector<FactPtr> outputs;
+  };
+
+  explicit Memo(std::size_t node_count);
+
+  /// 0 if the key cannot be remembered: tensors and graphs in attributes are not compared.
+  static std::uint64_t hash_of(const Key& key);
+  /// Null if it is not there. Valid until the next `remember`.
+  [[nodiscard]] const std::vector<FactPtr>* find(const Key& key, std::uint64_t hash) const;
+  void remember(const Key& key, std::uint64_t hash, const std::vector<FactPtr>& outputs);
+
+  /// Alike tensors get the very same fact, which spares an allocation and makes keys compare by address.
+  FactPtr fact_of(const Tensor& tensor);
+
+ private:
+  struct TensorEntry {
+    const Tensor* tensor = nullptr;
+    FactPtr fact;
+  };
+
+  std::vector<Entry> entries_;
+  std::vector<TensorEntry> tensors_;
+};
+
+}  // namespace graphlens

@@ -1,0 +1,158 @@
+#include "core/analysis/op_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+
+#include "core/support/components.h"
+#include "core/support/spelling.h"
+
+namespace graphlens {
+namespace {
+
+/// Domain, name and overload.
+using OpKey = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
+
+OpKey key_of(const Node& node) { return {node.domain.id(), node.op.id(), node.details->overload.id()}; }
+
+class Resolver {
+ public:
+  Resolver(const Model& model, std::span<const OpSchema> custom_ops)
+      : model_(model), custom_ops_(custom_ops) {
+    for (const Function& function : model.functions) {
+      functions_.emplace(OpKey{function.domain.id(), function.name.id(), function.overload.id()}, &function);
+    }
+  }
+
+  [[nodiscard]] ResolvedOp resolve(const Node& node, const Function* scope) const {
+    ResolvedOp op;
+    if (const auto imported = imported_version(model_, scope, node.domain)) {
+      op.version = *imported;
+    } else {
+      const AssumedVersion assumed = model_.dialect->assumed_version(model_, node.domain.text());
+      op.version = assumed.version;
+      op.version_is_guess = assumed.is_guess;
+    }
+
+    const auto function = functions_.find(key_of(node));
+    const auto custom = std::ranges::find_if(custom_ops_, [&](const OpSchema& schema) {
+      return node.op == schema.name && node.domain == schema.domain;
+    });
+    if (function == functions_.end() && custom != custom_ops_.end()) {
+      op.schema = &*custom;
+      return op;
+    }
+    OpLookup found = model_.dialect->find_op(node.domain.text(), node.op.text(), op.version);
+    // A standard op wins over a function of its name, which is then a fallback for runtimes that lack it.
+    const bool is_standard = found.schema != nullptr && !found.problem && !found.schema->is_open;
+    if (function != functions_.end() && !is_standard) {
+      op.callee = function->second;
+      return op;
+    }
+    op.schema = found.schema;
+    op.problem = std::move(found.problem);
+    if (op.problem && op.problem->severity != Severity::error && op.schema == nullptr)
+      blame_missing_function(node, *op.problem);
+    if (op.problem && op.version_is_guess && op.problem->code == Code::opset_mismatch) op.problem.reset();
+    return op;
+  }
+
+ private:
+  /// A domain in which the model defines functions is one that we know whole.
+  void blame_missing_function(const Node& node, OpProblem& problem) const {
+    Speller speller(node.op.text());
+    bool defines_domain = false;
+    for (auto at = functions_.lower_bound({node.domain.id(), 0, 0});
+         at != functions_.end() && at->second->domain == node.domain; ++at) {
+      defines_domain = true;
+      speller.consider(at->second->name.text());
+    }
+    if (!defines_domain || !problem.domain_is_unknown) return;
+    const Name overload = node.details->overload;
+    problem = {
+        .message = fmt::format(
+            "calls a function{} that the model does not define, though it defines others in domain '{}'{}",
+            overload.empty() ? "" : fmt::format(" (overload '{}')", overload), node.domain,
+            did_you_mean(speller)),
+        .help =
+            "Add the function's definition to the model, or declare the op in graphlens.toml if a runtime "
+            "provides it."};
+  }
+
+  const Model& model_;
+  std::span<const OpSchema> custom_ops_;
+  std::map<OpKey, const Function*> functions_;
+};
+
+}  // namespace
+
+std::optional<std::int64_t> imported_version(const Model& model, const Function* function, Name domain) {
+  std::optional<std::int64_t> version;
+  for (const OpsetImport& opset : function != nullptr ? function->opsets : model.opsets) {
+    // Of two imports of a domain, the later holds.
+    if (opset.domain == domain) version = opset.version;
+  }
+  return version;
+}
+
+OpTable::OpTable(const Index& index, std::span<const OpSchema> custom_ops)
+    : first_function_(index.model().functions.data()), by_node_(index.nodes().size()) {
+  const Resolver resolver(index.model(), custom_ops);
+  std::map<OpKey, const ResolvedOp*> known;
+  // A model has few kinds of op, so nearly every node finds its own in this small cache.
+  std::array<std::pair<OpKey, const ResolvedOp*>, 251> recent{};
+  for (const GraphId graph : index.graphs()) {
+    if (!index[graph].parent) known.clear(), recent = {};
+    for (const NodeId node : index[graph].nodes) {
+      const OpKey key = key_of(index[node]);
+      auto& [recent_key, op] = recent[std::get<1>(key) % recent.size()];
+      if (op == nullptr || recent_key != key) {
+        const ResolvedOp*& entry = known[key];
+        if (entry == nullptr)
+          entry = &ops_.emplace_back(resolver.resolve(index[node], index[graph].function));
+        has_problems_ |= entry->problem.has_value();
+        recent_key = key;
+        op = entry;
+      }
+      by_node_[node] = op;
+    }
+  }
+  order_functions(index);
+}
+
+std::optional<std::size_t> OpTable::call_depth(const Function& function) const {
+  return call_depths_[static_cast<std::size_t>(&function - first_function_)];
+}
+
+void OpTable::order_functions(const Index& index) {
+  Dependencies calls;
+  for (const GraphId graph : index.graphs()) {
+    if (index[graph].function == nullptr) continue;
+    if (!index[graph].parent) calls.add_vertex();
+    for (const NodeId node : index[graph].nodes) {
+      if (const Function* callee = by_node_[node]->callee)
+        calls.add_edge(static_cast<std::uint32_t>(callee - first_function_));
+    }
+  }
+  call_depths_.resize(calls.size());
+  for_each_component(calls, [&](std::span<const std::uint32_t> members, bool is_cycle) {
+    if (is_cycle) recursions_.emplace_back();
+    for (const std::uint32_t member : members) {
+      ordered_functions_.push_back(first_function_ + member);
+      if (is_cycle) recursions_.back().push_back(first_function_ + member);
+    }
+    if (is_cycle) return;
+    std::size_t depth = 1;
+    for (const std::uint32_t callee : calls.of(members.front())) {
+      const std::optional<std::size_t> below = call_depths_[callee];
+      if (!below) return;
+      depth = std::max(depth, *below + 1);
+    }
+    call_depths_[members.front()] = depth;
+  });
+}
+
+}  // namespace graphlens

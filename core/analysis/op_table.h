@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/index/index.h"
+#include "core/ops/dialect.h"
+
+namespace graphlens {
+
+/// What an op's name means where it stands.
+struct ResolvedOp {
+  const OpSchema* schema = nullptr;
+  const Function* callee = nullptr;
+  std::int64_t version = 0;
+  bool version_is_guess = false;
+  std::optional<OpProblem> problem;
+
+  /// Such a schema still yields outputs, but a node is not faulted for breaking it.
+  [[nodiscard]] bool schema_is_guess() const {
+    return schema != nullptr && (version_is_guess || (problem && problem->severity == Severity::error));
+  }
+};
+
+/// The meaning of each node's op, and how the model's functions call each other.
+class OpTable {
+ public:
+  OpTable(const Index& index, std::span<const OpSchema> custom_ops);
+
+  const ResolvedOp& operator[](NodeId node) const { return *by_node_[node]; }
+  [[nodiscard]] bool has_problems() const { return has_problems_; }
+
+  /// Callees before their callers.
+  [[nodiscard]] std::span<const Function* const> functions() const { return ordered_functions_; }
+  /// Each set of functions that call each other, in the model's order.
+  [[nodiscard]] std::span<const std::vector<const Function*>> recursions() const { return recursions_; }
+  /// How deep calls go from the function, itself counted; nothing if they never end.
+  [[nodiscard]] std::optional<std::size_t> call_depth(const Function& function) const;
+
+  [[nodiscard]] std::size_t bytes() const { return by_node_.bytes(); }
+
+ private:
+  void order_functions(const Index& index);
+
+  const Function* first_function_;
+  std::deque<ResolvedOp> ops_;
+  IdVector<NodeId, const ResolvedOp*> by_node_;
+  bool has_problems_ = false;
+  std::vector<const Function*> ordered_functions_;
+  std::vector<std::vector<const Function*>> recursions_;
+  std::vector<std::optional<std::size_t>> call_depths_;
+};
+
+/// The version at which a graph within `function` (or within none) imports the domain.
+std::optional<std::int64_t> imported_version(const Model& model, const Function* function, Name domain);
+
+}  // namespace graphlens

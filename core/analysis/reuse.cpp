@@ -1,0 +1,121 @@
+#include "core/analysis/reuse.h"
+
+#include <algorithm>
+
+namespace graphlens {
+namespace {
+
+bool same_opsets(const std::vector<OpsetImport>& a, const std::vector<OpsetImport>& b) {
+  return std::ranges::equal(a, b, [](const OpsetImport& x, const OpsetImport& y) {
+    return x.domain == y.domain && x.version == y.version;
+  });
+}
+
+bool same_function(const Function& a, const Function& b) {
+  return a.body == b.body && a.domain == b.domain && a.name == b.name && a.overload == b.overload &&
+         a.whole_encoded.data() == b.whole_encoded.data() && same_opsets(a.opsets, b.opsets);
+}
+
+}  // namespace
+
+Reuse::Reuse(const Index& index, const AnalysisOptions& options, const Precedent& before, Inference& result)
+    : index_(index),
+      before_(before),
+      result_(result),
+      same_surroundings_(
+          options.custom_ops == before.options.custom_ops &&
+          options.use_input_defaults == before.options.use_input_defaults &&
+          result.declaration_use == before.inference.declaration_use &&
+          index.model().ir_version == before.index.model().ir_version &&
+          same_opsets(index.model().opsets, before.index.model().opsets) &&
+          std::ranges::equal(index.model().functions, before.index.model().functions, same_function) &&
+          !index.has_ambiguous_outputs() && !before.index.has_ambiguous_outputs()) {}
+
+bool Reuse::take_over(NodeId node) {
+  const Node& record = index_[node];
+  const NodeId then = before_.index.find(record);
+  if (!then || !before_.inference.states[then].is_reusable) return false;
+
+  const ResolvedOp& op = result_.ops[node];
+  const ResolvedOp& op_then = before_.inference.ops[then];
+  if (op.schema != op_then.schema || op.schema_is_guess() != op_then.schema_is_guess() ||
+      (op.callee == nullptr) != (op_then.callee == nullptr)) {
+    return false;
+  }
+  if (!same_facts(index_.inputs(node), before_.index.inputs(then)) || !same_outputs(node, then)) return false;
+  if ((record.has_subgraphs || op.callee != nullptr) && (!same_surroundings_ || !same_captures(node, then)))
+    return false;
+
+  copy_node(node, then);
+  return true;
+}
+
+const FactPtr* Reuse::fact_of_initializer(ValueId value) const {
+  if (!before_.index.values().contains(value)) return nullptr;
+  const ValueEntry& then = before_.index[value];
+  const bool is_same = then.initializer == index_[value].initializer && then.kind == ValueKind::initializer &&
+                       !then.is_ambiguous;
+  return is_same ? &before_.inference.tables.facts[value] : nullptr;
+}
+
+bool Reuse::same_facts(std::span<const ValueId> now, std::span<const ValueId> then) const {
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    const FactPtr& is = now[i] ? result_.tables.facts[now[i]] : unknown_fact();
+    const FactPtr& was = then[i] ? before_.inference.tables.facts[then[i]] : unknown_fact();
+    if (!same(is, was)) return false;
+  }
+  return true;
+}
+
+bool Reuse::same_outputs(NodeId now, NodeId then) const {
+  const IdRange<ValueId> outputs = index_.outputs(now);
+  const IdRange<ValueId> outputs_then = before_.index.outputs(then);
+  for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
+    const ValueEntry& value = index_[outputs[slot]];
+    if (value.is_ambiguous || value.declaration != before_.index[outputs_then[slot]].declaration)
+      return false;
+    if (value.declaration != nullptr && result_.declaration_use != before_.inference.declaration_use)
+      return false;
+  }
+  return true;
+}
+
+bool Reuse::same_captures(NodeId now, NodeId then) const {
+  const auto captures = index_.captures(now);
+  const auto captures_then = before_.index.captures(then);
+  return std::ranges::equal(captures, captures_then,
+                            [&](ValueId a, ValueId b) { return index_[a].name == before_.index[b].name; }) &&
+         same_facts(captures, captures_then);
+}
+
+void Reuse::copy_node(NodeId now, NodeId then) {
+  const Inference& old = before_.inference;
+  const IdRange<ValueId> outputs = index_.outputs(now);
+  const IdRange<ValueId> outputs_then = before_.index.outputs(then);
+  for (std::size_t slot = 0; slot < outputs.size(); ++slot)
+    result_.tables.facts[outputs[slot]] = old.tables.facts[outputs_then[slot]];
+
+  Inference::NodeState& state = result_.states[now];
+  if (state.has_findings) result_.tables.findings.erase(now);
+  const bool was_checked = state.was_checked;
+  state = old.states[then];
+  state.was_checked = was_checked;
+  if (state.has_findings) result_.tables.findings[now] = old.tables.findings.at(then);
+
+  if (!index_[now].has_subgraphs) return;
+  const auto subgraphs = index_.subgraphs(now);
+  for (std::size_t i = 0; i < subgraphs.size(); ++i)
+    copy_graph(subgraphs[i], before_.index.subgraphs(then)[i]);
+}
+
+void Reuse::copy_graph(GraphId now, GraphId then) {
+  const GraphEntry& graph = index_[now];
+  const GraphEntry& graph_then = before_.index[then];
+  result_.tables.modes[now] = before_.inference.tables.modes[then];
+  for (std::size_t i = 0; i < graph.values.size() && !index_[graph.values[i]].producer; ++i) {
+    result_.tables.facts[graph.values[i]] = before_.inference.tables.facts[graph_then.values[i]];
+  }
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) copy_node(graph.nodes[i], graph_then.nodes[i]);
+}
+
+}  // namespace graphlens

@@ -1,0 +1,89 @@
+#include "core/ops/context.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/ir/graph.h"
+
+namespace graphlens {
+namespace {
+
+class NoSubgraphs final : public SubgraphRunner {
+ public:
+  std::vector<FactPtr> run(const Graph& graph, std::span<const FactPtr> /*inputs*/, Mode /*mode*/) override {
+    return {graph.outputs.size(), unknown_fact()};
+  }
+  [[nodiscard]] bool failed(const Graph& /*graph*/) const override { return false; }
+  [[nodiscard]] bool may_iterate() const override { return false; }
+};
+
+}  // namespace
+
+SubgraphRunner& no_subgraphs() {
+  static NoSubgraphs runner;
+  return runner;
+}
+
+OpContext::OpContext(const Node& node, const OpSchema& schema, std::span<const Attribute> attributes,
+                     std::span<const FactPtr> inputs, SubgraphRunner& subgraphs)
+    : node_(&node),
+      schema_(&schema),
+      attributes_(attributes),
+      inputs_(inputs),
+      subgraphs_(&subgraphs),
+      outputs_(node.outputs.size()) {}
+
+Dim OpContext::dim(std::size_t slot, std::int64_t axis) const {
+  const Shape& dims = shape(slot);
+  if (!dims || axis < -std::ssize(*dims) || axis >= std::ssize(*dims)) return {};
+  return (*dims)[static_cast<std::size_t>(axis < 0 ? axis + std::ssize(*dims) : axis)];
+}
+
+std::optional<std::vector<std::int64_t>> OpContext::numbers(std::size_t slot) const {
+  const auto& elements = input(slot).elements;
+  return elements ? numbers_of(*elements) : std::nullopt;
+}
+
+Dim OpContext::scalar(std::size_t slot) const {
+  const auto& elements = input(slot).elements;
+  return elements && elements->size() == 1 ? elements->front() : Dim();
+}
+
+std::string OpContext::show(std::size_t slot) const {
+  const std::string_view name = slot < node_->inputs.size() ? node_->inputs[slot].text() : "";
+  const Shape& dims = shape(slot);
+  return dims ? fmt::format("'{}' {}", name, to_string(*dims)) : fmt::format("'{}'", name);
+}
+
+std::optional<std::int64_t> OpContext::integer(std::string_view name) const {
+  const Attribute* found = attribute(name);
+  if (found == nullptr || found->integers().size() != 1) return std::nullopt;
+  return found->integers().front();
+}
+
+std::optional<std::vector<std::int64_t>> OpContext::integers(std::string_view name) const {
+  const Attribute* found = attribute(name);
+  if (found == nullptr) return std::nullopt;
+  return std::vector(found->integers().begin(), found->integers().end());
+}
+
+std::string_view OpContext::string(std::string_view name, std::string_view fallback) const {
+  const Attribute* found = attribute(name);
+  return found != nullptr && found->strings().size() == 1 ? found->strings().front() : fallback;
+}
+
+void OpContext::set_shape(std::size_t slot, Shape shape) {
+  Type& type = output(slot).type;
+  type.kind = TypeKind::tensor;
+  type.shape = std::move(shape);
+}
+
+Finding OpContext::attribute_finding(std::string_view name, std::string_view message) const {
+  const Attribute* written = node_->attribute(name);
+  return {.code = Code::invalid_attribute,
+          .message = fmt::format("has {} {}", name, message),
+          .part = written != nullptr ? Part::attribute : Part::op,
+          .slot = written != nullptr ? static_cast<std::uint32_t>(written - node_->attributes.data()) : 0};
+}
+
+}  // namespace graphlens
