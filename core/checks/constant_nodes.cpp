@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/checks/checks.h"
+#include "core/index/labels.h"
+#include "core/ops/dialect.h"
+
+namespace graphlens {
+
+// A constant computation is reported once, at the node that hands its result to the rest of the model.
+void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& found) {
+  const Index& index = analysis.index();
+  const Dialect& dialect = *index.model().dialect;
+  const bool defaults_are_constant = !dialect.may_feed_initializers(index.model());
+  enum class State : std::uint8_t { variable, literal, computed, reported };
+  IdVector<NodeId, State> states(index.nodes().size(), State::variable);
+  std::vector<bool> is_faulty(index.nodes().size());
+  for (const Diagnostic& diagnostic : found) {
+    if (diagnostic.at.node) is_faulty[diagnostic.at.node.index()] = true;
+  }
+
+  const auto is_constant = [&](ValueId value) {
+    const ValueEntry& entry = index[value];
+    if (entry.producer) return states[entry.producer] != State::variable;
+    return entry.initializer != nullptr && (entry.kind == ValueKind::initializer || defaults_are_constant);
+  };
+  const auto is_foldable = [&](NodeId node) {
+    const auto inputs = index.inputs(node);
+    for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
+      if (inputs[slot] ? !is_constant(inputs[slot]) : !index[node].inputs[slot].empty()) return false;
+    }
+    const OpSchema* schema = analysis.schema(node);
+    return !inputs.empty() && schema != nullptr && schema->is_pure && !schema->stays_on_constants &&
+           !index[node].has_subgraphs && !is_faulty[node.index()];
+  };
+  bool has_computed = false;
+  const auto report_producer = [&](ValueId value) {
+    const NodeId node = value ? index[value].producer : NodeId();
+    if (!node || states[node] != State::computed) return;
+    states[node] = State::reported;
+    found.push_back({.code = Code::constant_node,
+                     .severity = Severity::info,
+                     .at = at_node(index, node),
+                     .message = fmt::format("{} depends on constants alone, so its result could be stored",
+                                            describe(index[node]))});
+  };
+
+  for (const NodeId node : index.nodes()) {
+    if (index.inputs(node).empty() && dialect.is_literal(index[node])) {
+      states[node] = State::literal;
+    } else if (is_foldable(node)) {
+      states[node] = State::computed;
+      has_computed = true;
+    } else if (has_computed) {
+      std::ranges::for_each(index.inputs(node), report_producer);
+    }
+  }
+  for (const GraphId graph : index.graphs()) std::ranges::for_each(index[graph].outputs, report_producer);
+}
+
+}  // namespace graphlens

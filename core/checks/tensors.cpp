@@ -1,0 +1,197 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "core/checks/checks.h"
+#include "core/index/labels.h"
+#include "core/ir/elements.h"
+
+namespace graphlens {
+namespace {
+
+struct Flaw {
+  Code code;
+  /// The end of a sentence about the tensor.
+  std::string message;
+  /// Set where a file of weights is at fault as a whole: its tensors then share one diagnostic.
+  Name location;
+  std::string_view help;
+};
+
+std::string type_text(const Tensor& tensor) {
+  return fmt::format("{}[{}]", tensor.dtype, fmt::join(tensor.dims, ", "));
+}
+
+std::optional<Flaw> external_flaw(const Model& model, const Tensor& tensor) {
+  const ExternalData& data = *tensor.external;
+  const ExternalFile* file = model.external_file(data.location);
+  const auto in_file = [&](std::string_view problem, std::string_view help) {
+    return Flaw{Code::external_data, fmt::format("has its data in '{}', which {}", data.location, problem),
+                data.location, help};
+  };
+  switch (file != nullptr ? file->status : ExternalFile::Status::missing) {
+    case ExternalFile::Status::found: break;
+    case ExternalFile::Status::missing:
+      return in_file("does not exist",
+                     "The location is relative to the model's folder. Keep the two files together.");
+    case ExternalFile::Status::not_regular: return in_file("is not a regular file", "");
+    case ExternalFile::Status::outside_folder:
+      return in_file(
+          "lies outside the model's folder",
+          "Runtimes refuse such a path. Save the weights beside the model, under a relative name.");
+  }
+  const auto size = raw_size(tensor);
+  if (!size || file == nullptr) return std::nullopt;
+  if (data.length.value_or(*size) != *size) {
+    return Flaw{Code::external_data, fmt::format("is {}, which takes {} bytes, but its external length is {}",
+                                                 type_text(tensor), *size, *data.length)};
+  }
+  if (data.offset > file->stamp.size || *size > file->stamp.size - data.offset) {
+    return in_file(
+        fmt::format("has only {} bytes; it needs {} from byte {}", file->stamp.size, *size, data.offset),
+        "The file is cut off, belongs to another export, or is a Git LFS pointer.");
+  }
+  return std::nullopt;
+}
+
+std::optional<Flaw> size_flaw(const Model& model, const Tensor& tensor, std::int64_t count) {
+  const auto size = raw_size(tensor);
+  if (tensor.dtype == DType::string) {
+    if (std::cmp_equal(tensor.strings.size(), count)) return std::nullopt;
+    return Flaw{Code::tensor_size,
+                fmt::format("is {}, but holds {} strings", type_text(tensor), tensor.strings.size())};
+  }
+  if (!size) return Flaw{Code::tensor_size, fmt::format("is {}, whose size overflows", type_text(tensor))};
+  const std::uint64_t stored =
+      tensor.place == DataPlace::memory ? tensor.bytes.size() : model.payloads[tensor.payload].size;
+  const std::uint64_t unit = std::max(1U, bits_of(tensor.dtype) / 8);
+  if (tensor.encoding == DataEncoding::varint) {
+    // Counting them would mean reading them; each takes 1 to 10 bytes.
+    if (stored >= *size / unit && stored / 10 <= *size / unit) return std::nullopt;
+    return Flaw{Code::tensor_size, fmt::format("is {}, but its {} bytes cannot encode that many elements",
+                                               type_text(tensor), stored)};
+  }
+  if (stored == *size) return std::nullopt;
+  return Flaw{Code::tensor_size,
+              fmt::format("is {}, which takes {} bytes, but holds {}", type_text(tensor), *size, stored)};
+}
+
+std::optional<Flaw> flaw_of(const Model& model, const Tensor& tensor);
+
+std::optional<Flaw> sparse_flaw(const Model& model, const Tensor& tensor, std::int64_t dense_count) {
+  const auto [values, indices] = *tensor.sparse;
+  if (auto flaw = flaw_of(model, *values)) return flaw;
+  if (values->dims.size() != 1)
+    return Flaw{Code::invalid_shape,
+                fmt::format("is sparse, but its values are {}, not a list", type_text(*values))};
+  const std::int64_t count = values->dims.front();
+  if (indices == nullptr)
+    return count == 0 ? std::nullopt
+                      : std::optional(Flaw{Code::tensor_size, "is sparse, but has no indices"});
+  if (auto flaw = flaw_of(model, *indices)) return flaw;
+  if (!is_signed_integer(indices->dtype))
+    return Flaw{Code::invalid_dtype, fmt::format("is sparse, but its indices are {}", indices->dtype)};
+
+  const bool is_linear = indices->dims.size() == 1;
+  const bool has_coordinates = indices->dims.size() == 2 && indices->dims[1] == std::ssize(tensor.dims);
+  if ((!is_linear && !has_coordinates) || indices->dims[0] != count) {
+    return Flaw{Code::invalid_shape,
+                fmt::format("is sparse with {} values, but its indices are {}", count, type_text(*indices))};
+  }
+  if (!has_raw_data_in_memory(*indices)) return std::nullopt;
+  for (std::size_t i = 0; std::cmp_less(i, element_count(indices->dims).value_or(0)); ++i) {
+    const std::int64_t index = integer_at(indices->bytes, indices->dtype, i);
+    if (index >= 0 && index < (is_linear ? dense_count : tensor.dims[i % tensor.dims.size()])) continue;
+    return Flaw{Code::invalid_shape,
+                fmt::format("is sparse, and its index {} lies outside {}", index, type_text(tensor))};
+  }
+  return std::nullopt;
+}
+
+std::optional<Flaw> flaw_of(const Model& model, const Tensor& tensor) {
+  const bool is_external = tensor.place == DataPlace::external_file;
+  if (tensor.dtype == DType::unknown && tensor.sparse == nullptr)
+    return Flaw{Code::invalid_dtype, std::string(tensor.flaw)};
+  if (!tensor.flaw.empty())
+    return Flaw{is_external ? Code::external_data : Code::tensor_size, std::string(tensor.flaw)};
+  const auto count = element_count(tensor.dims);
+  if (!count) {
+    const bool is_negative = std::ranges::any_of(tensor.dims, [](std::int64_t dim) { return dim < 0; });
+    return Flaw{
+        is_negative ? Code::invalid_shape : Code::tensor_size,
+        fmt::format("is {}, {}", type_text(tensor),
+                    is_negative ? "but a stored tensor has no negative size" : "whose size overflows")};
+  }
+  if (tensor.sparse != nullptr) return sparse_flaw(model, tensor, *count);
+  return is_external ? external_flaw(model, tensor) : size_flaw(model, tensor, *count);
+}
+
+class Reporter {
+ public:
+  explicit Reporter(std::vector<Diagnostic>& found) : found_(found) {}
+
+  void report(const Flaw& flaw, const Anchor& at, const std::string& subject) {
+    if (!flaw.location.empty()) {
+      const auto [entry, is_first] = by_file_.try_emplace(flaw.location.id(), found_.size(), 0);
+      if (!is_first) {
+        ++entry->second.second;
+        return;
+      }
+    }
+    found_.push_back({.code = flaw.code,
+                      .at = at,
+                      .message = fmt::format("{} {}", subject, flaw.message),
+                      .help = std::string(flaw.help)});
+  }
+
+  void add_counts() {
+    for (const auto& [file, first_and_others] : by_file_) {
+      const auto [first, others] = first_and_others;
+      if (others > 0) found_[first].message += fmt::format(" ({} tensors are affected)", others + 1);
+    }
+  }
+
+ private:
+  std::vector<Diagnostic>& found_;
+  std::map<std::uint32_t, std::pair<std::size_t, std::size_t>> by_file_;
+};
+
+void check_attributes(const Index& index, NodeId node, Reporter& reporter) {
+  const Node& record = index[node];
+  for (std::size_t slot = 0; slot < record.attributes.size(); ++slot) {
+    for (const Tensor* tensor : record.attributes[slot].tensors()) {
+      const auto flaw = flaw_of(index.model(), *tensor);
+      if (!flaw) continue;
+      Anchor at = at_node(index, node, Part::attribute, slot);
+      if (!record.outputs.empty()) at.value = record.outputs.front();
+      reporter.report(*flaw, at,
+                      fmt::format("attribute '{}' of {}", record.attributes[slot].name, describe(record)));
+    }
+  }
+}
+
+}  // namespace
+
+void check_tensors(const Analysis& analysis, std::vector<Diagnostic>& found) {
+  const Index& index = analysis.index();
+  Reporter reporter(found);
+  for (const GraphId graph : index.graphs()) {
+    std::uint32_t slot = 0;
+    for (const Tensor* tensor : index[graph].graph->initializers) {
+      if (const auto flaw = flaw_of(index.model(), *tensor)) {
+        reporter.report(*flaw,
+                        {.part = Part::initializer, .graph = graph, .slot = slot, .value = tensor->name},
+                        fmt::format("initializer '{}'", tensor->name));
+      }
+      ++slot;
+    }
+    for (const NodeId node : index[graph].nodes) check_attributes(index, node, reporter);
+  }
+  reporter.add_counts();
+}
+
+}  // namespace graphlens
