@@ -9,19 +9,51 @@ namespace {
 
 using enum DType;
 
-constexpr std::array by_code{unknown, float32, uint8, int8, uint16, int16, int32, int64, string, boolean, float16,
-    float64, uint32, uint64, complex64, complex128, bfloat16, float8_e4m3fn, float8_e4m3fnuz, float8_e5m2,
-    float8_e5m2fnuz, uint4, int4, float4_e2m1fn, float8_e8m0fnu, uint2, int2};
+constexpr std::array by_code{
+    unknown,   float32,    uint8,         int8,           uint16,          int16,       int32,
+    int64,     string,     boolean,       float16,        float64,         uint32,      uint64,
+    complex64, complex128, bfloat16,      float8_e4m3fn,  float8_e4m3fnuz, float8_e5m2, float8_e5m2fnuz,
+    uint4,     int4,       float4_e2m1fn, float8_e8m0fnu, uint2,           int2};
+
+using Kind = AttributeKind;
+
+constexpr auto attribute_types_by_code = std::to_array<AttributeType>({
+    {Kind::undefined},
+    {Kind::real},
+    {Kind::integer},
+    {Kind::string},
+    {Kind::tensor},
+    {Kind::graph},
+    {Kind::real, true},
+    {Kind::integer, true},
+    {Kind::string, true},
+    {Kind::tensor, true},
+    {Kind::graph, true},
+    {Kind::sparse_tensor},
+    {Kind::sparse_tensor, true},
+    {Kind::type},
+    {Kind::type, true},
+});
+
+template <class T, std::size_t size>
+T entry_at(const std::array<T, size>& table, std::int64_t code) {
+  return table[code >= 0 && std::cmp_less(code, size) ? static_cast<std::size_t>(code) : 0];
+}
+
+template <class T, std::size_t size>
+std::int32_t position_in(const std::array<T, size>& table, T entry) {
+  const auto* const found = std::ranges::find(table, entry);
+  return found == table.end() ? 0 : static_cast<std::int32_t>(found - table.begin());
+}
 
 }  // namespace
 
-DType dtype_from_code(std::int64_t code) {
-  return code >= 0 && std::cmp_less(code, by_code.size()) ? by_code[static_cast<std::size_t>(code)] : unknown;
-}
+DType dtype_from_code(std::int64_t code) { return entry_at(by_code, code); }
 
-std::int32_t code_of(DType dtype) {
-  const auto* const found = std::ranges::find(by_code, dtype);
-  return found == by_code.end() ? 0 : static_cast<std::int32_t>(found - by_code.begin());
-}
+std::int32_t code_of(DType dtype) { return position_in(by_code, dtype); }
+
+AttributeType attribute_type_from_code(std::int64_t code) { return entry_at(attribute_types_by_code, code); }
+
+std::int32_t code_of(AttributeType type) { return position_in(attribute_types_by_code, type); }
 
 }  // namespace graphlens::onnx

@@ -1,0 +1,286 @@
+#include "frontends/onnx/reader/model_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "core/io/record_matcher.h"
+#include "core/ir/walk.h"
+#include "frontends/onnx/reader/fields.h"
+#include "frontends/onnx/reader/file_walker.h"
+#include "frontends/onnx/reader/record_parser.h"
+
+namespace graphlens::onnx {
+namespace {
+
+bool is_model_field(std::uint32_t tag) {
+  using namespace model_field;
+  constexpr std::uint32_t tags[] = {
+      varint_tag(ir_version),   bytes_tag(producer_name),  bytes_tag(producer_version),
+      bytes_tag(domain),        varint_tag(model_version), bytes_tag(doc_string),
+      bytes_tag(graph),         bytes_tag(opset_import),   bytes_tag(metadata_props),
+      bytes_tag(training_info), bytes_tag(functions),      bytes_tag(configuration)};
+  return std::ranges::contains(tags, tag);
+}
+
+/// A fork keeps the records that saves have replaced. Once they outweigh the rest, the model is read afresh.
+const Model* worth_reusing(const Model* previous) {
+  constexpr std::size_t slack = 1U << 20U;
+  return previous != nullptr && previous->store.bytes() <= (2 * previous->fresh_store_bytes) + slack
+             ? previous
+             : nullptr;
+}
+
+class ModelReader {
+ public:
+  explicit ModelReader(const ReadRequest& request)
+      : request_(request),
+        previous_(worth_reusing(request.previous)),
+        walker_(*request.source),
+        parser_(model_) {}
+
+  std::expected<BinaryModel, ReadError> read() {
+    try {
+      if (!read_model())
+        return fail("the file is a protobuf message, but not an ONNX model: it holds no graph",
+                    "A TensorFlow graph, or a single tensor of test data, looks like this.");
+    } catch (const CutOff& cut) {
+      return fail(fmt::format("the file is cut off at byte {}: it should have at least {} bytes",
+                              request_.source->size(), cut.promised_size),
+                  "A download or a save did not finish. Copy or export the model again.");
+    } catch (const Malformed& malformed) {
+      return fail(fmt::format("the file is damaged, or no ONNX model: in the record at byte {}, {}",
+                              position_, malformed.what()),
+                  "A transfer in text mode, or a conversion of line ends, does this to a model.");
+    } catch (const PastLimit& limit) {
+      return fail(limit.what(), "");
+    }
+    walker_.verify_unchanged();
+    return BinaryModel{std::move(model_), parser_.parsed_nodes()};
+  }
+
+ private:
+  std::unexpected<ReadError> fail(std::string message, std::string help) {
+    walker_.verify_unchanged();
+    return std::unexpected(ReadError{std::move(message), std::move(help)});
+  }
+
+  /// False if there is no graph.
+  bool read_model() {
+    std::vector<ByteRange> header;
+    std::vector<ByteRange> graphs;
+    std::vector<ByteRange> functions;
+    for (ByteRange rest{0, request_.source->size()}; rest.size > 0;) {
+      position_ = rest.offset;
+      const FileField field = walker_.take_field(rest);
+      if (field.tag == varint_tag(model_field::ir_version)) model_.ir_version = field.integer();
+      if (field.tag == bytes_tag(model_field::graph)) {
+        graphs.push_back(field.content);
+      } else if (field.tag == bytes_tag(model_field::functions)) {
+        functions.push_back(field.content);
+      } else if (!header.empty() && header.back().offset + header.back().size == field.whole.offset) {
+        header.back().size += field.whole.size;
+      } else {
+        header.push_back(field.whole);
+      }
+    }
+    if (graphs.empty()) return false;
+
+    start_model();
+    read_header(header);
+    read_main_graph(graphs);
+    read_functions(functions);
+    locate_external_files();
+    if (previous_ == nullptr) model_.fresh_store_bytes = model_.store.bytes();
+    return true;
+  }
+
+  void start_model() {
+    // How an attribute is read depends on the IR version.
+    if (previous_ != nullptr && previous_->ir_version != model_.ir_version) previous_ = nullptr;
+    model_.path = request_.path;
+    model_.source = request_.source;
+    if (previous_ == nullptr) return;
+    model_.store = previous_->store.fork();
+    model_.payloads = previous_->payloads;
+    model_.fresh_store_bytes = previous_->fresh_store_bytes;
+    model_.main.nodes.reserve(previous_->main.nodes.size());
+    model_.main.initializers.reserve(previous_->main.initializers.size());
+  }
+
+  void read_header(const std::vector<ByteRange>& ranges) {
+    std::string bytes;
+    for (const ByteRange range : ranges) bytes += walker_.read(range);
+    position_ = 0;
+    model_.encoded = previous_ != nullptr && previous_->encoded == bytes ? previous_->encoded
+                                                                         : model_.store.copy_text(bytes);
+    for (std::string_view rest = model_.encoded; !rest.empty();) {
+      const Field field = take_field(rest);
+      switch (field.tag) {
+        case bytes_tag(model_field::producer_name):
+          model_.producer = model_.store.intern(field.content);
+          break;
+        case bytes_tag(model_field::producer_version):
+          model_.producer_version = model_.store.intern(field.content);
+          break;
+        case bytes_tag(model_field::opset_import):
+          model_.opsets.push_back(parser_.parse_opset_import(field.content));
+          break;
+        default: break;
+      }
+    }
+  }
+
+  void read_main_graph(const std::vector<ByteRange>& ranges) {
+    const Graph none;
+    const Graph& before = previous_ != nullptr ? previous_->main : none;
+    RecordMatcher<Node> nodes(before.nodes);
+    RecordMatcher<Tensor> initializers(before.initializers);
+    RecordMatcher<Declaration> inputs(before.inputs);
+    RecordMatcher<Declaration> outputs(before.outputs);
+    RecordMatcher<Declaration> declarations(before.declarations);
+    Graph& graph = model_.main;
+    std::string own_fields;
+
+    constexpr std::size_t records_between_checkpoints = 4096;
+    std::size_t count = 0;
+    // Protobuf merges a message that is given in several parts.
+    for (ByteRange rest : ranges) {
+      while (rest.size > 0) {
+        position_ = rest.offset;
+        if (++count % records_between_checkpoints == 0) {
+          request_.task.checkpoint(static_cast<double>(position_) /
+                                   static_cast<double>(request_.source->size()));
+        }
+        const FileField field = walker_.take_field(rest);
+        switch (field.tag) {
+          case bytes_tag(graph_field::node):
+            graph.nodes.push_back(read_record(field, Message::node, nodes, &RecordParser::parse_node));
+            break;
+          case bytes_tag(graph_field::initializer):
+            graph.initializers.push_back(
+                read_record(field, Message::tensor, initializers, &RecordParser::parse_tensor));
+            break;
+          case bytes_tag(graph_field::sparse_initializer):
+            graph.initializers.push_back(
+                read_record(field, Message::sparse_tensor, initializers, &RecordParser::parse_sparse_tensor));
+            break;
+          case bytes_tag(graph_field::input): graph.inputs.push_back(read_declaration(field, inputs)); break;
+          case bytes_tag(graph_field::output):
+            graph.outputs.push_back(read_declaration(field, outputs));
+            break;
+          case bytes_tag(graph_field::value_info):
+            graph.declarations.push_back(read_declaration(field, declarations));
+            break;
+          default:
+            std::string_view whole = model_.store.copy_text(walker_.read(field.whole));
+            parser_.add_graph_field(graph, take_field(whole), own_fields);
+        }
+      }
+    }
+    graph.encoded = model_.store.copy_text(own_fields);
+  }
+
+  const Declaration* read_declaration(const FileField& field, RecordMatcher<Declaration>& before) {
+    return read_record(field, Message::other, before, &RecordParser::parse_declaration);
+  }
+
+  template <class Record>
+  const Record* read_record(const FileField& field, Message message, RecordMatcher<Record>& before,
+                            const Record* (RecordParser::*parse)(std::string_view)) {
+    const Skeleton& skeleton = walker_.read_skeleton(field.content, message);
+    if (const Record* same = before.take(skeleton.bytes);
+        same != nullptr && move_payloads(*same, skeleton.payloads))
+      return same;
+    parser_.expect_payloads(skeleton.payloads);
+    return (parser_.*parse)(model_.store.copy_text(skeleton.bytes));
+  }
+
+  /// Points a reused record's payloads at where they lie now. False if it does not hold just those.
+  template <class Record>
+  bool move_payloads(const Record& record, std::span<const ByteRange> ranges) {
+    if (ranges.empty()) return true;
+    std::vector<PayloadId> ids;
+    const auto collect = [&](const Tensor& tensor) {
+      if (tensor.payload) ids.push_back(tensor.payload);
+    };
+    if constexpr (std::is_same_v<Record, Node>) {
+      for_each_tensor(record.attributes, collect);
+    } else if constexpr (!std::is_same_v<Record, Declaration>) {
+      for_each_tensor(record, collect);
+    }
+    if (ids.size() != ranges.size()) return false;
+    // Ids were given out in the order of the markers.
+    std::ranges::sort(ids);
+    for (std::size_t i = 0; i < ids.size(); ++i) model_.payloads[ids[i]] = ranges[i];
+    return true;
+  }
+
+  void read_functions(const std::vector<ByteRange>& ranges) {
+    std::unordered_map<std::string_view, const Function*> before;
+    if (previous_ != nullptr) {
+      for (const Function& function : previous_->functions) before.emplace(function.whole_encoded, &function);
+    }
+    for (const ByteRange range : ranges) {
+      position_ = range.offset;
+      request_.task.throw_if_cancelled();
+      const Skeleton& skeleton = walker_.read_skeleton(range, Message::function);
+      if (const auto same = before.extract(skeleton.bytes);
+          same && move_payloads(*same.mapped(), skeleton.payloads)) {
+        model_.functions.push_back(*same.mapped());
+        continue;
+      }
+      parser_.expect_payloads(skeleton.payloads);
+      model_.functions.push_back(parser_.parse_function(model_.store.copy_text(skeleton.bytes)));
+    }
+  }
+
+  void locate_external_files() {
+    if (!parser_.saw_external_data() && (previous_ == nullptr || previous_->external_files.empty())) return;
+    std::set<std::string_view> locations;
+    for_each_tensor(model_, [&](const Tensor& tensor) {
+      if (tensor.external != nullptr) locations.insert(tensor.external->location.text());
+    });
+    for (const std::string_view location : locations) {
+      model_.external_files.push_back(locate_external_file(model_.path, location));
+    }
+  }
+
+  const ReadRequest& request_;
+  const Model* previous_;
+  Model model_;
+  FileWalker walker_;
+  RecordParser parser_;
+  /// Where the record being read starts.
+  std::uint64_t position_ = 0;
+};
+
+}  // namespace
+
+Recognition recognise_binary(std::string_view head) {
+  bool starts_right = false;
+  bool has_version = false;
+  try {
+    while (!head.empty()) {
+      const FieldHead field = take_head(head);
+      if (!is_model_field(field.tag)) break;
+      starts_right = true;
+      has_version |= field.tag == varint_tag(model_field::ir_version);
+      if (field.tag == bytes_tag(model_field::graph) && has_version) return Recognition::yes;
+      head.remove_prefix(std::min<std::uint64_t>(field.size, head.size()));
+    }
+  } catch (const Malformed&) {
+    // The head may end in the middle of a field.
+    return starts_right ? Recognition::maybe : Recognition::no;
+  }
+  return starts_right ? Recognition::maybe : Recognition::no;
+}
+
+std::expected<BinaryModel, ReadError> read_binary(const ReadRequest& request) {
+  return ModelReader(request).read();
+}
+
+}  // namespace graphlens::onnx

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+/// Protobuf's wire format, over bytes in memory.
+namespace graphlens::onnx {
+
+/// The bytes cannot be decoded. The message is the end of a sentence.
+class Malformed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class WireType : std::uint8_t { varint = 0, fixed64 = 1, bytes = 2, fixed32 = 5 };
+
+constexpr std::uint32_t tag_of(std::uint32_t number, WireType type) {
+  return (number << 3U) | static_cast<std::uint32_t>(type);
+}
+constexpr std::uint32_t bytes_tag(std::uint32_t number) { return tag_of(number, WireType::bytes); }
+constexpr std::uint32_t varint_tag(std::uint32_t number) { return tag_of(number, WireType::varint); }
+
+/// A field up to its content.
+struct FieldHead {
+  /// The most bytes that one takes.
+  static constexpr std::size_t longest = 20;
+
+  /// Switching on the whole tag treats a known number with the wrong wire type as unknown, as protobuf does.
+  std::uint32_t tag = 0;
+  /// Of a varint field.
+  std::uint64_t value = 0;
+  /// Of the content that follows; 0 for a varint field.
+  std::uint64_t size = 0;
+
+  [[nodiscard]] std::uint32_t number() const { return tag >> 3U; }
+  [[nodiscard]] std::int64_t integer() const { return static_cast<std::int64_t>(value); }
+};
+
+struct Field : FieldHead {
+  std::string_view content;
+  /// With its head.
+  std::string_view whole;
+};
+
+[[noreturn]] void throw_malformed(const char* cause);
+
+inline std::uint64_t take_varint(std::string_view& bytes) {
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < bytes.size() && i < 10; ++i) {
+    const auto byte = static_cast<std::uint8_t>(bytes[i]);
+    value |= std::uint64_t{byte & 0x7fU} << (7 * i);
+    if (byte < 0x80) {
+      bytes.remove_prefix(i + 1);
+      return value;
+    }
+  }
+  throw_malformed("a number has no end");
+}
+
+inline FieldHead take_head(std::string_view& bytes) {
+  const std::uint64_t tag = take_varint(bytes);
+  if (tag < 8 || tag > UINT32_MAX) throw_malformed("a field has an impossible number");
+  FieldHead head{.tag = static_cast<std::uint32_t>(tag)};
+  switch (static_cast<WireType>(tag & 7U)) {
+    case WireType::varint: head.value = take_varint(bytes); break;
+    case WireType::bytes: head.size = take_varint(bytes); break;
+    case WireType::fixed64: head.size = 8; break;
+    case WireType::fixed32: head.size = 4; break;
+    default: throw_malformed("a field has an impossible wire type");
+  }
+  return head;
+}
+
+inline Field take_field(std::string_view& bytes) {
+  const char* const start = bytes.data();
+  Field field{take_head(bytes)};
+  if (field.size > bytes.size()) throw_malformed("a field is longer than the message that holds it");
+  field.content = {bytes.data(), field.size};
+  bytes.remove_prefix(field.size);
+  field.whole = {start, bytes.data()};
+  return field;
+}
+
+/// Calls `visit` with each number of a repeated varint field, packed or not.
+template <class Visit>
+void for_each_varint(const Field& field, Visit visit) {
+  if (field.tag == varint_tag(field.number())) visit(field.integer());
+  if (field.tag != bytes_tag(field.number())) return;
+  for (std::string_view rest = field.content; !rest.empty();)
+    visit(static_cast<std::int64_t>(take_varint(rest)));
+}
+
+void append_varint(std::string& bytes, std::uint64_t value);
+
+}  // namespace graphlens::onnx
