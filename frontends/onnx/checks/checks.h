@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "core/analysis/analysis.h"
+
+/// The checks that only ONNX has. Each is one file, and one name in dialect.cpp.
+namespace graphlens::onnx {
+
+void check_ir_version(const Analysis& analysis, std::vector<Diagnostic>& found);
+void check_opset_imports(const Analysis& analysis, std::vector<Diagnostic>& found);
+void check_declared_types(const Analysis& analysis, std::vector<Diagnostic>& found);
+void check_functions(const Analysis& analysis, std::vector<Diagnostic>& found);
+void check_annotations(const Analysis& analysis, std::vector<Diagnostic>& found);
+
+}  // namespace graphlens::onnx

@@ -1,0 +1,61 @@
+#include "frontends/onnx/dialect.h"
+
+#include "frontends/onnx/checks/checks.h"
+#include "frontends/onnx/ops/catalogue.h"
+#include "frontends/onnx/ops/multiply_adds.h"
+#include "frontends/onnx/pytorch_origin.h"
+#include "frontends/onnx/versions.h"
+
+namespace graphlens::onnx {
+namespace {
+
+class OnnxDialect final : public Dialect {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "onnx"; }
+  [[nodiscard]] WiringRules wiring_rules() const override { return {}; }
+
+  [[nodiscard]] OpLookup find_op(std::string_view domain, std::string_view op,
+                                 std::int64_t version) const override {
+    return onnx::find_op(domain, op, version);
+  }
+
+  [[nodiscard]] AssumedVersion assumed_version(const Model& model, std::string_view domain) const override {
+    if (!has_opset_imports(model.ir_version)) return {};
+    return {.version = usual_opset(domain, model.ir_version), .is_guess = true};
+  }
+
+  [[nodiscard]] std::string attribute_history(const OpSchema& schema,
+                                              std::string_view attribute) const override {
+    return onnx::attribute_history(schema, attribute);
+  }
+
+  [[nodiscard]] bool may_feed_initializers(const Model& model) const override {
+    return !initializers_must_be_inputs(model.ir_version);
+  }
+
+  [[nodiscard]] bool is_literal(const Node& node) const override {
+    return node.op == "Constant" && node.domain.empty();
+  }
+
+  [[nodiscard]] SourceOrigin origin_of(const Node& node) const override { return pytorch_origin(node); }
+
+  [[nodiscard]] Dim multiply_adds(const Analysis& analysis, NodeId node) const override {
+    return onnx::multiply_adds(analysis, node);
+  }
+
+  void check(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
+    for (const auto run :
+         {check_ir_version, check_opset_imports, check_declared_types, check_functions, check_annotations}) {
+      run(analysis, found);
+    }
+  }
+};
+
+}  // namespace
+
+const Dialect& dialect() {
+  static const OnnxDialect instance;
+  return instance;
+}
+
+}  // namespace graphlens::onnx

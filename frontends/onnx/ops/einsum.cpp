@@ -1,0 +1,111 @@
+#include "frontends/onnx/ops/einsum.h"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <ranges>
+#include <string>
+
+#include "frontends/onnx/ops/shapes.h"
+
+namespace graphlens::onnx {
+namespace {
+
+constexpr char ellipsis = '.';
+
+/// Each term has one character for each label, and one for its ellipsis.
+struct Equation {
+  std::vector<std::string> inputs;
+  std::string output;
+};
+
+std::string parse_term(const OpContext& op, std::string term) {
+  if (const std::size_t dots = term.find("..."); dots != std::string::npos) term.replace(dots, 3, "#");
+  if (std::ranges::count(term, '#') > 1 ||
+      !std::ranges::all_of(term, [](unsigned char c) { return std::isalpha(c) != 0 || c == '#'; })) {
+    op.fail_attribute("equation", "'{}', which is malformed", op.string("equation", ""));
+  }
+  std::ranges::replace(term, '#', ellipsis);
+  return term;
+}
+
+Equation parse_equation(const OpContext& op) {
+  std::string text(op.string("equation", ""));
+  std::erase(text, ' ');
+  const std::size_t arrow = text.find("->");
+  const std::string left = text.substr(0, arrow);
+  Equation equation;
+  for (const auto term : std::views::split(left, ','))
+    equation.inputs.push_back(parse_term(op, std::string(term.begin(), term.end())));
+  if (left.empty()) equation.inputs.emplace_back();
+  if (equation.inputs.size() != op.input_count()) {
+    op.fail_attribute("equation", "'{}', which is for {} inputs, not {}", text, equation.inputs.size(),
+                      op.input_count());
+  }
+  if (arrow != std::string::npos) {
+    equation.output = parse_term(op, text.substr(arrow + 2));
+    for (const char label : equation.output) {
+      if (label != ellipsis && !left.contains(label))
+        op.fail_attribute("equation", "'{}', whose output has '{}', which no input has", text, label);
+    }
+    return equation;
+  }
+  // Implicitly: the ellipsis, then the labels that occur once, in order.
+  for (const char label : left) {
+    if (std::isalpha(static_cast<unsigned char>(label)) != 0 && std::ranges::count(left, label) == 1)
+      equation.output += label;
+  }
+  std::ranges::sort(equation.output);
+  equation.output.insert(0, 1, ellipsis);
+  return equation;
+}
+
+}  // namespace
+
+EinsumSizes solve_einsum(const OpContext& op) {
+  const Equation equation = parse_equation(op);
+  struct Bound {
+    Dim size;
+    InputAxis at;
+  };
+  // The axes under the ellipsis have the labels -1, -2 and so on, from the right.
+  std::map<std::int64_t, Bound> sizes;
+  bool knows_ellipsis = true;
+  for (std::size_t slot = 0; slot < op.input_count(); ++slot) {
+    const std::string& term = equation.inputs[slot];
+    const Shape& shape = op.shape(slot);
+    const bool has_ellipsis = term.contains(ellipsis);
+    has_ellipsis ? require_rank_at_least(op, slot, term.size() - 1) : require_rank(op, slot, term.size());
+    knows_ellipsis &= shape || !has_ellipsis;
+    std::int64_t axis = 0;
+    const auto bind = [&](std::int64_t label) {
+      const InputAxis at{slot, axis++};
+      Bound& bound = sizes.try_emplace(label, Bound{1, at}).first->second;
+      const auto joined = broadcast(bound.size, op.dim(slot, at.axis));
+      if (!joined)
+        require_equal(
+            op, bound.at, at,
+            label < 0 ? "the axes under '...'" : fmt::format("the size of '{}'", static_cast<char>(label)));
+      if (joined && *joined != bound.size) bound = {*joined, at};
+    };
+    for (const char label : term) {
+      if (label != ellipsis) bind(label);
+      for (auto left = label == ellipsis && shape ? std::ssize(*shape) - std::ssize(term) + 1 : 0; left > 0;
+           --left)
+        bind(-left);
+    }
+  }
+  if (!knows_ellipsis) return {};
+
+  Dims result;
+  Dim iterations = 1;
+  for (const auto& [label, bound] : sizes) iterations = iterations * bound.size;
+  for (const char label : equation.output) {
+    for (const auto& [other, bound] : sizes) {
+      if (label == ellipsis ? other < 0 : other == label) result.push_back(bound.size);
+    }
+  }
+  return {std::move(result), std::move(iterations)};
+}
+
+}  // namespace graphlens::onnx

@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "frontends/onnx/ops/contents.h"
+#include "frontends/onnx/ops/rules.h"
+#include "frontends/onnx/ops/shapes.h"
+
+namespace graphlens::onnx {
+namespace {
+
+Dim scaled(const Dim& size, double scale) {
+  constexpr double largest = 1U << 24U;
+  if (size.is_number()) {
+    const double exact = std::floor(static_cast<double>(size.number()) * scale);
+    const float rounded = std::floor(static_cast<float>(size.number()) * static_cast<float>(scale));
+    // Runtimes multiply in float32 and libonnx in float64; where that matters, the size is not certain.
+    return exact == rounded && exact < largest ? Dim(static_cast<std::int64_t>(exact)) : Dim();
+  }
+  constexpr std::int64_t denominator = 256;
+  const double numerator = scale * denominator;
+  return numerator == std::floor(numerator) && numerator < largest
+             ? floor_div(size * static_cast<std::int64_t>(numerator), denominator)
+             : Dim();
+}
+
+void require_one_for_each(const OpContext& op, std::size_t slot, std::size_t axis_count) {
+  require_rank(op, slot, 1);
+  require_size(op, {slot, 0}, static_cast<std::int64_t>(axis_count), "one for each resized axis");
+}
+
+/// The new size of each of the axes.
+Dims sizes_by_scales(const OpContext& op, std::size_t slot, const Numbers& axes) {
+  auto scales = reals_of(op.input(slot));
+  if (const Attribute* written = op.attribute("scales")) {
+    if (written->reals().size() != axes.size())
+      op.fail_attribute("scales", "with {} values for {}", written->reals().size(), op.show(0));
+    scales.emplace(written->reals().begin(), written->reals().end());
+  }
+  require_one_for_each(op, slot, axes.size());
+  if (scales && std::ranges::any_of(*scales, [](double scale) { return !(scale > 0); })) {
+    op.fail(Code::invalid_shape, {Blame::contents(slot)}, "has a scale that is not positive");
+  }
+  const auto whole_scales = elements_of(op.input(slot));
+  Dims sizes(axes.size());
+  // The region of interest then scales the output too.
+  if (op.string("coordinate_transformation_mode", "") == "tf_crop_and_resize") return sizes;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    if (scales) {
+      sizes[i] = scaled(op.dim(0, axes[i]), (*scales)[i]);
+    } else if (whole_scales) {
+      sizes[i] = op.dim(0, axes[i]) * (*whole_scales)[i];
+    }
+  }
+  return sizes;
+}
+
+Dims sizes_as_given(const OpContext& op, std::size_t slot, const Numbers& axes) {
+  require_one_for_each(op, slot, axes.size());
+  Dims sizes = shape_from_contents(op, slot).value_or(Dims(axes.size()));
+  if (std::ranges::any_of(sizes, [](const Dim& size) { return provably_less(size, 0); })) {
+    op.fail(Code::invalid_shape, {Blame::contents(slot)},
+            "is asked for the sizes {}, of which one is negative", to_string(sizes));
+  }
+  return op.string("keep_aspect_ratio_policy", "stretch") == "stretch" ? sizes : Dims(axes.size());
+}
+
+void resize(OpContext& op) {
+  const bool has_sizes_port = op.schema().inputs.size() > 2;
+  if (has_sizes_port) {
+    require_one_of(op, "mode", {"nearest", "linear", "cubic"});
+    require_one_of(op, "nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
+    require_one_of(op, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
+    require_one_of(op, "coordinate_transformation_mode",
+                   {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric",
+                    "tf_half_pixel_for_nn", "tf_crop_and_resize"});
+  }
+  const std::size_t scales = has_sizes_port ? 2 : 1;
+  constexpr std::size_t sizes = 3;
+  // An empty tensor counts as absent: opset 11 has no other way to skip the scales.
+  const auto is_given = [&](std::size_t slot) { return op.has_input(slot) && !op.dim(slot, 0).is(0); };
+  if (has_sizes_port && !is_given(scales) && !is_given(sizes))
+    op.fail(Code::arity, {}, "is given neither scales nor sizes");
+  if (is_given(scales) && is_given(sizes) && op.dim(scales, 0).is_number() && op.dim(sizes, 0).is_number()) {
+    op.fail(Code::arity, {Blame::shape(sizes), Blame::shape(scales)},
+            "is given both scales and sizes; only one may be");
+  }
+
+  Shape dims = op.shape(0);
+  auto axes = op.integers("axes");
+  if (!dims && !axes && is_given(sizes) && !is_given(scales)) dims = shape_from_contents(op, sizes);
+  if (!dims) return;
+  if (!axes) std::ranges::iota(axes.emplace(dims->size()), 0);
+  axis_flags(op, *axes, dims->size(), std::nullopt);
+  const bool by_sizes = is_given(sizes) && (!is_given(scales) || op.dim(sizes, 0).is_number());
+  Dims resized(axes->size());
+  if (by_sizes) resized = sizes_as_given(op, sizes, *axes);
+  if (!is_given(sizes)) resized = sizes_by_scales(op, scales, *axes);
+  for (std::size_t i = 0; i < axes->size(); ++i)
+    (*dims)[normalize_axis(op, (*axes)[i], dims->size())] = resized[i];
+  op.set_shape(0, std::move(dims));
+}
+
+void grid_sample(OpContext& op) {
+  require_rank_at_least(op, 0, 3);
+  const Shape& dims = op.shape(0);
+  if (!dims) return;
+  require_rank(op, 1, dims->size());
+  require_size(op, {1, -1}, std::ssize(*dims) - 2, "one coordinate for each spatial axis");
+  Dims result{require_equal(op, {0, 0}, {1, 0}, "batch size"), (*dims)[1]};
+  for (std::int64_t axis = 1; axis + 1 < std::ssize(*dims); ++axis) result.push_back(op.dim(1, axis));
+  op.set_shape(0, std::move(result));
+}
+
+constexpr auto rules = std::to_array<Rule>({
+    {"GridSample", grid_sample},
+    {"Resize Upsample", resize, 7},
+});
+
+}  // namespace
+
+std::span<const Rule> resizing_rules() { return rules; }
+
+}  // namespace graphlens::onnx
