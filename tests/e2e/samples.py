@@ -43,4 +43,6 @@ BROKEN = adder("bais").SerializeToString()
 
 def errors(result):
     """The code and value of each error in a result of model/check."""
-    return [(found["code"], found["value"]) for found in result["diagnostics"] if found["severity"] == "error"]
+    return [
+        (found["code"], found["value"]) for found in result["diagnostics"] if found["severity"] == "error"
+    ]

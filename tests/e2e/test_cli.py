@@ -27,7 +27,12 @@ def test_json_has_the_fields_of_the_interface(cli, save):
     assert (result["path"], result["format"], result["revision"]) == (str(path), "onnx", 1)
     assert result["reparse"] == {"nodes": 2, "parsed": 2, "checked": 2}
     (found,) = result["diagnostics"]
-    assert (found["graph"], found["node"], found["nodeId"], found["value"]) == ("main", "sum", "main#1", "bais")
+    assert (found["graph"], found["node"], found["nodeId"], found["value"]) == (
+        "main",
+        "sum",
+        "main#1",
+        "bais",
+    )
     assert found["fixes"] == [{"title": "Read 'bias'", "safe": False}]
 
 
@@ -91,13 +96,21 @@ def test_input_shapes(cli, save):
 
 
 def test_a_folder_is_searched_by_content(cli, tmp_path):
-    files = {"a.onnx": GOOD, "deep/er/é b.bin": BROKEN, "EMPTY.ONNX": b"", ".git/c.onnx": GOOD, "d.txt": b"hello"}
+    files = {
+        "a.onnx": GOOD,
+        "deep/er/é b.bin": BROKEN,
+        "EMPTY.ONNX": b"",
+        ".git/c.onnx": GOOD,
+        "d.txt": b"hello",
+    }
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
     (tmp_path / "loop").symlink_to(tmp_path)
     os.mkfifo(tmp_path / "pipe.onnx")
-    found = [os.path.relpath(model["path"], tmp_path) for model in cli.json("check", tmp_path, code=1)["models"]]
+    found = [
+        os.path.relpath(model["path"], tmp_path) for model in cli.json("check", tmp_path, code=1)["models"]
+    ]
     assert found == ["EMPTY.ONNX", "a.onnx", "deep/er/é b.bin"]
 
 
@@ -120,7 +133,12 @@ def test_an_unreadable_model_is_a_finding_for_every_command(cli, tmp_path):
 
 def test_a_syntax_error_has_its_line_and_column(cli, tmp_path):
     path = tmp_path / "net.onnxtxt"
-    lines = ['<ir_version: 10, opset_import: ["" : 18]>', "g (float[2] x) => (float[2] y) {", "\ty = Relu(x $", "}"]
+    lines = [
+        '<ir_version: 10, opset_import: ["" : 18]>',
+        "g (float[2] x) => (float[2] y) {",
+        "\ty = Relu(x $",
+        "}",
+    ]
     path.write_bytes(b"\xef\xbb\xbf" + "\r\n".join(lines).encode())
     found = cli.check(path)["diagnostics"][0]
     assert (found["code"], found["line"], found["column"]) == ("unreadable-model", 3, 13)
@@ -180,11 +198,16 @@ def test_sarif(cli, save, tmp_path):
     (result,) = run["results"]
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "unresolved-input"
     (location,) = result["locations"]
-    assert location["physicalLocation"] == {"artifactLocation": {"uri": "a%20b.onnx"}, "region": {"startLine": 1}}
+    assert location["physicalLocation"] == {
+        "artifactLocation": {"uri": "a%20b.onnx"},
+        "region": {"startLine": 1},
+    }
     assert location["logicalLocations"][0]["fullyQualifiedName"] == "main/sum"
 
 
-@pytest.mark.parametrize(("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
+@pytest.mark.parametrize(
+    ("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)]
+)
 def test_colour_on_a_terminal(cli, save, env, coloured):
     screen, terminal = pty.openpty()
     cli.spawn("check", save(adder("bais")), stdout=terminal, env=cli.env | env).wait()

@@ -84,7 +84,9 @@ def test_it_exits_when_idle_and_only_then(new_daemon):
 def test_a_second_daemon_refuses_to_start(new_daemon):
     daemon = new_daemon()
     daemon.run("daemon", "start", code=0)
-    done = subprocess.run([BIN / "graphlensd"], env=daemon.env, capture_output=True, timeout=TIMEOUT, check=False)
+    done = subprocess.run(
+        [BIN / "graphlensd"], env=daemon.env, capture_output=True, timeout=TIMEOUT, check=False
+    )
     assert done.returncode == 2
     assert b"already" in done.stderr
 

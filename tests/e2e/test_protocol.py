@@ -51,7 +51,9 @@ def test_a_bad_header_is_answered_and_ends_the_connection(rpc, header, code):
 
 
 def test_a_message_may_come_in_any_pieces(rpc):
-    message = b"Content-Type: application/json\r\n" + frame(STATUS).replace(b"Content-Length", b"content-length")
+    message = b"Content-Type: application/json\r\n" + frame(STATUS).replace(
+        b"Content-Length", b"content-length"
+    )
     for byte in message:
         rpc.socket.sendall(bytes([byte]))
     assert "result" in rpc.receive()

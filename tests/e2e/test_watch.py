@@ -72,7 +72,8 @@ def folder_swapped(path, content):
 
 
 @pytest.mark.parametrize(
-    "write", [in_place, renamed_over, deleted_first, relinked, through_a_link, folder_made_again, folder_swapped]
+    "write",
+    [in_place, renamed_over, deleted_first, relinked, through_a_link, folder_made_again, folder_swapped],
 )
 def test_each_way_of_saving_is_announced_once(client, path, write):
     assert client.call("model/subscribe", path=path)["revision"] == 1
@@ -103,7 +104,9 @@ def test_what_is_no_save_makes_no_revision(client, path):
     assert client.call("model/check", path=path)["revision"] == 1
 
 
-@pytest.mark.parametrize("cut", [0, len(GOOD) // 2, GOOD.rindex(b"B\x04")], ids=["empty", "half", "between fields"])
+@pytest.mark.parametrize(
+    "cut", [0, len(GOOD) // 2, GOOD.rindex(b"B\x04")], ids=["empty", "half", "between fields"]
+)
 def test_a_half_written_file_is_not_announced(client, path, cut):
     client.call("model/subscribe", path=path)
     with path.open("wb", buffering=0) as file:
@@ -159,7 +162,11 @@ def test_unsubscribing(rpc, path):
 def test_a_save_is_parsed_and_checked_only_where_it_differs(rpc, save):
     model = chain(1000)
     path = save(model)
-    assert rpc.call("model/subscribe", path=path)["reparse"] == {"nodes": 1000, "parsed": 1000, "checked": 1000}
+    assert rpc.call("model/subscribe", path=path)["reparse"] == {
+        "nodes": 1000,
+        "parsed": 1000,
+        "checked": 1000,
+    }
     model.graph.node[500].op_type = "Tanh"
     save(model)
     assert rpc.next_notification()["reparse"] == {"nodes": 1000, "parsed": 1, "checked": 1}
