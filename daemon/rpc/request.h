@@ -18,8 +18,8 @@ struct Settings;
 struct Snapshot;
 
 /// What a method's handler works with. The handler runs on a worker thread, and may block. Whatever it throws
-/// fails that request only: an `RpcError` as it is; `Cancelled`, `OptionError`, `ConfigError` and `IoError` with
-/// their codes. After `FileChanged` it is run again.
+/// fails that request only: an `RpcError` as it is; `Cancelled`, `OptionError`, `ConfigError` and `IoError`
+/// with their codes. After `FileChanged` it is run again.
 class Request {
  public:
   Request(Services& services, std::shared_ptr<Peer> peer, const Json& params, Task task);
