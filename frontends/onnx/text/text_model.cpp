@@ -94,23 +94,27 @@ Recognition recognise_message(const Lexer& in, bool is_whole_file) {
   return is_telling || !is_whole_file ? Recognition::maybe : Recognition::no;
 }
 
+/// What follows a `<`, which may also start HTML or XML.
+Recognition recognise_header(const Lexer& in) {
+  if (in.token().kind != TokenKind::identifier) return Recognition::no;
+  const std::string_view field = in.token().text;
+  const bool has_colon = in.peek().is(":");
+  if (std::ranges::contains(telling_fields, field)) return has_colon ? Recognition::yes : Recognition::maybe;
+  if (!has_colon) return Recognition::no;
+  if (std::ranges::contains(other_model_fields, field)) return Recognition::yes;
+  // Unlike an XML namespace, a field with a mistyped name has a value.
+  return in.peek(2).kind == TokenKind::identifier ? Recognition::no : Recognition::maybe;
+}
+
 Recognition recognise_onnx_syntax(Lexer in) {
-  if (in.accept("<")) {
-    if (in.token().kind != TokenKind::identifier) return Recognition::no;
-    const std::string_view field = in.token().text;
-    const bool has_colon = in.peek().is(":");
-    if (std::ranges::contains(telling_fields, field))
-      return has_colon ? Recognition::yes : Recognition::maybe;
-    if (!has_colon) return Recognition::no;
-    if (std::ranges::contains(other_model_fields, field)) return Recognition::yes;
-    // Unlike an XML namespace, a field with a mistyped name has a value.
-    return in.peek(2).kind == TokenKind::identifier ? Recognition::no : Recognition::maybe;
-  }
-  if (!in.advance().is_name() || !(in.accept("(") || in.at("=>"))) return Recognition::no;
-  const bool has_typed_input = text::at_type(in);
+  if (in.accept("<")) return recognise_header(in);
+  const bool starts_well = in.advance().is_name() && (in.accept("(") || in.at("=>"));
+  const bool has_typed_input = starts_well && text::at_type(in);
   while (!in.at_end() && !in.at("=>")) in.advance();
   if (!in.accept("=>") || !in.accept("(")) return has_typed_input ? Recognition::maybe : Recognition::no;
-  return has_typed_input || text::at_type(in) ? Recognition::yes : Recognition::maybe;
+  if (starts_well) return has_typed_input || text::at_type(in) ? Recognition::yes : Recognition::maybe;
+  // A model whose first line is mistyped deserves the parser's message.
+  return text::at_type(in) ? Recognition::maybe : Recognition::no;
 }
 
 }  // namespace

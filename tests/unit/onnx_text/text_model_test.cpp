@@ -209,6 +209,7 @@ TEST_CASE("models are told from other text by content", "[onnx-text]") {
     INFO(other);
     CHECK(recognise_text(other) == Recognition::no);
   }
+  CHECK(recognise_text("// no comment\ng (float x) => (float y) {") == Recognition::maybe);
   CHECK(recognise_text("ir_version: 8 graph {} opset_imprt {}") == Recognition::maybe);
   CHECK(recognise_text(repeat("# licence\n", 500).substr(0, Frontend::head_size)) == Recognition::maybe);
 }
