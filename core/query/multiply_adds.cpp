@@ -17,7 +17,7 @@ class Counter {
   MultiplyAdds count(GraphId graph, std::size_t depth) {
     if (const auto& known = counts_[graph]) return *known;
     // What a function that calls itself is told.
-    const MultiplyAdds unknown{.unknown_ops = 1};
+    MultiplyAdds unknown{.unknown_ops = 1};
     if (depth > limits::nesting + limits::call_depth) return unknown;
     counts_[graph] = unknown;
 

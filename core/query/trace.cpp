@@ -63,8 +63,9 @@ class Search {
 
   template <class ForEachNeighbour>
   void spread(std::size_t most_edges, ForEachNeighbour for_each_neighbour) {
-    for (std::size_t next = 0; next < found_.size(); ++next) {
-      const TracedNode from = found_[next];
+    // The list is the queue: it grows meanwhile.
+    for (std::size_t next = 0; next < found_.size();) {
+      const TracedNode from = found_[next++];
       if (static_cast<std::size_t>(from.distance) >= most_edges) return;
       for_each_neighbour(from.node, [&](NodeId node) { reach(node, from.node, from.distance + 1); });
     }
