@@ -46,7 +46,7 @@ std::vector<const pb::OpSchema*> all_versions(std::string_view domain, std::stri
 TypeSet type_set_of(const pb::DataTypeSet& members) {
   TypeSet set;
   for (const pb::DataType member : members) {
-    Type type = TypeBridge().from_proto(pb::Utils::DataTypeUtils::ToTypeProto(member));
+    Type type = type_named(*member);
     if (type.is_tensor()) {
       set.tensors.insert(type.dtype);
     } else {
