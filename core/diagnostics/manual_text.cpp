@@ -230,7 +230,8 @@ main (float[4] x) => () {
      .summary = "Nodes depend on each other in a ring.",
      .meaning = "No order of the nodes lets each run after its inputs are ready. The error stands at the "
                 "ring's first node in the file, and lists the ring. It often comes from inserting a node "
-                "after a value and then redirecting all of that value's readers, the new node too.",
+                "after a value and then redirecting all of that value's readers, the new node too. Functions "
+                "that call themselves, directly or through others, are a cycle too.",
      .example = R"(
 main (float[4] x) => (float[4] y) {
   a = Add(x, b)
@@ -412,22 +413,10 @@ main (bool c, float[4] x) => (float[4] y) {
 
     {.code = Code::control_flow,
      .summary = "The model's control flow cannot run.",
-     .meaning = "Control flow is malformed in some way other than a subgraph's signature. For example, a "
-                "function calls itself, directly or through others; ONNX forbids that, since runtimes expand "
-                "each call in place.",
-     .example = R"(
-<ir_version: 8, opset_import: ["": 17, "local": 1]>
-main (float[4] x) => (float[4] y) {
-  y = local.Twice(x)
-}
-<domain: "local", opset_import: ["": 17, "local": 1]>
-Twice (a) => (b) {
-  b = local.Twice(a)
-}
-)",
-     .fault = "local.Twice(a)",
-     .mend = "Add(a, a)",
-     .cure = "Break the recursion. Use a Loop for repetition."},
+     .meaning = "In formats that build branches and loops from single nodes, as TensorFlow does with Switch "
+                "and Merge, those nodes do not form a whole branch or loop. ONNX uses subgraphs, so nothing "
+                "reports this code for an ONNX model; see `subgraph-signature`.",
+     .cure = "Restore the missing nodes, or export the model again."},
 
     {.code = Code::dead_node,
      .summary = "No output of the graph depends on this node.",

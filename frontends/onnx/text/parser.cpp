@@ -33,6 +33,8 @@ struct Declaration {
   ValueInfoProto info;
   std::optional<::onnx::TensorProto> tensor;
   TextRange name_range;
+  /// It is broken, but seems to have been given values.
+  bool has_lost_values = false;
 };
 
 class Parser final : SubgraphParser {
@@ -207,9 +209,8 @@ class Parser final : SubgraphParser {
     const auto salvage = [&](const Token& name) {
       Declaration declaration{.name_range = name.range};
       declaration.info.set_name(name.value());
-      if (may_have_values && closer == ">" && (in_.previous().is("}") || in_.previous().is_number())) {
-        declaration.tensor.emplace().set_name(name.value());
-      }
+      declaration.has_lost_values =
+          in_.previous().is("}") || in_.previous().is("]") || in_.previous().is_number();
       keep(std::move(declaration));
     };
     parse_tolerant_list(closer, [&] { keep(parse_declaration(may_have_values)); }, salvage);
@@ -255,7 +256,13 @@ class Parser final : SubgraphParser {
     });
     if (in_.accept("<")) {
       parse_declarations(">", true, [&](Declaration declaration) {
-        if (!keep_initializer(declaration)) *graph.add_value_info() = std::move(declaration.info);
+        if (declaration.has_lost_values) {
+          // A tensor cannot say that its shape is unknown, but a broken node's output can.
+          graph.add_node()->add_output(declaration.info.name());
+          ranges.nodes.push_back({.whole = declaration.name_range, .outputs = {declaration.name_range}});
+        } else if (!keep_initializer(declaration)) {
+          *graph.add_value_info() = std::move(declaration.info);
+        }
       });
     }
     parse_body(*graph.mutable_node(), ranges);

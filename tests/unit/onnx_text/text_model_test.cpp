@@ -115,7 +115,6 @@ TEST_CASE("a broken signature gives one error, and keeps its names and the body"
            "g (float a, float b => (y) <float w = {1}> {",
            "g (float a, float b) -> (y) <float w = {1}> {",
            "g (float a, float b) (y) <float w = {1}> {",
-           "g (float a, float b) => (y) <float w = {1 2}> {",
            "g (float a, float b) => (y) <float w = {1} {",
            "g (float a, float b) => (y) <float w = {1}>",
            "(float a, float b) => (y) <float w = {1}> {",
@@ -131,6 +130,12 @@ TEST_CASE("a broken signature gives one error, and keeps its names and the body"
     REQUIRE((graph.input_size() == 2 && graph.output_size() == 1 && graph.initializer_size() == 1));
     CHECK(graph.input(0).name() + graph.input(1).name() + graph.initializer(0).name() == "abw");
   }
+}
+
+TEST_CASE("a broken initializer becomes a broken node, whose output has no shape", "[onnx-text]") {
+  const auto parsed = parse_text("g () => (y) <float[2] w = {1 2}, flaot v = {1}> { y = Add(w, v) }").value();
+  CHECK(outline(parsed) == "w=() v=() y=Add(w,v)");
+  CHECK(parsed.syntax_errors.size() == 2);
 }
 
 TEST_CASE("nesting and errors are bounded", "[onnx-text]") {
