@@ -47,7 +47,7 @@ def refusal(model: onnx.ModelProto) -> str:
     options.intra_op_num_threads = 1
     try:
         onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # noqa: BLE001 - its errors share no other base.
+    except Exception as error:  # Its errors share no other base.
         return str(error)
     return ""
 
@@ -87,7 +87,7 @@ def expansion(schema: Any, opset: int) -> list[Limits]:
     if not onnx.defs.has(schema.name, schema.domain):
         return []
     try:
-        standard = onnx.defs.get_schema(schema.name, schema.since_version, schema.domain)
+        standard: Any = onnx.defs.get_schema(schema.name, schema.since_version, schema.domain)
     except onnx.defs.SchemaError:
         return []
     if standard.has_context_dependent_function:

@@ -44,7 +44,8 @@ def row(schema: Any) -> str:
 
 
 def main() -> None:
-    header = f"// Written by tools/generate_runtime_ops.py from onnxruntime {onnxruntime.__version__}. Do not edit.\n"
+    version = onnxruntime.__version__
+    header = f"// Written by tools/generate_runtime_ops.py from onnxruntime {version}. Do not edit.\n"
     OUTPUT.write_text(header + "".join(row(schema) for schema in schemas() if is_runtime_op(schema)))
 
 

@@ -47,7 +47,7 @@ void check_versions(const Model& model, const Target& target, std::vector<Diagno
     diagnostics.push_back({.code = Code::ir_version,
                            .message = fmt::format("the model has IR version {}, and {} reads up to {}",
                                                   model.ir_version, target, *target.max_ir_version),
-                           .help = "export the model with a lower IR version"});
+                           .help = "Export the model with a lower IR version."});
   }
   for (const OpsetImport& import : model.opsets) {
     const auto domain = target.domains.find(import.domain.text());
@@ -61,7 +61,7 @@ void check_versions(const Model& model, const Target& target, std::vector<Diagno
              fmt::format("the model imports opset {}{}, and the {} that {} supports is {}", import.version,
                          import.domain.empty() ? "" : fmt::format(" of '{}'", import.domain),
                          is_newer ? "newest" : "oldest", target, is_newer ? range.last : range.first),
-         .help = "export the model at an opset that the target supports"});
+         .help = "Export the model at an opset that the target supports."});
   }
 }
 
@@ -155,20 +155,20 @@ class NodeSurvey {
   [[nodiscard]] std::string help_for(const Refusal& refusal, NodeId id) const {
     const Node& node = (*index_)[id];
     if (refusal.cause == Refusal::Cause::dtype) {
-      return fmt::format("for '{}' it takes {}", (*index_)[refusal.value].name, refusal.allowed);
+      return fmt::format("For '{}' it takes {}.", (*index_)[refusal.value].name, refusal.allowed);
     }
-    if (refusal.cause == Refusal::Cause::combination) return "give its inputs and outputs like dtypes";
+    if (refusal.cause == Refusal::Cause::combination) return "Give its inputs and outputs like dtypes.";
     if (refusal.cause == Refusal::Cause::opset) {
       const auto& kernels = *target_->kernels(node.domain.text(), node.op.text());
       const auto distance = [&, opset = analysis_->opset_version(id)](const Kernel& kernel) {
         return std::max(kernel.opsets.first - opset, opset - kernel.opsets.last);
       };
       const OpsetRange nearest = std::ranges::min_element(kernels, {}, distance)->opsets;
-      return fmt::format("the nearest opset at which it has the op is {}",
+      return fmt::format("The nearest opset at which it has the op is {}.",
                          std::clamp(analysis_->opset_version(id), nearest.first, nearest.last));
     }
-    if (analysis_->callee(id) != nullptr) return "inline the model's functions first";
-    return "replace the op; or, if you supply it as a plugin, declare it in graphlens.toml";
+    if (analysis_->callee(id) != nullptr) return "Inline the model's functions first.";
+    return "Replace the op; or, if you supply it as a plugin, declare it in graphlens.toml.";
   }
 
   [[nodiscard]] Diagnostic diagnostic_of(const Group& group) const {

@@ -125,27 +125,28 @@ class WeightCheck {
   /// Whether the value is a factor of a matrix product or a convolution.
   [[nodiscard]] bool is_multiplied(ValueId value) const {
     return value && std::ranges::any_of(index_->uses(value), [&](const Use& use) {
-             return use.slot < 2 && !analysis_->model().dialect->multiply_adds(*analysis_, use.node).is(0);
+             return use.slot < 2 && analysis_->schema(use.node) != nullptr &&
+                    !analysis_->model().dialect->multiply_adds(*analysis_, use.node).is(0);
            });
   }
 
   [[nodiscard]] Verdict judge(const Extremes& found, const Site& site) const {
-    constexpr std::string_view diverged = "training or an earlier conversion went wrong; export it again";
+    constexpr std::string_view diverged = "Training or an earlier conversion went wrong; export it again.";
     if (found.nans.count > 0) {
       if (found.elements > 1) return {Severity::error, diverged};
-      return {Severity::warning, "a lone NaN is harmless only as a marker of missing values"};
+      return {Severity::warning, "A lone NaN is harmless only as a marker of missing values."};
     }
     if (found.infinities.count > 0 && found.elements > 1 && is_multiplied(site.value)) {
       return {Severity::error, diverged};
     }
     if (looks_deliberate(found)) {
       return {Severity::info,
-              "this is usual for a mask or a bound; in float16, a row that is all masked gives NaN"};
+              "This is usual for a mask or a bound; in float16, a row that is all masked gives NaN."};
     }
     if (found.infinities.count > 0)
-      return {Severity::warning, "unless these are bounds, results will be infinite"};
+      return {Severity::warning, "Unless these are bounds, results will be infinite."};
     return {Severity::warning,
-            "keep the nodes that read it in float32 when you convert the model to float16"};
+            "Keep the nodes that read it in float32 when you convert the model to float16."};
   }
 
   void report(const Site& site, std::string_view predicate, const Verdict& verdict) {

@@ -52,7 +52,17 @@ void attention(OpContext& op) {
 }
 
 void multi_head_attention(OpContext& op) {
-  enum Input : std::uint8_t { query, key, value, past_key = 6, past_value, past_length };
+  enum Input : std::uint8_t {
+    query,
+    key,
+    value,
+    bias,
+    padding_mask,
+    attention_bias,
+    past_key,
+    past_value,
+    past_length
+  };
   const std::int64_t heads = positive_attribute(op, "num_heads");
   demand_rank(op, query, {3, 5});
   demand_rank(op, key, {3, 4, 5});
@@ -76,7 +86,6 @@ void multi_head_attention(OpContext& op) {
   }
   op.set_shape(1, Dims{batch, heads, total, key_size});
   op.set_shape(2, Dims{batch, heads, total, value_size});
-  op.set_shape(3, Dims{batch, heads, op.dim(query, 1), total});
 }
 
 void group_query_attention(OpContext& op) {

@@ -79,7 +79,7 @@ void demand_elements(const OpContext& op, std::size_t slot, const Dim& wanted) {
 }
 
 void matmul_nbits(OpContext& op) {
-  enum Input : std::uint8_t { weights = 1, scales, bias = 5 };
+  enum Input : std::uint8_t { input, weights, scales, zero_points, groups, bias };
   const std::int64_t block_size = positive_attribute(op, "block_size");
   multiply_packed(op, "K", "N");
   const Dim columns = op.integer("N", 0);
