@@ -1,15 +1,42 @@
 #include "core/passes/working_model.h"
 
+#include <fmt/format.h>
+
+#include <string>
+#include <unordered_set>
 #include <utility>
 
 namespace graphlens {
+namespace {
 
-AnalysisOptions without_assumptions(AnalysisOptions options) {
-  options.input_shapes.clear();
+/// Exporters give one name to sizes that differ, and runtimes let them. So each open size gets its own.
+std::vector<InputShape> with_distinct_symbols(const Graph& graph) {
+  std::unordered_set<std::uint32_t> passed_over;
+  for (const Tensor* tensor : graph.initializers) passed_over.insert(tensor->name.id());
+  std::unordered_set<std::string> symbols;
+  std::vector<InputShape> shapes;
+  for (const Declaration* input : graph.inputs) {
+    const Type type = type_of(input->type);
+    if (!type.is_tensor() || !type.shape || !passed_over.insert(input->name.id()).second) continue;
+    Dims dims = *type.shape;
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+      const bool is_first_use = dims[axis].is_symbolic() && symbols.insert(format_as(dims[axis])).second;
+      if (dims[axis].is_number() || is_first_use) continue;
+      dims[axis] = Dim::symbol(fmt::format("{}[{}]", input->name, axis));
+    }
+    if (dims != *type.shape) shapes.push_back({std::string(input->name.text()), std::move(dims)});
+  }
+  return shapes;
+}
+
+AnalysisOptions without_assumptions(AnalysisOptions options, const Model& model) {
+  options.input_shapes = with_distinct_symbols(model.main);
   options.use_declarations = false;
   options.use_input_defaults = false;
   return options;
 }
+
+}  // namespace
 
 WorkingModel::WorkingModel(AnalysisPtr checked, Task task)
     : model_(checked->shared_model()), checked_(std::move(checked)), task_{.stop = std::move(task.stop)} {}
@@ -25,7 +52,7 @@ const AnalysisPtr& WorkingModel::proven() {
   if (is_current(proven_)) return proven_;
   const Analysis* previous = proven_ ? proven_.get() : checked_.get();
   proven_ =
-      std::make_shared<const Analysis>(model_, without_assumptions(checked_->options()), previous, task_);
+      std::make_shared<const Analysis>(model_, without_assumptions(checked_->options(), *model_), previous, task_);
   return proven_;
 }
 

@@ -13,7 +13,7 @@ class WorkingModel {
   /// Under the request's options: what the user is shown.
   const AnalysisPtr& checked();
   /// What holds of every run: it trusts no stated type of a computed value, no input's default, and no shape
-  /// that only the request gave.
+  /// that only the request gave. Nor does it take two sizes of inputs for equal because they share a symbol.
   const AnalysisPtr& proven();
   /// The cheaper of the two, for edges and schemas.
   const AnalysisPtr& structure();
@@ -31,8 +31,5 @@ class WorkingModel {
   AnalysisPtr proven_;
   Task task_;
 };
-
-/// `options`, less all that a rewrite must not trust.
-AnalysisOptions without_assumptions(AnalysisOptions options);
 
 }  // namespace graphlens

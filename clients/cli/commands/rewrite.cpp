@@ -1,7 +1,118 @@
+#include "clients/cli/report/rewrite.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
 #include "clients/cli/commands/commands.h"
+#include "clients/cli/wording.h"
 
 namespace graphlens::cli {
+namespace {
 
-Commands rewrite_commands() { return {}; }
+template <void (*Show)(Terminal&, const Json&)>
+void on_output(const Json& result, Invocation& call) {
+  Show(call.out, result);
+}
+
+bool has_errors_or_refusals(const Json& result) {
+  return result["errors"] != 0 || std::ranges::any_of(items_of(result, "skipped"), [](const Json& skip) {
+           return skip["refused"] == true;
+         });
+}
+
+Option passes_option() {
+  return {.name = "PASSES",
+          .field = "passes",
+          .takes = Takes::texts,
+          .help = "Passes, with commas between them; each may have options, as in NAME:key=value",
+          .required = true};
+}
+
+Option output_option() {
+  return {.name = "-o,--output",
+          .field = "output",
+          .takes = Takes::path,
+          .help = "The file to write",
+          .value_name = "OUT",
+          .required = true};
+}
+
+Option force_option() {
+  return {.name = "--force", .field = "force", .takes = Takes::nothing, .help = "Replace files that exist"};
+}
+
+Command passes_command() {
+  Option model = model_option();
+  model.required = false;
+  return {.name = "passes",
+          .summary = "List the passes, and how many places of a model each would change",
+          .examples = {"graphlens passes", "graphlens passes net.onnx"},
+          .options = {model, input_shape_option()},
+          .method = "pass/list",
+          .show = on_output<show_passes>};
+}
+
+Command preview_command() {
+  return {.name = "preview",
+          .summary = "Show what passes would change, and write nothing",
+          .examples = {"graphlens preview net.onnx eliminate-identity,eliminate-dead"},
+          .options = {model_option(), passes_option(), input_shape_option(), target_option()},
+          .method = "pass/preview",
+          .show = on_output<show_preview>,
+          .has_findings = has_errors_or_refusals};
+}
+
+Command apply_command() {
+  return {.name = "apply",
+          .summary = "Run passes, and write the result",
+          .examples = {"graphlens apply net.onnx eliminate-common -o small.onnx",
+                       "graphlens apply net.onnx set-input-shapes --input-shape x=1,3,224,224 -o fixed.onnx"},
+          .options = {model_option(), passes_option(), output_option(), force_option(), input_shape_option(),
+                      target_option()},
+          .method = "pass/apply",
+          .show = on_output<show_applied>,
+          .has_findings = has_errors_or_refusals};
+}
+
+Command fix_command() {
+  const Option unsafe{.name = "--unsafe",
+                      .field = "unsafe",
+                      .takes = Takes::nothing,
+                      .help = "Also apply the fixes that may change what the model computes"};
+  return {.name = "fix",
+          .summary = "Write a model with every safe fix applied",
+          .examples = {"graphlens fix net.onnx -o fixed.onnx",
+                       "graphlens fix net.onnx --unsafe -o net.onnx --force"},
+          .options = {model_option(), output_option(), force_option(), unsafe, target_option()},
+          .method = "model/fix",
+          .show = on_output<show_fixed>,
+          .has_findings = has_errors_or_refusals};
+}
+
+Command extract_command() {
+  const Option inputs{.name = "--inputs",
+                      .field = "inputs",
+                      .takes = Takes::list,
+                      .help = "The values to start from; the model's inputs are added as needed",
+                      .value_name = "A,B"};
+  const Option outputs{.name = "--outputs",
+                       .field = "outputs",
+                       .takes = Takes::list,
+                       .help = "The values to end at; by default, the model's outputs",
+                       .value_name = "C,D"};
+  return {.name = "extract",
+          .summary = "Write the part between some values as a model",
+          .examples = {"graphlens extract net.onnx --inputs hidden --outputs logits -o head.onnx"},
+          .options = {model_option(), inputs, outputs, output_option(), force_option(), input_shape_option()},
+          .method = "model/extract",
+          .show = on_output<show_extracted>,
+          .has_findings = has_errors_or_refusals};
+}
+
+}  // namespace
+
+Commands rewrite_commands() {
+  return {passes_command(), preview_command(), apply_command(), fix_command(), extract_command()};
+}
 
 }  // namespace graphlens::cli

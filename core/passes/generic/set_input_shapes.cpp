@@ -69,7 +69,7 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
   }
   const Index& index = rewriter.index();
   const Analysis& before = rewriter.proven();
-  AnalysisOptions resized = without_assumptions(before.options());
+  AnalysisOptions resized = before.options();
   resized.input_shapes = options.input_shapes;
   const Analysis after(before.shared_model(), resized, &before, rewriter.task());
 

@@ -1,0 +1,164 @@
+#include "clients/cli/report/rewrite.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "clients/cli/report/diff.h"
+#include "clients/cli/report/text.h"
+#include "clients/cli/wording.h"
+
+namespace graphlens::cli {
+namespace {
+
+constexpr std::size_t longest_list = 30;
+
+/// A heading and the first items; nothing for an empty list.
+template <class Show>
+void show_list(Terminal& out, std::string_view heading, const Json& items, Show show) {
+  if (items.empty()) return;
+  out.line(heading, Style::bold);
+  for (std::size_t i = 0; i < std::min(items.size(), longest_list); ++i) show(out.write("  "), items[i]);
+  if (items.size() <= longest_list) return;
+  out.line(fmt::format("  and {} more; --format json has all", grouped(items.size() - longest_list)),
+           Style::dim);
+}
+
+std::string node_text(const Json& node, std::string_view name_field = "name") {
+  const std::string_view name = text_of(node, name_field);
+  return name.empty() ? fmt::format("{} at {}", text_of(node, "op"), text_of(node, "nodeId"))
+                      : fmt::format("{} '{}'", text_of(node, "op"), name);
+}
+
+void show_step(Terminal& out, const Json& step) {
+  out.write(text_of(step, "pass"), Style::accent)
+      .write(fmt::format(": {}; nodes: {} added, {} removed, {} changed", counted(step["places"], "place"),
+                         grouped(step["added"].size()), grouped(step["removed"].size()),
+                         grouped(step["changed"].size())))
+      .line(step["lossy"] == true ? " (lossy)" : "", Style::warning);
+}
+
+void show_origin(Terminal& out, const Json& node) {
+  out.write(node_text(node));
+  std::string_view joint = " from ";
+  for (const Json& source : node["from"])
+    out.write(std::exchange(joint, ", "), Style::dim).write(node_text(source));
+  out.line();
+}
+
+void show_skip(Terminal& out, const Json& skip) {
+  out.write(text_of(skip, "pass"), Style::accent);
+  if (skip["refused"] == true) {
+    out.write(" did not run", Style::error);
+  } else if (!skip["nodeId"].is_null()) {
+    out.write(" left ").write(node_text(skip, "node"));
+  }
+  out.write(": ").line(text_of(skip, "reason"));
+}
+
+void show_outcome(Terminal& out, const Json& result) {
+  show_list(out, "Skipped", result["skipped"], show_skip);
+  show_list(out, "Resolved", result["resolved"], show_headline);
+  show_list(out, "Introduced", result["introduced"], show_headline);
+  if (result["errors"] != 0)
+    out.line(fmt::format("The result has {}.", counted(result["errors"], "error")), Style::error);
+}
+
+void show_files(Terminal& out, const Json& result) {
+  for (const Json& file : result["files"]) {
+    out.write("Wrote ").write(shown_path(text_of(file, "path")), Style::bold);
+    out.line(fmt::format(" ({})", size_text(file["bytes"])), Style::dim);
+  }
+}
+
+void show_fix(Terminal& out, const Json& fix) {
+  out.write(text_of(fix, "title")).write(fix["safe"] == true ? "" : " (unsafe)", Style::warning);
+  out.line(fmt::format("  [{}] {}", text_of(fix, "code"), text_of(fix, "message")), Style::dim);
+}
+
+void show_port(Terminal& out, const Json& port) {
+  out.write(text_of(port, "name")).write(": ").line(type_text(port));
+}
+
+std::string places_text(const Json& pass) {
+  if (pass["places"].is_null()) return "n/a";
+  return pass["places"] == 0 ? "-" : counted(pass["places"], "place");
+}
+
+void show_pass_notes(Terminal& out, const Json& pass, std::size_t indent) {
+  const auto note = [&](std::string_view text) { out.padded({}, indent).line(text, Style::dim); };
+  std::string steps;
+  for (const Json& step : pass["steps"]) steps += (steps.empty() ? "runs " : ", ") + step.get<std::string>();
+  if (!steps.empty()) note(steps);
+  for (const Json& option : pass["options"]) {
+    const std::string_view value = option["default"].is_null() ? "VALUE" : text_of(option, "default");
+    note(fmt::format(":{}={}  {}", text_of(option, "name"), value, text_of(option, "summary")));
+  }
+  if (pass.contains("reason")) note(text_of(pass, "reason"));
+}
+
+}  // namespace
+
+void show_passes(Terminal& out, const Json& result) {
+  std::size_t name_width = 0;
+  std::size_t places_width = 0;
+  for (const Json& pass : result["passes"]) {
+    name_width = std::max(name_width, text_of(pass, "name").size() + 2);
+    if (pass.contains("places")) places_width = std::max(places_width, places_text(pass).size() + 2);
+  }
+  for (const Json& pass : result["passes"]) {
+    out.padded(text_of(pass, "name"), name_width, Style::accent);
+    if (pass.contains("places")) out.padded(places_text(pass), places_width, Style::bold);
+    out.write(text_of(pass, "summary")).line(pass["lossy"] == true ? " (lossy)" : "", Style::warning);
+    show_pass_notes(out, pass, name_width + places_width + 2);
+  }
+}
+
+void show_preview(Terminal& out, const Json& result) {
+  if (result["steps"].empty()) {
+    out.line("No change.");
+  } else {
+    show_diff(out, result);
+  }
+  show_list(out, "Steps", result["steps"], show_step);
+  show_list(out, "Origins", result["origins"], show_origin);
+  show_outcome(out, result);
+}
+
+void show_applied(Terminal& out, const Json& result) {
+  if (result["steps"].empty()) out.line("No change.");
+  show_list(out, "Steps", result["steps"], show_step);
+  show_outcome(out, result);
+  show_files(out, result);
+}
+
+void show_fixed(Terminal& out, const Json& result) {
+  if (result["applied"].empty()) out.line("No fix applies.");
+  show_list(out, "Fixed", result["applied"], show_fix);
+  show_list(out, "Remaining", result["remaining"], show_headline);
+  const auto has_offer = [](const Json& fault) {
+    return std::ranges::any_of(items_of(fault, "fixes"),
+                               [](const Json& fix) { return fix["safe"] == false; });
+  };
+  if (const auto offers = std::ranges::count_if(result["remaining"], has_offer); offers > 0) {
+    out.line(
+        fmt::format("--unsafe would apply the fix offered for {}, which may change what the model computes.",
+                    counted(static_cast<std::uint64_t>(offers), "fault")),
+        Style::dim);
+  }
+  show_files(out, result);
+}
+
+void show_extracted(Terminal& out, const Json& result) {
+  out.line(fmt::format("Extracted {}.", counted(result["nodes"], "node")));
+  show_list(out, "Inputs", result["inputs"], show_port);
+  show_list(out, "Outputs", result["outputs"], show_port);
+  show_list(out, "Inputs of the model that the outputs also need", result["addedInputs"],
+            [](Terminal& terminal, const Json& name) { terminal.line(name.get<std::string>()); });
+  show_list(out, "Faults", result["remaining"], show_headline);
+  show_files(out, result);
+}
+
+}  // namespace graphlens::cli

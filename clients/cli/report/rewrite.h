@@ -1,0 +1,15 @@
+#pragma once
+
+#include "clients/cli/terminal.h"
+#include "protocol/json.h"
+
+// The results of the methods that change a model.
+namespace graphlens::cli {
+
+void show_passes(Terminal& out, const Json& result);
+void show_preview(Terminal& out, const Json& result);
+void show_applied(Terminal& out, const Json& result);
+void show_fixed(Terminal& out, const Json& result);
+void show_extracted(Terminal& out, const Json& result);
+
+}  // namespace graphlens::cli

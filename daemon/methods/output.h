@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+
+#include "core/io/writer.h"
+#include "core/passes/backend.h"
+#include "daemon/rpc/request.h"
+
+// What the methods that change a model share.
+namespace graphlens {
+
+/// One for each format that can be changed and written.
+std::span<const Backend* const> backends();
+
+/// Throws if models of its format cannot be changed, or if only part of it could be read.
+const Backend& backend_for(const Model& model);
+
+/// Where a request wants its result.
+class Output {
+ public:
+  /// From `output` and `force`. Throws at once if the file is taken, before any work is done.
+  explicit Output(Request& request);
+
+  /// Returns {"output", "files": [{"path", "bytes"}]}.
+  [[nodiscard]] Json write(const Model& model) const;
+
+ private:
+  Request* request_;
+  WriteRequest target_;
+};
+
+/// The analysis as it would be had neither the request nor the configuration given input shapes.
+AnalysisPtr with_stated_shapes(const AnalysisPtr& analysis, const Task& task);
+
+std::size_t count_errors(std::span<const Diagnostic> diagnostics);
+
+}  // namespace graphlens

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "core/io/writer.h"
+
+namespace graphlens::onnx {
+
+class ModelWriter final : public Writer {
+ public:
+  /// Past `largest_file`, weights move to a file of their own. The default is all that protobuf can read.
+  explicit ModelWriter(std::uint64_t largest_file = std::numeric_limits<std::int32_t>::max())
+      : largest_file_(largest_file) {}
+
+  [[nodiscard]] std::vector<WrittenFile> write(const Model& model,
+                                               const WriteRequest& request) const override;
+
+ private:
+  std::uint64_t largest_file_;
+};
+
+}  // namespace graphlens::onnx

@@ -1,0 +1,21 @@
+import pass_examples
+import pytest
+from equivalence import Original, apply_and_verify
+
+EXAMPLES = [example for name in pass_examples.names() for example in pass_examples.load(name)[1]]
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: f"{example.name}: {example.title}")
+def test_example(rpc, tmp_path, example):
+    path = example.save(tmp_path)
+    original = None if example.settings.get("run") == "no" else Original(path, example.shapes)
+    applied = apply_and_verify(rpc, path, example.settings["pass"], tmp_path / "after.onnx", original=original)
+    assert pass_examples.describe(rpc, applied) == example.result
+
+
+def test_every_pass_has_examples(rpc):
+    assert sorted(entry["name"] for entry in rpc.call("pass/list")["passes"]) == pass_examples.names()
+
+
+def test_the_manual_is_up_to_date(rpc, tmp_path):
+    assert pass_examples.MANUAL.read_text() == pass_examples.manual(rpc, tmp_path)

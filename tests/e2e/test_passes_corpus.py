@@ -1,0 +1,28 @@
+"""Every pass that the daemon lists, on every model of the corpus that onnxruntime runs."""
+
+import onnx
+import pytest
+from equivalence import Original, apply_and_verify, corpus
+
+RUNNABLE = [pytest.param(path, entry["runs_with"], id=path.stem) for path, entry in corpus() if entry["runs_with"]]
+OPTIONS = {"convert-opset": ":to=21"}
+
+
+def call_of(name, path, shapes):
+    if name != "set-input-shapes":
+        return name + OPTIONS.get(name, "")
+    graph = onnx.load(path, load_external_data=False).graph
+    inputs = {value.name for value in graph.input} - {tensor.name for tensor in graph.initializer}
+    return name + "".join(f":{key}={','.join(map(str, shapes[key]))}" for key in shapes if key in inputs)
+
+
+@pytest.mark.parametrize(("path", "runs_with"), RUNNABLE)
+def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
+    original = Original(path, runs_with["shapes"], runs_with["fill"])
+    for entry in rpc.call("pass/list")["passes"]:
+        call = call_of(entry["name"], path, runs_with["shapes"])
+        with subtests.test(call):
+            if not rpc.call("pass/preview", path=path, passes=[call])["steps"]:
+                continue  # test_writer.py shows that the model is then written as it was.
+            held_to = None if entry["lossy"] else original
+            apply_and_verify(rpc, path, call, tmp_path / f"{entry['name']}.onnx", original=held_to)
