@@ -11,14 +11,14 @@ class Fitting {
   Fitting(const Analysis& analysis, NodeId node, const Target& target)
       : analysis_(&analysis), target_(&target), node_(node), opset_(analysis.opset_version(node)) {}
 
-  [[nodiscard]] std::optional<Refusal> against(std::span<const Kernel> kernels) const {
+  [[nodiscard]] std::optional<Obstacle> against(std::span<const Kernel> kernels) const {
     const Kernel* misfit = nullptr;
     for (const Kernel& kernel : kernels) {
       if (!kernel.opsets.contains(opset_)) continue;
       if (fits(kernel)) return against_dtypes();
       misfit = &kernel;
     }
-    if (misfit == nullptr) return Refusal{.cause = Refusal::Cause::opset};
+    if (misfit == nullptr) return Obstacle{.cause = Obstacle::Cause::opset};
     return explain(kernels, *misfit);
   }
 
@@ -61,10 +61,10 @@ class Fitting {
     return std::ranges::all_of(kernel.limits, [&](const DTypeLimit& limit) { return meets(limit); });
   }
 
-  [[nodiscard]] std::optional<Refusal> against_dtypes() const {
+  [[nodiscard]] std::optional<Obstacle> against_dtypes() const {
     if (!target_->dtypes) return std::nullopt;
     const auto refuse = [&](ValueId value) {
-      return Refusal{Refusal::Cause::dtype, value, *target_->dtypes};
+      return Obstacle{Obstacle::Cause::dtype, value, *target_->dtypes};
     };
     for (const ValueId value : analysis_->index().inputs(node_)) {
       if (!allows(*target_->dtypes, value)) return refuse(value);
@@ -89,15 +89,15 @@ class Fitting {
     return taken;
   }
 
-  [[nodiscard]] Refusal explain(std::span<const Kernel> kernels, const Kernel& misfit) const {
-    Refusal refusal{.cause = Refusal::Cause::combination};
+  [[nodiscard]] Obstacle explain(std::span<const Kernel> kernels, const Kernel& misfit) const {
+    Obstacle obstacle{.cause = Obstacle::Cause::combination};
     for (const DTypeLimit& limit : misfit.limits) {
       if (meets(limit)) continue;
-      refusal.value = value_of(limit.subject);
+      obstacle.value = value_of(limit.subject);
       const DTypeSet taken = taken_for(kernels, limit.subject);
-      if (!allows(taken, refusal.value)) return {Refusal::Cause::dtype, refusal.value, taken};
+      if (!allows(taken, obstacle.value)) return {Obstacle::Cause::dtype, obstacle.value, taken};
     }
-    return refusal;
+    return obstacle;
   }
 
   const Analysis* analysis_;
@@ -108,9 +108,9 @@ class Fitting {
 
 }  // namespace
 
-std::optional<Refusal> refusal_of(const Analysis& analysis, NodeId node, const Target& target,
-                                  std::span<const Kernel> kernels) {
-  if (kernels.empty()) return Refusal{};
+std::optional<Obstacle> obstacle_of(const Analysis& analysis, NodeId node, const Target& target,
+                                    std::span<const Kernel> kernels) {
+  if (kernels.empty()) return Obstacle{};
   return Fitting(analysis, node, target).against(kernels);
 }
 

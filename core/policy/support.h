@@ -10,7 +10,7 @@
 namespace graphlens {
 
 /// Why a target cannot run a node.
-struct Refusal {
+struct Obstacle {
   enum class Cause : std::uint8_t { op, opset, dtype, combination };
 
   Cause cause = Cause::op;
@@ -21,7 +21,7 @@ struct Refusal {
 };
 
 /// `kernels` are the target's for the node's op. What is unknown about the node counts in its favour.
-std::optional<Refusal> refusal_of(const Analysis& analysis, NodeId node, const Target& target,
-                                  std::span<const Kernel> kernels);
+std::optional<Obstacle> obstacle_of(const Analysis& analysis, NodeId node, const Target& target,
+                                    std::span<const Kernel> kernels);
 
 }  // namespace graphlens

@@ -102,11 +102,11 @@ class NodeSurvey {
  private:
   struct Group {
     /// Of the first node.
-    Refusal refusal;
+    Obstacle obstacle;
     std::size_t count = 0;
     std::vector<NodeId> shown;
   };
-  using Reason = std::tuple<std::string_view, std::string_view, Refusal::Cause, DType>;
+  using Reason = std::tuple<std::string_view, std::string_view, Obstacle::Cause, DType>;
 
   void reach(GraphId graph) {
     if (is_reached_[graph.index()]) return;
@@ -126,39 +126,39 @@ class NodeSurvey {
     const Node& node = (*index_)[id];
     for (const GraphId subgraph : index_->subgraphs(id)) reach(subgraph);
     const auto* kernels = target_->kernels(node.domain.text(), node.op.text());
-    const auto refusal =
-        refusal_of(*analysis_, id, *target_, kernels != nullptr ? *kernels : std::span<const Kernel>());
-    if (!refusal) return;
+    const auto obstacle =
+        obstacle_of(*analysis_, id, *target_, kernels != nullptr ? *kernels : std::span<const Kernel>());
+    if (!obstacle) return;
     if (const Function* callee = analysis_->callee(id); callee != nullptr && target_->inlines_functions) {
       reach(index_->body_of(*callee));
       return;
     }
     if (is_faulty_[id.index()] || is_declared(node) || (*is_ignored_)(id)) return;
 
-    const DType dtype = refusal->value ? analysis_->type(refusal->value).dtype : DType::unknown;
-    Group& group = groups_[{node.domain.text(), node.op.text(), refusal->cause, dtype}];
-    if (group.count++ == 0) group.refusal = *refusal;
+    const DType dtype = obstacle->value ? analysis_->type(obstacle->value).dtype : DType::unknown;
+    Group& group = groups_[{node.domain.text(), node.op.text(), obstacle->cause, dtype}];
+    if (group.count++ == 0) group.obstacle = *obstacle;
     if (group.shown.size() < most_nodes_shown) group.shown.push_back(id);
   }
 
-  [[nodiscard]] std::string condition_of(const Refusal& refusal, NodeId node) const {
-    switch (refusal.cause) {
-      case Refusal::Cause::op: break;
-      case Refusal::Cause::opset: return fmt::format(" at opset {}", analysis_->opset_version(node));
-      case Refusal::Cause::dtype: return fmt::format(" on {}", analysis_->type(refusal.value).dtype);
-      case Refusal::Cause::combination:
-        return fmt::format(" on {} together with its other dtypes", analysis_->type(refusal.value).dtype);
+  [[nodiscard]] std::string condition_of(const Obstacle& obstacle, NodeId node) const {
+    switch (obstacle.cause) {
+      case Obstacle::Cause::op: break;
+      case Obstacle::Cause::opset: return fmt::format(" at opset {}", analysis_->opset_version(node));
+      case Obstacle::Cause::dtype: return fmt::format(" on {}", analysis_->type(obstacle.value).dtype);
+      case Obstacle::Cause::combination:
+        return fmt::format(" on {} together with its other dtypes", analysis_->type(obstacle.value).dtype);
     }
     return {};
   }
 
-  [[nodiscard]] std::string help_for(const Refusal& refusal, NodeId id) const {
+  [[nodiscard]] std::string help_for(const Obstacle& obstacle, NodeId id) const {
     const Node& node = (*index_)[id];
-    if (refusal.cause == Refusal::Cause::dtype) {
-      return fmt::format("For '{}' it takes {}.", (*index_)[refusal.value].name, refusal.allowed);
+    if (obstacle.cause == Obstacle::Cause::dtype) {
+      return fmt::format("For '{}' it takes {}.", (*index_)[obstacle.value].name, obstacle.allowed);
     }
-    if (refusal.cause == Refusal::Cause::combination) return "Give its inputs and outputs like dtypes.";
-    if (refusal.cause == Refusal::Cause::opset) {
+    if (obstacle.cause == Obstacle::Cause::combination) return "Give its inputs and outputs like dtypes.";
+    if (obstacle.cause == Obstacle::Cause::opset) {
       const auto& kernels = *target_->kernels(node.domain.text(), node.op.text());
       const auto distance = [&, opset = analysis_->opset_version(id)](const Kernel& kernel) {
         return std::max(kernel.opsets.first - opset, opset - kernel.opsets.last);
@@ -178,11 +178,11 @@ class NodeSurvey {
         .code = Code::unsupported_op,
         .at = at_node(*index_, first, Part::op),
         .message = fmt::format("{} does not support {}{}{}{}: {} {}", *target_, node.domain,
-                               node.domain.empty() ? "" : "::", node.op, condition_of(group.refusal, first),
+                               node.domain.empty() ? "" : "::", node.op, condition_of(group.obstacle, first),
                                group.count, group.count == 1 ? "node," : "nodes, the first being"),
-        .help = help_for(group.refusal, first)};
+        .help = help_for(group.obstacle, first)};
     diagnostic.message += ' ' + describe(node);
-    if (group.refusal.value) diagnostic.at.value = (*index_)[group.refusal.value].name;
+    if (group.obstacle.value) diagnostic.at.value = (*index_)[group.obstacle.value].name;
     for (const NodeId other : std::span(group.shown).subspan(1)) {
       diagnostic.related.push_back({at_node(*index_, other, Part::op), "also " + describe((*index_)[other])});
     }
