@@ -68,7 +68,7 @@ class Comparer {
       }
     }
     list_lone_nodes();
-    count_renamed_values();
+    compare_value_names();
     return std::move(result_);
   }
 
@@ -285,6 +285,7 @@ class Comparer {
           std::vector<Detail> details;
           LineState state = same_name(before.name, after.name) ? LineState::same : LineState::renamed;
           if (sides_.differ(before, after)) {
+            result_.has_reused_name = true;
             const bool is_retyped = type_hash(before) != type_hash(after);
             details.push_back(
                 {is_retyped ? "type" : "values", {}, spell_tensor(before), spell_tensor(after)});
@@ -352,12 +353,14 @@ class Comparer {
     }
   }
 
-  void count_renamed_values() {
+  void compare_value_names() {
     for (const ValueId value : after_.values()) {
       const ValueId partner = matching_.values.before(value);
-      if (partner && !same_name(before_[partner].name, after_[value].name) && !after_[value].name.empty() &&
-          !before_[partner].name.empty()) {
+      if (!partner || after_[value].name.empty() || before_[partner].name.empty()) continue;
+      if (!same_name(before_[partner].name, after_[value].name)) {
         ++result_.diff.cosmetics.renamed_values;
+      } else if (after_[value].producer && !matching_.nodes.before(after_[value].producer)) {
+        result_.has_reused_name = true;
       }
     }
   }

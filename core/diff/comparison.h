@@ -15,6 +15,8 @@ struct Comparison {
   Alignment alignment;
   /// Whether a graph's nodes went from unsorted to sorted, or back.
   bool order_matters = false;
+  /// Whether a name now stands for the output of another node, or for other data.
+  bool has_reused_name = false;
 
   /// How many things it takes to tell what changed.
   [[nodiscard]] std::size_t cost() const {

@@ -15,10 +15,11 @@ using diff::Names;
 /// Up to this many nodes, a second opinion costs next to nothing.
 constexpr std::size_t small_model = 10'000;
 
-/// Where names seem to have been kept, structure must explain the change much better to win.
+/// Where every name still means what it did, the names tell what was really done, even if less would have
+/// done.
 bool is_better(const Comparison& by_structure, const Comparison& by_name) {
-  return by_name.renamings() > 0 ? by_structure.cost() < by_name.cost()
-                                 : 2 * by_structure.cost() <= by_name.cost();
+  const bool names_held = by_name.renamings() == 0 && !by_name.has_reused_name;
+  return names_held ? by_structure.cost() == 0 : by_structure.cost() < by_name.cost();
 }
 
 /// Equal names may be chance, as when a re-export numbers them. So where they leave doubt, both ways are
