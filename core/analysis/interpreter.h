@@ -47,7 +47,7 @@ class Interpreter {
   // In calls.cpp.
   Outcome call(NodeId node, const Function& callee, std::span<const Attribute> attributes,
                std::span<const FactPtr> inputs);
-  std::optional<Finding> first_fault_of_call(const Function& callee) const;
+  [[nodiscard]] std::optional<Finding> first_fault_of_call(const Function& callee) const;
   static std::vector<Attribute> bind_references(std::span<const Attribute> attributes,
                                                 const std::vector<Attribute>& arguments);
 

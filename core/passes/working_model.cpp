@@ -51,8 +51,8 @@ const AnalysisPtr& WorkingModel::checked() {
 const AnalysisPtr& WorkingModel::proven() {
   if (is_current(proven_)) return proven_;
   const Analysis* previous = proven_ ? proven_.get() : checked_.get();
-  proven_ =
-      std::make_shared<const Analysis>(model_, without_assumptions(checked_->options(), *model_), previous, task_);
+  proven_ = std::make_shared<const Analysis>(model_, without_assumptions(checked_->options(), *model_),
+                                             previous, task_);
   return proven_;
 }
 

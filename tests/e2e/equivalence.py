@@ -15,7 +15,12 @@ CHANGE_FIELDS = ("added", "removed", "changed", "text")
 def corpus():
     """The path and the manifest's entry of each ONNX model of the corpus; none if it is absent."""
     manifests = [SHARED / "corpus" / folder / "manifest.json" for folder in ("onnx", "exports")]
-    return [(m.parent / entry["file"], entry) for m in manifests if m.exists() for entry in json.loads(m.read_text())]
+    return [
+        (m.parent / entry["file"], entry)
+        for m in manifests
+        if m.exists()
+        for entry in json.loads(m.read_text())
+    ]
 
 
 def passes_checker(path):
@@ -56,7 +61,9 @@ def make_feeds(path, shapes=None, fill=None):
         if dtype.kind == "f" and (fill is None or np.prod(shape) > 8):
             feeds[value.name] = np.asarray(random.uniform(-1 if fill is None else 0.1, 1, shape), dtype)
         else:
-            feeds[value.name] = np.full(shape, "a" if dtype.kind == "O" else 1 if fill is None else fill, dtype)
+            feeds[value.name] = np.full(
+                shape, "a" if dtype.kind == "O" else 1 if fill is None else fill, dtype
+            )
     return feeds
 
 
@@ -72,7 +79,9 @@ def assert_close(actual, expected, name):
         expected = np.asarray(expected)
         tolerance = 1e-2 if expected.dtype == np.float16 else 1e-4
         scale = np.abs(expected[np.isfinite(expected)]).max(initial=1e-2)
-        np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=tolerance * scale, err_msg=name, strict=True)
+        np.testing.assert_allclose(
+            actual, expected, rtol=tolerance, atol=tolerance * scale, err_msg=name, strict=True
+        )
     else:
         np.testing.assert_array_equal(actual, expected, err_msg=name, strict=True)
 

@@ -9,7 +9,9 @@ EXAMPLES = [example for name in pass_examples.names() for example in pass_exampl
 def test_example(rpc, tmp_path, example):
     path = example.save(tmp_path)
     original = None if example.settings.get("run") == "no" else Original(path, example.shapes)
-    applied = apply_and_verify(rpc, path, example.settings["pass"], tmp_path / "after.onnx", original=original)
+    applied = apply_and_verify(
+        rpc, path, example.settings["pass"], tmp_path / "after.onnx", original=original
+    )
     assert pass_examples.describe(rpc, applied) == example.result
 
 

@@ -4,7 +4,9 @@ import onnx
 import pytest
 from equivalence import Original, apply_and_verify, corpus
 
-RUNNABLE = [pytest.param(path, entry["runs_with"], id=path.stem) for path, entry in corpus() if entry["runs_with"]]
+RUNNABLE = [
+    pytest.param(path, entry["runs_with"], id=path.stem) for path, entry in corpus() if entry["runs_with"]
+]
 OPTIONS = {"convert-opset": ":to=21"}
 
 

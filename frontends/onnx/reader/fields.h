@@ -9,9 +9,9 @@ namespace graphlens::onnx {
 constexpr std::uint32_t payload_marker_field = (1U << 29U) - 1;
 
 namespace model_field {
-constexpr std::uint32_t ir_version = 1, producer_name = 2, producer_version = 3, domain = 4, model_version = 5,
-                        doc_string = 6, graph = 7, opset_import = 8, metadata_props = 14, training_info = 20,
-                        functions = 25, configuration = 26;
+constexpr std::uint32_t ir_version = 1, producer_name = 2, producer_version = 3, domain = 4,
+                        model_version = 5, doc_string = 6, graph = 7, opset_import = 8, metadata_props = 14,
+                        training_info = 20, functions = 25, configuration = 26;
 }
 
 namespace graph_field {
@@ -20,13 +20,13 @@ constexpr std::uint32_t node = 1, name = 2, initializer = 5, input = 11, output 
 }
 
 namespace function_field {
-constexpr std::uint32_t name = 1, input = 4, output = 5, attribute = 6, node = 7, opset_import = 9, domain = 10,
-                        attribute_proto = 11, value_info = 12, overload = 13;
+constexpr std::uint32_t name = 1, input = 4, output = 5, attribute = 6, node = 7, opset_import = 9,
+                        domain = 10, attribute_proto = 11, value_info = 12, overload = 13;
 }
 
 namespace node_field {
-constexpr std::uint32_t input = 1, output = 2, name = 3, op_type = 4, attribute = 5, doc_string = 6, domain = 7,
-                        overload = 8, metadata_props = 9;
+constexpr std::uint32_t input = 1, output = 2, name = 3, op_type = 4, attribute = 5, doc_string = 6,
+                        domain = 7, overload = 8, metadata_props = 9;
 }
 
 namespace attribute_field {
@@ -36,9 +36,9 @@ constexpr std::uint32_t name = 1, f = 2, i = 3, s = 4, t = 5, g = 6, floats = 7,
 }
 
 namespace tensor_field {
-constexpr std::uint32_t dims = 1, data_type = 2, float_data = 4, int32_data = 5, string_data = 6, int64_data = 7,
-                        name = 8, raw_data = 9, double_data = 10, uint64_data = 11, external_data = 13,
-                        data_location = 14;
+constexpr std::uint32_t dims = 1, data_type = 2, float_data = 4, int32_data = 5, string_data = 6,
+                        int64_data = 7, name = 8, raw_data = 9, double_data = 10, uint64_data = 11,
+                        external_data = 13, data_location = 14;
 }
 
 namespace sparse_tensor_field {

@@ -75,12 +75,12 @@ inline FieldHead take_head(std::string_view& bytes) {
 }
 
 inline Field take_field(std::string_view& bytes) {
-  const char* const start = bytes.data();
+  const std::string_view start = bytes;
   Field field{take_head(bytes)};
   if (field.size > bytes.size()) throw_malformed("a field is longer than the message that holds it");
-  field.content = {bytes.data(), field.size};
+  field.content = bytes.substr(0, field.size);
   bytes.remove_prefix(field.size);
-  field.whole = {start, bytes.data()};
+  field.whole = {start.begin(), bytes.begin()};
   return field;
 }
 
