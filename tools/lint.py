@@ -7,6 +7,9 @@ from pathlib import Path
 
 from tidy import ROOT, Tidy
 
+EDITORS = ROOT / "editors"
+NODE_TOOLS = EDITORS / "node_modules/.bin"
+
 
 def project_files() -> list[Path]:
     """All that Git tracks or would track."""
@@ -38,6 +41,20 @@ def passes(command: list[str | Path], files: list[Path]) -> bool:
     return not names or subprocess.run([*command, *names], cwd=ROOT, check=False).returncode == 0
 
 
+def typescript_projects(scripts: list[Path]) -> list[Path]:
+    """The nearest tsconfig.json above each file."""
+    nearest = (
+        next(config for folder in script.parents if (config := folder / "tsconfig.json").is_file())
+        for script in scripts
+    )
+    return sorted(set(nearest))
+
+
+def type_checks(scripts: list[Path]) -> bool:
+    results = [passes([NODE_TOOLS / "tsc", "--project"], [config]) for config in typescript_projects(scripts)]
+    return all(results)
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--linters", type=Path, required=True)
@@ -55,6 +72,11 @@ def main() -> int:
     cpp = [file for file in files if file.suffix in {".cpp", ".h"}]
     python = [file for file in files if file.suffix == ".py"]
     typed = [file for file in python if not file.is_relative_to(ROOT / "tests/e2e")]
+    scripts = [file for file in files if file.suffix in {".ts", ".js", ".mjs"}]
+    web = scripts + [
+        file for file in files if file.is_relative_to(EDITORS) and file.suffix in {".css", ".html", ".json"}
+    ]
+    prettier: list[str | Path] = [NODE_TOOLS / "prettier", "--log-level=warn"]
     clang_format = arguments.linters / "bin/clang-format"
     ruff = [sys.executable, "-m", "ruff", "--quiet"]
 
@@ -63,6 +85,7 @@ def main() -> int:
             "clang-format": passes([clang_format, "-i"], cpp),
             "ruff check": passes([*ruff, "check", "--select=I", "--fix"], python),
             "ruff format": passes([*ruff, "format"], python),
+            "prettier": passes([*prettier, "--write"], web),
         }
     else:
         results = {
@@ -70,6 +93,9 @@ def main() -> int:
             "ruff check": passes([*ruff, "check"], python),
             "ruff format": passes([*ruff, "format", "--diff"], python),
             "mypy": passes([sys.executable, "-m", "mypy", "--no-error-summary"], typed),
+            "prettier": passes([*prettier, "--check"], web),
+            "eslint": passes([NODE_TOOLS / "eslint", "--max-warnings=0"], scripts),
+            "tsc": type_checks(scripts),
             "shellcheck": passes(
                 [arguments.linters / "bin/shellcheck"], list(filter(is_shell_script, files))
             ),
@@ -82,7 +108,7 @@ def main() -> int:
     if failed:
         print(f"lint: failed: {', '.join(failed)}")
     elif not arguments.format:
-        print(f"lint: clean (C++ files: {len(cpp)}, Python files: {len(python)})")
+        print(f"lint: clean (files of C++: {len(cpp)}, Python: {len(python)}, TypeScript: {len(scripts)})")
     return 1 if failed else 0
 
 

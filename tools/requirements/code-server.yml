@@ -1,0 +1,6 @@
+# The VS Code that the tests drive.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - code-server=4.114

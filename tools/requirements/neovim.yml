@@ -1,0 +1,6 @@
+# The Neovim that the tests drive.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - nvim=0.12
