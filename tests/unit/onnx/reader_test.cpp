@@ -61,9 +61,9 @@ constexpr int element_total = 100'000;
     tensor->clear_float_data();
   }
   inner.set_dims(0, element_total);
-  inner.mutable_float_data()->Resize(element_total, 3);
+  inner.mutable_float_data()->resize(element_total, 3);
   graph.mutable_initializer(1)->set_dims(0, element_total);
-  graph.mutable_initializer(1)->mutable_int64_data()->Resize(element_total, -1);
+  graph.mutable_initializer(1)->mutable_int64_data()->resize(element_total, -1);
   return model;
 }
 
