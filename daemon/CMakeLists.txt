@@ -10,3 +10,5 @@ target_include_directories(graphlensd SYSTEM PRIVATE "${ASIO_INCLUDE_DIR}")
 target_link_libraries(graphlensd PRIVATE graphlens_protocol graphlens_config graphlens_onnx spdlog::spdlog mimalloc)
 # Clients tell one build from another by this hash.
 target_link_options(graphlensd PRIVATE LINKER:--build-id=sha1)
+
+include("${PROJECT_SOURCE_DIR}/cmake/install.cmake")

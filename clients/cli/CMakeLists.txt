@@ -12,3 +12,5 @@ check_linker_flag(CXX -static GRAPHLENS_CAN_LINK_STATICALLY)
 if(GRAPHLENS_CAN_LINK_STATICALLY)
   target_link_options(graphlens PRIVATE -static)
 endif()
+
+install(TARGETS graphlens DESTINATION bin)
