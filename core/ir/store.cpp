@@ -10,7 +10,18 @@
 namespace graphlens {
 
 struct Store::Arena {
-  std::pmr::monotonic_buffer_resource memory;
+  using Pool = std::pmr::monotonic_buffer_resource;
+
+  void* take(Pool& pool, std::size_t size, std::size_t alignment) {
+    bytes += size;
+    return pool.allocate(size, alignment);
+  }
+
+  // Like things lie together, so that a sweep over all nodes, or all names, reads memory in order.
+  Pool nodes;
+  Pool names;
+  Pool texts;
+  Pool others;
   std::forward_list<Graph> graphs;
   std::size_t bytes = 0;
 };
@@ -36,7 +47,7 @@ Name Store::intern(std::string_view text) {
   }
   if (const Name known = names_->find(text, hash); !known.empty()) return known;
 
-  auto* entry = new (allocate(sizeof(Name::Entry) + text.size(), alignof(Name::Entry)))
+  auto* entry = new (arena_->take(arena_->names, sizeof(Name::Entry) + text.size(), alignof(Name::Entry)))
       Name::Entry{name_count_++, static_cast<std::uint32_t>(text.size())};
   std::ranges::copy(text, reinterpret_cast<char*>(entry + 1));
   names_->insert(Name(entry), hash);
@@ -55,7 +66,7 @@ const Node* Store::add(Node node) {
   node.serial = node_count_++;
   node.has_subgraphs = std::ranges::any_of(
       node.attributes, [](const Attribute& attribute) { return !attribute.graphs().empty(); });
-  return new (allocate(sizeof(Node), alignof(Node))) Node(node);
+  return new (arena_->take(arena_->nodes, sizeof(Node), alignof(Node))) Node(node);
 }
 
 const Graph* Store::add(Graph graph) {
@@ -65,8 +76,9 @@ const Graph* Store::add(Graph graph) {
 }
 
 std::string_view Store::copy_text(std::string_view text) {
-  const auto characters = copy(text);
-  return {characters.data(), characters.size()};
+  if (text.empty()) return {};
+  char* const first = static_cast<char*>(arena_->take(arena_->texts, text.size(), 1));
+  return {first, text.copy(first, text.size())};
 }
 
 std::size_t Store::bytes() const {
@@ -76,8 +88,7 @@ std::size_t Store::bytes() const {
 }
 
 void* Store::allocate(std::size_t size, std::size_t alignment) {
-  arena_->bytes += size;
-  return arena_->memory.allocate(size, alignment);
+  return arena_->take(arena_->others, size, alignment);
 }
 
 }  // namespace graphlens

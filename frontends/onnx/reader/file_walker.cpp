@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/support/limits.h"
 #include "frontends/onnx/reader/fields.h"
@@ -24,7 +25,7 @@ Message message_within(Message parent, std::uint32_t tag) {
     std::uint32_t field;
     Message child;
   };
-  static constexpr Nesting nestings[] = {
+  static constexpr auto nestings = std::to_array<Nesting>({
       {graph, graph_field::node, node},
       {graph, graph_field::initializer, tensor},
       {graph, graph_field::sparse_initializer, sparse_tensor},
@@ -39,7 +40,7 @@ Message message_within(Message parent, std::uint32_t tag) {
       {attribute, attribute_field::sparse_tensors, sparse_tensor},
       {sparse_tensor, sparse_tensor_field::values, tensor},
       {sparse_tensor, sparse_tensor_field::indices, tensor},
-  };
+  });
   for (const Nesting& nesting : nestings) {
     if (nesting.parent == parent && bytes_tag(nesting.field) == tag) return nesting.child;
   }

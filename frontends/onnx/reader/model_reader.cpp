@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -18,11 +19,10 @@ namespace {
 
 bool is_model_field(std::uint32_t tag) {
   using namespace model_field;
-  constexpr std::uint32_t tags[] = {
-      varint_tag(ir_version),   bytes_tag(producer_name),  bytes_tag(producer_version),
-      bytes_tag(domain),        varint_tag(model_version), bytes_tag(doc_string),
-      bytes_tag(graph),         bytes_tag(opset_import),   bytes_tag(metadata_props),
-      bytes_tag(training_info), bytes_tag(functions),      bytes_tag(configuration)};
+  constexpr std::array tags{varint_tag(ir_version),   bytes_tag(producer_name),  bytes_tag(producer_version),
+                            bytes_tag(domain),        varint_tag(model_version), bytes_tag(doc_string),
+                            bytes_tag(graph),         bytes_tag(opset_import),   bytes_tag(metadata_props),
+                            bytes_tag(training_info), bytes_tag(functions),      bytes_tag(configuration)};
   return std::ranges::contains(tags, tag);
 }
 
