@@ -57,7 +57,7 @@ Json check_result(Request& request, const Snapshot& snapshot) {
       request.task().throw_if_cancelled();
       const std::int64_t position = tally.count(diagnostic.code, diagnostic.severity);
       if (!limit || position < *limit)
-        listed.push_back(diagnostic_json(*analysis, diagnostic, position < excerpts));
+        listed.push_back(diagnostic_json(*analysis, diagnostic, position < excerpts ? &revision : nullptr));
     }
   }
   tally.add_to(result);

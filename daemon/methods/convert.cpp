@@ -98,14 +98,13 @@ Json source_json(const Model& model, const Node& node) {
   return json;
 }
 
-Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic, bool with_excerpts) {
+Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic, const Revision* excerpts_from) {
+  const bool with_excerpts = excerpts_from != nullptr;
   const bool is_syntax_error = diagnostic.text.begin.line != 0;
   Json json = located_json(analysis, diagnostic.at, diagnostic.message, with_excerpts && !is_syntax_error);
   add_verdict(json, diagnostic.code, diagnostic.severity, diagnostic.help);
   add_range(json, diagnostic.text);
-  if (const auto& source = analysis.model().source; with_excerpts && source) {
-    add_excerpt(json, file_excerpt(*source, diagnostic.text));
-  }
+  if (with_excerpts) add_excerpt(json, file_excerpt(*excerpts_from->source, diagnostic.text));
   for (const Note& note : diagnostic.related) {
     json["related"].push_back(located_json(analysis, note.at, note.message, with_excerpts));
   }
@@ -113,10 +112,9 @@ Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic, boo
   return json;
 }
 
-Json diagnostics_json(const Analysis& analysis, std::span<const Diagnostic> diagnostics, bool with_excerpts) {
+Json diagnostics_json(const Analysis& analysis, std::span<const Diagnostic> diagnostics) {
   Json json = Json::array();
-  for (const Diagnostic& diagnostic : diagnostics)
-    json.push_back(diagnostic_json(analysis, diagnostic, with_excerpts));
+  for (const Diagnostic& diagnostic : diagnostics) json.push_back(diagnostic_json(analysis, diagnostic));
   return json;
 }
 

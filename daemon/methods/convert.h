@@ -25,10 +25,10 @@ Json value_json(Name name, const Type& type);
 /// {"file", "line", "code", "module"}, as far as the exporter recorded them; null if it recorded none.
 Json source_json(const Model& model, const Node& node);
 
-/// With excerpts, each also carries the line that the CLI shows for it.
-Json diagnostics_json(const Analysis& analysis, std::span<const Diagnostic> diagnostics,
-                      bool with_excerpts = false);
-Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic, bool with_excerpts);
+Json diagnostics_json(const Analysis& analysis, std::span<const Diagnostic> diagnostics);
+/// Given the revision that was analysed, it also carries the lines that the CLI shows for it.
+Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic,
+                     const Revision* excerpts_from = nullptr);
 
 /// The `unreadable-model` of a revision that has no model, as a diagnostic and as an error.
 Json unreadable_json(const Revision& revision, bool with_excerpt);
