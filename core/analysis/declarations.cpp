@@ -59,12 +59,15 @@ std::vector<FactPtr> main_input_facts(const Index& index, const AnalysisOptions&
   return facts;
 }
 
-FactPtr reconcile(const FactPtr& computed, const Declaration& declaration, DeclarationUse use,
-                  std::uint32_t slot, std::vector<Finding>& findings) {
+FactPtr reconcile(const FactPtr& computed, const Node& node, const Declaration& declaration,
+                  DeclarationUse use, std::uint32_t slot, std::vector<Finding>& findings) {
   Type stated = type_of(declaration.type);
   if (use == DeclarationUse::dtypes_only) stated = without_shapes(std::move(stated));
   const bool has_wrong_dtype = dtypes_conflict(computed->type, stated);
   if (!has_wrong_dtype && !shapes_conflict(computed->type, stated)) {
+    // Trips and branches are decided at run time: a stated number is that of the run that was traced.
+    if (node.has_subgraphs && computed->type.shape && stated.shape)
+      std::ranges::replace_if(*stated.shape, &Dim::is_number, Dim());
     Type refined = refine(computed->type, stated);
     return refined == computed->type ? computed
                                      : share({std::move(refined), computed->elements, computed->reals});

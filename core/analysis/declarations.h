@@ -14,7 +14,7 @@ std::vector<FactPtr> main_input_facts(const Index& index, const AnalysisOptions&
 
 /// An output's fact, given its stated type. Where the two disagree, neither is trusted, and a finding says
 /// so.
-FactPtr reconcile(const FactPtr& computed, const Declaration& declaration, DeclarationUse use,
-                  std::uint32_t slot, std::vector<Finding>& findings);
+FactPtr reconcile(const FactPtr& computed, const Node& node, const Declaration& declaration,
+                  DeclarationUse use, std::uint32_t slot, std::vector<Finding>& findings);
 
 }  // namespace graphlens

@@ -251,7 +251,8 @@ void Interpreter::store(const Frame& frame, NodeId node, std::span<const FactPtr
       // In a function, stated types are often those of one call among several.
       fact = outputs[slot];
     } else {
-      fact = reconcile(outputs[slot], *entry.declaration, result_.declaration_use, slot, findings);
+      fact =
+          reconcile(outputs[slot], index_[node], *entry.declaration, result_.declaration_use, slot, findings);
       state.rests_on_statements |= fact != outputs[slot];
     }
     ++slot;

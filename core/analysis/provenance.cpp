@@ -1,5 +1,7 @@
 #include "core/analysis/provenance.h"
 
+#include <algorithm>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -118,7 +120,16 @@ std::optional<Provenance::Spot> Provenance::source_of_size(Spot spot, const Dim&
                    spot.position) == size;
   };
   constexpr std::size_t most_suspects = 16;
-  if (suspects.empty() || suspects.size() > most_suspects || yields_size()) return std::nullopt;
+  if (suspects.empty() || suspects.size() > most_suspects) return std::nullopt;
+  // A rule may work a hidden size out from the others, as Reshape does from the element count.
+  if (yields_size()) {
+    for (std::size_t slot = 0; slot < facts.size(); ++slot) {
+      const bool is_suspect = std::ranges::contains(suspects | std::views::keys, slot);
+      if (Shape& shape = facts[slot].type.shape; shape && !is_suspect && !facts[slot].elements)
+        std::ranges::fill(*shape, Dim());
+    }
+    if (yields_size()) return std::nullopt;
+  }
   for (const auto& [slot, suspect] : suspects) {
     Shape& sizes = sizes_of(facts[slot], suspect.is_element);
     if (!sizes) continue;

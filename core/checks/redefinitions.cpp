@@ -6,6 +6,7 @@
 #include "core/diagnostics/quirks.h"
 #include "core/index/labels.h"
 #include "core/io/weights.h"
+#include "core/ops/dialect.h"
 #include "core/support/hash.h"
 
 namespace graphlens {
@@ -61,22 +62,36 @@ Diagnostic shadowed_value(const Index& index, ValueId inner) {
           .help = "Some runtimes refuse this, or read the outer value. Rename one of the two."};
 }
 
+/// An unnamed node is elsewhere known by its output, which here would not tell the two apart.
+std::string mention(const Node& node, std::string_view determiner) {
+  return node.name.empty() ? fmt::format("{} {}", determiner, node.op) : describe(node);
+}
+
+bool is_stored(const Index& index, ValueId value) {
+  const ValueEntry& entry = index[value];
+  return entry.producer ? index.model().dialect->is_literal(index[entry.producer])
+                        : entry.kind == ValueKind::initializer;
+}
+
 Diagnostic duplicate_output(const Index& index, ValueId first, ValueId second) {
   const ValueEntry& entry = index[second];
   std::string message = fmt::format("input '{}' is listed twice", entry.name);
   if (entry.producer) {
     const std::string earlier =
         index[first].producer
-            ? fmt::format("{} already produces", describe(index, first))
+            ? fmt::format("{} already produces", mention(index[index[first].producer], "another"))
             : fmt::format("is already {}",
                           index[first].kind == ValueKind::input ? "an input" : "an initializer");
-    message = fmt::format("{} writes '{}', which {}{}", describe(index[entry.producer]), entry.name, earlier,
-                          index[first].graph == entry.graph ? "" : " in an enclosing graph");
+    message = fmt::format("{} writes '{}', which {}{}", mention(index[entry.producer], "this"), entry.name,
+                          earlier, index[first].graph == entry.graph ? "" : " in an enclosing graph");
   }
+  // A runtime that makes initializers of literals sees two initializers.
+  const bool are_both_stored = is_stored(index, first) && is_stored(index, second);
   return {.code = Code::duplicate_output,
           .at = at_value(index, second),
           .message = std::move(message),
-          .help = "Each value has one producer. Rename one of the two, and the inputs that mean it."};
+          .help = "Each value has one producer. Rename one of the two, and the inputs that mean it.",
+          .quirk = are_both_stored ? quirks::duplicate_initializer : std::string_view()};
 }
 
 }  // namespace

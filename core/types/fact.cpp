@@ -60,7 +60,9 @@ bool carries_contents(const Tensor& tensor) {
 Fact fact_of(const Tensor& tensor) {
   Dims dims;
   dims.reserve(tensor.dims.size());
-  for (const std::int64_t dim : tensor.dims) dims.push_back(dim >= 0 ? Dim(dim) : Dim());
+  // Of impossible dims, any may be the wrong one.
+  const bool is_possible = element_count(tensor.dims).has_value();
+  for (const std::int64_t dim : tensor.dims) dims.push_back(is_possible ? Dim(dim) : Dim());
   Fact fact{.type = Type::tensor(tensor.dtype, std::move(dims))};
   if (!carries_contents(tensor)) return fact;
 

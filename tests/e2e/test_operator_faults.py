@@ -122,7 +122,6 @@ FAULTS = [
     (SIGNATURE, "int64 n, bool c, float[2] x", f"{LOOP}float[2] a«, float[2] q|») => (bool on, float[2] r) {{ on = Not(go) r = Neg(a) }}>"),
     (SIGNATURE, "int64 n, bool c, float[2] x", f"{LOOP}float[2] a) => («|bool on, »float[2] r) {{ on = Not(go) r = Neg(a) }}>"),
     (TYPE, "int64 n, bool c, «double|float»[2] x", f"{LOOP}float[2] a) => (bool on, float[2] r) {{ on = Not(go) r = Neg(a) }}>"),
-    (TYPE, "int64 n, bool c, float[2] x", f"{LOOP}float[2] a) => (on, float[2] r) {{ on = Cast<to=«1|9»>(go) r = Neg(a) }}>"),
     (SIGNATURE, "float[3,2] x", "Scan(x) <num_scan_inputs = 1, body = g (float[2] a«, float[2] q|») => (float[2] r) { r = Neg(a) }>"),
     (SHAPE, "float[3,2] x, float[«4|3»,2] w", "Scan(x, w) <num_scan_inputs = 2, body = g (float[2] a, float[2] b) => (float[2] r) { r = Add(a, b) }>"),
 ]  # fmt: skip

@@ -179,6 +179,18 @@ def runs_of(session, graph, runs_with):
             return
 
 
+def has_overhanging_window(graph, computed):
+    """Whether a pooling gets less than its window, where onnxruntime leaves ONNX's formula."""
+    for node in graph.node:
+        if node.op_type in ("MaxPool", "AveragePool") and node.input[0] in computed:
+            ints = {attribute.name: list(attribute.ints) for attribute in node.attribute}
+            kernel = np.array(ints["kernel_shape"])
+            padding = np.reshape(ints.get("pads") or [0, 0], (2, -1)).sum(axis=0)
+            if (computed[node.input[0]].shape[2:] + padding < kernel).any():
+                return True
+    return False
+
+
 def test_inference_never_contradicts_onnxruntime(shared, rpc, tmp_path):
     wrong, compared, run_twice = [], 0, 0
     for path, entry in corpus(shared, "onnx", "exports"):
@@ -195,7 +207,7 @@ def test_inference_never_contradicts_onnxruntime(shared, rpc, tmp_path):
             if entry["valid"]:
                 faults = errors(rpc.call("model/check", path=path, inputShapes=given))
                 wrong += [f"{path.name} at {given}: {fault}" for fault in faults]
-            symbols = symbols_of(graph, shapes)
+            symbols = {} if has_overhanging_window(graph, computed) else symbols_of(graph, shapes)
             tensors = {
                 name: each
                 for name, each in computed.items()

@@ -130,7 +130,19 @@ class Context final : public pb::InferenceContext {
       written.mutable_dims()->Add(tensor->dims.begin(), tensor->dims.end());
       if (has_raw_data_in_memory(*tensor)) written.set_raw_data(std::string(tensor->bytes));
     }
+    for (const Graph* graph : attribute.graphs())
+      signature_to_proto(*graph, *(is_list ? proto.add_graphs() : proto.mutable_g()));
     proto.set_type(static_cast<pb::AttributeProto::AttributeType>(code_of(attribute.type)));
+  }
+
+  /// The nodes are left out: they run through `SubgraphInferencer`.
+  void signature_to_proto(const Graph& graph, pb::GraphProto& proto) const {
+    const auto copy = [&](const Declaration& declaration, pb::ValueInfoProto& value) {
+      value.set_name(std::string(declaration.name.text()));
+      bridge_.to_proto(type_of(declaration.type), *value.mutable_type());
+    };
+    for (const Declaration* input : graph.inputs) copy(*input, *proto.add_input());
+    for (const Declaration* output : graph.outputs) copy(*output, *proto.add_output());
   }
 
   const OpContext& op_;

@@ -18,7 +18,7 @@ void add_own_knowledge(OpSchema& schema) {
   for (const auto rules :
        {elementwise_rules(), generator_rules(), reshaping_rules(), slicing_rules(), gathering_rules(),
         resizing_rules(), reduction_rules(), matrix_rules(), window_rules(), normalization_rules(),
-        recurrent_rules(), quantization_rules(), container_rules(), control_flow_rules()}) {
+        recurrent_rules(), quantization_rules(), signal_rules(), container_rules(), control_flow_rules()}) {
     for (const Rule& rule : rules) {
       if (schema.since_version >= rule.since_version && is_among(schema.name, rule.ops))
         schema.infer = rule.infer;

@@ -31,6 +31,7 @@ std::span<const Rule> window_rules();
 std::span<const Rule> normalization_rules();
 std::span<const Rule> recurrent_rules();
 std::span<const Rule> quantization_rules();
+std::span<const Rule> signal_rules();
 std::span<const Rule> container_rules();
 std::span<const Rule> control_flow_rules();
 
