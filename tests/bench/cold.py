@@ -1,0 +1,47 @@
+"""`graphlens check` with no daemon running, against each peer."""
+
+from functools import partial
+from pathlib import Path
+
+from tests.bench import models
+from tests.bench.bench import Bench, private_daemon
+from tests.bench.plot import plot_cold
+from tests.bench.samples import Samples, digits, timed
+
+PEERS = ["onnx.checker", "onnx-ir load", "onnxruntime session", "polygraphy check lint"]
+
+
+def cold_check(path: Path, runs: int) -> Samples:
+    samples = Samples()
+    # The first run, which is not counted, brings the file and the libraries into the page cache.
+    for run in range(runs + 1):
+        with private_daemon() as daemon:
+            seconds = timed(partial(daemon.run, "check", path, code=0))
+            if run > 0:
+                samples.seconds.append(seconds)
+                samples.peak_bytes.append(daemon.json("daemon", "status")["memory"]["peak"])
+    return samples
+
+
+def measure(bench: Bench) -> None:
+    results: dict[str, dict[str, Samples]] = {}
+    rows = []
+    for name in ("MiniLM", "heavy", "deep", "varied"):
+        path = models.path_of(name)
+        ours = cold_check(path, bench.runs)
+        results[name] = {"graphlens check": ours} | {peer: bench.peer(peer, path) for peer in PEERS}
+        for tool, samples in results[name].items():
+            ratio = digits(samples.median / ours.median) if samples.seconds and samples is not ours else ""
+            rows.append([name, tool, samples.time_text(), samples.memory_text(), ratio])
+    bench.table("Cold check", ["Model", "Tool", "Time", "Peak memory", "Times graphlens's time"], rows)
+    plot_cold(results, models.OUTPUT / "cold.svg")
+
+
+def measure_growth(bench: Bench) -> None:
+    deep, deep10 = (cold_check(models.path_of(name), bench.runs) for name in ("deep", "deep10"))
+    rows = [
+        ["deep", deep.time_text(), deep.memory_text()],
+        ["deep10", deep10.time_text(), deep10.memory_text()],
+        ["Ratio", digits(deep10.median / deep.median), digits(deep10.megabytes / deep.megabytes)],
+    ]
+    bench.table("Ten times the nodes", ["Model", "Cold check", "Peak memory"], rows)

@@ -1,0 +1,69 @@
+"""Runs one peer once, in a process of its own, and prints the seconds and the peak bytes.
+
+The clock starts after the peer's imports, which favours it.
+"""
+
+import importlib
+import re
+import runpy
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+
+def checker(path: str) -> Callable[[], object]:
+    onnx = importlib.import_module("onnx")
+    return lambda: onnx.checker.check_model(path, full_check=True)
+
+
+def onnx_ir(path: str) -> Callable[[], object]:
+    module = importlib.import_module("onnx_ir")
+    return lambda: module.load(path)
+
+
+def onnxruntime(path: str) -> Callable[[], object]:
+    module = importlib.import_module("onnxruntime")
+    return lambda: module.InferenceSession(path, providers=["CPUExecutionProvider"])
+
+
+def polygraphy(path: str) -> Callable[[], object]:
+    for name in ("onnx", "onnxruntime", "onnx_graphsurgeon", "polygraphy.tools"):
+        importlib.import_module(name)
+
+    def lint() -> None:
+        sys.argv = ["polygraphy", "check", "lint", path, "--silent"]
+        try:
+            runpy.run_path(str(Path(sys.executable).with_name("polygraphy")), run_name="__main__")
+        except SystemExit as ending:
+            if ending.code:
+                raise
+
+    return lint
+
+
+def onnxslim(path: str, output: str) -> Callable[[], object]:
+    module = importlib.import_module("onnxslim")
+    return lambda: module.slim(path, output)
+
+
+PEERS: dict[str, Callable[..., Callable[[], object]]] = {
+    "onnx.checker": checker,
+    "onnx-ir load": onnx_ir,
+    "onnxruntime session": onnxruntime,
+    "polygraphy check lint": polygraphy,
+    "onnxslim": onnxslim,
+}
+
+
+def peak_bytes() -> int:
+    # Not getrusage, whose peak is inherited from the parent.
+    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return 1024 * int(kibibytes)
+
+
+if __name__ == "__main__":
+    work = PEERS[sys.argv[1]](*sys.argv[2:])
+    started = time.perf_counter()
+    result = work()
+    print(f"\n{time.perf_counter() - started} {peak_bytes()}")
