@@ -33,7 +33,7 @@ const Declaration* declare_port(Rewriter& rewriter, const Analysis& analysis, Va
 /// Takes the value's name from whatever defined it.
 void undefine(Rewriter& rewriter, const Liveness& live, ValueId value) {
   const ValueEntry& entry = rewriter.index()[value];
-  if (entry.kind == ValueKind::initializer) rewriter.remove_initializer(value);
+  if (is_weight(rewriter.index(), value)) rewriter.remove_initializer(value);
   if (!entry.producer || !live.needs(entry.producer)) return;
   const std::size_t slot = rewriter.index().outputs(entry.producer).position_of(value);
   rewriter.edit(entry.producer).outputs[slot] = rewriter.fresh_name(fmt::format("{}_unused", entry.name));

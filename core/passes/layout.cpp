@@ -12,12 +12,16 @@ std::uint64_t key_of(GraphId graph, Name name) { return (std::uint64_t{graph.ind
 }  // namespace
 
 Layout::Layout(const Index& index, const Scopes& scopes, Edits& edits)
-    : index_(&index), scopes_(&scopes), edits_(&edits), values_(index.values().size()) {
+    : index_(&index),
+      scopes_(&scopes),
+      edits_(&edits),
+      values_(index.values().size()),
+      is_reached_(index.graphs().size()) {
   for (const ValueId value : index.values()) {
     const ValueEntry& entry = index[value];
     values_[value] = {.name = entry.name,
                       .exists = entry.kind != ValueKind::output,
-                      .is_input = entry.kind == ValueKind::input,
+                      .is_input = entry.kind == ValueKind::input && !is_weight(index, value),
                       .is_sweepable = entry.reads > 0 && !entry.is_ambiguous};
     if (!edits.values.contains(value)) continue;
     const ValueEdit& edit = edits.values[value];
@@ -152,6 +156,7 @@ void Layout::visit_reads(Item& item, bool drops, const Visit& visit) {
 }
 
 void Layout::visit_reads(GraphId graph, bool drops, const Visit& visit) {
+  is_reached_[graph] = true;
   for (const ItemId item : ranges_[graph]) visit_reads(items_[item.index()], drops, visit);
   const GraphEdit& edit = edits_->graphs[graph];
   const Graph& record = *(*index_)[graph].graph;
@@ -171,6 +176,8 @@ void Layout::sweep(const std::function<bool(NodeId)>& must_stay) {
   for (const GraphId graph : index_->graphs()) {
     if (!(*index_)[graph].parent) visit_reads(graph, false, count);
   }
+  // The reads in a graph that went with its owner were not counted, so they must not be given back.
+  for (Item& item : items_) item.is_swept = !is_reached_[item.graph];
 
   std::vector<ValueId> unread;
   for (const ValueId value : values_.ids()) {

@@ -77,6 +77,7 @@ class Layout {
   std::vector<Item> items_;
   IdVector<GraphId, IdRange<ItemId>> ranges_;
   IdVector<ValueId, Value> values_;
+  IdVector<GraphId, bool> is_reached_;
   /// By graph and name.
   std::unordered_map<std::uint64_t, ValueId> new_values_;
 };

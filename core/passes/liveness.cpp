@@ -87,7 +87,7 @@ void Liveness::remove_the_rest(Rewriter& rewriter) const {
     }
     for (const ValueId value : entry.values) {
       const ValueEntry& held = (*index_)[value];
-      if (held.kind != ValueKind::initializer || values_[value]) continue;
+      if (!is_weight(*index_, value) || values_[value]) continue;
       // Runtimes differ on which of two initializers of one name counts.
       const ValueId first = held.is_ambiguous ? rewriter.scopes().find_own(graph, held.name) : value;
       if (!values_[first]) rewriter.remove_initializer(value);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/index/order.h"
+#include "core/ops/dialect.h"
 #include "core/passes/layout.h"
 #include "core/passes/rebuild.h"
 #include "core/support/limits.h"
@@ -16,7 +17,7 @@ namespace {
 bool breaks_schema(const Diagnostic& diagnostic) {
   const bool is_about_op = diagnostic.code >= Code::unknown_op && diagnostic.code <= Code::control_flow;
   return diagnostic.at.node && diagnostic.severity == Severity::error && diagnostic.quirk.empty() &&
-         (is_about_op || diagnostic.code == Code::unresolved_input || diagnostic.code == Code::invalid_dtype);
+         (is_about_op || diagnostic.code == Code::invalid_dtype);
 }
 
 std::vector<bool> names_in_use(const Index& index) {
@@ -53,10 +54,17 @@ Rewriter::Rewriter(WorkingModel& working, const Backend& backend)
 }
 
 void Rewriter::mark_nodes() {
+  // Nodes are not held to a schema that was only guessed, so they may break it.
+  std::vector<Name> guessed_domains;
   for (const Diagnostic& diagnostic : analysis_->diagnostics()) {
     if (breaks_schema(diagnostic)) node_marks_[diagnostic.at.node].has_error = true;
+    if (diagnostic.code != Code::missing_opset || !diagnostic.at.node) continue;
+    const Name domain = index()[diagnostic.at.node].domain;
+    if (model().dialect->assumed_version(model(), domain.text()).is_guess) guessed_domains.push_back(domain);
   }
+  for (const Use& use : index().unresolved_inputs()) node_marks_[use.node].has_error = true;
   for (const NodeId node : index().nodes()) {
+    if (std::ranges::contains(guessed_domains, index()[node].domain)) node_marks_[node].has_error = true;
     for (const NodeId awaited : index().control_inputs(node)) {
       if (awaited) node_marks_[awaited].is_awaited = true;
     }
@@ -128,7 +136,7 @@ const Tensor* Rewriter::constant(ValueId value) {
   if (!value || index()[value].is_ambiguous) return nullptr;
   const ValueEntry& entry = index()[value];
   const Tensor* tensor = nullptr;
-  if (entry.kind == ValueKind::initializer) {
+  if (is_weight(index(), value)) {
     tensor = entry.initializer;
   } else if (const auto known = constants_.find(value.index()); known != constants_.end()) {
     tensor = known->second;

@@ -3,7 +3,16 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/ops/dialect.h"
+
 namespace graphlens {
+
+bool is_weight(const Index& index, ValueId value) {
+  const ValueEntry& entry = index[value];
+  if (entry.kind != ValueKind::input) return entry.kind == ValueKind::initializer;
+  return entry.initializer != nullptr && entry.graph == main_graph &&
+         !index.model().dialect->may_feed_initializers(index.model());
+}
 
 Scopes::Scopes(const Index& index)
     : index_(&index),

@@ -8,6 +8,9 @@
 
 namespace graphlens {
 
+/// Whether the value is always its initializer. One that is also an input is, if the format lets none be fed.
+bool is_weight(const Index& index, ValueId value);
+
 /// Which value a name means in which graph.
 class Scopes {
  public:

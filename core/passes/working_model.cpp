@@ -50,9 +50,14 @@ const AnalysisPtr& WorkingModel::checked() {
 
 const AnalysisPtr& WorkingModel::proven() {
   if (is_current(proven_)) return proven_;
+  AnalysisOptions options = without_assumptions(checked_->options(), *model_);
+  // A subgraph's inputs may also take their stated shapes, which `rests_on_statements` does not tell of.
+  if (is_current(checked_) && !checked_->rests_on_statements() && checked_->index().graphs().size() == 1 &&
+      options.input_shapes == checked_->options().input_shapes) {
+    return proven_ = checked_;
+  }
   const Analysis* previous = proven_ ? proven_.get() : checked_.get();
-  proven_ = std::make_shared<const Analysis>(model_, without_assumptions(checked_->options(), *model_),
-                                             previous, task_);
+  proven_ = std::make_shared<const Analysis>(model_, std::move(options), previous, task_);
   return proven_;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/frontend.h"
@@ -25,6 +26,13 @@ std::int64_t default_opset(const Model& model) {
 
 std::int64_t ir_version_for(std::int64_t opset) {
   return 3 + (std::ranges::upper_bound(first_opsets, opset) - first_opsets.begin());
+}
+
+/// Old models had to list their weights as inputs. In a newer one, that would make them mere defaults.
+void unlist_weights(Graph& graph) {
+  std::unordered_set<std::uint32_t> weights;
+  for (const Tensor* tensor : graph.initializers) weights.insert(tensor->name.id());
+  std::erase_if(graph.inputs, [&](const Declaration* input) { return weights.contains(input->name.id()); });
 }
 
 template <class T>
@@ -94,6 +102,9 @@ class OnnxBackend final : public Backend {
     if (after.functions.size() > before.functions.size()) {
       after.ir_version = std::max(after.ir_version, ir_with_functions);
     }
+    if (before.ir_version < ir_with_constant_initializers &&
+        after.ir_version >= ir_with_constant_initializers)
+      unlist_weights(after.main);
   }
 
  private:

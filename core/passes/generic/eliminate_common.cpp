@@ -111,7 +111,7 @@ class Merger {
     for (const ValueId value : (*index_)[graph].values) {
       const ValueEntry& entry = (*index_)[value];
       if (entry.kind == ValueKind::output) break;
-      if (entry.kind != ValueKind::initializer || entry.reads == 0 || entry.is_ambiguous) continue;
+      if (!is_weight(*index_, value) || entry.reads == 0 || entry.is_ambiguous) continue;
       const ValueId first = find_equal(seen, value);
       if (!first) continue;
       if (const auto done = rewriter_->forward(value, first); !done) rewriter_->skip({}, done.error());

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "frontends/onnx/passes/support/op.h"
+
+namespace graphlens::onnx::passes {
+
+/// One op on constants. Inference has found its results' types, so a kernel only fills in their elements.
+struct Evaluation {
+  Op op;
+  /// Nothing for an absent input.
+  std::vector<std::optional<Array>> inputs;
+  std::vector<Array> results;
+
+  [[nodiscard]] bool has(std::size_t slot) const { return slot < inputs.size() && inputs[slot]; }
+  [[nodiscard]] const Array& input(std::size_t slot) const { return inputs.at(slot).value(); }
+  /// The input, broadcast to the result's shape.
+  [[nodiscard]] Array spread(std::size_t slot) const {
+    return input(slot).broadcast_to(results.front().dims());
+  }
+  Array& result() { return results.front(); }
+};
+
+/// Throws `NearMiss` where the result is undefined.
+using Kernel = void (*)(Evaluation&);
+
+// Each is null for other ops.
+/// For ops that compute elements.
+Kernel arithmetic_kernel(std::string_view op);
+/// For ops that only move them.
+Kernel indexing_kernel(std::string_view op);
+
+}  // namespace graphlens::onnx::passes

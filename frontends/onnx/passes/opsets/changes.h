@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "frontends/onnx/passes/opsets/conversion.h"
+
+namespace graphlens::onnx::passes {
+
+/// The opsets between which `op_changes` is complete. Older ones are converted from, but not to.
+constexpr std::int64_t oldest_target_opset = 7;
+constexpr std::int64_t newest_target_opset = 27;
+
+using Adapter = void (*)(Conversion&);
+
+/// An opset in which an op came to be written otherwise, or to mean something else. Versions that only allow
+/// more dtypes, or add an optional input or attribute, are not listed: the schemas tell of those.
+struct OpChange {
+  std::int64_t opset;
+  std::string_view op;
+  /// Into that opset, and out of it to the one before. Null where nothing is to be done.
+  Adapter up;
+  Adapter down;
+};
+
+/// By opset.
+std::span<const OpChange> op_changes();
+
+/// Whether the attribute, which older versions of its op lack, says what they do anyway.
+bool restates_old_behaviour(const Attribute& attribute);
+
+}  // namespace graphlens::onnx::passes
