@@ -37,7 +37,6 @@ Pipeline::Pipeline(const AnalysisPtr& original, const Backend& backend, const Ta
       on_step_(std::move(on_step)) {}
 
 std::size_t Pipeline::run(const PassCall& call) {
-  const AnalysisPtr before = on_step_ ? working_.checked() : nullptr;
   const WorkingModel start = working_;
   const std::size_t reports = reported_.size();
   try {
@@ -45,7 +44,7 @@ std::size_t Pipeline::run(const PassCall& call) {
     require_sound_wiring(*working_.structure());
     if (call.pass->run == nullptr) return run_steps(call);
     const std::size_t places = run_rounds(call);
-    if (places > 0 && on_step_) on_step_({call.pass, places, before, working_.checked()});
+    if (places > 0 && on_step_) on_step_({call.pass, places, working_.structure()->shared_model()});
     return places;
   } catch (const Refusal& refusal) {
     forget_skips(*call.pass);

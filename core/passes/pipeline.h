@@ -20,8 +20,7 @@ class Pipeline {
   struct Step {
     const Pass* pass = nullptr;
     std::size_t places = 0;
-    AnalysisPtr before;
-    AnalysisPtr after;
+    ModelPtr result;
   };
 
   struct Skipped {
@@ -33,7 +32,7 @@ class Pipeline {
     bool is_refusal = false;
   };
 
-  /// Steps are not kept, as each holds two analyses: `on_step` is told of them.
+  /// Steps are not kept, as each holds a model: `on_step` is told of them.
   Pipeline(const AnalysisPtr& original, const Backend& backend, const Task& task = {},
            std::function<void(const Step&)> on_step = {});
 

@@ -8,6 +8,7 @@
 
 #include "core/diff/diff.h"
 #include "core/index/labels.h"
+#include "core/ir/walk.h"
 #include "core/ops/dialect.h"
 #include "core/passes/fault_changes.h"
 #include "core/passes/pipeline.h"
@@ -17,6 +18,8 @@
 
 namespace graphlens {
 namespace {
+
+constexpr std::size_t most_in_brief = 30;
 
 Json option_json(const PassOption& option) {
   constexpr auto kinds = std::to_array<std::string_view>({"integer", "flag", "text"});
@@ -53,22 +56,23 @@ Json places_json(const Pass& pass, const Backend& backend, Request& request) {
 }
 
 Json node_json(const Index& index, NodeId node) {
-  return {
-      {"name", name_json(index[node].name)}, {"op", index[node].op.text()}, {"nodeId", id_of(index, node)}};
+  Json json;
+  json.emplace("name", name_json(index[node].name));
+  json.emplace("op", index[node].op.text());
+  json.emplace("nodeId", id_of(index, node));
+  return json;
 }
 
-Json skipped_json(const Index& index, std::span<const Pipeline::Skipped> all) {
-  Json list = Json::array();
-  for (const Pipeline::Skipped& skipped : all) {
-    const NodeId node = skipped.node;
-    list.push_back({{"node", node ? name_json(index[node].name) : Json()},
-                    {"nodeId", node ? Json(id_of(index, node)) : Json()},
-                    {"op", node ? Json(index[node].op.text()) : Json()},
-                    {"pass", skipped.pass->name},
-                    {"reason", skipped.reason},
-                    {"refused", skipped.is_refusal}});
-  }
-  return list;
+Json skip_json(const Index& index, const Pipeline::Skipped& skipped) {
+  const NodeId node = skipped.node;
+  Json json;
+  json.emplace("node", node ? name_json(index[node].name) : Json());
+  json.emplace("nodeId", node ? Json(id_of(index, node)) : Json());
+  json.emplace("op", node ? Json(index[node].op.text()) : Json());
+  json.emplace("pass", skipped.pass->name);
+  json.emplace("reason", skipped.reason);
+  json.emplace("refused", skipped.is_refusal);
+  return json;
 }
 
 /// The passes of a request, run, and what they changed.
@@ -79,23 +83,30 @@ class Preview {
         backend_(&backend_for(request.analysis()->model())),
         calls_(parse_pipeline(*backend_, fmt::to_string(fmt::join(request.params().texts("passes"), ",")),
                               request.analysis()->options().input_shapes)),
+        is_brief_(request.params().flag("brief")),
         original_(starting_point()),
+        result_(original_),
         pipeline_(original_, *backend_, request.task(),
                   [this](const Pipeline::Step& step) { add_step(step); }) {
     for (const PassCall& call : calls_) pipeline_.run(call);
+    if (is_brief_) result_ = pipeline_.result();
   }
 
-  const Model& model() { return pipeline_.result()->model(); }
+  [[nodiscard]] const Model& model() const { return result_->model(); }
+  [[nodiscard]] bool is_brief() const { return is_brief_; }
 
-  Json to_json() {
-    const Analysis& after = *pipeline_.result();
-    if (steps_.size() != 1) compare(*original_, after);
-    Json result = std::move(last_change_);
-    result["steps"] = std::move(steps_);
-    result["origins"] = origins_json(after.index());
-    result["skipped"] = skipped_json(original_->index(), pipeline_.skipped());
-    add_faults(result, after);
-    return result;
+  /// The fields of `model/diff`, and "origins".
+  void add_change(Json& json) {
+    if (is_brief_ || steps_.size() != 1) diff_ = diff_models(*original_, *result_, {}, request_->task());
+    json = diff_json(*original_, *result_, diff_);
+    add_origins(json);
+  }
+
+  /// All other fields.
+  void add_outcome(Json& json) {
+    json["steps"] = std::move(steps_);
+    add_skipped(json);
+    add_faults(json);
   }
 
  private:
@@ -107,55 +118,79 @@ class Preview {
                                                     : analysis;
   }
 
-  void compare(const Analysis& before, const Analysis& after) {
-    last_diff_ = diff_models(before, after, {}, request_->task());
-    last_change_ = diff_json(before, after, last_diff_);
+  void add_step(const Pipeline::Step& step) {
+    Json& entry = steps_.emplace_back();
+    if (!is_brief_) {
+      const AnalysisPtr before = result_;
+      result_ =
+          std::make_shared<const Analysis>(step.result, before->options(), before.get(), request_->task());
+      diff_ = diff_models(*before, *result_, {}, request_->task());
+      entry = diff_json(*before, *result_, diff_);
+    }
+    entry["pass"] = step.pass->name;
+    entry["places"] = step.places;
+    entry["lossy"] = step.pass->is_lossy;
+    entry["nodes"] = count_nodes(step.result->main);
   }
 
-  void add_step(const Pipeline::Step& step) {
-    compare(*step.before, *step.after);
-    Json entry{{"pass", step.pass->name}, {"places", step.places}, {"lossy", step.pass->is_lossy}};
-    for (const char* field : {"added", "removed", "changed", "text"}) entry[field] = last_change_[field];
-    steps_.push_back(std::move(entry));
+  /// Counts the items under "totals", and gives those that are to be listed.
+  template <class Item>
+  std::span<const Item> listed(Json& json, const char* field, const std::vector<Item>& items) const {
+    json["totals"][field] = items.size();
+    return std::span(items).first(is_brief_ ? std::min(items.size(), most_in_brief) : items.size());
   }
 
   /// Of each node that is new, or that stands for more than the one it was.
-  [[nodiscard]] Json origins_json(const Index& index) const {
+  void add_origins(Json& json) const {
+    const Index& index = result_->index();
+    std::vector<NodeId> nodes = diff_.added;
+    for (const NodeChange& change : diff_.changed) {
+      if (pipeline_.origins().of(index[change.after]).size() > 1) nodes.push_back(change.after);
+    }
     Json list = Json::array();
-    const auto add = [&](NodeId node, std::size_t least) {
-      const std::vector<NodeId> sources = pipeline_.origins().of(index[node]);
-      if (sources.size() < least) return;
-      Json entry = node_json(index, node);
-      Json& from = entry["from"] = Json::array();
-      for (const NodeId source : sources) from.push_back(node_json(original_->index(), source));
-      list.push_back(std::move(entry));
-    };
-    for (const NodeId node : last_diff_.added) add(node, 0);
-    for (const NodeChange& change : last_diff_.changed) add(change.after, 2);
-    return list;
+    for (const NodeId node : listed(json, "origins", nodes)) {
+      Json& from = list.emplace_back(node_json(index, node))["from"] = Json::array();
+      for (const NodeId source : pipeline_.origins().of(index[node]))
+        from.push_back(node_json(original_->index(), source));
+    }
+    json["origins"] = std::move(list);
   }
 
-  void add_faults(Json& result, const Analysis& after) {
-    const std::vector<Diagnostic> faults = request_->review(after);
-    const FaultChanges changes =
-        &after == original_.get()
-            ? FaultChanges()
-            : compare_faults(request_->review(*original_), faults, after.index(), pipeline_.origins());
-    Json& introduced = result["introduced"] = diagnostics_json(after, changes.introduced);
+  void add_skipped(Json& json) const {
+    std::vector<const Pipeline::Skipped*> all;
+    all.reserve(pipeline_.skipped().size());
+    for (const Pipeline::Skipped& skipped : pipeline_.skipped()) all.push_back(&skipped);
+    std::ranges::stable_partition(all, &Pipeline::Skipped::is_refusal);
+    Json list = Json::array();
+    for (const Pipeline::Skipped* skipped : listed(json, "skipped", all))
+      list.push_back(skip_json(original_->index(), *skipped));
+    json["skipped"] = std::move(list);
+  }
+
+  void add_faults(Json& json) const {
+    const std::vector<Diagnostic> faults = request_->review(*result_);
+    const FaultChanges changes = result_ == original_ ? FaultChanges()
+                                                      : compare_faults(request_->review(*original_), faults,
+                                                                       result_->index(), pipeline_.origins());
+    Json introduced = diagnostics_json(*result_, listed(json, "introduced", changes.introduced));
     for (Json& hazard : diagnostics_json(*original_, pipeline_.reported()))
       introduced.push_back(std::move(hazard));
-    result["resolved"] = diagnostics_json(*original_, changes.resolved);
-    result["errors"] = count_errors(faults) + count_errors(pipeline_.reported());
+    json["totals"]["introduced"] = changes.introduced.size() + pipeline_.reported().size();
+    json["introduced"] = std::move(introduced);
+    json["resolved"] = diagnostics_json(*original_, listed(json, "resolved", changes.resolved));
+    json["errors"] = count_errors(faults) + count_errors(pipeline_.reported());
   }
 
   Request* request_;
   const Backend* backend_;
   std::vector<PassCall> calls_;
+  bool is_brief_;
   AnalysisPtr original_;
+  AnalysisPtr result_;
   Pipeline pipeline_;
   Json steps_ = Json::array();
-  ModelDiff last_diff_;
-  Json last_change_;
+  /// The last one made.
+  ModelDiff diff_;
 };
 
 }  // namespace
@@ -179,13 +214,21 @@ Json list_passes(Request& request) {
   return {{"passes", std::move(passes)}};
 }
 
-Json preview_passes(Request& request) { return Preview(request).to_json(); }
+Json preview_passes(Request& request) {
+  Preview preview(request);
+  Json result;
+  preview.add_change(result);
+  preview.add_outcome(result);
+  return result;
+}
 
 Json apply_passes(Request& request) {
   const Output output(request);
   Preview preview(request);
   // First, as the output may be the very file that the original's weights are read from.
-  Json result = preview.to_json();
+  Json result;
+  if (!preview.is_brief()) preview.add_change(result);
+  preview.add_outcome(result);
   result.update(output.write(preview.model()));
   return result;
 }

@@ -12,6 +12,12 @@ SHARED = ROOT.parent / "shared"
 CHANGE_FIELDS = ("added", "removed", "changed", "text")
 
 
+def parse(text):
+    """From ONNX's syntax. With no header, the model has IR version 10 and opset 21."""
+    header = "" if text.lstrip().startswith("<") else '<ir_version: 10, opset_import: ["" : 21]>'
+    return onnx.parser.parse_model(header + text)
+
+
 def corpus():
     """The path and the manifest's entry of each ONNX model of the corpus; none if it is absent."""
     manifests = [SHARED / "corpus" / folder / "manifest.json" for folder in ("onnx", "exports")]
@@ -89,9 +95,9 @@ def assert_close(actual, expected, name):
 class Original:
     """A model to hold rewrites to. It is checked and run once, when first needed."""
 
-    def __init__(self, path, shapes=None, fill=None):
+    def __init__(self, path, feeds=None):
         self.path = path
-        self.feeds = make_feeds(path, shapes, fill)
+        self.feeds = make_feeds(path) if feeds is None else feeds
 
     @functools.cached_property
     def is_valid(self):

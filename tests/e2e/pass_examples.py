@@ -23,12 +23,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import onnx
+from equivalence import parse
 from harness import ROOT, Daemon
 
 FOLDER = ROOT / "tests" / "passes"
 MANUAL = ROOT / "docs" / "passes.md"
 MARKER = "<!-- What follows is made by tests/e2e/pass_examples.py from tests/passes. -->\n"
-HEADER = '<ir_version: 10, opset_import: ["" : 21]>\n'
 RESULT = "--- result\n"
 SETTING = re.compile(r"^(pass|shapes|run|doc): (.*)\n", re.MULTILINE)
 
@@ -50,9 +50,8 @@ class Example:
         return {name: [int(size) for size in sizes.split(",") if size] for name, sizes in pairs}
 
     def save(self, folder):
-        text = SETTING.sub("", self.source).lstrip()
         path = Path(folder) / "before.onnx"
-        onnx.save(onnx.parser.parse_model(text if text.startswith("<") else HEADER + text), path)
+        onnx.save(parse(SETTING.sub("", self.source)), path)
         return path
 
 

@@ -1,6 +1,6 @@
 import pass_examples
 import pytest
-from equivalence import Original, apply_and_verify
+from equivalence import Original, apply_and_verify, make_feeds
 
 EXAMPLES = [example for name in pass_examples.names() for example in pass_examples.load(name)[1]]
 
@@ -8,7 +8,8 @@ EXAMPLES = [example for name in pass_examples.names() for example in pass_exampl
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: f"{example.name}: {example.title}")
 def test_example(rpc, tmp_path, example):
     path = example.save(tmp_path)
-    original = None if example.settings.get("run") == "no" else Original(path, example.shapes)
+    runs = example.settings.get("run") != "no"
+    original = Original(path, make_feeds(path, example.shapes)) if runs else None
     applied = apply_and_verify(
         rpc, path, example.settings["pass"], tmp_path / "after.onnx", original=original
     )

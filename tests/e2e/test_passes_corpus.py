@@ -1,8 +1,10 @@
 """Every pass that the daemon lists, on every model of the corpus that onnxruntime runs."""
 
+import json
+
 import onnx
 import pytest
-from equivalence import Original, apply_and_verify, corpus
+from equivalence import Original, apply_and_verify, corpus, make_feeds
 
 RUNNABLE = [
     pytest.param(path, entry["runs_with"], id=path.stem) for path, entry in corpus() if entry["runs_with"]
@@ -20,7 +22,7 @@ def call_of(name, path, shapes):
 
 @pytest.mark.parametrize(("path", "runs_with"), RUNNABLE)
 def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
-    original = Original(path, runs_with["shapes"], runs_with["fill"])
+    original = Original(path, make_feeds(path, **runs_with))
     for entry in rpc.call("pass/list")["passes"]:
         call = call_of(entry["name"], path, runs_with["shapes"])
         with subtests.test(call):
@@ -28,3 +30,19 @@ def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
                 continue  # test_writer.py shows that the model is then written as it was.
             held_to = None if entry["lossy"] else original
             apply_and_verify(rpc, path, call, tmp_path / f"{entry['name']}.onnx", original=held_to)
+
+
+def test_no_pass_breaks_on_a_broken_model(rpc, shared, subtests):
+    folder = shared / "cases" / "onnx"
+    paths = [folder / case["file"] for case in json.loads((folder / "cases.json").read_text())]
+    calls = [name + OPTIONS.get(name, "") for name in (e["name"] for e in rpc.call("pass/list")["passes"])]
+    for path in paths + [path for path, entry in corpus() if not entry["runs_with"]]:
+        if any(
+            fault["code"] == "unreadable-model" for fault in rpc.call("model/check", path=path)["diagnostics"]
+        ):
+            continue
+        for call in calls:
+            introduced = rpc.call("pass/preview", path=path, passes=[call])["introduced"]
+            if errors := [fault["message"] for fault in introduced if fault["severity"] == "error"]:
+                with subtests.test(f"{path.name}: {call}"):
+                    pytest.fail(errors[0])

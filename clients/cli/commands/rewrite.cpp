@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "clients/cli/client.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/wording.h"
 
@@ -18,6 +19,23 @@ bool has_errors_or_refusals(const Json& result) {
   return result["errors"] != 0 || std::ranges::any_of(items_of(result, "skipped"), [](const Json& skip) {
            return skip["refused"] == true;
          });
+}
+
+/// A full result may be far larger than the model, so for people only what they are shown is asked for.
+Exit run_passes(Invocation& call, std::string_view method, void (*show)(Terminal&, const Json&)) {
+  Json params = call.params;
+  const bool shows_steps = params.erase("steps") > 0;
+  params["brief"] = call.format != "json" && !shows_steps;
+  ProgressBar& progress = call.client.progress();
+  if (progress.is_enabled()) progress.begin_step(shown_path(text_of(params, "path")));
+  const Json result = call.client.call(method, params);
+  progress.hide();
+  if (call.format == "json") {
+    call.out.json(result);
+  } else {
+    show(call.out, result);
+  }
+  return has_errors_or_refusals(result) ? Exit::findings : Exit::ok;
 }
 
 Option passes_option() {
@@ -53,25 +71,29 @@ Command passes_command() {
 }
 
 Command preview_command() {
+  const Option steps{.name = "--steps",
+                     .field = "steps",
+                     .takes = Takes::nothing,
+                     .help = "Show each step's own change, in the place of their sum"};
   return {.name = "preview",
           .summary = "Show what passes would change, and write nothing",
-          .examples = {"graphlens preview net.onnx eliminate-identity,eliminate-dead"},
-          .options = {model_option(), passes_option(), input_shape_option(), target_option()},
-          .method = "pass/preview",
-          .show = on_output<show_preview>,
-          .has_findings = has_errors_or_refusals};
+          .examples = {"graphlens preview net.onnx eliminate-identity,eliminate-dead",
+                       "graphlens preview net.onnx simplify --steps"},
+          .options = {model_option(), passes_option(), steps, input_shape_option(), target_option()},
+          .run = [](Invocation& call) {
+            return run_passes(call, "pass/preview",
+                              call.params.contains("steps") ? show_each_step : show_preview);
+          }};
 }
 
 Command apply_command() {
   return {.name = "apply",
           .summary = "Run passes, and write the result",
-          .examples = {"graphlens apply net.onnx eliminate-common -o small.onnx",
+          .examples = {"graphlens apply net.onnx simplify -o small.onnx",
                        "graphlens apply net.onnx set-input-shapes --input-shape x=1,3,224,224 -o fixed.onnx"},
           .options = {model_option(), passes_option(), output_option(), force_option(), input_shape_option(),
                       target_option()},
-          .method = "pass/apply",
-          .show = on_output<show_applied>,
-          .has_findings = has_errors_or_refusals};
+          .run = [](Invocation& call) { return run_passes(call, "pass/apply", show_applied); }};
 }
 
 Command fix_command() {

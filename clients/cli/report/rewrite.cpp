@@ -15,15 +15,18 @@ namespace {
 
 constexpr std::size_t longest_list = 30;
 
-/// A heading and the first items; nothing for an empty list.
+/// A heading and the first items of a list in the result; nothing for an empty one.
 template <class Show>
-void show_list(Terminal& out, std::string_view heading, const Json& items, Show show) {
+void show_list(Terminal& out, std::string_view heading, const Json& result, const char* field, Show show) {
+  const Json& items = result[field];
   if (items.empty()) return;
   out.line(heading, Style::bold);
-  for (std::size_t i = 0; i < std::min(items.size(), longest_list); ++i) show(out.write("  "), items[i]);
-  if (items.size() <= longest_list) return;
-  out.line(fmt::format("  and {} more; --format json has all", grouped(items.size() - longest_list)),
-           Style::dim);
+  const std::size_t shown = std::min(items.size(), longest_list);
+  for (std::size_t i = 0; i < shown; ++i) show(out.write("  "), items[i]);
+  const std::size_t total =
+      result.contains("totals") ? result["totals"].value(field, items.size()) : items.size();
+  if (total > shown)
+    out.line(fmt::format("  and {} more; --format json has all", grouped(total - shown)), Style::dim);
 }
 
 std::string node_text(const Json& node, std::string_view name_field = "name") {
@@ -34,9 +37,8 @@ std::string node_text(const Json& node, std::string_view name_field = "name") {
 
 void show_step(Terminal& out, const Json& step) {
   out.write(text_of(step, "pass"), Style::accent)
-      .write(fmt::format(": {}; nodes: {} added, {} removed, {} changed", counted(step["places"], "place"),
-                         grouped(step["added"].size()), grouped(step["removed"].size()),
-                         grouped(step["changed"].size())))
+      .write(
+          fmt::format(": {}, leaving {}", counted(step["places"], "place"), counted(step["nodes"], "node")))
       .line(step["lossy"] == true ? " (lossy)" : "", Style::warning);
 }
 
@@ -59,9 +61,9 @@ void show_skip(Terminal& out, const Json& skip) {
 }
 
 void show_outcome(Terminal& out, const Json& result) {
-  show_list(out, "Skipped", result["skipped"], show_skip);
-  show_list(out, "Resolved", result["resolved"], show_headline);
-  show_list(out, "Introduced", result["introduced"], show_headline);
+  show_list(out, "Skipped", result, "skipped", show_skip);
+  show_list(out, "Resolved", result, "resolved", show_headline);
+  show_list(out, "Introduced", result, "introduced", show_headline);
   if (result["errors"] != 0)
     out.line(fmt::format("The result has {}.", counted(result["errors"], "error")), Style::error);
 }
@@ -122,22 +124,33 @@ void show_preview(Terminal& out, const Json& result) {
   } else {
     show_diff(out, result);
   }
-  show_list(out, "Steps", result["steps"], show_step);
-  show_list(out, "Origins", result["origins"], show_origin);
+  show_list(out, "Steps", result, "steps", show_step);
+  show_list(out, "Origins", result, "origins", show_origin);
+  show_outcome(out, result);
+}
+
+void show_each_step(Terminal& out, const Json& result) {
+  if (result["steps"].empty()) out.line("No change.");
+  for (const Json& step : result["steps"]) {
+    show_step(out, step);
+    show_diff(out, step);
+    out.line();
+  }
+  show_list(out, "Origins", result, "origins", show_origin);
   show_outcome(out, result);
 }
 
 void show_applied(Terminal& out, const Json& result) {
   if (result["steps"].empty()) out.line("No change.");
-  show_list(out, "Steps", result["steps"], show_step);
+  show_list(out, "Steps", result, "steps", show_step);
   show_outcome(out, result);
   show_files(out, result);
 }
 
 void show_fixed(Terminal& out, const Json& result) {
   if (result["applied"].empty()) out.line("No fix applies.");
-  show_list(out, "Fixed", result["applied"], show_fix);
-  show_list(out, "Remaining", result["remaining"], show_headline);
+  show_list(out, "Fixed", result, "applied", show_fix);
+  show_list(out, "Remaining", result, "remaining", show_headline);
   const auto has_offer = [](const Json& fault) {
     return std::ranges::any_of(items_of(fault, "fixes"),
                                [](const Json& fix) { return fix["safe"] == false; });
@@ -153,11 +166,11 @@ void show_fixed(Terminal& out, const Json& result) {
 
 void show_extracted(Terminal& out, const Json& result) {
   out.line(fmt::format("Extracted {}.", counted(result["nodes"], "node")));
-  show_list(out, "Inputs", result["inputs"], show_port);
-  show_list(out, "Outputs", result["outputs"], show_port);
-  show_list(out, "Inputs of the model that the outputs also need", result["addedInputs"],
+  show_list(out, "Inputs", result, "inputs", show_port);
+  show_list(out, "Outputs", result, "outputs", show_port);
+  show_list(out, "Inputs of the model that the outputs also need", result, "addedInputs",
             [](Terminal& terminal, const Json& name) { terminal.line(name.get<std::string>()); });
-  show_list(out, "Faults", result["remaining"], show_headline);
+  show_list(out, "Faults", result, "remaining", show_headline);
   show_files(out, result);
 }
 

@@ -8,6 +8,7 @@ namespace graphlens::cli {
 
 void show_passes(Terminal& out, const Json& result);
 void show_preview(Terminal& out, const Json& result);
+void show_each_step(Terminal& out, const Json& result);
 void show_applied(Terminal& out, const Json& result);
 void show_fixed(Terminal& out, const Json& result);
 void show_extracted(Terminal& out, const Json& result);
