@@ -29,6 +29,7 @@ class TextView {
   [[nodiscard]] std::uint32_t number_of(Line line) const;
   /// The last line that folds under this one: the end of a graph, or of a node's subgraphs.
   [[nodiscard]] std::uint32_t last_under(Line line) const;
+  [[nodiscard]] std::size_t indent_of(Line line) const;
 
   [[nodiscard]] TextRange range_of(const Anchor& anchor) const;
   /// The narrowest entity there; between the parts of a line, that of the line. Nothing past the last line.
@@ -45,7 +46,6 @@ class TextView {
   };
 
   [[nodiscard]] std::uint32_t end_of(GraphId graph) const;
-  [[nodiscard]] std::size_t indent_of(Line line) const;
   /// The line of the node at `position`, or of what follows the last node.
   [[nodiscard]] std::uint32_t number_of_node(GraphId graph, std::size_t position) const;
   [[nodiscard]] std::uint32_t position_of_owner(GraphId child) const;

@@ -8,6 +8,7 @@
 #include "core/index/labels.h"
 #include "core/query/tensor_reading.h"
 #include "core/query/weight.h"
+#include "core/text/signature.h"
 #include "daemon/methods/convert.h"
 #include "daemon/rpc/request.h"
 
@@ -106,21 +107,9 @@ Json known_value_json(const Analysis& analysis, Name name, ValueId value) {
   return json;
 }
 
-/// From the op's schema, the function that is called, or the node itself.
 Json port_json(const Analysis& analysis, NodeId node, Part part, std::size_t slot) {
-  const bool is_input = part == Part::input;
-  const NodeDetails& details = *analysis.index()[node].details;
-  if (const auto stated = is_input ? details.input_ports : details.output_ports; slot < stated.size()) {
-    return name_json(stated[slot].name);
-  }
-  if (const Function* callee = analysis.callee(node)) {
-    const auto& ports = is_input ? callee->body->inputs : callee->body->outputs;
-    return slot < ports.size() ? name_json(ports[slot]->name) : Json();
-  }
-  const OpSchema* schema = analysis.schema(node);
-  if (schema == nullptr) return nullptr;
-  const Port* port = is_input ? schema->input_port(slot) : schema->output_port(slot);
-  return port != nullptr ? Json(port->name) : Json();
+  const std::string_view name = port_name(analysis, node, part, slot);
+  return name.empty() ? Json() : Json(name);
 }
 
 Json input_json(const Analysis& analysis, NodeId node, std::size_t slot) {

@@ -1,5 +1,7 @@
 #include "daemon/methods/methods.h"
 
+#include "daemon/lsp/methods.h"
+
 namespace graphlens {
 
 Methods all_methods() {
@@ -8,6 +10,7 @@ Methods all_methods() {
        {check_methods, lifecycle_methods, manual_methods, query_methods, diff_methods, rewrite_methods}) {
     all.append_range(area());
   }
+  all.append_range(lsp::methods());
   return all;
 }
 

@@ -102,7 +102,7 @@ void Peer::receive(std::string_view body) {
   if (message.is_array()) {
     const auto batch = std::make_shared<Batch>(message.size());
     for (Json& item : message) accept(std::move(item), body.size() / message.size(), batch);
-  } else {
+  } else if (!accept_answer(message)) {
     accept(std::move(message), body.size(), nullptr);
   }
   resume();
@@ -125,6 +125,16 @@ void Peer::accept(Json message, std::size_t bytes, const std::shared_ptr<Batch>&
     return;
   }
   run(*call);
+}
+
+bool Peer::accept_answer(const Json& message) {
+  const auto id = message.find("id");
+  if (id == message.end() || !id->is_string() || message.contains("method")) return false;
+  std::unique_lock lock(mutex_);
+  const auto question = questions_.extract(id->get<std::string>());
+  lock.unlock();
+  if (question && question.mapped() && !message.contains("error")) question.mapped()();
+  return !question.empty();
 }
 
 void Peer::enqueue(const CallPtr& call) {
@@ -213,6 +223,8 @@ void Peer::close() {
   is_closed_ = true;
   queued_.clear();
   subscriptions_.clear();
+  // Freeing its models takes a while.
+  if (session_) services_->workers.post([unused = std::move(session_)] {});
   for (const CallPtr& call : running_) call->stop.request_stop();
 }
 
@@ -251,6 +263,24 @@ void Peer::subscribe(const std::string& path, std::shared_ptr<Subscription> subs
 bool Peer::unsubscribe(const std::string& path) {
   const std::scoped_lock lock(mutex_);
   return subscriptions_.erase(path) != 0;
+}
+
+void Peer::ask(std::string_view method, const Json& params, std::function<void()> on_success) {
+  const std::scoped_lock lock(mutex_);
+  if (questions_.size() == limits::queued_requests) return;
+  const std::string id = fmt::format("graphlens-{}", ++questions_asked_);
+  questions_[id] = std::move(on_success);
+  send(request_message(id, method, params));
+}
+
+std::shared_ptr<lsp::Session> Peer::session() const {
+  const std::scoped_lock lock(mutex_);
+  return session_;
+}
+
+void Peer::set_session(std::shared_ptr<lsp::Session> session) {
+  const std::scoped_lock lock(mutex_);
+  session_ = std::move(session);
 }
 
 void Peer::send_error(const RpcError& error) const { send(error_message(nullptr, error)); }

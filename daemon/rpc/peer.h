@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -16,6 +17,9 @@ namespace graphlens {
 
 class Subscription;
 struct Services;
+namespace lsp {
+class Session;
+}
 
 /// The way to a client. Any thread may use it.
 class Link {
@@ -54,6 +58,11 @@ class Peer : public std::enable_shared_from_this<Peer> {
   /// Keeps it until `unsubscribe` or `close`, in place of an earlier one for the path.
   void subscribe(const std::string& path, std::shared_ptr<Subscription> subscription);
   bool unsubscribe(const std::string& path);
+  /// A request to the client. `on_success` must not block.
+  void ask(std::string_view method, const Json& params, std::function<void()> on_success = {});
+  /// Null before `initialize`. It is kept until `close`.
+  [[nodiscard]] std::shared_ptr<lsp::Session> session() const;
+  void set_session(std::shared_ptr<lsp::Session> session);
 
  private:
   struct Batch;
@@ -61,6 +70,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   using CallPtr = std::shared_ptr<Call>;
 
   void accept(Json message, std::size_t bytes, const std::shared_ptr<Batch>& batch);
+  bool accept_answer(const Json& message);
   void enqueue(const CallPtr& call);
   void run(Call& call);
   void answer(const Call& call, const std::string& response);
@@ -77,6 +87,10 @@ class Peer : public std::enable_shared_from_this<Peer> {
   std::size_t pending_bytes_ = 0;
   std::map<std::string, std::string> held_notifications_;
   std::map<std::string, std::shared_ptr<Subscription>> subscriptions_;
+  std::shared_ptr<lsp::Session> session_;
+  /// By the id that the answer will have.
+  std::map<std::string, std::function<void()>> questions_;
+  std::size_t questions_asked_ = 0;
   bool expects_other_build_ = false;
   bool is_closed_ = false;
 };

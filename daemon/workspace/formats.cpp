@@ -68,6 +68,8 @@ const Frontend* frontend_for_extension(const std::string& path) {
   return owner == frontends().end() ? nullptr : *owner;
 }
 
+const TextSyntax* syntax_for_content(std::string_view head) { return onnx::syntax_for(head); }
+
 std::vector<std::string> find_models(const std::string& folder, const Task& task) {
   std::vector<std::string> found;
   std::error_code error;

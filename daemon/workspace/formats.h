@@ -9,12 +9,17 @@
 
 namespace graphlens {
 
+class TextSyntax;
+
 std::span<const Frontend* const> frontends();
 
 /// The frontend that is surest that a file which starts so is its own. Null if all say no.
 const Frontend* frontend_for_content(std::string_view head);
 /// Null unless one format alone uses the path's extension.
 const Frontend* frontend_for_extension(const std::string& path);
+
+/// Null unless a file that starts so is a model that is edited as text.
+const TextSyntax* syntax_for_content(std::string_view head);
 
 /// The models at any depth under a folder, sorted. Hidden folders and links to folders are not entered.
 /// Throws `IoError` if the folder itself cannot be read.

@@ -6,6 +6,7 @@
 #include "core/io/foreign.h"
 #include "core/ops/dialect.h"
 #include "daemon/workspace/formats.h"
+#include "daemon/workspace/source.h"
 
 namespace graphlens {
 namespace {
@@ -50,7 +51,15 @@ bool same_model(const Model& a, const Model& b) {
 
 Revision read_revision(const std::string& path, const Model* previous, const Task& task) {
   // In this order, a save in between leaves the stamp out of date, which only costs another read.
-  Revision revision{.stamp = stamp_of(path).value_or(FileStamp()), .source = file_source(path)};
+  const FileStamp stamp = stamp_of(path).value_or(FileStamp());
+  Revision revision = read_source(path, file_source(path), previous, task);
+  revision.stamp = stamp;
+  return revision;
+}
+
+Revision read_source(const std::string& path, std::shared_ptr<const ByteSource> source, const Model* previous,
+                     const Task& task) {
+  Revision revision{.source = std::move(source)};
   const std::string head = read_range(*revision.source, {.offset = 0, .size = Frontend::head_size});
   const Frontend* frontend = frontend_for_content(head);
   if (frontend == nullptr) {

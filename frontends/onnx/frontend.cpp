@@ -8,10 +8,15 @@
 #include "frontends/onnx/dialect.h"
 #include "frontends/onnx/ops/catalogue.h"
 #include "frontends/onnx/reader/model_reader.h"
+#include "frontends/onnx/text/syntaxes.h"
 #include "frontends/onnx/text/text_model.h"
 
 namespace graphlens::onnx {
 namespace {
+
+bool starts_as_text(std::string_view head) {
+  return recognise_binary(head) != Recognition::yes && recognise_text(head) != Recognition::no;
+}
 
 std::expected<BinaryModel, ReadError> read_text(const ReadRequest& request) {
   auto text = parse_text(read_range(*request.source, {0, request.source->size()}), request.task);
@@ -21,7 +26,7 @@ std::expected<BinaryModel, ReadError> read_text(const ReadRequest& request) {
   auto read = read_binary(binary);
   if (!read) return read;
 
-  read->model.source_map = std::make_shared<const SourceMap>(std::move(text->source_map));
+  read->model.source_map = std::make_shared<const Outline>(std::move(text->source_map));
   read->model.syntax_errors = std::move(text->syntax_errors);
   // Records are still shared with the revision before, but all of the text was parsed to find that out.
   read->parsed_nodes = count_nodes(read->model.main);
@@ -43,11 +48,10 @@ class OnnxFrontend final : public Frontend {
 
   [[nodiscard]] std::expected<ReadResult, ReadError> read(const ReadRequest& request) const override {
     const std::string head = read_range(*request.source, {0, head_size});
-    const Recognition as_binary = recognise_binary(head);
-    const bool is_text = as_binary != Recognition::yes && recognise_text(head) != Recognition::no;
+    const bool is_text = starts_as_text(head);
     auto read = is_text ? read_text(request) : read_binary(request);
     if (!read) {
-      const bool may_be_foreign = !is_text && as_binary != Recognition::yes;
+      const bool may_be_foreign = !is_text && recognise_binary(head) != Recognition::yes;
       auto foreign = may_be_foreign ? describe_foreign(head, request.source->size()) : std::nullopt;
       return std::unexpected(foreign.value_or(std::move(read.error())));
     }
@@ -63,6 +67,16 @@ class OnnxFrontend final : public Frontend {
 const Frontend& frontend() {
   static const OnnxFrontend instance;
   return instance;
+}
+
+const TextSyntax* syntax_for(std::string_view head) {
+  if (!starts_as_text(head)) return nullptr;
+  switch (text_form_of(head)) {
+    case TextForm::onnx_syntax: return &text::own_syntax();
+    case TextForm::textproto: return &text::textproto_syntax();
+    case TextForm::json: break;
+  }
+  return nullptr;
 }
 
 }  // namespace graphlens::onnx

@@ -1,9 +1,10 @@
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import onnx
 import pytest
 from harness import ROOT, Daemon
+from lsp_client import Editor
 
 
 def private_daemon(stack, **env):
@@ -63,3 +64,15 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture
+def new_editor(cli):
+    """Starts `graphlens lsp`, with the shared daemon unless another is given. It is not yet initialized."""
+    with ExitStack() as stack:
+        yield lambda daemon=cli: stack.enter_context(closing(Editor(daemon)))
+
+
+@pytest.fixture
+def editor(new_editor):
+    return new_editor().initialize()

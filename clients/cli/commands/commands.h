@@ -10,6 +10,7 @@ Commands diff_commands();
 Commands rewrite_commands();
 Commands explain_commands();
 Commands daemon_commands();
+Commands lsp_commands();
 
 /// Every area's, in the order of the help.
 Commands all_commands();

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <iterator>
 #include <optional>
 
 #include "core/support/limits.h"
@@ -33,8 +32,30 @@ struct Declaration {
   ValueInfoProto info;
   std::optional<::onnx::TensorProto> tensor;
   TextRange name_range;
+  TextRange type_range;
+  TextRange whole;
   /// It is broken, but seems to have been given values.
   bool has_lost_values = false;
+};
+
+/// Where a graph's parts stand.
+struct Places {
+  GraphRanges ranges;
+  GraphOutline outline;
+
+  void add_input(const Declaration& input) {
+    ranges.inputs.push_back(input.name_range);
+    outline.inputs.push_back(input.whole);
+  }
+
+  void add_output(const Declaration& output) {
+    ranges.outputs.push_back(output.name_range);
+    outline.outputs.push_back(output.whole);
+  }
+
+  void add_statement(const Declaration& statement) {
+    outline.remarks.push_back({statement.info.name(), statement.name_range, statement.whole});
+  }
 };
 
 class Parser final : SubgraphParser {
@@ -42,13 +63,20 @@ class Parser final : SubgraphParser {
   Parser(std::string_view text, const Task& task) : in_(text), task_(task) {}
 
   TextModel parse(ModelProto& model) {
-    parse_header([&](const Token& key) { parse_model_field(key, model); });
+    Outline outline;
+    outline.header = parse_header([&](const Token& key) { parse_model_field(key, model); });
+    const Insertion next_opset = next_opset_;
     parse_graph(*model.mutable_graph());
+    places_.front().outline.next_opset = next_opset;
     while (!in_.at_end()) parse_function_or_skip(model);
 
     std::ranges::stable_sort(errors_, {}, [](const SyntaxError& error) { return error.where.begin; });
+    for (Places& places : places_) {
+      outline.graphs.push_back(std::move(places.ranges));
+      outline.details.push_back(std::move(places.outline));
+    }
     return {.encoded = model.SerializeAsString(),
-            .source_map = {{std::move_iterator(ranges_.begin()), std::move_iterator(ranges_.end())}},
+            .source_map = std::move(outline),
             .syntax_errors = std::move(errors_)};
   }
 
@@ -112,8 +140,11 @@ class Parser final : SubgraphParser {
   // Headers
 
   template <class Field>
-  void parse_header(Field field) {
-    if (!in_.accept("<")) return;
+  TextRange parse_header(Field field) {
+    const TextPosition begin = in_.token().range.begin;
+    next_opset_ = {begin, "<opset_import: [", "]>\n"};
+    if (!in_.accept("<")) return {};
+    next_opset_ = {in_.token().range.begin, "opset_import: [", in_.at(">") ? "]" : "], "};
     const auto entry = [&] {
       const Token key = in_.token();
       parse_word(in_, "", "a field of the header");
@@ -121,6 +152,7 @@ class Parser final : SubgraphParser {
       field(key);
     };
     parse_tolerant_list(">", entry, [](const Token&) {});
+    return in_.range_from(begin);
   }
 
   void parse_model_field(const Token& key, ModelProto& model) {
@@ -173,7 +205,9 @@ class Parser final : SubgraphParser {
       expect(in_, ":");
       opset.set_version(parse_int64(in_));
       opsets.Add(std::move(opset));
+      next_opset_ = {in_.previous().range.end, ", "};
     });
+    if (opsets.empty()) next_opset_ = {in_.previous().range.begin};
   }
 
   void parse_metadata(ModelProto& model) {
@@ -191,7 +225,10 @@ class Parser final : SubgraphParser {
   Declaration parse_declaration(bool may_have_values) {
     Declaration declaration;
     const TextPosition begin = in_.token().range.begin;
-    if (at_type(in_)) parse_type(in_, *declaration.info.mutable_type());
+    if (at_type(in_)) {
+      parse_type(in_, *declaration.info.mutable_type());
+      declaration.type_range = in_.range_from(begin);
+    }
     declaration.name_range = in_.token().range;
     declaration.info.set_name(parse_name(in_, "a name"));
     const TextRange typed_name = in_.range_from(begin);
@@ -200,6 +237,7 @@ class Parser final : SubgraphParser {
       tensor.set_name(declaration.info.name());
       parse_tensor(in_, declaration.info.type(), typed_name, tensor);
     }
+    declaration.whole = in_.range_from(begin);
     return declaration;
   }
 
@@ -225,15 +263,18 @@ class Parser final : SubgraphParser {
   }
 
   void parse_graph(GraphProto& graph) {
-    GraphRanges& ranges = ranges_.emplace_back();
+    Places& places = places_.emplace_back();
+    const TextPosition begin = in_.token().range.begin;
     const auto keep_initializer = [&](Declaration& declaration) {
       if (!declaration.tensor) return false;
       *graph.add_initializer() = std::move(*declaration.tensor);
-      ranges.initializers.push_back(declaration.name_range);
+      places.ranges.initializers.push_back(declaration.name_range);
+      places.outline.initializers.push_back(declaration.whole);
       return true;
     };
 
     if (in_.token().is_name()) {
+      places.outline.name = in_.token().range;
       graph.set_name(in_.advance().value());
     } else {
       report(expected(in_, "the graph's name"));
@@ -244,31 +285,36 @@ class Parser final : SubgraphParser {
       expect_in_signature("(");
       parse_declarations(")", true, [&](Declaration declaration) {
         keep_initializer(declaration);
+        places.add_input(declaration);
         *graph.add_input() = std::move(declaration.info);
-        ranges.inputs.push_back(declaration.name_range);
       });
     }
     expect_in_signature("=>");
     expect_in_signature("(");
     parse_declarations(")", false, [&](Declaration declaration) {
+      places.add_output(declaration);
+      places.outline.output_types.push_back(declaration.type_range);
       *graph.add_output() = std::move(declaration.info);
-      ranges.outputs.push_back(declaration.name_range);
     });
     if (in_.accept("<")) {
       parse_declarations(">", true, [&](Declaration declaration) {
         if (declaration.has_lost_values) {
           // A tensor cannot say that its shape is unknown, but a broken node's output can.
           graph.add_node()->add_output(declaration.info.name());
-          ranges.nodes.push_back({.whole = declaration.name_range, .outputs = {declaration.name_range}});
+          places.ranges.nodes.push_back(
+              {.whole = declaration.name_range, .outputs = {declaration.name_range}});
+          places.outline.nodes.emplace_back();
         } else if (!keep_initializer(declaration)) {
+          places.add_statement(declaration);
           *graph.add_value_info() = std::move(declaration.info);
         }
       });
     }
-    parse_body(*graph.mutable_node(), ranges);
+    parse_body(*graph.mutable_node(), places);
+    places.outline.whole = in_.range_from(begin);
   }
 
-  void parse_body(Repeated<NodeProto>& nodes, GraphRanges& ranges) {
+  void parse_body(Repeated<NodeProto>& nodes, Places& places) {
     expect_in_signature("{");
     while (!in_.accept("}")) {
       if (in_.at_end() || at_function_header(in_)) {
@@ -276,7 +322,8 @@ class Parser final : SubgraphParser {
         return;
       }
       count_node();
-      parse_node_or_salvage(*nodes.Add(), ranges.nodes.emplace_back());
+      parse_node_or_salvage(*nodes.Add(), places.ranges.nodes.emplace_back(),
+                            places.outline.nodes.emplace_back());
     }
   }
 
@@ -299,27 +346,34 @@ class Parser final : SubgraphParser {
   }
 
   void parse_function(FunctionProto& function) {
-    GraphRanges& ranges = ranges_.emplace_back();
+    Places& places = places_.emplace_back();
+    const TextPosition begin = in_.token().range.begin;
     parse_header([&](const Token& key) { parse_function_field(key, function); });
+    places.outline.next_opset = next_opset_;
     if (in_.token().is_name()) {
+      places.outline.name = in_.token().range;
       function.set_name(in_.advance().value());
     } else {
       report(expected(in_, "the function's name"));
     }
     if (in_.accept("<")) parse_function_attributes(function);
-    parse_function_ports(function, *function.mutable_input(), ranges.inputs);
+    parse_function_ports(function, *function.mutable_input(),
+                         [&](const Declaration& port) { places.add_input(port); });
     expect_in_signature("=>");
-    parse_function_ports(function, *function.mutable_output(), ranges.outputs);
+    parse_function_ports(function, *function.mutable_output(),
+                         [&](const Declaration& port) { places.add_output(port); });
     if (in_.accept("<")) {
       parse_declarations(">", false, [&](Declaration declaration) {
+        places.add_statement(declaration);
         *function.add_value_info() = std::move(declaration.info);
       });
     }
-    parse_body(*function.mutable_node(), ranges);
+    parse_body(*function.mutable_node(), places);
+    places.outline.whole = in_.range_from(begin);
   }
 
   void parse_function_attributes(FunctionProto& function) {
-    const std::size_t graph_count = ranges_.size();
+    const std::size_t graph_count = places_.size();
     const auto attribute = [&] {
       std::string name = parse_attribute_name(in_);
       if (in_.at(":") || in_.at("=")) {
@@ -333,33 +387,34 @@ class Parser final : SubgraphParser {
     };
     parse_tolerant_list(">", attribute, [&](const Token& name) { function.add_attribute(name.value()); });
     // A graph that is only a default value is no graph of the model.
-    ranges_.resize(graph_count);
+    places_.resize(graph_count);
     depth_ = 0;
   }
 
-  void parse_function_ports(FunctionProto& function, Repeated<std::string>& names,
-                            std::vector<TextRange>& ranges) {
+  template <class NotePlace>
+  void parse_function_ports(FunctionProto& function, Repeated<std::string>& names, NotePlace note_place) {
     expect_in_signature("(");
     parse_declarations(")", false, [&](Declaration declaration) {
       *names.Add() = declaration.info.name();
-      ranges.push_back(declaration.name_range);
+      note_place(declaration);
       if (declaration.info.has_type()) *function.add_value_info() = std::move(declaration.info);
     });
   }
 
   // Nodes
 
-  void parse_node_or_salvage(NodeProto& node, NodeRanges& ranges) {
+  void parse_node_or_salvage(NodeProto& node, NodeRanges& ranges, NodeOutline& outline) {
     const Lexer start = in_;
-    const std::size_t graph_count = ranges_.size();
+    const std::size_t graph_count = places_.size();
     const std::size_t depth = depth_;
     try {
-      parse_node(node, ranges);
+      parse_node(node, ranges, outline);
     } catch (const Mistake& mistake) {
       in_ = start;
-      ranges_.resize(graph_count);
+      places_.resize(graph_count);
       depth_ = depth;
       salvage_node(node, ranges);
+      outline.attribute_names.clear();
       report(place_within_node(mistake.error));
     }
     ranges.whole = in_.range_from(start.token().range.begin);
@@ -389,19 +444,20 @@ class Parser final : SubgraphParser {
     }
   }
 
-  void parse_node(NodeProto& node, NodeRanges& ranges) {
+  void parse_node(NodeProto& node, NodeRanges& ranges, NodeOutline& outline) {
     if (in_.accept("[")) {
+      if (in_.token().is_name()) outline.name = in_.token().range;
       node.set_name(in_.token().is_name() ? in_.advance().value() : "");
       expect(in_, "]");
     }
     parse_value_names(*node.mutable_output(), ranges.outputs);
     if (!in_.accept("=")) fail_expecting(in_, node.output().empty() ? "a node" : "',' or '='");
     parse_operator(node, ranges);
-    parse_attributes(node, ranges);
+    parse_attributes(node, ranges, outline);
     expect(in_, "(");
     parse_value_names(*node.mutable_input(), ranges.inputs);
     expect_closer(in_, ")");
-    if (node.attribute().empty()) parse_attributes(node, ranges);
+    if (node.attribute().empty()) parse_attributes(node, ranges, outline);
   }
 
   /// Nothing before a comma is an absent optional value; nothing after the last comma is nothing.
@@ -431,12 +487,13 @@ class Parser final : SubgraphParser {
     ranges.op = op.empty() ? TextRange{begin, begin} : in_.range_from(begin);
   }
 
-  void parse_attributes(NodeProto& node, NodeRanges& ranges) {
+  void parse_attributes(NodeProto& node, NodeRanges& ranges, NodeOutline& outline) {
     if (at_function_header(in_) || !in_.accept("<")) return;
     parse_list(in_, ">", [&] {
       const TextPosition begin = in_.token().range.begin;
       auto& attribute = *node.add_attribute();
       attribute.set_name(parse_attribute_name(in_));
+      outline.attribute_names.push_back(in_.range_from(begin));
       parse_attribute_value(in_, attribute, *this);
       ranges.attributes.push_back(in_.range_from(begin));
     });
@@ -445,7 +502,9 @@ class Parser final : SubgraphParser {
   Lexer in_;
   const Task& task_;
   /// In `GraphId` order. A graph fills its entry while its subgraphs add theirs, so entries must not move.
-  std::deque<GraphRanges> ranges_;
+  std::deque<Places> places_;
+  /// Of the header that was parsed last.
+  Insertion next_opset_;
   std::vector<SyntaxError> errors_;
   std::size_t depth_ = 0;
   std::size_t node_count_ = 0;

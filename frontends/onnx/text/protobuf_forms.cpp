@@ -53,11 +53,19 @@ class Mapper {
  public:
   explicit Mapper(const LineTable& lines) : lines_(lines) {}
 
-  SourceMap map(const ModelProto& model, const Tree& tree) && {
+  Outline map(const ModelProto& model, const Tree& tree) && {
     if (!model.has_graph()) return {};
-    map_graph(model.graph(), nested<ModelProto>(tree, "graph", -1));
+    map_.header = field_of<ModelProto>(tree, "ir_version");
+    const TextRange graph = field_of<ModelProto>(tree, "graph");
+    map_graph(model.graph(), nested<ModelProto>(tree, "graph", -1), graph);
+    map_.details.front().next_opset = {graph.end, "\nopset_import "};
+    const auto functions = elements_of<ModelProto>(tree, "functions", model.functions_size());
     for (int i = 0; i < model.functions_size(); ++i) {
-      map_graph(model.functions(i), nested<ModelProto>(tree, "functions", i));
+      const std::size_t id = map_.details.size();
+      map_graph(model.functions(i), nested<ModelProto>(tree, "functions", i), functions[i]);
+      map_.details[id].next_opset = {
+          field_of<::onnx::FunctionProto>(nested<ModelProto>(tree, "functions", i), "name").begin,
+          "opset_import ", " "};
     }
     return std::move(map_);
   }
@@ -78,6 +86,13 @@ class Mapper {
   [[nodiscard]] TextRange value_of(const Tree& tree, std::string_view name) const {
     const auto place = tree.GetFieldLocation(Message::descriptor()->FindFieldByName(name));
     return place.ok() && !place->values.empty() ? convert(place->values.front()) : TextRange{};
+  }
+
+  /// The same, with the field's name.
+  template <class Message>
+  [[nodiscard]] TextRange field_of(const Tree& tree, std::string_view name) const {
+    const auto place = tree.GetFieldLocation(Message::descriptor()->FindFieldByName(name));
+    return place.ok() ? convert(place->full) : TextRange{};
   }
 
   /// The elements of a repeated field, which may come one by one, in lists, or both.
@@ -109,24 +124,79 @@ class Mapper {
 
   /// `Graph` is a `GraphProto` or a `FunctionProto`.
   template <class Graph>
-  void map_graph(const Graph& graph, const Tree& tree) {
+  void map_graph(const Graph& graph, const Tree& tree, const TextRange& whole) {
     const std::size_t id = map_.graphs.size();
     map_.graphs.emplace_back();
+    map_.details.emplace_back();
     GraphRanges ranges;
+    GraphOutline outline{.whole = whole,
+                         .name = value_of<Graph>(tree, "name"),
+                         .inputs = elements_of<Graph>(tree, "input", graph.input_size()),
+                         .outputs = elements_of<Graph>(tree, "output", graph.output_size())};
     if constexpr (std::is_same_v<Graph, GraphProto>) {
       ranges.inputs = names_of<::onnx::ValueInfoProto>(tree, "input", graph.input_size());
       ranges.outputs = names_of<::onnx::ValueInfoProto>(tree, "output", graph.output_size());
       ranges.initializers = names_of<::onnx::TensorProto>(tree, "initializer", graph.initializer_size());
+      outline.initializers = elements_of<Graph>(tree, "initializer", graph.initializer_size());
+      for (int i = 0; i < graph.output_size(); ++i) {
+        outline.output_types.push_back(
+            field_of<::onnx::ValueInfoProto>(nested<Graph>(tree, "output", i), "type"));
+      }
+      map_sparse_initializers(graph, tree, ranges, outline);
+      map_annotations(graph, tree, outline);
     } else {
-      ranges.inputs = elements_of<Graph>(tree, "input", graph.input_size());
-      ranges.outputs = elements_of<Graph>(tree, "output", graph.output_size());
+      ranges.inputs = outline.inputs;
+      ranges.outputs = outline.outputs;
+    }
+    const auto statements = elements_of<Graph>(tree, "value_info", graph.value_info_size());
+    for (int i = 0; i < graph.value_info_size(); ++i) {
+      const TextRange name = value_of<::onnx::ValueInfoProto>(nested<Graph>(tree, "value_info", i), "name");
+      outline.remarks.push_back({graph.value_info(i).name(), name, statements[i]});
     }
     const std::vector<TextRange> wholes = elements_of<Graph>(tree, "node", graph.node_size());
     for (int i = 0; i < graph.node_size(); ++i) {
       NodeRanges& node = ranges.nodes.emplace_back(map_node(graph.node(i), nested<Graph>(tree, "node", i)));
       node.whole = wholes[i];
+      outline.nodes.push_back(outline_node(graph.node(i), nested<Graph>(tree, "node", i)));
     }
     map_.graphs[id] = std::move(ranges);
+    map_.details[id] = std::move(outline);
+  }
+
+  /// They follow the dense ones, as they do in the binary form.
+  void map_sparse_initializers(const GraphProto& graph, const Tree& tree, GraphRanges& ranges,
+                               GraphOutline& outline) const {
+    const int count = graph.sparse_initializer_size();
+    outline.initializers.append_range(elements_of<GraphProto>(tree, "sparse_initializer", count));
+    for (int i = 0; i < count; ++i) {
+      TextRange& name = ranges.initializers.emplace_back();
+      if (!graph.sparse_initializer(i).has_values()) continue;
+      const Tree& sparse = nested<GraphProto>(tree, "sparse_initializer", i);
+      name = value_of<::onnx::TensorProto>(nested<::onnx::SparseTensorProto>(sparse, "values", -1), "name");
+    }
+  }
+
+  void map_annotations(const GraphProto& graph, const Tree& tree, GraphOutline& outline) const {
+    using ::onnx::TensorAnnotation;
+    for (int i = 0; i < graph.quantization_annotation_size(); ++i) {
+      const TensorAnnotation& annotation = graph.quantization_annotation(i);
+      const Tree& own = nested<GraphProto>(tree, "quantization_annotation", i);
+      outline.remarks.push_back({annotation.tensor_name(), value_of<TensorAnnotation>(own, "tensor_name")});
+      for (int k = 0; k < annotation.quant_parameter_tensor_names_size(); ++k) {
+        const Tree& entry = nested<TensorAnnotation>(own, "quant_parameter_tensor_names", k);
+        outline.remarks.push_back({annotation.quant_parameter_tensor_names(k).value(),
+                                   value_of<::onnx::StringStringEntryProto>(entry, "value")});
+      }
+    }
+  }
+
+  [[nodiscard]] NodeOutline outline_node(const NodeProto& node, const Tree& tree) const {
+    NodeOutline outline{.name = value_of<NodeProto>(tree, "name")};
+    for (int i = 0; i < node.attribute_size(); ++i) {
+      outline.attribute_names.push_back(
+          value_of<AttributeProto>(nested<NodeProto>(tree, "attribute", i), "name"));
+    }
+    return outline;
   }
 
   NodeRanges map_node(const NodeProto& node, const Tree& tree) {
@@ -140,14 +210,17 @@ class Mapper {
   }
 
   void map_subgraphs(const AttributeProto& attribute, const Tree& tree) {
-    if (attribute.has_g()) map_graph(attribute.g(), nested<AttributeProto>(tree, "g", -1));
+    if (attribute.has_g()) {
+      map_graph(attribute.g(), nested<AttributeProto>(tree, "g", -1), field_of<AttributeProto>(tree, "g"));
+    }
+    const auto wholes = elements_of<AttributeProto>(tree, "graphs", attribute.graphs_size());
     for (int i = 0; i < attribute.graphs_size(); ++i) {
-      map_graph(attribute.graphs(i), nested<AttributeProto>(tree, "graphs", i));
+      map_graph(attribute.graphs(i), nested<AttributeProto>(tree, "graphs", i), wholes[i]);
     }
   }
 
   const LineTable& lines_;
-  SourceMap map_;
+  Outline map_;
 };
 
 /// Protobuf doubles spaces in its JSON errors at random, so that nobody depends on them.

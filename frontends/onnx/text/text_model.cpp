@@ -16,8 +16,6 @@ using text::Lexer;
 using text::Token;
 using text::TokenKind;
 
-enum class Form : std::uint8_t { onnx_syntax, textproto, json };
-
 // JSON may spell a field either way.
 constexpr auto telling_fields =
     std::to_array<std::string_view>({"ir_version", "irVersion", "opset_import", "opsetImport"});
@@ -39,9 +37,9 @@ bool at_field(const Lexer& in) {
 }
 
 // The forms share comments, strings and brackets, so one lexer can look into all three.
-Form form_of(const Lexer& in) {
-  if (in.at("{")) return Form::json;
-  return at_field(in) ? Form::textproto : Form::onnx_syntax;
+TextForm form_of(const Lexer& in) {
+  if (in.at("{")) return TextForm::json;
+  return at_field(in) ? TextForm::textproto : TextForm::onnx_syntax;
 }
 
 /// What the start of a message in protobuf's text format or in JSON holds.
@@ -126,11 +124,13 @@ Recognition recognise_text(std::string_view head) {
   if (in.at_end() || (!is_whole_file && in.peek(2).kind == TokenKind::end && head.contains('#'))) {
     return is_whole_file ? Recognition::no : Recognition::maybe;
   }
-  const Form form = form_of(in);
-  if (form == Form::onnx_syntax) return recognise_onnx_syntax(in);
-  if (form == Form::json) in.advance();
+  const TextForm form = form_of(in);
+  if (form == TextForm::onnx_syntax) return recognise_onnx_syntax(in);
+  if (form == TextForm::json) in.advance();
   return at_field(in) ? recognise_message(in, is_whole_file) : Recognition::no;
 }
+
+TextForm text_form_of(std::string_view head) { return form_of(Lexer(without_bom(head))); }
 
 std::expected<TextModel, ReadError> parse_text(std::string_view text, const Task& task) {
   // No form takes fewer than two bytes for the eight of a double, and protobuf encodes at most 2 GB.
@@ -142,9 +142,9 @@ std::expected<TextModel, ReadError> parse_text(std::string_view text, const Task
   }
   text = without_bom(text);
   switch (form_of(Lexer(text))) {
-    case Form::json: return text::parse_json(text);
-    case Form::textproto: return text::parse_textproto(text);
-    case Form::onnx_syntax: break;
+    case TextForm::json: return text::parse_json(text);
+    case TextForm::textproto: return text::parse_textproto(text);
+    case TextForm::onnx_syntax: break;
   }
   return text::parse_onnx_syntax(text, task);
 }

@@ -1,0 +1,51 @@
+#include "core/text/signature.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ranges>
+
+#include "core/text/literals.h"
+
+namespace graphlens {
+namespace {
+
+std::string spell_port(const Port& port) {
+  if (port.kind == PortKind::required) return port.name;
+  return port.name + (port.kind == PortKind::optional ? "?" : "...");
+}
+
+template <class Ports, class Spell>
+std::string signature(std::string_view name, const Ports& inputs, const Ports& outputs, Spell spell) {
+  return fmt::format("{}({}) -> {}", spell_name(name), fmt::join(std::views::transform(inputs, spell), ", "),
+                     fmt::join(std::views::transform(outputs, spell), ", "));
+}
+
+}  // namespace
+
+std::string signature_of(const OpSchema& schema) {
+  return signature(schema.name, schema.inputs, schema.outputs, spell_port);
+}
+
+std::string signature_of(const Function& function) {
+  return signature(function.name.text(), function.body->inputs, function.body->outputs,
+                   [](const Declaration* port) { return spell_name(port->name.text()); });
+}
+
+std::string_view port_name(const Analysis& analysis, NodeId node, Part part, std::size_t slot) {
+  const bool is_input = part == Part::input;
+  const NodeDetails& details = *analysis.index()[node].details;
+  if (const auto stated = is_input ? details.input_ports : details.output_ports; slot < stated.size()) {
+    return stated[slot].name.text();
+  }
+  if (const Function* callee = analysis.callee(node)) {
+    const auto& ports = is_input ? callee->body->inputs : callee->body->outputs;
+    return slot < ports.size() ? ports[slot]->name.text() : "";
+  }
+  const OpSchema* schema = analysis.schema(node);
+  if (schema == nullptr) return {};
+  const Port* port = is_input ? schema->input_port(slot) : schema->output_port(slot);
+  return port != nullptr ? std::string_view(port->name) : "";
+}
+
+}  // namespace graphlens

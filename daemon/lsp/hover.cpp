@@ -1,0 +1,213 @@
+#include "daemon/lsp/hover.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/index/labels.h"
+#include "core/ops/dialect.h"
+#include "core/query/tensor_reading.h"
+#include "core/query/weight.h"
+#include "core/text/signature.h"
+#include "daemon/lsp/wording.h"
+
+namespace graphlens::lsp {
+namespace {
+
+/// A pointer that rests on a name should not have gigabytes read.
+constexpr std::uint64_t most_bytes_read = 256UZ << 20U;
+constexpr std::size_t most_shown_values = 8;
+constexpr std::size_t most_shown_readers = 3;
+
+struct ElementText {
+  std::string operator()(double real) const { return fmt::format("{:.6g}", real); }
+  std::string operator()(std::complex<double> number) const {
+    return fmt::format("({:.6g}, {:.6g})", number.real(), number.imag());
+  }
+  std::string operator()(const std::string& text) const { return fmt::format("{:?}", text.substr(0, 80)); }
+  std::string operator()(auto whole) const { return fmt::to_string(whole); }
+};
+
+std::string text_of(const Element& element) { return std::visit(ElementText(), element); }
+
+std::string statistics_text(const TensorStatistics& statistics) {
+  std::vector<std::string> parts;
+  if (statistics.min) parts.push_back("min " + text_of(*statistics.min));
+  if (statistics.max) parts.push_back("max " + text_of(*statistics.max));
+  if (statistics.mean) parts.push_back("mean " + text_of(*statistics.mean));
+  if (statistics.deviation) parts.push_back("std " + text_of(*statistics.deviation));
+  parts.push_back(counted(statistics.zeros, "zero"));
+  if (statistics.nans > 0) parts.push_back(fmt::format("**{}**", counted(statistics.nans, "NaN")));
+  if (statistics.infinities > 0) parts.push_back(fmt::format("**{} infinite**", statistics.infinities));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+class Hover {
+ public:
+  Hover(const Analysis& analysis, const Task& task)
+      : analysis_(analysis), index_(analysis.index()), task_(task) {}
+
+  std::string about(const Mention& mention) && {
+    if (mention.value) {
+      add_value(mention);
+    } else if (mention.names_value()) {
+      add(fmt::format("Nothing in scope produces {}.", inline_code(mention.at.value.text())));
+    } else if (mention.at.part == Part::op) {
+      add_op(mention.at.node);
+    } else if (mention.at.part == Part::attribute) {
+      add_attribute(mention.at.node, index_[mention.at.node].attributes[mention.at.slot]);
+    } else if (mention.at.node) {
+      add_node(mention.at.node);
+    }
+    return fmt::to_string(fmt::join(paragraphs_, "\n\n"));
+  }
+
+ private:
+  void add(std::string paragraph) {
+    if (!paragraph.empty()) paragraphs_.push_back(std::move(paragraph));
+  }
+
+  [[nodiscard]] std::string label(NodeId id) const {
+    const Node& node = index_[id];
+    return inline_code(node.op.text()) + ' ' +
+           inline_code(node.name.empty() ? id_of(index_, id) : std::string(node.name.text()));
+  }
+
+  void add_value(const Mention& mention) {
+    const ValueEntry& entry = index_[mention.value];
+    const Fact& fact = analysis_.fact(mention.value);
+    add(code_block(fmt::format("{}: {}", spell_name(entry.name.text()), spell_type(fact.type))));
+    add(origin_sentence(entry) + readers_sentence(mention.value) + port_sentence(mention.at));
+    if (const auto weight = Weight::of(index_, mention.value)) {
+      add_weight(*weight);
+    } else if (fact.elements) {
+      add("Its elements are " + inline_code(to_string(*fact.elements)) + '.');
+    } else if (fact.reals) {
+      add(fmt::format("Its elements are `[{:.6g}]`.", fmt::join(*fact.reals, ", ")));
+    }
+    if (entry.producer) add_source(entry.producer);
+  }
+
+  [[nodiscard]] std::string origin_sentence(const ValueEntry& entry) const {
+    if (entry.producer) return fmt::format("Produced by {}.", label(entry.producer));
+    const std::string graph = inline_code(path_of(index_, entry.graph));
+    if (entry.kind == ValueKind::initializer) return fmt::format("A weight of {}.", graph);
+    return fmt::format("An input of {}{}.", graph, entry.initializer != nullptr ? ", with a default" : "");
+  }
+
+  [[nodiscard]] std::string readers_sentence(ValueId value) const {
+    std::vector<std::string> readers;
+    std::size_t count = 0;
+    for (NodeId last; const Use& use : index_.uses(value)) {
+      if (std::exchange(last, use.node) != use.node && count++ < most_shown_readers)
+        readers.push_back(label(use.node));
+    }
+    const std::string_view output =
+        index_[value].reads > index_.uses(value).size() ? " A graph's output." : "";
+    if (count == 0) return std::string(output.empty() ? " Never read." : output);
+    const std::string rest =
+        count > readers.size() ? fmt::format(" and {} more", count - readers.size()) : "";
+    return fmt::format(" Read by {}{}.{}", fmt::join(readers, ", "), rest, output);
+  }
+
+  [[nodiscard]] std::string port_sentence(const Anchor& at) const {
+    const std::string_view port = at.node ? port_name(analysis_, at.node, at.part, at.slot) : "";
+    if (port.empty()) return {};
+    return fmt::format(" Here it is the {} {}.", at.part == Part::input ? "input" : "output",
+                       inline_code(port));
+  }
+
+  void add_weight(const Weight& weight) {
+    Tensor tensor = weight.tensor();
+    tensor.name = index_[weight.value()].name;
+    const std::string place = tensor.place == DataPlace::external_file
+                                  ? " in " + inline_code(tensor.external->location.text())
+                                  : "";
+    add(fmt::format("{}, {}{}", counted(weight.elements(), "element"), counted(weight.bytes(), "byte"),
+                    place));
+    if (weight.bytes() > most_bytes_read) {
+      add("Too large to read here; `graphlens tensor` gives its statistics.");
+      return;
+    }
+    try {
+      const TensorReading reading = read_tensor(analysis_.model(), tensor, 0, most_shown_values, task_);
+      if (reading.statistics && weight.elements() > 1) add(statistics_text(*reading.statistics));
+      add(inline_code(fmt::format("[{}{}]", fmt::join(std::views::transform(reading.values, text_of), ", "),
+                                  weight.elements() > reading.values.size() ? ", ..." : "")));
+    } catch (const FileChanged&) {
+      throw;
+    } catch (const IoError& error) {
+      add("Its data cannot be read: " + inline_code(error.what()));
+    }
+  }
+
+  void add_source(NodeId node) {
+    const SourceOrigin origin = analysis_.model().dialect->origin_of(index_[node]);
+    const std::string module = origin.module.empty() ? "" : " module " + inline_code(origin.module);
+    if (!origin.file.empty()) {
+      const std::string place =
+          origin.line != 0 ? fmt::format("{}:{}", origin.file, origin.line) : origin.file;
+      add(fmt::format("Exported from {}{}{}", inline_code(place), module.empty() ? "" : ", in", module));
+    } else if (!module.empty()) {
+      add("Exported from" + module);
+    }
+    if (!origin.code.empty()) add(code_block(origin.code, "python"));
+  }
+
+  void add_node(NodeId node) {
+    std::string line;
+    append_line(analysis_, line_of(index_, node), line);
+    add(code_block(line));
+    add(fmt::format("Node {} of {}.", inline_code(id_of(index_, node)),
+                    inline_code(path_of(index_, index_.graph_of(node)))));
+    if (const std::string_view doc = index_[node].details->doc; !doc.empty()) add(inline_code(doc));
+    add_source(node);
+  }
+
+  void add_op(NodeId node) {
+    const OpSchema* schema = analysis_.schema(node);
+    if (const Function* callee = analysis_.callee(node)) {
+      add(code_block(signature_of(*callee)));
+      add(fmt::format("A function of this model, with {}.", counted(callee->body->nodes.size(), "node")));
+    } else if (schema != nullptr) {
+      add(code_block(signature_of(*schema)));
+      add(fmt::format("As of opset {}{}; the model uses opset {}.", schema->since_version,
+                      schema->domain.empty() ? "" : " of " + inline_code(schema->domain),
+                      analysis_.opset_version(node)));
+      std::vector<std::string> attributes;
+      for (const AttributeSchema& attribute : schema->attributes) {
+        attributes.push_back(inline_code(attribute.name) + (attribute.is_required ? " (required)" : ""));
+      }
+      if (!attributes.empty()) add(fmt::format("Attributes: {}", fmt::join(attributes, ", ")));
+    } else {
+      add(fmt::format("graphlens has no schema for {}.", inline_code(index_[node].op.text())));
+    }
+    add_source(node);
+    if (schema != nullptr && !schema->doc.empty()) add("---\n\n" + op_documentation(schema->doc));
+  }
+
+  void add_attribute(NodeId node, const Attribute& attribute) {
+    add(code_block(fmt::format("{}={}", spell_name(attribute.name.text()), spell_value(attribute))));
+    const OpSchema* schema = analysis_.schema(node);
+    const AttributeSchema* known = schema != nullptr ? schema->attribute(attribute.name.text()) : nullptr;
+    if (known == nullptr) return;
+    add(fmt::format("{} attribute of {}{}.", known->is_required ? "A required" : "An optional",
+                    inline_code(schema->name),
+                    known->type.kind == AttributeKind::undefined ? "" : fmt::format(": {}", known->type)));
+  }
+
+  const Analysis& analysis_;
+  const Index& index_;
+  const Task& task_;
+  std::vector<std::string> paragraphs_;
+};
+
+}  // namespace
+
+std::string hover_text(const Analysis& analysis, const Mention& mention, const Task& task) {
+  return Hover(analysis, task).about(mention);
+}
+
+}  // namespace graphlens::lsp

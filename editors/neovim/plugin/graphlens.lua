@@ -1,0 +1,44 @@
+vim.filetype.add({ extension = { onnxtxt = "onnxtxt", onnxtext = "onnxtxt" } })
+vim.lsp.enable("graphlens")
+
+local group = vim.api.nvim_create_augroup("graphlens", {})
+
+---@param pattern string
+---@param handler string
+local function on_read(pattern, handler)
+  vim.api.nvim_create_autocmd("BufReadCmd", {
+    group = group,
+    pattern = pattern,
+    callback = function(event)
+      local ok, failure = pcall(require("graphlens.listing")[handler], event.buf)
+      if not ok then
+        vim.notify(tostring(failure), vim.log.levels.ERROR)
+      end
+    end,
+  })
+end
+
+on_read("graphlens:/*", "read")
+on_read("*.[oO][nN][nN][xX]", "stand_in")
+
+vim.api.nvim_create_autocmd("BufWritePost", {
+  group = group,
+  pattern = "*.toml",
+  desc = "Check the open models under a changed graphlens.toml or target",
+  callback = function(event)
+    local change = { uri = vim.uri_from_bufnr(event.buf), type = vim.lsp.protocol.FileChangeType.Changed }
+    for _, client in ipairs(vim.lsp.get_clients({ name = "graphlens" })) do
+      client:notify("workspace/didChangeWatchedFiles", { changes = { change } })
+    end
+  end,
+})
+
+vim.api.nvim_create_user_command("Graphlens", function(command)
+  require("graphlens.commands").run(command.args)
+end, {
+  nargs = "+",
+  desc = "Open a model, go to a node, preview passes, or compare",
+  complete = function(typed, line)
+    return require("graphlens.commands").complete(typed, line)
+  end,
+})

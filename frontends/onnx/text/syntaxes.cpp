@@ -1,0 +1,173 @@
+#include "frontends/onnx/text/syntaxes.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <onnx/defs/schema.h>
+
+#include <cctype>
+#include <ranges>
+#include <set>
+
+#include "frontends/onnx/contrib/catalogue.h"
+#include "frontends/onnx/dialect.h"
+#include "frontends/onnx/dtypes.h"
+#include "frontends/onnx/text/cursors.h"
+
+namespace graphlens::onnx::text {
+namespace {
+
+/// In ONNX's own syntax, a backslash only protects the next character.
+std::string in_quotes(std::string_view text, std::string_view line_break) {
+  std::string result = "\"";
+  for (const char character : text) {
+    if (character == '"' || character == '\\') result += '\\';
+    result += character == '\n' ? line_break : std::string_view(&character, 1);
+  }
+  return result + '"';
+}
+
+/// The token's range in the file, where the lexer started at `start`.
+TextRange moved_to(TextPosition start, const Token& token) {
+  TextRange range = token.range;
+  for (TextPosition* position : {&range.begin, &range.end}) {
+    if (position->line == 1) position->column += start.column - 1;
+    position->line += start.line - 1;
+  }
+  return range;
+}
+
+class OnnxSyntax : public TextSyntax {
+ public:
+  [[nodiscard]] const Dialect& dialect() const final { return onnx::dialect(); }
+
+  [[nodiscard]] const Outline& outline_of(const Model& model) const final {
+    return static_cast<const Outline&>(*model.source_map);
+  }
+
+  [[nodiscard]] std::vector<std::string> op_names(std::string_view domain) const final {
+    static const auto standard = [] {
+      std::set<std::pair<std::string, std::string>> names;
+      for (const auto& schema : ::onnx::OpSchemaRegistry::get_all_schemas()) {
+        names.emplace(schema.domain(), schema.Name());
+      }
+      return names;
+    }();
+    std::set<std::string> names;
+    for (const auto& [its_domain, name] : standard) {
+      if (its_domain == domain) names.insert(name);
+    }
+    for (const std::string_view name : runtime_op_names(domain)) names.emplace(name);
+    return {names.begin(), names.end()};
+  }
+
+  [[nodiscard]] TextRange separator_of(const TextFile& file, const TextRange& item) const final {
+    const Token next = Lexer(std::string_view(file.bytes()).substr(file.offset_of(item.end))).token();
+    if (next.is(",") || next.is(";")) return moved_to(item.end, next);
+    for (std::uint32_t line = item.begin.line; line > 0; --line) {
+      Lexer in(line == item.begin.line ? file.before(item.begin) : file.line(line));
+      while (!in.at_end()) in.advance();
+      if (in.previous().is(",")) return moved_to({line, 1}, in.previous());
+      if (in.previous().kind != TokenKind::end) break;
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool is_comment(std::string_view text) const final { return text.starts_with('#'); }
+};
+
+class OwnSyntax final : public OnnxSyntax {
+ public:
+  [[nodiscard]] Cursor cursor_at(const TextFile& file, TextPosition position) const override {
+    return cursor_in_own_syntax(file, position);
+  }
+
+  [[nodiscard]] std::string spell_name(std::string_view name) const override {
+    const Token token = Lexer(name).token();
+    return token.kind == TokenKind::identifier && token.is(name) ? std::string(name) : in_quotes(name, "\n");
+  }
+
+  [[nodiscard]] std::string spell_op(std::string_view domain, std::string_view op) const override {
+    return fmt::format("{}{}{}", domain, domain.empty() ? "" : ".", op);
+  }
+
+  [[nodiscard]] std::string spell_attribute(std::string_view name) const override {
+    return std::string(name);
+  }
+
+  [[nodiscard]] std::string spell_opset(std::string_view domain, std::int64_t version) const override {
+    return fmt::format("{}: {}", in_quotes(domain, "\n"), version);
+  }
+
+  [[nodiscard]] std::string spell_type(const DeclaredType& type) const override {
+    std::string text(::onnx::TensorProto_DataType_Name(code_of(type.dtype)));
+    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    if (type.dims.empty()) return text;
+    const auto spell_dim = [this](const DeclaredDim& dim) {
+      if (dim.size) return fmt::to_string(*dim.size);
+      return dim.symbol.empty() ? std::string("?") : spell_name(dim.symbol.text());
+    };
+    return fmt::format("{}[{}]", text, fmt::join(std::views::transform(type.dims, spell_dim), ", "));
+  }
+
+  [[nodiscard]] std::string spell_cast(std::string_view input, std::string_view output, DType to,
+                                       std::string_view /*next*/) const override {
+    return fmt::format("{} = Cast<to = {}>({})", spell_name(output), code_of(to), spell_name(input));
+  }
+};
+
+class TextprotoSyntax final : public OnnxSyntax {
+ public:
+  [[nodiscard]] Cursor cursor_at(const TextFile& file, TextPosition position) const override {
+    return cursor_in_textproto(file, position);
+  }
+
+  [[nodiscard]] std::string spell_name(std::string_view name) const override {
+    return in_quotes(name, "\\n");
+  }
+
+  [[nodiscard]] std::string spell_op(std::string_view /*domain*/, std::string_view op) const override {
+    return spell_name(op);
+  }
+
+  [[nodiscard]] std::string spell_attribute(std::string_view name) const override { return spell_name(name); }
+
+  [[nodiscard]] std::string spell_opset(std::string_view domain, std::int64_t version) const override {
+    return fmt::format("{{ domain: {} version: {} }}", spell_name(domain), version);
+  }
+
+  [[nodiscard]] std::string spell_type(const DeclaredType& type) const override {
+    std::string dims;
+    for (const DeclaredDim& dim : type.dims) {
+      if (dim.size) {
+        dims += fmt::format("dim {{ dim_value: {} }} ", *dim.size);
+      } else {
+        dims += dim.symbol.empty() ? "dim {} "
+                                   : fmt::format("dim {{ dim_param: {} }} ", spell_name(dim.symbol.text()));
+      }
+    }
+    return fmt::format("type {{ tensor_type {{ elem_type: {} shape {{ {}}} }} }}", code_of(type.dtype), dims);
+  }
+
+  [[nodiscard]] std::string spell_cast(std::string_view input, std::string_view output, DType to,
+                                       std::string_view next) const override {
+    const std::string node = fmt::format(
+        R"({{ input: {} output: {} op_type: "Cast" attribute {{ name: "to" i: {} type: INT }} }})",
+        spell_name(input), spell_name(output), code_of(to));
+    // Within `node: [...]`, a node does not start with its field's name.
+    return next.starts_with("node") ? "node " + node : node + ',';
+  }
+};
+
+}  // namespace
+
+const TextSyntax& own_syntax() {
+  static const OwnSyntax instance;
+  return instance;
+}
+
+const TextSyntax& textproto_syntax() {
+  static const TextprotoSyntax instance;
+  return instance;
+}
+
+}  // namespace graphlens::onnx::text
