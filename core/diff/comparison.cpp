@@ -342,6 +342,7 @@ class Comparer {
       return function != nullptr ? index.body_of(*function) : main_graph;
     };
     for (const NodeId node : before_.nodes()) {
+      result_.diff.successors.add(matching_.nodes.after(node));
       if (!matching_.nodes.after(node) && matching_.graphs.after(root_of(before_, node))) {
         result_.diff.removed.push_back(node);
       }

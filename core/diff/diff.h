@@ -82,6 +82,8 @@ struct ModelDiff {
   std::vector<NodeId> removed;
   std::vector<NodeChange> changed;
   std::vector<Change> others;
+  /// For each node of the old model, the one that it was matched with, if any.
+  IdVector<NodeId, NodeId> successors;
   /// How many nodes are unchanged but for the types inferred for their outputs.
   std::size_t retyped = 0;
   Cosmetics cosmetics;

@@ -12,19 +12,6 @@
 namespace graphlens {
 namespace {
 
-Json details_json(const std::vector<Detail>& details) {
-  const auto or_null = [](const std::optional<std::string>& text) { return text ? Json(*text) : Json(); };
-  Json list = Json::array();
-  for (const Detail& detail : details) {
-    Json& json = list.emplace_back(Json::object());
-    json.emplace("aspect", detail.aspect);
-    json.emplace("key", detail.key.empty() ? Json() : Json(detail.key));
-    json.emplace("old", or_null(detail.before));
-    json.emplace("new", or_null(detail.after));
-  }
-  return list;
-}
-
 Json nodes_json(const Index& index, const std::vector<NodeId>& nodes) {
   Json list = Json::array();
   for (const NodeId node : nodes) list.push_back(node_brief_json(index, node));
@@ -87,6 +74,19 @@ Json diff(Request& request) {
 }
 
 }  // namespace
+
+Json details_json(const std::vector<Detail>& details) {
+  const auto or_null = [](const std::optional<std::string>& text) { return text ? Json(*text) : Json(); };
+  Json list = Json::array();
+  for (const Detail& detail : details) {
+    Json& json = list.emplace_back(Json::object());
+    json.emplace("aspect", detail.aspect);
+    json.emplace("key", detail.key.empty() ? Json() : Json(detail.key));
+    json.emplace("old", or_null(detail.before));
+    json.emplace("new", or_null(detail.after));
+  }
+  return list;
+}
 
 Json diff_json(const Analysis& before, const Analysis& after, const ModelDiff& diff) {
   const UncomparedWeights& uncompared = diff.uncompared;

@@ -244,10 +244,12 @@ Json node_brief_json(const Index& index, NodeId node) {
   return json;
 }
 
-Json describe_node(Request& request) {
-  const Entity entity = entity_named(request, "name");
-  const Analysis& analysis = *request.analysis();
+Json entity_json(const Analysis& analysis, Entity entity) {
   return entity.node ? node_json(analysis, entity.node) : source_value_json(analysis, entity.value);
+}
+
+Json describe_node(Request& request) {
+  return entity_json(*request.analysis(), entity_named(request, "name"));
 }
 
 Json describe_tensor(Request& request) {

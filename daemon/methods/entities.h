@@ -8,6 +8,7 @@
 // The methods that tell all about one thing in a model.
 namespace graphlens {
 
+class Analysis;
 class Request;
 
 /// What the parameter names. Throws the no-match error.
@@ -15,6 +16,9 @@ Entity entity_named(Request& request, std::string_view field);
 
 /// {"name", "nodeId", "op", "domain", "graph"}: how every list gives a node.
 Json node_brief_json(const Index& index, NodeId node);
+
+/// The result of `model/node`.
+Json entity_json(const Analysis& analysis, Entity entity);
 
 Json describe_node(Request& request);
 Json describe_tensor(Request& request);

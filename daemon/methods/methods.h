@@ -10,6 +10,7 @@ Methods manual_methods();
 Methods query_methods();
 Methods diff_methods();
 Methods rewrite_methods();
+Methods view_methods();
 
 /// Every area's.
 Methods all_methods();

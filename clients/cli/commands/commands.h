@@ -8,6 +8,7 @@ Commands check_commands();
 Commands query_commands();
 Commands diff_commands();
 Commands rewrite_commands();
+Commands view_commands();
 Commands explain_commands();
 Commands daemon_commands();
 Commands lsp_commands();

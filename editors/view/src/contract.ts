@@ -52,6 +52,7 @@ export type HostMessage =
       offers: ("openText" | "openSource")[];
       /** Start with the neighbourhood of the node or value of this name. */
       around?: string;
+      radius?: number;
       select?: Target;
       comparison?: Comparison;
     }

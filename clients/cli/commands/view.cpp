@@ -1,0 +1,114 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "clients/cli/client.h"
+#include "clients/cli/command_line.h"
+#include "clients/cli/commands/commands.h"
+#include "clients/cli/terminal.h"
+#include "clients/cli/view/site.h"
+#include "clients/cli/wording.h"
+
+namespace graphlens::cli {
+namespace {
+
+/// If there is none, the address has been printed.
+void open_browser(std::string address) {
+  std::string program = "xdg-open";
+  const std::array<char*, 3> arguments{program.data(), address.data(), nullptr};
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
+  }
+  // Ctrl+C must not end the browser too.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  pid_t child = 0;
+  if (::posix_spawnp(&child, program.c_str(), &files, &attributes, arguments.data(), environ) == 0) {
+    std::thread([child] { ::waitpid(child, nullptr, 0); }).detach();
+  }
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+}
+
+[[noreturn]] void serve(Invocation& call) {
+  const auto port = call.params.value("port", 0L);
+  if (port > std::numeric_limits<std::uint16_t>::max()) throw UsageError("--port takes a number up to 65535");
+  const HttpServer server(static_cast<std::uint16_t>(port));
+  const Json page = call.client.call("model/viewPage", call.params);
+  Site site(call.params, page.at("html"));
+  call.client.progress().hide();
+
+  const std::string address = fmt::format("http://127.0.0.1:{}{}", server.port(), site.root());
+  if (call.format == "json") {
+    call.out.json({{"url", address}}, /*on_one_line=*/true);
+  } else {
+    call.out.line(address);
+  }
+  call.out.flush();
+  call.err.line("The page follows each save. Press Ctrl+C to stop.", Style::dim).flush();
+  if (!call.params.contains("noBrowser")) open_browser(address);
+
+  std::thread([&] {
+    server.serve([&](const HttpRequest& request) { return site.respond(request); });
+  }).detach();
+  site.follow_saves(call.client, page.at("revision"));
+}
+
+Exit run_view(Invocation& call) {
+  call.client.progress().begin_step(shown_path(text_of(call.params, "path")));
+  if (!call.params.contains("output")) serve(call);
+
+  const Json result = call.client.call("model/draw", call.params);
+  call.client.progress().hide();
+  if (call.format == "json") {
+    call.out.json(result);
+    return Exit::ok;
+  }
+  call.out.write(fmt::format("wrote {} ({}): {}", shown_path(text_of(result, "output")),
+                             size_text(result.at("bytes")), counted(result.at("drawn"), "node")));
+  if (const std::uint64_t folded = result.at("folded"); folded > 0) {
+    call.out.write(
+        fmt::format(" and {}; --around NAME shows any part in full", counted(folded, "folded group")));
+  }
+  call.out.line();
+  return Exit::ok;
+}
+
+}  // namespace
+
+Commands view_commands() {
+  const auto option = [](std::string_view name, std::string_view field, Takes takes,
+                         std::string_view value_name,
+                         std::string_view help) { return Option{name, field, takes, help, value_name}; };
+  return {
+      {.name = "view",
+       .summary = "Show the graph in a browser, or write it as .html, .svg or .dot",
+       .examples = {"graphlens view net.onnx", "graphlens view net.onnx --around logits -o head.svg",
+                    "graphlens view net.onnx --preview simplify"},
+       .options =
+           {model_option(),
+            option("--around", "around", Takes::text, "NAME", "Show only what is near this node or value"),
+            option("--radius", "radius", Takes::integer, "N",
+                   "How many edges away that may be; 3 by default"),
+            option("--preview", "passes", Takes::texts, "PASSES", "Colour in what these passes would change"),
+            option("--diff", "oldPath", Takes::path, "OLD", "Colour in what differs from this model"),
+            option("-o,--output", "output", Takes::path, "FILE", "Write a .html, .svg or .dot file"),
+            option("--limit", "limit", Takes::integer, "N", "Unfold a file's picture up to this many boxes"),
+            option("--force", "force", Takes::nothing, "", "Replace the file if it exists"),
+            option("--port", "port", Takes::integer, "N",
+                   "Listen on this port of 127.0.0.1, not on any free one"),
+            option("--no-browser", "noBrowser", Takes::nothing, "", "Only print the address"),
+            input_shape_option(), target_option()},
+       .run = run_view}};
+}
+
+}  // namespace graphlens::cli

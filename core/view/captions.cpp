@@ -1,0 +1,219 @@
+#include "core/view/captions.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace graphlens::view {
+namespace {
+
+constexpr std::size_t longest_title = 36;
+constexpr std::size_t longest_shape = 40;
+constexpr std::size_t most_elements = 6;
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
+
+std::string counted(std::size_t count, std::string_view noun) {
+  std::string digits = std::to_string(count);
+  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
+std::string dim_text(const Dim& dim) {
+  std::string text = format_as(dim);
+  const bool is_sum = text.contains(' ');
+  std::erase(text, ' ');
+  return is_sum ? "(" + text + ")" : text;
+}
+
+/// Empty unless they are few, and known.
+std::string elements_text(const Fact& fact) {
+  if (!fact.type.shape || fact.type.shape->size() > 1) return {};
+  std::vector<std::string> elements;
+  if (fact.reals) {
+    for (const double real : *fact.reals) elements.push_back(fmt::format("{:.4g}", real));
+  } else if (fact.elements) {
+    for (const Dim& element : *fact.elements) elements.push_back(format_as(element));
+  }
+  // A few floats are more likely a bias than a setting.
+  if (elements.empty() || elements.size() > (fact.reals ? 1 : most_elements)) return {};
+  return fact.type.shape->empty() ? elements.front() : fmt::format("[{}]", fmt::join(elements, ", "));
+}
+
+/// "Conv, Relu": the commonest ops that do more than move data.
+std::string main_ops(const Flow& flow, std::span<const VertexId> members) {
+  constexpr std::size_t sample = 500;
+  std::vector<std::pair<std::string_view, std::size_t>> counts;
+  for (const VertexId id : members | std::views::take(sample)) {
+    if (!flow[id].node) continue;
+    const std::string_view op = flow.node_of(id).op.text();
+    const auto entry = std::ranges::find(counts, op, [](const auto& count) { return count.first; });
+    ++(entry != counts.end() ? *entry : counts.emplace_back(op, 0)).second;
+  }
+  std::ranges::stable_sort(counts, std::greater(), [](const auto& count) {
+    const Category category = category_of(count.first);
+    const bool is_filler =
+        category == Category::shape || category == Category::math || category == Category::other;
+    return std::tuple(category == Category::layer, !is_filler, count.second);
+  });
+  return fmt::to_string(fmt::join(counts | std::views::keys | std::views::take(2), ", "));
+}
+
+void caption_node(const Flow& flow, const Scopes& scopes, VertexId id, ScopeId scope, Box& box) {
+  const Node& node = flow.node_of(id);
+  box.name = node.name.text();
+  box.title = node.op.text();
+  box.category = node.has_subgraphs ? Category::control : category_of(box.title);
+  box.subtitle = scopes.below(scope, box.name);
+  if (const std::string_view own = scopes.path(scopes.of(id));
+      scopes.step_towards(scope, scopes.of(id)) && !box.name.contains('/')) {
+    box.subtitle = scopes.below(scope, own);
+  }
+  if (box.subtitle == box.title) box.subtitle.clear();
+}
+
+void caption_port(const Flow& flow, VertexId id, Box& box) {
+  const ValueId value = flow.value_of(id);
+  const Declaration& port = flow.port_of(id);
+  const Type type = value ? flow.scene().analysis->type(value) : type_of(port.type);
+  box.title = box.name = port.name.text();
+  box.subtitle = shape_text(type);
+  if (type.dtype == DType::float32 && type.shape && type.is_tensor()) box.subtitle.insert(0, "float32 ");
+}
+
+std::string run_title(const Flow& flow, const Outline& outline, const Item& item) {
+  const auto members = outline.members(item);
+  const Scopes& scopes = outline.scopes();
+  const auto name_of_scope = [&](ScopeId scope) { return scopes.below(item.scope, scopes.path(scope)); };
+  const auto name_of_vertex = [&](VertexId id) {
+    if (!flow[id].node) return std::string(flow.port_of(id).name.text());
+    const Node& node = flow.node_of(id);
+    if (!node.name.empty()) return std::string(scopes.below(item.scope, node.name.text()));
+    const std::string number = flow.id_of(id);
+    return fmt::format("{} {}", node.op, number.substr(number.find('#')));
+  };
+  const bool by_scope = item.first != item.last;
+  const std::string first =
+      by_scope ? std::string(name_of_scope(item.first)) : name_of_vertex(members.front());
+  const std::string last = by_scope ? std::string(name_of_scope(item.last)) : name_of_vertex(members.back());
+  return fmt::format("{} – {}", shortened(first, longest_title / 2), shortened(last, longest_title / 2));
+}
+
+void caption_group(const Flow& flow, const Outline& outline, const Item& item, ScopeId scope, Box& box) {
+  const auto members = outline.members(item);
+  if (item.kind == BoxKind::graph) {
+    box.title = flow.index()[item.graph].attribute->name.text();
+    box.name = flow.index()[item.graph].graph->name.text();
+  } else if (item.kind == BoxKind::scope) {
+    box.name = outline.scopes().path(item.scope);
+    box.title = outline.scopes().below(scope, box.name);
+  } else {
+    box.title = run_title(flow, outline, item);
+  }
+  if (item.kind == BoxKind::run && !flow[members.front()].node) {
+    box.subtitle = counted(members.size(), name_of(flow[members.front()].kind));
+    return;
+  }
+  box.subtitle = counted(box.tally.nodes, "node");
+  if (const std::string ops = main_ops(flow, members); !ops.empty()) {
+    box.subtitle += " · " + ops;
+  }
+}
+
+}  // namespace
+
+std::string shortened(std::string_view text, std::size_t most) {
+  // No character takes more than four bytes, whatever the text claims.
+  const auto characters = static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+  if (characters <= most && text.size() <= 4 * most) return std::string(text);
+  const std::size_t head = most / 3;
+  std::size_t end = 0;
+  for (std::size_t taken = 0; end < 4 * head; ++end) {
+    if (starts_character(text[end]) && taken++ == head) break;
+  }
+  const std::size_t tail = most - head - 1;
+  std::size_t begin = text.size();
+  for (std::size_t taken = 0; taken < tail && text.size() - begin < 4 * tail;) {
+    if (starts_character(text[--begin])) ++taken;
+  }
+  return fmt::format("{}…{}", text.substr(0, end), text.substr(begin));
+}
+
+std::string shape_text(const Type& type) {
+  if (type.kind == TypeKind::unknown) return {};
+  if (!type.is_tensor()) return shortened(format_as(type), longest_shape);
+  const std::string_view dtype = type.dtype == DType::unknown ? "" : name_of(type.dtype);
+  if (!type.shape) return std::string(dtype);
+  const std::string dims =
+      type.shape->empty() ? "scalar"
+                          : fmt::to_string(fmt::join(*type.shape | std::views::transform(dim_text), "×"));
+  const bool is_usual = dtype.empty() || type.dtype == DType::float32;
+  return fmt::format("{}{}{}", is_usual ? "" : dtype, is_usual ? "" : " ", shortened(dims, longest_shape));
+}
+
+Category category_of(std::string_view op) {
+  using enum Category;
+  struct Family {
+    Category category;
+    /// An op belongs if its name holds one of these.
+    std::string_view parts;
+    /// Or if it is one of these.
+    std::string_view names;
+  };
+  // Formats name their ops much alike, and a wrong guess costs only a colour. The first match wins.
+  static constexpr auto families = std::to_array<Family>({
+      {quantization, "Quantize Dequant FakeQuant", "Quant"},
+      {layer, "Conv MatMul Gemm Attention LSTM GRU RNN Einsum Embed", "Linear Dense FullyConnected"},
+      {normalization, "Norm", "LRN Dropout"},
+      {pooling, "Pool Reduce ArgM Resize Upsample", "TopK Mean Sum RoiAlign GridSample"},
+      {activation, "Relu Gelu Sigmoid Softmax Swish Tanh",
+       "Elu Selu Celu Clip Softplus Softsign Mish Erf Silu"},
+      {shape, "Shape shape queeze Gather Scatter Concat Slice Split Sequence ToSpace ToDepth Cast",
+       "Transpose Flatten Expand Tile Pad Identity Size Range Constant Const Pack Unpack Trilu OneHot"},
+      {math, "Add Less Greater Equal Bit",
+       "Sub Mul Div Pow Sqrt Rsqrt Exp Log Neg Abs Min Max Mod Floor Ceil Round Sin Cos Reciprocal Where Not "
+       "And "
+       "Or Xor Sign IsNaN IsInf CumSum"},
+      {control, "", "If Loop Scan While Switch Merge"},
+  });
+  const auto any_word = [](std::string_view words, auto matches) {
+    return std::ranges::any_of(std::views::split(words, ' '),
+                               [&](auto word) { return matches(std::string_view(word)); });
+  };
+  for (const Family& family : families) {
+    if (any_word(family.parts, [&](std::string_view part) { return op.contains(part); }) ||
+        any_word(family.names, [&](std::string_view name) { return op == name; })) {
+      return family.category;
+    }
+  }
+  return other;
+}
+
+void write_captions(const Flow& flow, const Outline& outline, const Item& item, ScopeId scope, Box& box) {
+  if (item.is_group()) {
+    caption_group(flow, outline, item, scope, box);
+  } else if (item.kind == BoxKind::node) {
+    caption_node(flow, outline.scopes(), outline.members(item).front(), scope, box);
+    box.subtitle = shortened(box.subtitle, longest_title);
+  } else {
+    caption_port(flow, outline.members(item).front(), box);
+  }
+  if (item.kind != BoxKind::run) box.title = shortened(box.title, longest_title);
+  box.subtitle = shortened(box.subtitle, 2 * longest_title);
+}
+
+Label constant_label(const Flow& flow, VertexId reader, std::size_t slot) {
+  const Analysis& analysis = flow.analysis_of(reader);
+  const ValueId value = flow.reads(reader)[slot];
+  const OpSchema* schema = flow[reader].node ? analysis.schema(flow[reader].node) : nullptr;
+  const Port* port = schema != nullptr ? schema->input_port(slot) : nullptr;
+  const std::string elements = elements_text(analysis.fact(value));
+  return {
+      .key = shortened(port != nullptr ? port->name : analysis.index()[value].name.text(), longest_title / 2),
+      .text =
+          elements.empty() ? shape_text(analysis.type(value)) : "= " + shortened(elements, longest_title)};
+}
+
+}  // namespace graphlens::view

@@ -1,0 +1,275 @@
+#include "core/view/compose.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "core/index/labels.h"
+#include "core/view/captions.h"
+#include "core/view/folding.h"
+#include "core/view/ordering.h"
+
+namespace graphlens::view {
+namespace {
+
+/// A value that more boxes read is a label in each.
+constexpr std::size_t most_readers = 6;
+constexpr std::size_t most_labels = 6;
+constexpr std::size_t edges_for_each_box = 4;
+constexpr std::size_t longest_name = 24;
+
+Tally tally_of(const Vertex& vertex) {
+  const auto one_if = [](bool holds) { return holds ? 1UZ : 0UZ; };
+  return {.nodes = one_if(vertex.node && vertex.mark != Mark::removed),
+          .errors = vertex.errors,
+          .warnings = vertex.warnings,
+          .added = one_if(vertex.mark == Mark::added),
+          .removed = one_if(vertex.mark == Mark::removed),
+          .changed = one_if(vertex.mark == Mark::changed)};
+}
+
+/// Turns what is in sight into boxes, edges and labels.
+class Composer {
+ public:
+  Composer(const Flow& flow, const Outline& outline, const Folding& folding)
+      : flow_(&flow), outline_(&outline), folding_(&folding), box_of_(flow.vertices().size()) {}
+
+  Picture compose(VertexId focus) {
+    add_boxes();
+    count();
+    for (const BoxId box : folding_->entries().ids()) fill(box);
+    add_edges();
+    for (const BoxId box : picture_.boxes.ids()) cut_labels(picture_.boxes[box].labels);
+    picture_.graph = path_of(flow_->index(), folding_->top().graph);
+    picture_.focus = focus ? box_of_[focus] : BoxId();
+    return std::move(picture_);
+  }
+
+ private:
+  /// One value, as it goes from box to box.
+  struct Crossing {
+    BoxId from;
+    bool is_removed = false;
+    ValueId value;
+    BoxId to;
+    /// One of the links that it stands for.
+    const Link* link = nullptr;
+
+    [[nodiscard]] auto key() const { return std::tuple(from, is_removed, value, to); }
+  };
+
+  void add_boxes() {
+    for (const BoxId id : folding_->entries().ids()) {
+      const Folding::Entry& entry = folding_->entries()[id];
+      const Fold fold = entry.is_open                    ? Fold::open
+                        : outline_->can_open(entry.item) ? Fold::folded
+                                                         : Fold::none;
+      picture_.boxes.add({.id = entry.id, .kind = entry.item.kind, .parent = entry.parent, .fold = fold});
+      if (entry.is_open && entry.item.is_group()) continue;
+      for (const VertexId vertex : outline_->members(entry.item)) box_of_[vertex] = id;
+    }
+    // An owner's graph comes before its subgraphs, and each of those is whole in sight or whole in one box.
+    IdVector<GraphId, BoxId> hidden_in(flow_->index().graphs().size());
+    for (const GraphId graph : flow_->index().graphs()) {
+      if (const VertexId owner = flow_->owner_of(graph); owner && graph != folding_->top().graph) {
+        hidden_in[graph] = box_of_[owner] ? box_of_[owner] : hidden_in[(*flow_)[owner].graph];
+      }
+    }
+    for (const VertexId vertex : flow_->vertices()) {
+      if (!box_of_[vertex] && !(*flow_)[vertex].is_label) box_of_[vertex] = hidden_in[(*flow_)[vertex].graph];
+    }
+  }
+
+  void count() {
+    for (const VertexId vertex : flow_->vertices()) {
+      if (box_of_[vertex]) picture_.boxes[box_of_[vertex]].tally += tally_of((*flow_)[vertex]);
+    }
+    for (std::size_t at = picture_.boxes.size(); at-- > 0;) {
+      const Box& box = picture_.boxes[BoxId(at)];
+      if (box.parent) picture_.boxes[box.parent].tally += box.tally;
+    }
+  }
+
+  void fill(BoxId id) {
+    const Folding::Entry& entry = folding_->entries()[id];
+    const Item& parent = entry.parent ? folding_->entries()[entry.parent].item : folding_->top();
+    write_captions(*flow_, *outline_, entry.item, parent.scope, picture_.boxes[id]);
+    if (entry.item.is_group()) return;
+
+    const VertexId vertex = outline_->members(entry.item).front();
+    picture_.boxes[id].mark = (*flow_)[vertex].mark;
+    std::size_t missing = 0;
+    for (std::size_t slot = 0; slot < flow_->reads(vertex).size(); ++slot) {
+      if (const ValueId value = flow_->reads(vertex)[slot]) {
+        const VertexId source = flow_->source_of(vertex, value);
+        const bool is_constant = !source || (*flow_)[source].is_label;
+        if (is_constant) picture_.boxes[id].labels.push_back(constant_label(*flow_, vertex, slot));
+      } else if (const Name name = (*flow_)[vertex].node ? flow_->node_of(vertex).inputs[slot]
+                                                         : flow_->port_of(vertex).name;
+                 !name.empty() && missing++ < most_labels) {
+        add_missing(name.text(), id);
+      }
+    }
+  }
+
+  void add_missing(std::string_view name, BoxId reader) {
+    const BoxId parent = picture_.boxes[reader].parent;
+    const auto [entry, is_new] = missing_.try_emplace({parent, name});
+    if (is_new) {
+      entry->second = picture_.boxes.add({.id = fmt::format("missing:{}", missing_.size()),
+                                          .kind = BoxKind::missing,
+                                          .parent = parent,
+                                          .name = std::string(name),
+                                          .title = shortened(name, longest_name),
+                                          .subtitle = "nothing produces it"});
+    }
+    if (const auto [edge, is_first] =
+            edge_at_.try_emplace({entry->second, reader, false}, picture_.edges.size());
+        is_first) {
+      picture_.edges.push_back({.from = entry->second, .to = reader, .value = std::string(name)});
+    }
+  }
+
+  [[nodiscard]] std::vector<Crossing> crossings() const {
+    std::vector<Crossing> all;
+    for (const Link& link : flow_->links()) {
+      const BoxId from = box_of_[link.from];
+      const BoxId to = box_of_[link.to];
+      if (from == to && (!from || link.from != link.to || picture_.boxes[from].kind != BoxKind::node))
+        continue;
+      const bool is_removed =
+          (*flow_)[link.from].mark == Mark::removed || (*flow_)[link.to].mark == Mark::removed;
+      all.push_back({from, is_removed, link.value, to, &link});
+    }
+    std::ranges::stable_sort(all, {}, &Crossing::key);
+    all.erase(std::ranges::unique(all, {}, &Crossing::key).begin(), all.end());
+    return all;
+  }
+
+  void add_edges() {
+    const auto same_value = [](const Crossing& a, const Crossing& b) {
+      return a.from == b.from && a.is_removed == b.is_removed && a.value == b.value;
+    };
+    const std::size_t most_edges = edges_for_each_box * picture_.boxes.size() + 100;
+    const std::vector<Crossing> all = crossings();
+    for (const auto readers : all | std::views::chunk_by(same_value)) {
+      for (const Crossing& crossing : readers) {
+        // The first reader keeps its edge, so that the source stays near it.
+        const bool is_shared = readers.size() > most_readers && &crossing != &readers.front();
+        if (crossing.from && crossing.to && !is_shared && picture_.edges.size() < most_edges) {
+          add_edge(crossing);
+        } else {
+          add_label(crossing);
+        }
+      }
+    }
+    for (const auto& [edge, count] : further_values_)
+      picture_.edges[edge].label += fmt::format(" +{}", count);
+  }
+
+  [[nodiscard]] std::pair<std::string_view, std::string> name_and_shape(const Crossing& crossing) const {
+    if (!crossing.value) return {};
+    const Analysis& analysis = crossing.is_removed ? *flow_->scene().before : *flow_->scene().analysis;
+    return {analysis.index()[crossing.value].name.text(), shape_text(analysis.type(crossing.value))};
+  }
+
+  void add_edge(const Crossing& crossing) {
+    // Between groups, what was removed beside what stays is no news: their badges tell it.
+    const bool touches_removed = picture_.boxes[crossing.from].mark == Mark::removed ||
+                                 picture_.boxes[crossing.to].mark == Mark::removed;
+    if (crossing.is_removed && !touches_removed && edge_at_.contains({crossing.from, crossing.to, false}))
+      return;
+    const auto [entry, is_new] =
+        edge_at_.try_emplace({crossing.from, crossing.to, crossing.is_removed}, picture_.edges.size());
+    if (!is_new) {
+      ++further_values_[entry->second];
+      return;
+    }
+    const auto [name, shape] = name_and_shape(crossing);
+    const bool is_added =
+        picture_.boxes[crossing.from].mark == Mark::added || picture_.boxes[crossing.to].mark == Mark::added;
+    const Mark mark = crossing.is_removed ? Mark::removed : is_added ? Mark::added : Mark::none;
+    picture_.edges.push_back({crossing.from, crossing.to, std::string(name), shape, mark});
+  }
+
+  void add_label(const Crossing& crossing) {
+    if (crossing.from) ++picture_.boxes[crossing.from].hidden_readers;
+    if (!crossing.to) return;
+    const auto [name, shape] = name_and_shape(crossing);
+    picture_.boxes[crossing.to].labels.push_back(
+        {.kind = crossing.from ? LabelKind::shared : LabelKind::outside,
+         .key = shortened(name, longest_name),
+         .text = shape,
+         .source = crossing.from ? picture_.boxes[crossing.from].id : flow_->id_of(crossing.link->from)});
+  }
+
+  static void cut_labels(std::vector<Label>& labels) {
+    if (labels.size() <= most_labels) return;
+    const std::size_t hidden = labels.size() - most_labels + 1;
+    labels.resize(most_labels);
+    labels.back() = {.kind = LabelKind::more, .key = fmt::format("{} more", hidden)};
+  }
+
+  const Flow* flow_;
+  const Outline* outline_;
+  const Folding* folding_;
+  /// The innermost box in sight that holds it; none outside the picture.
+  IdVector<VertexId, BoxId> box_of_;
+  std::map<std::pair<BoxId, std::string_view>, BoxId> missing_;
+  std::map<std::tuple<BoxId, BoxId, bool>, std::size_t> edge_at_;
+  std::map<std::size_t, std::size_t> further_values_;
+  Picture picture_;
+};
+
+GraphId graph_to_show(const Flow& flow, const Wishes& wishes) {
+  if (wishes.around) return flow[wishes.around].graph;
+  if (!wishes.reveal) return wishes.graph;
+  const Function* function = flow.index()[flow[wishes.reveal].graph].function;
+  return function != nullptr ? flow.index().body_of(*function) : main_graph;
+}
+
+/// The first few errors of the graph, after the first few changes.
+std::vector<VertexId> points_of_interest(const Flow& flow, const Outline& outline, const Item& top) {
+  constexpr std::size_t most = 40;
+  std::vector<VertexId> points;
+  const auto add_each = [&](auto is_wanted) {
+    for (const VertexId id : flow.vertices()) {
+      if (points.size() < most && is_wanted(flow[id]) && outline.holds(top, id)) points.push_back(id);
+    }
+  };
+  add_each([](const Vertex& vertex) { return vertex.mark != Mark::none; });
+  add_each([](const Vertex& vertex) { return vertex.errors > 0; });
+  return points;
+}
+
+}  // namespace
+
+Picture compose(const Flow& flow, const Wishes& wishes) {
+  const Dependencies dependencies = dependencies_of(flow);
+  const Neighbourhood near =
+      wishes.around ? neighbourhood_of(dependencies, wishes.around, wishes.radius, wishes.limit / 2)
+                    : Neighbourhood();
+  Outline outline(flow, dependencies, near.vertices);
+  Folding folding(flow, outline, graph_to_show(flow, wishes), wishes.limit);
+
+  VertexId focus = wishes.reveal ? wishes.reveal : wishes.around;
+  if (focus) folding.reveal(focus);
+  if (wishes.open) {
+    folding.open_all(*wishes.open);
+  } else {
+    const std::vector<VertexId> points = points_of_interest(flow, outline, folding.top());
+    if (!focus && !points.empty()) folding.reveal(focus = points.front());
+    folding.reveal_within(points, std::min(2 * wishes.budget, wishes.limit));
+    folding.open_largest(wishes.budget);
+    if (!wishes.around) folding.open_until_telling();
+  }
+  if (wishes.open_deeply) folding.open_deeply(*wishes.open_deeply);
+
+  Picture picture = Composer(flow, outline, folding).compose(focus);
+  picture.is_cut_short = near.is_cut_short || folding.is_cut_short();
+  return picture;
+}
+
+}  // namespace graphlens::view

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/view/flow.h"
+#include "core/view/picture.h"
+
+namespace graphlens::view {
+
+/// What a picture is to show.
+struct Wishes {
+  /// The main graph or a function's body. `around` and `reveal` override it.
+  GraphId graph = main_graph;
+  /// The ids of the open boxes, the most wanted first. Without them, faults and changes are brought into
+  /// sight, and the largest groups are opened.
+  std::optional<std::vector<std::string>> open;
+  /// How many boxes that may come to.
+  std::size_t budget = 0;
+  /// The id of a box to open with all that it holds; the empty id is the whole picture.
+  std::optional<std::string> open_deeply;
+  VertexId reveal;
+  /// Shows only what lies within `radius` edges of it.
+  VertexId around;
+  std::size_t radius = 0;
+  /// No group is opened past this many boxes, but for `reveal`.
+  std::size_t limit = 0;
+};
+
+/// Takes time in proportion to the model, and gives a picture whose size does not depend on it.
+Picture compose(const Flow& flow, const Wishes& wishes);
+
+}  // namespace graphlens::view

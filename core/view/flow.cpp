@@ -1,0 +1,308 @@
+#include "core/view/flow.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/index/labels.h"
+#include "core/ops/dialect.h"
+
+namespace graphlens::view {
+namespace {
+
+std::string id_prefix(GraphId graph) {
+  return graph == main_graph ? "main#" : fmt::format("graph{}#", graph.index());
+}
+
+/// The graph of the new model that stands where this one of the old did.
+GraphId successor_of(const Scene& scene, GraphId graph) {
+  const Index& before = scene.before->index();
+  const Index& after = scene.analysis->index();
+  const GraphEntry& entry = before[graph];
+  if (graph == main_graph) return main_graph;
+  if (!entry.owner) {
+    const auto kept = std::ranges::find_if(
+        entry.nodes, [&](NodeId node) { return static_cast<bool>(scene.diff->successors[node]); });
+    return kept != entry.nodes.end() ? after.graph_of(scene.diff->successors[*kept]) : GraphId();
+  }
+  const NodeId owner = scene.diff->successors[entry.owner];
+  if (!owner) return {};
+  for (const GraphId candidate : after.subgraphs(owner)) {
+    if (after[candidate].attribute->name == entry.attribute->name.text()) return candidate;
+  }
+  return {};
+}
+
+}  // namespace
+
+Flow::Flow(const Scene& scene) : scene_(scene) {
+  add_vertices();
+  if (scene_.diff != nullptr) {
+    add_removed_nodes();
+    mark_changes();
+  }
+  choose_labels();
+  mark_faults();
+  add_links();
+  if (scene_.diff != nullptr) link_removed_nodes();
+}
+
+void Flow::add_vertices() {
+  vertices_.reserve(index().nodes().size() + index()[main_graph].inputs.size() + 16);
+  for (const NodeId node : index().nodes()) vertices_.add({.graph = index().graph_of(node), .node = node});
+  input_of_ = IdVector<ValueId, VertexId>(index().values().size());
+  for (const GraphId graph : index().graphs()) {
+    first_port_.add(VertexId(vertices_.size()));
+    for (std::uint32_t position = 0; const ValueId value : index()[graph].inputs) {
+      const VertexId id = vertices_.add({.kind = BoxKind::input, .graph = graph, .position = position++});
+      if (value && !input_of_[value]) input_of_[value] = id;
+    }
+    for (std::uint32_t position = 0; position < index()[graph].outputs.size(); ++position) {
+      vertices_.add({.kind = BoxKind::output, .graph = graph, .position = position});
+    }
+  }
+}
+
+void Flow::add_removed_nodes() {
+  const Index& before = scene_.before->index();
+  for (const GraphId graph : before.graphs()) graph_successors_.add(successor_of(scene_, graph));
+  predecessors_ = IdVector<NodeId, NodeId>(index().nodes().size());
+  for (const NodeId node : before.nodes()) {
+    const NodeId successor = scene_.diff->successors[node];
+    from_before_.add(vertex_of(successor));
+    if (successor) predecessors_[successor] = node;
+  }
+  for (const NodeId node : scene_.diff->removed) {
+    if (const GraphId graph = graph_successors_[before.graph_of(node)]) {
+      from_before_[node] = vertices_.add({.mark = Mark::removed, .graph = graph, .node = node});
+    }
+  }
+}
+
+void Flow::mark_changes() {
+  for (const NodeId node : index().nodes()) {
+    if (!predecessors_[node]) vertices_[vertex_of(node)].mark = Mark::added;
+  }
+  for (const NodeChange& change : scene_.diff->changed)
+    vertices_[vertex_of(change.after)].mark = Mark::changed;
+  for (const Change& change : scene_.diff->others) {
+    const bool is_input = change.subject == Subject::input;
+    if (change.verb == Verb::removed || (!is_input && change.subject != Subject::output)) continue;
+    const Graph& graph = *index()[change.graph].graph;
+    const auto& ports = is_input ? graph.inputs : graph.outputs;
+    const auto port = std::ranges::find_if(ports, [&](auto* each) { return each->name == change.name; });
+    if (port == ports.end()) continue;
+    const auto position = static_cast<std::size_t>(port - ports.begin());
+    vertices_[is_input ? input_vertex(change.graph, position) : output_vertex(change.graph, position)].mark =
+        change.verb == Verb::added ? Mark::added : Mark::changed;
+  }
+}
+
+void Flow::choose_labels() {
+  const Dialect& dialect = *index().model().dialect;
+  for (const VertexId id : vertices()) {
+    Vertex& vertex = vertices_[id];
+    if (vertex.mark != Mark::none) continue;
+    if (vertex.kind == BoxKind::input) {
+      const ValueId value = value_of(id);
+      vertex.is_label = value && index()[value].initializer != nullptr;
+    } else if (vertex.kind == BoxKind::node && dialect.is_literal(index()[vertex.node])) {
+      const auto outputs = index().outputs(vertex.node);
+      vertex.is_label = outputs.size() == 1 && index()[outputs[0]].reads > 0;
+    }
+  }
+}
+
+void Flow::mark_faults() {
+  for (const Diagnostic& diagnostic : scene_.diagnostics) {
+    if (diagnostic.severity == Severity::info) continue;
+    const VertexId id = place_of(diagnostic.at);
+    if (!id) continue;
+    ++(diagnostic.severity == Severity::error ? vertices_[id].errors : vertices_[id].warnings);
+    vertices_[id].is_label = false;
+  }
+}
+
+void Flow::link(VertexId from, VertexId to, ValueId value) {
+  if (from && to && !vertices_[from].is_label && !vertices_[to].is_label) links_.push_back({from, to, value});
+}
+
+void Flow::add_links() {
+  for (const VertexId id : vertices()) {
+    const Vertex& vertex = vertices_[id];
+    if (vertex.mark == Mark::removed) continue;
+    for (const ValueId value : reads(id)) link(source_now(value), id, value);
+    if (!vertex.node || !index().has_control_inputs()) continue;
+    for (const NodeId earlier : index().control_inputs(vertex.node)) link(vertex_of(earlier), id, {});
+  }
+}
+
+void Flow::link_removed_nodes() {
+  const Index& before = scene_.before->index();
+  const auto is_removed = [&](VertexId id) { return id && vertices_[id].mark == Mark::removed; };
+  const auto link_if_removed = [&](ValueId value, VertexId reader) {
+    const VertexId source = source_before(value);
+    if (is_removed(source) || is_removed(reader)) link(source, reader, value);
+  };
+  for (const NodeId node : before.nodes()) {
+    for (const ValueId value : before.inputs(node)) link_if_removed(value, from_before_[node]);
+  }
+  for (const GraphId graph : before.graphs()) {
+    const GraphId now = graph_successors_[graph];
+    if (!now || before[graph].outputs.size() != index()[now].outputs.size()) continue;
+    for (std::size_t position = 0; const ValueId value : before[graph].outputs) {
+      link_if_removed(value, output_vertex(now, position++));
+    }
+  }
+}
+
+const Analysis& Flow::analysis_of(VertexId id) const {
+  return vertices_[id].mark == Mark::removed ? *scene_.before : *scene_.analysis;
+}
+
+const Declaration& Flow::port_of(VertexId id) const {
+  const Vertex& vertex = vertices_[id];
+  const Graph& graph = *index()[vertex.graph].graph;
+  return *(vertex.kind == BoxKind::input ? graph.inputs : graph.outputs)[vertex.position];
+}
+
+ValueId Flow::value_of(VertexId id) const {
+  const Vertex& vertex = vertices_[id];
+  const GraphEntry& graph = index()[vertex.graph];
+  return (vertex.kind == BoxKind::input ? graph.inputs : graph.outputs)[vertex.position];
+}
+
+std::span<const ValueId> Flow::reads(VertexId id) const {
+  const Vertex& vertex = vertices_[id];
+  if (vertex.node) return analysis_of(id).index().inputs(vertex.node);
+  if (vertex.kind == BoxKind::input) return {};
+  return std::span(index()[vertex.graph].outputs).subspan(vertex.position, 1);
+}
+
+std::span<const GraphId> Flow::subgraphs(VertexId id) const {
+  const Vertex& vertex = vertices_[id];
+  return vertex.node && vertex.mark != Mark::removed ? index().subgraphs(vertex.node)
+                                                     : std::span<const GraphId>();
+}
+
+VertexId Flow::within(VertexId id, GraphId graph) const {
+  while (id && vertices_[id].graph != graph) id = owner_of(vertices_[id].graph);
+  return id;
+}
+
+VertexId Flow::input_vertex(GraphId graph, std::size_t position) const {
+  return VertexId(first_port_[graph].index() + position);
+}
+
+VertexId Flow::output_vertex(GraphId graph, std::size_t position) const {
+  return input_vertex(graph, index()[graph].inputs.size() + position);
+}
+
+VertexId Flow::source_now(ValueId value) const {
+  if (!value) return {};
+  return index()[value].producer ? vertex_of(index()[value].producer) : input_of_[value];
+}
+
+VertexId Flow::source_before(ValueId value) const {
+  if (!value) return {};
+  const ValueEntry& entry = scene_.before->index()[value];
+  if (entry.producer) return from_before_[entry.producer];
+  const GraphId graph = graph_successors_[entry.graph];
+  if (entry.kind != ValueKind::input || !graph) return {};
+  const ValueId namesake = index().find_value(entry.name.text());
+  if (namesake && index()[namesake].graph == graph) return input_of_[namesake];
+  const std::size_t position = scene_.before->index()[entry.graph].values.position_of(value);
+  return position < index()[graph].inputs.size() ? input_vertex(graph, position) : VertexId();
+}
+
+VertexId Flow::source_of(VertexId reader, ValueId value) const {
+  return vertices_[reader].mark == Mark::removed ? source_before(value) : source_now(value);
+}
+
+VertexId Flow::drawn_for(ValueId value) const {
+  if (!value) return {};
+  if (const VertexId source = source_now(value); source && !vertices_[source].is_label) return source;
+  if (const auto uses = index().uses(value); !uses.empty()) return vertex_of(uses.front().node);
+  if (index()[value].reads == 0) return {};
+  const GraphId graph = index()[value].graph;
+  const auto& outputs = index()[graph].outputs;
+  const auto output = std::ranges::find(outputs, value);
+  return output != outputs.end() ? output_vertex(graph, output - outputs.begin()) : VertexId();
+}
+
+VertexId Flow::place_of(const Anchor& anchor) const {
+  if (anchor.node) return vertex_of(anchor.node);
+  if (!anchor.graph) return {};
+  const GraphEntry& graph = index()[anchor.graph];
+  if (anchor.part == Part::graph_input && anchor.slot < graph.inputs.size()) {
+    return input_vertex(anchor.graph, anchor.slot);
+  }
+  if (anchor.part == Part::graph_output && anchor.slot < graph.outputs.size()) {
+    return output_vertex(anchor.graph, anchor.slot);
+  }
+  if (anchor.part == Part::initializer) {
+    // Not the input of that name, which a fault would turn from a label into a box.
+    const ValueId value = index().find_value(anchor.value.text());
+    const auto uses = value ? index().uses(value) : std::span<const Use>();
+    if (!uses.empty() && index()[value].graph == anchor.graph) return vertex_of(uses.front().node);
+  }
+  return owner_of(anchor.graph);
+}
+
+std::string Flow::id_of(VertexId id) const {
+  const Vertex& vertex = vertices_[id];
+  if (!vertex.node) {
+    return fmt::format("{}:{}{}", name_of(vertex.kind), id_prefix(vertex.graph), vertex.position);
+  }
+  const std::string own = graphlens::id_of(analysis_of(id).index(), vertex.node);
+  const Mark foreign = scene_.file_is_before ? Mark::added : Mark::removed;
+  if (vertex.mark == foreign) return fmt::format("{}:{}", name_of(foreign), own);
+  if (!scene_.file_is_before || vertex.mark == Mark::removed) return own;
+  return graphlens::id_of(scene_.before->index(), predecessors_[vertex.node]);
+}
+
+VertexId Flow::find_port(std::string_view id) const {
+  const bool is_input = id.starts_with("input:");
+  if (!is_input && !id.starts_with("output:")) return {};
+  id.remove_prefix(id.find(':') + 1);
+  for (const GraphId graph : index().graphs()) {
+    const std::string prefix = id_prefix(graph);
+    if (!id.starts_with(prefix)) continue;
+    std::size_t position = 0;
+    const auto [end, error] = std::from_chars(id.begin() + prefix.size(), id.end(), position);
+    const std::size_t count = (is_input ? index()[graph].inputs : index()[graph].outputs).size();
+    if (error != std::errc() || end != id.end() || position >= count) return {};
+    return is_input ? input_vertex(graph, position) : output_vertex(graph, position);
+  }
+  return {};
+}
+
+VertexId Flow::find_vertex(std::string_view name) const {
+  if (const VertexId port = find_port(name)) return port;
+  const auto in_before = [&](std::string_view text) {
+    const NodeId node = scene_.before != nullptr ? find_entity(scene_.before->index(), text).node : NodeId();
+    return node ? from_before_[node] : VertexId();
+  };
+  const auto in_after = [&](std::string_view text) {
+    const Entity entity = find_entity(index(), text);
+    return entity.node ? vertex_of(entity.node) : drawn_for(entity.value);
+  };
+  if (scene_.before != nullptr) {
+    const std::string_view rest = name.substr(name.find(':') + 1);
+    if (name.starts_with("added:")) return in_after(rest);
+    if (name.starts_with("removed:")) return in_before(rest);
+  }
+  const VertexId first = scene_.file_is_before ? in_before(name) : in_after(name);
+  if (first) return first;
+  return scene_.file_is_before ? in_after(name) : in_before(name);
+}
+
+VertexId Flow::find(std::string_view name) const {
+  const VertexId id = find_vertex(name);
+  if (!id || !vertices_[id].is_label) return id;
+  const Vertex& vertex = vertices_[id];
+  return drawn_for(vertex.node ? index().outputs(vertex.node)[0] : value_of(id));
+}
+
+}  // namespace graphlens::view

@@ -1,0 +1,151 @@
+#include "core/view/folding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <ranges>
+#include <unordered_map>
+
+#include "core/support/hash.h"
+
+namespace graphlens::view {
+namespace {
+
+constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+}  // namespace
+
+Folding::Folding(const Flow& flow, Outline& outline, GraphId graph, std::size_t limit)
+    : flow_(&flow), outline_(&outline), limit_(limit), top_(outline.item_for(graph)) {
+  add(outline.children_of(top_), {});
+}
+
+void Folding::add(std::span<const Item> items, BoxId parent) {
+  const std::uint64_t seed = parent ? hash_bytes(entries_[parent].id) : top_.graph.index();
+  std::unordered_map<std::uint64_t, std::uint32_t> namesakes;
+  for (const Item& item : items) {
+    std::string id;
+    if (item.is_group()) {
+      const std::uint64_t name =
+          item.kind == BoxKind::scope ? hash_bytes(outline_->scopes().path(item.scope)) : 0;
+      id = fmt::format("{}:{:016x}", name_of(item.kind), hash_mix(hash_mix(seed, name), namesakes[name]++));
+    } else {
+      id = flow_->id_of(outline_->members(item).front());
+    }
+    entries_.add({item, parent, std::move(id)});
+  }
+}
+
+bool Folding::open(std::span<const BoxId> boxes, std::size_t budget) {
+  std::vector<std::vector<Item>> children;
+  std::size_t count = entries_.size();
+  for (const BoxId box : boxes) {
+    count += children.emplace_back(outline_->children_of(entries_[box].item)).size();
+    if (count > budget) return false;
+  }
+  for (const auto [box, items] : std::views::zip(boxes, children)) {
+    entries_[box].is_open = true;
+    add(items, box);
+  }
+  return true;
+}
+
+bool Folding::is_folded(BoxId box) const {
+  return !entries_[box].is_open && outline_->can_open(entries_[box].item);
+}
+
+bool Folding::lies_in(BoxId box, BoxId root) const {
+  while (box && box != root) box = entries_[box].parent;
+  return box == root;
+}
+
+std::size_t Folding::size_of(BoxId box) const {
+  const Item& item = entries_[box].item;
+  if (item.is_group()) return item.end - item.begin;
+  std::size_t size = 0;
+  for (const GraphId graph : flow_->subgraphs(outline_->members(item).front())) {
+    size += flow_->index()[graph].nodes.size();
+  }
+  return size;
+}
+
+BoxId Folding::hiding(VertexId vertex) const {
+  for (const BoxId box : entries_.ids()) {
+    const Item& item = entries_[box].item;
+    if (!is_folded(box) || !outline_->holds(item, vertex)) continue;
+    if (item.is_group() || outline_->members(item).front() != vertex) return box;
+  }
+  return {};
+}
+
+void Folding::reveal(VertexId vertex) { reveal_within({&vertex, 1}, unlimited); }
+
+void Folding::reveal_within(std::span<const VertexId> vertices, std::size_t budget) {
+  for (const VertexId vertex : vertices) {
+    while (const BoxId box = hiding(vertex)) {
+      if (!open({&box, 1}, budget)) return;
+    }
+  }
+}
+
+void Folding::open_all(std::span<const std::string> ids) {
+  std::unordered_map<std::string_view, std::size_t> rank_of;
+  for (const std::string& id : ids) rank_of.try_emplace(id, rank_of.size());
+  std::multimap<std::size_t, BoxId> wanted;
+  for (std::size_t seen = 0;;) {
+    for (; seen < entries_.size(); ++seen) {
+      const auto rank = rank_of.find(entries_[BoxId(seen)].id);
+      if (rank != rank_of.end() && is_folded(BoxId(seen))) wanted.emplace(rank->second, BoxId(seen));
+    }
+    if (wanted.empty()) return;
+    const BoxId box = wanted.extract(wanted.begin()).mapped();
+    if (!open({&box, 1}, limit_)) is_cut_short_ = true;
+  }
+}
+
+bool Folding::open_largest(std::size_t budget, BoxId root) {
+  while (true) {
+    std::vector<BoxId> folded;
+    std::size_t largest = 0;
+    for (const BoxId box : entries_.ids()) {
+      if (!is_folded(box) || !lies_in(box, root)) continue;
+      folded.push_back(box);
+      largest = std::max(largest, size_of(box));
+    }
+    if (folded.empty()) return true;
+    std::erase_if(folded, [&](BoxId box) { return 3 * size_of(box) < 2 * largest; });
+    if (!open(folded, std::min(budget, limit_))) return false;
+  }
+}
+
+void Folding::open_until_telling() {
+  constexpr std::size_t fewest = 4;
+  // A run's own size says little, so the first of the innermost runs is taken.
+  const auto weight_of = [&](BoxId box) {
+    const Entry& entry = entries_[box];
+    if (entry.item.kind != BoxKind::run) return size_of(box);
+    const bool holds_nodes = (*flow_)[outline_->members(entry.item).front()].kind == BoxKind::node;
+    return holds_nodes ? unlimited - entries_.size() + (entry.parent ? entry.parent.index() + 1 : 0) : 0;
+  };
+  while (true) {
+    std::size_t telling = 0;
+    BoxId best;
+    for (const BoxId box : entries_.ids()) {
+      const BoxKind kind = entries_[box].item.kind;
+      if (!entries_[box].is_open && (kind == BoxKind::node || kind == BoxKind::scope)) ++telling;
+      if (is_folded(box) && weight_of(box) > (best ? weight_of(best) : 0)) best = box;
+    }
+    if (telling >= fewest || !best || !open({&best, 1}, limit_)) return;
+  }
+}
+
+void Folding::open_deeply(const std::string& id) {
+  const auto boxes = entries_.ids();
+  const auto found = std::ranges::find_if(boxes, [&](BoxId box) { return entries_[box].id == id; });
+  if (found == boxes.end() && !id.empty()) return;
+  if (!open_largest(limit_, id.empty() ? BoxId() : *found)) is_cut_short_ = true;
+}
+
+}  // namespace graphlens::view

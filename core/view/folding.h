@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/view/outline.h"
+
+namespace graphlens::view {
+
+/// Which items of an outline are in sight. It starts with one graph open, and all in it folded.
+class Folding {
+ public:
+  struct Entry {
+    Item item;
+    /// None at the top.
+    BoxId parent;
+    /// It stays the same from save to save, as far as names do.
+    std::string id;
+    bool is_open = false;
+  };
+
+  /// Only `reveal` goes past the limit of entries.
+  Folding(const Flow& flow, Outline& outline, GraphId graph, std::size_t limit);
+
+  /// Parents come before their children.
+  [[nodiscard]] const IdVector<BoxId, Entry>& entries() const { return entries_; }
+  [[nodiscard]] const Item& top() const { return top_; }
+  [[nodiscard]] bool is_cut_short() const { return is_cut_short_; }
+
+  /// Opens what hides the vertex.
+  void reveal(VertexId vertex);
+  /// Likewise for each, in order, until there would be more than `budget` entries.
+  void reveal_within(std::span<const VertexId> vertices, std::size_t budget);
+  /// Opens those that are in sight or come to be; if not all fit, the earlier ones.
+  void open_all(std::span<const std::string> ids);
+  /// Opens the largest groups under `root`, or anywhere, and those of like size together, within the budget.
+  /// Returns whether that left nothing folded.
+  bool open_largest(std::size_t budget, BoxId root = {});
+  /// Opens one group after another while next to nothing but runs is in sight.
+  void open_until_telling();
+  /// Opens the group with this id and what it holds (for the empty id, all), as far as the limit allows.
+  void open_deeply(const std::string& id);
+
+ private:
+  [[nodiscard]] bool is_folded(BoxId box) const;
+  [[nodiscard]] bool lies_in(BoxId box, BoxId root) const;
+  [[nodiscard]] std::size_t size_of(BoxId box) const;
+  [[nodiscard]] BoxId hiding(VertexId vertex) const;
+  /// All or none of them.
+  bool open(std::span<const BoxId> boxes, std::size_t budget);
+  void add(std::span<const Item> items, BoxId parent);
+
+  const Flow* flow_;
+  Outline* outline_;
+  std::size_t limit_;
+  Item top_;
+  IdVector<BoxId, Entry> entries_;
+  bool is_cut_short_ = false;
+};
+
+}  // namespace graphlens::view

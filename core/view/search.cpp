@@ -1,0 +1,77 @@
+#include "core/view/search.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace graphlens::view {
+namespace {
+
+constexpr std::size_t no_match = 3;
+
+void assign_lower_case(std::string& to, std::string_view text) {
+  to = text;
+  for (char& c : to) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+class Search {
+ public:
+  Search(const Flow& flow, std::string_view text) : flow_(&flow) { assign_lower_case(wanted_, text); }
+
+  /// How well the vertex matches, from 0 for the best.
+  std::pair<std::size_t, Match> rate(VertexId id) {
+    const Flow& flow = *flow_;
+    std::pair<std::size_t, Match> best{no_match, {id}};
+    const auto consider = [&](Name name, bool is_value) {
+      if (const std::size_t rank = rank_of(name.text()); rank < best.first) {
+        best = {rank, {id, is_value ? name.text() : std::string_view()}};
+      }
+    };
+    if (!flow[id].node) {
+      consider(flow.port_of(id).name, false);
+      return best;
+    }
+    const Node& node = flow.node_of(id);
+    consider(node.name, false);
+    consider(node.op, false);
+    for (const Name output : node.outputs) consider(output, true);
+    // Constants and missing values are drawn at their readers.
+    for (const auto [name, value] : std::views::zip(node.inputs, flow.reads(id))) {
+      const VertexId source = flow.source_of(id, value);
+      if (!source || flow[source].is_label) consider(name, true);
+    }
+    return best;
+  }
+
+ private:
+  std::size_t rank_of(std::string_view name) {
+    assign_lower_case(lowered_, name);
+    const std::size_t at = lowered_.find(wanted_);
+    if (at == std::string::npos) return no_match;
+    return lowered_.size() == wanted_.size() ? 0 : at == 0 ? 1 : 2;
+  }
+
+  const Flow* flow_;
+  std::string wanted_;
+  std::string lowered_;
+};
+
+}  // namespace
+
+Matches search(const Flow& flow, std::string_view text, std::size_t limit) {
+  Matches matches;
+  if (text.empty()) return matches;
+  Search searcher(flow, text);
+  std::array<std::vector<Match>, no_match> by_rank;
+  for (const VertexId id : flow.vertices()) {
+    if (flow[id].is_label) continue;
+    const auto [rank, match] = searcher.rate(id);
+    if (rank == no_match) continue;
+    ++matches.total;
+    if (by_rank.at(rank).size() < limit) by_rank.at(rank).push_back(match);
+  }
+  matches.best.append_range(by_rank | std::views::join | std::views::take(limit));
+  return matches;
+}
+
+}  // namespace graphlens::view

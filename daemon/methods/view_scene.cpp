@@ -1,0 +1,169 @@
+#include "daemon/methods/view_scene.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/index/labels.h"
+#include "core/passes/pipeline.h"
+#include "daemon/methods/convert.h"
+#include "daemon/methods/output.h"
+#include "daemon/services.h"
+#include "protocol/escape.h"
+
+namespace graphlens {
+
+struct RequestedScene::Comparison {
+  /// What it was made from: the request's model, and the passes or the other model.
+  AnalysisPtr model;
+  std::string passes;
+  AnalysisPtr before;
+
+  AnalysisPtr after;
+  ModelDiff diff;
+};
+
+namespace {
+
+using Comparison = RequestedScene::Comparison;
+using ComparisonPtr = std::shared_ptr<const Comparison>;
+
+constexpr std::int64_t usual_limit = 600;
+constexpr std::int64_t highest_limit = 2000;
+constexpr std::int64_t usual_radius = 3;
+constexpr std::int64_t widest_radius = 1000;
+
+/// Each click in a view is a request, and must not run the passes again. The last comparison is kept for a
+/// while.
+class RecentComparison {
+ public:
+  ComparisonPtr find(const Comparison& wanted) {
+    const std::scoped_lock lock(mutex_);
+    const bool fits = kept_ && kept_->model == wanted.model && kept_->passes == wanted.passes &&
+                      (!wanted.passes.empty() || kept_->before == wanted.before);
+    return fits ? kept_ : nullptr;
+  }
+
+  void keep(ComparisonPtr comparison, Workers& workers) {
+    const std::scoped_lock lock(mutex_);
+    kept_.swap(comparison);
+    workers.post_after(std::chrono::minutes(2), [this, use = ++uses_] {
+      const std::scoped_lock later(mutex_);
+      if (use == uses_) kept_.reset();
+    });
+  }
+
+ private:
+  std::mutex mutex_;
+  ComparisonPtr kept_;
+  std::uint64_t uses_ = 0;
+};
+
+void run_passes(Comparison& comparison, const Task& task) {
+  const Backend& backend = backend_for(comparison.model->model());
+  const auto calls = parse_pipeline(backend, comparison.passes, comparison.model->options().input_shapes);
+  const bool sets_shapes =
+      std::ranges::any_of(calls, [](const PassCall& call) { return call.pass->takes_input_shapes; });
+  comparison.before = sets_shapes ? with_stated_shapes(comparison.model, task) : comparison.model;
+  Pipeline pipeline(comparison.before, backend, task);
+  for (const PassCall& call : calls) pipeline.run(call);
+  comparison.after = pipeline.result();
+}
+
+ComparisonPtr comparison_for(Request& request) {
+  const Params& params = request.params();
+  Comparison wanted{.model = request.analysis(),
+                    .passes = fmt::to_string(fmt::join(params.texts("passes"), ",")),
+                    .after = request.analysis()};
+  const std::array ways{!wanted.passes.empty(), params.has("oldPath"), params.flag("previous")};
+  if (std::ranges::count(ways, true) == 0) return nullptr;
+  if (std::ranges::count(ways, true) > 1) {
+    throw RpcError(ErrorCode::invalid_params,
+                   "one comparison can be shown at a time: passes, another model, or the save before");
+  }
+  if (wanted.passes.empty()) {
+    wanted.before =
+        params.has("oldPath") ? request.analysis_of(params.path("oldPath")) : request.previous_analysis();
+    if (!wanted.before) {
+      throw RpcError(ErrorCode::request_failed,
+                     fmt::format("no earlier save of {} has been seen", params.path()));
+    }
+  }
+
+  static RecentComparison recent;
+  ComparisonPtr comparison = recent.find(wanted);
+  if (!comparison) {
+    if (!wanted.passes.empty()) run_passes(wanted, request.task());
+    wanted.diff = diff_models(*wanted.before, *wanted.after, {}, request.task());
+    comparison = std::make_shared<const Comparison>(std::move(wanted));
+  }
+  recent.keep(comparison, request.services().workers);
+  return comparison;
+}
+
+GraphId graph_named(const Index& index, const std::string& path) {
+  for (const GraphId graph : index.graphs()) {
+    if (!index[graph].owner && path_of(index, graph) == path) return graph;
+  }
+  throw no_match("function", path, std::span<const std::string_view>());
+}
+
+}  // namespace
+
+RequestedScene::RequestedScene(Request& request)
+    : request_(&request),
+      comparison_(comparison_for(request)),
+      analysis_(comparison_ ? comparison_->after : request.analysis()),
+      diagnostics_(request.review(*analysis_)),
+      flow_(scene()) {}
+
+view::Scene RequestedScene::scene() const {
+  view::Scene scene{.analysis = analysis_.get(), .diagnostics = diagnostics_};
+  if (comparison_) {
+    scene.before = comparison_->before.get();
+    scene.diff = &comparison_->diff;
+    scene.file_is_before = !comparison_->passes.empty();
+  }
+  return scene;
+}
+
+view::VertexId RequestedScene::vertex_named(std::string_view field) const {
+  if (!request_->params().has(field)) return {};
+  const std::string name = request_->name(field);
+  if (const view::VertexId vertex = flow_.find(name)) return vertex;
+  if (find_entity(flow_.index(), name)) {
+    throw RpcError(ErrorCode::no_match, fmt::format("'{}' is not in the picture, as nothing reads it", name));
+  }
+  throw no_match("node or value", name, flow_.index());
+}
+
+view::Wishes RequestedScene::wishes(std::size_t usual_budget) const {
+  const Params& params = request_->params();
+  const std::optional<std::int64_t> limit = params.integer("limit", 10, highest_limit);
+  view::Wishes wishes{
+      .budget = limit ? static_cast<std::size_t>(*limit) : usual_budget,
+      .open_deeply = params.optional_text("openDeeply"),
+      .reveal = vertex_named("reveal"),
+      .around = vertex_named("around"),
+      .radius = static_cast<std::size_t>(params.integer("radius", 1, widest_radius).value_or(usual_radius)),
+      .limit = static_cast<std::size_t>(limit.value_or(usual_limit))};
+  if (params.has("graph")) wishes.graph = graph_named(flow_.index(), request_->name("graph"));
+  if (params.has("open")) wishes.open = params.texts("open");
+  return wishes;
+}
+
+view::Picture RequestedScene::picture(const view::Wishes& wishes) const {
+  view::Picture picture = view::compose(flow_, wishes);
+  const auto mend = [](auto&... texts) { ((texts = escape_unprintable(texts)), ...); };
+  mend(picture.graph);
+  for (const view::BoxId id : picture.boxes.ids()) {
+    view::Box& box = picture.boxes[id];
+    mend(box.name, box.title, box.subtitle);
+    for (view::Label& label : box.labels) mend(label.key, label.text);
+  }
+  for (view::Edge& edge : picture.edges) mend(edge.value, edge.label);
+  return picture;
+}
+
+}  // namespace graphlens

@@ -1,0 +1,246 @@
+import { isVertex, targetOf } from "./boxes.ts";
+import type { Drawing } from "./canvas/drawing.ts";
+import { exportSvg } from "./canvas/export.ts";
+import type { Comparison, HostMessage } from "./contract.ts";
+import { Daemon } from "./daemon.ts";
+import { button, fill, html, icon, iconButton } from "./dom.ts";
+import { type Bookmark, Explorer } from "./explorer.ts";
+import type { Host } from "./hosts/host.ts";
+import { bindKeys, bindPointer, zoomStep } from "./input.ts";
+import type { Actions } from "./panels/actions.ts";
+import { groupDetails, nodeDetails } from "./panels/details.ts";
+import { changeList, faultList, keyList } from "./panels/lists.ts";
+import { SearchBox } from "./panels/search.ts";
+import { SidePanel, type Topic } from "./panels/side.ts";
+import { comparisonChip, faultChip, functionChip, neighbourhoodChip } from "./panels/status.ts";
+import type { Box } from "./results.ts";
+import { setTheme, switchTheme } from "./theme.ts";
+import { counted, messageOf } from "./wording.ts";
+
+type Open = Extract<HostMessage, { type: "open" }>;
+
+/** Puts the page together, and carries messages between its parts and the host. */
+export class App {
+  readonly #host: Host;
+  readonly #daemon: Daemon;
+  readonly #explorer: Explorer;
+  readonly #actions: Actions;
+  readonly #search: SearchBox;
+  readonly #side = new SidePanel(() => this.#back());
+  readonly #title = html("h1");
+  readonly #status = html("div", "status");
+  readonly #tools = html("div", "tools");
+  readonly #notice = html("div", "notice");
+  /** Whether the next selection comes from a list in the side panel. */
+  #keepsList = false;
+  #keeping: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(host: Host) {
+    this.#host = host;
+    this.#daemon = new Daemon((message) => host.post(message));
+    const explorer = (this.#explorer = new Explorer(this.#daemon, {
+      selected: (box, byUser) => this.#onSelected(box, byUser),
+      drawn: (drawing) => this.#onDrawn(drawing),
+      notify: (text, isFailure) => this.#notify(text, isFailure),
+      moved: () => this.#keepPlace(),
+    }));
+    this.#actions = {
+      reveal: (id) => explorer.reveal(id),
+      toggle: (id) => explorer.toggle(id),
+      unfoldDeeply: (id) => explorer.unfoldDeeply(id),
+      ...(host.kind !== "snapshot" && {
+        showAround: (id) => explorer.showAround(id),
+        showGraph: (path) => explorer.showGraph(path),
+        readTensor: (name) => this.#daemon.ask("model/tensor", { name, limit: 24 }),
+      }),
+    };
+    this.#search = new SearchBox(
+      (text) => this.#daemon.ask("model/viewSearch", { text }),
+      (id) => {
+        explorer.viewport.element.focus();
+        this.#side.close();
+        if (id !== undefined) explorer.reveal(id);
+      },
+    );
+  }
+
+  start(): void {
+    const explorer = this.#explorer;
+    const { viewport } = explorer;
+    const controls = html(
+      "div",
+      "controls",
+      iconButton("plus", "Zoom in", () => viewport.zoom(zoomStep)),
+      iconButton("minus", "Zoom out", () => viewport.zoom(1 / zoomStep)),
+      iconButton("fit", "Fit the whole picture", () => viewport.fit()),
+      iconButton("unfold", "Unfold all", () => explorer.unfoldDeeply("")),
+      iconButton("fold", "Fold all", () => explorer.foldAll()),
+      iconButton("help", "Keys", () => this.#toggleList("keys")),
+    );
+    this.#notice.role = "status";
+    document.body.append(
+      html("header", "bar", this.#title, this.#status, this.#search.element, this.#tools),
+      html("main", "", html("div", "stage", viewport.element, this.#notice, controls), this.#side.element),
+    );
+    bindPointer(explorer);
+    bindKeys(explorer, {
+      search: () => this.#search.focus(),
+      showAround: this.#actions.showAround,
+      stepThroughFindings: (step) => this.#stepThroughFindings(step),
+      back: () => this.#back(),
+      help: () => this.#toggleList("keys"),
+    });
+    this.#host.listen((message) => this.#receive(message));
+    this.#host.post({ type: "ready" });
+  }
+
+  #receive(message: HostMessage): void {
+    switch (message.type) {
+      case "open":
+        return this.#open(message);
+      case "response":
+        return this.#daemon.settle(message);
+      case "refresh":
+        return this.#explorer.refresh();
+      case "select":
+        return this.#explorer.reveal(message.target.nodeId ?? message.target.value ?? "", false);
+      case "around":
+        return this.#explorer.showAround(message.name);
+      case "compare":
+        return this.#compare(message.comparison ?? undefined);
+      case "theme":
+        return setTheme(message.theme);
+      case "exportSvg":
+        return this.#export();
+    }
+  }
+
+  #open({ title, offers, around, radius = 3, select, comparison }: Open): void {
+    const host = this.#host;
+    document.title = `${title} – graphlens`;
+    this.#title.textContent = this.#title.title = title;
+    const openText: Actions["openText"] = (target) => host.post({ type: "openText", target });
+    if (offers.includes("openText")) this.#actions.openText = openText;
+    if (offers.includes("openSource")) this.#actions.openSource = (file, line) => host.post({ type: "openSource", file, line });
+    const openSelection = () => openText(this.#explorer.selection && targetOf(this.#explorer.selection));
+    fill(
+      this.#tools,
+      offers.includes("openText") && button("action open-text", openSelection, icon("text"), "Text view"),
+      iconButton("save", "Export as SVG", () => this.#export()),
+      host.kind !== "webview" && iconButton("theme", "Switch between light and dark", switchTheme),
+    );
+
+    this.#daemon.comparison = comparison;
+    const kept = select ? undefined : (host.kept() as Bookmark | null | undefined);
+    this.#explorer.go(kept ?? { place: around === undefined ? {} : { around, radius } }, select?.nodeId ?? select?.value);
+  }
+
+  #compare(comparison: Comparison | undefined): void {
+    this.#daemon.comparison = comparison;
+    this.#side.close();
+    this.#explorer.go({ place: {} });
+  }
+
+  #export(): void {
+    const { drawing } = this.#explorer;
+    if (drawing) this.#host.post({ type: "saveSvg", svg: exportSvg(drawing) });
+  }
+
+  #notify(text: string, isFailure = false): void {
+    this.#notice.className = isFailure ? "notice failure" : "notice";
+    fill(this.#notice, text && html("span", "", text), text && iconButton("close", "Dismiss", () => this.#notify("")));
+  }
+
+  #keepPlace(): void {
+    clearTimeout(this.#keeping);
+    this.#keeping = setTimeout(() => this.#host.keep(this.#explorer.bookmark), 150);
+  }
+
+  #onDrawn({ picture, boxes }: Drawing): void {
+    const explorer = this.#explorer;
+    const { around, radius = 1, graph } = explorer.place;
+    const { comparison } = this.#daemon;
+    const isLive = this.#host.kind !== "snapshot";
+    const leave = () => explorer.showWholeGraph();
+    const leaveComparison = () => {
+      this.#host.post({ type: "comparisonClosed" });
+      this.#compare(undefined);
+    };
+    const centre = boxes.get(picture.focus);
+    fill(
+      this.#status,
+      html("span", "note size", counted(picture.nodes, "node")),
+      faultChip(picture, () => this.#toggleList("faults")),
+      comparison && comparisonChip(picture, comparison, () => this.#toggleList("changes"), isLive ? leaveComparison : undefined),
+      graph && functionChip(graph, leave),
+      isLive &&
+        around !== undefined &&
+        neighbourhoodChip(centre?.name ?? centre?.title ?? around, radius, (wider) => explorer.showAround(around, wider), leave),
+    );
+    if (this.#side.topic) this.#showList(this.#side.topic);
+  }
+
+  #showList(topic: Topic): void {
+    const picture = this.#explorer.drawing?.picture;
+    // The list stays open, so that one can go through it.
+    const reveal = (id: string) => {
+      this.#keepsList = true;
+      this.#explorer.reveal(id);
+    };
+    if (topic === "keys") this.#side.show(topic, "Keys", keyList());
+    if (topic === "faults" && picture) this.#side.show(topic, "Faults", faultList(picture, reveal));
+    if (topic === "changes" && picture) this.#side.show(topic, "Changes", changeList(picture, reveal));
+  }
+
+  #toggleList(topic: Topic): void {
+    this.#daemon.cancel("model/viewNode");
+    if (this.#side.topic === topic) this.#side.close();
+    else this.#showList(topic);
+  }
+
+  #onSelected(box: Box | undefined, byUser: boolean): void {
+    this.#keepPlace();
+    const target = box && targetOf(box);
+    if (byUser && target) this.#host.post({ type: "selected", target });
+    const showsList = this.#side.topic !== undefined && this.#side.topic !== "details";
+    const keepsList = showsList && (this.#keepsList || !byUser || !box);
+    if (byUser) this.#keepsList = false;
+    this.#daemon.cancel("model/viewNode");
+    if (keepsList) return;
+    if (!box) this.#side.close();
+    else if (byUser || this.#side.topic) void this.#showDetails(box);
+  }
+
+  async #showDetails(box: Box): Promise<void> {
+    const title = box.kind === "input" || box.kind === "output" ? `Graph ${box.kind}` : box.title;
+    if (!isVertex(box)) return this.#side.show("details", title, groupDetails(box, this.#actions));
+    // The panel takes its room at once, so that the picture is placed in what is left.
+    if (this.#side.topic !== "details") this.#side.show("details", title, []);
+    try {
+      const details = await this.#daemon.ask("model/viewNode", { name: box.id });
+      this.#side.show("details", details.op ?? title, nodeDetails(box, details, this.#actions));
+    } catch (error) {
+      this.#side.show("details", title, [html("p", "problem", messageOf(error))]);
+    }
+    const rect = this.#explorer.drawing?.rectOf(box.id);
+    if (rect && !box.open) this.#explorer.viewport.bringIntoSight(rect);
+  }
+
+  #stepThroughFindings(step: 1 | -1): void {
+    const picture = this.#explorer.drawing?.picture;
+    const findings = picture?.comparison?.changes ?? picture?.faults ?? [];
+    const ids = [...new Set(findings.flatMap(({ id }) => id ?? []))];
+    const current = ids.indexOf(this.#explorer.selection?.id ?? "");
+    const next = ids.at(current < 0 ? Math.min(step, 0) : (current + step) % ids.length);
+    if (next !== undefined) this.#explorer.reveal(next);
+  }
+
+  #back(): void {
+    const { place, viewport } = this.#explorer;
+    viewport.element.focus();
+    this.#daemon.cancel("model/viewNode");
+    if (this.#side.topic) this.#side.close();
+    else if (this.#host.kind !== "snapshot" && (place.around ?? place.graph)) this.#explorer.showWholeGraph();
+    else this.#explorer.select(undefined);
+  }
+}

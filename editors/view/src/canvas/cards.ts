@@ -1,0 +1,107 @@
+// What is written on each box, and how much room that takes.
+import { isGroup } from "../boxes.ts";
+import type { Size, Sketch } from "../layout/geometry.ts";
+import type { Box, Label, Picture } from "../results.ts";
+import { counted } from "../wording.ts";
+
+export const inset = 11;
+export const lineHeight = 16;
+/** For the sign that says that a box folds. */
+export const toggleWidth = 17;
+const mostShapes = 3;
+
+// As in styles/picture.css.
+const fonts = { title: "600 13px", small: "11px", badge: "600 10.5px" };
+const ruler = document.createElement("canvas").getContext("2d");
+
+export function widthOf(text: string, font: keyof typeof fonts): number {
+  if (!ruler) return 8 * text.length;
+  ruler.font = `${fonts[font]} system-ui, sans-serif`;
+  return Math.ceil(ruler.measureText(text).width);
+}
+
+export interface Badge {
+  kind: string;
+  text: string;
+  width: number;
+}
+
+export interface Card extends Size {
+  box: Box;
+  /** A frame has its subtitle beside its title, and the others under it. */
+  subtitle: string;
+  /** Of the title and the subtitle; labels come under that. */
+  headHeight: number;
+  badges: Badge[];
+  /** What is written on the edges that leave it. */
+  shapes: string[];
+}
+
+export function labelKey(label: Label): string {
+  return label.source === undefined ? label.key : `↑ ${label.key}`;
+}
+
+function badgesOf(box: Box): Badge[] {
+  if (box.open && isGroup(box)) return [];
+  const badges: Badge[] = [];
+  const add = (kind: string, text: string) => badges.push({ kind, text, width: widthOf(text, "badge") + 12 });
+  if (box.errors) add("error", counted(box.errors, "error"));
+  else if (box.warnings) add("warning", counted(box.warnings, "warning"));
+  if (box.mark) {
+    add(box.mark, box.mark);
+  } else if (box.open === false) {
+    if (box.added) add("added", `+${box.added}`);
+    if (box.removed) add("removed", `−${box.removed}`);
+    if (box.changed) add("changed", `~${box.changed}`);
+  }
+  return badges;
+}
+
+function cardOf(box: Box, shapes: string[]): Card {
+  const isFrame = box.open === true;
+  const subtitle = (isFrame && isGroup(box) ? box.subtitle?.split(" · ")[0] : box.subtitle) ?? "";
+  const labels = box.labels ?? [];
+  const badges = badgesOf(box);
+  const indent = box.open === undefined ? 0 : toggleWidth;
+  const title = widthOf(box.title, "title");
+  const small = widthOf(subtitle, "small");
+  const widths = [
+    indent + (isFrame ? title + 8 + small : Math.max(title, small)),
+    badges.reduce((sum, { width }) => sum + width + 3, 0),
+    ...labels.map((label) => widthOf(labelKey(label), "small") + 12 + widthOf(label.text ?? "", "small")),
+  ];
+  const headHeight = subtitle && !isFrame ? 43 : 29;
+  const height = headHeight + (labels.length > 0 ? labels.length * lineHeight + 7 : 0);
+  const width = Math.max(48, ...widths) + 2 * inset;
+  return { box, subtitle, headHeight, badges, shapes, width, height: isFrame ? height - 4 : height };
+}
+
+export function cardsOf(picture: Picture): Card[] {
+  const shapes = new Map<string, Set<string>>();
+  for (const { from, label } of picture.edges) {
+    if (label) shapes.set(from, (shapes.get(from) ?? new Set<string>()).add(label));
+  }
+  return picture.boxes.map((box) => {
+    // An input has its shape written in it.
+    const told = box.kind === "input" ? [] : [...(shapes.get(box.id) ?? [])].slice(0, mostShapes);
+    if (box.hiddenReaders) told.push(`↓ ${counted(box.hiddenReaders, "more reader")}`);
+    return cardOf(box, told);
+  });
+}
+
+export function sketchOf(picture: Picture, cards: readonly Card[]): Sketch {
+  const positions = new Map(picture.boxes.map(({ id }, position) => [id, position]));
+  return {
+    boxes: cards.map(({ box, width, height, shapes }) => ({
+      parent: box.parent === undefined ? undefined : positions.get(box.parent),
+      isSource: box.kind === "missing",
+      width,
+      height,
+      stem: {
+        width: Math.max(0, ...shapes.map((shape) => widthOf(shape, "small"))),
+        height: shapes.length > 0 ? shapes.length * lineHeight + 5 : 0,
+      },
+    })),
+    edges: picture.edges.map(({ from, to }) => ({ from: positions.get(from) ?? 0, to: positions.get(to) ?? 0 })),
+  };
+}

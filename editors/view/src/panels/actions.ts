@@ -1,0 +1,14 @@
+import type { Target } from "../contract.ts";
+import type { Tensor } from "../results.ts";
+
+/** What the panels can ask for. One that is absent is not on offer. */
+export interface Actions {
+  reveal: (id: string) => void;
+  toggle: (id: string) => void;
+  unfoldDeeply: (id: string) => void;
+  showAround?: (id: string) => void;
+  showGraph?: (path: string) => void;
+  readTensor?: (name: string) => Promise<Tensor>;
+  openText?: (target?: Target) => void;
+  openSource?: (file: string, line: number) => void;
+}

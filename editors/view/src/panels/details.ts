@@ -1,0 +1,134 @@
+// What the side panel says of one box.
+import { targetOf } from "../boxes.ts";
+import { button, type Child, html } from "../dom.ts";
+import type { Box, Details, Port, Tensor } from "../results.ts";
+import { counted, messageOf, typeText, valueText } from "../wording.ts";
+import type { Actions } from "./actions.ts";
+import { faultText, linkTo, pair, section } from "./parts.ts";
+
+const mostPorts = 100;
+const mostReaders = 8;
+
+function tensorFacts({ statistics, values, elements }: Tensor): HTMLElement {
+  const facts = Object.entries(statistics ?? {}).filter(
+    ([name, value]) => value !== null && (value !== 0 || (name !== "nans" && name !== "infinities")),
+  );
+  const first = valueText(values);
+  return html(
+    "div",
+    "tensor",
+    ...facts.map(([name, value]) => pair(name, valueText(value))),
+    pair("values", values.length < elements ? `${first.slice(0, -1)}, …]` : first),
+  );
+}
+
+function weightButton(name: string, read: (name: string) => Promise<Tensor>): HTMLElement {
+  const show = () =>
+    void read(name).then(
+      (tensor) => element.replaceWith(tensorFacts(tensor)),
+      (error: unknown) => element.replaceWith(html("div", "problem", messageOf(error))),
+    );
+  const element = button("link", show, "Read its values");
+  return element;
+}
+
+function portRow(port: Port, actions: Actions): Child {
+  if (!port.name) return undefined;
+  const readers = (port.readers ?? []).slice(0, mostReaders);
+  const unlisted = (port.consumerCount ?? port.readers?.length ?? 0) - readers.length;
+  const isUnread = port.origin === "weight" && !port.contents;
+  return html(
+    "div",
+    "port",
+    html("div", "", port.port && html("span", "role", port.port), port.name),
+    port.origin === "unresolved" ? html("div", "problem", "Nothing produces it.") : html("div", "type", typeText(port)),
+    port.contents && html("div", "type", `= ${valueText(port.shape?.length === 0 ? port.contents[0] : port.contents)}`),
+    port.source && linkTo(port.source, actions.reveal, "↑ "),
+    ...readers.map((reader) => linkTo(reader, actions.reveal, "↓ ")),
+    unlisted > 0 && html("div", "note", `and ${counted(unlisted, "more reader")}`),
+    isUnread && actions.readTensor && weightButton(port.name, actions.readTensor),
+  );
+}
+
+function ports(title: string, all: Port[], actions: Actions): Child {
+  return section(title, [
+    ...all.slice(0, mostPorts).map((port) => portRow(port, actions)),
+    all.length > mostPorts && html("div", "note", `and ${all.length - mostPorts} more`),
+  ]);
+}
+
+function origin({ source = {} }: Details, { openSource }: Actions): Child {
+  const { file, line = 1, code, module } = source;
+  const place = `${file ?? ""}:${line}`;
+  return section("Source", [
+    module && pair("module", module),
+    file && pair("line", openSource ? button("link", () => openSource(file, line), place) : place),
+    code && html("pre", "", code),
+  ]);
+}
+
+function changes({ details = [] }: Details): Child {
+  return section(
+    "What changes",
+    details.map(({ aspect, key, old, new: now }) =>
+      pair(
+        aspect === "attribute" ? (key ?? "") : `${aspect} ${key ?? ""}`,
+        old !== null && html("del", "", old),
+        now !== null && html("ins", "", now),
+      ),
+    ),
+  );
+}
+
+function foldButtons({ id, open }: Box, actions: Actions): Child[] {
+  if (open === undefined) return [];
+  return [
+    button("action", () => actions.toggle(id), open ? "Fold" : "Unfold"),
+    button("action", () => actions.unfoldDeeply(id), "Unfold all inside"),
+  ];
+}
+
+export function nodeDetails(box: Box, details: Details, actions: Actions): Child[] {
+  const { showAround, showGraph, openText } = actions;
+  const target = targetOf(box);
+  const body = details.function;
+  return [
+    html(
+      "div",
+      "actions",
+      showAround && button("action", () => showAround(box.id), "Neighbourhood"),
+      openText && target && button("action", () => openText(target), "Show in text"),
+      showGraph && body && button("action", () => showGraph(body), "Function body"),
+      ...foldButtons(box, actions),
+    ),
+    ...details.diagnostics.map((fault) => html("div", `fault ${fault.severity}`, ...faultText(fault))),
+    changes(details),
+    section(box.kind === "node" ? "Node" : "Value", [
+      details.name && pair("name", details.name),
+      details.domain && pair("domain", details.domain),
+      details.graph !== "main" && pair("graph", details.graph),
+      targetOf(box)?.nodeId && pair("id", details.id),
+    ]),
+    section(
+      "Attributes",
+      Object.entries(details.attributes).map(([name, value]) => pair(name, valueText(value))),
+    ),
+    ports(box.kind === "node" ? "Inputs" : "Reads", details.inputs, actions),
+    ports(box.kind === "node" ? "Outputs" : "Yields", details.outputs, actions),
+    origin(details, actions),
+  ];
+}
+
+/** For a box that the picture itself tells all about. */
+export function groupDetails(box: Box, actions: Actions): Child[] {
+  const counts = ["nodes", "errors", "warnings", "added", "removed", "changed"] as const;
+  return [
+    html("div", "actions", ...foldButtons(box, actions)),
+    box.kind === "missing" && html("div", "fault error", "This value is read, but nothing produces it."),
+    box.kind === "run" && html("p", "note", "These are grouped only because there are too many to draw at once."),
+    section("Summary", [
+      box.name && pair("name", box.name),
+      ...counts.map((name) => box[name] !== undefined && pair(name, box[name].toLocaleString("en-US"))),
+    ]),
+  ];
+}

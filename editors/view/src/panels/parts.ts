@@ -1,0 +1,19 @@
+import { button, type Child, html } from "../dom.ts";
+import type { Brief, Fault } from "../results.ts";
+
+/** Nothing if it has no rows. */
+export function section(title: string, rows: Child[]): Child {
+  return rows.some(Boolean) && html("section", "", html("h3", "", title), ...rows);
+}
+
+export function pair(key: string, ...value: Child[]): HTMLElement {
+  return html("div", "pair", html("span", "key", key), html("span", "value", ...value));
+}
+
+export function linkTo(brief: Brief, reveal: (id: string) => void, prefix = ""): HTMLElement {
+  return button("link", () => reveal(brief.id), prefix, html("b", "", brief.title), ` ${brief.name ?? brief.id}`);
+}
+
+export function faultText(fault: Fault): Child[] {
+  return [html("span", "code", fault.code), fault.message, fault.help && html("span", "help", fault.help)];
+}
