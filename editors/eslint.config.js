@@ -18,7 +18,10 @@ export default defineConfig(
         { property: "innerHTML", message: keepTextAsText },
         { property: "insertAdjacentHTML", message: keepTextAsText },
       ],
-      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/no-confusing-void-expression": [
+        "error",
+        { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
+      ],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
     },
   },

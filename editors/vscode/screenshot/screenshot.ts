@@ -1,0 +1,24 @@
+import * as path from "node:path";
+import { expect, test } from "@playwright/test";
+import { root } from "../../testing/packages.ts";
+import { Workbench } from "../test/workbench.ts";
+
+// What would show the temporary folder's name is hidden.
+const settings = {
+  "breadcrumbs.enabled": false,
+  "editor.fontSize": 13,
+  "window.commandCenter": false,
+  "workbench.activityBar.location": "hidden",
+  "workbench.colorTheme": "Dark Modern",
+};
+
+test("the picture for the README", ({ browser }) =>
+  Workbench.use(browser, { settings, flags: ["--disable-workspace-trust"] }, async (code) => {
+    await code.run("View: Toggle Primary Side Bar Visibility");
+    await code.showProblems();
+    await code.openGraph("classifier.onnx", "broken");
+    await code.problem("shape-mismatch").click();
+    await expect(code.node("MatMul")).toHaveClass(/selected/);
+    await code.page.mouse.move(0, 0);
+    await code.page.screenshot({ path: path.join(root, "docs/images/vscode.png") });
+  }));

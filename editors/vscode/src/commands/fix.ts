@@ -1,0 +1,47 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { answer, inform, withProgress } from "../notify.ts";
+import type { Diagnostic } from "../protocol.ts";
+import type { Services } from "../services.ts";
+import { counted, inert } from "../wording.ts";
+import { announce, chooseOutput } from "./output.ts";
+
+/** Whether to apply unsafe fixes too. It asks only if there are some. */
+async function wantsUnsafe(fixes: Diagnostic["fixes"]): Promise<boolean> {
+  const titles = (safe: boolean) =>
+    inert([...new Set(fixes.filter((fix) => fix.safe === safe).map((fix) => fix.title))].join("; "));
+  const choices = [
+    { label: "Safe fixes", description: "keep what the model computes", detail: titles(true), unsafe: false },
+    { label: "All fixes", description: "may change what it computes", detail: titles(false), unsafe: true },
+  ].filter(({ detail }) => detail);
+  if (!choices.some(({ unsafe }) => unsafe)) return false;
+  return (await answer(vscode.window.showQuickPick(choices, { title: "Which fixes?" }))).unsafe;
+}
+
+export async function fix(services: Services, model: string): Promise<void> {
+  const { server, models } = services;
+  const params = await models.params(model);
+  const { diagnostics } = await server.request("model/check", { ...params, limit: 100 });
+  const fixes = diagnostics.flatMap((diagnostic) => diagnostic.fixes);
+  if (fixes.length === 0) {
+    const lack = diagnostics.length > 0 ? "no problem that graphlens can fix" : "no problems";
+    inform(`${path.basename(model)} has ${lack}.`);
+    return;
+  }
+  const unsafe = await wantsUnsafe(fixes);
+  const output = await chooseOutput(model, "fixed");
+  const written = await withProgress("Fixing the model", (token) =>
+    server.request("model/fix", { ...params, ...output, unsafe }, token),
+  );
+  announce(services, model, written, `${counted(written.applied.length, "problem")} fixed`);
+}
+
+/** Carries out a listing's quick fix. */
+export async function writeFixed(services: Services, offer: { path: string }): Promise<void> {
+  const output = await chooseOutput(offer.path, "fixed");
+  const command = { command: "graphlens.writeFixed", arguments: [{ ...offer, ...output }] };
+  // The server announces the result.
+  await withProgress("Fixing the model", (token) =>
+    services.server.request("workspace/executeCommand", command, token),
+  );
+}

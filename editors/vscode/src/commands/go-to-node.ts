@@ -1,0 +1,55 @@
+import * as vscode from "vscode";
+import type { Target } from "../../../view/src/contract.ts";
+import { answer, isCancellation } from "../notify.ts";
+import type { Match } from "../protocol.ts";
+import type { Services } from "../services.ts";
+import { inert } from "../wording.ts";
+
+interface Item extends vscode.QuickPickItem {
+  target: Target;
+}
+
+function itemOf({ nodeId, value, name, op, kind }: Match): Item {
+  return {
+    label: inert(name ?? nodeId ?? ""),
+    description: inert(op ?? kind ?? ""),
+    alwaysShow: true,
+    target: nodeId ? { nodeId } : { value: value ?? undefined },
+  };
+}
+
+/** The daemon searches as the user types, since a model may have millions of nodes. */
+export async function goToNode({ server, models, navigation }: Services, model: string): Promise<void> {
+  const params = await models.params(model);
+  const pick = vscode.window.createQuickPick<Item>();
+  pick.placeholder = "The name of a node or a value, or an op";
+  pick.matchOnDescription = true;
+  let search = new vscode.CancellationTokenSource();
+
+  async function find(query: string): Promise<void> {
+    search.cancel();
+    const { token } = (search = new vscode.CancellationTokenSource());
+    pick.busy = true;
+    const { matches, total } = await server.request("model/viewSearch", { ...params, query }, token);
+    if (token.isCancellationRequested) return;
+    const part =
+      matches.length < total ? ` (the first ${matches.length} of ${total.toLocaleString("en")})` : "";
+    pick.title = `Go to node${part}`;
+    pick.items = matches.map(itemOf);
+    pick.busy = false;
+  }
+
+  const chosen = new Promise<Item | undefined>((resolve, reject) => {
+    const update = () =>
+      find(pick.value).catch((error: unknown) => isCancellation(error) || reject(error));
+    pick.onDidChangeValue(update);
+    pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0]));
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+    void update();
+  }).finally(() => {
+    search.cancel();
+    pick.dispose();
+  });
+  await navigation.reveal(model, (await answer(chosen)).target);
+}

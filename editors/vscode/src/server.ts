@@ -1,0 +1,154 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import { CloseAction, ErrorAction, LanguageClient } from "vscode-languageclient/node";
+import { documentSelector } from "./documents.ts";
+import { complain } from "./notify.ts";
+import type { Methods, Status } from "./protocol.ts";
+import { checkSettings, onSettingsChange, settings } from "./settings.ts";
+import { messageOf } from "./wording.ts";
+
+export type ServerState = "idle" | "starting" | "running" | "failed";
+
+/** A model that brings the daemon down would do so again after each start. */
+const failureLimit = { count: 5, withinMs: 60_000 };
+const restartDelayMs = 500;
+
+/** Logs its failures without announcing each: the status item shows them, and `Server` says when it gives up. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+/** The connection to the daemon, through `graphlens lsp`. It starts with the first request, and again if it ends. */
+export class Server {
+  readonly log = vscode.window.createOutputChannel("graphlens", { log: true });
+  state: ServerState = "idle";
+
+  readonly #stateChanged = new vscode.EventEmitter<ServerState>();
+  readonly onDidChangeState = this.#stateChanged.event;
+  readonly #checked = new vscode.EventEmitter<Status>();
+  readonly onDidCheck = this.#checked.event;
+
+  readonly #context: vscode.ExtensionContext;
+  #connection?: Promise<LanguageClient>;
+  #failures: number[] = [];
+
+  constructor(context: vscode.ExtensionContext) {
+    this.#context = context;
+    context.subscriptions.push(
+      this.log,
+      onSettingsChange(["path", "socket"], () => this.state !== "idle" && this.restart()),
+      onSettingsChange(checkSettings, () => this.#sendSettings().catch(this.logFailure)),
+    );
+  }
+
+  /** For work that the user did not ask for. */
+  readonly logFailure = (error: unknown): void => this.log.warn(messageOf(error));
+
+  async request<Method extends keyof Methods>(
+    method: Method,
+    params: Methods[Method][0],
+    token?: vscode.CancellationToken,
+  ): Promise<Methods[Method][1]> {
+    const client = await this.#connect();
+    return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
+  }
+
+  start(): void {
+    this.#connect().catch(this.logFailure);
+  }
+
+  restart(): void {
+    this.#failures = [];
+    this.#connection = this.stop().then(() => this.#launch());
+    this.start();
+  }
+
+  /** Ends the connection. The daemon is shared, and ends by itself once it is idle. */
+  async stop(): Promise<void> {
+    await this.#connection?.then((client) => client.dispose()).catch(this.logFailure);
+  }
+
+  #connect(): Promise<LanguageClient> {
+    return (this.#connection ??= this.#launch());
+  }
+
+  async #launch(): Promise<LanguageClient> {
+    this.#setState("starting");
+    let isRunning = false;
+    const client = this.#createClient(() => {
+      if (!isRunning) return;
+      this.#connection = this.#recover("the daemon keeps ending");
+      this.start();
+    });
+    try {
+      await client.start();
+    } catch (error) {
+      this.logFailure(error);
+      return this.#recover(`${settings.program(this.#context)} does not start`);
+    }
+    isRunning = true;
+    this.#setState("running");
+    return client;
+  }
+
+  async #recover(cause: string): Promise<LanguageClient> {
+    const now = Date.now();
+    this.#failures = [...this.#failures.filter((time) => now - time < failureLimit.withinMs), now];
+    if (this.#failures.length >= failureLimit.count) {
+      this.#setState("failed");
+      complain(`graphlens has stopped: ${cause}.`, {
+        Restart: () => this.restart(),
+        "Show Log": () => this.log.show(),
+      });
+      throw new Error(`${cause}. Run "graphlens: Restart Server" to try again.`);
+    }
+    this.#setState("starting");
+    await sleep(restartDelayMs);
+    return this.#launch();
+  }
+
+  #createClient(onClose: () => void): LanguageClient {
+    const socket = settings.socket();
+    const client = new QuietClient(
+      "graphlens",
+      {
+        command: settings.program(this.#context),
+        args: ["lsp"],
+        options: { env: socket ? { ...process.env, GRAPHLENS_SOCKET: socket } : process.env },
+      },
+      {
+        documentSelector,
+        outputChannel: this.log,
+        initializationOptions: () => settings.check(),
+        initializationFailedHandler: () => false,
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue }),
+          closed: () => {
+            onClose();
+            return { action: CloseAction.DoNotRestart, message: "The connection to the daemon has ended." };
+          },
+        },
+        middleware: {
+          // The server's one command writes a model, so the user first says where.
+          executeCommand: (_, [fix]) => vscode.commands.executeCommand("graphlens.writeFixedAs", fix),
+        },
+      },
+    );
+    client.onNotification("graphlens/didCheck", (status: Status) => this.#checked.fire(status));
+    return client;
+  }
+
+  async #sendSettings(): Promise<void> {
+    const client = await this.#connection;
+    await client?.sendNotification("workspace/didChangeConfiguration", {
+      settings: { graphlens: settings.check() },
+    });
+  }
+
+  #setState(state: ServerState): void {
+    this.state = state;
+    this.#stateChanged.fire(state);
+  }
+}

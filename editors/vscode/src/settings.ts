@@ -1,0 +1,43 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { CheckOptions, InputShapes } from "./protocol.ts";
+
+// In a workspace that is not trusted, VS Code withholds the values that package.json lists as restricted.
+const section = () => vscode.workspace.getConfiguration("graphlens");
+
+function fromWorkspace(file: string): string {
+  return path.resolve(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? "/", file);
+}
+
+function pathSetting(name: string): string | undefined {
+  const value = section().get<string>(name, "");
+  return value ? fromWorkspace(value) : undefined;
+}
+
+export const settings = {
+  program: (context: vscode.ExtensionContext) =>
+    pathSetting("path") ?? context.asAbsolutePath("bin/graphlens"),
+  socket: () => pathSetting("socket"),
+  addToPath: () => section().get<boolean>("addToPath", true),
+  linkSelections: () => section().get<boolean>("linkSelections", true),
+  excludedFolders: () => section().get<string[]>("excludedFolders", []),
+
+  /** What is not set is left out, so that graphlens.toml decides. */
+  check(): CheckOptions {
+    const target = section().get<string>("target", "");
+    const isFile = target.includes("/") || target.endsWith(".toml");
+    return {
+      target: isFile ? fromWorkspace(target) : target || undefined,
+      inputShapes: section().get<InputShapes>("inputShapes"),
+      weights: section().get<boolean>("weights", false) || undefined,
+    };
+  },
+};
+
+export function onSettingsChange(names: string[], listener: () => unknown): vscode.Disposable {
+  return vscode.workspace.onDidChangeConfiguration((event) => {
+    if (names.some((name) => event.affectsConfiguration(`graphlens.${name}`))) listener();
+  });
+}
+
+export const checkSettings = ["target", "inputShapes", "weights"];
