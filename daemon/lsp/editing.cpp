@@ -4,9 +4,9 @@
 
 #include "core/index/labels.h"
 #include "core/text/completion.h"
-#include "daemon/lsp/wording.h"
 #include "daemon/lsp/methods.h"
 #include "daemon/lsp/wire.h"
+#include "daemon/lsp/wording.h"
 #include "protocol/escape.h"
 
 // What only a text model has: completion and renaming.

@@ -7,8 +7,8 @@
 
 #include "core/index/labels.h"
 #include "core/ops/dialect.h"
-#include "daemon/lsp/wording.h"
 #include "daemon/lsp/wire.h"
+#include "daemon/lsp/wording.h"
 #include "protocol/escape.h"
 
 namespace graphlens::lsp {

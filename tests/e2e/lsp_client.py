@@ -159,7 +159,9 @@ class Document:
 
     def edit(self, edits):
         """Applies LSP's text edits, and sends them as VS Code does: from the bottom up."""
-        spans = [(self.offset(edit["range"]["start"]), self.offset(edit["range"]["end"]), edit) for edit in edits]
+        spans = [
+            (self.offset(edit["range"]["start"]), self.offset(edit["range"]["end"]), edit) for edit in edits
+        ]
         spans.sort(key=lambda span: span[:2], reverse=True)
         limit = len(self.text)
         for start, end, edit in spans:
@@ -189,7 +191,10 @@ class Document:
         for at in range(0, len(data), 5):
             down, right, size, kind, bits = data[at : at + 5]
             line, column = line + down, right + (0 if down else column)
-            span = {"start": {"line": line, "character": column}, "end": {"line": line, "character": column + size}}
+            span = {
+                "start": {"line": line, "character": column},
+                "end": {"line": line, "character": column + size},
+            }
             modifiers = [name for bit, name in enumerate(legend["tokenModifiers"]) if bits >> bit & 1]
             found.append((self.slice(span), legend["tokenTypes"][kind], *modifiers))
         return found

@@ -39,7 +39,11 @@ def test_problems_of_a_named_model_stand_on_its_listing_with_a_summary_on_the_fi
     counts = {"error": 1, "warning": 0, "info": 0}
     assert status == {"path": str(path), "uri": uri, "revision": 1, "counts": counts, "pages": 1}
     (problem,), (summary,) = editor.published()[uri], editor.published()[path.as_uri()]
-    assert (problem["code"], problem["severity"], problem["data"]["nodeId"]) == ("unresolved-input", 1, "main#1")
+    assert (problem["code"], problem["severity"], problem["data"]["nodeId"]) == (
+        "unresolved-input",
+        1,
+        "main#1",
+    )
     assert (summary["code"], summary["message"]) == ("summary", "the model has 1 error")
     assert summary["relatedInformation"][0]["location"] == {"uri": uri, "range": problem["range"]}
 
@@ -116,11 +120,15 @@ def test_positions_count_as_the_client_asked(new_editor, save, encoding):
 
 
 def test_notes_and_the_python_line_are_related_rows(editor, save, tmp_path):
-    model = model_of([helper.make_node("Neg", ["x"], ["y"], "one"), helper.make_node("Abs", ["x"], ["y"], "two")])
+    model = model_of(
+        [helper.make_node("Neg", ["x"], ["y"], "one"), helper.make_node("Abs", ["x"], ["y"], "two")]
+    )
     trace = 'File "src/my net.py", line 31, in forward\n    y = x.abs()'
     model.graph.node[1].metadata_props.add(key="pkg.torch.onnx.stack_trace", value=trace)
     listing = editor.open_listing(save(model))
-    (problem,) = [problem for problem in editor.problems(listing.uri) if problem["code"] == "duplicate-output"]
+    (problem,) = [
+        problem for problem in editor.problems(listing.uri) if problem["code"] == "duplicate-output"
+    ]
     note, source = problem["relatedInformation"]
     assert listing.line(note["location"]["range"]).endswith("# one")
     assert source["message"] == "exported from my net.py:31: y = x.abs()"
@@ -155,10 +163,15 @@ def test_hover(nested):
 def test_hover_reads_a_weights_statistics(editor, save):
     values = np.arange(4000, dtype=np.float32).reshape(1000, 4)
     values[1, 0] = np.nan
-    model = model_of([helper.make_node("Add", ["x", "w"], ["y"])], initializers=[numpy_helper.from_array(values, "w")])
+    model = model_of(
+        [helper.make_node("Add", ["x", "w"], ["y"])], initializers=[numpy_helper.from_array(values, "w")]
+    )
     text = editor.open_listing(save(model)).hover("Add(x, |w")
     assert "4,000 elements, 16,000 bytes" in text
-    assert f"min 0, max 3999, mean {np.nanmean(values):.6g}, std {np.nanstd(values):.6g}, 1 zero, **1 NaN**" in text
+    assert (
+        f"min 0, max 3999, mean {np.nanmean(values):.6g}, std {np.nanstd(values):.6g}, 1 zero, **1 NaN**"
+        in text
+    )
     lost = editor.open_listing(save(with_external_weights(), "lost.onnx"))
     assert "cannot be read" in lost.hover("Add(x, |w")
 
@@ -167,7 +180,11 @@ def test_a_models_text_stays_text_in_a_hover(editor, save):
     name = "``` [a](command:b)\n<img src=x> `"
     model = model_of([helper.make_node("Neg", ["x"], [name], name), helper.make_node("Abs", [name], ["y"])])
     block, sentence = editor.open_listing(save(model)).hover('Abs(|"').split("\n\n")
-    assert block.splitlines() == ["````graphlens", r'"``` [a](command:b)\n<img src=x> `": float32[batch, 4]', "````"]
+    assert block.splitlines() == [
+        "````graphlens",
+        r'"``` [a](command:b)\n<img src=x> `": float32[batch, 4]',
+        "````",
+    ]
     assert sentence.startswith(r"Produced by `Neg` ```` ``` [a](command:b)\x0a<img src=x> ` ````.")
 
 
@@ -179,7 +196,9 @@ def test_definition_references_and_highlights_cross_into_subgraphs(nested):
     assert [mark["kind"] for mark in nested.at("documentHighlight", "Neg(a|)")] == [3, 2, 2]
     places = nested.at("references", "output |y", context={"includeDeclaration": True})
     assert [nested.slice(place["range"]) for place in places] == ["y", "y"]
-    assert nested.line(nested.at("definition", "= |local::Twice")["range"]).startswith("function local::Twice")
+    assert nested.line(nested.at("definition", "= |local::Twice")["range"]).startswith(
+        "function local::Twice"
+    )
 
 
 def test_locate_and_node_at_are_inverse(editor, save):
@@ -187,8 +206,14 @@ def test_locate_and_node_at_are_inverse(editor, save):
     for node in editor.call("model/find", path=path)["nodes"]:
         span = editor.call("graphlens/locate", path=path, name=node["nodeId"])["range"]
         assert listing.call("graphlens/nodeAt", position=span["start"])["nodeId"] == node["nodeId"]
-    assert listing.line(editor.call("graphlens/locate", path=path, name="flag")["range"]) == "input flag: bool[]"
-    assert listing.at("graphlens/nodeAt", "input |flag") == {"path": str(path), "nodeId": None, "value": "flag"}
+    assert (
+        listing.line(editor.call("graphlens/locate", path=path, name="flag")["range"]) == "input flag: bool[]"
+    )
+    assert listing.at("graphlens/nodeAt", "input |flag") == {
+        "path": str(path),
+        "nodeId": None,
+        "value": "flag",
+    }
     with pytest.raises(RpcError, match="did you mean 'first'"):
         editor.call("graphlens/locate", path=path, name="frist")
 
@@ -230,7 +255,10 @@ def test_a_hundred_thousand_nodes_come_in_pages(editor, cli, save):
     assert producer["uri"] == listing_uri(path, 5)
     assert pages[4][producer["range"]["start"]["line"]].endswith("# n49996")
     assert sixth.at("definition", "continued |in")["uri"] == listing_uri(path, 7)
-    assert [link["target"] for link in sixth.call("documentLink")] == [listing_uri(path, 5), listing_uri(path, 7)]
+    assert [link["target"] for link in sixth.call("documentLink")] == [
+        listing_uri(path, 5),
+        listing_uri(path, 7),
+    ]
     assert len(sixth.call("documentSymbol")[0]["children"]) == 10_000
     assert len(sixth.call("semanticTokens/full")["data"]) == 5 * (7 * 10_000 + 1 + 2)
 
@@ -254,7 +282,9 @@ def test_compare_gives_the_texts_of_a_preview_and_of_a_diff(editor, cli, save, t
 
 def run(editor, action, **more):
     (argument,) = action["command"]["arguments"]
-    return editor.call("workspace/executeCommand", command=action["command"]["command"], arguments=[argument | more])
+    return editor.call(
+        "workspace/executeCommand", command=action["command"]["command"], arguments=[argument | more]
+    )
 
 
 def test_a_fix_writes_a_copy_and_overwrites_only_when_told_to(editor, cli, save, tmp_path):
@@ -282,7 +312,10 @@ def test_one_fix_leaves_the_other_faults_and_fix_all_does_not(editor, save):
     (one,) = listing.actions("|dead", only=["quickfix"])
     assert [node.op_type for node in onnx.load(run(editor, one)["output"]).graph.node] == ["Neg", "Abs"]
     (everything,) = listing.actions("|dead", only=["source"])
-    assert [node.op_type for node in onnx.load(run(editor, everything)["output"]).graph.node] == ["Abs", "Neg"]
+    assert [node.op_type for node in onnx.load(run(editor, everything)["output"]).graph.node] == [
+        "Abs",
+        "Neg",
+    ]
 
 
 def test_a_listing_cannot_be_renamed_in(nested):

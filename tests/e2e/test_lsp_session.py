@@ -91,12 +91,20 @@ def test_places_and_documents_that_do_not_exist_give_null(editor, save, tmp_path
     path = save(adder())
     far = {"line": 2**40, "character": 2**40}
     assert editor.open_listing(path).call("definition", position=far) is None
-    for uri in ["untitled:one", "nonsense", listing_uri(path, 7), listing_uri(tmp_path / "no.onnx"), path.as_uri()]:
+    for uri in [
+        "untitled:one",
+        "nonsense",
+        listing_uri(path, 7),
+        listing_uri(tmp_path / "no.onnx"),
+        path.as_uri(),
+    ]:
         assert editor.call("textDocument/hover", textDocument={"uri": uri}, position=START) is None
 
 
 def test_malformed_notifications_do_no_harm(editor, tmp_path):
-    document = editor.open_text(tmp_path / "net.onnxtxt", HEADER + "g (float[2] x) => (float[2] y) { y = Relu(x) }")
+    document = editor.open_text(
+        tmp_path / "net.onnxtxt", HEADER + "g (float[2] x) => (float[2] y) { y = Relu(x) }"
+    )
     name = {"uri": document.uri, "version": 9}
     for changes in [None, [3], [{"range": 1, "text": ""}], [{"range": {"start": START, "end": START}}]]:
         editor.notify("textDocument/didChange", textDocument=name, contentChanges=changes)
@@ -145,7 +153,9 @@ def test_a_changed_configuration_file_applies_when_the_client_says_so(editor, sa
 def test_a_slow_check_reports_progress_and_a_request_can_be_cancelled(new_editor, tmp_path):
     editor = new_editor().initialize(window={"workDoneProgress": True})
     nodes = "".join(f"v{at + 1} = Relu(v{at})\n" for at in range(300_000))
-    document = editor.open_text(tmp_path / "long.onnxtxt", f"{HEADER}g (float[2] v0) => (float[2] v300000) {{\n{nodes}}}")
+    document = editor.open_text(
+        tmp_path / "long.onnxtxt", f"{HEADER}g (float[2] v0) => (float[2] v300000) {{\n{nodes}}}"
+    )
     request = editor.start("textDocument/documentSymbol", textDocument={"uri": document.uri})
     editor.notify("$/cancelRequest", id=request)
     with pytest.raises(RpcError) as caught:

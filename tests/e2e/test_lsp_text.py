@@ -67,7 +67,10 @@ def test_the_buffer_is_checked_and_not_the_file(editor, tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("start", ["", "\ufeff"])
 def test_true_positions_with_crlf_a_bom_and_wide_letters(new_editor, tmp_path, encoding, start):
-    text = HEADER.strip() + ' g (float[2] "𝒳é") => (float[2] y) { t = Add("𝒳é", one)\r\n\t["名"] y = Add(t, two) }\r\n'
+    text = (
+        HEADER.strip()
+        + ' g (float[2] "𝒳é") => (float[2] y) { t = Add("𝒳é", one)\r\n\t["名"] y = Add(t, two) }\r\n'
+    )
     editor = new_editor().initialize(encoding)
     document = editor.open_text(tmp_path / "net.onnxtxt", start + text)
     assert document.faults() == [("unresolved-input", "one"), ("unresolved-input", "two")]
@@ -79,7 +82,10 @@ def test_true_positions_with_crlf_a_bom_and_wide_letters(new_editor, tmp_path, e
     path.write_bytes((start + text).encode())
     editor.call("graphlens/openModel", path=path)
     document.text = text
-    assert [document.slice(problem["range"]) for problem in editor.published()[path.as_uri()]] == ["one", "two"]
+    assert [document.slice(problem["range"]) for problem in editor.published()[path.as_uri()]] == [
+        "one",
+        "two",
+    ]
 
 
 def test_random_edits_leave_the_server_with_the_clients_text(own):
@@ -134,7 +140,9 @@ def test_navigation_hints_and_symbols(either):
     definition = document.at("definition", use)["range"]
     assert definition["start"] == document.position("|edges =" if is_own else 'output: |"edges')
     assert document.at("graphlens/nodeAt", use)["nodeId"] == "main#1"
-    assert {"position": definition["end"], "label": ": float32[batch, 2, 7, 7]", "kind": 1} in document.call("inlayHint")
+    assert {"position": definition["end"], "label": ": float32[batch, 2, 7, 7]", "kind": 1} in document.call(
+        "inlayHint"
+    )
     (graph,) = document.call("documentSymbol")
     (relu,) = [symbol for symbol in graph["children"] if symbol["name"] == "relu"]
     assert "Relu" in document.slice(relu["range"])
@@ -152,7 +160,12 @@ def complete(document, old, typed):
 @pytest.mark.parametrize(
     ("old", "typed", "offered", "withheld"),
     [
-        ("= Add(x, w)", "= Sof|", ["Softmax", "local.Scale", "LayerNormalization"], ["Gelu", "Upsample", "x"]),
+        (
+            "= Add(x, w)",
+            "= Sof|",
+            ["Softmax", "local.Scale", "LayerNormalization"],
+            ["Gelu", "Upsample", "x"],
+        ),
         ("= Add(x, w)", "= Conv<|", ["kernel_shape", "group"], ["axis"]),
         ("= Add(x, w)", "= Conv<pads = [1, 2], |>(x)", ["group"], ["pads"]),
         ("Scale<by = 2.0>", "Scale<b|>", ["by"], []),
@@ -221,7 +234,12 @@ def test_rename_reaches_sparse_weights_and_quantization_annotations(textproto):
 
 @pytest.mark.parametrize(
     ("marked", "name", "reason"),
-    [("Neg(|a", "t", "is taken"), ("{ |t = Neg", "x", "is taken"), ("Neg(|a", "", "empty"), ("|Neg", "b", "only a value")],
+    [
+        ("Neg(|a", "t", "is taken"),
+        ("{ |t = Neg", "x", "is taken"),
+        ("Neg(|a", "", "empty"),
+        ("|Neg", "b", "only a value"),
+    ],
 )
 def test_a_rename_that_would_break_the_model_is_refused(own, marked, name, reason):
     with pytest.raises(RpcError, match=reason):
@@ -246,11 +264,23 @@ def fix(document, code):
         ("unresolved-input", "g (float[2] input) => (float[2] y) { y = Neg(inptu) }"),
         ("unsorted-nodes", "g (float[2] x) => (float[2] y) { y = Neg(b)  b = Abs(a)  a = Relu(x) }"),
         ("dead-node", "g (float[2] x) => (float[2] y) <float[2] d> { d = Abs(x)  y = Neg(x) }"),
-        ("unused-initializer", "g (float[2] x) => (float[2] y) <float w = {1}, float v = {1}> { y = Add(x, w) }"),
-        ("unused-initializer", "g (float[2] x) => (float[2] y) <float v = {1}, float w = {1}> { y = Add(x, w) }"),
-        ("unused-initializer", "g (float[2] x) => (float[2] y) <float w = {1}, float v = {1}, float v> { y = Add(x, w) }"),
+        (
+            "unused-initializer",
+            "g (float[2] x) => (float[2] y) <float w = {1}, float v = {1}> { y = Add(x, w) }",
+        ),
+        (
+            "unused-initializer",
+            "g (float[2] x) => (float[2] y) <float v = {1}, float w = {1}> { y = Add(x, w) }",
+        ),
+        (
+            "unused-initializer",
+            "g (float[2] x) => (float[2] y) <float w = {1}, float v = {1}, float v> { y = Add(x, w) }",
+        ),
         ("unused-initializer", "g (float[2] x) => (float[2] y) <float v = {1}> { y = Neg(x) }"),
-        ("duplicate-initializer", "g (float[2] x) => (float[2] y) <float w = {1}, float w = {1}> { y = Add(x, w) }"),
+        (
+            "duplicate-initializer",
+            "g (float[2] x) => (float[2] y) <float w = {1}, float w = {1}> { y = Add(x, w) }",
+        ),
         ("duplicate-node-name", "g (float[2] x) => (float[2] y) { [n] a = Abs(x)  [n] y = Neg(a) }"),
         ("type-mismatch", "g (float[2] x, int64[2] i) => (float[2] y) { y = Add(x, i) }"),
         ("shape-mismatch", "g (float[2] x) => (float[2] y) <float[3] a> { a = Abs(x)  y = Neg(a) }"),
@@ -288,7 +318,9 @@ def test_fixes_keep_comments_and_line_breaks(own):
     fix(document, "unsorted-nodes")
     assert document.text == text(*first, *last)
     fix(document, "type-mismatch")
-    assert document.text == text(*first, "  # Last.", "  i_float32 = Cast<to = 1>(i)", "  y = Add(a, i_float32)")
+    assert document.text == text(
+        *first, "  # Last.", "  i_float32 = Cast<to = 1>(i)", "  y = Add(a, i_float32)"
+    )
 
 
 def test_fixes_in_a_textproto_list(textproto):

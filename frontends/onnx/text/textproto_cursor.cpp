@@ -10,7 +10,6 @@ namespace {
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
-
 struct OpenMessage {
   /// Null within a field that does not exist.
   const Descriptor* message = nullptr;

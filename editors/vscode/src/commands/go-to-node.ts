@@ -40,8 +40,7 @@ export async function goToNode({ server, models, navigation }: Services, model: 
   }
 
   const chosen = new Promise<Item | undefined>((resolve, reject) => {
-    const update = () =>
-      find(pick.value).catch((error: unknown) => isCancellation(error) || reject(error));
+    const update = () => find(pick.value).catch((error: unknown) => isCancellation(error) || reject(error));
     pick.onDidChangeValue(update);
     pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0]));
     pick.onDidHide(() => resolve(undefined));
