@@ -60,7 +60,8 @@ Json setup_of(const Params& params) {
 Json live_page(Request& request) {
   // A name or a pass that is wrong fails here, and not later in a browser.
   std::ignore = RequestedScene(request).wishes(screen_budget);
-  return {{"html", view_page(setup_of(request.params()), /*is_live=*/true)}, {"revision", request.revision()}};
+  return {{"html", view_page(setup_of(request.params()), /*is_live=*/true)},
+          {"revision", request.revision()}};
 }
 
 /// Opens the picture as far as a page can hold, and gives the page.

@@ -73,7 +73,8 @@ class View:
 
 def named_chain(names):
     nodes = [
-        helper.make_node("Relu", [f"v{at - 1}" if at else "x"], [f"v{at}"], name) for at, name in enumerate(names)
+        helper.make_node("Relu", [f"v{at - 1}" if at else "x"], [f"v{at}"], name)
+        for at, name in enumerate(names)
     ]
     return model_of(nodes, output=f"v{len(names) - 1}")
 
@@ -109,7 +110,8 @@ def test_constants_are_labels(rpc, save):
 def test_a_widely_shared_value_is_a_label_in_all_but_its_first_reader(rpc, save):
     nodes = [helper.make_node("Neg", ["x"], ["mask"], "source")]
     nodes += [
-        helper.make_node("Add", [f"v{at - 1}" if at else "x", "mask"], [f"v{at}"], f"n{at}") for at in range(10)
+        helper.make_node("Add", [f"v{at - 1}" if at else "x", "mask"], [f"v{at}"], f"n{at}")
+        for at in range(10)
     ]
     view = View(rpc, save(model_of(nodes, output="v9")))
     assert [to for source, to in view.edges() if source == "source"] == ["n0"]
@@ -230,14 +232,19 @@ def test_a_functions_body_is_a_picture_of_its_own(rpc, save):
     path = save(BRANCHES)
     body = rpc.call("model/viewNode", path=path, name="call")["function"]
     for view in (View(rpc, path, graph=body), View(rpc, path, reveal="double")):
-        assert (view.result["graph"], set(view.edges())) == ("local::Twice", {("v", "double"), ("double", "w")})
+        assert (view.result["graph"], set(view.edges())) == (
+            "local::Twice",
+            {("v", "double"), ("double", "w")},
+        )
 
 
 def test_a_neighbourhood_says_what_lies_beyond_it(rpc, save):
     view = View(rpc, save(chain(1000)), around="v500", radius=2)
     assert [box["name"] for box in view.boxes.values()] == ["n498", "n499", "n500", "n501", "n502"]
     assert view.result["focus"] == "main#500"
-    assert view["n498"]["labels"] == [{"kind": "outside", "key": "v497", "text": "batch×4", "source": "main#497"}]
+    assert view["n498"]["labels"] == [
+        {"kind": "outside", "key": "v497", "text": "batch×4", "source": "main#497"}
+    ]
     assert view["n502"]["hiddenReaders"] == 1
 
 
@@ -258,7 +265,10 @@ def test_the_first_error_is_in_sight_with_its_dangling_input(rpc, save):
 
 
 def test_a_cycle_is_drawn_as_it_is(rpc, save):
-    nodes = [helper.make_node("Add", ["x", "y"], ["a"], "one"), helper.make_node("Add", ["a", "y"], ["y"], "two")]
+    nodes = [
+        helper.make_node("Add", ["x", "y"], ["a"], "one"),
+        helper.make_node("Add", ["a", "y"], ["y"], "two"),
+    ]
     assert {("one", "two"), ("two", "one"), ("two", "two")} <= set(View(rpc, save(model_of(nodes))).edges())
 
 
@@ -269,7 +279,11 @@ def test_a_preview_shows_what_goes_beside_what_stays(rpc, save):
     # The ids are those of the file, in which `last` is still the third.
     assert (view["idle"]["id"], view["last"]["id"]) == ("main#1", "main#2")
     marks = view.edges("mark")
-    assert (marks["first", "idle"], marks["idle", "last"], marks["first", "last"]) == ("removed", "removed", None)
+    assert (marks["first", "idle"], marks["idle", "last"], marks["first", "last"]) == (
+        "removed",
+        "removed",
+        None,
+    )
     details = rpc.call("model/viewNode", path=path, passes=["eliminate-identity"], name="main#2")
     assert [(each["old"], each["new"]) for each in details["details"]] == [("b", "a")]
 
@@ -295,12 +309,19 @@ def test_details_link_to_both_sides(rpc, save):
     details = rpc.call("model/viewNode", path=path, name="outer")
     assert details["inputs"][0]["source"] == {"id": "input:main#0", "title": "input", "name": "x"}
     assert [reader["name"] for reader in details["outputs"][0]["readers"]] == ["inner"]
-    assert rpc.call("model/viewNode", path=path, name="output:main#0")["inputs"][0]["source"]["name"] == "call"
+    assert (
+        rpc.call("model/viewNode", path=path, name="output:main#0")["inputs"][0]["source"]["name"] == "call"
+    )
 
 
 def test_search_puts_whole_matches_first(rpc, save):
-    found = rpc.call("model/viewSearch", path=save(named_chain(["a/head", "header", "Head", "tail"])), text="HEAD")
-    assert (found["total"], [match["name"] for match in found["matches"]]) == (3, ["Head", "header", "a/head"])
+    found = rpc.call(
+        "model/viewSearch", path=save(named_chain(["a/head", "header", "Head", "tail"])), text="HEAD"
+    )
+    assert (found["total"], [match["name"] for match in found["matches"]]) == (
+        3,
+        ["Head", "header", "a/head"],
+    )
     (match,) = rpc.call("model/viewSearch", path=save(adder("bais")), text="bais")["matches"]
     assert (match["name"], match["value"]) == ("sum", "bais")
 

@@ -36,7 +36,9 @@ def assert_no_boxes_overlap(path):
 def test_svg_shows_nodes_shapes_and_faults(cli, save, tmp_path):
     outcome = cli.run("view", save(adder("bais")), "-o", "net.SVG", cwd=tmp_path, code=0)
     assert re.fullmatch(r"wrote net.SVG \(.*\): 2 nodes\n", outcome.out)
-    assert {"Add", "sum", "batch×4", "1 error", "bais", "nothing produces it"} <= set(texts_of(tmp_path / "net.SVG"))
+    assert {"Add", "sum", "batch×4", "1 error", "bais", "nothing produces it"} <= set(
+        texts_of(tmp_path / "net.SVG")
+    )
 
 
 def test_dot_has_the_nodes_and_edges(cli, save, tmp_path):
@@ -97,7 +99,9 @@ def test_what_cannot_be_done_is_said(cli, save, tmp_path):
 
 def test_every_real_model_can_be_drawn(rpc, shared, tmp_path):
     paths = [*(shared / "corpus").glob("*/*.onnx"), *(shared / "cases").rglob("*.onnx")]
-    readable = [path for path in paths if "unreadable-model" not in rpc.call("model/check", path=path)["codes"]]
+    readable = [
+        path for path in paths if "unreadable-model" not in rpc.call("model/check", path=path)["codes"]
+    ]
     assert readable
     for path in readable:
         rpc.call("model/draw", path=path, output=tmp_path / f"{path.stem}.svg", force=True)

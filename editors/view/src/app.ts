@@ -121,7 +121,8 @@ export class App {
     this.#title.textContent = this.#title.title = title;
     const openText: Actions["openText"] = (target) => host.post({ type: "openText", target });
     if (offers.includes("openText")) this.#actions.openText = openText;
-    if (offers.includes("openSource")) this.#actions.openSource = (file, line) => host.post({ type: "openSource", file, line });
+    if (offers.includes("openSource"))
+      this.#actions.openSource = (file, line) => host.post({ type: "openSource", file, line });
     const openSelection = () => openText(this.#explorer.selection && targetOf(this.#explorer.selection));
     fill(
       this.#tools,
@@ -132,7 +133,10 @@ export class App {
 
     this.#daemon.comparison = comparison;
     const kept = select ? undefined : (host.kept() as Bookmark | null | undefined);
-    this.#explorer.go(kept ?? { place: around === undefined ? {} : { around, radius } }, select?.nodeId ?? select?.value);
+    this.#explorer.go(
+      kept ?? { place: around === undefined ? {} : { around, radius } },
+      select?.nodeId ?? select?.value,
+    );
   }
 
   #compare(comparison: Comparison | undefined): void {
@@ -148,7 +152,11 @@ export class App {
 
   #notify(text: string, isFailure = false): void {
     this.#notice.className = isFailure ? "notice failure" : "notice";
-    fill(this.#notice, text && html("span", "", text), text && iconButton("close", "Dismiss", () => this.#notify("")));
+    fill(
+      this.#notice,
+      text && html("span", "", text),
+      text && iconButton("close", "Dismiss", () => this.#notify("")),
+    );
   }
 
   #keepPlace(): void {
@@ -171,11 +179,22 @@ export class App {
       this.#status,
       html("span", "note size", counted(picture.nodes, "node")),
       faultChip(picture, () => this.#toggleList("faults")),
-      comparison && comparisonChip(picture, comparison, () => this.#toggleList("changes"), isLive ? leaveComparison : undefined),
+      comparison &&
+        comparisonChip(
+          picture,
+          comparison,
+          () => this.#toggleList("changes"),
+          isLive ? leaveComparison : undefined,
+        ),
       graph && functionChip(graph, leave),
       isLive &&
         around !== undefined &&
-        neighbourhoodChip(centre?.name ?? centre?.title ?? around, radius, (wider) => explorer.showAround(around, wider), leave),
+        neighbourhoodChip(
+          centre?.name ?? centre?.title ?? around,
+          radius,
+          (wider) => explorer.showAround(around, wider),
+          leave,
+        ),
     );
     if (this.#side.topic) this.#showList(this.#side.topic);
   }

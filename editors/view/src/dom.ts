@@ -53,7 +53,11 @@ const icons = {
 };
 
 export function icon(name: keyof typeof icons): SVGSVGElement {
-  return svg("svg", { class: "icon", viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: icons[name] }));
+  return svg(
+    "svg",
+    { class: "icon", viewBox: "0 0 16 16", "aria-hidden": "true" },
+    svg("path", { d: icons[name] }),
+  );
 }
 
 export function iconButton(name: keyof typeof icons, label: string, action: () => void): HTMLButtonElement {

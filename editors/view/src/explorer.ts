@@ -73,7 +73,7 @@ export class Explorer {
   go({ place, camera, selection }: Bookmark, reveal?: string): void {
     void this.#show(place, { reveal }, (drawing) => {
       const { focus, boxes } = drawing.picture;
-      this.select(selection ?? (reveal ?? place.around ? focus : undefined), false);
+      this.select(selection ?? ((reveal ?? place.around) ? focus : undefined), false);
       const start = drawing.rectOf(focus ?? boxes[0]?.id);
       if (camera) this.viewport.camera = camera;
       else if (start) this.viewport.start(start);
@@ -87,10 +87,13 @@ export class Explorer {
     const selected = this.#selection;
     const centre = before.boxes.get(before.picture.focus);
     const place = { ...this.#place };
-    if (place.around === centre?.id && centre?.name && isNamedOnce(before.picture, centre)) place.around = centre.name;
+    if (place.around === centre?.id && centre?.name && isNamedOnce(before.picture, centre))
+      place.around = centre.name;
     void this.#show(place, {}, (drawing) => {
       const isSame = (box: Box | undefined) => box?.kind === selected?.kind && box?.name === selected?.name;
-      const now = [drawing.boxes.get(selected?.id), ...(selected?.name ? drawing.boxes.all : [])].find(isSame);
+      const now = [drawing.boxes.get(selected?.id), ...(selected?.name ? drawing.boxes.all : [])].find(
+        isSame,
+      );
       this.select(now?.id, false);
       this.#hold(before, selected?.id, now?.id);
     });
@@ -137,14 +140,16 @@ export class Explorer {
 
   showWholeGraph(): void {
     const back = this.#wholeGraph;
-    const selected = this.#place.around !== undefined && this.#selection?.kind === "node" ? this.#selection.id : undefined;
+    const selected =
+      this.#place.around !== undefined && this.#selection?.kind === "node" ? this.#selection.id : undefined;
     this.#wholeGraph = undefined;
     if (back && (!selected || selected === back.selection)) this.go(back);
     else this.go({ place: back?.place ?? {} }, selected);
   }
 
   #leaveWholeGraph(): void {
-    if (this.#drawing && this.#place.around === undefined && !this.#place.graph) this.#wholeGraph = this.bookmark;
+    if (this.#drawing && this.#place.around === undefined && !this.#place.graph)
+      this.#wholeGraph = this.bookmark;
   }
 
   /** The open boxes, headed by this one and those that hold it. */
@@ -169,7 +174,8 @@ export class Explorer {
     const from = before?.rectOf(then);
     const to = this.#drawing?.rectOf(now);
     if (from && to) this.viewport.hold(from, to);
-    else if (before && this.#drawing) this.viewport.hold({ x: 0, y: 0, ...before.size }, { x: 0, y: 0, ...this.#drawing.size });
+    else if (before && this.#drawing)
+      this.viewport.hold({ x: 0, y: 0, ...before.size }, { x: 0, y: 0, ...this.#drawing.size });
   }
 
   /** A later call supersedes this one, which then never ends. If it fails, the last picture stays. */
@@ -185,14 +191,17 @@ export class Explorer {
       this.#drawing = drawing;
       this.#place = placeAfter(place, wishes, drawing);
       this.viewport.show(drawing.element, drawing.size);
-      this.#observer.notify(picture.cutShort ? "Only so much is drawn at once: some of it stays folded or left out." : "");
+      this.#observer.notify(
+        picture.cutShort ? "Only so much is drawn at once: some of it stays folded or left out." : "",
+      );
       this.#observer.drawn(drawing);
       settle(drawing);
       document.body.dataset.state = "drawn";
     } catch (error) {
       const isGone = error instanceof DaemonError && error.code === noMatch;
       // With no picture yet, a name that the model has lost must not keep the model from being shown.
-      if (isGone && !this.#drawing && (place.around ?? place.graph ?? wishes.reveal)) return this.go({ place: {} });
+      if (isGone && !this.#drawing && (place.around ?? place.graph ?? wishes.reveal))
+        return this.go({ place: {} });
       if (isGone) this.#retry = undefined;
       this.#observer.notify(messageOf(error), true);
       document.body.dataset.state = "failed";

@@ -28,7 +28,8 @@ export function bindPointer(explorer: Explorer): void {
     const id = boxAt(event);
     const source = closest(event, "[data-source]")?.dataset.source;
     const isToggle = id !== undefined && closest(event, ".toggle") !== null;
-    clicked = isToggle || source !== undefined ? undefined : (id ?? closest(event, "[data-frame]")?.dataset.frame);
+    clicked =
+      isToggle || source !== undefined ? undefined : (id ?? closest(event, "[data-frame]")?.dataset.frame);
     if (source !== undefined) explorer.reveal(source);
     else if (!isToggle) explorer.select(id);
     else if (event.shiftKey) explorer.unfoldDeeply(id);
@@ -37,12 +38,16 @@ export function bindPointer(explorer: Explorer): void {
   viewport.element.addEventListener("dblclick", () => {
     if (clicked !== undefined) explorer.toggle(clicked);
   });
-  viewport.element.addEventListener("pointerover", (event) => explorer.drawing?.highlight("hovered", boxAt(event)));
+  viewport.element.addEventListener("pointerover", (event) =>
+    explorer.drawing?.highlight("hovered", boxAt(event)),
+  );
 }
 
 function move(explorer: Explorer, direction: Direction): void {
   const { drawing, selection } = explorer;
-  const next = selection ? drawing?.neighbour(selection.id, direction) : (drawing?.picture.focus ?? drawing?.boxes.all[0]?.id);
+  const next = selection
+    ? drawing?.neighbour(selection.id, direction)
+    : (drawing?.picture.focus ?? drawing?.boxes.all[0]?.id);
   const rect = drawing?.rectOf(next);
   if (!rect) return;
   explorer.select(next);
@@ -51,7 +56,8 @@ function move(explorer: Explorer, direction: Direction): void {
 
 function actionFor(event: KeyboardEvent, explorer: Explorer, commands: Commands): (() => void) | undefined {
   const { viewport, selection } = explorer;
-  if (event.ctrlKey || event.metaKey || event.altKey) return event.key === "f" && !event.altKey ? commands.search : undefined;
+  if (event.ctrlKey || event.metaKey || event.altKey)
+    return event.key === "f" && !event.altKey ? commands.search : undefined;
   const arrow = (direction: Direction, x: number, y: number) => () =>
     event.shiftKey ? viewport.pan(x * panStep, y * panStep) : move(explorer, direction);
   const on = (id: string | undefined, act?: (id: string) => void) => (id && act ? () => act(id) : undefined);
@@ -81,7 +87,8 @@ function actionFor(event: KeyboardEvent, explorer: Explorer, commands: Commands)
 
 export function bindKeys(explorer: Explorer, commands: Commands): void {
   addEventListener("keydown", (event) => {
-    const action = event.target instanceof HTMLInputElement ? undefined : actionFor(event, explorer, commands);
+    const action =
+      event.target instanceof HTMLInputElement ? undefined : actionFor(event, explorer, commands);
     if (!action) return;
     event.preventDefault();
     action();

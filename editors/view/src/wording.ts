@@ -16,7 +16,8 @@ export function valueText(value: unknown): string {
     const rest = value.length > longest ? `, … ${value.length - longest} more` : "";
     return `[${value.slice(0, longest).map(valueText).join(", ")}${rest}]`;
   }
-  if (typeof value === "number") return Number.isInteger(value) ? String(value) : String(+value.toPrecision(6));
+  if (typeof value === "number")
+    return Number.isInteger(value) ? String(value) : String(+value.toPrecision(6));
   if (typeof value === "string") return value;
   if (value === null || typeof value !== "object") return JSON.stringify(value);
   if ("graph" in value) return "a subgraph";

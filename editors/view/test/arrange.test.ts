@@ -11,14 +11,20 @@ function randomSketch(seed: number): Sketch {
   const leaves: number[] = [];
   for (let box = 0; box < 60; box++) {
     const size = { width: 50 + below(100), height: 30 + below(50) };
-    sketch.boxes.push({ ...size, parent: frames.at(-1), isSource: false, stem: { width: below(120), height: 20 } });
+    sketch.boxes.push({
+      ...size,
+      parent: frames.at(-1),
+      isSource: false,
+      stem: { width: below(120), height: 20 },
+    });
     if (below(6) === 0 && box < 59) {
       frames.push(box);
       continue;
     }
     leaves.push(box);
     const sources = new Set(Array.from({ length: below(3) }, () => leaves.at(-2 - below(8)) ?? box));
-    for (const from of sources) sketch.edges.push(below(15) > 0 ? { from, to: box } : { from: box, to: from });
+    for (const from of sources)
+      sketch.edges.push(below(15) > 0 ? { from, to: box } : { from: box, to: from });
     if (below(5) === 0) frames.pop();
   }
   return sketch;
@@ -26,7 +32,8 @@ function randomSketch(seed: number): Sketch {
 
 function overlap(a: Rect, b: Rect): boolean {
   const slack = 0.5;
-  const meet = (p: number, length: number, q: number, other: number) => p + slack < q + other && q + slack < p + length;
+  const meet = (p: number, length: number, q: number, other: number) =>
+    p + slack < q + other && q + slack < p + length;
   return meet(a.x, a.width, b.x, b.width) && meet(a.y, a.height, b.y, b.height);
 }
 
@@ -48,14 +55,21 @@ for (const seed of [1, 2, 3, 4, 5, 6]) {
     layout.edges.forEach((points, edge) => {
       const { from, to } = at(sketch.edges, edge);
       const [source, target] = [at(layout.boxes, from), at(layout.boxes, to)];
-      const misses = Math.abs(at(points, 0).y - source.y - source.height) + Math.abs(at(points, -1).y - target.y);
+      const misses =
+        Math.abs(at(points, 0).y - source.y - source.height) + Math.abs(at(points, -1).y - target.y);
       if (!(misses < 0.01) || Math.abs(at(points, -1).x - target.x - target.width / 2) > target.width / 2) {
         faults.push(`edge ${edge} misses an end`);
       }
       points.slice(1).forEach((b, step) => {
         const a = at(points, step);
-        const span = { x: Math.min(a.x, b.x), y: Math.min(a.y, b.y), width: Math.abs(a.x - b.x), height: Math.abs(a.y - b.y) };
-        if (layout.boxes.some((rect, box) => !frames.has(box) && overlap(span, rect))) faults.push(`edge ${edge} crosses a box`);
+        const span = {
+          x: Math.min(a.x, b.x),
+          y: Math.min(a.y, b.y),
+          width: Math.abs(a.x - b.x),
+          height: Math.abs(a.y - b.y),
+        };
+        if (layout.boxes.some((rect, box) => !frames.has(box) && overlap(span, rect)))
+          faults.push(`edge ${edge} crosses a box`);
       });
     });
     expect(faults).toEqual([]);

@@ -14,7 +14,10 @@ const small = (reads = "bias") =>
   );
 
 const markup = "<img src=x onerror=alert(1)>";
-const withMarkup = model([`["${markup}"] "</script>${markup}" = Relu(x)`, `y = Add("</script>${markup}", "<b>")`]);
+const withMarkup = model([
+  `["${markup}"] "</script>${markup}" = Relu(x)`,
+  `y = Add("</script>${markup}", "<b>")`,
+]);
 
 for (const kind of ["live", "file"] as const) {
   test.describe(`the ${kind} page`, () => {
@@ -148,7 +151,9 @@ test("the picture pans and zooms, and keeps its place over a reload", async ({ v
   const zoomed = await place();
   expect(zoomed.width / start.width).toBeCloseTo(1.25, 1);
 
-  await page.waitForFunction(() => (history.state as { camera: { scale: number } } | null)?.camera.scale === 1.25);
+  await page.waitForFunction(
+    () => (history.state as { camera: { scale: number } } | null)?.camera.scale === 1.25,
+  );
   await page.reload();
   expect((await place()).x).toBeCloseTo(zoomed.x, 0);
   await page.keyboard.press("0");

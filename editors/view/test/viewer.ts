@@ -61,13 +61,17 @@ export class Viewer {
   }
 
   async open(kind: "live" | "file", text: string, ...flags: string[]): Promise<void> {
-    await this.page.goto(kind === "live" ? await this.serve(text, ...flags) : this.write(text, "html", ...flags));
+    await this.page.goto(
+      kind === "live" ? await this.serve(text, ...flags) : this.write(text, "html", ...flags),
+    );
     await expect(this.page.locator("body")).toHaveAttribute("data-state", "drawn");
   }
 
   /** By a text that is written on it. */
   box(text: string): Locator {
-    return this.page.locator("[data-id]").filter({ has: this.page.locator("text").getByText(text, { exact: true }) });
+    return this.page
+      .locator("[data-id]")
+      .filter({ has: this.page.locator("text").getByText(text, { exact: true }) });
   }
 
   async stopServer(): Promise<void> {

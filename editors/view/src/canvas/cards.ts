@@ -102,6 +102,9 @@ export function sketchOf(picture: Picture, cards: readonly Card[]): Sketch {
         height: shapes.length > 0 ? shapes.length * lineHeight + 5 : 0,
       },
     })),
-    edges: picture.edges.map(({ from, to }) => ({ from: positions.get(from) ?? 0, to: positions.get(to) ?? 0 })),
+    edges: picture.edges.map(({ from, to }) => ({
+      from: positions.get(from) ?? 0,
+      to: positions.get(to) ?? 0,
+    })),
   };
 }

@@ -36,10 +36,19 @@ export class Drawing {
       const { under, over } = drawBox(card, rect);
       faces.append(over);
       if (under) frames.append(under);
-      this.#placed.set(card.box.id, { box: card.box, rect, elements: under ? [over, under] : [over], edges: [] });
+      this.#placed.set(card.box.id, {
+        box: card.box,
+        rect,
+        elements: under ? [over, under] : [over],
+        edges: [],
+      });
     });
     picture.edges.forEach((edge, position) => {
-      const element = drawEdge(edge, at(layout.edges, position), this.boxes.get(edge.from)?.kind === "missing");
+      const element = drawEdge(
+        edge,
+        at(layout.edges, position),
+        this.boxes.get(edge.from)?.kind === "missing",
+      );
       this.#edges.append(element);
       this.#placed.get(edge.from)?.edges.push({ element, other: edge.to, direction: "down" });
       this.#placed.get(edge.to)?.edges.push({ element, other: edge.from, direction: "up" });
@@ -77,7 +86,9 @@ export class Drawing {
       return nearest(all.filter((other) => !other.box.open && side * across(other) > start.rect.width / 2));
     }
     if (start.box.open && direction === "down") return nearest(all.filter(({ box }) => box.parent === id));
-    const linked = new Set(start.edges.filter((edge) => edge.direction === direction).map(({ other }) => other));
+    const linked = new Set(
+      start.edges.filter((edge) => edge.direction === direction).map(({ other }) => other),
+    );
     return nearest(all.filter(({ box }) => linked.has(box.id))) ?? start.box.parent;
   }
 }

@@ -8,10 +8,16 @@ const lettering = ["font-size", "font-weight", "paint-order"];
 export function exportSvg(drawing: Drawing): string {
   const { width, height } = drawing.size;
   const copy = drawing.element.cloneNode(true) as SVGGElement;
-  for (const element of copy.querySelectorAll(".selected, .hovered")) element.classList.remove("selected", "hovered");
+  for (const element of copy.querySelectorAll(".selected, .hovered"))
+    element.classList.remove("selected", "hovered");
   const background = svg("rect", { width, height, fill: getComputedStyle(document.body).backgroundColor });
   const viewBox = `0 0 ${width} ${height}`;
-  const root = svg("svg", { class: "canvas", width, height, viewBox, "font-family": "system-ui, sans-serif" }, background, copy);
+  const root = svg(
+    "svg",
+    { class: "canvas", width, height, viewBox, "font-family": "system-ui, sans-serif" },
+    background,
+    copy,
+  );
 
   // Styles are computed only for what is in the page. All are read before any is written, or each read is a restyle.
   document.body.append(root);

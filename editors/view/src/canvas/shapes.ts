@@ -110,7 +110,10 @@ export function drawBox(card: Card, rect: Rect): { under?: SVGGElement; over: SV
     ...stem(card, rect),
     ...badges(card, rect.width),
   );
-  return { over, under: box.open ? svg("g", { ...attributes, "data-frame": box.id }, ...body(card, rect)) : undefined };
+  return {
+    over,
+    under: box.open ? svg("g", { ...attributes, "data-frame": box.id }, ...body(card, rect)) : undefined,
+  };
 }
 
 export function drawEdge(edge: Edge, points: readonly Waypoint[], isDangling: boolean): SVGGElement {

@@ -25,7 +25,11 @@ export class Viewport {
 
   constructor(onMove: () => void) {
     this.#onMove = onMove;
-    this.element = svg("svg", { class: "canvas", tabindex: 0, role: "application", "aria-label": "Graph" }, this.#world);
+    this.element = svg(
+      "svg",
+      { class: "canvas", tabindex: 0, role: "application", "aria-label": "Graph" },
+      this.#world,
+    );
     this.element.addEventListener("wheel", (event) => this.#turnWheel(event), { passive: false });
     this.element.addEventListener("pointerdown", (event) => {
       this.#pointers.set(event.pointerId, this.#pointOf(event));
@@ -76,7 +80,11 @@ export class Viewport {
   zoom(factor: number, about: Point = { x: this.#size.width / 2, y: this.#size.height / 2 }): void {
     const { x, y, scale } = this.#camera;
     const ratio = clamp(scale * factor, smallestScale, largestScale) / scale;
-    this.camera = { x: about.x - (about.x - x) * ratio, y: about.y - (about.y - y) * ratio, scale: scale * ratio };
+    this.camera = {
+      x: about.x - (about.x - x) * ratio,
+      y: about.y - (about.y - y) * ratio,
+      scale: scale * ratio,
+    };
   }
 
   fit(): void {
@@ -116,7 +124,10 @@ export class Viewport {
 
   #scaleToFit(): number {
     const { width, height } = this.#size;
-    const fitting = Math.min((width - margin) / this.#content.width, (height - margin) / this.#content.height);
+    const fitting = Math.min(
+      (width - margin) / this.#content.width,
+      (height - margin) / this.#content.height,
+    );
     return clamp(fitting, smallestScale, 1.15);
   }
 
@@ -146,7 +157,8 @@ export class Viewport {
   #turnWheel(event: WheelEvent): void {
     event.preventDefault();
     const { deltaX, deltaY } = event;
-    if (event.ctrlKey || event.metaKey) this.zoom(Math.exp(-clamp(deltaY, -20, 20) / 100), this.#pointOf(event));
+    if (event.ctrlKey || event.metaKey)
+      this.zoom(Math.exp(-clamp(deltaY, -20, 20) / 100), this.#pointOf(event));
     else if (event.shiftKey) this.pan(-(deltaX || deltaY), 0);
     else this.pan(-deltaX, -deltaY);
   }

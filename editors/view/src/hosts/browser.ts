@@ -22,7 +22,7 @@ async function askServer(method: RelayedMethod, params: unknown): Promise<Answer
 
 /** Ends when the server does. */
 async function followSaves(onSave: () => void): Promise<void> {
-  for (let seen = "0"; ; ) {
+  for (let seen = "0"; ;) {
     const response = await fetch(`saves/${seen}`);
     if (!response.ok) return;
     const saves = await response.text();
@@ -49,7 +49,10 @@ export function browserHost(setup: Setup): Host {
     try {
       reply = snapshot ? { result: snapshot.answer(method, params) } : await askServer(method, params);
     } catch (error) {
-      const stopped = { code: 0, message: "`graphlens view` has stopped, so this picture can no longer change." };
+      const stopped = {
+        code: 0,
+        message: "`graphlens view` has stopped, so this picture can no longer change.",
+      };
       reply = { error: error instanceof DaemonError ? error : stopped };
     }
     receive({ type: "response", id, ...reply });

@@ -72,7 +72,11 @@ export class Snapshot {
     const open = new Set<string>();
     let count = childCounts.get(undefined) ?? 0;
     let cutShort = false;
-    const wanted = [...all.pathTo(wishes.reveal).slice(0, -1), ...(wishes.open ?? this.#data.open), ...deeply];
+    const wanted = [
+      ...all.pathTo(wishes.reveal).slice(0, -1),
+      ...(wishes.open ?? this.#data.open),
+      ...deeply,
+    ];
     for (const id of new Set(wanted)) {
       const children = childCounts.get(id) ?? 0;
       if (all.get(id)?.open === false) throw absent();

@@ -14,7 +14,8 @@ export function webviewHost(): Host {
   return {
     kind: "webview",
     post: (message) => api.postMessage(message),
-    listen: (receive) => addEventListener("message", (event: MessageEvent<HostMessage>) => receive(event.data)),
+    listen: (receive) =>
+      addEventListener("message", (event: MessageEvent<HostMessage>) => receive(event.data)),
     keep: (state) => api.setState(state),
     kept: () => api.getState(),
   };

@@ -35,13 +35,11 @@ class Level {
  * as they were, and no layout is larger than one level. Edges go in at a frame's top and out at its bottom.
  */
 export function arrange(sketch: Sketch): Layout {
-  const slots = sketch.boxes.map(
-    ({ width, height, stem, isSource }, position): Slot => ({
-      rank: isSource ? -1 - position : position,
-      rect: { x: 0, y: 0, width, height },
-      stem,
-    }),
-  );
+  const slots = sketch.boxes.map(({ width, height, stem, isSource }, position): Slot => ({
+    rank: isSource ? -1 - position : position,
+    rect: { x: 0, y: 0, width, height },
+    stem,
+  }));
   const top = new Level({ x: 0, y: 0, width: 0, height: 0 });
   const levels = slots.map(({ rect }) => new Level(rect));
   const around = (box: number) => {
@@ -68,7 +66,9 @@ export function arrange(sketch: Sketch): Layout {
       entry: box === target ? undefined : at(levels, box).gate("top", source),
     });
     return [
-      ...out.slice(0, -1).map((box) => around(box).leg(source, { ...leaving(box), to: around(box).gate("bottom", source) })),
+      ...out
+        .slice(0, -1)
+        .map((box) => around(box).leg(source, { ...leaving(box), to: around(box).gate("bottom", source) })),
       around(at(out, -1)).leg(source, { ...leaving(at(out, -1)), ...reaching(at(into, -1)) }),
       ...into
         .slice(0, -1)

@@ -49,7 +49,11 @@ export function assignLayers(nodes: readonly LayerNode[], arcs: readonly Arc[]):
   pin(graph, nodes, arcs, "bottom");
   layout(graph);
 
-  const placed = nodes.map((node, position) => ({ ...node, ...(graph.node(String(position)) as Point), width: node.width }));
+  const placed = nodes.map((node, position) => ({
+    ...node,
+    ...(graph.node(String(position)) as Point),
+    width: node.width,
+  }));
   const heights = [...new Set(placed.filter((node) => !node.pin).map(({ y }) => y))].sort((a, b) => a - b);
   const rowAt = new Map(heights.map((y, position) => [y, position + 1]));
   const rows = heights.length + 2;
@@ -67,7 +71,10 @@ export function assignLayers(nodes: readonly LayerNode[], arcs: readonly Arc[]):
   return {
     rows,
     width: at(extents, -1) - left,
-    nodes: placed.map(({ x, y, pin }) => ({ row: rowAt.get(y) ?? (pin === "top" ? 0 : rows - 1), x: x - left })),
+    nodes: placed.map(({ x, y, pin }) => ({
+      row: rowAt.get(y) ?? (pin === "top" ? 0 : rows - 1),
+      x: x - left,
+    })),
     passes: passes.map((xs) => xs.map((x) => x - left)),
   };
 }

@@ -53,7 +53,12 @@ function spreadArrows(routes: readonly Route[]): void {
   }
 }
 
-function routesOf(legs: readonly Leg[], layers: Layers, rowOf: (slot: Slot) => number, left: number): Route[] {
+function routesOf(
+  legs: readonly Leg[],
+  layers: Layers,
+  rowOf: (slot: Slot) => number,
+  left: number,
+): Route[] {
   const xAt = ({ rect }: Slot, gate?: Slot) => rect.x + (gate ? gate.rect.x : rect.width / 2);
   let arcs = 0;
   let lane = layers.width;
@@ -87,7 +92,10 @@ export function arrangeLevel(slots: readonly Slot[], legs: readonly Leg[], headi
   const arcs = legs
     .filter(({ from, to }) => from.rank < to.rank)
     .map(({ from, to }) => ({ from: positionOf(from), to: positionOf(to) }));
-  const nodes = slots.map(({ rect, stem, pin }): LayerNode => ({ width: Math.max(rect.width, stem.width), pin }));
+  const nodes = slots.map(({ rect, stem, pin }): LayerNode => ({
+    width: Math.max(rect.width, stem.width),
+    pin,
+  }));
   const layers = assignLayers(nodes, arcs);
   const rowOf = (slot: Slot) => at(layers.nodes, positionOf(slot)).row;
 

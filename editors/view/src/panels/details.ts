@@ -41,8 +41,11 @@ function portRow(port: Port, actions: Actions): Child {
     "div",
     "port",
     html("div", "", port.port && html("span", "role", port.port), port.name),
-    port.origin === "unresolved" ? html("div", "problem", "Nothing produces it.") : html("div", "type", typeText(port)),
-    port.contents && html("div", "type", `= ${valueText(port.shape?.length === 0 ? port.contents[0] : port.contents)}`),
+    port.origin === "unresolved"
+      ? html("div", "problem", "Nothing produces it.")
+      : html("div", "type", typeText(port)),
+    port.contents &&
+      html("div", "type", `= ${valueText(port.shape?.length === 0 ? port.contents[0] : port.contents)}`),
     port.source && linkTo(port.source, actions.reveal, "↑ "),
     ...readers.map((reader) => linkTo(reader, actions.reveal, "↓ ")),
     unlisted > 0 && html("div", "note", `and ${counted(unlisted, "more reader")}`),
@@ -125,7 +128,8 @@ export function groupDetails(box: Box, actions: Actions): Child[] {
   return [
     html("div", "actions", ...foldButtons(box, actions)),
     box.kind === "missing" && html("div", "fault error", "This value is read, but nothing produces it."),
-    box.kind === "run" && html("p", "note", "These are grouped only because there are too many to draw at once."),
+    box.kind === "run" &&
+      html("p", "note", "These are grouped only because there are too many to draw at once."),
     section("Summary", [
       box.name && pair("name", box.name),
       ...counts.map((name) => box[name] !== undefined && pair(name, box[name].toLocaleString("en-US"))),

@@ -4,7 +4,9 @@ import type { Picture } from "../results.ts";
 import { faultText, pair } from "./parts.ts";
 
 function rest(total: number, listed: number, advice: string): Child {
-  return total > listed && html("p", "note", `And ${(total - listed).toLocaleString("en-US")} more. ${advice}`);
+  return (
+    total > listed && html("p", "note", `And ${(total - listed).toLocaleString("en-US")} more. ${advice}`)
+  );
 }
 
 export function faultList({ faults, counts }: Picture, reveal: (id: string) => void): Child[] {
@@ -13,7 +15,9 @@ export function faultList({ faults, counts }: Picture, reveal: (id: string) => v
     ...faults.map((fault) => {
       const { id } = fault;
       const className = `fault ${fault.severity}`;
-      return id ? button(className, () => reveal(id), ...faultText(fault)) : html("div", className, ...faultText(fault));
+      return id
+        ? button(className, () => reveal(id), ...faultText(fault))
+        : html("div", className, ...faultText(fault));
     }),
     rest(counts.error + counts.warning + counts.info, faults.length, "`graphlens check` lists them all."),
   ];
@@ -26,7 +30,13 @@ export function changeList({ comparison }: Picture, reveal: (id: string) => void
   return [
     changes.length === 0 && html("p", "note", nothing),
     ...changes.map(({ id, mark, title, name }) =>
-      button(`change ${mark}`, () => reveal(id), html("span", "code", mark), html("b", "", title), ` ${name ?? ""}`),
+      button(
+        `change ${mark}`,
+        () => reveal(id),
+        html("span", "code", mark),
+        html("b", "", title),
+        ` ${name ?? ""}`,
+      ),
     ),
     rest(added + removed + changed, changes.length, "The text diff has them all."),
   ];

@@ -11,7 +11,13 @@ export function pair(key: string, ...value: Child[]): HTMLElement {
 }
 
 export function linkTo(brief: Brief, reveal: (id: string) => void, prefix = ""): HTMLElement {
-  return button("link", () => reveal(brief.id), prefix, html("b", "", brief.title), ` ${brief.name ?? brief.id}`);
+  return button(
+    "link",
+    () => reveal(brief.id),
+    prefix,
+    html("b", "", brief.title),
+    ` ${brief.name ?? brief.id}`,
+  );
 }
 
 export function faultText(fault: Fault): Child[] {

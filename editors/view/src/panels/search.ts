@@ -22,7 +22,8 @@ export class SearchBox {
     this.#input.spellcheck = false;
     this.#list.role = "listbox";
     this.element = html("div", "search", icon("search"), this.#input, this.#list);
-    for (const type of ["input", "focus"]) this.#input.addEventListener(type, () => (this.#listed = this.#update()));
+    for (const type of ["input", "focus"])
+      this.#input.addEventListener(type, () => (this.#listed = this.#update()));
     this.#input.addEventListener("keydown", (event) => this.#press(event));
     // The list is shown only while the input has the focus.
     this.#list.addEventListener("pointerdown", (event) => event.preventDefault());
@@ -39,7 +40,12 @@ export class SearchBox {
     try {
       const { total, matches } = await this.#find(text);
       this.#options = matches.map(({ id, title, name, value }) => {
-        const option = button("match", () => this.#choose(id), html("b", "", title), html("span", "", value ?? name ?? id));
+        const option = button(
+          "match",
+          () => this.#choose(id),
+          html("b", "", title),
+          html("span", "", value ?? name ?? id),
+        );
         option.role = "option";
         option.tabIndex = -1;
         return option;

@@ -15,10 +15,17 @@ export function faultChip({ counts }: Picture, list: () => void): Child {
 
 function nameOf(comparison: Comparison): string {
   if ("passes" in comparison) return `Preview of ${comparison.passes.join(", ")}`;
-  return "oldPath" in comparison ? `Against ${comparison.oldPath.replace(/^.*\//, "")}` : "Against the save before";
+  return "oldPath" in comparison
+    ? `Against ${comparison.oldPath.replace(/^.*\//, "")}`
+    : "Against the save before";
 }
 
-export function comparisonChip(picture: Picture, comparison: Comparison, list: () => void, leave?: () => void): Child {
+export function comparisonChip(
+  picture: Picture,
+  comparison: Comparison,
+  list: () => void,
+  leave?: () => void,
+): Child {
   const { added = 0, removed = 0, changed = 0, different = false } = picture.comparison ?? {};
   const counts = [
     added > 0 && html("span", "count added", `+${added}`),
@@ -34,7 +41,12 @@ export function comparisonChip(picture: Picture, comparison: Comparison, list: (
   );
 }
 
-export function neighbourhoodChip(name: string, radius: number, resize: (radius: number) => void, leave: () => void): Child {
+export function neighbourhoodChip(
+  name: string,
+  radius: number,
+  resize: (radius: number) => void,
+  leave: () => void,
+): Child {
   const narrower = iconButton("minus", "Show less around it", () => resize(radius - 1));
   narrower.disabled = radius <= 1;
   return html(
@@ -49,5 +61,10 @@ export function neighbourhoodChip(name: string, radius: number, resize: (radius:
 }
 
 export function functionChip(path: string, leave: () => void): Child {
-  return html("span", "chip", html("span", "name", `Function ${path}`), iconButton("close", "Show the main graph", leave));
+  return html(
+    "span",
+    "chip",
+    html("span", "name", `Function ${path}`),
+    iconButton("close", "Show the main graph", leave),
+  );
 }
