@@ -1,4 +1,5 @@
 // Writes view.js and view.css into the folder that is named.
+import { resolve } from "node:path";
 import { build, type BuildOptions } from "esbuild";
 
 const outdir = process.argv[2];
@@ -21,5 +22,5 @@ await build({
     { in: "src/styles/view.css", out: "view" },
   ],
   define: { LAYOUT_WORKER: JSON.stringify(worker.outputFiles[0]?.text) },
-  outdir,
+  outdir: resolve(outdir),
 });

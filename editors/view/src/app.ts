@@ -232,7 +232,10 @@ export class App {
 
   async #showDetails(box: Box): Promise<void> {
     const title = box.kind === "input" || box.kind === "output" ? `Graph ${box.kind}` : box.title;
-    if (!isVertex(box)) return this.#side.show("details", title, groupDetails(box, this.#actions));
+    if (!isVertex(box)) {
+this.#side.show("details", title, groupDetails(box, this.#actions));
+return;
+}
     // The panel takes its room at once, so that the picture is placed in what is left.
     if (this.#side.topic !== "details") this.#side.show("details", title, []);
     try {

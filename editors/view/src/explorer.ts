@@ -114,8 +114,8 @@ export class Explorer {
   toggle(id: string): void {
     const boxes = this.#drawing?.boxes;
     const isOpen = boxes?.get(id)?.open;
-    if (isOpen === undefined) return;
-    const open = this.#openFirst(id).filter((each) => !isOpen || !boxes?.pathTo(each).includes(id));
+    if (!boxes || isOpen === undefined) return;
+    const open = this.#openFirst(id).filter((each) => !isOpen || !boxes.pathTo(each).includes(id));
     this.#refold(id, { ...this.#place, open }, {});
   }
 
@@ -200,8 +200,10 @@ export class Explorer {
     } catch (error) {
       const isGone = error instanceof DaemonError && error.code === noMatch;
       // With no picture yet, a name that the model has lost must not keep the model from being shown.
-      if (isGone && !this.#drawing && (place.around ?? place.graph ?? wishes.reveal))
-        return this.go({ place: {} });
+      if (isGone && !this.#drawing && (place.around ?? place.graph ?? wishes.reveal)) {
+this.go({ place: {} });
+return;
+}
       if (isGone) this.#retry = undefined;
       this.#observer.notify(messageOf(error), true);
       document.body.dataset.state = "failed";
