@@ -191,7 +191,7 @@ Json VertexDescriber::describe(VertexId vertex) const {
   Json& faults = json["diagnostics"] = Json::array();
   if (const auto found = faults_.find(vertex); found != faults_.end()) {
     for (const Diagnostic* fault : found->second) {
-      faults.push_back(diagnostic_json(*flow.scene().analysis, *fault, /*with_excerpts=*/false));
+      faults.push_back(diagnostic_json(*flow.scene().analysis, *fault));
     }
   }
   if (const auto found = changes_.find(node);
