@@ -41,7 +41,7 @@ std::string code_block(std::string_view text, std::string_view language) {
 }
 
 std::string op_documentation(std::string_view text) {
-  const auto lines = std::views::split(text, '\n');
+  auto lines = std::views::split(text, '\n');
   std::size_t indent = std::string_view::npos;
   for (const auto line : lines) indent = std::min(indent, std::string_view(line).find_first_not_of(' '));
   std::string result;
