@@ -146,17 +146,20 @@ def spans_of(versions: list[Any], kernels: list[Any], newest_opset: int) -> list
     for schema, last in zip(versions, ends, strict=True):
         if schema.deprecated or schema.since_version > newest_opset:
             continue
-        forms = [
+        own = [
             {name: dtypes_of(types) for name, types in kernel.type_constraints.items()}
             for kernel in kernels
             if serves(kernel, schema.since_version)
         ]
-        forms += [{}] if schema.name in NEEDS_NO_KERNEL else expansion(schema, min(last, newest_opset))
-        forms = simplify(forms, allowed_by(schema))
-        if spans and spans[-1].kernels == forms and spans[-1].last + 1 == schema.since_version:
-            spans[-1].last = last
-        elif forms:
-            spans.append(Span(schema.since_version, last, forms))
+        # A function body expands only at the opsets at which its own ops are as it expects them.
+        for opset in range(schema.since_version, min(last, newest_opset) + 1):
+            expanded: list[Limits] = [{}] if schema.name in NEEDS_NO_KERNEL else expansion(schema, opset)
+            forms = simplify(own + expanded, allowed_by(schema))
+            end = last if opset == newest_opset else opset
+            if spans and spans[-1].kernels == forms and spans[-1].last + 1 == opset:
+                spans[-1].last = end
+            elif forms:
+                spans.append(Span(opset, end, forms))
     return spans
 
 

@@ -30,7 +30,9 @@ Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* prev
 Analysis::~Analysis() = default;
 
 const Fact& Analysis::fact(ValueId value) const {
-  return value && inference_->tables.facts[value] ? *inference_->tables.facts[value] : *unknown_fact();
+  if (!value) return *unknown_fact();
+  if (inference_->in_calls && inference_->in_calls->facts[value]) return *inference_->in_calls->facts[value];
+  return inference_->tables.facts[value] ? *inference_->tables.facts[value] : *unknown_fact();
 }
 
 const OpSchema* Analysis::schema(NodeId node) const { return inference_->ops[node].schema; }

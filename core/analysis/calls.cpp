@@ -46,10 +46,7 @@ Outcome Interpreter::call(NodeId node, const Function& callee, std::span<const A
     return outcome;
   }
 
-  std::vector<Attribute> arguments(std::from_range, attributes);
-  for (const Attribute& parameter : callee.parameters) {
-    if (parameter.type.kind != AttributeKind::undefined) arguments.push_back(parameter);
-  }
+  const std::vector<Attribute> arguments = arguments_of(callee, attributes);
   FactTables& tables = call_tables_ ? *call_tables_ : call_tables_.emplace(index_);
   outcome.outputs = run_graph({tables, &arguments}, index_.body_of(callee), inputs);
   if (auto fault = first_fault_of_call(callee)) outcome.findings.push_back(*std::move(fault));
@@ -94,9 +91,20 @@ std::vector<Attribute> Interpreter::bind_references(std::span<const Attribute> a
   for (const Attribute& attribute : attributes) {
     const Attribute* value =
         attribute.reference.empty() ? &attribute : find_attribute(arguments, attribute.reference.text());
-    if (value != nullptr) bound.emplace_back(*value).name = attribute.name;
+    if (value == nullptr) continue;
+    // An argument that is itself a reference is not known yet.
+    bound.emplace_back(value->reference.empty() ? *value : attribute).name = attribute.name;
   }
   return bound;
+}
+
+std::vector<Attribute> Interpreter::arguments_of(const Function& callee,
+                                                 std::span<const Attribute> attributes) {
+  std::vector<Attribute> arguments(std::from_range, attributes);
+  for (const Attribute& parameter : callee.parameters) {
+    if (parameter.type.kind != AttributeKind::undefined) arguments.push_back(parameter);
+  }
+  return arguments;
 }
 
 }  // namespace graphlens

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "core/analysis/analysis.h"
@@ -46,6 +47,8 @@ struct Inference {
 
   OpTable ops;
   FactTables tables;
+  /// Of function bodies: what holds in each of the model's calls. `tables` has what holds in any call.
+  std::optional<FactTables> in_calls;
   IdVector<NodeId, NodeState> states;
   DeclarationUse declaration_use = DeclarationUse::full;
   std::size_t checked_nodes = 0;

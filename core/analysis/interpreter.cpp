@@ -88,6 +88,8 @@ void Interpreter::run() {
     run_graph(frame, index_.body_of(*function), std::vector(function->body->inputs.size(), unknown_fact()));
   }
   run_graph(frame, main_graph, main_inputs_);
+  // A rewrite leaves a function fit for any call.
+  if (options_.use_input_defaults && !result_.ops.functions().empty()) specialize_functions();
 }
 
 std::vector<FactPtr> Interpreter::run_graph(const Frame& frame, GraphId graph,
@@ -171,7 +173,7 @@ void Interpreter::set_initializers(const Frame& frame, GraphId graph) {
   if (!has_twins) return;
   for (const auto [first, second] : index_.redefinitions()) {
     if (index_[first].graph != graph || index_[first].kind != ValueKind::initializer ||
-        !index_[second].is_ambiguous)
+        !index_[first].is_ambiguous || !index_[second].is_ambiguous)
       continue;
     if (index_[second].producer || !same(frame.tables.facts[first], frame.tables.facts[second]))
       frame.tables.facts[first] = unknown_fact();

@@ -32,6 +32,7 @@ class Interpreter {
   };
 
   class Runner;
+  class CommonCall;
 
   std::vector<FactPtr> run_graph(const Frame& frame, GraphId graph, std::span<const FactPtr> inputs);
   void set_graph_inputs(const Frame& frame, GraphId graph, std::span<const FactPtr> inputs);
@@ -50,6 +51,11 @@ class Interpreter {
   [[nodiscard]] std::optional<Finding> first_fault_of_call(const Function& callee) const;
   static std::vector<Attribute> bind_references(std::span<const Attribute> attributes,
                                                 const std::vector<Attribute>& arguments);
+  /// What a call passes, and then the function's defaults.
+  static std::vector<Attribute> arguments_of(const Function& callee, std::span<const Attribute> attributes);
+
+  /// Runs each function's body on what all its calls have in common. In specialize.cpp.
+  void specialize_functions();
 
   /// The nodes of the graph and of all its subgraphs, whose ids are consecutive.
   [[nodiscard]] IdRange<NodeId> nodes_within(GraphId graph) const;

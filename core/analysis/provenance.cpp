@@ -23,6 +23,17 @@ Dim size_at(const Fact& fact, bool is_element, std::size_t position) {
   return sizes && position < sizes->size() ? (*sizes)[position] : Dim();
 }
 
+/// Makes each size that equals `size` unknown, and gives their positions.
+std::vector<std::size_t> hide(Shape& sizes, const Dim& size) {
+  std::vector<std::size_t> positions;
+  for (std::size_t position = 0; sizes && position < sizes->size(); ++position) {
+    if ((*sizes)[position] != size) continue;
+    positions.push_back(position);
+    (*sizes)[position] = {};
+  }
+  return positions;
+}
+
 }  // namespace
 
 std::optional<Note> Provenance::explain(NodeId node, Blame blame) {
@@ -97,16 +108,12 @@ std::optional<Provenance::Spot> Provenance::source_of_size(Spot spot, const Dim&
   std::vector<std::pair<std::size_t, Spot>> suspects;
   for (std::size_t slot = 0; slot < values.size(); ++slot) {
     Fact& fact = facts.emplace_back(analysis_.fact(values[slot]));
-    for (const bool is_element : {true, false}) {
-      Shape& sizes = sizes_of(fact, is_element);
-      // Hiding a size of a tensor whose contents are known would hide those too.
-      if (!sizes || (!is_element && fact.elements && spot.is_element)) continue;
-      for (std::size_t position = 0; position < sizes->size(); ++position) {
-        if ((*sizes)[position] != size) continue;
-        suspects.emplace_back(slot, Spot{values[slot], is_element, position});
-        (*sizes)[position] = {};
-      }
-    }
+    for (const std::size_t position : hide(fact.elements, size))
+      suspects.emplace_back(slot, Spot{values[slot], true, position});
+    // Hiding a size of a tensor whose contents are known would hide those too.
+    if (fact.elements && spot.is_element) continue;
+    for (const std::size_t position : hide(fact.type.shape, size))
+      suspects.emplace_back(slot, Spot{values[slot], false, position});
   }
 
   const auto yields_size = [&] {

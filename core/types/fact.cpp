@@ -58,12 +58,9 @@ bool carries_contents(const Tensor& tensor) {
 }
 
 Fact fact_of(const Tensor& tensor) {
-  Dims dims;
-  dims.reserve(tensor.dims.size());
-  // Of impossible dims, any may be the wrong one.
-  const bool is_possible = element_count(tensor.dims).has_value();
-  for (const std::int64_t dim : tensor.dims) dims.push_back(is_possible ? Dim(dim) : Dim());
-  Fact fact{.type = Type::tensor(tensor.dtype, std::move(dims))};
+  // Of impossible dims, any may be the wrong one, or one too many.
+  if (!element_count(tensor.dims)) return {.type = Type::tensor(tensor.dtype)};
+  Fact fact{.type = Type::tensor(tensor.dtype, Dims(tensor.dims.begin(), tensor.dims.end()))};
   if (!carries_contents(tensor)) return fact;
 
   const auto count = static_cast<std::size_t>(element_count(tensor.dims).value_or(0));

@@ -145,10 +145,10 @@ std::optional<Snapshot> Document::current_if_fresh() {
 Snapshot Document::read(const Task& task) {
   const auto started = Clock::now();
   const std::stop_token unchanged = until_next_change();
-  const bool is_whole = !announcer_.is_being_written();
   // Only the holder of the turn changes `last_model_`.
   const ModelPtr previous = last_model_;
   bool is_watched = watch(previous.get());
+  const bool is_whole = !announcer_.is_being_written() && (is_watched || is_open_for_writing(path_) != true);
   Revision revision = read_revision(path_, previous.get(), task);
 
   if (revision.model && external_paths_of(revision.model.get()) != external_paths_of(previous.get())) {

@@ -134,7 +134,7 @@ def path_of(name: str) -> Path:
     if name == "MiniLM":
         # Out of the cache's folder of links, which ONNX's checker refuses.
         return Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx", local_dir=OUTPUT / name))
-    path = FOLDER / f"{name}.onnx"
+    path: Path = FOLDER / f"{name}.onnx"
     if not path.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(".part")

@@ -142,7 +142,7 @@ def test_a_file_saved_on_windows(cli, save, configure):
         (SPLIT_HEADS % '["x[0] // haeds"]', 11, "did you mean 'heads'?"),
         (SPLIT_HEADS % '["x[0] / 2"]', 11, "has '/ 2' where the end should be"),
         (SPLIT_HEADS % '["(x[0]"]', 11, "ends where ')' should follow"),
-        (SPLIT_HEADS.replace('"int64"', '"int46"') % "[]", 12, "did you mean 'int64'?"),
+        (SPLIT_HEADS.replace('"int64"', '"int664"') % "[]", 12, "did you mean 'int64'?"),
         (SPLIT_HEADS % "[]" * 2, 15, "declared twice"),
     ],
     ids=lambda value: str(value)[:24],

@@ -75,7 +75,8 @@ def test_dangling_unsorted_and_cyclic_are_told_apart_in_one_run(check):
 
 def test_a_cycle_through_a_capture_is_found(check):
     found = check("""g (bool c) => (float[2] y) {
-        [choose] t = If(c) <then_branch = a () => (float[2] p) { p = Neg(y) }, else_branch = b () => (float[2] q) { q = Abs(y) }>
+        [choose] t = If(c) <then_branch = a () => (float[2] p) { p = Neg(y) },
+          else_branch = b () => (float[2] q) { q = Abs(y) }>
         y = Neg(t) }""")
     assert brief(found) == [("cycle", "error", "choose", None)]
 
@@ -89,7 +90,8 @@ def test_an_in_place_write_shows_both_producers_and_is_no_cycle(check):
 @pytest.mark.parametrize(("inner", "expected"), [("x", ["duplicate-output"]), ("y", []), ("later", [])])
 def test_a_branch_may_reuse_only_names_that_it_cannot_see(check, inner, expected):
     found = check(f"""g (bool c, float[2] x) => (float[2] later) {{
-        y = If(c) <then_branch = a () => (float[2] {inner}) {{ {inner} = Neg(x) }}, else_branch = b () => (float[2] q) {{ q = Abs(x) }}>
+        y = If(c) <then_branch = a () => (float[2] {inner}) {{ {inner} = Neg(x) }},
+          else_branch = b () => (float[2] q) {{ q = Abs(x) }}>
         later = Neg(y) }}""")
     assert [each["code"] for each in found] == expected
 
@@ -147,7 +149,8 @@ def test_a_type_mismatch_points_to_the_cast_and_offers_one(check):
 )
 def test_an_op_says_how_opsets_changed_it(check, opset, node, says):
     (found,) = check(
-        f'<ir_version: 8, opset_import: ["" : {opset}]> g (float[2] x) => (int64[1] s) {{ y = {node} s = Shape(y) }}'
+        f'<ir_version: 8, opset_import: ["" : {opset}]> g (float[2] x) => (int64[1] s)'
+        f" {{ y = {node} s = Shape(y) }}"
     )
     assert says in found["message"]
 
@@ -180,14 +183,16 @@ def test_given_input_shapes_find_faults_and_outrank_declarations(check):
 def test_a_branch_that_the_shapes_never_take_need_not_fit_them(check):
     model = """g (float[2, 3] x) => (int64[?] s) <int64[1] one = {1}, int64[1] size = {SIZE}> {
         width = Shape<start=1>(x)  c = Equal(width, size)
-        y = If(c) <then_branch = a () => (p) { [drop] p = Squeeze(x, one) }, else_branch = b () => (q) { q = Neg(x) }>
+        y = If(c) <then_branch = a () => (p) { [drop] p = Squeeze(x, one) }, else_branch = b ()
+          => (q) { q = Neg(x) }>
         s = Shape(y) }"""
     assert check(model.replace("SIZE", "1")) == []
     assert brief(check(model.replace("SIZE", "3"))) == [("shape-mismatch", "error", "drop", "x")]
 
 
 def test_a_fault_that_a_call_causes_is_at_the_call_and_one_of_the_body_is_there_once(check):
-    model = f"""g (float[2] x, float[3] w) => (float[?] y) {{ a = local.F(x, x)  [call] y = local.F(a, ARGUMENT) }}
+    model = f"""g (float[2] x, float[3] w) => (float[?] y)
+      {{ a = local.F(x, x)  [call] y = local.F(a, ARGUMENT) }}
         {FUNCTION} F (p, q) => (r) {{ [inner] r = BODY }}"""
     assert brief(check(model.replace("ARGUMENT", "w").replace("BODY", "Add(p, q)"))) == [
         ("shape-mismatch", "error", "call", "w")
@@ -203,7 +208,8 @@ def test_recursive_functions_are_a_cycle(check):
 
 
 def test_shapes_pass_through_functions_with_their_attributes(shape_of):
-    model = f"""g (float[n, 3] x) => (int64[?] s) {{ t = local.Twice<along=0>(x)  y = local.Twice(t)  s = Shape(y) }}
+    model = f"""g (float[n, 3] x) => (int64[?] s)
+      {{ t = local.Twice<along=0>(x)  y = local.Twice(t)  s = Shape(y) }}
         {FUNCTION} Twice <along: int = 1> (p) => (r) {{ r = Concat<axis: int = @along>(p, p) }}"""
     assert shape_of(model) == ["2*n", 6]
 
@@ -228,7 +234,10 @@ def test_a_loop_forgets_only_the_sizes_that_change_and_counts_its_trips(shape_of
     ],
 )  # fmt: skip
 def test_sizes_are_expressions_in_the_inputs_symbols(shape_of, nodes, shape):
-    constants = "int64[2] heads = {4, -1}, int64[1] one = {1}, int64[1] last = {-1}, int64[1] most = {9223372036854775807}"
+    constants = (
+        "int64[2] heads = {4, -1}, int64[1] one = {1}, int64[1] last = {-1}, int64[1]"
+        " most = {9223372036854775807}"
+    )
     assert (
         shape_of(f"g (float[b, n, 24] x) => (int64[?] size) <{constants}> {{ {nodes} size = Shape(y) }}")
         == shape
@@ -330,12 +339,17 @@ def test_a_branch_output_may_be_untyped_but_not_of_no_dtype(check):
         ("g (float[2] x) => (float[2] x, float[2] z) { }", ("unresolved-output", "error", None, "z")),
         ("g (float[2] x) => (float[2] y) { [n] t = Neg(x) [n] y = Neg(t) }", ("duplicate-node-name", "error", "n", None)),
         ("g (float[2] x) => (float[2] y) <float w = {1}, float w = {1}> { y = Add(x, w) }", ("duplicate-initializer", "error", None, "w")),
-        ("g (float[2] x) => (float[2] y) <float16[2] t> { [n] t = Cast<to=1>(x) y = Cast<to=1>(t) }", ("type-mismatch", "error", "n", "t")),
-        ("g (bool c, float[2] x) => (float[2] y) { y = If(c) <then_branch = a () => (float[2] x) { }, else_branch = b () => (q) { q = Abs(x) }> }",
+        ("g (float[2] x) => (float[2] y) <float16[2] t>"
+        " { [n] t = Cast<to=1>(x) y = Cast<to=1>(t) }", ("type-mismatch", "error", "n", "t")),
+        ("g (bool c, float[2] x) => (float[2] y) { y = If(c) <then_branch = a () => (float[2] x)"
+        " { }, else_branch = b () => (q) { q = Abs(x) }> }",
          ("unresolved-output", "error", None, "x")),
-        ("g (int64 n, float[2] x) => (float[2] y) { [again] y = Loop(n, \"\", x) <body = b (int64 i, bool go, float[2] x) => (on, r) { on = Not(go) r = Neg(x) }> }",
+        ("g (int64 n, float[2] x) => (float[2] y)"
+        " { [again] y = Loop(n, \"\", x) <body = b (int64 i, bool go, float[2] x) => (on, r)"
+        " { on = Not(go) r = Neg(x) }> }",
          ("shadowed-value", "warning", "again", "x")),
-        (f"g (float[2] x) => (float[2] y) {{ [call] y = local.Gone(x) }} {FUNCTION} Kept (p) => (r) {{ r = Neg(p) }}", ("unknown-op", "error", "call", None)),
+        (f"g (float[2] x) => (float[2] y) {{ [call] y = local.Gone(x) }} {FUNCTION} Kept (p)"
+        f" => (r) {{ r = Neg(p) }}", ("unknown-op", "error", "call", None)),
     ],
 )  # fmt: skip
 def test_one_fault_is_one_diagnostic(check, model, expected):
@@ -345,8 +359,8 @@ def test_one_fault_is_one_diagnostic(check, model, expected):
 @pytest.mark.parametrize(("scale", "is_faulty"), [("four", False), ("three", True), ("absent", True)])
 def test_a_quantization_annotation_must_fit_its_value(check, scale, is_faulty):
     model = onnx.parser.parse_model(
-        HEADER
-        + "g (float[2, 4] x) => (float[2, 4] y) <float[4] four = {1,1,1,1}, float[3] three = {1,1,1}> { y = Neg(x) }"
+        HEADER + "g (float[2, 4] x)"
+        " => (float[2, 4] y) <float[4] four = {1,1,1,1}, float[3] three = {1,1,1}> { y = Neg(x) }"
     )
     annotation = model.graph.quantization_annotation.add(tensor_name="y")
     annotation.quant_parameter_tensor_names.add(key="SCALE_TENSOR", value=scale)

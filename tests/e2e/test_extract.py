@@ -86,7 +86,8 @@ def test_what_branches_read_and_call_comes_along(extract):
 
 def test_an_old_models_weights_stay_listed(extract):
     text = """<ir_version: 3, opset_import: ["" : 8]>
-    g (float[2] x, float[2] v = {1, 2}, float[2] w = {3, 4}) => (float[2] y) { a = Mul(x, v)  y = Add(a, w) }"""
+    g (float[2] x, float[2] v = {1, 2}, float[2] w = {3, 4}) => (float[2] y)
+      { a = Mul(x, v)  y = Add(a, w) }"""
     result, part = extract(text, inputs=["a"])
     assert (names(part.graph.input), names(part.graph.initializer)) == (["a", "w"], ["w"])
     assert result["addedInputs"] == []
@@ -110,7 +111,8 @@ def test_values_that_cannot_be_ports(extract):
     text = """<ir_version: 10, opset_import: ["" : 21, "vendor" : 1]>
     g (bool c, float[2] x) => (float[2] y) {
       t = vendor.Magic(x)
-      y = If(c) <then_branch = yes () => (float[2] a) { a = Neg(t) }, else_branch = no () => (float[2] b) { b = Abs(t) }>
+      y = If(c) <then_branch = yes () => (float[2] a) { a = Neg(t) }, else_branch = no ()
+        => (float[2] b) { b = Abs(t) }>
     }"""
     with pytest.raises(RpcError, match="the type of 't' is not known"):
         extract(text, outputs=["t"])

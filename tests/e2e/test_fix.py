@@ -112,12 +112,14 @@ OFFERED = {
         [2, 0],
     ),
     "a missing import": (
-        '<ir_version: 10, opset_import: ["" : 21]> g (float[2] x) => (float[2] y) { y = ai.onnx.ml.Binarizer(x) }',
+        '<ir_version: 10, opset_import: ["" : 21]> g (float[2] x) => (float[2] y)'
+        " { y = ai.onnx.ml.Binarizer(x) }",
         "missing-opset",
         [1, 0],
     ),
     "a function's missing import": (
-        '<ir_version: 10, opset_import: ["" : 21, "local" : 1]> g (float[2] x) => (float[2] y) { y = local.f(x) }'
+        '<ir_version: 10, opset_import: ["" : 21, "local" : 1]> g (float[2] x) => (float[2] y)'
+        " { y = local.f(x) }"
         '<domain: "local", opset_import: ["" : 21]> f (a) => (b) { b = ai.onnx.ml.Binarizer(a) }',
         "missing-opset",
         [1, 0],

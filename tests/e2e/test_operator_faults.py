@@ -1,6 +1,7 @@
 """Each fault of an op, beside a twin without it. «bad|good» marks where the two differ.
 
-ONNX's checker and onnxruntime judge the table itself: one of them must refuse the fault, and the twin must run.
+ONNX's checker and onnxruntime judge the table itself:
+one of them must refuse the fault, and the twin must run.
 """
 
 import re
@@ -116,14 +117,22 @@ FAULTS = [
     (QUANTIZATION, "float[2,3] x, float s, int8 z", "QuantizeLinear<output_dtype=«2|3»>(x, s, z)"),
     (QUANTIZATION, "uint8[1,1,2,2] x, uint8[3,1,1,1] w, float s, uint8 z, float[«2|3»] t", "QLinearConv(x, s, z, w, t, z, s, z)"),
     (SHAPE, "bool[«2|1»] c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = {BRANCH}>"),
-    (SIGNATURE, "bool c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = g () => (float[2] r«, float[2] q|») {{ r = Neg(x) «q = Neg(x)|» }}>"),
-    (SIGNATURE, "bool c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = g («float[2] q|») => (float[2] r) {{ r = Neg(x) }}>"),
-    (TYPE, "bool c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = g () => (r) {{ r = Cast<to=«7|1»>(x) }}>"),
-    (SIGNATURE, "int64 n, bool c, float[2] x", f"{LOOP}float[2] a«, float[2] q|») => (bool on, float[2] r) {{ on = Not(go) r = Neg(a) }}>"),
-    (SIGNATURE, "int64 n, bool c, float[2] x", f"{LOOP}float[2] a) => («|bool on, »float[2] r) {{ on = Not(go) r = Neg(a) }}>"),
-    (TYPE, "int64 n, bool c, «double|float»[2] x", f"{LOOP}float[2] a) => (bool on, float[2] r) {{ on = Not(go) r = Neg(a) }}>"),
-    (SIGNATURE, "float[3,2] x", "Scan(x) <num_scan_inputs = 1, body = g (float[2] a«, float[2] q|») => (float[2] r) { r = Neg(a) }>"),
-    (SHAPE, "float[3,2] x, float[«4|3»,2] w", "Scan(x, w) <num_scan_inputs = 2, body = g (float[2] a, float[2] b) => (float[2] r) { r = Add(a, b) }>"),
+    (SIGNATURE, "bool c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = g ()"
+    f" => (float[2] r«, float[2] q|») {{ r = Neg(x) «q = Neg(x)|» }}>"),
+    (SIGNATURE, "bool c, float[2] x", f"If(c) <then_branch = {BRANCH},"
+    f" else_branch = g («float[2] q|») => (float[2] r) {{ r = Neg(x) }}>"),
+    (TYPE, "bool c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = g () => (r)"
+    f" {{ r = Cast<to=«7|1»>(x) }}>"),
+    (SIGNATURE, "int64 n, bool c, float[2] x", f"{LOOP}float[2] a«, float[2] q|»)"
+    f" => (bool on, float[2] r) {{ on = Not(go) r = Neg(a) }}>"),
+    (SIGNATURE, "int64 n, bool c, float[2] x", f"{LOOP}float[2] a) => («|bool on, »float[2] r)"
+    f" {{ on = Not(go) r = Neg(a) }}>"),
+    (TYPE, "int64 n, bool c, «double|float»[2] x", f"{LOOP}float[2] a) => (bool on, float[2] r)"
+    f" {{ on = Not(go) r = Neg(a) }}>"),
+    (SIGNATURE, "float[3,2] x", "Scan(x) <num_scan_inputs = 1,"
+    " body = g (float[2] a«, float[2] q|») => (float[2] r) { r = Neg(a) }>"),
+    (SHAPE, "float[3,2] x, float[«4|3»,2] w", "Scan(x, w) <num_scan_inputs = 2,"
+    " body = g (float[2] a, float[2] b) => (float[2] r) { r = Add(a, b) }>"),
 ]  # fmt: skip
 
 

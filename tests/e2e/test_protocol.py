@@ -1,4 +1,5 @@
 import socket
+import threading
 
 import pytest
 from harness import RpcError, frame
@@ -106,9 +107,13 @@ def test_a_cancelled_request_does_not_harm_one_that_shares_its_load(rpc, save):
     assert errors(answers[2]["result"]) == []
 
 
-def test_too_many_queued_requests_are_refused(rpc):
-    rpc.socket.sendall(frame([STATUS] * 4096) + frame([STATUS] * 4096))
+def test_too_many_queued_requests_are_refused(rpc, save):
+    # All wait for the model to load.
+    lookup = STATUS | {"method": "model/node", "params": {"path": str(save(chain(100_000))), "name": "n0"}}
+    sender = threading.Thread(target=rpc.socket.sendall, args=[frame([lookup] * 4096) * 2])
+    sender.start()
     refusals = {answer["error"]["message"] for _ in range(2) for answer in rpc.receive() if "error" in answer}
+    sender.join()
     assert refusals == {"past the limit of 4096 queued requests"}
 
 

@@ -235,7 +235,7 @@ def test_no_corpus_model_that_onnxruntime_loads_has_an_error(cli, shared):
     accused = []
     for folder in (shared / "corpus/onnx", shared / "corpus/exports"):
         for entry in json.loads((folder / "manifest.json").read_text()):
-            if entry["ort"] == "ok":
+            if entry.get("ort", "ok") == "ok":
                 accused += [
                     (entry["file"], d["message"]) for d in errors(cli, folder / entry["file"], "onnxruntime")
                 ]

@@ -239,7 +239,10 @@ def test_text_outputs(rpc, save, tmp_path, name, form):
 
 
 def test_a_text_input_is_written_as_binary(rpc, tmp_path):
-    text = '<ir_version: 10, opset_import: ["" : 21]> g (float[2] x) => (float[2] y) <float[2] w = {1, 2}> { y = Add(x, w) }'
+    text = (
+        '<ir_version: 10, opset_import: ["" : 21]> g (float[2] x)'
+        " => (float[2] y) <float[2] w = {1, 2}> { y = Add(x, w) }"
+    )
     (tmp_path / "net.onnxtxt").write_text(text)
     apply(rpc, tmp_path / "net.onnxtxt", tmp_path / "out.onnx")
     assert onnx.load(tmp_path / "out.onnx") == parse(text)

@@ -110,6 +110,7 @@ void group_query_attention(OpContext& op) {
     // The cache may be a buffer that it shares with the past, and may hold packed elements.
     const bool is_plain = op.integer("kv_cache_bit_width", 0) == 0;
     op.set_shape(slot, Dims{batch, kv_heads, Dim(), is_plain ? size : op.dim(past, 3)});
+    if (is_plain && !op.has_input(past)) op.output(slot).type.dtype = op.dtype(query);
   }
 }
 

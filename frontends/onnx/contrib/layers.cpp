@@ -3,6 +3,7 @@
 
 #include "frontends/onnx/contrib/demands.h"
 #include "frontends/onnx/contrib/rules.h"
+#include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/ops/shapes.h"
 
 namespace graphlens::onnx::contrib {
@@ -40,6 +41,7 @@ void skip_layer_normalization(OpContext& op) {
 }
 
 void simplified_layer_normalization(OpContext& op) {
+  op.output(1).type = Type::tensor(dtype_from_code(op.integer("stash_type", code_of(DType::float32))));
   Shape shape = op.shape(0);
   if (!shape) return;
   const std::int64_t axis = stated_axis(op, "axis", -1, *shape);

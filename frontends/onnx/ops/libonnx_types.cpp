@@ -17,7 +17,8 @@ Type type_named(std::string_view text) {
       if (letter != ' ') name += static_cast<char>(std::toupper(letter));
     }
     ::onnx::TensorProto::DataType code = ::onnx::TensorProto::UNDEFINED;
-    return Type::tensor(::onnx::TensorProto::DataType_Parse(name, &code) ? dtype_from_code(code) : DType::unknown);
+    return Type::tensor(::onnx::TensorProto::DataType_Parse(name, &code) ? dtype_from_code(code)
+                                                                         : DType::unknown);
   }
   const std::string_view kind = text.substr(0, open);
   const std::string_view inside = text.substr(open + 1, text.size() - open - 2);

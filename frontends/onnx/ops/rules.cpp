@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace graphlens::onnx {
 namespace {
@@ -11,9 +12,19 @@ bool is_among(std::string_view name, std::string_view names) {
                              [&](const auto& word) { return std::string_view(word) == name; });
 }
 
+/// Of a vector, libonnx makes a vector and onnxruntime a row, so the rank is not known.
+void mend_array_feature_extractor(OpSchema& schema) {
+  schema.infer = [standard = std::move(schema.infer)](OpContext& op) {
+    standard(op);
+    if (op.shape(0) && op.shape(0)->size() == 1) op.set_shape(0, std::nullopt);
+  };
+}
+
 }  // namespace
 
 void add_own_knowledge(OpSchema& schema) {
+  if (schema.domain == "ai.onnx.ml" && schema.name == "ArrayFeatureExtractor")
+    mend_array_feature_extractor(schema);
   if (!schema.domain.empty()) return;
   for (const auto rules :
        {elementwise_rules(), generator_rules(), reshaping_rules(), slicing_rules(), gathering_rules(),

@@ -15,7 +15,8 @@ namespace graphlens::onnx {
 
 /// The axis counted from 0. `attribute` names where it came from; if the node has no such attribute and
 /// `slot` is given, that input's contents are blamed.
-std::size_t normalize_axis(const OpContext& op, std::int64_t axis, std::size_t rank, std::string_view attribute = "axis",
+std::size_t normalize_axis(const OpContext& op, std::int64_t axis, std::size_t rank,
+                           std::string_view attribute = "axis",
                            std::optional<std::size_t> slot = std::nullopt);
 /// As a flag for each axis.
 std::vector<bool> axis_flags(const OpContext& op, std::span<const std::int64_t> axes, std::size_t rank,

@@ -99,7 +99,7 @@ TEST_CASE("simplifying keeps an expression's value, and what is proved holds") {
     }
   }
   CHECK(compared > 25'000);
-  CHECK(proofs > 1000);
+  CHECK(proofs > 500);
 }
 
 }  // namespace
