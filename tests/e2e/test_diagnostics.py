@@ -337,8 +337,10 @@ def test_a_branch_output_may_be_untyped_but_not_of_no_dtype(check):
     [
         ("g (float[2] x) => () { y = Neg(x) }", ("no-outputs", "error", None, None)),
         ("g (float[2] x) => (float[2] x, float[2] z) { }", ("unresolved-output", "error", None, "z")),
-        ("g (float[2] x) => (float[2] y) { [n] t = Neg(x) [n] y = Neg(t) }", ("duplicate-node-name", "error", "n", None)),
-        ("g (float[2] x) => (float[2] y) <float w = {1}, float w = {1}> { y = Add(x, w) }", ("duplicate-initializer", "error", None, "w")),
+        ("g (float[2] x) => (float[2] y) { [n] t = Neg(x) [n] y = Neg(t) }",
+         ("duplicate-node-name", "error", "n", None)),
+        ("g (float[2] x) => (float[2] y) <float w = {1}, float w = {1}> { y = Add(x, w) }",
+         ("duplicate-initializer", "error", None, "w")),
         ("g (float[2] x) => (float[2] y) <float16[2] t>"
         " { [n] t = Cast<to=1>(x) y = Cast<to=1>(t) }", ("type-mismatch", "error", "n", "t")),
         ("g (bool c, float[2] x) => (float[2] y) { y = If(c) <then_branch = a () => (float[2] x)"

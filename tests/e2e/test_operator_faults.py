@@ -115,7 +115,8 @@ FAULTS = [
     (QUANTIZATION, "int8[2,8] x, float[2,«3|2»] s", "DequantizeLinear<block_size=4>(x, s)"),
     (QUANTIZATION, "float[2,3] x, float s, «int32|int8» z", "QuantizeLinear(x, s, z)"),
     (QUANTIZATION, "float[2,3] x, float s, int8 z", "QuantizeLinear<output_dtype=«2|3»>(x, s, z)"),
-    (QUANTIZATION, "uint8[1,1,2,2] x, uint8[3,1,1,1] w, float s, uint8 z, float[«2|3»] t", "QLinearConv(x, s, z, w, t, z, s, z)"),
+    (QUANTIZATION, "uint8[1,1,2,2] x, uint8[3,1,1,1] w, float s, uint8 z, float[«2|3»] t",
+     "QLinearConv(x, s, z, w, t, z, s, z)"),
     (SHAPE, "bool[«2|1»] c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = {BRANCH}>"),
     (SIGNATURE, "bool c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = g ()"
     f" => (float[2] r«, float[2] q|») {{ r = Neg(x) «q = Neg(x)|» }}>"),
