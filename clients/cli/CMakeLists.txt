@@ -11,6 +11,10 @@ include(CheckLinkerFlag)
 check_linker_flag(CXX -static GRAPHLENS_CAN_LINK_STATICALLY)
 if(GRAPHLENS_CAN_LINK_STATICALLY)
   target_link_options(graphlens PRIVATE -static)
+  # libstdc++ refers to these weakly, which takes nothing from a static libc: a thread would start at address 0.
+  foreach(function create detach join cond_broadcast cond_destroy cond_signal cond_wait)
+    target_link_options(graphlens PRIVATE LINKER:--undefined=pthread_${function})
+  endforeach()
 endif()
 
 install(TARGETS graphlens DESTINATION bin)

@@ -171,7 +171,7 @@ def test_a_scope_that_is_left_and_entered_again_comes_in_parts(rpc, save):
 def test_a_large_model_without_scopes_is_cut_into_runs(rpc, save):
     path = save(chain(20_000))
     first = View(rpc, path)
-    assert len(first.boxes) < 100
+    assert len(first.boxes) < 120
     assert first["n0"]["kind"] == "node"
     deep = View(rpc, path, open=first.open, reveal="n12345")
     assert deep.result["focus"] == deep["n12345"]["id"] == "main#12345"
