@@ -31,6 +31,19 @@ bool only_binds(const Shape& stated, const Dims& dims) {
   });
 }
 
+/// Whether the one size that each leaves open stands at another axis: the statement then has its axes mixed
+/// up.
+bool misplaces_open_size(const Dims& stated, const Dims& computed) {
+  const auto only_open_axis = [](const Dims& dims) {
+    const bool has_one = std::ranges::count_if(dims, &Dim::is_number) + 1 == std::ssize(dims);
+    return has_one ? std::optional(std::ranges::find_if_not(dims, &Dim::is_number) - dims.begin())
+                   : std::nullopt;
+  };
+  const auto stated_axis = only_open_axis(stated);
+  const auto computed_axis = only_open_axis(computed);
+  return stated_axis && computed_axis && stated_axis != computed_axis;
+}
+
 }  // namespace
 
 std::vector<FactPtr> main_input_facts(const Index& index, const AnalysisOptions& options,
@@ -66,7 +79,8 @@ FactPtr reconcile(const FactPtr& computed, const Node& node, const Declaration& 
   const bool has_wrong_dtype = dtypes_conflict(computed->type, stated);
   if (!has_wrong_dtype && !shapes_conflict(computed->type, stated)) {
     // Trips and branches are decided at run time: a stated number is that of the run that was traced.
-    if (node.has_subgraphs && computed->type.shape && stated.shape)
+    if (computed->type.shape && stated.shape &&
+        (node.has_subgraphs || misplaces_open_size(*stated.shape, *computed->type.shape)))
       std::ranges::replace_if(*stated.shape, &Dim::is_number, Dim());
     Type refined = refine(computed->type, stated);
     return refined == computed->type ? computed

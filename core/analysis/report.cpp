@@ -56,6 +56,26 @@ Diagnostic place(const Index& index, NodeId node, const Finding& finding, Proven
   return diagnostic;
 }
 
+/// The graphs that may or may not run, and within which shapes rule a branch out. What is ruled out was right
+/// for some other sizes, so such a graph may be one that the model keeps for those.
+std::vector<bool> graphs_for_some_sizes(const Index& index, const FactTables& tables) {
+  std::vector<bool> rules_out(index.graphs().size());
+  std::vector<bool> found(index.graphs().size());
+  for (std::size_t position = index.graphs().size(); position-- > 0;) {
+    const GraphId graph(position);
+    if (!index[graph].parent) continue;
+    const bool is_ruled_out =
+        tables.modes[graph] == Mode::untaken && reach_of(index, tables, graph) == Mode::untaken;
+    if (is_ruled_out || rules_out[position]) rules_out[index[graph].parent.index()] = true;
+  }
+  for (const GraphId graph : index.graphs()) {
+    const GraphId parent = index[graph].parent;
+    found[graph.index()] = parent && (found[parent.index()] ||
+                                      (rules_out[graph.index()] && tables.modes[graph] == Mode::conditional));
+  }
+  return found;
+}
+
 /// The first call from one of these functions to another of them.
 NodeId first_call_among(const Index& index, const OpTable& ops, std::span<const Function* const> functions) {
   for (GraphId graph = index.body_of(*functions.front()); index.graphs().contains(graph);
@@ -94,15 +114,17 @@ void report_findings(const Analysis& analysis, const Inference& inference, std::
   const Index& index = analysis.index();
   Provenance provenance(analysis);
   const bool at_given_sizes = !analysis.options().input_shapes.empty();
+  const std::vector<bool> is_for_some_sizes = graphs_for_some_sizes(index, inference.tables);
   for (const auto& [node, findings] : inference.tables.findings) {
     const Mode reach = reach_of(index, inference.tables, index.graph_of(node));
     for (const Finding& finding : findings) {
       if (finding.rests_on_shapes && reach == Mode::untaken) continue;
       Diagnostic& diagnostic = found.emplace_back(place(index, node, finding, provenance));
       // A model may well have one branch for these sizes and one for others.
-      if (finding.rests_on_shapes && reach == Mode::conditional && at_given_sizes) {
+      if (finding.rests_on_shapes && reach == Mode::conditional &&
+          (at_given_sizes || is_for_some_sizes[index.graph_of(node).index()])) {
         diagnostic.severity = Severity::warning;
-        diagnostic.help = "With the given input shapes, the model fails if this branch is taken.";
+        diagnostic.help = "With these input shapes, the model fails if this branch is taken.";
       }
     }
   }

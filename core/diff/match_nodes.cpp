@@ -28,6 +28,8 @@ constexpr int broken_edge_score = -1;
 constexpr int crossed_edge_score = -3;
 /// For a producer that has other readers than before: its reader may have been rewired to a lookalike.
 constexpr int lookalike_score = -6;
+/// For a pair whose like is nowhere else: it goes first, or pairs would spread past it by residual edges.
+constexpr int unique_score = 12;
 constexpr int impossible = -1000;
 
 using Group = std::vector<NodeId>;
@@ -168,10 +170,8 @@ class NodeMatcher {
     return sum;
   }
 
-  void offer(NodeId old_node, NodeId new_node, int pair_score, bool is_unrivalled, Direction direction) {
+  void offer(NodeId old_node, NodeId new_node, int pair_score, bool is_unrivalled, int bias) {
     if (pair_score == impossible) return;
-    const bool has_other_readers = old_.prints[old_node].below[0] != new_.prints[new_node].below[0];
-    const int bias = direction == Direction::up && has_other_readers ? lookalike_score : 0;
     offers_.push(
         {is_unrivalled, pair_score + bias, equal_names(old_node, new_node), old_node, new_node, bias});
   }
@@ -213,7 +213,8 @@ class NodeMatcher {
     for_each_equal_key(keyed(old_, before, likeness), std::move(new_items),
                        [&](NodeId a, NodeId b, bool is_unique) {
                          if (!is_unique && which == Offers::unique) return;
-                         offer(a, b, score(a, b), is_unique && which != Offers::guesses, Direction::down);
+                         offer(a, b, score(a, b), is_unique && which != Offers::guesses,
+                               which == Offers::unique ? unique_score : 0);
                        });
   }
 
@@ -238,7 +239,9 @@ class NodeMatcher {
     for (std::size_t i = 0; i < before.size(); ++i) {
       for (std::size_t j = 0; j < after.size(); ++j) {
         if (scores[i][j] != rows[i].score || scores[i][j] != columns[j].score) continue;
-        offer(before[i], after[j], scores[i][j], rows[i].is_alone && columns[j].is_alone, direction);
+        const bool has_other_readers = old_.prints[before[i]].below[0] != new_.prints[after[j]].below[0];
+        offer(before[i], after[j], scores[i][j], rows[i].is_alone && columns[j].is_alone,
+              direction == Direction::up && has_other_readers ? lookalike_score : 0);
       }
     }
   }

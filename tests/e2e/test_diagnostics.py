@@ -183,11 +183,23 @@ def test_given_input_shapes_find_faults_and_outrank_declarations(check):
 def test_a_branch_that_the_shapes_never_take_need_not_fit_them(check):
     model = """g (float[2, 3] x) => (int64[?] s) <int64[1] one = {1}, int64[1] size = {SIZE}> {
         width = Shape<start=1>(x)  c = Equal(width, size)
-        y = If(c) <then_branch = a () => (p) { [drop] p = Squeeze(x, one) }, else_branch = b ()
-          => (q) { q = Neg(x) }>
+        y = If(c) <then_branch = a () => (p) { [drop] p = Squeeze(x, one) },
+                   else_branch = b () => (q) { q = Neg(x) }>
         s = Shape(y) }"""
     assert check(model.replace("SIZE", "1")) == []
     assert brief(check(model.replace("SIZE", "3"))) == [("shape-mismatch", "error", "drop", "x")]
+
+
+def test_a_branch_that_chooses_by_sizes_may_be_meant_for_others(check):
+    model = """g (bool wide, float[2, 3] x, float[2, 2] w) => (float[2, ?] y) <int64[1] one = {1}> {
+        y = If(wide) <then_branch = a () => (p) { p = Neg(x) },
+                      else_branch = b () => (q) { CHOICE  [product] q = MatMul(t, w) }> }"""
+    choice = """width = Shape<start=1>(x)  c = Equal(width, one)
+        t = If(c) <then_branch = d () => (u) { u = Concat<axis=1>(x, x) },
+                   else_branch = e () => (v) { v = Neg(x) }>"""
+    assert brief(check(model.replace("CHOICE", choice))) == [("shape-mismatch", "warning", "product", "w")]
+    found = check(model.replace("CHOICE", "t = Mul(x, x)").replace(" <int64[1] one = {1}>", ""))
+    assert brief(found) == [("shape-mismatch", "error", "product", "w")]
 
 
 def test_a_fault_that_a_call_causes_is_at_the_call_and_one_of_the_body_is_there_once(check):

@@ -42,6 +42,7 @@ def variant(case, save, edit):
     model, other = onnx.load(case.path), copy.copy(case)
     edit(model)
     other.path = save(model)
+    del other.is_valid  # The checker sees more where inputs are constant.
     other.feeds = {value.name: case.feeds[value.name] for value in model.graph.input}
     return other
 
@@ -93,18 +94,18 @@ def count_changed(rpc, tmp_path):
 
 def test_fold_constants(cases, save, count_changed):
     frozen = ((name, with_constants(case, save, lambda _: True)) for name, case in cases.items())
-    assert count_changed("fold-constants", frozen) > 1
+    assert count_changed("fold-constants", frozen) > 650
 
 
 @pytest.mark.parametrize(
     ("passes", "least"),
     [
-        ("simplify", 1),
-        ("nhwc", 1),
-        ("convert-opset:to=7", 1),
-        ("convert-opset:to=11", 1),
-        ("convert-opset:to=17", 1),
-        ("convert-opset:to=23", 1),
+        ("simplify", 350),
+        ("nhwc", 100),
+        ("convert-opset:to=7", 450),
+        ("convert-opset:to=11", 900),
+        ("convert-opset:to=17", 1100),
+        ("convert-opset:to=23", 1200),
     ],
 )
 def test_with_constant_parameters(cases, save, count_changed, passes, least):
@@ -121,11 +122,10 @@ def test_converting_back_up(rpc, cases, save, count_changed, opset):
             if rpc.call("pass/apply", path=old.path, passes=passes, output=old.path, force=True)["steps"]:
                 yield name, old
 
-    assert count_changed("convert-opset:to=21", lowered(), may_lack_kernel=True) > 1
+    assert count_changed("convert-opset:to=21", lowered(), may_lack_kernel=True) > 450
 
 
 def test_inline_functions(cases, save, count_changed):
     calls = ((name, variant(case, save, wrap_in_function)) for name, case in cases.items())
-    assert (
-        count_changed("inline-functions", ((n, call) for n, call in calls if passes_checker(call.path))) > 1
-    )
+    valid = ((name, call) for name, call in calls if passes_checker(call.path))
+    assert count_changed("inline-functions", valid) > 1400

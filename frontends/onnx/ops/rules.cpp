@@ -12,11 +12,12 @@ bool is_among(std::string_view name, std::string_view names) {
                              [&](const auto& word) { return std::string_view(word) == name; });
 }
 
-/// Of a vector, libonnx makes a vector and onnxruntime a row, so the rank is not known.
+/// Of a vector, libonnx makes a vector, where onnxruntime and ONNX's reference make a row.
 void mend_array_feature_extractor(OpSchema& schema) {
   schema.infer = [standard = std::move(schema.infer)](OpContext& op) {
     standard(op);
-    if (op.shape(0) && op.shape(0)->size() == 1) op.set_shape(0, std::nullopt);
+    if (op.shape(0) && op.shape(0)->size() == 1)
+      op.set_shape(0, Dims{1, op.shape(1) ? product(*op.shape(1)) : Dim()});
   };
 }
 

@@ -63,6 +63,16 @@ void require_old_dtypes(const Conversion& node, const OpSchema& schema) {
   if (!node.outputs().empty()) require_allowed(schema, *schema.output_port(0), node.output_type());
 }
 
+/// Runtimes need the shapes of a Scan's outputs, and infer fewer shapes from older ops.
+void state_body_outputs(Rewriter& rewriter, NodeId scan) {
+  const Index& index = rewriter.index();
+  for (const ValueId output : index[index.subgraphs(scan).front()].outputs) {
+    if (!output || index[output].declaration == nullptr) continue;
+    if (!type_of(index[output].declaration->type).shape && rewriter.type(output).shape)
+      rewriter.restate(output, rewriter.type(output));
+  }
+}
+
 void convert(Rewriter& rewriter, NodeId id, std::int64_t target) {
   const auto schema_of = [&](std::string_view op) {
     const OpLookup found = rewriter.backend().dialect().find_op({}, op, target);
@@ -70,11 +80,12 @@ void convert(Rewriter& rewriter, NodeId id, std::int64_t target) {
   };
   const OpSchema* old = rewriter.schema(id);
   if (old == nullptr) throw NearMiss("it is no op of its own opset either");
-  if (schema_of(old->name) == old) return;
 
   const std::int64_t from = rewriter.opset_version(id);
   Conversion node(rewriter, id, target);
   adapt(node, from);
+  if (target < from && node.was("Scan")) state_body_outputs(rewriter, id);
+  if (schema_of(old->name) == old) return;
   const OpSchema* schema = schema_of(node.op());
   if (schema == nullptr) throw NearMiss("that opset has no {}", node.op());
   fit_attributes(node, *schema);

@@ -111,7 +111,12 @@ class Folder {
 
   void set_results(const Op& op, std::span<const Array> results) {
     std::vector<Tensor> tensors;
-    for (const Array& result : results) tensors.push_back(tensor_of(*rewriter_, result));
+    for (const Array& result : results) {
+      const ValueId output = op.output(tensors.size());
+      const DType dtype = tensors.emplace_back(tensor_of(*rewriter_, result)).dtype;
+      if (op.opset() < 9 && !is_float(dtype) && !rewriter_->can_be_initializer(output))
+        throw NearMiss("before opset 9, a Constant cannot be {}", dtype);
+    }
     rewriter_->set_constant(op.id(), tensors);
   }
 

@@ -75,7 +75,7 @@ TEST_CASE("weights are not read, wherever they are") {
   const auto source = std::make_shared<MeteredSource>(heavy_model().SerializeAsString());
   const auto result = onnx::frontend().read({.path = "/models/model.onnx", .source = source});
   REQUIRE(result);
-  CHECK(Analysis(result->model, {}).diagnostics().size() == 2);  // x is unused, and Gather is constant.
+  CHECK(Analysis(result->model, {}).diagnostics().size() == 3);  // x is unused; Add and Gather are constant.
   CHECK(source->bytes_read < source->size() / 50);
 
   const std::string counts = read_weights(*result->model, *result->model->main.initializers[1]);

@@ -84,11 +84,17 @@ void require_inference(Conversion& node) {
 }
 
 void require_unread_mask(Conversion& node) {
-  if (node.is_output_read(1)) throw NearMiss("its mask is read, whose dtype changed in opset 10");
+  if (node.is_output_read(1)) throw NearMiss("its mask is read, which changed in opsets 10 and 12");
   if (node.outputs().size() > 1) node.edit().outputs.resize(1);
 }
 
+void dropout_ratio_to_input(Conversion& node) {
+  require_unread_mask(node);
+  node.attribute_to_input("ratio", 1);
+}
+
 void dropout_inputs_to_attributes(Conversion& node) {
+  require_unread_mask(node);
   if (node.has_input(2) && !node.read(2).is_all(0)) throw NearMiss("it runs in training mode");
   if (node.inputs().size() > 2) node.edit().inputs.resize(2);
   node.input_to_attribute(1, "ratio", one_real);
@@ -144,6 +150,8 @@ void bounds_to_inputs(Conversion& node) {
 }
 
 void bounds_to_attributes(Conversion& node) {
+  if (node.has_input(1) && node.has_input(2) && node.read(1).real(0) > node.read(2).real(0))
+    throw NearMiss("its min is above its max, which runtimes refuse before opset 11");
   node.input_to_attribute(2, "max", one_real);
   node.input_to_attribute(1, "min", one_real);
 }
@@ -248,6 +256,7 @@ void imply_output_count(Conversion& node) {
   if (!size.is_number()) throw NearMiss("its parts may differ in size, and their sizes are not known");
   Integers sizes(node.outputs().size(), ceil_div(size, count).number());
   sizes.back() = size.number() - (sizes.front() * (count - 1));
+  if (sizes.back() < 0) throw NearMiss("it splits {} elements into {} parts", size, count);
   if (node.target() >= 13) node.set_input(1, node.add_constant("split", Array::of(sizes)));
   if (node.target() < 13) node.edit().set_integers("split", sizes);
 }
@@ -278,6 +287,26 @@ void add_bi_to_mode(Conversion& node) {
   if (mode != "nearest") node.edit().set_string("mode", fmt::format("bi{}", mode));
 }
 
+/// With `ceil_mode`, a window that would start in the padding at the end counts before opset 22, and not
+/// after.
+void require_windows_on_input(Conversion& node) {
+  const Shape& shape = node.input_type(0).shape;
+  if (node.integer("ceil_mode", 0) == 0 || !shape || shape->size() < 2) return;
+  const auto entry = [&](std::string_view name, std::size_t at, std::int64_t otherwise) {
+    const Attribute* list = node.attribute(name);
+    return list != nullptr && at < list->integers().size() ? list->integers()[at] : otherwise;
+  };
+  const std::size_t axes = shape->size() - 2;
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    const Dim end = (*shape)[axis + 2] + entry("pads", axis, 0);
+    const Dim reach = ((Dim(entry("kernel_shape", axis, 1)) - 1) * entry("dilations", axis, 1)) + 1;
+    const Dim stride = entry("strides", axis, 1);
+    const Dim last_start = ceil_div(end + entry("pads", axes + axis, 0) - reach, stride) * stride;
+    if (provably_at_most(end, last_start))
+      throw NearMiss("its last window starts past its input, and opset 22 changed whether that counts");
+  }
+}
+
 std::vector<OpChange> list_changes() {
   std::vector<OpChange> changes;
   const auto add = [&](std::int64_t opset, OpNames ops, Adapter up, Adapter down = nullptr) {
@@ -302,6 +331,9 @@ std::vector<OpChange> list_changes() {
   add(9, {"Scan"}, refuse, refuse);
   add(9, {"Upsample"}, [](Conversion& node) { node.attribute_to_input("scales", 1); }, scales_to_attribute);
   add(10, {"Dropout"}, require_unread_mask, require_unread_mask);
+  // Experimental ops, which onnxruntime runs only until then.
+  add(10, {"ImageScaler"}, expand_image_scaler);
+  add(10, {"Affine", "Crop", "DynamicSlice", "ParametricSoftplus", "Scale", "ScaledTanh"}, refuse);
   add(10, {"Slice"}, slice_to_inputs, slice_to_attributes);
   add(10, {"TopK"}, k_to_input, [](Conversion& node) { node.input_to_attribute(1, "k", one_integer); });
   add(10, {"Upsample"}, [](Conversion& node) { node.edit().set_op("Resize"); });
@@ -318,9 +350,7 @@ std::vector<OpChange> list_changes() {
   add(11, reductions, nullptr, axes_from_start);
   add(11, softmaxes, nullptr, axes_from_start);
   add(12, {"Constant"}, nullptr, constant_to_tensor);
-  add(
-      12, {"Dropout"}, [](Conversion& node) { node.attribute_to_input("ratio", 1); },
-      dropout_inputs_to_attributes);
+  add(12, {"Dropout"}, dropout_ratio_to_input, dropout_inputs_to_attributes);
   add(12, {"GreaterOrEqual", "LessOrEqual"}, nullptr, expand_or_equal);
   add(13, {"QuantizeLinear", "DequantizeLinear"}, nullptr, require_one_scale);
   add(13, {"ReduceSum", "Squeeze", "Unsqueeze"}, axes_to_input, axes_to_attribute);
@@ -348,6 +378,7 @@ std::vector<OpChange> list_changes() {
   add(20, {"Gelu"}, nullptr, expand_gelu);
   add(20, {"GridSample"}, drop_bi_from_mode, add_bi_to_mode);
   add(21, {"GroupNormalization"}, refuse, refuse);
+  add(22, {"AveragePool", "LpPool", "MaxPool"}, require_windows_on_input, require_windows_on_input);
   return changes;
 }
 

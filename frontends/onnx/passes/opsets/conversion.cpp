@@ -101,6 +101,9 @@ void Conversion::attribute_to_input(std::string_view name, std::size_t slot, boo
 
 void Conversion::input_to_attribute(std::size_t slot, std::string_view name, AttributeType type) {
   if (slot >= inputs().size()) return;
+  for (const Name later : inputs().subspan(slot + 1)) {
+    if (!later.empty()) throw NearMiss("there it has no input for '{}'", later);
+  }
   const std::optional<Array> array = has_input(slot) ? std::optional(read(slot)) : std::nullopt;
   edit().inputs.resize(slot);
   if (!array || (array->size() == 0 && name == "axes")) return;

@@ -64,7 +64,7 @@ class Conversion {
   void set_input(std::size_t slot, Name name);
   /// Each does nothing if its source is absent. Floats take the dtype of the first input, if `is_operand`.
   void attribute_to_input(std::string_view name, std::size_t slot, bool is_operand = false);
-  /// It must be the last input.
+  /// Throws unless it is the last input.
   void input_to_attribute(std::size_t slot, std::string_view name, AttributeType type);
 
  private:

@@ -51,6 +51,20 @@ void expand_hard_swish(Conversion& node) {
               {x, node.add("HardSigmoid", {x}).set_real("alpha", 1.0F / 6).set_real("beta", 0.5F).output()});
 }
 
+void expand_image_scaler(Conversion& node) {
+  const Attribute* scale = node.attribute("scale");
+  const Attribute* bias = node.attribute("bias");
+  const std::vector<Name> factors{node.inputs()[0],
+                                  number(node, "scale", scale != nullptr ? scale->reals().front() : 1)};
+  if (bias == nullptr) {
+    node.become("Mul", factors);
+    return;
+  }
+  Array offsets(node.dtype(0), {std::ssize(bias->reals()), 1, 1});
+  for (std::size_t at = 0; at < offsets.size(); ++at) offsets.set_real(at, bias->reals()[at]);
+  node.become("Add", {node.add("Mul", factors).output(), node.add_constant("bias", offsets)});
+}
+
 void expand_layer_normalization(Conversion& node) {
   if (node.is_output_read(1) || node.is_output_read(2)) throw NearMiss("its mean or its deviation is read");
   const std::vector<Name> inputs(std::from_range, node.inputs());
