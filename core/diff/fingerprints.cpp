@@ -62,10 +62,7 @@ class FingerprintBuilder {
         if (is_listed(producer)) add_to_all(print(producer).below, graph_output_tag);
       }
     }
-    for (std::size_t depth = 0; depth < reach; ++depth) {
-      spread(depth);
-      spread_contents();
-    }
+    for (std::size_t depth = 0; depth < reach; ++depth) spread(depth);
   }
 
  private:
@@ -148,16 +145,6 @@ class FingerprintBuilder {
       producer.below[depth] +=
           mix(edge.slots, depth == 0 ? reader.op : mix(reader.label, reader.below[depth - 1]));
     }
-  }
-
-  void spread_contents() {
-    std::vector<std::uint32_t> further(result_.prints_.size());
-    for (const Edge& edge : edges_) {
-      const Fingerprint& producer = result_.prints_[edge.producer];
-      const bool has_weights = producer.content != producer.label;
-      further[edge.reader] += has_weights ? producer.content : producer.contents_above;
-    }
-    for (std::size_t at = 0; at < further.size(); ++at) result_.prints_[at].contents_above = further[at];
   }
 
   const Side& side_;

@@ -23,8 +23,6 @@ struct Fingerprint {
   /// Entry `d` covers the producers, or the readers, up to `d + 1` edges away, and not the node itself.
   std::array<std::uint32_t, reach> above{};
   std::array<std::uint32_t, reach> below{};
-  /// The contents of the nearest producers, within reach, that have weights.
-  std::uint32_t contents_above = 0;
 
   [[nodiscard]] std::uint64_t whole() const;
 };

@@ -23,7 +23,6 @@ constexpr int shared_input_score = 4;
 constexpr int shared_reader_score = 2;
 constexpr int label_score = 3;
 constexpr int content_score = 3;
-constexpr int contents_above_score = 1;
 constexpr int trusted_name_score = 4;
 constexpr int broken_edge_score = -1;
 constexpr int crossed_edge_score = -3;
@@ -165,7 +164,6 @@ class NodeMatcher {
               (names * trusted_name_score);
     if (a.label == b.label) sum += label_score;
     if (a.content == b.content) sum += content_score;
-    if (a.contents_above == b.contents_above) sum += contents_above_score;
     for (std::size_t depth = 0; depth < reach; ++depth) {
       sum += (a.above[depth] == b.above[depth] ? 1 : 0) + (a.below[depth] == b.below[depth] ? 1 : 0);
     }
