@@ -206,8 +206,10 @@ class TestMatching:
             assert patched(before, text) == after, seed
 
     def test_a_layer_that_went_is_told_by_its_weights(self, diff):
-        result = diff(layered(range(6), float), layered([0, 1, 3, 4, 5], float))
-        assert listed(result)[:2] == (set(), {f"n{i}" for i in range(30, 45)})
+        result = diff(layered(range(12), float), layered([*range(5), *range(6, 12)], float))
+        added, removed, _ = listed(result)
+        assert (added, len(removed)) == (set(), 15)
+        assert {other["name"] for other in result["others"]} == {"w20", "w21", "w22", "w23"}
         assert {other["change"] for other in result["others"]} == {"removed"}
 
     def test_a_chain_of_equal_nodes_renumbered(self, diff):
