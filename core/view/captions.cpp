@@ -4,13 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <ranges>
 
 namespace graphlens::view {
 namespace {
 
 constexpr std::size_t longest_title = 36;
-constexpr std::size_t longest_shape = 40;
+constexpr std::size_t longest_shape = 48;
+constexpr std::size_t longest_dim = 20;
 constexpr std::size_t most_elements = 6;
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
@@ -23,9 +25,20 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 std::string dim_text(const Dim& dim) {
   std::string text = format_as(dim);
-  const bool is_sum = text.contains(' ');
+  int depth = 0;
+  const bool is_sum = std::ranges::any_of(text, [&](char c) {
+    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+    return depth == 0 && c == ' ';
+  });
   std::erase(text, ' ');
+  text = shortened(text, longest_dim);
   return is_sum ? "(" + text + ")" : text;
+}
+
+/// Exporters write the largest integer for "to the end".
+std::string element_text(const Dim& element) {
+  const std::string text = format_as(element);
+  return text == std::to_string(std::numeric_limits<std::int64_t>::max()) ? "max" : text;
 }
 
 /// Empty unless they are few, and known.
@@ -35,7 +48,7 @@ std::string elements_text(const Fact& fact) {
   if (fact.reals) {
     for (const double real : *fact.reals) elements.push_back(fmt::format("{:.4g}", real));
   } else if (fact.elements) {
-    for (const Dim& element : *fact.elements) elements.push_back(format_as(element));
+    for (const Dim& element : *fact.elements) elements.push_back(element_text(element));
   }
   // A few floats are more likely a bias than a setting.
   if (elements.empty() || elements.size() > (fact.reals ? 1 : most_elements)) return {};
@@ -84,7 +97,14 @@ void caption_port(const Flow& flow, VertexId id, Box& box) {
 }
 
 std::string run_title(const Flow& flow, const Outline& outline, const Item& item) {
-  const auto members = outline.members(item);
+  auto members = outline.members(item);
+  // A node that only moves data is a poor landmark.
+  const auto is_landmark = [&](VertexId id) {
+    return flow[id].node && category_of(flow.node_of(id).op.text()) != Category::shape;
+  };
+  if (const auto begin = std::ranges::find_if(members, is_landmark); begin != members.end()) {
+    members = {begin, std::ranges::find_last_if(members, is_landmark).begin() + 1};
+  }
   const Scopes& scopes = outline.scopes();
   const auto name_of_scope = [&](ScopeId scope) { return scopes.below(item.scope, scopes.path(scope)); };
   const auto name_of_vertex = [&](VertexId id) {
@@ -146,11 +166,16 @@ std::string shape_text(const Type& type) {
   if (!type.is_tensor()) return shortened(format_as(type), longest_shape);
   const std::string_view dtype = type.dtype == DType::unknown ? "" : name_of(type.dtype);
   if (!type.shape) return std::string(dtype);
-  const std::string dims =
-      type.shape->empty() ? "scalar"
-                          : fmt::to_string(fmt::join(*type.shape | std::views::transform(dim_text), "×"));
+  std::string dims = fmt::to_string(fmt::join(*type.shape | std::views::transform(dim_text), "×"));
+  // A bare number would read as a value.
+  if (type.shape->size() < 2) dims = type.shape->empty() ? "scalar" : "[" + dims + "]";
   const bool is_usual = dtype.empty() || type.dtype == DType::float32;
   return fmt::format("{}{}{}", is_usual ? "" : dtype, is_usual ? "" : " ", shortened(dims, longest_shape));
+}
+
+std::string value_text(const Fact& fact) {
+  const std::string elements = elements_text(fact);
+  return elements.empty() ? shape_text(fact.type) : "= " + shortened(elements, longest_shape);
 }
 
 Category category_of(std::string_view op) {
@@ -209,11 +234,9 @@ Label constant_label(const Flow& flow, VertexId reader, std::size_t slot) {
   const ValueId value = flow.reads(reader)[slot];
   const OpSchema* schema = flow[reader].node ? analysis.schema(flow[reader].node) : nullptr;
   const Port* port = schema != nullptr ? schema->input_port(slot) : nullptr;
-  const std::string elements = elements_text(analysis.fact(value));
   return {
       .key = shortened(port != nullptr ? port->name : analysis.index()[value].name.text(), longest_title / 2),
-      .text =
-          elements.empty() ? shape_text(analysis.type(value)) : "= " + shortened(elements, longest_title)};
+      .text = value_text(analysis.fact(value))};
 }
 
 }  // namespace graphlens::view

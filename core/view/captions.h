@@ -15,6 +15,8 @@ std::string shortened(std::string_view text, std::size_t most);
 
 /// "batch×3×224×224", after its dtype unless that is float32. Empty if nothing is known.
 std::string shape_text(const Type& type);
+/// "= [batch, 4]" where the elements are few and known, and otherwise the shape.
+std::string value_text(const Fact& fact);
 
 Category category_of(std::string_view op);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "core/index/labels.h"
 #include "core/view/captions.h"
@@ -149,15 +150,19 @@ class Composer {
   }
 
   void add_edges() {
-    const auto same_value = [](const Crossing& a, const Crossing& b) {
-      return a.from == b.from && a.is_removed == b.is_removed && a.value == b.value;
+    // A folded group of inputs, such as the weights of a model in training, counts as one value.
+    const auto same_source = [&](const Crossing& a, const Crossing& b) {
+      const bool is_input = a.from && (*flow_)[a.link->from].kind == BoxKind::input;
+      return a.from == b.from && a.is_removed == b.is_removed && (is_input || a.value == b.value);
     };
     const std::size_t most_edges = edges_for_each_box * picture_.boxes.size() + 100;
     const std::vector<Crossing> all = crossings();
-    for (const auto readers : all | std::views::chunk_by(same_value)) {
+    for (const auto readers : all | std::views::chunk_by(same_source)) {
+      std::set<BoxId> boxes;
+      for (const Crossing& crossing : readers) boxes.insert(crossing.to);
       for (const Crossing& crossing : readers) {
         // The first reader keeps its edge, so that the source stays near it.
-        const bool is_shared = readers.size() > most_readers && &crossing != &readers.front();
+        const bool is_shared = boxes.size() > most_readers && crossing.to != *boxes.begin();
         if (crossing.from && crossing.to && !is_shared && picture_.edges.size() < most_edges) {
           add_edge(crossing);
         } else {
@@ -172,7 +177,7 @@ class Composer {
   [[nodiscard]] std::pair<std::string_view, std::string> name_and_shape(const Crossing& crossing) const {
     if (!crossing.value) return {};
     const Analysis& analysis = crossing.is_removed ? *flow_->scene().before : *flow_->scene().analysis;
-    return {analysis.index()[crossing.value].name.text(), shape_text(analysis.type(crossing.value))};
+    return {analysis.index()[crossing.value].name.text(), value_text(analysis.fact(crossing.value))};
   }
 
   void add_edge(const Crossing& crossing) {

@@ -99,10 +99,25 @@ void Flow::mark_changes() {
   }
 }
 
+/// Whether a removed node is a constant whose readers are all coloured in. Passes remove these by the
+/// hundred.
+bool Flow::is_told_by_readers(NodeId removed) const {
+  const Index& before = scene_.before->index();
+  const auto outputs = before.outputs(removed);
+  if (outputs.size() != 1 || !outputs[0] || !before.model().dialect->is_literal(before[removed]))
+    return false;
+  const auto uses = before.uses(outputs[0]);
+  return !uses.empty() && std::ranges::all_of(uses, [&](const Use& use) {
+    const VertexId reader = from_before_[use.node];
+    return reader && vertices_[reader].mark != Mark::none;
+  });
+}
+
 void Flow::choose_labels() {
   const Dialect& dialect = *index().model().dialect;
   for (const VertexId id : vertices()) {
     Vertex& vertex = vertices_[id];
+    if (vertex.mark == Mark::removed) vertex.is_label = is_told_by_readers(vertex.node);
     if (vertex.mark != Mark::none) continue;
     if (vertex.kind == BoxKind::input) {
       const ValueId value = value_of(id);
@@ -302,6 +317,10 @@ VertexId Flow::find(std::string_view name) const {
   const VertexId id = find_vertex(name);
   if (!id || !vertices_[id].is_label) return id;
   const Vertex& vertex = vertices_[id];
+  if (vertex.mark == Mark::removed) {
+    const Index& before = scene_.before->index();
+    return from_before_[before.uses(before.outputs(vertex.node)[0]).front().node];
+  }
   return drawn_for(vertex.node ? index().outputs(vertex.node)[0] : value_of(id));
 }
 

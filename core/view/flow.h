@@ -101,6 +101,7 @@ class Flow {
   void add_removed_nodes();
   void mark_changes();
   void mark_faults();
+  [[nodiscard]] bool is_told_by_readers(NodeId removed) const;
   void choose_labels();
   void add_links();
   void link(VertexId from, VertexId to, ValueId value);

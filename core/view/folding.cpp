@@ -127,7 +127,9 @@ void Folding::open_until_telling() {
     const Entry& entry = entries_[box];
     if (entry.item.kind != BoxKind::run) return size_of(box);
     const bool holds_nodes = (*flow_)[outline_->members(entry.item).front()].kind == BoxKind::node;
-    return holds_nodes ? unlimited - entries_.size() + (entry.parent ? entry.parent.index() + 1 : 0) : 0;
+    std::size_t depth = 0;
+    for (BoxId outer = entry.parent; outer; outer = entries_[outer].parent) ++depth;
+    return holds_nodes ? unlimited - entries_.size() + depth : 0;
   };
   while (true) {
     std::size_t telling = 0;

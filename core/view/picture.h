@@ -107,7 +107,7 @@ struct Edge {
   BoxId to;
   /// The first value's name; empty for a control edge.
   std::string value;
-  /// Its shape, and how many more values there are.
+  /// Its shape or its few elements, and how many more values there are.
   std::string label;
   Mark mark = Mark::none;
 };

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/io/atomic_file.h"
+#include "core/ops/schema.h"
 #include "core/view/formats.h"
 #include "core/view/search.h"
 #include "daemon/methods/methods.h"
@@ -30,7 +31,12 @@ Json show(Request& request) {
 Json describe(Request& request) {
   if (!request.params().has("name")) Params::reject("name", "is required");
   const RequestedScene scene(request);
-  return VertexDescriber(scene.flow()).describe(scene.vertex_named("name"));
+  const view::VertexId vertex = scene.vertex_named("name");
+  Json details = VertexDescriber(scene.flow()).describe(vertex);
+  if (const NodeId node = scene.flow()[vertex].node) {
+    if (const OpSchema* schema = scene.flow().analysis_of(vertex).schema(node)) details["doc"] = schema->doc;
+  }
+  return details;
 }
 
 Json search(Request& request) {

@@ -95,7 +95,8 @@ Json comparison_json(const Flow& flow) {
     const std::string_view mark = name_of(flow[id].mark);
     if (mark.empty()) continue;
     json[mark] = json[mark].get<std::size_t>() + 1;
-    if (changes.size() < longest_list) put(changes.emplace_back(vertex_brief_json(flow, id)), "mark", mark);
+    if (flow[id].is_label || changes.size() == longest_list) continue;
+    put(changes.emplace_back(vertex_brief_json(flow, id)), "mark", mark);
   }
   return json;
 }

@@ -66,7 +66,9 @@ std::string_view innermost_module(std::string_view scopes) {
     if (is_quoted) names.emplace_back(part);
     is_quoted = !is_quoted;
   }
-  return names.size() >= 2 ? names[names.size() - 2] : std::string_view();
+  const std::string_view module = names.size() >= 2 ? names[names.size() - 2] : std::string_view();
+  // The exporter's mark for a node that it made itself.
+  return module.starts_with("_empty_nn_module_stack") ? std::string_view() : module;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 import { isVertex, targetOf } from "./boxes.ts";
 import type { Drawing } from "./canvas/drawing.ts";
 import { exportSvg } from "./canvas/export.ts";
+import { Overview } from "./canvas/overview.ts";
 import type { Comparison, HostMessage } from "./contract.ts";
 import { Daemon } from "./daemon.ts";
 import { button, fill, html, icon, iconButton } from "./dom.ts";
@@ -13,6 +14,7 @@ import { changeList, faultList, keyList } from "./panels/lists.ts";
 import { SearchBox } from "./panels/search.ts";
 import { SidePanel, type Topic } from "./panels/side.ts";
 import { comparisonChip, faultChip, functionChip, neighbourhoodChip } from "./panels/status.ts";
+import { Trail } from "./panels/trail.ts";
 import type { Box } from "./results.ts";
 import { setTheme, switchTheme } from "./theme.ts";
 import { counted, messageOf } from "./wording.ts";
@@ -27,6 +29,8 @@ export class App {
   readonly #actions: Actions;
   readonly #search: SearchBox;
   readonly #side = new SidePanel(() => this.#back());
+  readonly #overview = new Overview((point) => this.#explorer.viewport.lookAt(point));
+  readonly #trail = new Trail((id) => this.#explorer.reveal(id));
   readonly #title = html("h1");
   readonly #status = html("div", "status");
   readonly #tools = html("div", "tools");
@@ -42,7 +46,7 @@ export class App {
       selected: (box, byUser) => this.#onSelected(box, byUser),
       drawn: (drawing) => this.#onDrawn(drawing),
       notify: (text, isFailure) => this.#notify(text, isFailure),
-      moved: () => this.#keepPlace(),
+      moved: () => this.#onMoved(),
     }));
     this.#actions = {
       reveal: (id) => explorer.reveal(id),
@@ -79,8 +83,21 @@ export class App {
     );
     this.#notice.role = "status";
     document.body.append(
-      html("header", "bar", this.#title, this.#status, this.#search.element, this.#tools),
-      html("main", "", html("div", "stage", viewport.element, this.#notice, controls), this.#side.element),
+      html("header", "bar", this.#title, this.#status, html("div", "end", this.#search.element, this.#tools)),
+      html(
+        "main",
+        "",
+        html(
+          "div",
+          "stage",
+          viewport.element,
+          this.#trail.element,
+          this.#notice,
+          controls,
+          this.#overview.element,
+        ),
+        this.#side.element,
+      ),
     );
     bindPointer(explorer);
     bindKeys(explorer, {
@@ -164,7 +181,18 @@ export class App {
     this.#keeping = setTimeout(() => this.#host.keep(this.#explorer.bookmark), 150);
   }
 
-  #onDrawn({ picture, boxes }: Drawing): void {
+  #onMoved(): void {
+    const { drawing, viewport } = this.#explorer;
+    if (!drawing) return;
+    const { sight } = viewport;
+    this.#overview.follow(sight);
+    this.#trail.follow(drawing, sight);
+    this.#keepPlace();
+  }
+
+  #onDrawn(drawing: Drawing): void {
+    const { picture, boxes } = drawing;
+    this.#overview.show(drawing);
     const explorer = this.#explorer;
     const { around, radius = 1, graph } = explorer.place;
     const { comparison } = this.#daemon;
@@ -233,9 +261,9 @@ export class App {
   async #showDetails(box: Box): Promise<void> {
     const title = box.kind === "input" || box.kind === "output" ? `Graph ${box.kind}` : box.title;
     if (!isVertex(box)) {
-this.#side.show("details", title, groupDetails(box, this.#actions));
-return;
-}
+      this.#side.show("details", title, groupDetails(box, this.#actions));
+      return;
+    }
     // The panel takes its room at once, so that the picture is placed in what is left.
     if (this.#side.topic !== "details") this.#side.show("details", title, []);
     try {

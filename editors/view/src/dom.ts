@@ -32,6 +32,11 @@ export function fill(element: Element, ...children: Child[]): void {
   element.replaceChildren(...present(children));
 }
 
+/** A name or a path, which may then wrap between its parts. */
+export function breakable(text: string): Child[] {
+  return text.split(/(?<=[/_])/).flatMap((part) => [part, html("wbr")]);
+}
+
 export function button(className: string, action: () => void, ...children: Child[]): HTMLButtonElement {
   const element = html("button", className, ...children);
   element.addEventListener("click", action);

@@ -201,9 +201,9 @@ export class Explorer {
       const isGone = error instanceof DaemonError && error.code === noMatch;
       // With no picture yet, a name that the model has lost must not keep the model from being shown.
       if (isGone && !this.#drawing && (place.around ?? place.graph ?? wishes.reveal)) {
-this.go({ place: {} });
-return;
-}
+        this.go({ place: {} });
+        return;
+      }
       if (isGone) this.#retry = undefined;
       this.#observer.notify(messageOf(error), true);
       document.body.dataset.state = "failed";

@@ -90,6 +90,7 @@ export interface Details {
   name: string | null;
   op?: string;
   domain?: string;
+  doc?: string;
   graph: string;
   mark?: Mark;
   attributes: Record<string, unknown>;

@@ -6,6 +6,7 @@ export function counted(count: number, noun: string): string {
 
 /** "float32[batch, 3]" */
 export function typeText({ type, dtype, shape }: Typed): string {
+  if (!type && !dtype && !shape) return "type unknown";
   return type ?? `${dtype ?? "?"}${shape ? `[${shape.map((dim) => dim ?? "?").join(", ")}]` : ""}`;
 }
 
@@ -24,6 +25,12 @@ export function valueText(value: unknown): string {
   if ("reference" in value) return `@${valueText(value.reference)}`;
   const typed = value as Typed;
   return typed.contents ? `${typeText(typed)} ${valueText(typed.contents)}` : typeText(typed);
+}
+
+/** The first sentence of an op's documentation. */
+export function summaryOf(doc: string): string {
+  const [sentence = ""] = doc.trim().split(/(?<=\.)\s+(?=[A-Z])|\n\s*\n/);
+  return sentence.replace(/\s+/g, " ").replaceAll("`", "");
 }
 
 export function messageOf(error: unknown): string {

@@ -1,6 +1,6 @@
 // What is written on each box, and how much room that takes.
 import { isGroup } from "../boxes.ts";
-import type { Size, Sketch } from "../layout/geometry.ts";
+import type { Corners, Size, Sketch } from "../layout/geometry.ts";
 import type { Box, Label, Picture } from "../results.ts";
 import { counted } from "../wording.ts";
 
@@ -28,13 +28,14 @@ export interface Badge {
 
 export interface Card extends Size {
   box: Box;
-  /** A frame has its subtitle beside its title, and the others under it. */
+  /** A frame has its subtitle in the corner opposite its title, and the others under it. */
   subtitle: string;
   /** Of the title and the subtitle; labels come under that. */
   headHeight: number;
   badges: Badge[];
   /** What is written on the edges that leave it. */
   shapes: string[];
+  corners?: Corners;
 }
 
 export function labelKey(label: Label): string {
@@ -65,15 +66,21 @@ function cardOf(box: Box, shapes: string[]): Card {
   const indent = box.open === undefined ? 0 : toggleWidth;
   const title = widthOf(box.title, "title");
   const small = widthOf(subtitle, "small");
-  const widths = [
-    indent + (isFrame ? title + 8 + small : Math.max(title, small)),
-    badges.reduce((sum, { width }) => sum + width + 3, 0),
-    ...labels.map((label) => widthOf(labelKey(label), "small") + 12 + widthOf(label.text ?? "", "small")),
-  ];
+  const rows = labels.map(
+    (label) => widthOf(labelKey(label), "small") + 12 + widthOf(label.text ?? "", "small"),
+  );
+  const badgeWidth = badges.reduce((sum, { width }) => sum + width + 3, 0);
   const headHeight = subtitle && !isFrame ? 43 : 29;
   const height = headHeight + (labels.length > 0 ? labels.length * lineHeight + 7 : 0);
-  const width = Math.max(48, ...widths) + 2 * inset;
-  return { box, subtitle, headHeight, badges, shapes, width, height: isFrame ? height - 4 : height };
+  const card = { box, subtitle, headHeight, badges, shapes };
+  if (isFrame) {
+    const left = Math.max(indent + title, ...rows) + 2 * inset;
+    const right = Math.max(small + 2 * inset, badgeWidth);
+    return { ...card, corners: { left, right }, width: left + right - inset, height: height - 4 };
+  }
+  // Badges hang over the corner, and must leave the arrows in the middle free.
+  const width = Math.max(48, indent + Math.max(title, small), ...rows, 2 * (badgeWidth - inset)) + 2 * inset;
+  return { ...card, width, height };
 }
 
 export function cardsOf(picture: Picture): Card[] {
@@ -92,11 +99,12 @@ export function cardsOf(picture: Picture): Card[] {
 export function sketchOf(picture: Picture, cards: readonly Card[]): Sketch {
   const positions = new Map(picture.boxes.map(({ id }, position) => [id, position]));
   return {
-    boxes: cards.map(({ box, width, height, shapes }) => ({
+    boxes: cards.map(({ box, width, height, shapes, corners }) => ({
       parent: box.parent === undefined ? undefined : positions.get(box.parent),
       isSource: box.kind === "missing",
       width,
       height,
+      corners,
       stem: {
         width: Math.max(0, ...shapes.map((shape) => widthOf(shape, "small"))),
         height: shapes.length > 0 ? shapes.length * lineHeight + 5 : 0,

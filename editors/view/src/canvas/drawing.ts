@@ -1,6 +1,6 @@
 import { Boxes } from "../boxes.ts";
 import { svg } from "../dom.ts";
-import { at, type Layout, type Rect, type Size } from "../layout/geometry.ts";
+import { at, type Layout, type Point, type Rect, type Size } from "../layout/geometry.ts";
 import type { Box, Picture } from "../results.ts";
 import type { Card } from "./cards.ts";
 import { drawBox, drawEdge } from "./shapes.ts";
@@ -33,7 +33,7 @@ export class Drawing {
     const faces = svg("g");
     cards.forEach((card, position) => {
       const rect = at(layout.boxes, position);
-      const { under, over } = drawBox(card, rect);
+      const { under, over } = drawBox(card, rect, this.boxes.pathTo(card.box.parent).length);
       faces.append(over);
       if (under) frames.append(under);
       this.#placed.set(card.box.id, {
@@ -58,6 +58,14 @@ export class Drawing {
 
   rectOf(id: string | undefined): Rect | undefined {
     return id === undefined ? undefined : this.#placed.get(id)?.rect;
+  }
+
+  /** The open boxes around a point, outermost first. */
+  framesAt({ x, y }: Point): { box: Box; rect: Rect }[] {
+    return [...this.#placed.values()].filter(
+      ({ box, rect }) =>
+        box.open && x > rect.x && x < rect.x + rect.width && y > rect.y && y < rect.y + rect.height,
+    );
   }
 
   /** Gives the class to one box and its edges, and takes it from all else. */

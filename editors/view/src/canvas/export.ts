@@ -2,7 +2,7 @@ import { svg } from "../dom.ts";
 import type { Drawing } from "./drawing.ts";
 
 const paint = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin"];
-const lettering = ["font-size", "font-weight", "paint-order"];
+const lettering = ["font-size", "font-weight"];
 
 /** The drawing as a file that needs no style sheet, in the present theme. */
 export function exportSvg(drawing: Drawing): string {

@@ -7,11 +7,20 @@ import { type Card, inset, labelKey, lineHeight, toggleWidth, widthOf } from "./
 
 const radius = 7;
 
-function classesOf(box: Box): string {
+function classesOf(box: Box, depth: number): string {
   const fault = box.errors ? "error" : box.warnings ? "warning" : undefined;
   const fold = box.open === undefined ? undefined : box.open ? "open" : "folded";
   const isFrame = box.open && isGroup(box);
-  return ["box", box.kind, isGroup(box) && "group", box.category, fold, box.mark, !isFrame && fault]
+  return [
+    "box",
+    box.kind,
+    isGroup(box) && "group",
+    box.category,
+    fold,
+    box.mark,
+    !isFrame && fault,
+    depth % 2 === 1 && "odd",
+  ]
     .filter(Boolean)
     .join(" ");
 }
@@ -47,11 +56,11 @@ function heading({ box, subtitle }: Card, width: number): Child[] {
   const isCentred = box.open === undefined;
   const x = isCentred ? width / 2 : inset + toggleWidth;
   const anchor = { "text-anchor": isCentred ? "middle" : "start" };
-  const place = box.open ? { x: x + widthOf(box.title, "title") + 8, y: 19 } : { x, y: 34 };
+  const place = box.open ? { x: width - inset, y: 19, "text-anchor": "end" } : { x, y: 34, ...anchor };
   return [
     toggle(box),
     svg("text", { class: "title", x, y: 19, ...anchor }, box.title),
-    subtitle && svg("text", { class: "subtitle", ...place, ...anchor }, subtitle),
+    subtitle && svg("text", { class: "subtitle", ...place }, subtitle),
   ];
 }
 
@@ -67,7 +76,7 @@ function labelRow(label: Label, y: number, width: number): SVGElement {
 }
 
 function badges(card: Card, width: number): Child[] {
-  let right = width + 9;
+  let right = width + 12;
   return card.badges.map((badge) => {
     right -= badge.width + 3;
     return svg(
@@ -79,13 +88,13 @@ function badges(card: Card, width: number): Child[] {
   });
 }
 
-function stem({ box, shapes }: Card, { width, height }: Size): Child[] {
+function stem({ shapes }: Card, { width, height }: Size): Child[] {
   return shapes.map((shape, line) => {
     const y = height + 7 + line * lineHeight;
     const room = widthOf(shape, "small") + 6;
     return svg(
       "g",
-      { class: box.parent === undefined ? "stem" : "stem framed" },
+      { class: "stem" },
       svg("rect", { x: (width - room) / 2, y, width: room, height: lineHeight - 2, rx: 4 }),
       svg("text", { x: width / 2, y: y + 11, "text-anchor": "middle" }, shape),
     );
@@ -93,10 +102,10 @@ function stem({ box, shapes }: Card, { width, height }: Size): Child[] {
 }
 
 /** An open box has a part that lies under the edges. */
-export function drawBox(card: Card, rect: Rect): { under?: SVGGElement; over: SVGGElement } {
+export function drawBox(card: Card, rect: Rect, depth: number): { under?: SVGGElement; over: SVGGElement } {
   const { box } = card;
-  const attributes = { class: classesOf(box), transform: `translate(${rect.x} ${rect.y})` };
-  const labelWidth = box.open ? card.width : rect.width;
+  const attributes = { class: classesOf(box, depth), transform: `translate(${rect.x} ${rect.y})` };
+  const labelWidth = card.corners?.left ?? rect.width;
   const labels = (box.labels ?? []).map((label, line) =>
     labelRow(label, card.headHeight + (box.open ? 8 : 15) + line * lineHeight, labelWidth),
   );

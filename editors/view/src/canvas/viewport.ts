@@ -30,6 +30,13 @@ export class Viewport {
       { class: "canvas", tabindex: 0, role: "application", "aria-label": "Graph" },
       this.#world,
     );
+    new ResizeObserver(onMove).observe(this.element);
+    // The middle stays the middle when the window changes, as when the editor splits it.
+    let windowWidth = innerWidth;
+    addEventListener("resize", () => {
+      this.pan((innerWidth - windowWidth) / 2, 0);
+      windowWidth = innerWidth;
+    });
     this.element.addEventListener("wheel", (event) => this.#turnWheel(event), { passive: false });
     this.element.addEventListener("pointerdown", (event) => {
       this.#pointers.set(event.pointerId, this.#pointOf(event));
@@ -57,6 +64,13 @@ export class Viewport {
     this.#world.setAttribute("transform", `translate(${this.#camera.x} ${this.#camera.y}) scale(${scale})`);
     this.element.classList.toggle("distant", scale < 0.35);
     this.#onMove();
+  }
+
+  /** The part of the drawing's plane that is in the window. */
+  get sight(): Rect {
+    const { x, y, scale } = this.#camera;
+    const { width, height } = this.#size;
+    return { x: -x / scale, y: -y / scale, width: width / scale, height: height / scale };
   }
 
   /** Whether the click that is under way ends a drag. */
@@ -88,7 +102,7 @@ export class Viewport {
   }
 
   fit(): void {
-    this.#lookAt({ x: this.#content.width / 2, y: this.#content.height / 2 }, this.#scaleToFit());
+    this.lookAt({ x: this.#content.width / 2, y: this.#content.height / 2 }, this.#scaleToFit());
   }
 
   /** All of the drawing if that can be read; otherwise as much as can be, around `focus`. */
@@ -113,7 +127,7 @@ export class Viewport {
   }
 
   jumpTo(rect: Rect): void {
-    this.#centre(rect, Math.max(this.#camera.scale, readableScale));
+    this.#centre(rect, Math.max(this.#camera.scale, 1));
   }
 
   /** Keeps the top centre of a box where it was on the screen. */
@@ -140,10 +154,10 @@ export class Viewport {
     };
     const middle = rect.y + Math.min(rect.height, height / 2) / 2;
     const x = along(rect.x + rect.width / 2, this.#content.width, width);
-    this.#lookAt({ x, y: along(middle, this.#content.height, height) }, scale);
+    this.lookAt({ x, y: along(middle, this.#content.height, height) }, scale);
   }
 
-  #lookAt(point: Point, scale: number): void {
+  lookAt(point: Point, scale = this.#camera.scale): void {
     const { width, height } = this.#size;
     this.camera = { x: width / 2 - point.x * scale, y: height / 2 - point.y * scale, scale };
   }

@@ -1,5 +1,5 @@
-import { at, type Layout, type Rect, type Sketch } from "./geometry.ts";
-import { arrangeLevel, type Leg, type Slot } from "./level.ts";
+import { at, type Corners, type Layout, type Rect, type Sketch } from "./geometry.ts";
+import { arrangeLevel, type Leg, orderGates, type Slot } from "./level.ts";
 
 /** The content of one open box, or of the whole picture. */
 class Level {
@@ -7,9 +7,20 @@ class Level {
   readonly gates = new Map<string, Slot>();
   readonly legs = new Map<string, Leg>();
   readonly frame: Rect;
+  readonly corners: Corners;
 
-  constructor(frame: Rect) {
+  constructor(frame: Rect, corners: Corners = { left: 0, right: 0 }) {
     this.frame = frame;
+    this.corners = corners;
+  }
+
+  get slots(): Slot[] {
+    return [...this.gates.values(), ...this.children];
+  }
+
+  get hasGatesToOrder(): boolean {
+    const pins = [...this.gates.values()].map(({ pin }) => pin);
+    return new Set(pins).size < pins.length;
   }
 
   gate(pin: "top" | "bottom", source: number): Slot {
@@ -41,7 +52,7 @@ export function arrange(sketch: Sketch): Layout {
     stem,
   }));
   const top = new Level({ x: 0, y: 0, width: 0, height: 0 });
-  const levels = slots.map(({ rect }) => new Level(rect));
+  const levels = slots.map(({ rect }, box) => new Level(rect, at(sketch.boxes, box).corners));
   const around = (box: number) => {
     const { parent } = at(sketch.boxes, box);
     return parent === undefined ? top : at(levels, parent);
@@ -77,9 +88,12 @@ export function arrange(sketch: Sketch): Layout {
     ];
   });
 
-  for (const { children, gates, legs, frame } of [top, ...levels].reverse()) {
-    if (children.length === 0) continue;
-    Object.assign(frame, arrangeLevel([...gates.values(), ...children], [...legs.values()], frame));
+  for (const outer of new Set(levels.flatMap((level, box) => (level.hasGatesToOrder ? around(box) : [])))) {
+    orderGates(outer.slots, [...outer.legs.values()]);
+  }
+  for (const { slots: content, legs, frame, corners } of [top, ...levels].reverse()) {
+    if (content.length === 0) continue;
+    Object.assign(frame, arrangeLevel(content, [...legs.values()], { ...frame, ...corners }));
   }
   slots.forEach(({ rect }, box) => {
     rect.x += around(box).frame.x;

@@ -15,6 +15,11 @@ export interface Waypoint extends Point {
   upward?: boolean;
 }
 
+export interface Corners {
+  left: number;
+  right: number;
+}
+
 /** For an open box, the size is the least that its heading needs. */
 export interface SketchBox extends Size {
   /** A position among the boxes. Parents come first, and siblings are in the order in which data flows. */
@@ -23,6 +28,8 @@ export interface SketchBox extends Size {
   isSource: boolean;
   /** The room under it for the shapes of what it yields. */
   stem: Size;
+  /** For an open box: how much of its top edge is written on, from each side. Edges come in between. */
+  corners?: Corners;
 }
 
 export interface Sketch {

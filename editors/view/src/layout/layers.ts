@@ -5,6 +5,8 @@ export interface LayerNode {
   width: number;
   /** A pinned node shares its row only with others that are. */
   pin?: "top" | "bottom";
+  /** Nodes that are pinned to one side stand in this order, from the left. */
+  order?: number;
 }
 
 export interface Arc {
@@ -34,6 +36,14 @@ function pin(graph: Graph, nodes: readonly LayerNode[], arcs: readonly Arc[], si
   });
 }
 
+function orderOf(nodes: readonly LayerNode[], side: "top" | "bottom"): { left: string; right: string }[] {
+  const row = nodes
+    .flatMap(({ pin, order }, position) => (pin === side && order !== undefined ? { order, position } : []))
+    .sort((a, b) => a.order - b.order)
+    .map(({ position }) => String(position));
+  return row.slice(1).map((right, before) => ({ left: at(row, before), right }));
+}
+
 /** Takes rows and horizontal places from dagre. The arcs must form no cycle. */
 export function assignLayers(nodes: readonly LayerNode[], arcs: readonly Arc[]): Layers {
   if (nodes.length === 0) return { rows: 2, width: 0, nodes: [], passes: [] };
@@ -47,7 +57,7 @@ export function assignLayers(nodes: readonly LayerNode[], arcs: readonly Arc[]):
   });
   pin(graph, nodes, arcs, "top");
   pin(graph, nodes, arcs, "bottom");
-  layout(graph);
+  layout(graph, { constraints: [...orderOf(nodes, "top"), ...orderOf(nodes, "bottom")] });
 
   const placed = nodes.map((node, position) => ({
     ...node,

@@ -1,5 +1,5 @@
-import { at, clamp, type Rect, type Size, type Waypoint } from "./geometry.ts";
-import { assignLayers, type LayerNode, type Layers } from "./layers.ts";
+import { at, clamp, type Corners, type Rect, type Size, type Waypoint } from "./geometry.ts";
+import { assignLayers, type Layers } from "./layers.ts";
 
 const padding = 18;
 const laneGap = 14;
@@ -8,6 +8,8 @@ const arrowGap = 22;
 /** A child box, or a gate: the place where the edges from one source cross the level's frame. */
 export interface Slot {
   pin?: "top" | "bottom";
+  /** Of a gate, among those on its side: see `orderGates`. */
+  order?: number;
   /** Arcs go from lower to higher; any other is part of a cycle. */
   rank: number;
   /** Its size is given; its place is set here, relative to the frame. */
@@ -85,26 +87,50 @@ function gapsOf(routes: readonly Route[], rows: number): number[] {
   return gaps;
 }
 
-/** Places the content of one frame under its heading, and gives the frame's size. */
-export function arrangeLevel(slots: readonly Slot[], legs: readonly Leg[], heading: Size): Size {
+function layersOf(slots: readonly Slot[], legs: readonly Leg[]) {
   const positions = new Map(slots.map((slot, position) => [slot, position]));
   const positionOf = (slot: Slot) => positions.get(slot) ?? NaN;
-  const arcs = legs
-    .filter(({ from, to }) => from.rank < to.rank)
-    .map(({ from, to }) => ({ from: positionOf(from), to: positionOf(to) }));
-  const nodes = slots.map(({ rect, stem, pin }): LayerNode => ({
-    width: Math.max(rect.width, stem.width),
-    pin,
-  }));
-  const layers = assignLayers(nodes, arcs);
-  const rowOf = (slot: Slot) => at(layers.nodes, positionOf(slot)).row;
+  const forward = legs.filter(({ from, to }) => from.rank < to.rank);
+  const layers = assignLayers(
+    slots.map(({ rect, stem, pin, order }) => ({ width: Math.max(rect.width, stem.width), pin, order })),
+    forward.map(({ from, to }) => ({ from: positionOf(from), to: positionOf(to) })),
+  );
+  return { layers, forward, placeOf: (slot: Slot) => at(layers.nodes, positionOf(slot)) };
+}
 
-  const content = layers.width + laneGap * (legs.length - arcs.length);
-  const width = Math.max(content + 2 * padding, heading.width);
-  const left = (width - content) / 2;
+/**
+ * Tells the gates of a level's open boxes the order in which the edges pass outside, so that they need not cross at
+ * the frame. That order does not depend on the boxes' sizes, which are not known yet.
+ */
+export function orderGates(slots: readonly Slot[], legs: readonly Leg[]): void {
+  const { layers, forward, placeOf } = layersOf(slots, legs);
+  forward.forEach(({ from, to, exit, entry }, arc) => {
+    const passes = at(layers.passes, arc);
+    if (exit) exit.order ??= passes.at(0) ?? placeOf(to).x;
+    if (entry) entry.order = passes.at(-1) ?? placeOf(from).x;
+  });
+}
+
+/** The room on each side of the content. The edges that come in at `gates` must miss the heading's text. */
+function marginsOf(content: number, gates: readonly number[], heading: Size & Corners): Corners {
+  const least = Math.max(padding, (heading.width - content) / 2);
+  const left = Math.max(least, ...gates.map((x) => heading.left - x));
+  const right = Math.max(least, ...gates.map((x) => heading.right - content + x));
+  const isCentred = gates.length === 1 && Math.abs(at(gates, 0) - content / 2) < 1;
+  return isCentred ? { left: Math.max(left, right), right: Math.max(left, right) } : { left, right };
+}
+
+/** Places the content of one frame under its heading, and gives the frame's size. */
+export function arrangeLevel(slots: readonly Slot[], legs: readonly Leg[], heading: Size & Corners): Size {
+  const { layers, forward, placeOf } = layersOf(slots, legs);
+  const rowOf = (slot: Slot) => placeOf(slot).row;
+
+  const content = layers.width + laneGap * (legs.length - forward.length);
+  const gates = slots.filter(({ pin }) => pin === "top").map((gate) => placeOf(gate).x);
+  const { left, right } = marginsOf(content, gates, heading);
   const heights = Array.from({ length: layers.rows }, (_, row) => (row === 0 ? heading.height : 0));
   for (const slot of slots) {
-    slot.rect.x = left + at(layers.nodes, positionOf(slot)).x - slot.rect.width / 2;
+    slot.rect.x = left + placeOf(slot).x - slot.rect.width / 2;
     heights[rowOf(slot)] = Math.max(at(heights, rowOf(slot)), slot.rect.height + slot.stem.height);
   }
 
@@ -132,5 +158,5 @@ export function arrangeLevel(slots: readonly Slot[], legs: readonly Leg[], headi
       { x: at(xs, -1), y: end },
     ];
   }
-  return { width, height: at(bands, -1).bottom };
+  return { width: left + content + right, height: at(bands, -1).bottom };
 }

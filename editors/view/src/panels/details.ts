@@ -1,8 +1,8 @@
 // What the side panel says of one box.
 import { targetOf } from "../boxes.ts";
-import { button, type Child, html } from "../dom.ts";
+import { breakable, button, type Child, html } from "../dom.ts";
 import type { Box, Details, Port, Tensor } from "../results.ts";
-import { counted, messageOf, typeText, valueText } from "../wording.ts";
+import { counted, messageOf, summaryOf, typeText, valueText } from "../wording.ts";
 import type { Actions } from "./actions.ts";
 import { faultText, linkTo, pair, section } from "./parts.ts";
 
@@ -40,7 +40,7 @@ function portRow(port: Port, actions: Actions): Child {
   return html(
     "div",
     "port",
-    html("div", "", port.port && html("span", "role", port.port), port.name),
+    html("div", "", port.port && html("span", "role", port.port), ...breakable(port.name)),
     port.origin === "unresolved"
       ? html("div", "problem", "Nothing produces it.")
       : html("div", "type", typeText(port)),
@@ -96,6 +96,7 @@ export function nodeDetails(box: Box, details: Details, actions: Actions): Child
   const target = targetOf(box);
   const body = details.function;
   return [
+    details.doc && html("p", "note summary", summaryOf(details.doc)),
     html(
       "div",
       "actions",

@@ -1,4 +1,4 @@
-import { button, type Child, html } from "../dom.ts";
+import { breakable, button, type Child, html } from "../dom.ts";
 import type { Brief, Fault } from "../results.ts";
 
 /** Nothing if it has no rows. */
@@ -7,7 +7,12 @@ export function section(title: string, rows: Child[]): Child {
 }
 
 export function pair(key: string, ...value: Child[]): HTMLElement {
-  return html("div", "pair", html("span", "key", key), html("span", "value", ...value));
+  return html(
+    "div",
+    "pair",
+    html("span", "key", key),
+    html("span", "value", ...value.flatMap((part) => (typeof part === "string" ? breakable(part) : part))),
+  );
 }
 
 export function linkTo(brief: Brief, reveal: (id: string) => void, prefix = ""): HTMLElement {
@@ -16,10 +21,14 @@ export function linkTo(brief: Brief, reveal: (id: string) => void, prefix = ""):
     () => reveal(brief.id),
     prefix,
     html("b", "", brief.title),
-    ` ${brief.name ?? brief.id}`,
+    ...breakable(` ${brief.name ?? brief.id}`),
   );
 }
 
 export function faultText(fault: Fault): Child[] {
-  return [html("span", "code", fault.code), fault.message, fault.help && html("span", "help", fault.help)];
+  return [
+    html("span", "code", fault.code),
+    ...breakable(fault.message),
+    fault.help && html("span", "help", fault.help),
+  ];
 }

@@ -23,7 +23,9 @@ export class SearchBox {
     this.#list.role = "listbox";
     this.element = html("div", "search", icon("search"), this.#input, this.#list);
     for (const type of ["input", "focus"])
-      this.#input.addEventListener(type, () => {this.#listed = this.#update();});
+      this.#input.addEventListener(type, () => {
+        this.#listed = this.#update();
+      });
     this.#input.addEventListener("keydown", (event) => this.#press(event));
     // The list is shown only while the input has the focus.
     this.#list.addEventListener("pointerdown", (event) => event.preventDefault());
