@@ -30,7 +30,7 @@ export function valueText(value: unknown): string {
 /** The first sentence of an op's documentation. */
 export function summaryOf(doc: string): string {
   const [sentence = ""] = doc.trim().split(/(?<=\.)\s+(?=[A-Z])|\n\s*\n/);
-  return sentence.replace(/\s+/g, " ").replaceAll("`", "");
+  return sentence.replace(/\s+/g, " ").replaceAll("`", "").replace(/:$/, ".");
 }
 
 export function messageOf(error: unknown): string {

@@ -17,7 +17,6 @@ export interface Arc {
 export interface Layers {
   /** Row 0 and the last are kept for pinned nodes. */
   rows: number;
-  width: number;
   nodes: { row: number; x: number }[];
   /** Of each arc, where it passes through each row between its ends. */
   passes: number[][];
@@ -46,7 +45,7 @@ function orderOf(nodes: readonly LayerNode[], side: "top" | "bottom"): { left: s
 
 /** Takes rows and horizontal places from dagre. The arcs must form no cycle. */
 export function assignLayers(nodes: readonly LayerNode[], arcs: readonly Arc[]): Layers {
-  if (nodes.length === 0) return { rows: 2, width: 0, nodes: [], passes: [] };
+  if (nodes.length === 0) return { rows: 2, nodes: [], passes: [] };
   const graph = new Graph({ multigraph: true });
   graph.setGraph({ nodesep: 26, edgesep: 16 });
   nodes.forEach(({ width }, position) => graph.setNode(String(position), { width: width || 1, height: 1 }));
@@ -62,7 +61,6 @@ export function assignLayers(nodes: readonly LayerNode[], arcs: readonly Arc[]):
   const placed = nodes.map((node, position) => ({
     ...node,
     ...(graph.node(String(position)) as Point),
-    width: node.width,
   }));
   const heights = [...new Set(placed.filter((node) => !node.pin).map(({ y }) => y))].sort((a, b) => a - b);
   const rowAt = new Map(heights.map((y, position) => [y, position + 1]));
@@ -73,18 +71,9 @@ export function assignLayers(nodes: readonly LayerNode[], arcs: readonly Arc[]):
       .filter(({ y }) => rowAt.has(y))
       .map(({ x }) => x),
   );
-
-  // The anchors' own ties take no room.
-  const extents = [...placed.flatMap(({ x, width }) => [x - width / 2, x + width / 2]), ...passes.flat()];
-  extents.sort((a, b) => a - b);
-  const left = at(extents, 0);
   return {
     rows,
-    width: at(extents, -1) - left,
-    nodes: placed.map(({ x, y, pin }) => ({
-      row: rowAt.get(y) ?? (pin === "top" ? 0 : rows - 1),
-      x: x - left,
-    })),
-    passes: passes.map((xs) => xs.map((x) => x - left)),
+    nodes: placed.map(({ x, y, pin }) => ({ row: rowAt.get(y) ?? (pin === "top" ? 0 : rows - 1), x })),
+    passes,
   };
 }

@@ -1,5 +1,6 @@
 import { at, clamp, type Corners, type Rect, type Size, type Waypoint } from "./geometry.ts";
 import { assignLayers, type Layers } from "./layers.ts";
+import { straighten } from "./straighten.ts";
 
 const padding = 18;
 const laneGap = 14;
@@ -60,10 +61,10 @@ function routesOf(
   layers: Layers,
   rowOf: (slot: Slot) => number,
   left: number,
+  lane: number,
 ): Route[] {
   const xAt = ({ rect }: Slot, gate?: Slot) => rect.x + (gate ? gate.rect.x : rect.width / 2);
   let arcs = 0;
-  let lane = layers.width;
   const routes = legs.map((leg) => {
     const runsBack = leg.from.rank >= leg.to.rank;
     const between = runsBack ? [(lane += laneGap)] : at(layers.passes, arcs++);
@@ -87,14 +88,23 @@ function gapsOf(routes: readonly Route[], rows: number): number[] {
   return gaps;
 }
 
+function widthOf({ rect, stem }: Slot): number {
+  return Math.max(rect.width, stem.width);
+}
+
 function layersOf(slots: readonly Slot[], legs: readonly Leg[]) {
   const positions = new Map(slots.map((slot, position) => [slot, position]));
   const positionOf = (slot: Slot) => positions.get(slot) ?? NaN;
   const forward = legs.filter(({ from, to }) => from.rank < to.rank);
-  const layers = assignLayers(
-    slots.map(({ rect, stem, pin, order }) => ({ width: Math.max(rect.width, stem.width), pin, order })),
-    forward.map(({ from, to }) => ({ from: positionOf(from), to: positionOf(to) })),
-  );
+  const aside = ({ rect }: Slot, gate?: Slot) => (gate ? gate.rect.x - rect.width / 2 : 0);
+  const arcs = forward.map(({ from, to, exit, entry }) => ({
+    from: positionOf(from),
+    to: positionOf(to),
+    leaves: aside(from, exit),
+    reaches: aside(to, entry),
+  }));
+  const nodes = slots.map((slot) => ({ width: widthOf(slot), pin: slot.pin, order: slot.order }));
+  const layers = straighten(assignLayers(nodes, arcs), arcs);
   return { layers, forward, placeOf: (slot: Slot) => at(layers.nodes, positionOf(slot)) };
 }
 
@@ -125,16 +135,19 @@ export function arrangeLevel(slots: readonly Slot[], legs: readonly Leg[], headi
   const { layers, forward, placeOf } = layersOf(slots, legs);
   const rowOf = (slot: Slot) => placeOf(slot).row;
 
-  const content = layers.width + laneGap * (legs.length - forward.length);
-  const gates = slots.filter(({ pin }) => pin === "top").map((gate) => placeOf(gate).x);
+  const sides = slots.flatMap((slot) => [-0.5, 0.5].map((side) => placeOf(slot).x + side * widthOf(slot)));
+  const extents = [...sides, ...layers.passes.flat()].sort((a, b) => a - b);
+  const [least, most] = [at(extents, 0), at(extents, -1)];
+  const content = most - least + laneGap * (legs.length - forward.length);
+  const gates = slots.filter(({ pin }) => pin === "top").map((gate) => placeOf(gate).x - least);
   const { left, right } = marginsOf(content, gates, heading);
   const heights = Array.from({ length: layers.rows }, (_, row) => (row === 0 ? heading.height : 0));
   for (const slot of slots) {
-    slot.rect.x = left + placeOf(slot).x - slot.rect.width / 2;
+    slot.rect.x = left - least + placeOf(slot).x - slot.rect.width / 2;
     heights[rowOf(slot)] = Math.max(at(heights, rowOf(slot)), slot.rect.height + slot.stem.height);
   }
 
-  const routes = routesOf(legs, layers, rowOf, left);
+  const routes = routesOf(legs, layers, rowOf, left - least, most);
   const gaps = gapsOf(routes, layers.rows);
   let next = 0;
   const bands = heights.map((height, row) => {

@@ -96,7 +96,6 @@ export function nodeDetails(box: Box, details: Details, actions: Actions): Child
   const target = targetOf(box);
   const body = details.function;
   return [
-    details.doc && html("p", "note summary", summaryOf(details.doc)),
     html(
       "div",
       "actions",
@@ -108,6 +107,7 @@ export function nodeDetails(box: Box, details: Details, actions: Actions): Child
     ...details.diagnostics.map((fault) => html("div", `fault ${fault.severity}`, ...faultText(fault))),
     changes(details),
     section(box.kind === "node" ? "Node" : "Value", [
+      details.doc && html("p", "note summary", summaryOf(details.doc)),
       details.name && pair("name", details.name),
       details.domain && pair("domain", details.domain),
       details.graph !== "main" && pair("graph", details.graph),
