@@ -11,8 +11,7 @@ namespace graphlens::view {
 namespace {
 
 constexpr std::size_t longest_title = 36;
-constexpr std::size_t longest_shape = 48;
-constexpr std::size_t longest_dim = 20;
+constexpr std::size_t longest_shape = 56;
 constexpr std::size_t most_elements = 6;
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
@@ -23,7 +22,7 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
 }
 
-std::string dim_text(const Dim& dim) {
+std::string dim_text(const Dim& dim, std::size_t longest) {
   std::string text = format_as(dim);
   int depth = 0;
   const bool is_sum = std::ranges::any_of(text, [&](char c) {
@@ -31,8 +30,21 @@ std::string dim_text(const Dim& dim) {
     return depth == 0 && c == ' ';
   });
   std::erase(text, ' ');
-  text = shortened(text, longest_dim);
+  text = shortened(text, longest);
   return is_sum ? "(" + text + ")" : text;
+}
+
+/// Long symbols give way before the rank does.
+std::string dims_text(const Dims& dims) {
+  std::string text;
+  for (const std::size_t longest : {longest_shape, 24UZ, 16UZ, 10UZ}) {
+    const auto text_of = [&](const Dim& dim) { return dim_text(dim, longest); };
+    text = fmt::to_string(fmt::join(dims | std::views::transform(text_of), "×"));
+    if (shortened(text, longest_shape) == text) break;
+  }
+  // A bare number would read as a value.
+  if (dims.size() < 2) return dims.empty() ? "scalar" : "[" + text + "]";
+  return shortened(text, longest_shape);
 }
 
 /// Exporters write the largest integer for "to the end".
@@ -166,11 +178,8 @@ std::string shape_text(const Type& type) {
   if (!type.is_tensor()) return shortened(format_as(type), longest_shape);
   const std::string_view dtype = type.dtype == DType::unknown ? "" : name_of(type.dtype);
   if (!type.shape) return std::string(dtype);
-  std::string dims = fmt::to_string(fmt::join(*type.shape | std::views::transform(dim_text), "×"));
-  // A bare number would read as a value.
-  if (type.shape->size() < 2) dims = type.shape->empty() ? "scalar" : "[" + dims + "]";
   const bool is_usual = dtype.empty() || type.dtype == DType::float32;
-  return fmt::format("{}{}{}", is_usual ? "" : dtype, is_usual ? "" : " ", shortened(dims, longest_shape));
+  return fmt::format("{}{}{}", is_usual ? "" : dtype, is_usual ? "" : " ", dims_text(*type.shape));
 }
 
 std::string value_text(const Fact& fact) {

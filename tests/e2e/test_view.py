@@ -107,6 +107,38 @@ def test_constants_are_labels(rpc, save):
         assert View(rpc, path, reveal=name).result["focus"] == view[reader]["id"]
 
 
+def test_an_edge_says_what_a_computed_shape_holds(rpc, save):
+    nodes = [
+        helper.make_node("Shape", ["x"], ["s"], "shape"),
+        helper.make_node("ReduceMax", ["x"], ["top"], "max", keepdims=0),
+        helper.make_node("Expand", ["top", "s"], ["y"], "expand"),
+    ]
+    edges = View(rpc, save(model_of(nodes))).edges()
+    assert (edges["shape", "expand"], edges["max", "expand"]) == ("= [batch, 4]", "scalar")
+
+
+def test_long_symbols_are_shortened_before_the_rank_is(rpc, save):
+    model = model_of([helper.make_node("Relu", ["x"], ["y"])])
+    dims = [f"a_very_long_name_that_an_exporter_made_up_{at}" for at in range(3)]
+    model.graph.input[0].CopyFrom(helper.make_tensor_value_info("x", TensorProto.FLOAT, dims))
+    shown = View(rpc, save(model))["x"]["subtitle"].split("×")
+    assert [(dim.count("…"), dim[-1]) for dim in shown] == [(1, "0"), (1, "1"), (1, "2")]
+
+
+def test_a_folded_group_of_inputs_is_a_label_in_its_readers(rpc, save):
+    nodes = [
+        helper.make_node("Add", [f"v{at - 1}" if at else "x", f"w{at}"], [f"v{at}"], f"n{at}")
+        for at in range(20)
+    ]
+    model = model_of(nodes, output="v19")
+    model.graph.input.extend(
+        helper.make_tensor_value_info(f"w{at}", TensorProto.FLOAT, [4]) for at in range(20)
+    )
+    view = View(rpc, save(model), open=[])
+    assert len(view.edges()) == 21
+    assert [(label["key"], label["text"]) for label in view["n9"]["labels"]] == [("w9", "[4]")]
+
+
 def test_a_widely_shared_value_is_a_label_in_all_but_its_first_reader(rpc, save):
     nodes = [helper.make_node("Neg", ["x"], ["mask"], "source")]
     nodes += [
@@ -288,6 +320,18 @@ def test_a_preview_shows_what_goes_beside_what_stays(rpc, save):
     assert [(each["old"], each["new"]) for each in details["details"]] == [("b", "a")]
 
 
+def test_a_removed_constant_is_a_label_in_its_removed_reader(rpc, save):
+    path = save(
+        WITH_IDENTITY.replace(
+            "[last]", "[one] c = Constant<value_float = 1.0>()\n[dead] d = Add(a, c)\n[last]"
+        )
+    )
+    view = View(rpc, path, passes=["eliminate-dead"], reveal="one")
+    assert "Constant" not in view.titles("node")
+    assert (view["dead"]["mark"], view["dead"]["labels"][0]["text"]) == ("removed", "= 1")
+    assert (view.result["focus"], view.result["comparison"]["removed"]) == (view["dead"]["id"], 2)
+
+
 def test_a_diff_with_another_model_or_the_save_before(rpc, save):
     old = save(WITH_IDENTITY, "old.onnx")
     View(rpc, save(WITH_IDENTITY))
@@ -307,6 +351,7 @@ def test_a_preview_is_made_anew_after_a_save(rpc, save):
 def test_details_link_to_both_sides(rpc, save):
     path = save(BRANCHES)
     details = rpc.call("model/viewNode", path=path, name="outer")
+    assert "rectified linear" in details["doc"]
     assert details["inputs"][0]["source"] == {"id": "input:main#0", "title": "input", "name": "x"}
     assert [reader["name"] for reader in details["outputs"][0]["readers"]] == ["inner"]
     assert (
@@ -347,4 +392,5 @@ def test_real_exports_open_to_their_layers(rpc, shared):
     for name in ("bert-dynamo", "bert-torchscript", "vit-dynamo"):
         view = View(rpc, shared / "corpus" / "exports" / f"{name}.onnx")
         assert len(view.boxes) <= 60
+        assert "_empty_nn" not in str(view.boxes)
         assert {"layer.0", "layer.1"} <= set(view.titles("scope"))

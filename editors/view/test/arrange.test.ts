@@ -76,6 +76,40 @@ for (const seed of [1, 2, 3, 4, 5, 6]) {
   });
 }
 
+const plain = { width: 80, height: 30, isSource: false, stem: { width: 0, height: 0 } };
+
+test("a chain that takes in a weight at each step is straight", () => {
+  const steps = [2, 4, 6, 8, 10];
+  const edges = steps.flatMap((to) => [
+    { from: to - 2, to },
+    { from: to - 1, to },
+  ]);
+  const { boxes } = arrange({ boxes: Array.from({ length: 11 }, () => plain), edges });
+  for (const step of steps) expect(at(boxes, step).x).toBeCloseTo(at(boxes, 0).x);
+});
+
+for (const readers of [
+  [3, 4],
+  [4, 3],
+]) {
+  test(`edges come into a frame uncrossed, and clear of its heading (readers ${readers.join()})`, () => {
+    const frame = { ...plain, width: 300, corners: { left: 200, right: 100 } };
+    const { boxes, edges } = arrange({
+      boxes: [plain, plain, frame, { ...plain, parent: 2 }, { ...plain, parent: 2 }],
+      edges: readers.map((to, from) => ({ from, to })),
+    });
+    const sides = at(edges, 0).map(({ x }, step) => Math.sign(x - at(at(edges, 1), step).x));
+    expect(new Set(sides).size).toBe(1);
+    const { x, y, width } = at(boxes, 2);
+    const gates = edges
+      .flat()
+      .filter((point) => point.y === y)
+      .map((point) => point.x - x);
+    expect(Math.min(...gates)).toBeCloseTo(200);
+    expect(Math.max(...gates)).toBeCloseTo(width - 100);
+  });
+}
+
 test("an empty picture has a layout", () => {
   expect(arrange({ boxes: [], edges: [] })).toMatchObject({ boxes: [], edges: [] });
 });

@@ -160,6 +160,50 @@ test("the picture pans and zooms, and keeps its place over a reload", async ({ v
   await expect(viewer.box("y")).toBeInViewport();
 });
 
+test("the map leads to a fault, and the trail says where the window is", async ({ viewer, page }) => {
+  await viewer.open("live", layers(30).replace("Relu(v206)", "Relu(lost)"));
+  await page.getByRole("button", { name: "Unfold all", exact: true }).click();
+  await expect(page.locator("[data-id].node")).toHaveCount(300);
+  await page.locator(".overview").click({ position: { x: 25, y: 8 } });
+  await expect(viewer.box("op207")).not.toBeInViewport();
+  await page.locator(".spot.error").click({ force: true });
+  await expect(viewer.box("op207")).toBeInViewport();
+
+  await page.getByRole("combobox").fill("op209");
+  await page.keyboard.press("Enter");
+  await page.getByRole("navigation").getByRole("button", { name: "layers.20" }).click();
+  await expect(viewer.box("layers.20")).toHaveClass(/selected/);
+});
+
+test("the picture stays in the middle of a window that narrows", async ({ viewer, page }) => {
+  await viewer.open("file", small());
+  await page.setViewportSize({ width: 400, height: 720 });
+  await expect(viewer.box("sum")).toBeInViewport({ ratio: 0.9 });
+  await expect(page.locator(".overview")).toBeHidden();
+});
+
+test("a subgraph unfolds in its owner, and a function's body is visited and left", async ({
+  viewer,
+  page,
+}) => {
+  const branch = (name: string, op: string) =>
+    `${name}_branch = g () => (float[batch, 4] r) { [${name}] r = ${op}(x) }`;
+  const main = model(
+    [`[choice] b = If(go) <${branch("then", "Neg")}, ${branch("else", "Abs")}>`, "[call] y = local.Twice(b)"],
+    "bool go = {1}",
+  );
+  const twice = '<domain: "local", opset_import: ["": 18]> Twice (v) => (w) { [double] w = Add(v, v) }';
+  await viewer.open("live", `${main.replace('"": 18', '"": 18, "local": 1')}\n${twice}`);
+  await expect(viewer.box("then")).toBeVisible();
+  await viewer.box("choice").locator(".toggle").click();
+  await expect(viewer.box("then")).toHaveCount(0);
+  await viewer.box("call").click();
+  await page.getByRole("button", { name: "Function body" }).click();
+  await expect(viewer.box("double")).toBeVisible();
+  await page.getByRole("button", { name: "Show the main graph" }).click();
+  await expect(viewer.box("call")).toHaveClass(/selected/);
+});
+
 test("the theme is the system's until it is switched", async ({ viewer, page }) => {
   await page.emulateMedia({ colorScheme: "dark" });
   await viewer.open("file", small());
