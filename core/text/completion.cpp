@@ -18,6 +18,7 @@ class Suggester {
     if (analysis == nullptr) return;
     scope_ = text->scope_at(cursor.typed.begin);
     if (!scope_.graph) scope_.graph = main_graph;
+    if (!scope_.node && !analysis->model().syntax_errors.empty()) scope_.node = last_begun_node();
   }
 
   std::vector<Suggestion> run() && {
@@ -34,6 +35,16 @@ class Suggester {
   }
 
  private:
+  /// An unfinished node ends at its last word, which may be before the cursor.
+  [[nodiscard]] NodeId last_begun_node() const {
+    const Index& index = analysis_->index();
+    NodeId last;
+    for (const NodeId node : index[scope_.graph].nodes) {
+      if (text_->extent_of(line_of(index, node)).begin < cursor_.typed.begin) last = node;
+    }
+    return last;
+  }
+
   [[nodiscard]] std::span<const OpsetImport> opsets() const {
     if (analysis_ == nullptr) return {};
     const Function* function = analysis_->index()[scope_.graph].function;

@@ -260,7 +260,8 @@ def test_a_hundred_thousand_nodes_come_in_pages(editor, cli, save):
         listing_uri(path, 7),
     ]
     assert len(sixth.call("documentSymbol")[0]["children"]) == 10_000
-    assert len(sixth.call("semanticTokens/full")["data"]) == 5 * (7 * 10_000 + 1 + 2)
+    token_types = sixth.call("semanticTokens/full")["data"][3::5]
+    assert token_types.count(editor.legend["tokenTypes"].index("function")) == 10_000
 
     texts = editor.call("graphlens/compare", path=path, newPath=save(chain(100_000), "mended.onnx"))
     assert texts["abridged"]

@@ -48,14 +48,14 @@ def nvim(cli, tmp_path):
     def run(path, lua, daemon=cli):
         script = tmp_path / "scenario.lua"
         script.write_text(f"""{PRELUDE}
-            vim.schedule(function()
-              local ok, result = xpcall(function() {lua} end, debug.traceback)
-              io.stdout:write(vim.json.encode({{ ok = ok, result = result, error = vim.v.errmsg }}))
-              vim.cmd("qall!")
-            end)""")
+            local ok, result = xpcall(function() {lua} end, debug.traceback)
+            io.stdout:write(vim.json.encode({{ ok = ok, result = result, error = vim.v.errmsg }}))
+            vim.cmd("qall!")""")
+        # Typed, since a scheduled function could run within one of the plugin's own waits.
+        start = r'call feedkeys(":luafile scenario.lua\r")'
         env = daemon.env | {"PATH": f"{BIN}:{os.defpath}", "HOME": str(tmp_path), "LANG": "C.UTF-8"}
         plugin = f"lua vim.opt.runtimepath:prepend([[{ROOT / 'editors' / 'neovim'}]])"
-        command = [NVIM, "--headless", "--clean", "-n", "--cmd", plugin, path, "-c", "luafile scenario.lua"]
+        command = [NVIM, "--headless", "--clean", "-n", "--cmd", plugin, path, "-c", start]
         done = subprocess.run(
             command, capture_output=True, encoding="utf-8", cwd=tmp_path, env=env, timeout=TIMEOUT, check=True
         )

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { unsavedDocument } from "./documents.ts";
 import type { ModelParams, Status } from "./protocol.ts";
 import type { Server } from "./server.ts";
-import { checkSettings, onSettingsChange, settings } from "./settings.ts";
+import { settings } from "./settings.ts";
 
 /** The models whose problems are shown though they may have no open document, and what is known of each model. */
 export class Models {
@@ -24,7 +24,7 @@ export class Models {
         if (state === "running" && hasRun) this.#reopen();
         hasRun ||= state !== "starting";
       }),
-      onSettingsChange(checkSettings, () => {
+      server.onDidConfigure(() => {
         for (const model of this.#statuses.keys()) this.#changed.fire(model);
       }),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => this.#changed.fire(uri.fsPath)),

@@ -5,6 +5,7 @@ import { documentSelector } from "./documents.ts";
 import { complain } from "./notify.ts";
 import type { Methods, Status } from "./protocol.ts";
 import { checkSettings, onSettingsChange, settings } from "./settings.ts";
+import { withLocalSources } from "./source.ts";
 import { messageOf } from "./wording.ts";
 
 export type ServerState = "idle" | "starting" | "running" | "failed";
@@ -29,6 +30,9 @@ export class Server {
   readonly onDidChangeState = this.#stateChanged.event;
   readonly #checked = new vscode.EventEmitter<Status>();
   readonly onDidCheck = this.#checked.event;
+  readonly #configured = new vscode.EventEmitter<void>();
+  /** The settings have changed, or a `graphlens.toml` or a target's file may have. */
+  readonly onDidConfigure = this.#configured.event;
 
   readonly #context: vscode.ExtensionContext;
   #connection?: Promise<LanguageClient>;
@@ -36,10 +40,14 @@ export class Server {
 
   constructor(context: vscode.ExtensionContext) {
     this.#context = context;
+    const configure = () => this.#configure().catch(this.logFailure);
+    const files = vscode.workspace.createFileSystemWatcher("**/*.toml");
     context.subscriptions.push(
       this.log,
+      files,
+      ...[files.onDidCreate, files.onDidChange, files.onDidDelete].map((event) => event(configure)),
       onSettingsChange(["path", "socket"], () => this.state !== "idle" && this.restart()),
-      onSettingsChange(checkSettings, () => this.#sendSettings().catch(this.logFailure)),
+      onSettingsChange(checkSettings, configure),
     );
   }
 
@@ -131,6 +139,7 @@ export class Server {
           },
         },
         middleware: {
+          handleDiagnostics: withLocalSources(this.logFailure),
           // The server's one command writes a model, so the user first says where.
           executeCommand: (_, [fix]) => vscode.commands.executeCommand("graphlens.writeFixedAs", fix),
         },
@@ -140,11 +149,13 @@ export class Server {
     return client;
   }
 
-  async #sendSettings(): Promise<void> {
+  /** The server checks every open model again. */
+  async #configure(): Promise<void> {
     const client = await this.#connection;
     await client?.sendNotification("workspace/didChangeConfiguration", {
       settings: { graphlens: settings.check() },
     });
+    this.#configured.fire();
   }
 
   #setState(state: ServerState): void {

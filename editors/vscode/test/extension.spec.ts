@@ -197,6 +197,12 @@ test("the workspace's models are checked, and follow the settings", async ({ cod
   await expect(code.node("Conv")).toHaveClass(/error/);
   code.server.configure({});
   await expect(code.status).toContainText("no errors");
+
+  code.write("graphlens.toml", "input-shapes.image = [1, 4, 32, 32]\n");
+  await expect(code.status).toContainText("1 error");
+  await expect(code.node("Conv")).toHaveClass(/error/);
+  fs.rmSync(code.path("graphlens.toml"));
+  await expect(code.status).toContainText("no errors");
 });
 
 test("everything comes back after the daemon dies, and after the window is reloaded", async ({ code }) => {
