@@ -1,7 +1,7 @@
 import argparse
 from collections.abc import Callable
 
-from tests.bench import cold, models, passes, queries, saves
+from tests.bench import cold, models, passes, queries, saves, view
 from tests.bench.bench import Bench
 
 PARTS: dict[str, Callable[[Bench], None]] = {
@@ -11,6 +11,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "queries": queries.measure,
     "simplify": passes.measure_simplify,
     "preview": passes.measure_preview,
+    "view": view.measure,
 }
 
 

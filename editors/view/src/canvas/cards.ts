@@ -79,7 +79,7 @@ function cardOf(box: Box, shapes: string[]): Card {
     return { ...card, corners: { left, right }, width: left + right - inset, height: height - 4 };
   }
   // Badges hang over the corner, and must leave the arrows in the middle free.
-  const width = Math.max(48, indent + Math.max(title, small), ...rows, 2 * (badgeWidth - inset)) + 2 * inset;
+  const width = Math.max(48, indent + Math.max(title, small), ...rows, 2 * badgeWidth - 8) + 2 * inset;
   return { ...card, width, height };
 }
 

@@ -1,0 +1,1 @@
+export { default } from "../../vscode/screenshot/playwright.config.ts";
