@@ -270,7 +270,7 @@ std::string Flow::id_of(VertexId id) const {
   if (!vertex.node) {
     return fmt::format("{}:{}{}", name_of(vertex.kind), id_prefix(vertex.graph), vertex.position);
   }
-  const std::string own = graphlens::id_of(analysis_of(id).index(), vertex.node);
+  std::string own = graphlens::id_of(analysis_of(id).index(), vertex.node);
   const Mark foreign = scene_.file_is_before ? Mark::added : Mark::removed;
   if (vertex.mark == foreign) return fmt::format("{}:{}", name_of(foreign), own);
   if (!scene_.file_is_before || vertex.mark == Mark::removed) return own;

@@ -56,6 +56,7 @@ class Arranger {
       levels_[parent_of(box)].slots[slot_of(box)];
     }
     std::vector<std::vector<std::pair<BoxId, Leg>>> ways;
+    ways.reserve(picture_->edges.size());
     for (const Edge& edge : picture_->edges) ways.push_back(plan(edge));
     // The picture's own level has no id, which sorts last.
     for (auto& [box, level] : levels_ | std::views::reverse | std::views::drop(1)) arrange(box, level);

@@ -54,13 +54,12 @@ function encoder(): string {
     <${weights.join()}> { ${nodes.join("\n")} }`;
 }
 
-test.use({ viewport: { width: 1200, height: 780 } });
+test.use({ viewport: { width: 1200, height: 850 } });
 
 test("the picture for the manual", async ({ viewer, page }) => {
   await viewer.open("live", encoder());
   await page.keyboard.press("e");
   await expect(page.locator("aside")).toContainText("unresolved-input");
-  await page.keyboard.press("Shift+ArrowUp");
   await page.keyboard.press("Shift+ArrowUp");
   await page.screenshot({ path: join(root, "docs/images/view.png") });
 });
