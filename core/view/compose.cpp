@@ -17,6 +17,9 @@ namespace {
 
 /// A value that more boxes read is a label in each.
 constexpr std::size_t most_readers = 6;
+/// So is one that is read again and again, this many nodes further on, as a mask is by each layer.
+constexpr std::size_t shortest_leap = 32;
+constexpr std::size_t most_leaps = 2;
 constexpr std::size_t most_labels = 6;
 constexpr std::size_t edges_for_each_box = 4;
 constexpr std::size_t longest_name = 24;
@@ -149,6 +152,23 @@ class Composer {
     return all;
   }
 
+  /// The first reader always keeps its edge, so that the source stays near it.
+  static std::set<BoxId> readers_with_edges(std::span<const Crossing> readers) {
+    std::map<VertexId, BoxId> in_order;
+    std::set<BoxId> all;
+    for (const Crossing& crossing : readers) {
+      if (all.insert(crossing.to).second) in_order.emplace(crossing.link->to, crossing.to);
+    }
+    if (all.size() > most_readers) return {in_order.begin()->second};
+    std::set<BoxId> near{in_order.begin()->second};
+    std::size_t leaps = 0;
+    for (const auto [earlier, later] : std::views::pairwise(in_order)) {
+      if (later.first.index() - earlier.first.index() >= shortest_leap) ++leaps;
+      if (leaps == 0) near.insert(later.second);
+    }
+    return leaps > most_leaps ? near : all;
+  }
+
   void add_edges() {
     // A folded group of inputs, such as the weights of a model in training, counts as one value.
     const auto same_source = [&](const Crossing& a, const Crossing& b) {
@@ -158,11 +178,9 @@ class Composer {
     const std::size_t most_edges = edges_for_each_box * picture_.boxes.size() + 100;
     const std::vector<Crossing> all = crossings();
     for (const auto readers : all | std::views::chunk_by(same_source)) {
-      std::set<BoxId> boxes;
-      for (const Crossing& crossing : readers) boxes.insert(crossing.to);
+      const std::set<BoxId> joined = readers_with_edges(readers);
       for (const Crossing& crossing : readers) {
-        // The first reader keeps its edge, so that the source stays near it.
-        const bool is_shared = boxes.size() > most_readers && crossing.to != *boxes.begin();
+        const bool is_shared = !joined.contains(crossing.to);
         if (crossing.from && crossing.to && !is_shared && picture_.edges.size() < most_edges) {
           add_edge(crossing);
         } else {

@@ -151,6 +151,18 @@ def test_a_widely_shared_value_is_a_label_in_all_but_its_first_reader(rpc, save)
     assert view["n9"]["labels"] == [{"kind": "shared", "key": "mask", "text": "batch×4", "source": "main#0"}]
 
 
+@pytest.mark.parametrize(("stride", "edges"), [(5, 4), (35, 1)])
+def test_a_value_that_is_read_again_far_apart_is_a_label(rpc, save, stride, edges):
+    model = named_chain([f"n{at}" for at in range(120)])
+    for node in model.graph.node[1 : 2 + 3 * stride : stride]:
+        node.op_type = "Add"
+        node.input.append("mask")
+    model.graph.node.insert(0, helper.make_node("Neg", ["x"], ["mask"], "source"))
+    view = View(rpc, save(model))
+    assert [source for source, _ in view.edges()].count("source") == edges
+    assert view["source"].get("hiddenReaders", 0) == 4 - edges
+
+
 def test_scopes_fold_and_open(rpc, save):
     path = save(layers(30))
     first = View(rpc, path)
