@@ -1,6 +1,8 @@
 #include "core/analysis/analysis.h"
 
+#include <future>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "core/analysis/inference.h"
@@ -10,10 +12,14 @@
 namespace graphlens {
 
 Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* previous, const Task& task)
-    : model_(std::move(model)),
-      options_(std::move(options)),
-      index_(*model_),
-      inference_(std::make_unique<Inference>(index_, options_)) {
+    : model_(std::move(model)), options_(std::move(options)), index_(*model_) {
+  constexpr std::size_t worth_a_thread = 10'000;
+  auto structure_faults =
+      std::async(index_.nodes().size() < worth_a_thread ? std::launch::deferred
+                                                        : std::launch::async | std::launch::deferred,
+                 [this] { return check_structure(*this); });
+
+  inference_ = std::make_unique<Inference>(index_, options_);
   std::optional<Precedent> precedent;
   if (previous != nullptr) precedent.emplace(previous->index_, previous->options_, *previous->inference_);
   infer(index_, options_, precedent ? &*precedent : nullptr, task, *inference_);
@@ -22,7 +28,8 @@ Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* prev
   report_op_problems(index_, inference_->ops, diagnostics_);
   report_findings(*this, *inference_, diagnostics_);
   model_->dialect->check(*this, diagnostics_);
-  run_checks(*this, diagnostics_);
+  diagnostics_.append_range(structure_faults.get() | std::views::as_rvalue);
+  check_constant_nodes(*this, diagnostics_);
   if (!model_->syntax_errors.empty()) drop_effects_of_syntax_errors(index_, diagnostics_);
   sort_diagnostics(diagnostics_);
 }

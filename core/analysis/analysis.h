@@ -29,7 +29,8 @@ struct AnalysisOptions {
   std::shared_ptr<const std::vector<OpSchema>> custom_ops;
   /// Whether stated types of computed values are checked, and fill in what inference leaves unknown.
   bool use_declarations = true;
-  /// Whether an input's default counts as its value. A rewrite must not assume so.
+  /// Whether an input's default counts as its value, and the model's calls of a function as its only ones. A
+  /// rewrite must not assume so.
   bool use_input_defaults = true;
 
   bool operator==(const AnalysisOptions&) const = default;
@@ -60,7 +61,7 @@ class Analysis {
   [[nodiscard]] const AnalysisOptions& options() const { return options_; }
   [[nodiscard]] const Index& index() const { return index_; }
 
-  /// Of no value, nothing is known. In a function's body: what holds for every call.
+  /// Of no value, nothing is known. In a function's body: what holds for all the model's calls.
   [[nodiscard]] const Fact& fact(ValueId value) const;
   [[nodiscard]] const Type& type(ValueId value) const { return fact(value).type; }
   /// Null for an unknown op, and for a call.
@@ -70,8 +71,8 @@ class Analysis {
   /// The version of the node's domain that is imported where it stands, or else assumed.
   [[nodiscard]] std::int64_t opset_version(NodeId node) const;
 
-  /// Whether some fact was taken from a computed value's stated type or from an input's default. If not, the
-  /// options that turn those off would change no fact.
+  /// Whether some fact was taken from a computed value's stated type, an input's default or a function's
+  /// calls. If not, the options that turn those off would change no fact.
   [[nodiscard]] bool rests_on_statements() const;
 
   /// In a stable order, before any target or configuration has had its say.

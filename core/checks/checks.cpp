@@ -4,12 +4,14 @@
 
 namespace graphlens {
 
-void run_checks(const Analysis& analysis, std::vector<Diagnostic>& found) {
+std::vector<Diagnostic> check_structure(const Analysis& analysis) {
   constexpr std::array checks{
       check_syntax,     check_tensors, check_unresolved_names, check_redefinitions,
-      check_node_names, check_order,   check_constant_nodes,   check_liveness,
+      check_node_names, check_order,   check_liveness,
   };
+  std::vector<Diagnostic> found;
   for (const auto check : checks) check(analysis, found);
+  return found;
 }
 
 }  // namespace graphlens

@@ -17,7 +17,8 @@ void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& fou
   IdVector<NodeId, State> states(index.nodes().size(), State::variable);
   std::vector<bool> is_faulty(index.nodes().size());
   for (const Diagnostic& diagnostic : found) {
-    if (diagnostic.at.node) is_faulty[diagnostic.at.node.index()] = true;
+    if (diagnostic.at.node && diagnostic.code != Code::dead_node)
+      is_faulty[diagnostic.at.node.index()] = true;
   }
 
   const auto is_constant = [&](ValueId value) {

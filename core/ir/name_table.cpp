@@ -17,8 +17,8 @@ Name NameTable::find(std::string_view text, std::uint32_t hash) const {
 }
 
 void NameTable::insert(Name name, std::uint32_t hash) {
+  reserve(names_.size() + 1);
   names_.push_back(name);
-  reserve(names_.size());
   place({hash, static_cast<std::uint32_t>(names_.size())});
 }
 
@@ -26,6 +26,7 @@ void NameTable::reserve(std::size_t count) {
   const std::size_t needed = count + (count / 2) + 1;
   if (needed <= slots_.size()) return;
   const auto old = std::exchange(slots_, std::vector<Slot>(std::bit_ceil(std::max<std::size_t>(needed, 64))));
+  names_.reserve(2 * slots_.size() / 3);
   for (const Slot slot : old) {
     if (slot.position != 0) place(slot);
   }

@@ -13,6 +13,10 @@ namespace graphlens {
 class NameTable {
  public:
   [[nodiscard]] Name find(std::string_view text, std::uint32_t hash) const;
+  /// Starts to load the slot at which a search would begin.
+  void prefetch(std::uint32_t hash) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+  }
   /// `name` must not be there yet.
   void insert(Name name, std::uint32_t hash);
   void reserve(std::size_t count);

@@ -2,16 +2,38 @@
 
 #include <algorithm>
 #include <forward_list>
-#include <memory_resource>
 #include <utility>
 
 #include "core/support/hash.h"
 
 namespace graphlens {
+namespace {
+
+/// A bump allocator. Unlike the standard one's, its chunks have few sizes and stop growing: with huge pages,
+/// each size in use costs megabytes.
+class Pool {
+ public:
+  void* allocate(std::size_t size, std::size_t alignment) {
+    if (std::align(alignment, size, next_, room_) == nullptr) {
+      constexpr std::size_t largest_chunk = 1UZ << 20U;
+      room_ = std::max(size, std::exchange(chunk_size_, std::min(16 * chunk_size_, largest_chunk)));
+      // NOLINTNEXTLINE(*-avoid-c-arrays): left uninitialised.
+      next_ = chunks_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(room_)).get();
+    }
+    room_ -= size;
+    return std::exchange(next_, static_cast<std::byte*>(next_) + size);
+  }
+
+ private:
+  std::vector<std::unique_ptr<std::byte[]>> chunks_;  // NOLINT(*-avoid-c-arrays)
+  void* next_ = nullptr;
+  std::size_t room_ = 0;
+  std::size_t chunk_size_ = 256;
+};
+
+}  // namespace
 
 struct Store::Arena {
-  using Pool = std::pmr::monotonic_buffer_resource;
-
   void* take(Pool& pool, std::size_t size, std::size_t alignment) {
     bytes += size;
     return pool.allocate(size, alignment);
@@ -39,9 +61,15 @@ Store Store::fork() const {
   return child;
 }
 
-Name Store::intern(std::string_view text) {
-  if (text.empty()) return {};
+Store::Announced Store::announce(std::string_view text) const {
   const auto hash = static_cast<std::uint32_t>(hash_bytes(text));
+  (base_names_ ? *base_names_ : *names_).prefetch(hash);
+  return {text, hash};
+}
+
+Name Store::intern(Announced announced) {
+  const auto [text, hash] = announced;
+  if (text.empty()) return {};
   if (base_names_) {
     if (const Name known = base_names_->find(text, hash); !known.empty()) return known;
   }

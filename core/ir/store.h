@@ -24,7 +24,16 @@ class Store {
   /// afterwards.
   [[nodiscard]] Store fork() const;
 
-  Name intern(std::string_view text);
+  /// A text on its way to being interned.
+  struct Announced {
+    std::string_view text;
+    std::uint32_t hash = 0;
+  };
+
+  Name intern(std::string_view text) { return intern(announce(text)); }
+  /// In a large model each new name misses the cache. Announcing a record's names first overlaps the misses.
+  [[nodiscard]] Announced announce(std::string_view text) const;
+  Name intern(Announced announced);
   /// The empty name if `text` was never interned.
   [[nodiscard]] Name find(std::string_view text) const;
   /// Avoids rehashing while about this many names are added.

@@ -147,13 +147,15 @@ class ModelReader {
 
     constexpr std::size_t records_between_checkpoints = 4096;
     std::size_t count = 0;
+    std::size_t next_forecast = records_between_checkpoints;
     // Protobuf merges a message that is given in several parts.
     for (ByteRange rest : ranges) {
       while (rest.size > 0) {
         position_ = rest.offset;
         if (++count % records_between_checkpoints == 0) {
-          request_.task.checkpoint(static_cast<double>(position_) /
-                                   static_cast<double>(request_.source->size()));
+          const double share = static_cast<double>(position_) / static_cast<double>(request_.source->size());
+          request_.task.checkpoint(share);
+          if (previous_ == nullptr && count == next_forecast) next_forecast *= make_room(share);
         }
         const FileField field = walker_.take_field(rest);
         switch (field.tag) {
@@ -182,6 +184,16 @@ class ModelReader {
       }
     }
     graph.encoded = model_.store.copy_text(own_fields);
+  }
+
+  /// For the rest of the file, if it goes on like the share that has been read. It may be all weights, so the
+  /// forecast reaches only so many times further; gives that number.
+  std::size_t make_room(double share) {
+    constexpr std::size_t furthest = 8;
+    // Weights come last, and bring no new names.
+    const double factor = std::min<double>(0.75 / share, furthest);
+    model_.store.expect_names(static_cast<std::size_t>(factor * model_.store.name_count()));
+    return furthest;
   }
 
   const Declaration* read_declaration(const FileField& field, RecordMatcher<Declaration>& before) {

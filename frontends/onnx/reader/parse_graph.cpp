@@ -25,6 +25,7 @@ const Node* RecordParser::parse_node(std::string_view bytes) {
   }
   Node node{.encoded = bytes};
   NodeDetails details;
+  Store::Announced name;
   std::vector<Property> metadata;
   std::vector<std::string_view> attribute_bytes;
   inputs_.clear();
@@ -32,9 +33,9 @@ const Node* RecordParser::parse_node(std::string_view bytes) {
   while (!bytes.empty()) {
     const Field field = take_field(bytes);
     switch (field.tag) {
-      case bytes_tag(node_field::input): inputs_.push_back(store_.intern(field.content)); break;
-      case bytes_tag(node_field::output): outputs_.push_back(store_.intern(field.content)); break;
-      case bytes_tag(node_field::name): node.name = store_.intern(field.content); break;
+      case bytes_tag(node_field::input): inputs_.push_back(store_.announce(field.content)); break;
+      case bytes_tag(node_field::output): outputs_.push_back(store_.announce(field.content)); break;
+      case bytes_tag(node_field::name): name = store_.announce(field.content); break;
       case bytes_tag(node_field::op_type): node.op = store_.intern(field.content); break;
       case bytes_tag(node_field::domain): node.domain = intern_domain(field.content); break;
       case bytes_tag(node_field::attribute): attribute_bytes.push_back(field.content); break;
@@ -44,8 +45,9 @@ const Node* RecordParser::parse_node(std::string_view bytes) {
       default: break;
     }
   }
-  node.inputs = store_.copy(inputs_);
-  node.outputs = store_.copy(outputs_);
+  node.inputs = intern_all(inputs_);
+  node.outputs = intern_all(outputs_);
+  node.name = store_.intern(name);
 
   std::vector<Attribute> attributes;
   attributes.reserve(attribute_bytes.size());
@@ -141,6 +143,12 @@ QuantizationAnnotation RecordParser::parse_annotation(std::string_view bytes) {
     if (parameter.key == "ZERO_POINT_TENSOR") annotation.zero_point = store_.intern(parameter.value);
   }
   return annotation;
+}
+
+std::span<const Name> RecordParser::intern_all(std::span<const Store::Announced> texts) {
+  names_.clear();
+  for (const Store::Announced text : texts) names_.push_back(store_.intern(text));
+  return store_.copy(names_);
 }
 
 Name RecordParser::intern_domain(std::string_view domain) {
