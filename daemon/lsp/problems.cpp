@@ -16,7 +16,6 @@ namespace {
 
 /// VS Code shows 1,000 problems of a document, and underlines 500.
 constexpr std::size_t most_of_a_kind = 100;
-constexpr std::size_t most_links_in_summary = 5;
 constexpr int unnecessary_tag = 1;
 
 struct Problem {
@@ -76,16 +75,14 @@ class Reporter {
   }
 
  private:
-  void add(const Location& location, Severity severity, std::string_view message, Json problem) {
+  void add(const Location& location, Severity severity, Json problem) {
     lists_[location.page].push_back(std::move(problem));
-    if (Json& links = links_[severity]; links.size() < most_links_in_summary) {
-      links.push_back(related_json(location_json(pages_, location), message));
-    }
+    firsts_.try_emplace(severity, location);
   }
 
   void add_own(const Problem& problem) {
     ++counts_[problem.severity];
-    add(problem.location, problem.severity, problem.message, to_json(pages_, problem));
+    add(problem.location, problem.severity, to_json(pages_, problem));
   }
 
   void add_diagnostics(const Task& task) {
@@ -99,7 +96,7 @@ class Reporter {
       ++counts_[diagnostic.severity];
       Kind& kind = kinds[{diagnostic.code, diagnostic.severity}];
       if (++kind.count <= most_of_a_kind) {
-        add(pages_.locate(range_of(model_, diagnostic)), diagnostic.severity, diagnostic.message,
+        add(pages_.locate(range_of(model_, diagnostic)), diagnostic.severity,
             problem_json(pages_, diagnostic));
       } else if (kind.first_left_out == nullptr) {
         kind.first_left_out = &diagnostic;
@@ -127,7 +124,8 @@ class Reporter {
                  .message = fmt::format("the model has {}{}{}", errors > 0 ? counted(errors, "error") : "",
                                         errors > 0 && warnings > 0 ? " and " : "",
                                         warnings > 0 ? counted(warnings, "warning") : "")});
-    summary["relatedInformation"] = links_[worst];
+    summary["relatedInformation"].push_back(
+        related_json(location_json(pages_, firsts_.at(worst)), fmt::format("the first {}", name_of(worst))));
     lists_[own_file].push_back(std::move(summary));
   }
 
@@ -147,7 +145,7 @@ class Reporter {
   const CheckedModel& model_;
   std::map<std::uint32_t, Json> lists_;
   std::map<Severity, std::size_t> counts_;
-  std::map<Severity, Json> links_;
+  std::map<Severity, Location> firsts_;
 };
 
 }  // namespace

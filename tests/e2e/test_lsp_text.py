@@ -226,7 +226,8 @@ def test_rename_reaches_sparse_weights_and_quantization_annotations(textproto):
       sparse_initializer { dims: 1 values { name: "s" dims: 1 data_type: 1 float_data: 1 }
                            indices { dims: 1 data_type: 7 int64_data: 0 } }
       node { input: "s" output: "y" op_type: "Neg" } output { name: "y" }
-      quantization_annotation { tensor_name: "s" quant_parameter_tensor_names { key: "SCALE_TENSOR" value: "s" } } }""")
+      quantization_annotation { tensor_name: "s"
+        quant_parameter_tensor_names { key: "SCALE_TENSOR" value: "s" } } }""")
     expected = document.text.replace('"s"', '"scale"')
     document.apply(document.at("rename", 'input: "|s"', newName="scale"))
     assert document.text == expected

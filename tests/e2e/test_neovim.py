@@ -113,7 +113,8 @@ def test_a_preview_opens_in_diff_mode(nvim, save):
         path,
         """
         await_text("Identity")
-        assert(vim.fn.getcompletion("Graphlens preview sort,eliminate-i", "cmdline")[1] == "sort,eliminate-identity")
+        local offers = vim.fn.getcompletion("Graphlens preview sort,eliminate-i", "cmdline")
+        assert(offers[1] == "sort,eliminate-identity")
         vim.cmd("Graphlens preview eliminate-identity")
         return vim.tbl_map(function(window)
           return vim.wo[window].diff and text(vim.api.nvim_win_get_buf(window))
@@ -185,7 +186,8 @@ def test_the_client_recovers_when_the_daemon_dies(nvim, save, new_daemon):
         save(adder()),
         """
         await_text("# sum")
-        assert(vim.uv.kill(require("graphlens.client").call("daemon/status", vim.empty_dict()).pid, "sigkill"))
+        local status = require("graphlens.client").call("daemon/status", vim.empty_dict())
+        assert(vim.uv.kill(status.pid, "sigkill"))
         assert(vim.uv.fs_rename("broken.onnx", "model.onnx"))
         await_errors("bais")
         """,

@@ -32,8 +32,11 @@ export class Navigation {
         // Without a kind, the cursor was moved by a change of the text.
         if (kind !== undefined && textEditor === vscode.window.activeTextEditor) this.#followText(textEditor);
       }),
-      vscode.window.onDidChangeActiveTextEditor((editor) => editor && this.#followText(editor)),
-      vscode.window.tabGroups.onDidChangeTabs(({ opened }) => opened.forEach((tab) => this.#uncover(tab))),
+      vscode.window.onDidChangeActiveTextEditor((editor) => {
+        if (!editor) return;
+        this.#uncover(editor);
+        this.#followText(editor);
+      }),
     );
   }
 
@@ -99,12 +102,12 @@ export class Navigation {
     else if (found?.value) graph.select({ value: found.value });
   }
 
-  /** A click in Problems opens the listing on top of the graph. Side by side, both show the node. */
-  #uncover({ input, group }: vscode.Tab): void {
-    if (!(input instanceof vscode.TabInputText) || input.uri.scheme !== listingScheme) return;
-    const graph = this.#graphs.of(modelOf(input.uri) ?? "");
-    if (vscode.window.tabGroups.all.length === 1 && graph?.panel.viewColumn === group.viewColumn) {
-      void vscode.commands.executeCommand("workbench.action.moveEditorToRightGroup");
-    }
+  /** A click in Problems previews the listing on top of the graph. Side by side, both show the node. */
+  #uncover({ document: { uri }, viewColumn }: vscode.TextEditor): void {
+    const graph = uri.scheme === listingScheme ? this.#graphs.of(modelOf(uri) ?? "") : undefined;
+    const { all, activeTabGroup } = vscode.window.tabGroups;
+    if (!graph || graph.panel.viewColumn !== viewColumn || !activeTabGroup.activeTab?.isPreview) return;
+    const side = all.length > 1 && activeTabGroup === all.at(-1) ? "Previous" : "Next";
+    void vscode.commands.executeCommand(`workbench.action.moveEditorTo${side}Group`);
   }
 }

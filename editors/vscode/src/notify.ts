@@ -7,6 +7,8 @@ import { inert, messageOf } from "./wording.ts";
 type Actions = Record<string, () => unknown>;
 type Show = (message: string, ...items: string[]) => Thenable<string | undefined>;
 
+const progressDelayMs = 500;
+
 function notifier(show: Show) {
   return (message: string, actions: Actions = {}): void => {
     void show(inert(message), ...Object.keys(actions)).then((choice) =>
@@ -46,10 +48,21 @@ export async function confirm(question: string, action: string): Promise<void> {
   await answer(vscode.window.showWarningMessage(inert(question), { modal: true }, action));
 }
 
+/** Once the work has proved slow, a notification shows it, and can cancel it. */
 export async function withProgress<T>(
   title: string,
-  work: (token: vscode.CancellationToken, progress: vscode.Progress<{ increment: number }>) => Promise<T>,
+  work: (token: vscode.CancellationToken, report: (message: string) => void) => Promise<T>,
 ): Promise<T> {
+  const cancellation = new vscode.CancellationTokenSource();
+  let shown: vscode.Progress<{ message: string }> | undefined;
+  const result = work(cancellation.token, (message) => shown?.report({ message: inert(message) }));
   const options = { location: vscode.ProgressLocation.Notification, title: inert(title), cancellable: true };
-  return vscode.window.withProgress(options, (progress, token) => work(token, progress));
+  const timer = setTimeout(() => {
+    void vscode.window.withProgress(options, (progress, token) => {
+      shown = progress;
+      token.onCancellationRequested(() => cancellation.cancel());
+      return Promise.allSettled([result]);
+    });
+  }, progressDelayMs);
+  return result.finally(() => clearTimeout(timer));
 }

@@ -2,6 +2,7 @@
 
 import type { Location, TextDocumentPositionParams } from "vscode-languageclient";
 import type { RelayedMethod } from "../../view/src/contract.ts";
+import type { Matches } from "../../view/src/results.ts";
 
 export type InputShapes = Record<string, (number | string | null)[]>;
 
@@ -72,14 +73,6 @@ export interface Texts {
   abridged?: boolean;
 }
 
-export interface Match {
-  nodeId?: string | null;
-  value?: string | null;
-  name: string | null;
-  op?: string;
-  kind?: string;
-}
-
 /** The parameters and the result of each method. */
 export interface Methods extends Record<RelayedMethod, [ModelParams, unknown]> {
   "folder/models": [{ path: string }, { paths: string[] }];
@@ -92,7 +85,7 @@ export interface Methods extends Record<RelayedMethod, [ModelParams, unknown]> {
   "model/diff": [{ path: string; newPath?: string }, Changes];
   "model/fix": [ModelParams & Output & { unsafe: boolean }, Written & { applied: unknown[] }];
   "model/info": [{ path: string }, { inputs: { name: string }[] }];
-  "model/viewSearch": [ModelParams & { query: string }, { matches: Match[]; total: number }];
+  "model/viewSearch": [ModelParams & { text: string }, Matches];
   "pass/apply": [ModelParams & Output & { passes: string[] }, Written & Preview];
   "pass/list": [Partial<ModelParams>, { passes: Pass[] }];
   "pass/preview": [ModelParams & { passes: string[] }, Preview];

@@ -116,7 +116,7 @@ test("a model is replaced only once the user has agreed", async ({ code }) => {
     await code.run("graphlens: Apply a Pass");
     await code.choose("eliminate-identity");
     await code.choose("Replace own.onnx");
-    await code.page.getByRole("dialog").getByRole("button", { name: reply }).click();
+    await code.page.locator(".monaco-dialog-box").getByRole("button", { name: reply }).click();
   }
   await expect(code.node("Identity")).toHaveCount(0);
 });
@@ -132,9 +132,8 @@ test("problems are fixed by the command and by a quick fix", async ({ code }) =>
   await code.run("graphlens: Show Text View");
   await expect(code.page.locator(".squiggly-error")).toHaveCount(2);
   await code.line("Add(scores").getByText("bais").click();
-  await code.run("Quick Fix");
-  await expect(code.page.locator(".action-widget .monaco-list-row.focused")).toContainText("Read 'bias'");
-  await code.page.keyboard.press("Enter");
+  await code.page.keyboard.press("Control+.");
+  await code.choose("Read 'bias'");
   await code.choose("Save as order.fixed-2.onnx");
   await expect(code.notification("order.fixed-2.onnx")).toBeVisible();
   expect(code.server.graphlens("print", "order.fixed-2.onnx")).toContain("Add(scores, bias)");
@@ -170,7 +169,7 @@ test("a text model is checked as it is typed, and other text is left alone", asy
   await expect(code.status).toContainText("no errors");
   await expect(code.page.locator('[id="status.editor.mode"]')).toHaveText("ONNX Text");
 
-  await code.line("Relu(edges)").getByText("Relu").dblclick();
+  await code.line("Relu(edges)").getByText("Relu", { exact: true }).dblclick();
   await code.page.keyboard.insertText("Rellu");
   await expect(code.status).toContainText("1 error");
   await expect(code.problemCounts).toHaveText(/^\s*1\s+0\s*$/);

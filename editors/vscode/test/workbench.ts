@@ -24,7 +24,7 @@ export class Workbench {
     work: (workbench: Workbench) => Promise<void>,
   ): Promise<void> {
     const server = new CodeServer();
-    const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+    const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
     try {
       server.configure(settings);
       await page.goto(await server.start(flags), { timeout: 120_000 });

@@ -4,7 +4,7 @@ import { confirm, reporting } from "../notify.ts";
 import { pickFile } from "../pick.ts";
 import type { Services } from "../services.ts";
 import { compareWithModel, compareWithPreviousSave } from "./compare.ts";
-import { fix, writeFixed } from "./fix.ts";
+import { fix, quickFix, writeFixed } from "./fix.ts";
 import { goToNode } from "./go-to-node.ts";
 import { applyPasses, applyPreview, previewPasses } from "./passes.ts";
 import { saveSvg } from "./svg.ts";
@@ -51,6 +51,7 @@ export function registerCommands(services: Services): vscode.Disposable {
       register(name, async (argument) => command(services, await chooseModel(services, argument))),
     ),
     register("applyPreview", (uri?: vscode.Uri) => applyPreview(services, uri)),
+    register("quickFix", quickFix),
     register("writeFixedAs", (offer: { path: string }) => writeFixed(services, offer)),
     register("exportSvg", () => graphs.of(activeModel() ?? "")?.post({ type: "exportSvg" })),
     register("checkWorkspace", () => checkWorkspace(services)),

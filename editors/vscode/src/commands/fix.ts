@@ -6,6 +6,8 @@ import type { Services } from "../services.ts";
 import { counted, inert } from "../wording.ts";
 import { announce, chooseOutput } from "./output.ts";
 
+const writeFixedCommand = "graphlens.writeFixed";
+
 /** Whether to apply unsafe fixes too. It asks only if there are some. */
 async function wantsUnsafe(fixes: Diagnostic["fixes"]): Promise<boolean> {
   const titles = (safe: boolean) =>
@@ -36,10 +38,28 @@ export async function fix(services: Services, model: string): Promise<void> {
   announce(services, model, written, `${counted(written.applied.length, "problem")} fixed`);
 }
 
+/** VS Code's own Quick Fix is off in a read-only editor, which a listing is. */
+export async function quickFix(): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) return;
+  const actions = await vscode.commands.executeCommand<vscode.CodeAction[]>(
+    "vscode.executeCodeActionProvider",
+    editor.document.uri,
+    editor.selection,
+    vscode.CodeActionKind.QuickFix.value,
+  );
+  const choices = actions.flatMap(({ title, command }) =>
+    command?.command === writeFixedCommand ? [{ label: inert(title), command }] : [],
+  );
+  if (choices.length === 0) return inform("There is no fix for this line.");
+  const { command } = await answer(vscode.window.showQuickPick(choices, { title: "Which fix?" }));
+  await vscode.commands.executeCommand(command.command, command.arguments?.[0]);
+}
+
 /** Carries out a listing's quick fix. */
 export async function writeFixed(services: Services, offer: { path: string }): Promise<void> {
   const output = await chooseOutput(offer.path, "fixed");
-  const command = { command: "graphlens.writeFixed", arguments: [{ ...offer, ...output }] };
+  const command = { command: writeFixedCommand, arguments: [{ ...offer, ...output }] };
   // The server announces the result.
   await withProgress("Fixing the model", (token) =>
     services.server.request("workspace/executeCommand", command, token),

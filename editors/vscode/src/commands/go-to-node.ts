@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Target } from "../../../view/src/contract.ts";
+import type { Matches } from "../../../view/src/results.ts";
 import { answer, isCancellation } from "../notify.ts";
-import type { Match } from "../protocol.ts";
 import type { Services } from "../services.ts";
 import { inert } from "../wording.ts";
 
@@ -9,13 +9,18 @@ interface Item extends vscode.QuickPickItem {
   target: Target;
 }
 
-function itemOf({ nodeId, value, name, op, kind }: Match): Item {
+function itemOf({ id, title, name, value }: Matches["matches"][number]): Item {
+  const isValue = ["input", "output", "weight"].includes(title);
   return {
-    label: inert(name ?? nodeId ?? ""),
-    description: inert(op ?? kind ?? ""),
+    label: inert(name ?? id),
+    description: inert(value ? `${title} · ${value}` : title),
     alwaysShow: true,
-    target: nodeId ? { nodeId } : { value: value ?? undefined },
+    target: isValue ? { value: name } : { nodeId: id },
   };
+}
+
+function unlessCancelled(error: unknown): void {
+  if (!isCancellation(error)) throw error;
 }
 
 /** The daemon searches as the user types, since a model may have millions of nodes. */
@@ -26,11 +31,11 @@ export async function goToNode({ server, models, navigation }: Services, model: 
   pick.matchOnDescription = true;
   let search = new vscode.CancellationTokenSource();
 
-  async function find(query: string): Promise<void> {
+  async function find(text: string): Promise<void> {
     search.cancel();
     const { token } = (search = new vscode.CancellationTokenSource());
     pick.busy = true;
-    const { matches, total } = await server.request("model/viewSearch", { ...params, query }, token);
+    const { matches, total } = await server.request("model/viewSearch", { ...params, text }, token);
     if (token.isCancellationRequested) return;
     const part =
       matches.length < total ? ` (the first ${matches.length} of ${total.toLocaleString("en")})` : "";
@@ -40,7 +45,7 @@ export async function goToNode({ server, models, navigation }: Services, model: 
   }
 
   const chosen = new Promise<Item | undefined>((resolve, reject) => {
-    const update = () => find(pick.value).catch((error: unknown) => isCancellation(error) || reject(error));
+    const update = () => find(pick.value).catch(unlessCancelled).catch(reject);
     pick.onDidChangeValue(update);
     pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0]));
     pick.onDidHide(() => resolve(undefined));

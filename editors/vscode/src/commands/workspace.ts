@@ -34,8 +34,9 @@ export async function checkWorkspace(services: Services): Promise<void> {
 
   const total = { error: 0, warning: 0 };
   const failures: string[] = [];
-  await withProgress(`Checking ${counted(paths.length, "model")}`, async (token, progress) => {
-    for (const model of paths) {
+  await withProgress(`Checking ${counted(paths.length, "model")}`, async (token, report) => {
+    for (const [index, model] of paths.entries()) {
+      report(`${path.basename(model)} (${index + 1} of ${paths.length})`);
       if (token.isCancellationRequested) throw new vscode.CancellationError();
       try {
         const { counts } = await services.models.hold(model, workspaceCheck, token);
@@ -45,7 +46,6 @@ export async function checkWorkspace(services: Services): Promise<void> {
         if (isCancellation(error)) throw error;
         failures.push(`${vscode.workspace.asRelativePath(model)}: ${messageOf(error)}`);
       }
-      progress.report({ increment: 100 / paths.length });
     }
   });
 
