@@ -44,11 +44,12 @@ export class Navigation {
     const name = target.nodeId ?? target.value;
     const { uri, range } = await this.#server.request("graphlens/locate", { path: model, name });
     const { start, end } = range;
-    await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
+    // After showTextDocument, the document and its problems would outlive the tab by minutes.
+    await vscode.commands.executeCommand("vscode.open", vscode.Uri.parse(uri), {
       viewColumn: visibleTextOf(model)?.viewColumn ?? this.#graphs.columnBeside(model),
       selection: name ? new vscode.Range(start.line, start.character, end.line, end.character) : undefined,
       preserveFocus,
-    });
+    } satisfies vscode.TextDocumentShowOptions);
   }
 
   async showGraph(model: string): Promise<void> {

@@ -191,10 +191,10 @@ test("the workspace's models are checked, and follow the settings", async ({ cod
 
   await code.open("a/good.onnx");
   await expect(code.status).toContainText("no errors");
-  code.server.configure({ "graphlens.inputShapes": { image: [1, 4, 32, 32], absent: [1] } });
+  code.configure({ "graphlens.inputShapes": { image: [1, 4, 32, 32], absent: [1] } });
   await expect(code.status).toContainText("1 error");
   await expect(code.node("Conv")).toHaveClass(/error/);
-  code.server.configure({});
+  code.configure({});
   await expect(code.status).toContainText("no errors");
 
   code.write("graphlens.toml", "input-shapes.image = [1, 4, 32, 32]\n");
@@ -225,8 +225,7 @@ test("a workspace chooses the program only once it is trusted, and a failing one
 }) => {
   const program = code.path("own-graphlens");
   fs.writeFileSync(program, '#!/bin/sh\ntouch "$0.ran"\nexit 1\n', { mode: 0o755 });
-  const settings = { "graphlens.path": "own-graphlens", "graphlens.inputShapes": { image: [1, 4, 32, 32] } };
-  code.write(".vscode/settings.json", JSON.stringify(settings));
+  code.configure({ "graphlens.path": "own-graphlens", "graphlens.inputShapes": { image: [1, 4, 32, 32] } });
   await code.openGraph("trust.onnx", "whole");
   await expect(code.status).toContainText("1 error");
   await code.run("graphlens: Restart Server");

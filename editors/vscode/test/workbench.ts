@@ -27,12 +27,16 @@ export class Workbench {
     const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
     try {
       server.configure(settings);
+      // VS Code may miss a settings file whose folder is new.
+      fs.mkdirSync(path.join(server.workspace, ".vscode"), { recursive: true });
       await page.goto(await server.start(flags), { timeout: 120_000 });
       const script = path.join(server.workspace, "export.py");
       fs.copyFileSync(path.join(import.meta.dirname, "export.py"), script);
       execFileSync(tool("GRAPHLENS_PYTHON"), [script, server.file(".")]);
       await expect(page.getByRole("treeitem", { name: "export.py" })).toBeVisible({ timeout: 120_000 });
-      await work(new Workbench(page, server));
+      const workbench = new Workbench(page, server);
+      await workbench.#awaitExtension();
+      await work(workbench);
     } finally {
       await page.close();
       await server.dispose();
@@ -51,6 +55,10 @@ export class Workbench {
   write(name: string, content: string | Buffer): void {
     fs.mkdirSync(path.dirname(this.path(name)), { recursive: true });
     fs.writeFileSync(this.path(name), content);
+  }
+
+  configure(settings: object): void {
+    this.write(".vscode/settings.json", JSON.stringify(settings));
   }
 
   async open(name: string): Promise<void> {
@@ -141,6 +149,17 @@ export class Workbench {
       const cursor = await top(this.page.locator(".editor-instance .line-numbers.active-line-number"));
       expect(cursor).toBe(await top(this.line(text)));
     }).toPass({ timeout: 60_000 });
+  }
+
+  /** A model that is opened before VS Code has read the extension's manifest is shown as plain text. */
+  async #awaitExtension(): Promise<void> {
+    await expect(async () => {
+      // An open palette does not learn of new commands.
+      await this.page.keyboard.press("Escape");
+      await this.#openPalette(">graphlens: Show Log");
+      await expect(this.choices.first()).toContainText("graphlens: Show Log", { timeout: 2000 });
+    }).toPass({ timeout: 120_000 });
+    await this.page.keyboard.press("Escape");
   }
 
   async #openPalette(text: string): Promise<void> {

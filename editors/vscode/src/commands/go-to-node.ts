@@ -10,7 +10,7 @@ interface Item extends vscode.QuickPickItem {
 }
 
 function itemOf({ id, title, name, value }: Matches["matches"][number]): Item {
-  const isValue = ["input", "output", "weight"].includes(title);
+  const isValue = /^(input|output):/.test(id);
   return {
     label: inert(name ?? id),
     description: inert(value ? `${title} · ${value}` : title),
