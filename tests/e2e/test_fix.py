@@ -190,6 +190,12 @@ def test_the_command_points_to_the_offered_fixes(cli, save, tmp_path):
     cli.run("check", path, code=0)
 
 
+def test_the_offered_cast_keeps_fractions(rpc, save):
+    model = parse("g (int64[2] k, float[2] x) => (float[2] y) { y = Add(k, x) }")
+    (fault,) = rpc.call("model/check", path=save(model))["diagnostics"]
+    assert [fix["title"] for fix in fault["fixes"]] == ["Cast 'k' to float32"]
+
+
 def test_fixing_the_cases_brings_in_no_error_and_leaves_no_safe_fix(rpc, shared, tmp_path, subtests):
     folder = shared / "cases" / "onnx"
     for case in json.loads((folder / "cases.json").read_text()):

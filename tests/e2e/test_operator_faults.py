@@ -118,6 +118,15 @@ FAULTS = [
     (QUANTIZATION, "uint8[1,1,2,2] x, uint8[3,1,1,1] w, float s, uint8 z, float[«2|3»] t",
      "QLinearConv(x, s, z, w, t, z, s, z)"),
     (SHAPE, "bool[«2|1»] c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = {BRANCH}>"),
+    (SHAPE, "float[4] x, int64«|[1]» k = {2}", "y, at = TopK(x, k)"),
+    (SHAPE, "float[2,3] x, int64«|[1]» axes = {1}", "ReduceMean(x, axes)"),
+    (SHAPE, "float[2,1] x, int64«|[1]» axes = {1}", "Squeeze(x, axes)"),
+    (SHAPE, "float[1,«4,9|9,4»] boxes, float[1,2,9] scores", "NonMaxSuppression(boxes, scores)"),
+    (SHAPE, "float[1,9,4] boxes, float[1,«9,2|2,9»] scores", "NonMaxSuppression(boxes, scores)"),
+    (SHAPE, "float[2,4,8,8] x, float[3,«5|4»] rois, int64[3] at", "RoiAlign(x, rois, at)"),
+    (SHAPE, "float[2,3,4] x, float[4«,1|»] scale", "LayerNormalization(x, scale)"),
+    (SHAPE, "float[3,5] x, int64[3«,1|»] labels", "SoftmaxCrossEntropyLoss(x, labels)"),
+    (ATTRIBUTE, f"{IMAGE}, float[4,1,3,3] w", "ConvTranspose<strides=[2,2], output_padding=[«2|1»,1]>(x, w)"),
     (SIGNATURE, "bool c, float[2] x", f"If(c) <then_branch = {BRANCH}, else_branch = g ()"
     f" => (float[2] r«, float[2] q|») {{ r = Neg(x) «q = Neg(x)|» }}>"),
     (SIGNATURE, "bool c, float[2] x", f"If(c) <then_branch = {BRANCH},"
@@ -179,3 +188,23 @@ def test_a_fault_is_one_error_at_its_node_and_its_twin_has_none(rpc, save, fault
         assert [(each["code"], each["node"]) for each in found if each["severity"] == "error"] == expected, (
             found
         )
+
+
+@pytest.mark.parametrize(
+    ("constant", "node", "shape", "codes"),
+    [
+        ("int64 to = {3}", "Expand(x, to)", [2, 3], [SHAPE]),
+        ("int64[1,2] to = {4,4}", "ConstantOfShape(to)", [4, 4], [SHAPE]),
+        ("int64[1] axes = {1}", "ReduceMax<keepdims=2>(x, axes)", [2], []),
+    ],
+)
+def test_what_runtimes_tolerate_is_no_error(rpc, save, constant, node, shape, codes):
+    model = onnx.parser.parse_model(f"""<ir_version: 10, opset_import: ["" : 21]>
+        net (float[2,1] x) => (int64[?] size) <{constant}> {{ y = {node} size = Shape(y) }}""")
+    assert runs(model)
+    path = save(model)
+    found = [(d["code"], d["severity"]) for d in rpc.call("model/check", path=path)["diagnostics"]]
+    assert [each for each in found if each[0] == SHAPE or each[1] == "error"] == [
+        (c, "warning") for c in codes
+    ]
+    assert rpc.call("model/node", path=path, name="y")["outputs"][0]["shape"] == shape

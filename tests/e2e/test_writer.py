@@ -132,13 +132,24 @@ def test_external_data_follows_to_another_folder(rpc, tmp_path, options, expecte
     assert len(apply(rpc, path, folder / "again.onnx")["files"]) == 1
 
 
-def test_other_data_of_that_name_is_not_replaced_unasked(cli, tmp_path):
+def test_other_data_of_that_name_is_never_replaced(cli, tmp_path):
     path = save_external(net(), tmp_path / "from" / "net.onnx", location="weights.bin")
     (tmp_path / "to").mkdir()
     (tmp_path / "to" / "weights.bin").write_bytes(b"\1" * 4096)
-    assert "weights.bin exists" in cli.run("fix", path, "-o", tmp_path / "to" / "out.onnx", code=2).err
-    assert files_in(tmp_path / "to") == ["weights.bin"]
+    cli.run("fix", path, "-o", tmp_path / "to" / "out.onnx", "--force", code=0)
+    assert files_in(tmp_path / "to") == ["out.onnx", "out.onnx.data", "weights.bin"]
     assert (tmp_path / "to" / "weights.bin").read_bytes() == b"\1" * 4096
+    Original(path).assert_same_meaning(tmp_path / "to" / "out.onnx")
+
+
+def test_a_model_can_be_written_beside_one_in_a_cache_of_links(rpc, tmp_path):
+    blob = save_external(net(), tmp_path / "blobs" / "net.onnx", location="weights.bin")
+    snapshot = tmp_path / "snapshot"
+    snapshot.mkdir()
+    for name in ("net.onnx", "weights.bin"):
+        (snapshot / name).symlink_to(f"../blobs/{name}")
+    assert apply(rpc, snapshot / "net.onnx", snapshot / "out.onnx")["errors"] == 0
+    Original(blob).assert_same_meaning(snapshot / "out.onnx")
 
 
 def test_a_small_part_takes_only_its_own_data(rpc, tmp_path):

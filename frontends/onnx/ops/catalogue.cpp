@@ -159,8 +159,10 @@ OpLookup find_outside_opset(const std::vector<const pb::OpSchema*>& versions, st
   OpProblem problem{.code = Code::opset_mismatch, .quirk = quirks::op_outside_opset};
   if (later != versions.end()) {
     const int since = (*later)->since_version();
-    problem.message = fmt::format("uses an op that exists only from opset {}, but the model imports opset {}",
-                                  since, version);
+    problem.message = fmt::format(
+        "uses an op that {} opset {}, but the model imports opset {}",
+        versions.front()->since_version() <= version ? "is deprecated before" : "exists only from", since,
+        version);
     problem.help =
         fmt::format("Export with opset {} or later, or write the op in terms of older ones.", since);
     return {schema_of(**later, true), std::move(problem)};

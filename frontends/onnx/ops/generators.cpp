@@ -40,7 +40,8 @@ void constant(OpContext& op) {
 }
 
 void constant_of_shape(OpContext& op) {
-  require_rank(op, 0, 1);
+  require_rank_at_least(op, 0, 1);
+  expect_vector(op, 0);
   Fact fill{Type::tensor(DType::float32, Dims{1}), std::nullopt, std::vector{0.0}};
   if (const Attribute* value = op.attribute("value")) {
     if (element_count(value->tensors().front()->dims) != 1)

@@ -60,7 +60,8 @@ void layer_normalization(OpContext& op) {
   for (const std::size_t slot : {1UZ, 2UZ}) {
     // Runtimes also take the parameters flat.
     const Shape& parameter = op.shape(slot);
-    const bool may_be_flat = parameter && !conflict(product(*parameter), normalized);
+    const bool may_be_flat =
+        parameter && parameter->size() == 1 && !conflict(product(*parameter), normalized);
     if (!may_be_flat) require_broadcast_to(op, slot, *dims, 0);
   }
   Dims statistics = *dims;

@@ -35,8 +35,9 @@ void reduce_contents(OpContext& op, const Dims& result) {
 }
 
 void reduce(OpContext& op) {
+  require_rank(op, 1, 1);
   const Shape& dims = op.shape(0);
-  const bool keeps_axes = op.integer("keepdims", 1) != 0;
+  const bool keeps_axes = op.integer("keepdims", 1) == 1;
   const auto [is_given, axes] = list_argument(op, "axes", 1);
   if (is_given && !axes) {
     if (dims && keeps_axes) op.set_shape(0, Dims(dims->size()));
@@ -60,10 +61,11 @@ void arg_extreme(OpContext& op) {
   if (!dims) return;
   std::vector<bool> is_reduced(dims->size());
   is_reduced[normalize_axis(op, op.integer("axis", 0), dims->size())] = true;
-  op.set_shape(0, reduced(*dims, is_reduced, op.integer("keepdims", 1) != 0));
+  op.set_shape(0, reduced(*dims, is_reduced, op.integer("keepdims", 1) == 1));
 }
 
 void top_k(OpContext& op) {
+  require_rank(op, 1, 1);
   require_single(op, 1);
   Shape dims = op.shape(0);
   if (!dims) return;
@@ -96,6 +98,22 @@ void along_axis(OpContext& op) {
   op.set_shape(0, dims);
 }
 
+void cross_entropy(OpContext& op) {
+  constexpr std::size_t labels = 1;
+  constexpr std::size_t weights = 2;
+  require_one_of(op, "reduction", {"none", "sum", "mean"});
+  require_rank_at_least(op, 0, 2);
+  require_rank(op, weights, 1);
+  require_equal(op, {0, 1}, {weights, 0}, "the number of classes");
+  if (const Shape& scores = op.shape(0)) {
+    require_rank(op, labels, scores->size() - 1);
+    for (std::int64_t axis = 0; axis + 1 < std::ssize(*scores); ++axis)
+      require_equal(op, {0, axis == 0 ? 0 : axis + 1}, {labels, axis}, "all axes but that of the classes");
+  }
+  op.set_shape(0, op.string("reduction", "mean") == "none" ? op.shape(labels) : Dims());
+  op.set_shape(1, op.shape(0));
+}
+
 constexpr auto rules = std::to_array<Rule>({
     {"ArgMax ArgMin", arg_extreme},
     {"CumProd CumSum", cumulative},
@@ -103,6 +121,7 @@ constexpr auto rules = std::to_array<Rule>({
     {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
      "ReduceSumSquare",
      reduce},
+    {"SoftmaxCrossEntropyLoss", cross_entropy},
     {"TopK", top_k},
 });
 

@@ -99,6 +99,7 @@ void flatten(OpContext& op) {
 }
 
 void squeeze(OpContext& op) {
+  require_rank(op, 1, 1);
   const Shape& dims = op.shape(0);
   const auto [is_given, axes] = list_argument(op, "axes", 1);
   if (!dims || (is_given && !axes)) return;
@@ -180,7 +181,7 @@ void repeat_contents(OpContext& op) {
 }
 
 void expand(OpContext& op) {
-  require_rank(op, 1, 1);
+  expect_vector(op, 1);
   const Shape& dims = op.shape(0);
   Shape target = shape_from_contents(op, 1);
   if (!dims || !target) return;

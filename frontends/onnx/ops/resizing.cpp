@@ -26,13 +26,18 @@ Dim scaled(const Dim& size, double scale) {
              : Dim();
 }
 
-void require_one_for_each(const OpContext& op, std::size_t slot, std::size_t axis_count) {
+void require_one_for_each(OpContext& op, std::size_t slot, std::size_t axis_count) {
+  const Shape& shape = op.shape(slot);
+  if (shape && !conflict(product(*shape), static_cast<std::int64_t>(axis_count))) {
+    expect_vector(op, slot);
+    return;
+  }
   require_rank(op, slot, 1);
   require_size(op, {slot, 0}, static_cast<std::int64_t>(axis_count), "one for each resized axis");
 }
 
 /// The new size of each of the axes.
-Dims sizes_by_scales(const OpContext& op, std::size_t slot, const Numbers& axes) {
+Dims sizes_by_scales(OpContext& op, std::size_t slot, const Numbers& axes) {
   auto scales = reals_of(op.input(slot));
   if (const Attribute* written = op.attribute("scales")) {
     if (written->reals().size() != axes.size())
@@ -57,7 +62,7 @@ Dims sizes_by_scales(const OpContext& op, std::size_t slot, const Numbers& axes)
   return sizes;
 }
 
-Dims sizes_as_given(const OpContext& op, std::size_t slot, const Numbers& axes) {
+Dims sizes_as_given(OpContext& op, std::size_t slot, const Numbers& axes) {
   require_one_for_each(op, slot, axes.size());
   Dims sizes = shape_from_contents(op, slot).value_or(Dims(axes.size()));
   if (std::ranges::any_of(sizes, [](const Dim& size) { return provably_less(size, 0); })) {

@@ -27,10 +27,10 @@ void add_own_knowledge(OpSchema& schema) {
   if (schema.domain == "ai.onnx.ml" && schema.name == "ArrayFeatureExtractor")
     mend_array_feature_extractor(schema);
   if (!schema.domain.empty()) return;
-  for (const auto rules :
-       {elementwise_rules(), generator_rules(), reshaping_rules(), slicing_rules(), gathering_rules(),
-        resizing_rules(), reduction_rules(), matrix_rules(), window_rules(), normalization_rules(),
-        recurrent_rules(), quantization_rules(), signal_rules(), container_rules(), control_flow_rules()}) {
+  for (const auto rules : {elementwise_rules(), generator_rules(), reshaping_rules(), slicing_rules(),
+                           gathering_rules(), resizing_rules(), detection_rules(), reduction_rules(),
+                           matrix_rules(), window_rules(), normalization_rules(), recurrent_rules(),
+                           quantization_rules(), signal_rules(), container_rules(), control_flow_rules()}) {
     for (const Rule& rule : rules) {
       if (schema.since_version >= rule.since_version && is_among(schema.name, rule.ops))
         schema.infer = rule.infer;

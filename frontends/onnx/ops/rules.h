@@ -25,6 +25,7 @@ std::span<const Rule> reshaping_rules();
 std::span<const Rule> slicing_rules();
 std::span<const Rule> gathering_rules();
 std::span<const Rule> resizing_rules();
+std::span<const Rule> detection_rules();
 std::span<const Rule> reduction_rules();
 std::span<const Rule> matrix_rules();
 std::span<const Rule> window_rules();

@@ -61,6 +61,17 @@ void require_rank_at_least(const OpContext& op, std::size_t slot, std::size_t ra
           port_name(op, slot), op.show(slot));
 }
 
+void expect_vector(OpContext& op, std::size_t slot) {
+  const Shape& shape = op.shape(slot);
+  if (!op.input(slot).elements && is_integer(op.dtype(slot))) require_rank(op, slot, 1);
+  if (!shape || shape->size() == 1) return;
+  op.report({.message = fmt::format("is specified to take rank 1 as {}, but is given {}", port_name(op, slot),
+                                    op.show(slot)),
+             .blames = {Blame::shape(slot)},
+             .severity = Severity::warning,
+             .help = "onnxruntime reads it as a flat list; other runtimes may refuse it."});
+}
+
 void require_single(const OpContext& op, std::size_t slot) {
   const Shape& shape = op.shape(slot);
   if (!shape || std::ranges::none_of(*shape, [](const Dim& dim) { return conflict(dim, 1); })) return;

@@ -25,6 +25,8 @@ std::vector<bool> axis_flags(const OpContext& op, std::span<const std::int64_t> 
 /// Each passes where the rank is unknown.
 void require_rank(const OpContext& op, std::size_t slot, std::size_t rank);
 void require_rank_at_least(const OpContext& op, std::size_t slot, std::size_t rank);
+/// For a list that runtimes read whatever its rank, if it is constant: another rank than 1 is then a warning.
+void expect_vector(OpContext& op, std::size_t slot);
 /// A tensor of one element, whatever its rank.
 void require_single(const OpContext& op, std::size_t slot);
 

@@ -195,6 +195,10 @@ Shape conv_transpose_shape(const OpContext& op) {
   Dims result{op.dim(0, 0), channels};
   for (std::size_t axis = 0; axis < count; ++axis) {
     const Dim size = spatial(op, 0, axis);
+    if (extra[axis] >= std::max(window->strides[axis], window->dilations[axis])) {
+      op.fail_attribute("output_padding", "[{}], but each must be below its axis's stride or dilation",
+                        fmt::join(extra, ", "));
+    }
     const Dim unpadded = ((size - 1) * window->strides[axis]) + extra[axis] + window->reach(axis);
     if (!asked.empty()) {
       result.emplace_back(asked[asked.size() - count + axis]);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 #include <set>
 
 #include "core/io/weights.h"
@@ -105,6 +106,14 @@ bool WeightFiles::is_mostly_waste() const {
   return needed < copied / 2;
 }
 
+bool WeightFiles::meets_other_file() const {
+  return std::ranges::any_of(used_ | std::views::keys, [&](const ExternalFile* file) {
+    std::error_code unknown;
+    return !is_reached(*file) && fs::exists(fs::symlink_status(destination_of(file->location), unknown)) &&
+           !has_copy_there(*file);
+  });
+}
+
 void WeightFiles::start_packing(bool takes_embedded) {
   is_packing_ = true;
   takes_embedded_ = takes_embedded;
@@ -121,6 +130,11 @@ bool WeightFiles::is_reached(const ExternalFile& file) const {
   return there.status == ExternalFile::Status::found && is_same_file(there.stamp, file.stamp);
 }
 
+bool WeightFiles::has_copy_there(const ExternalFile& file) const {
+  const ExternalFile there = look_from_output(file);
+  return there.status == ExternalFile::Status::found && has_same_content(file, there.path, request_->task);
+}
+
 std::string WeightFiles::destination_of(std::string_view location) const {
   return (fs::path(request_->path).parent_path() / location).lexically_normal();
 }
@@ -135,10 +149,8 @@ void WeightFiles::stage(std::deque<AtomicFile>& files) const {
 }
 
 void WeightFiles::stage_copy(const ExternalFile& file, std::deque<AtomicFile>& files) const {
-  const ExternalFile there = look_from_output(file);
-  if (there.status == ExternalFile::Status::found && has_same_content(file, there.path, request_->task))
-    return;
-  AtomicFile& copy = files.emplace_back(destination_of(file.location), request_->force);
+  if (has_copy_there(file)) return;
+  AtomicFile& copy = files.emplace_back(destination_of(file.location), /*force=*/false);
   const auto reader = file_source(file.path, file.stamp)->open();
   copy_range(*reader, {0, file.stamp.size}, request_->task,
              [&](std::string_view piece) { copy.write(piece); });

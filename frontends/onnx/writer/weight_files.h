@@ -29,6 +29,8 @@ class WeightFiles {
 
   /// Whether most of what would be copied is named by no tensor that `relocate` has seen.
   [[nodiscard]] bool is_mostly_waste() const;
+  /// Whether a file that would be copied finds another under its name, which may be some other model's.
+  [[nodiscard]] bool meets_other_file() const;
   /// From now on, `relocate` moves external data to the new file and, if asked, large embedded data too.
   void start_packing(bool takes_embedded);
 
@@ -43,6 +45,7 @@ class WeightFiles {
 
   [[nodiscard]] ExternalFile look_from_output(const ExternalFile& file) const;
   [[nodiscard]] bool is_reached(const ExternalFile& file) const;
+  [[nodiscard]] bool has_copy_there(const ExternalFile& file) const;
   [[nodiscard]] std::string destination_of(std::string_view location) const;
   Relocation pack(const Tensor& tensor, std::uint64_t size);
   void stage_copy(const ExternalFile& file, std::deque<AtomicFile>& files) const;

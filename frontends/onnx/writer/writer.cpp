@@ -73,7 +73,7 @@ std::vector<WrittenFile> ModelWriter::write(const Model& model, const WriteReque
   const Relocate relocate = [&](const Tensor& tensor) { return weights.relocate(tensor); };
   WireMessage message = encode_model(model, relocate);
   const bool is_too_large = message.size() > largest_file_;
-  if (is_too_large || (request.may_repack && weights.is_mostly_waste())) {
+  if (is_too_large || (request.may_repack && weights.is_mostly_waste()) || weights.meets_other_file()) {
     weights.start_packing(is_too_large);
     message = encode_model(model, relocate);
   }
