@@ -6,6 +6,7 @@
 #include <span>
 
 #include "daemon/log.h"
+#include "daemon/memory.h"
 #include "daemon/methods/methods.h"
 #include "daemon/server/server.h"
 #include "daemon/services.h"
@@ -30,6 +31,7 @@ constexpr std::string_view usage =
 [[noreturn]] void run(bool inherits_socket) {
   // SIGIO comes when a writer opens a file just as the watcher probes it; SIGXFSZ is a write that fails.
   for (const int signal : {SIGPIPE, SIGIO, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
+  tune_allocator();
 
   Services services{.options = DaemonOptions::from_environment(),
                     .build = build_id_of("/proc/self/exe"),

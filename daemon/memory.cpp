@@ -8,6 +8,12 @@
 
 namespace graphlens {
 
+void tune_allocator() {
+  // A save needs as much as the save before last has freed, and the system would clear it all first.
+  constexpr long kept_for_milliseconds = 60'000;
+  mi_option_set_default(mi_option_purge_delay, kept_for_milliseconds);
+}
+
 MemoryUse memory_use() {
   MemoryUse use;
   std::ifstream status("/proc/self/status");

@@ -9,6 +9,9 @@ struct MemoryUse {
   std::size_t peak = 0;
 };
 
+/// Call once, at the start.
+void tune_allocator();
+
 /// Of this process, in bytes.
 MemoryUse memory_use();
 

@@ -4,6 +4,18 @@
 #include <unordered_map>
 
 namespace graphlens {
+namespace {
+
+/// A name's id lies with its text, so in a large model each costs a cache miss unless it is asked for early.
+template <class Record>
+void prefetch_names(const std::vector<const Record*>& records, std::size_t position) {
+  constexpr std::size_t distance = 12;
+  if (position + (2 * distance) >= records.size()) return;
+  __builtin_prefetch(records[position + (2 * distance)]);
+  __builtin_prefetch(records[position + distance]->name.text().data());
+}
+
+}  // namespace
 
 IndexBuilder::IndexBuilder(Index& index) : index_(index), scope_(index.model().store.name_count()) {}
 
@@ -39,7 +51,10 @@ std::vector<ValueId> IndexBuilder::add_graph(GraphEntry entry) {
   define_values(id);
   attach_declarations(id);
   std::vector<ValueId> outer_reads;
-  for (const NodeId node : IdRange(index_[id].nodes)) resolve_node(node, outer_reads);
+  for (const NodeId node : IdRange(index_[id].nodes)) {
+    prefetch_names(graph.nodes, index_[id].nodes.position_of(node));
+    resolve_node(node, outer_reads);
+  }
 
   for (const Declaration* output : graph.outputs) {
     const ValueId value = scope_[output->name.id()];
@@ -67,37 +82,47 @@ void IndexBuilder::define_values(GraphId id) {
   const std::size_t first_value = index_.values_.size();
 
   for (const Declaration* input : graph.inputs) {
-    entry.inputs.push_back(
-        define({.name = input->name, .declaration = input, .graph = id, .kind = ValueKind::input}));
+    entry.inputs.push_back(define(input->name, id, ValueKind::input));
+    index_.values_[entry.inputs.back()].declaration = input;
   }
-  for (const Tensor* tensor : graph.initializers) {
+  for (std::size_t position = 0; position < graph.initializers.size(); ++position) {
+    prefetch_names(graph.initializers, position);
+    const Tensor* tensor = graph.initializers[position];
     const ValueId known = scope_[tensor->name.id()];
-    if (known && index_[known].graph == id && index_[known].initializer == nullptr) {
-      index_.values_[known].initializer = tensor;
-    } else {
-      define({.name = tensor->name, .initializer = tensor, .graph = id, .kind = ValueKind::initializer});
-    }
+    const bool is_default = known && index_[known].graph == id && index_[known].initializer == nullptr;
+    index_.values_[is_default ? known : define(tensor->name, id, ValueKind::initializer)].initializer =
+        tensor;
   }
 
   entry.nodes = {index_.nodes_.size(), graph.nodes.size()};
   std::size_t edge_count = index_.edges_.size();
-  for (const Node* node : graph.nodes) {
-    const NodeId node_id = index_.nodes_.add({.node = node,
-                                              .graph = id,
-                                              .first_input = static_cast<std::uint32_t>(edge_count),
-                                              .input_count = static_cast<std::uint32_t>(node->inputs.size()),
-                                              .outputs = {index_.values_.size(), node->outputs.size()}});
+  for (std::size_t position = 0; position < graph.nodes.size(); ++position) {
+    prefetch_names(graph.nodes, position);
+    const Node* node = graph.nodes[position];
+    // Entries are filled in place: copying one that was just built field by field stalls the processor.
+    const NodeId node_id = index_.nodes_.add({});
+    Index::NodeEntry& added = index_.nodes_[node_id];
+    added.node = node;
+    added.graph = id;
+    added.first_input = static_cast<std::uint32_t>(edge_count);
+    added.input_count = static_cast<std::uint32_t>(node->inputs.size());
+    added.outputs = {index_.values_.size(), node->outputs.size()};
     edge_count += node->inputs.size();
     index_.node_by_serial_[node->serial] = node_id;
     index_.has_control_inputs_ |= !node->details->control_inputs.empty();
-    for (const Name output : node->outputs) define({.name = output, .graph = id, .producer = node_id});
+    for (const Name output : node->outputs)
+      index_.values_[define(output, id, ValueKind::output)].producer = node_id;
   }
   index_.edges_.resize(edge_count);
   entry.values = {first_value, index_.values_.size() - first_value};
 }
 
-ValueId IndexBuilder::define(ValueEntry entry) {
-  const ValueId id = index_.values_.add(entry);
+ValueId IndexBuilder::define(Name name, GraphId graph, ValueKind kind) {
+  const ValueId id = index_.values_.add({});
+  ValueEntry& entry = index_.values_[id];
+  entry.name = name;
+  entry.graph = graph;
+  entry.kind = kind;
   if (entry.name.empty()) return id;
   const ValueId earlier = scope_[entry.name.id()];
   const bool is_local = earlier && index_[earlier].graph == entry.graph;

@@ -19,7 +19,7 @@ class IndexBuilder {
   /// Returns the values that it reads from enclosing graphs.
   std::vector<ValueId> add_graph(GraphEntry entry);
   void define_values(GraphId id);
-  ValueId define(ValueEntry entry);
+  ValueId define(Name name, GraphId graph, ValueKind kind);
   void attach_declarations(GraphId id);
   void resolve_node(NodeId id, std::vector<ValueId>& outer_reads);
   void add_subgraphs(NodeId id, std::vector<ValueId>& outer_reads);

@@ -13,8 +13,9 @@
 namespace graphlens {
 
 /// Finds, in a list of the revision before, the record that was read from the same bytes, wherever it has
-/// moved. Records mostly keep their order, so the successor of the last match is tried first, and nothing is
-/// hashed until that fails. Bytes are always compared: a hash alone never decides.
+/// moved. Records mostly keep their order, so the search starts after the last match, and nothing is
+/// hashed until searching has cost more than that would. Bytes are always compared: a hash alone never
+/// decides.
 template <class Record>
 class RecordMatcher {
  public:
@@ -23,8 +24,8 @@ class RecordMatcher {
   /// Null if there is none. Each record is given out once.
   const Record* take(std::string_view bytes) {
     if (before_.empty()) return nullptr;
-    if (next_ < before_.size() && !is_taken_[next_] && before_[next_]->encoded == bytes)
-      return take_at(next_);
+    if (next_ < before_.size() && holds(next_, bytes)) return take_at(next_);
+    if (steps_ < 2 * before_.size()) return search(bytes);
     if (buckets_.empty()) hash_the_rest();
     for (std::uint32_t* link = &bucket_of(bytes); *link != none;) {
       if (is_taken_[*link]) {
@@ -40,6 +41,18 @@ class RecordMatcher {
 
  private:
   static constexpr std::uint32_t none = UINT32_MAX;
+
+  [[nodiscard]] bool holds(std::size_t position, std::string_view bytes) const {
+    return !is_taken_[position] && before_[position]->encoded == bytes;
+  }
+
+  const Record* search(std::string_view bytes) {
+    for (std::size_t step = 0, position = next_; step < before_.size(); ++step, ++position, ++steps_) {
+      if (position == before_.size()) position = 0;
+      if (holds(position, bytes)) return take_at(position);
+    }
+    return nullptr;
+  }
 
   const Record* take_at(std::size_t position) {
     is_taken_[position] = true;
@@ -65,6 +78,7 @@ class RecordMatcher {
   std::span<const Record* const> before_;
   std::vector<bool> is_taken_;
   std::size_t next_ = 0;
+  std::size_t steps_ = 0;
   std::vector<std::uint32_t> buckets_;
   std::vector<std::uint32_t> chain_;
 };
