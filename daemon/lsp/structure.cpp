@@ -189,6 +189,8 @@ Json folding_ranges(Request& /*request*/, Subject& subject) {
   return folds;
 }
 
+bool is_telling(const Type& type) { return spell_type(type) != "?"; }
+
 Json inlay_hints(Request& request, Subject& subject) {
   constexpr int type_hint = 1;
   constexpr int parameter_hint = 2;
@@ -197,8 +199,7 @@ Json inlay_hints(Request& request, Subject& subject) {
   Json hints = Json::array();
   for (const auto& [at, value, range] : subject.text().mentions_on(lines.begin.line, lines.end.line)) {
     request.task().throw_if_cancelled();
-    if (at.part == Part::output && value && !subject.pages.is_listing() &&
-        analysis.type(value).kind != TypeKind::unknown) {
+    if (at.part == Part::output && value && !subject.pages.is_listing() && is_telling(analysis.type(value))) {
       hints.push_back({{"position", position_json(subject.pages.range_on(subject.page, range).end)},
                        {"label", ": " + spell_type(analysis.type(value))},
                        {"kind", type_hint}});

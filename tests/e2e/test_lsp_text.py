@@ -150,6 +150,11 @@ def test_navigation_hints_and_symbols(either):
     assert document.call("foldingRange")[0]["startLine"] == graph["range"]["start"]["line"]
 
 
+def test_a_value_of_which_nothing_is_known_has_no_hint(own):
+    document = own(HEADER + "g (float[2] x) => (float[2] y) { a = Rellu(x)  b = Abs(a)  y = Neg(x) }")
+    assert [hint["label"] for hint in document.call("inlayHint")] == [": float32[2]"]
+
+
 def complete(document, old, typed):
     """Types in place of `old`, with the cursor at the bar."""
     document.problems()

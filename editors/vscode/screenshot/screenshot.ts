@@ -7,6 +7,8 @@ import { Workbench } from "../test/workbench.ts";
 const settings = {
   "breadcrumbs.enabled": false,
   "editor.fontSize": 13,
+  "editor.hover.above": false,
+  "window.autoDetectColorScheme": false,
   "window.commandCenter": false,
   "workbench.activityBar.location": "hidden",
   "workbench.colorTheme": "Dark Modern",
@@ -14,11 +16,13 @@ const settings = {
 
 test("the picture for the README", ({ browser }) =>
   Workbench.use(browser, { settings, flags: ["--disable-workspace-trust"] }, async (code) => {
+    await code.page.setViewportSize({ width: 1280, height: 860 });
     await code.run("View: Toggle Primary Side Bar Visibility");
     await code.showProblems();
     await code.openGraph("classifier.onnx", "broken");
     await code.problem("shape-mismatch").click();
     await expect(code.node("MatMul")).toHaveClass(/selected/);
-    await code.page.mouse.move(0, 0);
+    await code.line("MatMul(features").getByText("head").hover();
+    await expect(code.page.locator(".monaco-hover:visible")).toContainText("mean");
     await code.page.screenshot({ path: path.join(root, "docs/images/vscode.png") });
   }));

@@ -9,7 +9,7 @@ import type { Server } from "./server.ts";
 
 type Side = "before" | "after" | "preview";
 
-/** The URI says all, so that a restored window can show the diff again. */
+/** The URI says all that is needed to make its text. */
 function sideUri(model: string, side: Side, comparison: Comparison): vscode.Uri {
   const query = JSON.stringify(comparison);
   return vscode.Uri.from({ scheme: comparisonScheme, path: `${model}.${side}.graph`, query });

@@ -4,7 +4,7 @@ import type { Server } from "./server.ts";
 
 /**
  * Starts the server for the documents that it serves. The language client provides listings only while it
- * runs; this provider stands in for it when a window is restored, and renews them after a restart.
+ * runs; this provider stands in for it meanwhile, and renews them after a restart.
  */
 export function serveDocuments(server: Server): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri>();

@@ -17,7 +17,9 @@ const test = base.extend<{ code: Workbench }, { window: Workbench }>({
     await window.run("View: Close All Editors");
     await expect(window.tabs).toHaveCount(0);
     await expect(window.problemCounts).toHaveText(/^\s*0\s+0\s*$/);
-    for (const file of fs.globSync("**/*.onnx*", { cwd: window.path(".") })) fs.rmSync(window.path(file));
+    for (const name of fs.globSync("*", { cwd: window.path(".") })) {
+      if (name !== "export.py") fs.rmSync(window.path(name), { recursive: true });
+    }
   },
 });
 
@@ -174,6 +176,13 @@ test("a text model is checked as it is typed, and other text is left alone", asy
   await expect(code.status).toContainText("1 error");
   await expect(code.problemCounts).toHaveText(/^\s*1\s+0\s*$/);
 
+  await code.page.keyboard.press("Backspace");
+  await code.page.keyboard.press("Backspace");
+  await code.run("Trigger Suggest");
+  await expect(code.page.locator(".suggest-widget .monaco-list-row.focused")).toContainText("Relu(X) -> Y");
+  await code.page.keyboard.press("Enter");
+  await expect(code.status).toContainText("no errors");
+
   await code.run("File: Revert File");
   await code.press("Show Graph");
   await expect(code.node("Relu")).toBeVisible();
@@ -216,8 +225,9 @@ test("everything comes back after the daemon dies, and after the window is reloa
   await expect(code.node("MatMul")).toHaveClass(/error/);
 
   await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
-  await expect(code.line("Add(scores, bais)")).toBeVisible();
   await expect(code.node("MatMul")).toHaveClass(/error/);
+  await code.graph.getByRole("button", { name: "Text view" }).click();
+  await expect(code.line("Add(scores, bais)")).toBeVisible();
 });
 
 test("a workspace chooses the program only once it is trusted, and a failing one is reported", async ({
@@ -242,7 +252,7 @@ test("a workspace chooses the program only once it is trusted, and a failing one
   await expect(code.status).toContainText("stopped");
   await expect(code.notification("own-graphlens does not start")).toBeVisible();
   expect(fs.existsSync(`${program}.ran`)).toBe(true);
-  await code.run("View: Close Editor");
+  await code.press("Close Modal Editor");
 
   fs.writeFileSync(program, `#!/bin/sh\nexec '${code.server.program}' "$@"\n`);
   await code.status.click();

@@ -57,7 +57,8 @@ function remarksOn({ introduced, resolved, skipped }: Preview): string[] {
     firstFault && `It introduces ${counted(introduced.length, "problem")}: ${firstFault.message}.`,
     firstSkip?.refused
       ? `${firstSkip.pass} did not run: ${firstSkip.reason}.`
-      : firstSkip && `${counted(skipped.length, "place")} skipped: ${firstSkip.reason}.`,
+      : firstSkip &&
+        `It skips ${counted(skipped.length, "place")}${skipped.length > 1 ? "; the first" : ""}: ${firstSkip.reason}.`,
   ].filter((remark) => typeof remark === "string");
 }
 
