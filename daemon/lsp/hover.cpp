@@ -18,7 +18,7 @@ namespace {
 
 /// A pointer that rests on a name should not have gigabytes read.
 constexpr std::uint64_t most_bytes_read = 256UZ << 20U;
-constexpr std::size_t most_shown_values = 8;
+constexpr std::size_t most_shown_values = 5;
 constexpr std::size_t most_shown_readers = 3;
 
 struct ElementText {
@@ -176,10 +176,9 @@ class Hover {
       add(fmt::format("As of opset {}{}; the model uses opset {}.", schema->since_version,
                       schema->domain.empty() ? "" : " of " + inline_code(schema->domain),
                       analysis_.opset_version(node)));
-      std::vector<std::string> attributes;
-      for (const AttributeSchema& attribute : schema->attributes) {
-        attributes.push_back(inline_code(attribute.name) + (attribute.is_required ? " (required)" : ""));
-      }
+      const auto attributes = std::views::transform(schema->attributes, [](const AttributeSchema& attribute) {
+        return inline_code(attribute.name) + (attribute.is_required ? " (required)" : "");
+      });
       if (!attributes.empty()) add(fmt::format("Attributes: {}", fmt::join(attributes, ", ")));
     } else {
       add(fmt::format("graphlens has no schema for {}.", inline_code(index_[node].op.text())));

@@ -16,7 +16,7 @@ const settings = {
 
 test("the picture for the README", ({ browser }) =>
   Workbench.use(browser, { settings, flags: ["--disable-workspace-trust"] }, async (code) => {
-    await code.page.setViewportSize({ width: 1280, height: 860 });
+    await code.page.setViewportSize({ width: 1280, height: 900 });
     await code.run("View: Toggle Primary Side Bar Visibility");
     await code.showProblems();
     await code.openGraph("classifier.onnx", "broken");
@@ -24,5 +24,6 @@ test("the picture for the README", ({ browser }) =>
     await expect(code.node("MatMul")).toHaveClass(/selected/);
     await code.line("MatMul(features").getByText("head").hover();
     await expect(code.page.locator(".monaco-hover:visible")).toContainText("mean");
-    await code.page.screenshot({ path: path.join(root, "docs/images/vscode.png") });
+    const belowTitleBar = { x: 0, y: 30, width: 1280, height: 870 };
+    await code.page.screenshot({ path: path.join(root, "docs/images/vscode.png"), clip: belowTitleBar });
   }));
