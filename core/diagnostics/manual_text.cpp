@@ -495,10 +495,20 @@ main (float[1, 1] x) => (float y) {
 
     {.code = Code::converter_hazard,
      .summary = "A converter would refuse this part of the model, or change its result.",
-     .meaning = "The model is valid, but a converter on the way to the target is known to mishandle this "
-                "pattern. It is an error where the converter refuses, and a warning where it changes the "
-                "result. Nothing reports this code for an ONNX model.",
-     .cure = "Rewrite the pattern before converting the model."},
+     .meaning =
+         "The model is valid, but a converter on the way to the target is known to mishandle this "
+         "pattern. It is an error where the converter refuses, and a warning where it changes the "
+         "result. `--target mindspore-lite` reports it, and so do previews of that converter's passes.",
+     .example = R"(
+<ir_version: 8, opset_import: ["": 17]>
+main (float[2, 2] x) => (float[2, 2] y) {
+  y = Einsum<equation = "ij->ji">(x)
+}
+)",
+     .fault = R"(Einsum<equation = "ij->ji">)",
+     .mend = "Transpose",
+     .flags = "--target mindspore-lite",
+     .cure = "Rewrite the pattern before converting the model; each diagnostic says how."},
 
     {.code = Code::non_finite_weight,
      .summary = "A weight holds NaN, infinity, or a value too large for float16.",

@@ -100,11 +100,15 @@ void Pipeline::keep_reports(Rewriter& rewriter, const Pass& pass) {
   for (Skip& skip : rewriter.skipped()) {
     skipped_.push_back({&pass, original_of(index, skip.node), std::move(skip.reason)});
   }
+  keep(index, rewriter.reported());
+}
 
+void Pipeline::keep(const Index& index, std::vector<Diagnostic>& found) {
+  if (found.empty()) return;
   // A later round sees the same hazard again.
   std::set<std::pair<NodeId, std::string>> seen;
   for (const Diagnostic& diagnostic : reported_) seen.emplace(diagnostic.at.node, diagnostic.message);
-  for (Diagnostic& diagnostic : rewriter.reported()) {
+  for (Diagnostic& diagnostic : found) {
     diagnostic.at = original_of(index, diagnostic.at);
     for (Note& note : diagnostic.related) note.at = original_of(index, note.at);
     diagnostic.fixes.clear();

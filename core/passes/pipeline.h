@@ -39,6 +39,9 @@ class Pipeline {
   /// Returns how many places it changed. Throws `OptionError`, `Cancelled` and `IoError`.
   std::size_t run(const PassCall& call);
 
+  /// Adds to `reported` what has been found in `result`.
+  void report(std::vector<Diagnostic> found) { keep(result()->index(), found); }
+
   /// Under the original's options; the original itself if nothing changed.
   const AnalysisPtr& result() { return working_.checked(); }
   [[nodiscard]] const Origins& origins() const { return origins_; }
@@ -53,6 +56,7 @@ class Pipeline {
   /// Returns whether it changed anything.
   bool run_round(const PassCall& call, std::size_t& places);
   void keep_reports(Rewriter& rewriter, const Pass& pass);
+  void keep(const Index& index, std::vector<Diagnostic>& found);
   void forget_skips(const Pass& pass);
   [[nodiscard]] NodeId original_of(const Index& index, NodeId node) const;
   [[nodiscard]] Anchor original_of(const Index& index, const Anchor& anchor) const;

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/diagnostics/code.h"
+#include "core/analysis/analysis.h"
 #include "core/ir/dtype.h"
 
 namespace graphlens {
@@ -41,6 +41,13 @@ struct TargetDomain {
   std::map<std::string, std::vector<Kernel>, std::less<>> ops;
 };
 
+/// What is known of a converter beyond its ops.
+struct Converter {
+  /// The pipeline that imports a model as it does.
+  std::string_view pipeline;
+  std::vector<Diagnostic> (*find_hazards)(const Analysis& analysis, const Task& task) = nullptr;
+};
+
 /// What a runtime or a converter accepts.
 struct Target {
   /// Holds the ops that are matched by name alone.
@@ -57,6 +64,8 @@ struct Target {
   std::vector<std::pair<DType, DType>> conversions;
   /// Whether a call of one of the model's functions is replaced by its body.
   bool inlines_functions = false;
+  /// May be null.
+  const Converter* converter = nullptr;
   /// See core/diagnostics/quirks.h.
   std::vector<std::string> tolerated;
   std::map<std::string, TargetDomain, std::less<>> domains;

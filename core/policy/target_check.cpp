@@ -218,6 +218,16 @@ void apply_target(const Analysis& analysis, const Target& target,
   soften(analysis, target, diagnostics);
   check_versions(analysis.model(), target, diagnostics);
   NodeSurvey(analysis, target, is_ignored, diagnostics).run(diagnostics, task);
+  if (target.converter != nullptr) diagnostics.append_range(target.converter->find_hazards(analysis, task));
+}
+
+std::vector<Diagnostic> unsupported_ops(const Analysis& analysis, const Target& target, const Task& task) {
+  std::vector<Diagnostic> known(std::from_range, analysis.diagnostics());
+  soften(analysis, target, known);
+  std::vector<Diagnostic> found;
+  NodeSurvey(analysis, target, [](NodeId) { return false; }, known).run(found, task);
+  sort_diagnostics(found);
+  return found;
 }
 
 }  // namespace graphlens

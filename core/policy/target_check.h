@@ -14,4 +14,7 @@ void apply_target(const Analysis& analysis, const Target& target,
                   const std::function<bool(NodeId)>& is_ignored, std::vector<Diagnostic>& diagnostics,
                   const Task& task);
 
+/// Only the ops that the target refuses. It must describe the model's format.
+std::vector<Diagnostic> unsupported_ops(const Analysis& analysis, const Target& target, const Task& task);
+
 }  // namespace graphlens

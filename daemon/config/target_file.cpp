@@ -10,6 +10,7 @@
 #include "core/diagnostics/quirks.h"
 #include "daemon/config/builtin_targets.h"
 #include "daemon/config/toml.h"
+#include "frontends/onnx/lite/hazards.h"
 
 namespace graphlens {
 namespace {
@@ -18,6 +19,11 @@ constexpr std::array tolerable{quirks::unsorted_nodes,        quirks::missing_op
                                quirks::duplicate_initializer, quirks::initializer_not_input,
                                quirks::untyped_output,        quirks::stale_shape,
                                quirks::constant_dtype,        quirks::op_outside_opset};
+
+constexpr Converter mindspore_lite{"lite-import", [](const Analysis& analysis, const Task& task) {
+                                     return onnx::lite::find_hazards(analysis, onnx::lite::Stage::all, {},
+                                                                     task);
+                                   }};
 
 DType dtype_at(const Entry& entry, std::string_view name) {
   const auto dtype = dtype_named(name);
@@ -61,6 +67,10 @@ class TargetReader {
     if (const Entry* format = top.find("model-format")) target_.model_format = format->string();
     if (const Entry* version = top.find("max-ir-version")) target_.max_ir_version = version->integer();
     if (const Entry* inlines = top.find("inlines-functions")) target_.inlines_functions = inlines->boolean();
+    if (const Entry* converter = top.find("converter")) {
+      constexpr auto names = std::to_array<std::string_view>({"none", "mindspore-lite"});
+      target_.converter = converter->choice("a converter", names) == 0 ? nullptr : &mindspore_lite;
+    }
     if (const Entry* dtypes = top.find("dtypes")) target_.dtypes = read_dtypes(*dtypes);
     if (const Entry* conversions = top.find("converts")) {
       target_.conversions.clear();
@@ -138,7 +148,8 @@ Target parse_target(std::string_view text, const std::string& file) {
   const Entry document = parse_toml(text, file);
   check_format_version(document);
   document.allow_keys({"format-version", "name", "version", "extends", "model-format", "max-ir-version",
-                       "inlines-functions", "tolerates", "dtypes", "converts", "dtype-sets", "domains"});
+                       "inlines-functions", "converter", "tolerates", "dtypes", "converts", "dtype-sets",
+                       "domains"});
   return TargetReader(document).read();
 }
 

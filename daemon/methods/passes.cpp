@@ -12,6 +12,8 @@
 #include "core/ops/dialect.h"
 #include "core/passes/fault_changes.h"
 #include "core/passes/pipeline.h"
+#include "core/policy/target_check.h"
+#include "daemon/config/target_file.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/diff.h"
 #include "daemon/methods/output.h"
@@ -88,7 +90,10 @@ class Preview {
         result_(original_),
         pipeline_(original_, *backend_, request.task(),
                   [this](const Pipeline::Step& step) { add_step(step); }) {
-    for (const PassCall& call : calls_) pipeline_.run(call);
+    for (const PassCall& call : calls_) {
+      report_unsupported_ops(*call.pass);
+      pipeline_.run(call);
+    }
     if (is_brief_) result_ = pipeline_.result();
   }
 
@@ -116,6 +121,16 @@ class Preview {
     const AnalysisPtr& analysis = request_->analysis();
     return std::ranges::any_of(calls_, sets_shapes) ? with_stated_shapes(analysis, request_->task())
                                                     : analysis;
+  }
+
+  /// A pipeline that stands for a converter also names the ops that the converter lacks.
+  void report_unsupported_ops(const Pass& pass) {
+    if (pass.steps.empty()) return;
+    for (const std::string_view name : builtin_target_names()) {
+      const auto target = builtin_target(name);
+      if (target->converter != nullptr && target->converter->pipeline == pass.name)
+        pipeline_.report(unsupported_ops(*pipeline_.result(), *target, request_->task()));
+    }
   }
 
   void add_step(const Pipeline::Step& step) {

@@ -113,6 +113,12 @@ class Original:
         assert_close(run(written, self.feeds), self.outputs, "output")
 
 
+def new_errors(preview):
+    """The errors that passes brought in; not those with which they foretell what a converter would refuse."""
+    errors = [fault for fault in preview["introduced"] if fault["severity"] == "error"]
+    return [fault for fault in errors if fault["code"] not in ("unsupported-op", "converter-hazard")]
+
+
 def apply_and_verify(rpc, path, passes, output, *, original=None, **params):
     """Applies passes, and asserts all that holds of every pass. Gives the result of `pass/apply`.
 
@@ -124,7 +130,7 @@ def apply_and_verify(rpc, path, passes, output, *, original=None, **params):
     difference = rpc.call("model/diff", path=path, newPath=output)
     for field in CHANGE_FIELDS:
         assert preview[field] == difference[field], field
-    assert [fault for fault in preview["introduced"] if fault["severity"] == "error"] == []
+    assert new_errors(preview) == []
     assert rpc.call("pass/preview", path=output, passes=[passes], **params)["steps"] == []
     if original is not None:
         original.assert_same_meaning(output)

@@ -8,7 +8,7 @@ from harness import ROOT
 
 PAGE = (ROOT / "docs/diagnostics.md").read_text()
 SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
-NOT_FOR_ONNX = {"input-order", "layout-mismatch", "control-flow", "converter-hazard"}
+NOT_FOR_ONNX = {"input-order", "layout-mismatch", "control-flow"}
 
 
 @pytest.mark.parametrize("code", sorted(SECTIONS.keys() - NOT_FOR_ONNX))

@@ -1,6 +1,7 @@
 import pass_examples
 import pytest
 from equivalence import Original, apply_and_verify, make_feeds
+from lite_runtime import IMPORT_PASSES, Imported
 
 EXAMPLES = [example for name in pass_examples.names() for example in pass_examples.load(name)[1]]
 
@@ -9,7 +10,8 @@ EXAMPLES = [example for name in pass_examples.names() for example in pass_exampl
 def test_example(rpc, tmp_path, example):
     path = example.save(tmp_path)
     runs = example.settings.get("run") != "no"
-    original = Original(path, make_feeds(path, example.shapes)) if runs else None
+    kind = Imported if example.name.startswith(IMPORT_PASSES) else Original
+    original = kind(path, make_feeds(path, example.shapes)) if runs else None
     applied = apply_and_verify(
         rpc, path, example.settings["pass"], tmp_path / "after.onnx", original=original
     )

@@ -4,7 +4,8 @@ import json
 
 import onnx
 import pytest
-from equivalence import Original, apply_and_verify, corpus, make_feeds
+from equivalence import Original, apply_and_verify, corpus, make_feeds, new_errors
+from lite_runtime import IMPORT_PASSES, Imported
 
 RUNNABLE = [
     pytest.param(path, entry["runs_with"], id=path.stem) for path, entry in corpus() if entry["runs_with"]
@@ -22,13 +23,14 @@ def call_of(name, path, shapes):
 
 @pytest.mark.parametrize(("path", "runs_with"), RUNNABLE)
 def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
-    original = Original(path, make_feeds(path, **runs_with))
+    feeds = make_feeds(path, **runs_with)
+    original, imported = Original(path, feeds), Imported(path, feeds)
     for entry in rpc.call("pass/list")["passes"]:
         call = call_of(entry["name"], path, runs_with["shapes"])
         with subtests.test(call):
             if not rpc.call("pass/preview", path=path, passes=[call])["steps"]:
                 continue  # test_writer.py shows that the model is then written as it was.
-            held_to = None if entry["lossy"] else original
+            held_to = None if entry["lossy"] else imported if call.startswith(IMPORT_PASSES) else original
             apply_and_verify(rpc, path, call, tmp_path / f"{entry['name']}.onnx", original=held_to)
 
 
@@ -42,7 +44,6 @@ def test_no_pass_breaks_on_a_broken_model(rpc, shared, subtests):
         ):
             continue
         for call in calls:
-            introduced = rpc.call("pass/preview", path=path, passes=[call])["introduced"]
-            if errors := [fault["message"] for fault in introduced if fault["severity"] == "error"]:
+            if errors := new_errors(rpc.call("pass/preview", path=path, passes=[call])):
                 with subtests.test(f"{path.name}: {call}"):
-                    pytest.fail(errors[0])
+                    pytest.fail(errors[0]["message"])

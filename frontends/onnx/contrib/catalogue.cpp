@@ -10,19 +10,6 @@
 namespace graphlens::onnx {
 namespace {
 
-/// Each list is of "name:type" items with spaces between. A name may end in a mark: '?' for optional, '*' for
-/// variadic, '+' for variadic with mixed types.
-struct Signature {
-  std::string_view domain;
-  std::string_view name;
-  std::string_view inputs;
-  std::string_view outputs;
-  std::string_view attributes;
-  std::string_view type_parameters;
-
-  [[nodiscard]] constexpr auto key() const { return std::pair(domain, name); }
-};
-
 constexpr auto signatures = std::to_array<Signature>({
 #include "frontends/onnx/contrib/signatures.inc"
 });
@@ -88,6 +75,8 @@ AttributeSchema attribute_of(const Item& item) {
   return attribute;
 }
 
+}  // namespace
+
 OpSchema schema_of(const Signature& signature) {
   OpSchema schema{.domain = std::string(signature.domain),
                   .name = std::string(signature.name),
@@ -106,8 +95,6 @@ OpSchema schema_of(const Signature& signature) {
   }
   return schema;
 }
-
-}  // namespace
 
 const OpSchema* find_runtime_op(std::string_view domain, std::string_view op) {
   const auto* found = std::ranges::lower_bound(signatures, std::pair(domain, op), {}, &Signature::key);

@@ -17,7 +17,8 @@ void require_ports(const Site& site, std::size_t least, std::size_t most) {
 
 DType float_dtype_of(const Site& site) {
   const Declaration* stated = site.rewriter().index()[site.output()].declaration;
-  const DType dtype = site.type(0).dtype != DType::unknown || stated == nullptr ? site.type(0).dtype : stated->type.dtype;
+  const DType dtype =
+      site.type(0).dtype != DType::unknown || stated == nullptr ? site.type(0).dtype : stated->type.dtype;
   if (!is_float(dtype)) throw NearMiss("'{}' is not known to be a float", site.name(0));
   return dtype;
 }
@@ -36,7 +37,8 @@ void parallel_linear(const Site& site) {
   require_ports(site, 2, 3);
   std::vector<Name> inputs{site.name(0), site.name(1)};
   if (site.input(2)) inputs.push_back(site.name(2));
-  if (site.node().integer("parallel") == 1) inputs[0] = site.add("AllGather", {inputs[0]}, own_domain).output();
+  if (site.node().integer("parallel") == 1)
+    inputs[0] = site.add("AllGather", {inputs[0]}, own_domain).output();
   site.end_with(site.add("MatMulFusion", std::move(inputs), own_domain).set_integer("transpose_b", 1));
 }
 
@@ -46,7 +48,8 @@ void scaled_masked_softmax(const Site& site) {
   const DType dtype = float_dtype_of(site);
   const Name scale = site.add_scalar("scale", dtype, real_of(site.node(), "scale", 1));
   const Name scaled = site.add("Mul", {site.name(0), scale}).output();
-  const Name mask = site.type(1).dtype == DType::boolean ? site.name(1) : site.cast(site.name(1), DType::boolean).output();
+  const Name mask =
+      site.type(1).dtype == DType::boolean ? site.name(1) : site.cast(site.name(1), DType::boolean).output();
   const Name masked = site.add("Where", {mask, site.add_scalar("masked", dtype, -10000), scaled}).output();
   site.end_with(site.add("Softmax", {masked}).set_integer("axis", -1));
 }
@@ -56,7 +59,8 @@ Name interleaved_pads(const Site& site) {
     const Name sides = site.reshape(site.name(1), {2, -1}).output();
     return site.reshape(site.transpose(sides, {1, 0}).output(), {-1}).output();
   }
-  Array pads = narrowed(site.input(1) ? site.read(1, "pads") : Array::of(integers_of(site.node(), "pads")), DType::int32);
+  Array pads = narrowed(site.input(1) ? site.read(1, "pads") : Array::of(integers_of(site.node(), "pads")),
+                        DType::int32);
   const Integers dims{2, static_cast<std::int64_t>(pads.size() / 2)};
   pads.reshape(dims);
   pads = pads.transposed(Integers{1, 0});
@@ -90,7 +94,8 @@ Name regrouped_offsets(const Site& site) {
   const Name batch = site.gather(shape, site.add_list("batch_axis", {0}), 0).output();
   const Name plane = site.gather(shape, site.add_list("plane_axes", {2, 3}), 0).output();
   const Name paired = site.concat({batch, site.add_list("pairs", {-1, 2}), plane}, 0).output();
-  const Name sides = site.transpose(site.add("Reshape", {offsets, paired}, twin_domain).output(), {0, 2, 1, 3, 4}).output();
+  const Name sides =
+      site.transpose(site.add("Reshape", {offsets, paired}, twin_domain).output(), {0, 2, 1, 3, 4}).output();
   const Name x = site.gather(sides, site.add_list("x_side", {1}), 1).output();
   const Name y = site.gather(sides, site.add_list("y_side", {0}), 1).output();
   return site.add("Reshape", {site.concat({x, y}, 1).output(), shape}, twin_domain).output();
@@ -119,11 +124,13 @@ void random_uniform_like(const Site& site) {
   site.require_opset(7);
   const DType dtype = site.rewriter().type(site.output()).dtype;
   if (dtype == DType::unknown) throw NearMiss("the dtype of its result is not known");
-  NodeDraft* last = &site.add("UniformReal", {site.add("Shape", {site.name(0)}, twin_domain).output()}, own_domain);
+  NodeDraft* last =
+      &site.add("UniformReal", {site.add("Shape", {site.name(0)}, twin_domain).output()}, own_domain);
   if (const Attribute* seed = node.attribute("seed")) last->set(*seed);
   if (node.attribute("high") != nullptr || node.attribute("low") != nullptr) {
     const float low = real_of(node, "low", 0);
-    last = &site.add("Mul", {last->output(), site.add_scalar("range", DType::float32, real_of(node, "high", 1) - low)});
+    last = &site.add(
+        "Mul", {last->output(), site.add_scalar("range", DType::float32, real_of(node, "high", 1) - low)});
     last = &site.add("Add", {last->output(), site.add_scalar("low", DType::float32, low)});
   }
   site.end_with(dtype == DType::float32 ? *last : site.cast(last->output(), dtype));
@@ -145,11 +152,14 @@ void adjust_pad(Rewriter& rewriter, const PassOptions& /*options*/) { for_each_s
 
 void adjust_concat(Rewriter& rewriter, const PassOptions& /*options*/) {
   for_each_site(rewriter, {"Concat"}, [&](const Site& site) {
-    if (is_onnx(site.node(), {"Concat"}) && site.node().inputs.size() == 1 && site.input(0)) rewriter.bypass(site.id(), site.input(0));
+    if (is_onnx(site.node(), {"Concat"}) && site.node().inputs.size() == 1 && site.input(0))
+      rewriter.bypass(site.id(), site.input(0));
   });
 }
 
-void adjust_nonzero(Rewriter& rewriter, const PassOptions& /*options*/) { for_each_site(rewriter, {"NonZero"}, non_zero); }
+void adjust_nonzero(Rewriter& rewriter, const PassOptions& /*options*/) {
+  for_each_site(rewriter, {"NonZero"}, non_zero);
+}
 
 void adjust_deform_conv(Rewriter& rewriter, const PassOptions& /*options*/) {
   for_each_site(rewriter, {"MMCVModulatedDeformConv2d"}, deform_conv);

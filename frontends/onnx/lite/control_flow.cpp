@@ -67,7 +67,8 @@ class Closer {
     if (const Tensor* weight = (*index_)[value].producer ? nullptr : rewriter_->constant(value))
       return names_[{graph, value}] = rewriter_->add_constant(graph, fmt::format("{}_copy", name), *weight);
     owner->second.push_back({value, name_in(entry.parent, value)});
-    for (const GraphId sibling : index_->subgraphs(entry.owner)) names_[{sibling, value}] = derived(*rewriter_, name, "arg");
+    for (const GraphId sibling : index_->subgraphs(entry.owner))
+      names_[{sibling, value}] = derived(*rewriter_, name, "arg");
     return names_.at({graph, value});
   }
 
@@ -75,7 +76,8 @@ class Closer {
   bool can_pass(NodeId owner, ValueId value) {
     if ((*index_)[owner].op == "If") return true;
     const OpSchema& schema = *rewriter_->schema(owner);
-    return schema.type_parameters[*schema.inputs.back().type_parameter].allowed.allows(rewriter_->type(value));
+    return schema.type_parameters[*schema.inputs.back().type_parameter].allowed.allows(
+        rewriter_->type(value));
   }
 
   void pass_captures(const Site& site, const std::vector<Capture>& captures) {
@@ -83,20 +85,23 @@ class Closer {
     const bool is_loop = site.node().op == "Loop";
     if (is_loop) {
       draft.inputs.resize(std::max<std::size_t>(draft.inputs.size(), 2));
-      while (draft.outputs.size() < draft.inputs.size() - 2) draft.outputs.push_back(derived(*rewriter_, site.stem(), "unused"));
+      while (draft.outputs.size() < draft.inputs.size() - 2)
+        draft.outputs.push_back(derived(*rewriter_, site.stem(), "unused"));
     } else {
       move_to(*rewriter_, draft, own_domain);
     }
     for (const Capture& capture : captures) {
       for (const GraphId graph : index_->subgraphs(site.id())) {
-        const Declaration* input = port(*rewriter_, names_.at({graph, capture.value}), rewriter_->type(capture.value));
+        const Declaration* input =
+            port(*rewriter_, names_.at({graph, capture.value}), rewriter_->type(capture.value));
         rewriter_->edit_inputs(graph).push_back(input);
         if (!is_loop) continue;
         // To a Loop it is one more carried value, which the body hands back.
         const std::ptrdiff_t carried = std::ssize(draft.inputs) - 2;
         Declarations& outputs = rewriter_->edit_outputs(graph);
         outputs.insert(outputs.begin() + 1 + carried, input);
-        draft.outputs.insert(draft.outputs.begin() + carried, derived(*rewriter_, rewriter_->name_of(capture.value), "final"));
+        draft.outputs.insert(draft.outputs.begin() + carried,
+                             derived(*rewriter_, rewriter_->name_of(capture.value), "final"));
       }
       draft.inputs.push_back(capture.outside);
     }
@@ -125,7 +130,8 @@ class LoopLowering {
     add_part(initial_condition(), body_->inputs[1], body_->outputs[0], fresh("cond"));
     for (std::size_t i = 0; i < carried_; ++i) {
       const Name result = loop_output(i);
-      add_part(given(i + 2), body_->inputs[i + 2], body_->outputs[i + 1], result.empty() ? fresh("unused") : result);
+      add_part(given(i + 2), body_->inputs[i + 2], body_->outputs[i + 1],
+               result.empty() ? fresh("unused") : result);
     }
     if (body_->outputs.size() > carried_ + 1) add_scan_outputs();
     add_iteration_number();
@@ -161,13 +167,15 @@ class LoopLowering {
   }
 
   /// A part that the body steps by one.
-  void add_count(Name initial, const Declaration* parameter, DType dtype, std::string_view op, std::string_view role) {
+  void add_count(Name initial, const Declaration* parameter, DType dtype, std::string_view op,
+                 std::string_view role) {
     const Name one = rewriter_->add_constant(body_id_, fmt::format("{}_one", site_.stem()),
                                              passes::tensor_of(*rewriter_, Array::filled(dtype, {}, 1)));
     NodeDraft& step = rewriter_->append(body_id_, op, {parameter->name, one}).from(site_.node());
     step.name = fresh(op == "Sub" ? "sub" : fmt::format("{}_add", role));
     step.outputs = {fresh(fmt::format("{}_next", role))};
-    add_part(initial, parameter, port(*rewriter_, step.output(), Type::tensor(dtype)), fresh(fmt::format("{}_final", role)));
+    add_part(initial, parameter, port(*rewriter_, step.output(), Type::tensor(dtype)),
+             fresh(fmt::format("{}_final", role)));
   }
 
   void add_counter() {
@@ -178,14 +186,16 @@ class LoopLowering {
       endless.set_integer(0, INT64_MAX);
       trips = site_.add_constant("trips", endless);
     }
-    add_count(trips, port(*rewriter_, fresh("counter"), Type::tensor(counter_dtype_)), counter_dtype_, "Sub", "counter");
+    add_count(trips, port(*rewriter_, fresh("counter"), Type::tensor(counter_dtype_)), counter_dtype_, "Sub",
+              "counter");
   }
 
   Name initial_condition() {
     const Integers dims = dims_of_input(1);
     if (given(1).empty()) return site_.add_constant("true", Array::filled(DType::boolean, dims, 1));
     const Shape& shape = site_.type(1).shape;
-    return is_read(1) && shape && shape->size() != dims.size() ? site_.reshape(given(1), dims).output() : given(1);
+    return is_read(1) && shape && shape->size() != dims.size() ? site_.reshape(given(1), dims).output()
+                                                               : given(1);
   }
 
   void add_scan_outputs() {
@@ -193,20 +203,23 @@ class LoopLowering {
     add_count(site_.add_scalar("item_index", DType::int32, 0), index, DType::int32, "Add", "index");
     for (std::size_t slot = carried_ + 1; slot < body_->outputs.size(); ++slot) {
       const Name list = fresh("list");
-      NodeDraft& set = rewriter_->append(body_id_, "TensorListSetItem", {list, index->name, body_->outputs[slot]->name});
+      NodeDraft& set =
+          rewriter_->append(body_id_, "TensorListSetItem", {list, index->name, body_->outputs[slot]->name});
       move_to(*rewriter_, set, own_domain).from(site_.node()).name = fresh("tensorlist_setitem_node");
       set.outputs = {fresh("list_next")};
-      add_part(site_.add("TensorList", {}, own_domain).output(), port(*rewriter_, list, {}), port(*rewriter_, set.output(), {}),
-               fresh("list_final"));
+      add_part(site_.add("TensorList", {}, own_domain).output(), port(*rewriter_, list, {}),
+               port(*rewriter_, set.output(), {}), fresh("list_final"));
       if (!loop_output(slot - 1).empty()) stack(slot);
     }
   }
 
   void stack(std::size_t slot) {
-    NodeDraft& draft = move_to(*rewriter_, rewriter_->insert_after(site_.id(), "TensorListStack", {results_.back()}), own_domain);
+    NodeDraft& draft = move_to(
+        *rewriter_, rewriter_->insert_after(site_.id(), "TensorListStack", {results_.back()}), own_domain);
     draft.name = fresh(fmt::format("tensorlist_stack_node_{}", slot - carried_ - 1));
     draft.outputs = {loop_output(slot - 1)};
-    const Type item = refine(rewriter_->type(rewriter_->index()[body_id_].outputs[slot]), type_of(body_->outputs[slot]->type));
+    const Type item = refine(rewriter_->type(rewriter_->index()[body_id_].outputs[slot]),
+                             type_of(body_->outputs[slot]->type));
     if (item.dtype != DType::unknown) draft.set_integer("element_dtype", code_of(item.dtype));
     Integers dims;
     for (const Dim& size : item.shape.value_or(Dims())) dims.push_back(size.is_number() ? size.number() : -1);
@@ -224,7 +237,8 @@ class LoopLowering {
     Store& store = rewriter_->store();
     Graph graph{.name = store.intern(fmt::format("{}_cond_graph", site_.stem()))};
     for (const Declaration* parameter : parameters_)
-      graph.inputs.push_back(port(*rewriter_, derived(*rewriter_, parameter->name, "now"), type_of(parameter->type)));
+      graph.inputs.push_back(
+          port(*rewriter_, derived(*rewriter_, parameter->name, "now"), type_of(parameter->type)));
     const auto add = [&](std::string_view op, std::vector<Name> inputs, std::string_view role) {
       NodeDraft draft(store);
       draft.set_op(op).inputs = std::move(inputs);
@@ -240,8 +254,10 @@ class LoopLowering {
     zero.name = fresh("zero");
     graph.initializers = {store.add(zero)};
     const Name counter = graph.inputs[0]->name;
-    const Name left = add("Less", {zero.name, compares_floats ? add("Cast", {counter}, "count") : counter}, "has_trips");
-    graph.outputs = {port(*rewriter_, add("And", {left, graph.inputs[1]->name}, "goes_on"), Type::tensor(DType::boolean))};
+    const Name left =
+        add("Less", {zero.name, compares_floats ? add("Cast", {counter}, "count") : counter}, "has_trips");
+    graph.outputs = {
+        port(*rewriter_, add("And", {left, graph.inputs[1]->name}, "goes_on"), Type::tensor(DType::boolean))};
     return *store.add(std::move(graph));
   }
 
@@ -260,7 +276,9 @@ class LoopLowering {
 
 }  // namespace
 
-void explicit_captures(Rewriter& rewriter, const PassOptions& /*options*/) { Closer(rewriter, {"If", "Loop"}).run(); }
+void explicit_captures(Rewriter& rewriter, const PassOptions& /*options*/) {
+  Closer(rewriter, {"If", "Loop"}).run();
+}
 
 void loop_to_while(Rewriter& rewriter, const PassOptions& /*options*/) {
   Closer(rewriter, {"Loop"}).run();

@@ -12,20 +12,24 @@ namespace {
 using Mode = SubgraphRunner::Mode;
 using Facts = std::vector<FactPtr>;
 
-void require_same_dtype(const OpContext& op, const Type& passed, const Type& inner, std::string_view graph, Name name) {
+void require_same_dtype(const OpContext& op, const Type& passed, const Type& inner, std::string_view graph,
+                        Name name) {
   if (!passed.is_tensor() || !inner.is_tensor() || !dtypes_conflict(passed, inner)) return;
-  op.fail(Code::type_mismatch, {}, "needs {} as '{}' of its {}, but that is {}", passed.dtype, name, graph, inner.dtype);
+  op.fail(Code::type_mismatch, {}, "needs {} as '{}' of its {}, but that is {}", passed.dtype, name, graph,
+          inner.dtype);
 }
 
 /// The graph in that attribute, which must take `inputs` and give so many outputs.
-const Graph& graph_for(const OpContext& op, std::string_view attribute, const Facts& inputs, std::size_t outputs) {
+const Graph& graph_for(const OpContext& op, std::string_view attribute, const Facts& inputs,
+                       std::size_t outputs) {
   const Graph& graph = *op.attribute(attribute)->graphs().front();
   if (graph.inputs.size() != inputs.size() || graph.outputs.size() != outputs) {
     op.fail(Code::subgraph_signature, {}, "needs {} inputs and {} outputs in its {}, but that has {} and {}",
             inputs.size(), outputs, attribute, graph.inputs.size(), graph.outputs.size());
   }
   for (std::size_t slot = 0; slot < inputs.size(); ++slot)
-    require_same_dtype(op, inputs[slot]->type, type_of(graph.inputs[slot]->type), attribute, graph.inputs[slot]->name);
+    require_same_dtype(op, inputs[slot]->type, type_of(graph.inputs[slot]->type), attribute,
+                       graph.inputs[slot]->name);
   return graph;
 }
 
@@ -56,7 +60,9 @@ class Branches final : public SubgraphRunner {
   [[nodiscard]] bool may_iterate() const override { return outer_->may_iterate(); }
 
  private:
-  [[nodiscard]] const Graph& real(const Graph& stand_in) const { return *real_[&stand_in == shown_[0] ? 0 : 1]; }
+  [[nodiscard]] const Graph& real(const Graph& stand_in) const {
+    return *real_[&stand_in == shown_[0] ? 0 : 1];
+  }
 
   SubgraphRunner* outer_;
   Facts captures_;
@@ -101,7 +107,8 @@ void while_rule(OpContext& op) {
     }
     returned = op.subgraphs().run(body, state, Mode::certain);
     is_settled = true;
-    for (std::size_t slot = 0; slot < state.size() && attempt < most_tries && !op.subgraphs().failed(body); ++slot) {
+    for (std::size_t slot = 0; slot < state.size() && attempt < most_tries && !op.subgraphs().failed(body);
+         ++slot) {
       Type after = after_a_trip(state[slot]->type, returned[slot]->type);
       if (!changes(slot) || after == state[slot]->type) continue;
       state[slot] = share({std::move(after)});
@@ -116,7 +123,8 @@ void while_rule(OpContext& op) {
     const Type& after = returned[slot]->type;
     require_same_dtype(op, before, after, "body", body.outputs[slot]->name);
     // A state may start as an optional and go on as its element.
-    if (!dtypes_conflict(before, after)) op.output(slot).type = refine(after_a_trip(before, after), without_shapes(after));
+    if (!dtypes_conflict(before, after))
+      op.output(slot).type = refine(after_a_trip(before, after), without_shapes(after));
   }
 }
 

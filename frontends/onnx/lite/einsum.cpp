@@ -27,7 +27,8 @@ std::optional<Terms> terms_of(std::string equation) {
   const std::size_t comma = equation.find(',');
   const std::size_t arrow = equation.find("->");
   if (arrow == std::string::npos || comma > arrow || equation.rfind(',') != comma) return std::nullopt;
-  Terms terms{equation.substr(0, comma), equation.substr(comma + 1, arrow - comma - 1), equation.substr(arrow + 2)};
+  Terms terms{equation.substr(0, comma), equation.substr(comma + 1, arrow - comma - 1),
+              equation.substr(arrow + 2)};
   if (terms.a.empty() || terms.b.empty() || terms.out.empty()) return std::nullopt;
   return terms;
 }
@@ -39,7 +40,9 @@ bool is_plain(std::string_view term) { return !term.contains('.') && variety(ter
 /// Whether the terms repeat a character wherever the pattern does, and have its lengths.
 bool fits(const Terms& terms, std::string_view pattern) {
   const std::string text = terms.a + ',' + terms.b + '>' + terms.out;
-  if (text.size() != pattern.size() || terms.a.size() != pattern.find(',') || text.find('>') != pattern.find('>')) return false;
+  if (text.size() != pattern.size() || terms.a.size() != pattern.find(',') ||
+      text.find('>') != pattern.find('>'))
+    return false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] != text[pattern.find(pattern[at])]) return false;
   }
@@ -53,7 +56,8 @@ bool batches_agree(const Terms& terms) {
   const std::string_view b = batch_of(terms.b);
   const std::string_view out = batch_of(terms.out);
   const std::string_view tail = a.substr(a.size() - std::min({a.size(), b.size(), out.size()}));
-  return b.ends_with(tail) && out.ends_with(tail) && (a.size() > b.size() ? a : b).substr(0, 1) == out.substr(0, 1);
+  return b.ends_with(tail) && out.ends_with(tail) &&
+         (a.size() > b.size() ? a : b).substr(0, 1) == out.substr(0, 1);
 }
 
 bool is_batched_product(const Terms& terms) {
@@ -62,17 +66,19 @@ bool is_batched_product(const Terms& terms) {
   const std::string_view b = batch_of(terms.b);
   const std::string matrices = terms.a.substr(a.size()) + terms.b.substr(b.size());
   const std::string letters = std::string(out.substr(out.starts_with("...") ? 3 : 0)) + matrices;
-  return out.ends_with(a) && out.ends_with(b) && out.size() == std::max(a.size(), b.size()) && !letters.contains('.') &&
-         variety(letters) + 1 == letters.size();
+  return out.ends_with(a) && out.ends_with(b) && out.size() == std::max(a.size(), b.size()) &&
+         !letters.contains('.') && variety(letters) + 1 == letters.size();
 }
 
 std::optional<EinsumPlan> plan_matmul(const Terms& terms) {
-  if (std::min({terms.a.size(), terms.b.size(), terms.out.size()}) < 2 || !batches_agree(terms)) return std::nullopt;
+  if (std::min({terms.a.size(), terms.b.size(), terms.out.size()}) < 2 || !batches_agree(terms))
+    return std::nullopt;
   const auto matrix = [](const std::string& term, bool is_swapped) {
     return std::array{term.end()[is_swapped ? -1 : -2], term.end()[is_swapped ? -2 : -1]};
   };
   for (unsigned swaps = 0; swaps < 8; ++swaps) {
-    const EinsumPlan plan{Form::matmul, is_batched_product(terms), 0, (swaps & 4U) != 0, (swaps & 2U) != 0, (swaps & 1U) != 0};
+    const EinsumPlan plan{Form::matmul,      is_batched_product(terms), 0,
+                          (swaps & 4U) != 0, (swaps & 2U) != 0,         (swaps & 1U) != 0};
     const auto a = matrix(terms.a, plan.swaps_a);
     const auto b = matrix(terms.b, plan.swaps_b);
     if (a[1] == b[0] && matrix(terms.out, plan.swaps_result) == std::array{a[0], b[1]}) return plan;
@@ -100,7 +106,8 @@ class Speller {
   [[nodiscard]] NodeDraft& spell(const EinsumPlan& plan) const {
     switch (plan.form) {
       case Form::scale:
-        return site_.add("ScaleFusion", {a_, b_}, own_domain).set_integer("axis", static_cast<std::int64_t>(plan.scale_axis));
+        return site_.add("ScaleFusion", {a_, b_}, own_domain)
+            .set_integer("axis", static_cast<std::int64_t>(plan.scale_axis));
       case Form::outer: return site_.add("Mul", {site_.reshape(a_, {-1, 1}).output(), b_});
       case Form::matmul: return matmul(plan);
       case Form::chain: return sum(product(a_, {3, 4}, b_, {0, 1}), 2);
@@ -133,8 +140,9 @@ class Speller {
   }
 
   [[nodiscard]] NodeDraft& sum(Name x, std::int64_t axis) const {
-    NodeDraft& draft = site_.opset() < 13 ? site_.add("ReduceSum", {x}).set_integers("axes", Integers{axis})
-                                          : site_.add("ReduceSum", {x, site_.add_list("axes", {axis})}, twin_domain);
+    NodeDraft& draft = site_.opset() < 13
+                           ? site_.add("ReduceSum", {x}).set_integers("axes", Integers{axis})
+                           : site_.add("ReduceSum", {x, site_.add_list("axes", {axis})}, twin_domain);
     return draft.set_integer("keepdims", 0);
   }
 
@@ -153,7 +161,8 @@ void spell_out(const Site& site) {
     throw NearMiss("the ops that would replace it do not take {}", dtype);
   // A product broadcasts a summed axis of size 1; a matrix product does not.
   if (plan.form == Form::matmul && site.type(0).shape && site.type(1).shape &&
-      conflict(site.type(0).shape->end()[plan.swaps_a ? -2 : -1], site.type(1).shape->end()[plan.swaps_b ? -1 : -2])) {
+      conflict(site.type(0).shape->end()[plan.swaps_a ? -2 : -1],
+               site.type(1).shape->end()[plan.swaps_b ? -1 : -2])) {
     throw NearMiss("it broadcasts the axis that it sums");
   }
   site.end_with(Speller(site).spell(plan));
@@ -173,6 +182,8 @@ EinsumPlan plan_einsum(std::string_view equation) {
   return plan_matmul(*terms).value_or(plan_products(*terms));
 }
 
-void adjust_einsum(Rewriter& rewriter, const PassOptions& /*options*/) { for_each_site(rewriter, {"Einsum"}, spell_out); }
+void adjust_einsum(Rewriter& rewriter, const PassOptions& /*options*/) {
+  for_each_site(rewriter, {"Einsum"}, spell_out);
+}
 
 }  // namespace graphlens::onnx::lite

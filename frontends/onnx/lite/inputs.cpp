@@ -15,7 +15,8 @@ void freeze_defaults(Rewriter& rewriter) {
   const Index& index = rewriter.index();
   for (const ValueId input : index[main_graph].inputs) {
     const Tensor* tensor = index[input].initializer;
-    const bool is_plain = tensor != nullptr && tensor->sparse == nullptr && tensor->flaw.empty() && !index[input].is_ambiguous;
+    const bool is_plain =
+        tensor != nullptr && tensor->sparse == nullptr && tensor->flaw.empty() && !index[input].is_ambiguous;
     if (!is_plain || is_weight(index, input)) continue;
     const Type stated = type_of(index[input].declaration->type);
     if (!dtypes_conflict(stated, fact_of(*tensor).type) && !shapes_conflict(stated, fact_of(*tensor).type))
@@ -25,14 +26,18 @@ void freeze_defaults(Rewriter& rewriter) {
 
 void lift_constant(const Site& site) {
   const Tensor* tensor = site.rewriter().constant(site.output());
-  if (tensor != nullptr && site.rewriter().can_be_initializer(site.output())) site.rewriter().set_constant(site.id(), {tensor, 1});
+  if (tensor != nullptr && site.rewriter().can_be_initializer(site.output()))
+    site.rewriter().set_constant(site.id(), {tensor, 1});
 }
 
 void absorb_transpose(const Site& site) {
   Rewriter& rewriter = site.rewriter();
   const ValueEntry& input = rewriter.index()[site.input(0)];
-  const bool is_fed = input.kind == ValueKind::input && input.graph == main_graph && input.initializer == nullptr;
-  if (!is_fed || !site.node().domain.empty() || !std::ranges::equal(integers_of(site.node(), "perm"), Integers{0, 3, 1, 2})) return;
+  const bool is_fed =
+      input.kind == ValueKind::input && input.graph == main_graph && input.initializer == nullptr;
+  if (!is_fed || !site.node().domain.empty() ||
+      !std::ranges::equal(integers_of(site.node(), "perm"), Integers{0, 3, 1, 2}))
+    return;
   Type type = type_of(input.declaration->type);
   if (!type.shape || type.shape->size() != 4) return;
   if (input.reads > 1) throw NearMiss("'{}' has other readers, which need it as it is", input.name);
@@ -45,7 +50,9 @@ void lower_slice(const Site& site, DType dtype) {
   const auto list = [&](std::string_view role, const Integers& values) {
     return dtype == DType::int32 ? site.add_list(role, values) : site.add_constant(role, Array::of(values));
   };
-  const auto stated = [&](std::string_view name) { return Integers(std::from_range, integers_of(site.node(), name)); };
+  const auto stated = [&](std::string_view name) {
+    return Integers(std::from_range, integers_of(site.node(), name));
+  };
   std::vector<Name> inputs(std::from_range, site.node().inputs);
   inputs.resize(5);
   Integers axes = stated("axes");
@@ -60,7 +67,8 @@ void lower_slice(const Site& site, DType dtype) {
   }
   if (inputs[4].empty()) {
     constexpr std::int64_t most_axes = 64;
-    if (!count.is_number() || count.number() > most_axes) throw NearMiss("the number of its starts is not known");
+    if (!count.is_number() || count.number() > most_axes)
+      throw NearMiss("the number of its starts is not known");
     const auto size = static_cast<std::size_t>(count.number());
     if (axes.empty()) std::ranges::iota(axes = Integers(size), 0);
     if (inputs[3].empty()) inputs[3] = list("axes", axes);
@@ -73,7 +81,9 @@ void lower_resize(const Site& site) {
   if (site.node().inputs.size() < 3) return;
   if (text_of(site.node(), "coordinate_transformation_mode", "") == "tf_crop_and_resize")
     throw NearMiss("it needs its region of interest");
-  const auto is_given = [&](std::size_t slot) { return site.input(slot) && site.type(slot).shape != Dims{0}; };
+  const auto is_given = [&](std::size_t slot) {
+    return site.input(slot) && site.type(slot).shape != Dims{0};
+  };
   if (is_given(2) == is_given(3)) throw NearMiss("which of its scales and sizes is empty is not known");
   site.become("Resize", {site.name(0), site.name(is_given(2) ? 2 : 3)});
 }
@@ -91,12 +101,14 @@ void lower_random_normal(const Site& site) {
   Integers dims(std::from_range, integers_of(site.node(), "shape"));
   const std::size_t count = passes::count_of(dims);
   if (count == 0 || count > most_elements) throw NearMiss("it would need a constant of {} elements", count);
-  const Array zeros(dtype_from_code(site.node().integer("dtype").value_or(code_of(DType::float32))), std::move(dims));
+  const Array zeros(dtype_from_code(site.node().integer("dtype").value_or(code_of(DType::float32))),
+                    std::move(dims));
   site.become("RandomNormal", {site.add_constant("zeros", zeros)}, {"shape", "dtype"});
 }
 
 void lower_gather_elements(const Site& site) {
-  const Name dim = site.add_scalar("dim", DType::int32, static_cast<double>(site.node().integer("axis").value_or(0)));
+  const Name dim =
+      site.add_scalar("dim", DType::int32, static_cast<double>(site.node().integer("axis").value_or(0)));
   site.become("GatherD", {site.name(0), dim, site.name(1)}, {"axis"});
 }
 
@@ -109,7 +121,8 @@ void lower_roi_align(const Site& site) {
 
 void lower_multinomial(const Site& site) {
   const auto count = static_cast<double>(site.node().integer("sample_size").value_or(1));
-  site.become("Multinomial", {site.name(0), site.add_scalar("num_samples", DType::int32, count)}, {"sample_size"});
+  site.become("Multinomial", {site.name(0), site.add_scalar("num_samples", DType::int32, count)},
+              {"sample_size"});
 }
 
 void lower_one_hot(const Site& site) {
@@ -146,12 +159,14 @@ void adjust_inputs(Rewriter& rewriter, const PassOptions& options) {
   // Each part works on what the one before made, so it takes a round of its own.
   freeze_defaults(rewriter);
   if (rewriter.places() == 0) lower_ops(rewriter, options);
-  if (rewriter.places() == 0) narrow(rewriter, options.flag("keep-dtype") ? Narrowed::doubles : Narrowed::inputs);
+  if (rewriter.places() == 0)
+    narrow(rewriter, options.flag("keep-dtype") ? Narrowed::doubles : Narrowed::inputs);
   if (rewriter.places() == 0) for_each_site(rewriter, {"Constant"}, lift_constant);
 }
 
 void adjust_dtypes(Rewriter& rewriter, const PassOptions& options) {
-  if (!options.flag("keep-dtype") && mentions(rewriter.model(), {"Cast", "ConstantOfShape"})) narrow(rewriter, Narrowed::casts);
+  if (!options.flag("keep-dtype") && mentions(rewriter.model(), {"Cast", "ConstantOfShape"}))
+    narrow(rewriter, Narrowed::casts);
 }
 
 }  // namespace graphlens::onnx::lite

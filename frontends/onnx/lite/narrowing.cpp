@@ -15,7 +15,8 @@ AnalysisPtr with_declarations(Rewriter& rewriter) {
   const Analysis& proven = rewriter.proven();
   AnalysisOptions options = proven.options();
   options.use_declarations = true;
-  return std::make_shared<const Analysis>(proven.shared_model(), std::move(options), &proven, rewriter.task());
+  return std::make_shared<const Analysis>(proven.shared_model(), std::move(options), &proven,
+                                          rewriter.task());
 }
 
 bool is_control_flow(const Node& node) {
@@ -71,7 +72,9 @@ class Narrower {
   void set(ValueId value, DType dtype) {
     if (std::exchange(dtypes_[value], dtype) == dtype) return;
     const Declaration* declaration = (*index_)[value].declaration;
-    if (declaration == nullptr || declaration->type.dtype != old_dtype(value) || old_dtype(value) == DType::unknown) return;
+    if (declaration == nullptr || declaration->type.dtype != old_dtype(value) ||
+        old_dtype(value) == DType::unknown)
+      return;
     Type type = type_of(declaration->type);
     type.dtype = dtype;
     rewriter_->restate(value, type);
@@ -82,7 +85,8 @@ class Narrower {
   }
 
   /// False if the data cannot be read; a check reports that.
-  bool narrow_tensor(ValueId value, const Tensor& wide, DType to, const std::function<void(const Tensor&)>& put) {
+  bool narrow_tensor(ValueId value, const Tensor& wide, DType to,
+                     const std::function<void(const Tensor&)>& put) {
     try {
       put(passes::tensor_of(*rewriter_, narrowed(Array(rewriter_->model(), wide), to)));
     } catch (const NearMiss&) {
@@ -98,7 +102,8 @@ class Narrower {
     if (wide == nullptr || at_source(wide->dtype) == wide->dtype) return;
     // No node may hide an outer name, as an initializer may.
     if (rewriter_->scopes().find((*index_)[entry.graph].parent, entry.name)) return;
-    narrow_tensor(value, *wide, at_source(wide->dtype), [&](const Tensor& tensor) { replace_initializer(*rewriter_, value, tensor); });
+    narrow_tensor(value, *wide, at_source(wide->dtype),
+                  [&](const Tensor& tensor) { replace_initializer(*rewriter_, value, tensor); });
   }
 
   static Name convert(Rewriter& rewriter, NodeDraft& draft, DType to) {
@@ -118,8 +123,10 @@ class Narrower {
       const ValueId value = entry.outputs[slot];
       const DType wanted = is_done_[entry.owner] ? at_source(old_dtype(value)) : old_dtype(value);
       if (!value || wanted == DType::unknown || dtypes_[value] == wanted) continue;
-      NodeDraft& draft = rewriter_->append(graph, "Convert", {rewriter_->name_of(value)}).from((*index_)[entry.owner]);
-      rewriter_->edit_outputs(graph)[slot] = rewriter_->make_declaration(convert(*rewriter_, draft, wanted), Type::tensor(wanted));
+      NodeDraft& draft =
+          rewriter_->append(graph, "Convert", {rewriter_->name_of(value)}).from((*index_)[entry.owner]);
+      rewriter_->edit_outputs(graph)[slot] =
+          rewriter_->make_declaration(convert(*rewriter_, draft, wanted), Type::tensor(wanted));
     }
   }
 
@@ -135,7 +142,8 @@ class Narrower {
       return false;
     } else if (is_own(node, "Convert")) {
       const ValueId input = rewriter_->input(id, 0);
-      if (has_changed(input) && dtypes_[input] == dtypes_[rewriter_->output(id)]) idle_converts_.emplace_back(id, input);
+      if (has_changed(input) && dtypes_[input] == dtypes_[rewriter_->output(id)])
+        idle_converts_.emplace_back(id, input);
     } else {
       follow_type_parameters(id, *schema);
       narrow_attribute(id);
@@ -148,7 +156,8 @@ class Narrower {
       const Type& type = before_->type(value);
       return type.kind != TypeKind::unknown && !type.is_tensor();
     };
-    return std::ranges::any_of(index_->inputs(node), is_container) || std::ranges::any_of(index_->outputs(node), is_container);
+    return std::ranges::any_of(index_->inputs(node), is_container) ||
+           std::ranges::any_of(index_->outputs(node), is_container);
   }
 
   /// Every port of a subgraph is narrowed as an input is, so no loop needs a fixed point.
@@ -156,14 +165,18 @@ class Narrower {
     const Node& node = (*index_)[id];
     const bool is_loop = node.op == "Loop";
     const auto inputs = index_->inputs(id);
-    for (std::size_t slot = is_loop ? 1 : 0; slot < inputs.size(); ++slot) feed(id, slot, at_source(old_dtype(inputs[slot])));
-    if (is_loop && has_changed(rewriter_->input(id, 0))) move_to(*rewriter_, rewriter_->edit(id), twin_domain);
+    for (std::size_t slot = is_loop ? 1 : 0; slot < inputs.size(); ++slot)
+      feed(id, slot, at_source(old_dtype(inputs[slot])));
+    if (is_loop && has_changed(rewriter_->input(id, 0)))
+      move_to(*rewriter_, rewriter_->edit(id), twin_domain);
     for (const GraphId graph : index_->subgraphs(id)) {
       // A Loop's iteration number is always int64.
-      for (const ValueId input : std::span((*index_)[graph].inputs).subspan(is_loop ? 1 : 0)) narrow_input(input);
+      for (const ValueId input : std::span((*index_)[graph].inputs).subspan(is_loop ? 1 : 0))
+        narrow_input(input);
     }
     for (const ValueId output : index_->outputs(id)) set(output, at_source(old_dtype(output)));
-    if (const auto code = node.integer("element_dtype"); code && at_source(dtype_from_code(*code)) != dtype_from_code(*code))
+    if (const auto code = node.integer("element_dtype");
+        code && at_source(dtype_from_code(*code)) != dtype_from_code(*code))
       rewriter_->edit(id).set_integer("element_dtype", code_of(at_source(dtype_from_code(*code))));
   }
 
@@ -171,7 +184,9 @@ class Narrower {
     const auto inputs = index_->inputs(id);
     const auto outputs = index_->outputs(id);
     std::vector<DType> bound(schema.type_parameters.size());
-    const auto bound_at = [&](const Port* port) { return port != nullptr && port->type_parameter ? bound[*port->type_parameter] : DType::unknown; };
+    const auto bound_at = [&](const Port* port) {
+      return port != nullptr && port->type_parameter ? bound[*port->type_parameter] : DType::unknown;
+    };
     bool needs_twin = false;
     for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
       const Port* port = schema.input_port(slot);
@@ -180,9 +195,11 @@ class Narrower {
       needs_twin |= needs_int64(schema, port);
     }
     for (std::size_t slot = 0; slot < outputs.size() && sources_ == Narrowed::inputs; ++slot)
-      needs_twin |= needs_int64(schema, schema.output_port(slot)) && !rewriter_->name_of(outputs[slot]).empty();
+      needs_twin |=
+          needs_int64(schema, schema.output_port(slot)) && !rewriter_->name_of(outputs[slot]).empty();
 
-    for (std::size_t slot = 0; slot < inputs.size(); ++slot) feed(id, slot, bound_at(schema.input_port(slot)));
+    for (std::size_t slot = 0; slot < inputs.size(); ++slot)
+      feed(id, slot, bound_at(schema.input_port(slot)));
     if (needs_twin) move_to(*rewriter_, rewriter_->edit(id), twin_domain);
     for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
       const Port* port = schema.output_port(slot);
@@ -205,8 +222,9 @@ class Narrower {
       narrow_tensor(output, *node.attribute("value")->tensors().front(), DType::int32,
                     [&](const Tensor& tensor) { rewriter_->edit(id).set_tensor("value", tensor); });
     } else if (const Tensor* literal = at_source(wide) != wide ? rewriter_->constant(output) : nullptr) {
-      narrow_tensor(output, *literal, at_source(wide),
-                    [&](const Tensor& tensor) { rewriter_->replace(id, "Constant", {}).set_tensor("value", tensor); });
+      narrow_tensor(output, *literal, at_source(wide), [&](const Tensor& tensor) {
+        rewriter_->replace(id, "Constant", {}).set_tensor("value", tensor);
+      });
     }
   }
 

@@ -79,7 +79,8 @@ void non_zero(OpContext& op) {
 void one_hot(OpContext& op) {
   require_single(op, 2);
   require_single(op, 3);
-  infer_as(op, "OneHot", 11, {op.shared_input(0), op.shared_input(1), reshaped(op, 2, Dims{2})}, op.attributes());
+  infer_as(op, "OneHot", 11, {op.shared_input(0), op.shared_input(1), reshaped(op, 2, Dims{2})},
+           op.attributes());
 }
 
 void pad(OpContext& op) {
@@ -108,7 +109,8 @@ void roi_align(OpContext& op) {
   require_rank(op, 0, 4);
   require_rank(op, 1, 2);
   require_size(op, {1, 1}, 5, "the batch index and two corners");
-  op.set_shape(0, Dims{op.dim(1, 0), op.dim(0, 1), op.integer("output_height", 1), op.integer("output_width", 1)});
+  op.set_shape(
+      0, Dims{op.dim(1, 0), op.dim(0, 1), op.integer("output_height", 1), op.integer("output_width", 1)});
 }
 
 void scale(OpContext& op) {
@@ -136,7 +138,9 @@ void tensor_list_stack(OpContext& op) {
   op.output().type = std::move(stacked);
 }
 
-void uniform_real(OpContext& op) { op.output().type = Type::tensor(DType::float32, shape_from_contents(op, 0)); }
+void uniform_real(OpContext& op) {
+  op.output().type = Type::tensor(DType::float32, shape_from_contents(op, 0));
+}
 
 void unsqueeze(OpContext& op) { infer_as(op, "Unsqueeze", 11, inputs_of(op), op.attributes()); }
 
@@ -171,10 +175,13 @@ constexpr auto own_ops = std::to_array<OwnOp>({
     {"RandomNormal", "like:T", "y:T", "mean?:float scale?:float seed?:float", same_shape,
      "Normal samples, of the type and shape of its input."},
     {"Resize", "x:T scales_or_sizes:U", "y:T", "format?:string", resize,
-     "Resize by scales (floats) or to sizes (integers). In NHWC, two of them are the height's and the width's."},
+     "Resize by scales (floats) or to sizes (integers). In NHWC, two of them are the height's and the "
+     "width's."},
     {"ReverseV2", "x:T", "y:T", "axis:ints", same_shape, "Reverses x along each axis."},
-    {"ScaleFusion", "x:T scale:T", "y:T", "axis:int", scale, "Multiplies x by scale, whose axes start at axis."},
-    {"StridedSlice", "x:T starts:I ends:I axes:J steps:J", "y:T", "", strided_slice, "Slice, with all its inputs."},
+    {"ScaleFusion", "x:T scale:T", "y:T", "axis:int", scale,
+     "Multiplies x by scale, whose axes start at axis."},
+    {"StridedSlice", "x:T starts:I ends:I axes:J steps:J", "y:T", "", strided_slice,
+     "Slice, with all its inputs."},
     {"TensorList", "", "list:V", "", tensor_list, "An empty list of tensors."},
     {"TensorListSetItem", "list:V index:I item:T", "result:V", "", tensor_list_set_item,
      "The list, with item at index."},
@@ -182,16 +189,18 @@ constexpr auto own_ops = std::to_array<OwnOp>({
      "Stacks a list along a new axis 0. The attributes describe the elements of an empty one."},
     {"UniformReal", "shape:I", "y:T", "seed?:float", uniform_real, "Uniform float32 samples from [0, 1)."},
     {"Unsqueeze", "x:T", "y:T", "axes:ints", unsqueeze, "Unsqueeze, with its axes as an attribute."},
-    {"Where", "x:T", "y:I", "is_nonzero:int dtype?:int", non_zero, "The index of each non-zero element, as a row."},
+    {"Where", "x:T", "y:I", "is_nonzero:int dtype?:int", non_zero,
+     "The index of each non-zero element, as a row."},
     {"While", "state+:V", "final_state+:V", "cond:graph body:graph", while_rule,
      "Replaces the state by what body makes of it, while cond holds of it."},
 });
 
 OpSchema schema_for(const OwnOp& op) {
-  OpSchema schema =
-      schema_of({own_domain, op.name, op.inputs, op.outputs, op.attributes, "T: U: V: I:int32,int64 J:int32,int64 B:bool"});
+  OpSchema schema = schema_of({own_domain, op.name, op.inputs, op.outputs, op.attributes,
+                               "T: U: V: I:int32,int64 J:int32,int64 B:bool"});
   for (TypeParameter& parameter : std::span(schema.type_parameters).first(2)) {
-    for (unsigned dtype = 1; dtype < dtype_count; ++dtype) parameter.allowed.tensors.insert(static_cast<DType>(dtype));
+    for (unsigned dtype = 1; dtype < dtype_count; ++dtype)
+      parameter.allowed.tensors.insert(static_cast<DType>(dtype));
   }
   schema.type_parameters[2].allowed.any = true;
   const bool has_format = schema.attribute("format") != nullptr;

@@ -8,13 +8,18 @@
 namespace graphlens::onnx::lite {
 namespace {
 
-constexpr PassOption keep_dtype{"keep-dtype", PassOption::Kind::flag, "Keep int64, as under `KEEP_ORIGIN_DTYPE=1`", "false"};
-constexpr PassOption mindir{"mindir", PassOption::Kind::flag, "Keep the layout of the inputs, as when saving MindIR", "false"};
-constexpr PassOption ascend{"ascend", PassOption::Kind::flag, "Store quantized weights as integers, as for Ascend", "false"};
+constexpr PassOption keep_dtype{"keep-dtype", PassOption::Kind::flag,
+                                "Keep int64, as under `KEEP_ORIGIN_DTYPE=1`", "false"};
+constexpr PassOption mindir{"mindir", PassOption::Kind::flag,
+                            "Keep the layout of the inputs, as when saving MindIR", "false"};
+constexpr PassOption ascend{"ascend", PassOption::Kind::flag,
+                            "Store quantized weights as integers, as for Ascend", "false"};
 
 void report(Rewriter& rewriter, const PassOptions& options, Stage stage) {
   if (!may_have_hazards(rewriter.model(), stage)) return;
-  const auto is_set = [&](const PassOption& option) { return options.has(option.name) && options.flag(option.name); };
+  const auto is_set = [&](const PassOption& option) {
+    return options.has(option.name) && options.flag(option.name);
+  };
   const Modes modes{.keeps_dtype = is_set(keep_dtype), .is_for_ascend = is_set(ascend)};
   for (Diagnostic& hazard : find_hazards(rewriter.proven(), stage, modes, rewriter.task()))
     rewriter.report(std::move(hazard));
@@ -67,7 +72,8 @@ std::vector<Pass> pass_list() {
        .summary = "Spell out the seven forms of Einsum that the converter knows",
        .run = step<Stage::einsum, adjust_einsum>},
       {.name = "lite-quantize-linear",
-       .summary = "Bypass QuantizeLinear and DequantizeLinear, and keep their parameters on the nodes beside them",
+       .summary =
+           "Bypass QuantizeLinear and DequantizeLinear, and keep their parameters on the nodes beside them",
        .run = step<Stage::quantize_linear, adjust_quantize_linear>,
        .options = {ascend},
        .is_lossy = true},
@@ -78,7 +84,8 @@ std::vector<Pass> pass_list() {
        .summary = "Spell out rot90 and RandomUniformLike",
        .run = step<Stage::custom_op, adjust_custom_op>},
       {.name = "lite-nhwc",
-       .summary = "Move layout-sensitive ops, their weights and the model's inputs to NHWC, as the converter does",
+       .summary =
+           "Move layout-sensitive ops, their weights and the model's inputs to NHWC, as the converter does",
        .run = step<Stage::format, unify_format>,
        .options = {mindir}},
   };

@@ -18,7 +18,8 @@ struct Parameters {
 };
 
 /// ONNX lets any node have attributes that start with two underscores.
-void attach(Rewriter& rewriter, NodeId node, std::string_view side, std::size_t slot, const Parameters& parameters) {
+void attach(Rewriter& rewriter, NodeId node, std::string_view side, std::size_t slot,
+            const Parameters& parameters) {
   const auto name = [&](std::string_view part) { return fmt::format("__{}{}_{}", side, slot, part); };
   NodeDraft& draft = rewriter.edit(node).set_reals(name("scale"), parameters.scales);
   draft.set_integers(name("zero_point"), parameters.zero_points);
@@ -58,9 +59,11 @@ std::optional<Parameters> stated_parameters(const Node& node, const OpSchema* sc
   const auto has = [&](std::string_view name) {
     return node.attribute(name) != nullptr && (schema == nullptr || schema->attribute(name) == nullptr);
   };
-  if (node.op == "ScaledMaskedSoftmax" || !(has("scale") || has("offset") || has("quant_bit"))) return std::nullopt;
+  if (node.op == "ScaledMaskedSoftmax" || !(has("scale") || has("offset") || has("quant_bit")))
+    return std::nullopt;
   return Parameters{{real_of(node, "scale", 1)},
-                    Array::filled(DType::int64, {1}, real_of(node, "offset", 0)).integers(), node.integer("quant_bit")};
+                    Array::filled(DType::int64, {1}, real_of(node, "offset", 0)).integers(),
+                    node.integer("quant_bit")};
 }
 
 void gather_for(Rewriter& rewriter, NodeId id, const QuantSources& sources) {
@@ -117,7 +120,8 @@ class Quantizer {
   [[nodiscard]] Array map(const Array& x, DType to, Function function) const {
     Array result(to, x.dims());
     if (result.size() == 0) return result;
-    const auto stride = static_cast<std::size_t>(scales_.size() > 1 ? x.strides()[passes::axis_in(axis_, x.dims().size())] : 1);
+    const auto stride = static_cast<std::size_t>(
+        scales_.size() > 1 ? x.strides()[passes::axis_in(axis_, x.dims().size())] : 1);
     const std::vector<float> scales = floats_of(scales_);
     const std::vector<float> zero_points = floats_of(zero_points_);
     if (scales.empty()) throw NearMiss("it has no scale");
@@ -162,7 +166,8 @@ void bypass_pair(const Site& quantize, const Site& dequantize, const Quantizer& 
     throw NearMiss("the converter takes only a zero point of int8 or uint8");
   if (!first.is_like(second)) throw NearMiss("its parameters are not those of the QuantizeLinear before it");
   const DType given = quantize.type(0).dtype;
-  if (given != DType::unknown && given != second.real_dtype()) throw NearMiss("the pair turns {} into {}", given, second.real_dtype());
+  if (given != DType::unknown && given != second.real_dtype())
+    throw NearMiss("the pair turns {} into {}", given, second.real_dtype());
 
   const Parameters parameters = first.parameters(first.dtype());
   if (quantize.constant(0) != nullptr && !is_only_a_bias(dequantize)) {
@@ -175,7 +180,8 @@ void bypass_pair(const Site& quantize, const Site& dequantize, const Quantizer& 
   } else {
     const NodeId producer = rewriter.index()[quantize.input(0)].producer;
     if (producer && quantize.constant(0) == nullptr && !is_quantizer(rewriter.index()[producer]))
-      attach(rewriter, producer, "output", rewriter.index().outputs(producer).position_of(quantize.input(0)), parameters);
+      attach(rewriter, producer, "output", rewriter.index().outputs(producer).position_of(quantize.input(0)),
+             parameters);
     rewriter.bypass(dequantize.id(), quantize.input(0));
   }
   attach_to_readers(dequantize, parameters);
@@ -185,15 +191,17 @@ void bypass_dequantize(const Site& site, const std::vector<NodeId>& sound_nodes,
   if (site.rewriter().schema(site.id()) == nullptr) return;
   const Index& index = site.rewriter().index();
   const Quantizer quantizer(site);
-  if (const DType made = site.rewriter().type(site.output()).dtype; made != DType::unknown && made != quantizer.real_dtype())
+  if (const DType made = site.rewriter().type(site.output()).dtype;
+      made != DType::unknown && made != quantizer.real_dtype())
     throw NearMiss("its result has not the dtype of its scale");
   const NodeId producer = index[site.input(0)].producer;
-  if (producer && is_named(index[producer], {"QuantizeLinear"}) && site.rewriter().schema(producer) != nullptr &&
-      std::ranges::binary_search(sound_nodes, producer)) {
+  if (producer && is_named(index[producer], {"QuantizeLinear"}) &&
+      site.rewriter().schema(producer) != nullptr && std::ranges::binary_search(sound_nodes, producer)) {
     bypass_pair(Site(site.rewriter(), producer), site, quantizer, is_for_ascend);
     return;
   }
-  if (site.constant(0) == nullptr) throw NearMiss("'{}' is no constant, and no QuantizeLinear's result", site.name(0));
+  if (site.constant(0) == nullptr)
+    throw NearMiss("'{}' is no constant, and no QuantizeLinear's result", site.name(0));
   if (!is_for_ascend) store_result(site, quantizer.dequantize(site.read(0, "weight")));
   if (!is_for_ascend) attach_to_readers(site, quantizer.parameters(site.constant(0)->dtype));
 }
@@ -207,15 +215,18 @@ QuantSources::QuantSources(const Index& index) {
   for (const ValueId value : index[main_graph].values) {
     const std::string_view name = index[value].name.text();
     if (has_annotations && !name.empty()) values.emplace(index[value].name.id(), value);
-    for (const auto& [prefix, field] : {std::pair(std::string_view("scale_"), &QuantSource::scale),
-                                        std::pair(std::string_view("zero_point_"), &QuantSource::zero_point)}) {
+    for (const auto& [prefix, field] :
+         {std::pair(std::string_view("scale_"), &QuantSource::scale),
+          std::pair(std::string_view("zero_point_"), &QuantSource::zero_point)}) {
       const Name subject = name.starts_with(prefix) ? store.find(name.substr(prefix.size())) : Name();
       if (!subject.empty()) by_name_[subject.id()].*field = value;
     }
   }
-  for (const NodeId id : mentions(index.model(), {"Y_scale", "Y_zero_point"}) ? index.nodes() : IdRange<NodeId>()) {
+  for (const NodeId id :
+       mentions(index.model(), {"Y_scale", "Y_zero_point"}) ? index.nodes() : IdRange<NodeId>()) {
     const Node& node = index[id];
-    if (!node.outputs.empty() && (node.attribute("Y_scale") != nullptr || node.attribute("Y_zero_point") != nullptr))
+    if (!node.outputs.empty() &&
+        (node.attribute("Y_scale") != nullptr || node.attribute("Y_zero_point") != nullptr))
       by_name_[node.outputs.front().id()].stated_by = &node;
   }
   for (const QuantizationAnnotation& annotation : index.model().main.annotations) {
@@ -247,7 +258,8 @@ void gather_quant_params(Rewriter& rewriter, const PassOptions& /*options*/) {
 void adjust_quantize_linear(Rewriter& rewriter, const PassOptions& options) {
   if (!mentions(rewriter.model(), {"DequantizeLinear"})) return;
   const std::vector<NodeId> sound_nodes = rewritable_nodes(rewriter);
-  for_each_site(rewriter, {"DequantizeLinear"}, [&](const Site& site) { bypass_dequantize(site, sound_nodes, options.flag("ascend")); });
+  for_each_site(rewriter, {"DequantizeLinear"},
+                [&](const Site& site) { bypass_dequantize(site, sound_nodes, options.flag("ascend")); });
 }
 
 }  // namespace graphlens::onnx::lite

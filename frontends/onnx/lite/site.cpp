@@ -11,7 +11,9 @@
 namespace graphlens::onnx::lite {
 namespace {
 
-std::int64_t default_opset(const Model& model) { return imported_version(model, nullptr, Name()).value_or(1); }
+std::int64_t default_opset(const Model& model) {
+  return imported_version(model, nullptr, Name()).value_or(1);
+}
 
 }  // namespace
 
@@ -65,7 +67,8 @@ void Site::require_inputs(std::size_t least, std::size_t most) const {
   std::span<const Name> inputs = node().inputs;
   while (!inputs.empty() && inputs.back().empty()) inputs = inputs.first(inputs.size() - 1);
   if (std::ranges::any_of(inputs, &Name::empty)) throw NearMiss("it leaves out an input before its last");
-  if (inputs.size() < least || inputs.size() > most) throw NearMiss("the rewrite has no form for {} inputs", inputs.size());
+  if (inputs.size() < least || inputs.size() > most)
+    throw NearMiss("the rewrite has no form for {} inputs", inputs.size());
 }
 
 void Site::require_opset(std::int64_t least) const {
@@ -73,7 +76,8 @@ void Site::require_opset(std::int64_t least) const {
 }
 
 Name Site::add_constant(std::string_view role, const Array& array) const {
-  return rewriter_->add_constant(graph(), fmt::format("{}_{}", stem(), role), passes::tensor_of(*rewriter_, array));
+  return rewriter_->add_constant(graph(), fmt::format("{}_{}", stem(), role),
+                                 passes::tensor_of(*rewriter_, array));
 }
 
 Name Site::add_scalar(std::string_view role, DType dtype, double value) const {
@@ -102,7 +106,9 @@ NodeDraft& Site::reshape(Name x, const Integers& shape) const {
   return add("Reshape", {x, add_list("shape", shape)}, twin_domain);
 }
 
-NodeDraft& Site::transpose(Name x, const Integers& perm) const { return add("Transpose", {x}).set_integers("perm", perm); }
+NodeDraft& Site::transpose(Name x, const Integers& perm) const {
+  return add("Transpose", {x}).set_integers("perm", perm);
+}
 
 void Site::end_with(NodeDraft& last) const {
   last.name = node().name;

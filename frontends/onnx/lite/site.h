@@ -67,7 +67,8 @@ class Site {
   /// Values past int32 saturate.
   [[nodiscard]] Name add_list(std::string_view role, const Integers& values) const;
 
-  [[nodiscard]] NodeDraft& add(std::string_view op, std::vector<Name> inputs, std::string_view domain = {}) const;
+  [[nodiscard]] NodeDraft& add(std::string_view op, std::vector<Name> inputs,
+                               std::string_view domain = {}) const;
   [[nodiscard]] NodeDraft& cast(Name x, DType to) const;
   [[nodiscard]] NodeDraft& concat(std::vector<Name> parts, std::int64_t axis) const;
   [[nodiscard]] NodeDraft& gather(Name x, Name indices, std::int64_t axis) const;

@@ -12,13 +12,16 @@
 namespace graphlens::onnx::lite {
 namespace {
 
-bool is_int64_alone(DTypeSet dtypes) { return dtypes.contains(DType::int64) && !dtypes.contains(DType::int32); }
+bool is_int64_alone(DTypeSet dtypes) {
+  return dtypes.contains(DType::int64) && !dtypes.contains(DType::int32);
+}
 
 void infer_widened(OpContext& op, const OpSchema& standard, const Node& node, std::vector<FactPtr> inputs,
                    std::span<const Attribute> attributes) {
   for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
     FactPtr& input = inputs[slot];
-    if (!input || input->type.dtype != DType::int32 || !needs_int64(standard, standard.input_port(slot))) continue;
+    if (!input || input->type.dtype != DType::int32 || !needs_int64(standard, standard.input_port(slot)))
+      continue;
     Fact wide = *input;
     wide.type.dtype = DType::int64;
     input = share(std::move(wide));
@@ -77,7 +80,9 @@ bool needs_int64(const OpSchema& schema, const Port* port) {
          is_int64_alone(schema.type_parameters[*port->type_parameter].allowed.tensors);
 }
 
-bool has_filter(std::string_view op) { return op == "Conv" || op == "ConvTranspose" || op == "DeformableConv2d"; }
+bool has_filter(std::string_view op) {
+  return op == "Conv" || op == "ConvTranspose" || op == "DeformableConv2d";
+}
 
 Rule in_either_format(Rule rule) {
   return [rule = std::move(rule)](OpContext& op) {
@@ -92,7 +97,8 @@ Rule in_either_format(Rule rule) {
       inputs.push_back(op.has_input(slot) ? op.shared_input(slot) : nullptr);
     if (has_filter(name)) inputs[1] = channels_first(op, 1);
     const bool resizes = (name == "Resize" || name == "Upsample") && op.input_count() == 2;
-    if (resizes && op.dim(1, 0).is(2) && op.attribute("axes") == nullptr) inputs[1] = with_batch_and_channels(op);
+    if (resizes && op.dim(1, 0).is(2) && op.attribute("axes") == nullptr)
+      inputs[1] = with_batch_and_channels(op);
 
     OpContext inner(op.node(), op.schema(), op.attributes(), inputs, op.subgraphs());
     inner.outputs() = op.outputs();
@@ -105,7 +111,8 @@ Rule in_either_format(Rule rule) {
     op.outputs() = std::move(inner.outputs());
     op.findings().append_range(inner.findings());
     Type image = op.output().type;
-    if (image.shape && image.shape->size() == 4) std::ranges::rotate(*image.shape | std::views::drop(1), image.shape->begin() + 2);
+    if (image.shape && image.shape->size() == 4)
+      std::ranges::rotate(*image.shape | std::views::drop(1), image.shape->begin() + 2);
     op.output() = {std::move(image)};
   };
 }

@@ -1,5 +1,7 @@
 #include "frontends/onnx/passes/list.h"
 
+#include "frontends/onnx/lite/passes.h"
+
 namespace graphlens::onnx {
 namespace {
 
@@ -13,10 +15,8 @@ Pass simplify_pipeline() {
           .options = passes::fold_constants_pass().options};
 }
 
-}  // namespace
-
-std::span<const Pass> pass_list() {
-  static const std::vector<Pass> list{
+std::vector<Pass> all_passes() {
+  std::vector<Pass> list{
       simplify_pipeline(),
       passes::lift_constants_pass(),
       passes::fold_constants_pass(),
@@ -35,6 +35,14 @@ std::span<const Pass> pass_list() {
       passes::convert_opset_pass(),
       passes::nhwc_pass(),
   };
+  list.append_range(lite::pass_list());
+  return list;
+}
+
+}  // namespace
+
+std::span<const Pass> pass_list() {
+  static const std::vector<Pass> list = all_passes();
   return list;
 }
 
