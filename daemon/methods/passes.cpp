@@ -183,7 +183,7 @@ class Preview {
   }
 
   void add_faults(Json& json) const {
-    const std::vector<Diagnostic> faults = request_->review(*result_);
+    std::vector<Diagnostic> faults = request_->review(*result_);
     const FaultChanges changes = result_ == original_ ? FaultChanges()
                                                       : compare_faults(request_->review(*original_), faults,
                                                                        result_->index(), pipeline_.origins());
@@ -193,6 +193,11 @@ class Preview {
     json["totals"]["introduced"] = changes.introduced.size() + pipeline_.reported().size();
     json["introduced"] = std::move(introduced);
     json["resolved"] = diagnostics_json(*original_, listed(json, "resolved", changes.resolved));
+    // Under the converter's target, the result's own review has some of the reported errors too.
+    const auto is_reported = [&](const Diagnostic& fault) {
+      return std::ranges::contains(pipeline_.reported(), fault.message, &Diagnostic::message);
+    };
+    std::erase_if(faults, is_reported);
     json["errors"] = count_errors(faults) + count_errors(pipeline_.reported());
   }
 

@@ -5,6 +5,8 @@ their description in docs/mindspore-lite.md.
 """
 
 import functools
+import itertools
+from dataclasses import dataclass
 
 import numpy as np
 import onnx
@@ -27,6 +29,13 @@ def subgraphs_of(node):
     return [attribute.g for attribute in node.attribute if attribute.HasField("g")]
 
 
+def nodes_within(graph):
+    for node in graph.node:
+        yield node
+        for inner in subgraphs_of(node):
+            yield from nodes_within(inner)
+
+
 def is_ours(node):
     return node.domain in (OWN, TWIN) or any(is_ours(n) for graph in subgraphs_of(node) for n in graph.node)
 
@@ -36,7 +45,18 @@ def reads_of(nodes):
     return names.union(*(reads_of(graph.node) for node in nodes for graph in subgraphs_of(node)))
 
 
+@dataclass
+class Optional:
+    value: np.ndarray | None
+
+
+def unwrap(value):
+    return value.value if isinstance(value, Optional) else value
+
+
 def declare(name, value):
+    if isinstance(value, Optional):
+        return helper.make_value_info(name, helper.make_optional_type_proto(declare(name, value.value).type))
     if isinstance(value, list):
         dtype = helper.np_dtype_to_tensor_dtype(value[0].dtype) if value else onnx.TensorProto.FLOAT
         return helper.make_tensor_sequence_value_info(name, dtype, None)
@@ -56,43 +76,57 @@ def stack(items, dtype, shape):
 class Runtime:
     def __init__(self, path):
         self.model = onnx.load(path)
-        self.opset = next(entry.version for entry in self.model.opset_import if entry.domain in ("", "ai.onnx"))
-        self.optionals = {value.name: value for value in self.model.graph.input if value.type.HasField("optional_type")}
+        # It may stand within any op's subgraph, where only onnxruntime goes.
+        for node in nodes_within(self.model.graph):
+            if (node.domain, node.op_type) == (OWN, "Convert"):
+                node.domain, node.op_type = "", "Cast"
+        if all(entry.domain not in ("", "ai.onnx") for entry in self.model.opset_import):
+            self.model.opset_import.add(version=21)
+        self.opset = {entry.domain: entry.version for entry in self.model.opset_import}.get(TWIN)
 
     def run(self, feeds):
         graph = self.model.graph
         results = self.run_graph(graph, [feeds.get(value.name) for value in graph.input], {})
-        return dict(zip([value.name for value in graph.output], results, strict=True))
+        return dict(zip([value.name for value in graph.output], map(unwrap, results), strict=True))
 
     def run_graph(self, graph, inputs, outer):
         given = zip([value.name for value in graph.input], inputs, strict=True)
         values = outer | {tensor.name: tensor for tensor in graph.initializer}
         values |= {name: value for name, value in given if value is not None}
-        stretch = []
-        for node in graph.node:
-            if not is_ours(node):
-                stretch.append(node)
+        last_read = {name: at for at, node in enumerate(graph.node) for name in reads_of([node])}
+        last_read |= {value.name: len(graph.node) for value in graph.output}
+        for runs_here, group in itertools.groupby(enumerate(graph.node), lambda entry: is_ours(entry[1])):
+            places, nodes = zip(*group, strict=True)
+            if not runs_here:
+                wanted = [name for node in nodes for name in node.output if name and last_read.get(name, 0) > places[-1]]
+                values |= self.run_standard(nodes, values, wanted)
                 continue
-            values |= self.run_standard(stretch, values)
-            stretch = []
-            results = self.run_node(node, [as_array(values[name]) if name else None for name in node.input], values)
-            values.update(zip(node.output, results, strict=False))
-        values |= self.run_standard(stretch, values)
+            for node in nodes:
+                results = self.run_node(node, [as_array(values[name]) if name else None for name in node.input], values)
+                values.update(zip(node.output, results, strict=False))
         return [as_array(values[value.name]) for value in graph.output]
 
-    def run_standard(self, nodes, values, opset=None):
-        if not nodes:
+    def run_standard(self, nodes, values, wanted, opset=None):
+        if not wanted:
             return {}
-        made = [name for node in nodes for name in node.output if name]
-        read = {name: values[name] for name in sorted(reads_of(nodes)) if name in values and name not in made}
+        made = {name for node in nodes for name in node.output}
+        read = {name: values[name] for name in sorted(reads_of(nodes) - made) if name in values}
         stored = [value for value in read.values() if isinstance(value, onnx.TensorProto)]
         feeds = {name: value for name, value in read.items() if not isinstance(value, onnx.TensorProto)}
-        inputs = [self.optionals.get(name) or declare(name, value) for name, value in feeds.items()]
-        graph = helper.make_graph(nodes, "stretch", inputs, [onnx.ValueInfoProto(name=name) for name in made], stored)
-        imports = [helper.make_opsetid("", opset)] if opset else self.model.opset_import
-        functions = [] if opset else self.model.functions
-        model = helper.make_model(graph, opset_imports=imports, functions=functions, ir_version=max(self.model.ir_version, 8))
-        return dict(zip(made, session_of(model.SerializeToString()).run(None, feeds), strict=True))
+        inputs = [declare(name, value) for name, value in feeds.items()]
+        graph = helper.make_graph(nodes, "stretch", inputs, [onnx.ValueInfoProto(name=name) for name in wanted], stored)
+        model = helper.make_model(
+            graph,
+            opset_imports=[helper.make_opsetid("", opset)] if opset else self.model.opset_import,
+            functions=[] if opset else self.model.functions,
+            ir_version=max(self.model.ir_version, 8),
+        )
+        session = session_of(model.SerializeToString())
+        results = session.run(None, {name: unwrap(value) for name, value in feeds.items()})
+        return {
+            output.name: Optional(result) if output.type.startswith("optional") else result
+            for output, result in zip(session.get_outputs(), results, strict=True)
+        }
 
     def run_op(self, op, inputs, attributes, opset, outputs=1):
         """ONNX's op, with int32 wherever it has int64 alone."""
@@ -109,7 +143,7 @@ class Runtime:
             if name
         }
         node = helper.make_node(op, names, [f"out{slot}" for slot in range(outputs)], **attributes)
-        results = self.run_standard([node], values, opset).values()
+        results = self.run_standard([node], values, list(node.output), opset).values()
         return [r.astype(np.int32) if is_wide(schema.outputs, slot) else r for slot, r in enumerate(results)]
 
     def run_node(self, node, inputs, outer):
@@ -147,15 +181,6 @@ class Runtime:
             state = results[: len(state)]
         return state + [np.stack(column) for column in zip(*rows, strict=True)]
 
-    def run_scan(self, inputs, outer, body, num_scan_inputs, **directions_and_axes):
-        assert not any(np.any(values) for values in directions_and_axes.values())
-        state, rows = inputs[:-num_scan_inputs], []
-        for slices in zip(*inputs[-num_scan_inputs:], strict=True):
-            results = self.run_graph(body, [*state, *map(np.asarray, slices)], outer)
-            rows.append(results[len(state) :])
-            state = results[: len(state)]
-        return state + [np.stack(column) for column in zip(*rows, strict=True)]
-
 
 def channels_first(op, inputs, attributes):
     x, *rest = inputs
@@ -172,7 +197,12 @@ def deformable_conv(x, weight, offsets, bias=None, *, stride, padding, dilation,
     along_x, along_y, mask = np.split(offsets, 3, axis=1)
     pairs = np.stack([along_y, along_x], axis=2).reshape(len(x), -1, *offsets.shape[2:])
     attributes = {"strides": stride, "pads": padding * 2, "dilations": dilation}
-    return "DeformConv", [x, weight, pairs, bias, mask], attributes | {"group": groups, "offset_group": deform_groups}, 19
+    return (
+        "DeformConv",
+        [x, weight, pairs, bias, mask],
+        attributes | {"group": groups, "offset_group": deform_groups},
+        19,
+    )
 
 
 def matmul(a, b, bias=None, transpose_a=0, transpose_b=0):
@@ -213,14 +243,17 @@ AS_STANDARD = {
     "UniformReal": lambda shape, **a: ("RandomUniform", [], a | {"shape": shape.tolist()}, 13),
 }
 IN_NUMPY = {
-    "Convert": lambda x, to: x.astype(helper.tensor_dtype_to_np_dtype(to)),
     "MatMulFusion": matmul,
     "OneHot": one_hot,
     "ReverseV2": lambda x, axis: np.flip(x, axis),
-    "ScaleFusion": lambda x, scale, axis: x * scale.reshape(scale.shape + (1,) * (x.ndim - axis - scale.ndim)),
+    "ScaleFusion": lambda x, scale, axis: (
+        x * scale.reshape(scale.shape + (1,) * (x.ndim - axis - scale.ndim))
+    ),
     "TensorList": list,
     "TensorListSetItem": set_item,
-    "TensorListStack": lambda items, element_dtype=1, element_shape=(): stack(items, element_dtype, element_shape),
+    "TensorListStack": lambda items, element_dtype=1, element_shape=(): stack(
+        items, element_dtype, element_shape
+    ),
     "Unsqueeze": lambda x, axes: np.expand_dims(x, tuple(axes)),
     "Where": lambda x, is_nonzero, dtype=6: np.argwhere(x).astype(helper.tensor_dtype_to_np_dtype(dtype)),
 }
@@ -261,5 +294,8 @@ class Imported(Original):
     def assert_same_meaning(self, written):
         if self.is_valid:
             onnx.checker.check_model(written)
-        actual, expected = ({name: narrowed(value) for name, value in results.items()} for results in (self.results_of(written), self.outputs))
+        actual, expected = (
+            {name: narrowed(value) for name, value in results.items()}
+            for results in (self.results_of(written), self.outputs)
+        )
         assert_close(actual, expected, "output")

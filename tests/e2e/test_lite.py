@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 import pytest
 from equivalence import apply_and_verify, assert_close, corpus, make_feeds, new_errors, parse, run
-from lite_runtime import OWN, TWIN, Imported, Runtime
+from lite_runtime import OWN, TWIN, Imported, Runtime, nodes_within, subgraphs_of
 from onnx import helper
 
 VALID = [pytest.param(path, entry, id=path.stem) for path, entry in corpus() if entry["valid"]]
@@ -16,7 +16,9 @@ def foretold(diagnostics):
 
 
 def errors_in(rpc, path, **params):
-    return [d for d in rpc.call("model/check", path=path, **params)["diagnostics"] if d["severity"] == "error"]
+    return [
+        d for d in rpc.call("model/check", path=path, **params)["diagnostics"] if d["severity"] == "error"
+    ]
 
 
 @pytest.mark.parametrize(("path", "entry"), VALID)
@@ -27,7 +29,12 @@ def test_the_corpus_is_imported(rpc, tmp_path, path, entry):
     assert foretold(applied["introduced"]) == foretold(checked)
     assert not any(skip["refused"] for skip in applied["skipped"])
     assert len(errors_in(rpc, output)) <= len(errors_in(rpc, path))
-    assert new_errors(rpc.call("pass/preview", path=path, passes=["lite-import:keep-dtype:mindir:ascend"], brief=True)) == []
+    assert (
+        new_errors(
+            rpc.call("pass/preview", path=path, passes=["lite-import:keep-dtype:mindir:ascend"], brief=True)
+        )
+        == []
+    )
     if entry["runs_with"] and "QuantizeLinear" not in str(rpc.call("model/info", path=path)["ops"]):
         Imported(path, make_feeds(path, **entry["runs_with"])).assert_same_meaning(output)
 
@@ -69,22 +76,22 @@ g (float[2] x, int64 trips, bool start, float most) => (float[2] sum, float[?, 2
 }"""
 
 
-def graphs_within(graph):
-    for node in graph.node:
-        for attribute in (a for a in node.attribute if a.HasField("g")):
-            yield attribute.g
-            yield from graphs_within(attribute.g)
-
-
 @pytest.mark.parametrize("passes", ["loop-to-while", "explicit-captures,loop-to-while", "lite-import"])
 @pytest.mark.parametrize(
     ("trips", "start", "most", "taken"),
     [(5, True, 1e9, 5), (50, True, 12, 3), (0, True, 1e9, 0), (5, False, 1e9, 0)],
     ids=["all trips", "an early exit", "zero trips", "false from the start"],
 )
-def test_the_condition_and_the_body_give_the_loops_outputs(rpc, save, tmp_path, passes, trips, start, most, taken):
+def test_the_condition_and_the_body_give_the_loops_outputs(
+    rpc, save, tmp_path, passes, trips, start, most, taken
+):
     path, output = save(parse(NESTED)), tmp_path / "while.onnx"
-    feeds = {"x": np.float32([1, -2]), "trips": np.array(trips), "start": np.array(start), "most": np.array(most, np.float32)}
+    feeds = {
+        "x": np.float32([1, -2]),
+        "trips": np.array(trips),
+        "start": np.array(start),
+        "most": np.array(most, np.float32),
+    }
     original = Imported(path, feeds)
     assert original.outputs["numbers"].tolist() == list(range(taken))
     apply_and_verify(rpc, path, passes, output, original=original)
@@ -98,7 +105,7 @@ def test_the_condition_and_the_body_give_the_loops_outputs(rpc, save, tmp_path, 
 def test_no_subgraph_is_left_with_a_capture(rpc, save, tmp_path):
     output = tmp_path / "closed.onnx"
     apply_and_verify(rpc, save(parse(NESTED)), "explicit-captures", output)
-    graphs = list(graphs_within(onnx.load(output).graph))
+    graphs = [graph for node in nodes_within(onnx.load(output).graph) for graph in subgraphs_of(node)]
     assert len(graphs) == 4
     for graph in graphs:
         own = {value.name for value in (*graph.input, *graph.initializer)}
@@ -166,12 +173,18 @@ def soft(x):
             "(float[2, 3] x) => (float[2, 2] y) { y = v.LinearWithGradAccumulationAndAsyncCommunication(x, x) }",
             lambda x: x @ x.T,
         ),
-        ("(float[2, 3] x) => (float[3, 2] y) <int64[2] p = {1, 0}> { y = v.rot90<axis = [1]>(x, p) }", np.rot90),
+        (
+            "(float[2, 3] x) => (float[3, 2] y) <int64[2] p = {1, 0}> { y = v.rot90<axis = [1]>(x, p) }",
+            np.rot90,
+        ),
     ],
     ids=["softmax", "linear", "rot90"],
 )
 def test_vendors_ops_keep_their_meaning(rpc, save, tmp_path, graph, meaning):
-    path, output = save(f'<ir_version: 10, opset_import: ["" : 21, "v" : 1]> g {graph}'), tmp_path / "imported.onnx"
+    path, output = (
+        save(f'<ir_version: 10, opset_import: ["" : 21, "v" : 1]> g {graph}'),
+        tmp_path / "imported.onnx",
+    )
     apply_and_verify(rpc, path, "lite-import", output)
     feeds = make_feeds(path)
     assert_close(Runtime(output).run(feeds)["y"], meaning(feeds["x"]), "y")
@@ -183,6 +196,9 @@ def test_a_deformable_convolution_keeps_its_meaning(rpc, save, tmp_path):
         <float[1, 2, 1, 2] w = {1, 2, 3, 4}, float[1] b = {5}> { y = %s }"""
     attributes = "stride = [1, 1], padding = [0, 0], dilation = [1, 1], groups = 1, deform_groups = 1"
     path = save(text % f"mmcv.MMCVModulatedDeformConv2d<{attributes}>(x, offset, mask, w, b)")
-    standard, output = save(text % "DeformConv(x, w, offset, b, mask)", "standard.onnx"), tmp_path / "imported.onnx"
+    standard, output = (
+        save(text % "DeformConv(x, w, offset, b, mask)", "standard.onnx"),
+        tmp_path / "imported.onnx",
+    )
     apply_and_verify(rpc, path, "lite-import", output)
     assert_close(Imported(standard).results_of(output), run(standard, make_feeds(standard)), "output")

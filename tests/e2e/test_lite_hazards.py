@@ -128,9 +128,7 @@ CASES = [("error", *case) for case in ERRORS] + [("warning", *case) for case in 
 
 def variants(save, text):
     paths = [save(parse(re.sub(r"«(.*?)\|(.*?)»", rf"\{side}", text)), f"{side}.onnx") for side in (1, 2)]
-    for path in paths:
-        if "float[]" not in text.replace("«|2»", ""):
-            onnx.checker.check_model(path, full_check=True)
+    onnx.checker.check_model(paths[1], full_check=True)
     return paths
 
 
@@ -151,7 +149,8 @@ def test_a_hazard_and_its_twin(rpc, save, severity, stage, says, text):
     assert (hazard["severity"], hazard["node"]) == (severity, "at" if "[at]" in text else None)
     assert says in hazard["message"]
     assert hazard["help"]
-    assert hazards(rpc.call("model/check", path=path)["diagnostics"]) == []
+    plain = rpc.call("model/check", path=path)["diagnostics"]
+    assert [fault for fault in plain if fault["severity"] == "error"] + hazards(plain) == []
     assert hazards(rpc.call("model/check", path=twin, target=TARGET)["diagnostics"]) == []
     for passes in (stage, "lite-import"):
         assert previewed(rpc, path, passes) == [hazard]
@@ -161,9 +160,24 @@ def test_a_hazard_and_its_twin(rpc, save, severity, stage, says, text):
 @pytest.mark.parametrize(
     ("mode", "with_it", "without", "text"),
     [
-        ("keep-dtype", ["error"], [], "g (float[2] x) => (float[4] y) <int64[2] p = {1, 1}> { y = Pad(x, p) }"),
-        ("keep-dtype", [], ["warning"], "g (int64 i) => (int64 y) <int64 k = {5000000000}> { y = Add(i, k) }"),
-        ("ascend", ["error"], [], QDQ % ("int8 z = {0}, float[2] w = {1, 2}", "q = QuantizeLinear(w, s, z)", ", z")),
+        (
+            "keep-dtype",
+            ["error"],
+            [],
+            "g (float[2] x) => (float[4] y) <int64[2] p = {1, 1}> { y = Pad(x, p) }",
+        ),
+        (
+            "keep-dtype",
+            [],
+            ["warning"],
+            "g (int64 i) => (int64 y) <int64 k = {5000000000}> { y = Add(i, k) }",
+        ),
+        (
+            "ascend",
+            ["error"],
+            [],
+            QDQ % ("int8 z = {0}, float[2] w = {1, 2}", "q = QuantizeLinear(w, s, z)", ", z"),
+        ),
     ],
 )
 def test_hazards_follow_the_mode(rpc, save, mode, with_it, without, text):
@@ -190,3 +204,10 @@ def test_a_target_of_ones_own_inherits_the_hazards(rpc, save, tmp_path):
         target = tmp_path / f"board{count}.toml"
         target.write_text(f'extends = "{TARGET}"\n{extra}')
         assert len(hazards(rpc.call("model/check", path=path, target=str(target))["diagnostics"])) == count
+
+
+def test_a_preview_under_the_target_counts_each_error_once(rpc, save):
+    path = save(parse(PAIR + '{ h = Mish(x) y = Einsum<equation = "i->i">(h) }'))
+    preview = rpc.call("pass/preview", path=path, passes=["lite-import"], target=TARGET)
+    assert sorted(fault["code"] for fault in preview["introduced"]) == ["converter-hazard", "unsupported-op"]
+    assert preview["errors"] == 2

@@ -7,11 +7,16 @@ import numpy as np
 import onnx
 import pytest
 from equivalence import Original, apply_and_verify, passes_checker
+from lite_runtime import Imported
 from onnx import helper, numpy_helper
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 
 FOLDER = Path(onnx.__file__).parent / "backend" / "test" / "data" / "node"
 RUNTIME_ERRORS = (runtime.Fail, runtime.InvalidArgument, runtime.InvalidGraph, runtime.NotImplemented)
+# Cases whose results hang on quantization, or on all 64 bits.
+LOSSY = ("quantizelinear", "bitcast_int64", "tree_ensemble_single_tree")
+# onnxruntime's expansions of these ops need int64, or their inputs' shapes.
+NOT_IN_PIECES = ("center_crop_pad", "linear_attention")
 RANDOM = ("bernoulli", "training_dropout")
 
 
@@ -129,3 +134,13 @@ def test_inline_functions(cases, save, count_changed):
     calls = ((name, variant(case, save, wrap_in_function)) for name, case in cases.items())
     valid = ((name, call) for name, call in calls if passes_checker(call.path))
     assert count_changed("inline-functions", valid) > 1400
+
+
+def test_lite_import(cases, save, count_changed):
+    def imported():
+        for name, case in cases.items():
+            if not any(word in name for word in LOSSY + NOT_IN_PIECES):
+                frozen = with_constants(case, save, is_parameter)
+                yield name, Imported(frozen.path, frozen.feeds)
+
+    assert count_changed("lite-import", imported(), may_lack_kernel=True) > 500

@@ -216,13 +216,10 @@ Survey::Survey(const Analysis& analysis, Modes modes)
     is_needed_[node] = true;
     pending.push_back(node);
   };
-  IdVector<GraphId, bool> is_read(index().graphs().size());
+
   for (const GraphId graph : index().graphs()) {
     const GraphEntry& entry = index()[graph];
-    const Name owner = entry.owner ? index()[entry.owner].op : Name();
-    is_read[graph] = graph == main_graph || (entry.owner && is_read[entry.parent] &&
-                                             (owner == "If" || owner == "Loop" || owner == "While"));
-    if (!is_read[graph]) continue;
+    if (!is_imported(index(), graph)) continue;
     graphs_.push_back(graph);
     for (const NodeId node : entry.nodes) {
       if (!is_faulty[node] && analysis.callee(node) == nullptr) nodes_.push_back(node);

@@ -17,7 +17,7 @@ void freeze_defaults(Rewriter& rewriter) {
     const Tensor* tensor = index[input].initializer;
     const bool is_plain =
         tensor != nullptr && tensor->sparse == nullptr && tensor->flaw.empty() && !index[input].is_ambiguous;
-    if (!is_plain || is_weight(index, input)) continue;
+    if (!is_plain || is_weight(index, input) || !can_replace_initializer(rewriter, input)) continue;
     const Type stated = type_of(index[input].declaration->type);
     if (!dtypes_conflict(stated, fact_of(*tensor).type) && !shapes_conflict(stated, fact_of(*tensor).type))
       replace_initializer(rewriter, input, *tensor);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/analysis/op_table.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/lite/site.h"
 
@@ -17,10 +18,6 @@ AnalysisPtr with_declarations(Rewriter& rewriter) {
   options.use_declarations = true;
   return std::make_shared<const Analysis>(proven.shared_model(), std::move(options), &proven,
                                           rewriter.task());
-}
-
-bool is_control_flow(const Node& node) {
-  return is_onnx(node, {"If", "Loop"}) || is_own(node, "If") || is_own(node, "While");
 }
 
 /// Decides each value's new dtype, producers first. Where a node needs another dtype than it is now given, a
@@ -42,7 +39,7 @@ class Narrower {
     for (const ValueId value : index_->values()) narrow_initializer(value);
     for (const NodeId node : rewriter_->nodes()) {
       rewriter_->task().throw_if_cancelled();
-      if ((*index_)[index_->graph_of(node)].function == nullptr) is_done_[node] = follow(node);
+      if (is_imported(*index_, index_->graph_of(node))) is_done_[node] = follow(node);
     }
     // The other nodes get what they always got.
     for (const NodeId node : index_->nodes()) {
@@ -99,9 +96,9 @@ class Narrower {
   void narrow_initializer(ValueId value) {
     const ValueEntry& entry = (*index_)[value];
     const Tensor* wide = entry.initializer != nullptr ? rewriter_->constant(value) : nullptr;
-    if (wide == nullptr || at_source(wide->dtype) == wide->dtype) return;
-    // No node may hide an outer name, as an initializer may.
-    if (rewriter_->scopes().find((*index_)[entry.graph].parent, entry.name)) return;
+    if (wide == nullptr || at_source(wide->dtype) == wide->dtype || !is_imported(*index_, entry.graph))
+      return;
+    if (!can_replace_initializer(*rewriter_, value)) return;
     narrow_tensor(value, *wide, at_source(wide->dtype),
                   [&](const Tensor& tensor) { replace_initializer(*rewriter_, value, tensor); });
   }
@@ -242,6 +239,13 @@ class Narrower {
 }  // namespace
 
 void narrow(Rewriter& rewriter, Narrowed sources) { Narrower(rewriter, sources).run(); }
+
+bool can_replace_initializer(const Rewriter& rewriter, ValueId value) {
+  const ValueEntry& entry = rewriter.index()[value];
+  // No node may hide an outer name, as an initializer may.
+  return !rewriter.scopes().find(rewriter.index()[entry.graph].parent, entry.name) &&
+         imported_version(rewriter.model(), nullptr, Name());
+}
 
 void replace_initializer(Rewriter& rewriter, ValueId value, const Tensor& tensor) {
   const ValueEntry& entry = rewriter.index()[value];

@@ -19,6 +19,7 @@ enum class Narrowed : std::uint8_t {
 /// Narrowed initializers are left as Constant nodes.
 void narrow(Rewriter& rewriter, Narrowed sources);
 
+bool can_replace_initializer(const Rewriter& rewriter, ValueId value);
 /// Makes a Constant node the producer of an initializer's name; it is then no input either.
 void replace_initializer(Rewriter& rewriter, ValueId value, const Tensor& tensor);
 

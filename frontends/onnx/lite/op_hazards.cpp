@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "frontends/onnx/lite/einsum.h"
+#include "frontends/onnx/lite/quantization.h"
 #include "frontends/onnx/lite/survey.h"
 #include "frontends/onnx/ops/contents.h"
 
@@ -163,6 +164,7 @@ void resize(Survey& survey, NodeId node) {
 
 void resized_axes(Survey& survey, NodeId id) {
   const Node& node = survey.index()[id];
+  if (node.attribute("format") != nullptr) return;
   const bool has_sizes = survey.input(id, 3) && type_at(survey, id, 3).shape != Dims{0};
   const std::size_t slot = has_sizes ? 3 : (node.inputs.size() > 2 ? 2 : 1);
   const Shape& amounts = type_at(survey, id, slot).shape;
@@ -299,7 +301,8 @@ void dequantize(Survey& survey, NodeId node) {
                      is_onnx(index[index[source].producer], movers);
        ++step)
     source = survey.input(index[source].producer, 0);
-  if (!source || !survey.is_needed(node)) return;
+  // For Ascend, the import itself stores a weight as integers, and notes the parameters.
+  if (!source || !survey.is_needed(node) || has_quant_params(index[node])) return;
   const ValueEntry& entry = index[source];
   const bool is_unscaled = entry.producer ? is_onnx(index[entry.producer], {"Cast", "Constant"})
                                           : entry.initializer != nullptr || entry.graph == main_graph;

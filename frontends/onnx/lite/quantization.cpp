@@ -26,12 +26,6 @@ void attach(Rewriter& rewriter, NodeId node, std::string_view side, std::size_t 
   if (parameters.bits) draft.set_integer(name("bits"), *parameters.bits);
 }
 
-bool has_parameters(const Node& node) {
-  return std::ranges::any_of(node.attributes, [](const Attribute& attribute) {
-    return attribute.name.text().starts_with("__input") || attribute.name.text().starts_with("__output");
-  });
-}
-
 std::vector<float> floats_of(const Array& array) {
   std::vector<float> values(array.size());
   for (std::size_t at = 0; at < values.size(); ++at) values[at] = static_cast<float>(array.real(at));
@@ -174,9 +168,8 @@ void bypass_pair(const Site& quantize, const Site& dequantize, const Quantizer& 
     const Array stored = first.quantize(quantize.read(0, "weight"));
     if (!is_for_ascend) {
       store_result(dequantize, second.dequantize(stored));
-    } else if (!rewriter.is_edited(quantize.id())) {
-      store_result(quantize, stored);
-    }
+    } else { if (!rewriter.is_edited(quantize.id())) store_result(quantize, stored);
+ attach(rewriter, dequantize.id(), "input", 0, parameters); }
   } else {
     const NodeId producer = rewriter.index()[quantize.input(0)].producer;
     if (producer && quantize.constant(0) == nullptr && !is_quantizer(rewriter.index()[producer]))
@@ -207,6 +200,12 @@ void bypass_dequantize(const Site& site, const std::vector<NodeId>& sound_nodes,
 }
 
 }  // namespace
+
+bool has_quant_params(const Node& node) {
+  return std::ranges::any_of(node.attributes, [](const Attribute& attribute) {
+    return attribute.name.text().starts_with("__input") || attribute.name.text().starts_with("__output");
+  });
+}
 
 QuantSources::QuantSources(const Index& index) {
   const Store& store = index.model().store;
@@ -245,7 +244,7 @@ void gather_quant_params(Rewriter& rewriter, const PassOptions& /*options*/) {
   const QuantSources sources(index);
   if (sources.empty() && !mentions(rewriter.model(), {"scale", "offset", "quant_bit"})) return;
   // They are gathered once, from the nodes as they were read.
-  if (std::ranges::any_of(index.nodes(), [&](NodeId node) { return has_parameters(index[node]); })) return;
+  if (std::ranges::any_of(index.nodes(), [&](NodeId node) { return has_quant_params(index[node]); })) return;
   for (const NodeId node : rewritable_nodes(rewriter)) {
     try {
       if (index[node].op != "Constant") gather_for(rewriter, node, sources);

@@ -7,6 +7,9 @@
 
 namespace graphlens::onnx::lite {
 
+/// Whether a pass has given the node parameters for any port.
+bool has_quant_params(const Node& node);
+
 /// Where the converter finds a value's quantization parameters.
 struct QuantSource {
   // Values of the main graph. Either may be missing.

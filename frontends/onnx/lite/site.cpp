@@ -27,6 +27,15 @@ bool is_named(const Node& node, OpNames ops) {
   return std::ranges::contains(ops, node.op.text()) && node.domain != own_domain;
 }
 
+bool is_control_flow(const Node& node) {
+  return is_onnx(node, {"If", "Loop"}) || is_own(node, "If") || is_own(node, "While");
+}
+
+bool is_imported(const Index& index, GraphId graph) {
+  while (index[graph].owner && is_control_flow(index[index[graph].owner])) graph = index[graph].parent;
+  return graph == main_graph;
+}
+
 bool mentions(const Model& model, OpNames ops) {
   return std::ranges::any_of(ops, [&](std::string_view op) { return !model.store.find(op).empty(); });
 }
@@ -67,8 +76,8 @@ void Site::require_inputs(std::size_t least, std::size_t most) const {
   std::span<const Name> inputs = node().inputs;
   while (!inputs.empty() && inputs.back().empty()) inputs = inputs.first(inputs.size() - 1);
   if (std::ranges::any_of(inputs, &Name::empty)) throw NearMiss("it leaves out an input before its last");
-  if (inputs.size() < least || inputs.size() > most)
-    throw NearMiss("the rewrite has no form for {} inputs", inputs.size());
+  if (inputs.size() < least) throw NearMiss("it has too few inputs");
+  if (inputs.size() > most) throw NearMiss("it has too many inputs");
 }
 
 void Site::require_opset(std::int64_t least) const {
@@ -136,7 +145,7 @@ std::vector<NodeId> rewritable_nodes(const Rewriter& rewriter) {
   for (const Use& use : index.unresolved_inputs()) is_sound[use.node] = false;
   std::vector<NodeId> nodes;
   for (const NodeId node : index.nodes()) {
-    if (is_sound[node] && index[index.graph_of(node)].function == nullptr) nodes.push_back(node);
+    if (is_sound[node] && is_imported(index, index.graph_of(node))) nodes.push_back(node);
   }
   return nodes;
 }

@@ -24,6 +24,9 @@ bool is_onnx(const Node& node, OpNames ops);
 bool is_own(const Node& node, std::string_view op);
 /// Whether it has one of these names, whatever its domain, and is no result of the import.
 bool is_named(const Node& node, OpNames ops);
+bool is_control_flow(const Node& node);
+/// Whether the converter reads the graph: the main one, and those that If and Loop lead to.
+bool is_imported(const Index& index, GraphId graph);
 /// Whether the model has any of these words at all. It lets a pass stop before it costs an analysis.
 bool mentions(const Model& model, OpNames ops);
 
@@ -85,8 +88,8 @@ class Site {
   NodeId id_;
 };
 
-/// The nodes that the passes may change: none within a function, which the converter does not read. Unlike
-/// `Rewriter::nodes`, they include ops that ONNX does not know.
+/// The nodes of imported graphs that the passes may change. Unlike `Rewriter::nodes`, they include ops that
+/// ONNX does not know.
 std::vector<NodeId> rewritable_nodes(const Rewriter& rewriter);
 /// Calls `rewrite` with each of those that `is_named` so and has an output. A `NearMiss` becomes a skip.
 void for_each_site(Rewriter& rewriter, OpNames ops, const std::function<void(const Site&)>& rewrite);

@@ -18,7 +18,7 @@ class Survey {
   [[nodiscard]] const Index& index() const { return analysis_->index(); }
   [[nodiscard]] Modes modes() const { return modes_; }
 
-  /// The main graph, and those that If and Loop lead to.
+  /// Those that are imported.
   [[nodiscard]] const std::vector<GraphId>& graphs() const { return graphs_; }
   /// Their nodes, but for those that have an error already.
   [[nodiscard]] const std::vector<NodeId>& nodes() const { return nodes_; }
