@@ -98,11 +98,18 @@ class Runtime:
         for runs_here, group in itertools.groupby(enumerate(graph.node), lambda entry: is_ours(entry[1])):
             places, nodes = zip(*group, strict=True)
             if not runs_here:
-                wanted = [name for node in nodes for name in node.output if name and last_read.get(name, 0) > places[-1]]
+                wanted = [
+                    name
+                    for node in nodes
+                    for name in node.output
+                    if name and last_read.get(name, 0) > places[-1]
+                ]
                 values |= self.run_standard(nodes, values, wanted)
                 continue
             for node in nodes:
-                results = self.run_node(node, [as_array(values[name]) if name else None for name in node.input], values)
+                results = self.run_node(
+                    node, [as_array(values[name]) if name else None for name in node.input], values
+                )
                 values.update(zip(node.output, results, strict=False))
         return [as_array(values[value.name]) for value in graph.output]
 
@@ -114,7 +121,9 @@ class Runtime:
         stored = [value for value in read.values() if isinstance(value, onnx.TensorProto)]
         feeds = {name: value for name, value in read.items() if not isinstance(value, onnx.TensorProto)}
         inputs = [declare(name, value) for name, value in feeds.items()]
-        graph = helper.make_graph(nodes, "stretch", inputs, [onnx.ValueInfoProto(name=name) for name in wanted], stored)
+        graph = helper.make_graph(
+            nodes, "stretch", inputs, [onnx.ValueInfoProto(name=name) for name in wanted], stored
+        )
         model = helper.make_model(
             graph,
             opset_imports=[helper.make_opsetid("", opset)] if opset else self.model.opset_import,

@@ -168,8 +168,10 @@ void bypass_pair(const Site& quantize, const Site& dequantize, const Quantizer& 
     const Array stored = first.quantize(quantize.read(0, "weight"));
     if (!is_for_ascend) {
       store_result(dequantize, second.dequantize(stored));
-    } else { if (!rewriter.is_edited(quantize.id())) store_result(quantize, stored);
- attach(rewriter, dequantize.id(), "input", 0, parameters); }
+    } else {
+      if (!rewriter.is_edited(quantize.id())) store_result(quantize, stored);
+      attach(rewriter, dequantize.id(), "input", 0, parameters);
+    }
   } else {
     const NodeId producer = rewriter.index()[quantize.input(0)].producer;
     if (producer && quantize.constant(0) == nullptr && !is_quantizer(rewriter.index()[producer]))
