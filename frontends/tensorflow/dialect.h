@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/ops/dialect.h"
+
+namespace graphlens::tensorflow {
+
+const Dialect& dialect();
+
+}  // namespace graphlens::tensorflow
