@@ -1,3 +1,5 @@
+import importlib
+import os
 import tempfile
 from contextlib import ExitStack, closing
 
@@ -64,6 +66,13 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tf():
+    """TensorFlow's interface to graphs. It takes seconds to import, so only the tests that use it do."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    return importlib.import_module("tensorflow").compat.v1
 
 
 @pytest.fixture
