@@ -24,6 +24,7 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 
 add_subdirectory(core)
+add_subdirectory(frontends/protobuf)
 add_subdirectory(frontends/onnx)
 add_subdirectory(protocol)
 add_subdirectory(daemon)

@@ -22,6 +22,7 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 # What each layer may not include, as the start of a path. A frontend may include itself, and so may a client.
+# Every frontend may also include frontends/protobuf, which knows none of them.
 set(formats "onnx/|google/protobuf/")
 set(plumbing "asio|spdlog/|CLI/|sys/socket")
 set(banned_in_core "frontends/|protocol/|daemon/|clients/|${formats}|${plumbing}|nlohmann/|toml")
@@ -37,6 +38,9 @@ foreach(layer IN LISTS layers)
     file(STRINGS "${ROOT}/${file}" lines REGEX "^ *# *include *[<\"](\\.\\./|tests/|${banned_in_${layer}})")
     if(own_folder)
       list(FILTER lines EXCLUDE REGEX "\"${own_folder}")
+    endif()
+    if(layer STREQUAL "frontends")
+      list(FILTER lines EXCLUDE REGEX "\"frontends/protobuf/")
     endif()
     foreach(line IN LISTS lines)
       message(SEND_ERROR "${file} breaks the rule of its layer: ${line}")

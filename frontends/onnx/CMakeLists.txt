@@ -1,3 +1,3 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlens_onnx STATIC ${sources})
-target_link_libraries(graphlens_onnx PUBLIC graphlens_core PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+target_link_libraries(graphlens_onnx PUBLIC graphlens_protobuf PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

@@ -2,11 +2,12 @@
 
 #include <cstdint>
 
+#include "frontends/protobuf/wire.h"
+
 /// Field numbers of onnx.proto.
 namespace graphlens::onnx {
 
-/// In a tensor's `encoded`, stands where a large data field was; its value is that field's number.
-constexpr std::uint32_t payload_marker_field = (1U << 29U) - 1;
+using namespace proto;
 
 namespace model_field {
 constexpr std::uint32_t ir_version = 1, producer_name = 2, producer_version = 3, domain = 4,

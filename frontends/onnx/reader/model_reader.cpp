@@ -1,7 +1,5 @@
 #include "frontends/onnx/reader/model_reader.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <set>
@@ -11,7 +9,7 @@
 #include "core/io/record_matcher.h"
 #include "core/ir/walk.h"
 #include "frontends/onnx/reader/fields.h"
-#include "frontends/onnx/reader/file_walker.h"
+#include "frontends/protobuf/reading.h"
 #include "frontends/onnx/reader/record_parser.h"
 
 namespace graphlens::onnx {
@@ -26,46 +24,58 @@ bool is_model_field(std::uint32_t tag) {
   return std::ranges::contains(tags, tag);
 }
 
-/// A fork keeps the records that saves have replaced. Once they outweigh the rest, the model is read afresh.
-const Model* worth_reusing(const Model* previous) {
-  constexpr std::size_t slack = 1U << 20U;
-  return previous != nullptr && previous->store.bytes() <= (2 * previous->fresh_store_bytes) + slack
-             ? previous
-             : nullptr;
+namespace kind {
+constexpr MessageKind graph = 1, function = 2, node = 3, attribute = 4, tensor = 5, sparse_tensor = 6;
 }
+
+constexpr auto nestings = std::to_array<Nesting>({
+      {kind::graph, graph_field::node, kind::node},
+      {kind::graph, graph_field::initializer, kind::tensor},
+      {kind::graph, graph_field::sparse_initializer, kind::sparse_tensor},
+      {kind::function, function_field::node, kind::node},
+      {kind::function, function_field::attribute_proto, kind::attribute},
+      {kind::node, node_field::attribute, kind::attribute},
+      {kind::attribute, attribute_field::t, kind::tensor},
+      {kind::attribute, attribute_field::tensors, kind::tensor},
+      {kind::attribute, attribute_field::g, kind::graph},
+      {kind::attribute, attribute_field::graphs, kind::graph},
+      {kind::attribute, attribute_field::sparse_tensor, kind::sparse_tensor},
+      {kind::attribute, attribute_field::sparse_tensors, kind::sparse_tensor},
+      {kind::sparse_tensor, sparse_tensor_field::values, kind::tensor},
+      {kind::sparse_tensor, sparse_tensor_field::indices, kind::tensor},
+  });
+
+constexpr std::array data_fields{tensor_field::raw_data, tensor_field::float_data, tensor_field::int32_data,
+ tensor_field::int64_data, tensor_field::double_data, tensor_field::uint64_data};
 
 class ModelReader {
  public:
   explicit ModelReader(const ReadRequest& request)
       : request_(request),
         previous_(worth_reusing(request.previous)),
-        walker_(*request.source),
+        walker_(*request.source, {nestings, kind::tensor, data_fields}),
         parser_(model_) {}
 
   std::expected<BinaryModel, ReadError> read() {
     try {
       if (!read_model())
-        return fail("the file is a protobuf message, but not an ONNX model: it holds no graph",
-                    "A TensorFlow graph, or a single tensor of test data, looks like this.");
+        return fail({"the file is a protobuf message, but not an ONNX model: it holds no graph",
+                     "A TensorFlow graph, or a single tensor of test data, looks like this."});
     } catch (const CutOff& cut) {
-      return fail(fmt::format("the file is cut off at byte {}: it should have at least {} bytes",
-                              request_.source->size(), cut.promised_size),
-                  "A download or a save did not finish. Copy or export the model again.");
+      return fail(cut_off_error(cut, request_.source->size()));
     } catch (const Malformed& malformed) {
-      return fail(fmt::format("the file is damaged, or no ONNX model: in the record at byte {}, {}",
-                              position_, malformed.what()),
-                  "A transfer in text mode, or a conversion of line ends, does this to a model.");
+      return fail(damage_error(malformed, "ONNX model", position_));
     } catch (const PastLimit& limit) {
-      return fail(limit.what(), "");
+      return fail({limit.what()});
     }
     walker_.verify_unchanged();
     return BinaryModel{std::move(model_), parser_.parsed_nodes()};
   }
 
  private:
-  std::unexpected<ReadError> fail(std::string message, std::string help) {
+  std::unexpected<ReadError> fail(ReadError error) {
     walker_.verify_unchanged();
-    return std::unexpected(ReadError{std::move(message), std::move(help)});
+    return std::unexpected(std::move(error));
   }
 
   /// False if there is no graph.
@@ -160,15 +170,15 @@ class ModelReader {
         const FileField field = walker_.take_field(rest);
         switch (field.tag) {
           case bytes_tag(graph_field::node):
-            graph.nodes.push_back(read_record(field, Message::node, nodes, &RecordParser::parse_node));
+            graph.nodes.push_back(read_record(field, kind::node, nodes, &RecordParser::parse_node));
             break;
           case bytes_tag(graph_field::initializer):
             graph.initializers.push_back(
-                read_record(field, Message::tensor, initializers, &RecordParser::parse_tensor));
+                read_record(field, kind::tensor, initializers, &RecordParser::parse_tensor));
             break;
           case bytes_tag(graph_field::sparse_initializer):
             graph.initializers.push_back(
-                read_record(field, Message::sparse_tensor, initializers, &RecordParser::parse_sparse_tensor));
+                read_record(field, kind::sparse_tensor, initializers, &RecordParser::parse_sparse_tensor));
             break;
           case bytes_tag(graph_field::input): graph.inputs.push_back(read_declaration(field, inputs)); break;
           case bytes_tag(graph_field::output):
@@ -197,11 +207,11 @@ class ModelReader {
   }
 
   const Declaration* read_declaration(const FileField& field, RecordMatcher<Declaration>& before) {
-    return read_record(field, Message::other, before, &RecordParser::parse_declaration);
+    return read_record(field, holds_no_tensor, before, &RecordParser::parse_declaration);
   }
 
   template <class Record>
-  const Record* read_record(const FileField& field, Message message, RecordMatcher<Record>& before,
+  const Record* read_record(const FileField& field, MessageKind message, RecordMatcher<Record>& before,
                             const Record* (RecordParser::*parse)(std::string_view)) {
     const Skeleton& skeleton = walker_.read_skeleton(field.content, message);
     if (const Record* same = before.take(skeleton.bytes);
@@ -239,7 +249,7 @@ class ModelReader {
     for (const ByteRange range : ranges) {
       position_ = range.offset;
       request_.task.throw_if_cancelled();
-      const Skeleton& skeleton = walker_.read_skeleton(range, Message::function);
+      const Skeleton& skeleton = walker_.read_skeleton(range, kind::function);
       if (const auto same = before.extract(skeleton.bytes);
           same && move_payloads(*same.mapped(), skeleton.payloads)) {
         model_.functions.push_back(*same.mapped());

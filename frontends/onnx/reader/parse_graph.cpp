@@ -4,7 +4,6 @@
 
 #include "core/support/limits.h"
 #include "frontends/onnx/reader/fields.h"
-#include "frontends/onnx/reader/file_walker.h"
 #include "frontends/onnx/reader/record_parser.h"
 
 namespace graphlens::onnx {

@@ -1,6 +1,5 @@
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/reader/fields.h"
-#include "frontends/onnx/reader/file_walker.h"
 #include "frontends/onnx/reader/record_parser.h"
 
 namespace graphlens::onnx {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/ir/model.h"
-#include "frontends/onnx/reader/wire.h"
+#include "frontends/onnx/reader/fields.h"
 
 namespace graphlens::onnx {
 

@@ -1,225 +1,110 @@
 #include "frontends/onnx/text/protobuf_forms.h"
 
-#include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/json/json.h>
-#include <google/protobuf/text_format.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
 #include <charconv>
 #include <iterator>
-#include <type_traits>
+#include <ranges>
 
-#include "core/support/limits.h"
-#include "frontends/onnx/text/line_table.h"
+#include "frontends/protobuf/line_table.h"
+#include "frontends/protobuf/text_format.h"
 
 namespace graphlens::onnx::text {
 namespace {
 
 using google::protobuf::Arena;
-using google::protobuf::TextFormat;
-using ::onnx::AttributeProto;
-using ::onnx::GraphProto;
 using ::onnx::ModelProto;
-using ::onnx::NodeProto;
-using Tree = TextFormat::ParseInfoTree;
+using proto::Located;
 
-/// A graph, a node and an attribute for each subgraph, and room for the types in the innermost.
-constexpr int message_nesting = static_cast<int>(limits::nesting) * 3 + 16;
-
-ReadError error_at(std::string message, TextPosition where) {
-  return {.message = std::move(message), .where = {where, {where.line, where.column + 1}}};
+std::vector<TextRange> wholes_of(const std::vector<Located>& items) {
+  return {std::from_range, std::views::transform(items, &Located::whole)};
 }
 
-class FirstError final : public google::protobuf::io::ErrorCollector {
- public:
-  explicit FirstError(const LineTable& lines) : lines_(lines) {}
+std::vector<TextRange> values_of(const std::vector<Located>& items) {
+  return {std::from_range, std::views::transform(items, &Located::value)};
+}
 
-  void RecordError(int line, int column, absl::string_view message) override {
-    if (!error_.message.empty()) return;
-    if (message.ends_with('.')) message.remove_suffix(1);
-    error_ = error_at(std::string(message), lines_.position_of_display_column(line, column));
-  }
+std::vector<TextRange> names_of(const std::vector<Located>& items) {
+  const auto name = [](const Located& item) { return item.one("name").value; };
+  return {std::from_range, std::views::transform(items, name)};
+}
 
-  [[nodiscard]] const ReadError& error() const { return error_; }
-
- private:
-  const LineTable& lines_;
-  ReadError error_;
-};
+Remark remark_at(const Located& name, const TextRange& statement = {}) {
+  return {std::string(name.text()), name.value, statement};
+}
 
 /// Turns the places that protobuf's parser noted into a source map.
 class Mapper {
  public:
-  explicit Mapper(const LineTable& lines) : lines_(lines) {}
-
-  Outline map(const ModelProto& model, const Tree& tree) && {
-    if (!model.has_graph()) return {};
-    map_.header = field_of<ModelProto>(tree, "ir_version");
-    const TextRange graph = field_of<ModelProto>(tree, "graph");
-    map_graph(model.graph(), nested<ModelProto>(tree, "graph", -1), graph);
-    map_.details.front().next_opset = {graph.end, "\nopset_import "};
-    const auto functions = elements_of<ModelProto>(tree, "functions", model.functions_size());
-    for (int i = 0; i < model.functions_size(); ++i) {
-      const std::size_t id = map_.details.size();
-      map_graph(model.functions(i), nested<ModelProto>(tree, "functions", i), functions[i]);
-      map_.details[id].next_opset = {
-          field_of<::onnx::FunctionProto>(nested<ModelProto>(tree, "functions", i), "name").begin,
-          "opset_import ", " "};
-    }
+  Outline map(const Located& model) && {
+    const Located graph = model.one("graph");
+    if (!graph) return {};
+    map_.header = model.one("ir_version").whole;
+    map_graph(graph);
+    map_.details.front().next_opset = {graph.whole.end, "\nopset_import "};
+    for (const Located& function : model.all("functions")) map_function(function);
     return std::move(map_);
   }
 
  private:
-  template <class Message>
-  static const Tree& nested(const Tree& tree, std::string_view field, int index) {
-    return *tree.GetTreeForNested(Message::descriptor()->FindFieldByName(field), index);
-  }
-
-  [[nodiscard]] TextRange convert(TextFormat::ParseLocationRange range) const {
-    return {lines_.position_of_display_column(range.start.line, range.start.column),
-            lines_.position_of_display_column(range.end.line, range.end.column)};
-  }
-
-  /// The value of a field that is not repeated.
-  template <class Message>
-  [[nodiscard]] TextRange value_of(const Tree& tree, std::string_view name) const {
-    const auto place = tree.GetFieldLocation(Message::descriptor()->FindFieldByName(name));
-    return place.ok() && !place->values.empty() ? convert(place->values.front()) : TextRange{};
-  }
-
-  /// The same, with the field's name.
-  template <class Message>
-  [[nodiscard]] TextRange field_of(const Tree& tree, std::string_view name) const {
-    const auto place = tree.GetFieldLocation(Message::descriptor()->FindFieldByName(name));
-    return place.ok() ? convert(place->full) : TextRange{};
-  }
-
-  /// The elements of a repeated field, which may come one by one, in lists, or both.
-  template <class Message>
-  [[nodiscard]] std::vector<TextRange> elements_of(const Tree& tree, std::string_view name, int count) const {
-    const auto* const field = Message::descriptor()->FindFieldByName(name);
-    std::vector<TextRange> ranges;
-    for (std::uint32_t i = 0; std::ssize(ranges) < count; ++i) {
-      const auto place = tree.GetFieldLocation(field, i);
-      if (!place.ok()) break;
-      if (field->message_type() != nullptr && place->values.size() == 1) {
-        ranges.push_back(convert(place->full));
-      } else {
-        for (const auto& value : place->values) ranges.push_back(convert(value));
-      }
+  void map_graph(const Located& graph) {
+    const std::size_t id = map_body(graph);
+    GraphRanges& ranges = map_.graphs[id];
+    GraphOutline& outline = map_.details[id];
+    const std::vector<Located> inputs = graph.all("input");
+    const std::vector<Located> outputs = graph.all("output");
+    const std::vector<Located> initializers = graph.all("initializer");
+    ranges.inputs = names_of(inputs);
+    ranges.outputs = names_of(outputs);
+    ranges.initializers = names_of(initializers);
+    outline.inputs = wholes_of(inputs);
+    outline.outputs = wholes_of(outputs);
+    outline.initializers = wholes_of(initializers);
+    for (const Located& output : outputs) outline.output_types.push_back(output.one("type").whole);
+    // They follow the dense ones, as they do in the binary form.
+    for (const Located& sparse : graph.all("sparse_initializer")) {
+      ranges.initializers.push_back(sparse.one("values").one("name").value);
+      outline.initializers.push_back(sparse.whole);
     }
-    ranges.resize(count);
-    return ranges;
+    for (const Located& annotation : graph.all("quantization_annotation")) {
+      outline.remarks.push_back(remark_at(annotation.one("tensor_name")));
+      for (const Located& entry : annotation.all("quant_parameter_tensor_names"))
+        outline.remarks.push_back(remark_at(entry.one("value")));
+    }
   }
 
-  template <class Element>
-  [[nodiscard]] std::vector<TextRange> names_of(const Tree& graph, std::string_view field, int count) const {
-    std::vector<TextRange> ranges;
-    ranges.reserve(count);
-    for (int i = 0; i < count; ++i)
-      ranges.push_back(value_of<Element>(nested<GraphProto>(graph, field, i), "name"));
-    return ranges;
+  void map_function(const Located& function) {
+    const std::size_t id = map_body(function);
+    map_.graphs[id].inputs = map_.details[id].inputs = values_of(function.all("input"));
+    map_.graphs[id].outputs = map_.details[id].outputs = values_of(function.all("output"));
+    map_.details[id].next_opset = {function.one("name").whole.begin, "opset_import ", " "};
   }
 
-  /// `Graph` is a `GraphProto` or a `FunctionProto`.
-  template <class Graph>
-  void map_graph(const Graph& graph, const Tree& tree, const TextRange& whole) {
+  /// What graphs and functions have alike. Gives the position in the map.
+  std::size_t map_body(const Located& body) {
     const std::size_t id = map_.graphs.size();
     map_.graphs.emplace_back();
-    map_.details.emplace_back();
-    GraphRanges ranges;
-    GraphOutline outline{.whole = whole,
-                         .name = value_of<Graph>(tree, "name"),
-                         .inputs = elements_of<Graph>(tree, "input", graph.input_size()),
-                         .outputs = elements_of<Graph>(tree, "output", graph.output_size())};
-    if constexpr (std::is_same_v<Graph, GraphProto>) {
-      ranges.inputs = names_of<::onnx::ValueInfoProto>(tree, "input", graph.input_size());
-      ranges.outputs = names_of<::onnx::ValueInfoProto>(tree, "output", graph.output_size());
-      ranges.initializers = names_of<::onnx::TensorProto>(tree, "initializer", graph.initializer_size());
-      outline.initializers = elements_of<Graph>(tree, "initializer", graph.initializer_size());
-      for (int i = 0; i < graph.output_size(); ++i) {
-        outline.output_types.push_back(
-            field_of<::onnx::ValueInfoProto>(nested<Graph>(tree, "output", i), "type"));
-      }
-      map_sparse_initializers(graph, tree, ranges, outline);
-      map_annotations(graph, tree, outline);
-    } else {
-      ranges.inputs = outline.inputs;
-      ranges.outputs = outline.outputs;
-    }
-    const auto statements = elements_of<Graph>(tree, "value_info", graph.value_info_size());
-    for (int i = 0; i < graph.value_info_size(); ++i) {
-      const TextRange name = value_of<::onnx::ValueInfoProto>(nested<Graph>(tree, "value_info", i), "name");
-      outline.remarks.push_back({graph.value_info(i).name(), name, statements[i]});
-    }
-    const std::vector<TextRange> wholes = elements_of<Graph>(tree, "node", graph.node_size());
-    for (int i = 0; i < graph.node_size(); ++i) {
-      NodeRanges& node = ranges.nodes.emplace_back(map_node(graph.node(i), nested<Graph>(tree, "node", i)));
-      node.whole = wholes[i];
-      outline.nodes.push_back(outline_node(graph.node(i), nested<Graph>(tree, "node", i)));
-    }
-    map_.graphs[id] = std::move(ranges);
-    map_.details[id] = std::move(outline);
-  }
-
-  /// They follow the dense ones, as they do in the binary form.
-  void map_sparse_initializers(const GraphProto& graph, const Tree& tree, GraphRanges& ranges,
-                               GraphOutline& outline) const {
-    const int count = graph.sparse_initializer_size();
-    outline.initializers.append_range(elements_of<GraphProto>(tree, "sparse_initializer", count));
-    for (int i = 0; i < count; ++i) {
-      TextRange& name = ranges.initializers.emplace_back();
-      if (!graph.sparse_initializer(i).has_values()) continue;
-      const Tree& sparse = nested<GraphProto>(tree, "sparse_initializer", i);
-      name = value_of<::onnx::TensorProto>(nested<::onnx::SparseTensorProto>(sparse, "values", -1), "name");
-    }
-  }
-
-  void map_annotations(const GraphProto& graph, const Tree& tree, GraphOutline& outline) const {
-    using ::onnx::TensorAnnotation;
-    for (int i = 0; i < graph.quantization_annotation_size(); ++i) {
-      const TensorAnnotation& annotation = graph.quantization_annotation(i);
-      const Tree& own = nested<GraphProto>(tree, "quantization_annotation", i);
-      outline.remarks.push_back({annotation.tensor_name(), value_of<TensorAnnotation>(own, "tensor_name")});
-      for (int k = 0; k < annotation.quant_parameter_tensor_names_size(); ++k) {
-        const Tree& entry = nested<TensorAnnotation>(own, "quant_parameter_tensor_names", k);
-        outline.remarks.push_back({annotation.quant_parameter_tensor_names(k).value(),
-                                   value_of<::onnx::StringStringEntryProto>(entry, "value")});
+    map_.details.push_back({.whole = body.whole, .name = body.one("name").value});
+    for (const Located& statement : body.all("value_info"))
+      map_.details[id].remarks.push_back(remark_at(statement.one("name"), statement.whole));
+    for (const Located& node : body.all("node")) {
+      const std::vector<Located> attributes = node.all("attribute");
+      map_.graphs[id].nodes.push_back({.whole = node.whole,
+                                       .op = node.one("op_type").value,
+                                       .inputs = values_of(node.all("input")),
+                                       .outputs = values_of(node.all("output")),
+                                       .attributes = wholes_of(attributes)});
+      map_.details[id].nodes.push_back({node.one("name").value, names_of(attributes)});
+      for (const Located& attribute : attributes) {
+        if (const Located graph = attribute.one("g")) map_graph(graph);
+        for (const Located& graph : attribute.all("graphs")) map_graph(graph);
       }
     }
+    return id;
   }
 
-  [[nodiscard]] NodeOutline outline_node(const NodeProto& node, const Tree& tree) const {
-    NodeOutline outline{.name = value_of<NodeProto>(tree, "name")};
-    for (int i = 0; i < node.attribute_size(); ++i) {
-      outline.attribute_names.push_back(
-          value_of<AttributeProto>(nested<NodeProto>(tree, "attribute", i), "name"));
-    }
-    return outline;
-  }
-
-  NodeRanges map_node(const NodeProto& node, const Tree& tree) {
-    for (int i = 0; i < node.attribute_size(); ++i) {
-      map_subgraphs(node.attribute(i), nested<NodeProto>(tree, "attribute", i));
-    }
-    return {.op = value_of<NodeProto>(tree, "op_type"),
-            .inputs = elements_of<NodeProto>(tree, "input", node.input_size()),
-            .outputs = elements_of<NodeProto>(tree, "output", node.output_size()),
-            .attributes = elements_of<NodeProto>(tree, "attribute", node.attribute_size())};
-  }
-
-  void map_subgraphs(const AttributeProto& attribute, const Tree& tree) {
-    if (attribute.has_g()) {
-      map_graph(attribute.g(), nested<AttributeProto>(tree, "g", -1), field_of<AttributeProto>(tree, "g"));
-    }
-    const auto wholes = elements_of<AttributeProto>(tree, "graphs", attribute.graphs_size());
-    for (int i = 0; i < attribute.graphs_size(); ++i) {
-      map_graph(attribute.graphs(i), nested<AttributeProto>(tree, "graphs", i), wholes[i]);
-    }
-  }
-
-  const LineTable& lines_;
   Outline map_;
 };
 
@@ -240,25 +125,18 @@ ReadError json_error(std::string_view status, std::string_view text) {
   const std::size_t cause = message.find(after, number);
   std::size_t offset = text.size();
   if (cause != std::string::npos) std::from_chars(&message[number + before.size()], &message[cause], offset);
-  return error_at(cause == std::string::npos ? message : message.substr(cause + after.size()),
-                  LineTable(text).position_of(offset));
+  const TextPosition where = proto::LineTable(text).position_of(offset);
+  return {.message = cause == std::string::npos ? message : message.substr(cause + after.size()),
+          .where = {where, {where.line, where.column + 1}}};
 }
 
 }  // namespace
 
 std::expected<TextModel, ReadError> parse_textproto(std::string_view text) {
-  const LineTable lines(text);
-  FirstError errors(lines);
-  Tree tree;
-  TextFormat::Parser parser;
-  parser.RecordErrorsTo(&errors);
-  parser.WriteLocationsTo(&tree);
-  parser.SetRecursionLimit(message_nesting);
-
-  Arena arena;
-  ModelProto& model = *Arena::Create<ModelProto>(&arena);
-  if (!parser.ParseFromString(text, &model)) return std::unexpected(errors.error());
-  return TextModel{.encoded = model.SerializeAsString(), .source_map = Mapper(lines).map(model, tree)};
+  Outline map;
+  auto encoded = proto::parse_text(*ModelProto::descriptor(), text, [&](const Located& model) { map = Mapper().map(model); });
+  if (!encoded) return std::unexpected(std::move(encoded.error()));
+  return TextModel{.encoded = std::move(*encoded), .source_map = std::move(map)};
 }
 
 std::expected<TextModel, ReadError> parse_json(std::string_view text) {

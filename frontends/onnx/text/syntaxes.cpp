@@ -12,37 +12,19 @@
 #include "frontends/onnx/dialect.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/text/cursors.h"
+#include "frontends/protobuf/text_syntax.h"
 
 namespace graphlens::onnx::text {
 namespace {
 
-/// In ONNX's own syntax, a backslash only protects the next character.
-std::string in_quotes(std::string_view text, std::string_view line_break) {
-  std::string result = "\"";
-  for (const char character : text) {
-    if (character == '"' || character == '\\') result += '\\';
-    result += character == '\n' ? line_break : std::string_view(&character, 1);
-  }
-  return result + '"';
-}
+using proto::in_quotes;
 
-/// The token's range in the file, where the lexer started at `start`.
-TextRange moved_to(TextPosition start, const Token& token) {
-  TextRange range = token.range;
-  for (TextPosition* position : {&range.begin, &range.end}) {
-    if (position->line == 1) position->column += start.column - 1;
-    position->line += start.line - 1;
-  }
-  return range;
-}
-
-class OnnxSyntax : public TextSyntax {
+template <class Base>
+class OnnxSyntax : public Base {
  public:
-  [[nodiscard]] const Dialect& dialect() const final { return onnx::dialect(); }
+  using Base::Base;
 
-  [[nodiscard]] const Outline& outline_of(const Model& model) const final {
-    return static_cast<const Outline&>(*model.source_map);
-  }
+  [[nodiscard]] const Dialect& dialect() const final { return onnx::dialect(); }
 
   [[nodiscard]] std::vector<std::string> op_names(std::string_view domain) const final {
     static const auto standard = [] {
@@ -59,23 +41,10 @@ class OnnxSyntax : public TextSyntax {
     for (const std::string_view name : runtime_op_names(domain)) names.emplace(name);
     return {names.begin(), names.end()};
   }
-
-  [[nodiscard]] TextRange separator_of(const TextFile& file, const TextRange& item) const final {
-    const Token next = Lexer(std::string_view(file.bytes()).substr(file.offset_of(item.end))).token();
-    if (next.is(",") || next.is(";")) return moved_to(item.end, next);
-    for (std::uint32_t line = item.begin.line; line > 0; --line) {
-      Lexer in(line == item.begin.line ? file.before(item.begin) : file.line(line));
-      while (!in.at_end()) in.advance();
-      if (in.previous().is(",")) return moved_to({line, 1}, in.previous());
-      if (in.previous().kind != TokenKind::end) break;
-    }
-    return {};
-  }
-
-  [[nodiscard]] bool is_comment(std::string_view text) const final { return text.starts_with('#'); }
 };
 
-class OwnSyntax final : public OnnxSyntax {
+/// In its strings, a backslash only protects the next character.
+class OwnSyntax final : public OnnxSyntax<proto::TokenSyntax> {
  public:
   [[nodiscard]] Cursor cursor_at(const TextFile& file, TextPosition position) const override {
     return cursor_in_own_syntax(file, position);
@@ -115,21 +84,10 @@ class OwnSyntax final : public OnnxSyntax {
   }
 };
 
-class TextprotoSyntax final : public OnnxSyntax {
+class TextprotoSyntax final : public OnnxSyntax<proto::TextprotoSyntax> {
  public:
-  [[nodiscard]] Cursor cursor_at(const TextFile& file, TextPosition position) const override {
-    return cursor_in_textproto(file, position);
-  }
-
-  [[nodiscard]] std::string spell_name(std::string_view name) const override {
-    return in_quotes(name, "\\n");
-  }
-
-  [[nodiscard]] std::string spell_op(std::string_view /*domain*/, std::string_view op) const override {
-    return spell_name(op);
-  }
-
-  [[nodiscard]] std::string spell_attribute(std::string_view name) const override { return spell_name(name); }
+  TextprotoSyntax()
+      : OnnxSyntax(*::onnx::ModelProto::descriptor(), {.node = "NodeProto", .op = "op_type", .domain = "domain", .attribute = "attribute", .attribute_name = "name", .value_holders = {"output", "value_info"}}) {}
 
   [[nodiscard]] std::string spell_opset(std::string_view domain, std::int64_t version) const override {
     return fmt::format("{{ domain: {} version: {} }}", spell_name(domain), version);

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 
 #include "frontends/onnx/text/lexer.h"
 #include "frontends/onnx/text/parser.h"
 #include "frontends/onnx/text/protobuf_forms.h"
 #include "frontends/onnx/text/values.h"
+#include "frontends/protobuf/text_format.h"
 
 namespace graphlens::onnx {
 namespace {
 
+using proto::without_bom;
 using text::Lexer;
 using text::Token;
 using text::TokenKind;
@@ -25,11 +26,6 @@ constexpr auto other_model_fields = std::to_array<std::string_view>(
      "trainingInfo", "functions", "configuration"});
 constexpr auto telling_graph_fields = std::to_array<std::string_view>(
     {"op_type", "opType", "elem_type", "elemType", "raw_data", "rawData", "float_data", "floatData"});
-
-std::string_view without_bom(std::string_view text) {
-  constexpr std::string_view bom = "\xEF\xBB\xBF";
-  return text.starts_with(bom) ? text.substr(bom.size()) : text;
-}
 
 bool at_field(const Lexer& in) {
   const Token next = in.peek();
@@ -133,13 +129,7 @@ Recognition recognise_text(std::string_view head) {
 TextForm text_form_of(std::string_view head) { return form_of(Lexer(without_bom(head))); }
 
 std::expected<TextModel, ReadError> parse_text(std::string_view text, const Task& task) {
-  // No form takes fewer than two bytes for the eight of a double, and protobuf encodes at most 2 GB.
-  constexpr std::size_t largest = INT_MAX / 4;
-  if (text.size() > largest) {
-    return std::unexpected(
-        ReadError{.message = "the file is past the limit of 512 MB for a model in text",
-                  .help = "save the model in binary form, or its weights as external data"});
-  }
+  if (auto error = proto::text_size_error(text.size())) return std::unexpected(std::move(*error));
   text = without_bom(text);
   switch (form_of(Lexer(text))) {
     case TextForm::json: return text::parse_json(text);

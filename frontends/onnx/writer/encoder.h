@@ -6,7 +6,8 @@
 #include <string_view>
 
 #include "core/ir/model.h"
-#include "frontends/onnx/writer/message.h"
+#include "frontends/onnx/reader/fields.h"
+#include "frontends/protobuf/message.h"
 
 namespace graphlens::onnx {
 

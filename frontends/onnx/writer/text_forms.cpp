@@ -5,25 +5,19 @@
 #include <onnx/defs/printer.h>
 #include <onnx/onnx_pb.h>
 
-#include <algorithm>
-#include <cctype>
-#include <filesystem>
 #include <limits>
 #include <sstream>
 
 #include "core/io/writer.h"
+#include "frontends/protobuf/text_format.h"
 
 namespace graphlens::onnx {
 
 Form form_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
+  const std::string extension = proto::extension_of(path);
   if (extension == ".onnxtxt" || extension == ".onnxtext") return Form::onnx_text;
   if (extension == ".json" || extension == ".onnxjson") return Form::json;
-  const bool is_textproto =
-      extension == ".textproto" || extension == ".txtpb" || extension == ".prototxt" || extension == ".pbtxt";
-  return is_textproto ? Form::textproto : Form::binary;
+  return proto::has_text_extension(path) ? Form::textproto : Form::binary;
 }
 
 std::string print_model(std::string_view encoded, Form form) {

@@ -46,17 +46,6 @@ bool has_same_content(const ExternalFile& file, const std::string& path, const T
 
 }  // namespace
 
-void copy_range(ByteReader& reader, ByteRange range, const Task& task,
-                const std::function<void(std::string_view)>& sink) {
-  std::string piece;
-  for (std::uint64_t done = 0; done < range.size; done += piece.size()) {
-    task.throw_if_cancelled();
-    piece.resize(std::min(piece_size, range.size - done));
-    reader.read(range.offset + done, piece);
-    sink(piece);
-  }
-}
-
 WeightFiles::WeightFiles(const Model& model, const WriteRequest& request)
     : model_(&model), request_(&request), packed_name_(fs::path(request.path).filename().string() + ".data") {
   const std::optional<FileStamp> output = stamp_of(request.path);

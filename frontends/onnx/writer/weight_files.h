@@ -12,10 +12,6 @@
 
 namespace graphlens::onnx {
 
-/// Hands over a range of a file in pieces of bounded size.
-void copy_range(ByteReader& reader, ByteRange range, const Task& task,
-                const std::function<void(std::string_view)>& sink);
-
 /// Sees to it that a written model finds its external data.
 ///
 /// A file that the model reaches from its new place is shared; any other is copied there, under the same

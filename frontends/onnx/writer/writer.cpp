@@ -12,29 +12,6 @@
 namespace graphlens::onnx {
 namespace {
 
-using Sink = std::function<void(std::string_view)>;
-
-void stream(const WireMessage& message, const Model& model, const Task& task, const Sink& sink) {
-  std::unique_ptr<ByteReader> reader;
-  std::uint64_t done = 0;
-  const Sink counting = [&](std::string_view piece) {
-    sink(piece);
-    done += piece.size();
-    task.checkpoint(static_cast<double>(done) / static_cast<double>(message.size()));
-  };
-  for (const WireMessage::Piece& piece : message.pieces()) {
-    if (const auto* range = std::get_if<ByteRange>(&piece)) {
-      if (!reader) reader = model.source->open();
-      copy_range(*reader, *range, task, counting);
-    } else if (const auto* own = std::get_if<std::string>(&piece)) {
-      counting(*own);
-    } else {
-      counting(std::get<std::string_view>(piece));
-    }
-  }
-  if (reader) reader->verify_unchanged();
-}
-
 /// The printers leave out, or round, what their syntax has no room for, and say nothing.
 void require_faithful(const std::string& text, std::string encoded, const WriteRequest& request) {
   const auto read = [&](std::string bytes) {
@@ -55,11 +32,10 @@ void write_content(const WireMessage& message, const Model& model, const WriteRe
                    AtomicFile& file) {
   const Form form = form_of(request.path);
   if (form == Form::binary) {
-    stream(message, model, request.task, [&](std::string_view piece) { file.write(piece); });
+    stream_message(message, model.source.get(), request.task, [&](std::string_view piece) { file.write(piece); });
     return;
   }
-  std::string encoded;
-  stream(message, model, request.task, [&](std::string_view piece) { encoded += piece; });
+  std::string encoded = flatten(message, model.source.get(), request.task);
   const std::string text = print_model(encoded, form);
   require_faithful(text, std::move(encoded), request);
   file.write(text);

@@ -7,13 +7,21 @@
 #include <string_view>
 
 /// Protobuf's wire format, over bytes in memory.
-namespace graphlens::onnx {
+namespace graphlens::proto {
 
 /// The bytes cannot be decoded. The message is the end of a sentence.
 class Malformed : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// The model is past one of core/support/limits.h. The message is a whole sentence.
+class PastLimit : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+void require_nesting_within_limit(std::size_t depth);
 
 enum class WireType : std::uint8_t { varint = 0, fixed64 = 1, bytes = 2, fixed32 = 5 };
 
@@ -22,6 +30,9 @@ constexpr std::uint32_t tag_of(std::uint32_t number, WireType type) {
 }
 constexpr std::uint32_t bytes_tag(std::uint32_t number) { return tag_of(number, WireType::bytes); }
 constexpr std::uint32_t varint_tag(std::uint32_t number) { return tag_of(number, WireType::varint); }
+
+/// In a tensor's `encoded`, stands where a large data field was; its value is that field's number.
+constexpr std::uint32_t payload_marker_field = (1U << 29U) - 1;
 
 /// A field up to its content.
 struct FieldHead {
@@ -95,4 +106,4 @@ void for_each_varint(const Field& field, Visit visit) {
 
 void append_varint(std::string& bytes, std::uint64_t value);
 
-}  // namespace graphlens::onnx
+}  // namespace graphlens::proto

@@ -2,15 +2,16 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/io/byte_source.h"
-#include "frontends/onnx/reader/wire.h"
+#include "frontends/protobuf/wire.h"
 
-namespace graphlens::onnx {
+namespace graphlens::proto {
 
 /// The file ends inside a field.
 struct CutOff : std::exception {
@@ -19,22 +20,32 @@ struct CutOff : std::exception {
   std::uint64_t promised_size;
 };
 
-/// The model is past one of core/support/limits.h. The message is a whole sentence.
-class PastLimit : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-void require_nesting_within_limit(std::size_t depth);
-
 /// A field in the file whose content has not been read.
 struct FileField : FieldHead {
   ByteRange content;
   ByteRange whole;
 };
 
-/// The messages that can hold a tensor, and `other`.
-enum class Message : std::uint8_t { other, graph, function, node, attribute, tensor, sparse_tensor };
+/// Data up to this size stays in memory: shapes depend on small tensors.
+constexpr std::uint64_t largest_inline_payload = 1024;
+
+/// A format numbers the messages that can hold a tensor from 1.
+using MessageKind = std::uint8_t;
+constexpr MessageKind holds_no_tensor = 0;
+
+struct Nesting {
+  MessageKind parent;
+  std::uint32_t field;
+  MessageKind child;
+};
+
+/// Where a format keeps its weights.
+struct WeightLayout {
+  std::span<const Nesting> nestings;
+  MessageKind tensor;
+  /// The fields of a tensor that hold numbers, raw or packed.
+  std::span<const std::uint32_t> data_fields;
+};
 
 /// A message's bytes, with a marker in the place of each large payload.
 struct Skeleton {
@@ -46,22 +57,25 @@ struct Skeleton {
 /// Steps through a file's fields by a small window, and over its weights without reading them.
 class FileWalker {
  public:
-  explicit FileWalker(const ByteSource& source);
+  FileWalker(const ByteSource& source, const WeightLayout& layout);
 
   /// Takes the first field off `range`.
   FileField take_field(ByteRange& range);
   /// Valid until the next call.
   std::string_view read(ByteRange range);
   /// Valid until the next call.
-  const Skeleton& read_skeleton(ByteRange range, Message message);
+  const Skeleton& read_skeleton(ByteRange range, MessageKind message);
 
   void verify_unchanged() { reader_->verify_unchanged(); }
 
  private:
-  void append_message(std::string& bytes, ByteRange range, Message message, std::size_t depth);
+  void append_message(std::string& bytes, ByteRange range, MessageKind message, std::size_t depth);
   void append_tensor(std::string& bytes, ByteRange range);
   bool has_one_data_field(ByteRange tensor);
+  [[nodiscard]] MessageKind message_within(MessageKind parent, std::uint32_t tag) const;
+  [[nodiscard]] bool holds_numbers(const FieldHead& field) const;
 
+  WeightLayout layout_;
   std::unique_ptr<ByteReader> reader_;
   std::uint64_t file_size_;
   std::string buffer_;
@@ -71,4 +85,4 @@ class FileWalker {
   Skeleton skeleton_;
 };
 
-}  // namespace graphlens::onnx
+}  // namespace graphlens::proto

@@ -6,7 +6,7 @@
 
 #include "core/ir/source_map.h"
 
-namespace graphlens::onnx::text {
+namespace graphlens::proto {
 
 /// Turns the places that protobuf reports into ours.
 class LineTable {
@@ -28,4 +28,4 @@ class LineTable {
   std::vector<TabStop> tab_stops_;
 };
 
-}  // namespace graphlens::onnx::text
+}  // namespace graphlens::proto

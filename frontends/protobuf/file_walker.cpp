@@ -1,69 +1,33 @@
-#include "frontends/onnx/reader/file_walker.h"
-
-#include <fmt/format.h>
+#include "frontends/protobuf/file_walker.h"
 
 #include <algorithm>
-#include <array>
 
-#include "core/support/limits.h"
-#include "frontends/onnx/reader/fields.h"
-
-namespace graphlens::onnx {
+namespace graphlens::proto {
 namespace {
 
-/// Data up to this size stays in memory: shapes depend on small tensors.
-constexpr std::uint64_t largest_inline_payload = 1024;
 /// After a skip the next one may be near, so reading ahead starts small, and doubles while nothing is
 /// skipped.
 constexpr std::uint64_t least_read_ahead = 512;
 constexpr std::uint64_t most_read_ahead = 128UL * 1024;
 
-Message message_within(Message parent, std::uint32_t tag) {
-  using enum Message;
-  struct Nesting {
-    Message parent;
-    std::uint32_t field;
-    Message child;
-  };
-  static constexpr auto nestings = std::to_array<Nesting>({
-      {graph, graph_field::node, node},
-      {graph, graph_field::initializer, tensor},
-      {graph, graph_field::sparse_initializer, sparse_tensor},
-      {function, function_field::node, node},
-      {function, function_field::attribute_proto, attribute},
-      {node, node_field::attribute, attribute},
-      {attribute, attribute_field::t, tensor},
-      {attribute, attribute_field::tensors, tensor},
-      {attribute, attribute_field::g, graph},
-      {attribute, attribute_field::graphs, graph},
-      {attribute, attribute_field::sparse_tensor, sparse_tensor},
-      {attribute, attribute_field::sparse_tensors, sparse_tensor},
-      {sparse_tensor, sparse_tensor_field::values, tensor},
-      {sparse_tensor, sparse_tensor_field::indices, tensor},
-  });
-  for (const Nesting& nesting : nestings) {
-    if (nesting.parent == parent && bytes_tag(nesting.field) == tag) return nesting.child;
-  }
-  return other;
-}
-
-bool holds_numbers(const FieldHead& field) {
-  using namespace tensor_field;
-  const std::uint32_t number = field.number();
-  return number == raw_data || number == float_data || number == int32_data || number == int64_data ||
-         number == double_data || number == uint64_data;
-}
+/// No format takes more to get from a graph to a subgraph.
+constexpr std::size_t messages_in_a_level = 5;
 
 }  // namespace
 
-void require_nesting_within_limit(std::size_t depth) {
-  if (depth > limits::nesting) {
-    throw PastLimit(
-        fmt::format("the model nests graphs or types deeper than the limit of {}", limits::nesting));
+FileWalker::FileWalker(const ByteSource& source, const WeightLayout& layout)
+    : layout_(layout), reader_(source.open()), file_size_(source.size()) {}
+
+MessageKind FileWalker::message_within(MessageKind parent, std::uint32_t tag) const {
+  for (const Nesting& nesting : layout_.nestings) {
+    if (nesting.parent == parent && bytes_tag(nesting.field) == tag) return nesting.child;
   }
+  return holds_no_tensor;
 }
 
-FileWalker::FileWalker(const ByteSource& source) : reader_(source.open()), file_size_(source.size()) {}
+bool FileWalker::holds_numbers(const FieldHead& field) const {
+  return std::ranges::contains(layout_.data_fields, field.number());
+}
 
 FileField FileWalker::take_field(ByteRange& range) {
   const bool is_top_level = range.offset + range.size == file_size_;
@@ -107,9 +71,9 @@ std::string_view FileWalker::read(ByteRange range) {
   return {buffer_.data() + (range.offset - window_.offset), range.size};
 }
 
-const Skeleton& FileWalker::read_skeleton(ByteRange range, Message message) {
+const Skeleton& FileWalker::read_skeleton(ByteRange range, MessageKind message) {
   skeleton_.payloads.clear();
-  if (range.size <= largest_inline_payload || message == Message::other) {
+  if (range.size <= largest_inline_payload || message == holds_no_tensor) {
     skeleton_.bytes = read(range);
   } else {
     skeleton_bytes_.clear();
@@ -119,17 +83,17 @@ const Skeleton& FileWalker::read_skeleton(ByteRange range, Message message) {
   return skeleton_;
 }
 
-void FileWalker::append_message(std::string& bytes, ByteRange range, Message message, std::size_t depth) {
-  if (message == Message::tensor) {
+void FileWalker::append_message(std::string& bytes, ByteRange range, MessageKind message, std::size_t depth) {
+  if (message == layout_.tensor) {
     append_tensor(bytes, range);
     return;
   }
-  if (message == Message::graph) require_nesting_within_limit(++depth);
+  require_nesting_within_limit(++depth / messages_in_a_level);
   while (range.size > 0) {
     const FileField field = take_field(range);
-    const Message child =
-        field.size > largest_inline_payload ? message_within(message, field.tag) : Message::other;
-    if (child == Message::other) {
+    const MessageKind child =
+        field.size > largest_inline_payload ? message_within(message, field.tag) : holds_no_tensor;
+    if (child == holds_no_tensor) {
       bytes += read(field.whole);
       continue;
     }
@@ -168,4 +132,4 @@ bool FileWalker::has_one_data_field(ByteRange tensor) {
   return count == 1;
 }
 
-}  // namespace graphlens::onnx
+}  // namespace graphlens::proto

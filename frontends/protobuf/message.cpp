@@ -1,10 +1,10 @@
-#include "frontends/onnx/writer/message.h"
+#include "frontends/protobuf/message.h"
 
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
-namespace graphlens::onnx {
+namespace graphlens::proto {
 namespace {
 
 /// Larger pieces are referred to, or moved.
@@ -134,4 +134,44 @@ WireMessage Patch::finish() {
   return message;
 }
 
-}  // namespace graphlens::onnx
+void copy_range(ByteReader& reader, ByteRange range, const Task& task,
+                const Sink& sink) {
+  constexpr std::uint64_t piece_size = 1U << 20U;
+  std::string piece;
+  for (std::uint64_t done = 0; done < range.size; done += piece.size()) {
+    task.throw_if_cancelled();
+    piece.resize(std::min(piece_size, range.size - done));
+    reader.read(range.offset + done, piece);
+    sink(piece);
+  }
+}
+
+void stream_message(const WireMessage& message, const ByteSource* source, const Task& task, const Sink& sink) {
+  std::unique_ptr<ByteReader> reader;
+  std::uint64_t done = 0;
+  const Sink counting = [&](std::string_view piece) {
+    sink(piece);
+    done += piece.size();
+    task.checkpoint(static_cast<double>(done) / static_cast<double>(message.size()));
+  };
+  for (const WireMessage::Piece& piece : message.pieces()) {
+    if (const auto* range = std::get_if<ByteRange>(&piece)) {
+      if (!reader) reader = source->open();
+      copy_range(*reader, *range, task, counting);
+    } else if (const auto* own = std::get_if<std::string>(&piece)) {
+      counting(*own);
+    } else {
+      counting(std::get<std::string_view>(piece));
+    }
+  }
+  if (reader) reader->verify_unchanged();
+}
+
+std::string flatten(const WireMessage& message, const ByteSource* source, const Task& task) {
+  std::string bytes;
+  bytes.reserve(message.size());
+  stream_message(message, source, task, [&](std::string_view piece) { bytes += piece; });
+  return bytes;
+}
+
+}  // namespace graphlens::proto

@@ -1,8 +1,8 @@
-#include "frontends/onnx/text/lexer.h"
+#include "frontends/protobuf/lexer.h"
 
 #include <algorithm>
 
-namespace graphlens::onnx::text {
+namespace graphlens::proto {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -42,7 +42,7 @@ bool is_special_real(std::string_view word) {
   return spells("inf") || spells("infinity") || spells("nan");
 }
 
-Lexer::Lexer(std::string_view text) : text_(text) { scan_token(); }
+Lexer::Lexer(std::string_view text, Quotes quotes) : text_(text), quotes_(quotes) { scan_token(); }
 
 Token Lexer::peek(int distance) const {
   Lexer ahead = *this;
@@ -113,7 +113,7 @@ void Lexer::scan_token() {
     finish_token(TokenKind::identifier, skip(text_, offset_, is_letter_or_digit));
   } else if (is_digit(first) || (first == '-' && is_digit(char_at(offset_ + 1)))) {
     scan_number();
-  } else if (first == '"') {
+  } else if (first == '"' || (first == '\'' && quotes_ == Quotes::single_too)) {
     scan_string();
   } else {
     scan_symbol();
@@ -133,7 +133,7 @@ void Lexer::scan_number() {
 
 void Lexer::scan_string() {
   std::size_t close = offset_ + 1;
-  while (close < text_.size() && text_[close] != '"') close += text_[close] == '\\' ? 2 : 1;
+  while (close < text_.size() && text_[close] != text_[offset_]) close += text_[close] == '\\' ? 2 : 1;
   // A string may span lines. But if what follows it makes no sense, its last quote opens another string.
   const bool spans_lines = text_.substr(offset_, close - offset_).contains('\n');
   if (close < text_.size() && (!spans_lines || may_follow_string(char_at(close + 1)))) {
@@ -165,4 +165,4 @@ void Lexer::scan_symbol() {
   finish_token(kind, end);
 }
 
-}  // namespace graphlens::onnx::text
+}  // namespace graphlens::proto

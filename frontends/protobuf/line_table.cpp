@@ -1,9 +1,9 @@
-#include "frontends/onnx/text/line_table.h"
+#include "frontends/protobuf/line_table.h"
 
 #include <algorithm>
 #include <iterator>
 
-namespace graphlens::onnx::text {
+namespace graphlens::proto {
 
 LineTable::LineTable(std::string_view text) {
   constexpr std::uint32_t tab_width = 8;
@@ -38,4 +38,4 @@ TextPosition LineTable::position_of_display_column(int line, int column) const {
   return {displayed.line, stop.byte_column + displayed.column - stop.displayed.column};
 }
 
-}  // namespace graphlens::onnx::text
+}  // namespace graphlens::proto

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,9 +9,10 @@
 #include <vector>
 
 #include "core/io/byte_source.h"
-#include "frontends/onnx/reader/wire.h"
+#include "core/support/task.h"
+#include "frontends/protobuf/wire.h"
 
-namespace graphlens::onnx {
+namespace graphlens::proto {
 
 /// A message in protobuf's wire format. It knows its size without holding its large payloads.
 class WireMessage {
@@ -73,4 +75,13 @@ class Patch {
   std::vector<Replacement> replacements_;
 };
 
-}  // namespace graphlens::onnx
+using Sink = std::function<void(std::string_view)>;
+
+/// Hands over a range of a file in pieces of bounded size.
+void copy_range(ByteReader& reader, ByteRange range, const Task& task, const Sink& sink);
+
+/// `source` is the file that the message's ranges lie in; it may be null if there are none.
+void stream_message(const WireMessage& message, const ByteSource* source, const Task& task, const Sink& sink);
+std::string flatten(const WireMessage& message, const ByteSource* source, const Task& task = {});
+
+}  // namespace graphlens::proto

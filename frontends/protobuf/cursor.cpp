@@ -1,10 +1,10 @@
-#include <onnx/onnx_pb.h>
+#include "frontends/protobuf/cursor.h"
 
-#include <vector>
+#include <google/protobuf/descriptor.h>
 
-#include "frontends/onnx/text/cursors.h"
+#include <algorithm>
 
-namespace graphlens::onnx::text {
+namespace graphlens::proto {
 namespace {
 
 using google::protobuf::Descriptor;
@@ -21,12 +21,14 @@ struct OpenMessage {
   std::string domain;
   std::vector<std::string> attributes;
 
-  [[nodiscard]] bool is_node() const { return message == ::onnx::NodeProto::descriptor(); }
+  [[nodiscard]] bool is_a(std::string_view name) const { return message != nullptr && message->name() == name; }
   [[nodiscard]] bool is_at(std::string_view name) const { return field != nullptr && field->name() == name; }
 };
 
 class Messages {
  public:
+  Messages(const MessageType& root, const NodeFields& fields) : fields_(fields), frames_{{&root}} {}
+
   [[nodiscard]] std::size_t depth() const { return frames_.size(); }
   [[nodiscard]] const OpenMessage& at(std::size_t depth) const { return frames_[depth - 1]; }
 
@@ -49,23 +51,28 @@ class Messages {
     }
   }
 
-  [[nodiscard]] bool at_name_in(std::string_view field) const {
-    return depth() > 1 && at(depth()).is_at("name") && at(depth() - 1).is_at(field);
+  [[nodiscard]] bool at_path(std::string_view outer, std::string_view inner) const {
+    return depth() > 1 && at(depth()).is_at(inner) && at(depth() - 1).is_at(outer);
+  }
+
+  [[nodiscard]] bool at_attribute_name() const {
+    return at_path(fields_.attribute, fields_.attribute_name) && at(depth() - 1).is_a(fields_.node);
   }
 
  private:
   void note_string(std::string text) {
     OpenMessage& frame = frames_.back();
-    if (frame.is_at("op_type")) {
+    if (frame.is_at(fields_.op)) {
       frame.op = std::move(text);
-    } else if (frame.is_at("domain")) {
+    } else if (frame.is_at(fields_.domain)) {
       frame.domain = std::move(text);
-    } else if (at_name_in("attribute")) {
+    } else if (at_attribute_name()) {
       frames_[depth() - 2].attributes.push_back(std::move(text));
     }
   }
 
-  std::vector<OpenMessage> frames_{{::onnx::ModelProto::descriptor()}};
+  const NodeFields& fields_;
+  std::vector<OpenMessage> frames_;
 };
 
 /// A node's fields come in any order, so the rest of it is read too.
@@ -93,26 +100,51 @@ std::vector<std::string> keywords(const OpenMessage& frame, bool at_value) {
 
 }  // namespace
 
-Cursor cursor_in_textproto(const TextFile& file, TextPosition position) {
-  Messages messages;
-  Lexer in(file.text());
+bool reaches(const Token& token, TextPosition position) {
+  const bool can_grow = token.kind == TokenKind::identifier || token.kind == TokenKind::unclosed_string;
+  return token.kind == TokenKind::end || position < token.range.end ||
+         (can_grow && position == token.range.end);
+}
+
+std::optional<Cursor> begin_cursor(const Lexer& in, const TextFile& file, TextPosition position) {
+  const Token& token = in.token();
+  const Token& previous = in.previous();
+  const TextPosition gap = std::max(previous.range.end, TextPosition{position.line, 1});
+  if (file.slice({gap, std::min(position, token.range.begin)}).contains('#')) return std::nullopt;
+  if (position < token.range.begin || in.at_end() || token.kind == TokenKind::symbol) {
+    if (previous.range.end == position && previous.kind != TokenKind::symbol) return std::nullopt;
+    return Cursor{.typed = {position, position}};
+  }
+  if (token.is_number() || token.range.begin.line != position.line) return std::nullopt;
+
+  const bool is_whole = token.is_name() && token.range.end.line == position.line;
+  std::string_view prefix = file.slice({token.range.begin, position});
+  if (prefix.starts_with('"') || prefix.starts_with('\'')) prefix.remove_prefix(1);
+  return Cursor{.typed = {token.range.begin, is_whole ? token.range.end : position},
+                .prefix = std::string(prefix)};
+}
+
+Cursor cursor_in_textproto(const TextFile& file, TextPosition position, const MessageType& root, const NodeFields& fields) {
+  Messages messages(root, fields);
+  Lexer in(file.text(), Quotes::single_too);
   for (; !reaches(in.token(), position); in.advance()) messages.pass(in);
   std::optional<Cursor> cursor = begin_cursor(in, file, position);
   if (!cursor) return {};
 
   const OpenMessage& frame = messages.at(messages.depth());
   const bool at_value = messages.at_value(in);
-  if (at_value && frame.is_node() && frame.is_at("op_type")) {
+  const bool is_node = frame.is_a(fields.node);
+  const auto holds_name = [&](std::string_view holder) { return messages.at_path(holder, "name"); };
+  if (at_value && is_node && frame.is_at(fields.op)) {
     cursor->wants = Cursor::Wants::op;
     add_node(messages, in, messages.depth(), *cursor);
-  } else if (at_value && messages.at_name_in("attribute")) {
+  } else if (at_value && messages.at_attribute_name()) {
     cursor->wants = Cursor::Wants::attribute;
     add_node(messages, in, messages.depth() - 1, *cursor);
   } else if (at_value &&
-             (frame.is_node() ? frame.is_at("input")
-                              : messages.at_name_in("output") || messages.at_name_in("value_info"))) {
+             (is_node ? frame.is_at(fields.input) : std::ranges::any_of(fields.value_holders, holds_name))) {
     cursor->wants = Cursor::Wants::value;
-    cursor->is_in_node = frame.is_node();
+    cursor->is_in_node = is_node;
   } else {
     cursor->wants = Cursor::Wants::keyword;
     cursor->words = keywords(frame, at_value);
@@ -120,4 +152,4 @@ Cursor cursor_in_textproto(const TextFile& file, TextPosition position) {
   return *cursor;
 }
 
-}  // namespace graphlens::onnx::text
+}  // namespace graphlens::proto

@@ -1,0 +1,24 @@
+#include "frontends/protobuf/reading.h"
+
+#include <fmt/format.h>
+
+namespace graphlens::proto {
+
+const Model* worth_reusing(const Model* previous) {
+  constexpr std::size_t slack = 1U << 20U;
+  return previous != nullptr && previous->store.bytes() <= (2 * previous->fresh_store_bytes) + slack
+             ? previous
+             : nullptr;
+}
+
+ReadError cut_off_error(const CutOff& cut, std::uint64_t file_size) {
+  return {fmt::format("the file is cut off at byte {}: it should have at least {} bytes", file_size, cut.promised_size),
+          "A download or a save did not finish. Copy or export the model again."};
+}
+
+ReadError damage_error(const Malformed& malformed, std::string_view kind, std::uint64_t position) {
+  return {fmt::format("the file is damaged, or no {}: in the record at byte {}, {}", kind, position, malformed.what()),
+          "A transfer in text mode, or a conversion of line ends, does this to a model."};
+}
+
+}  // namespace graphlens::proto

@@ -1,0 +1,212 @@
+#include "frontends/protobuf/text_format.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/dynamic_message.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/text_format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <climits>
+#include <filesystem>
+
+#include "core/io/writer.h"
+#include "core/support/limits.h"
+#include "frontends/protobuf/line_table.h"
+
+namespace graphlens::proto {
+namespace {
+
+namespace pb = google::protobuf;
+using Places = pb::TextFormat::ParseInfoTree;
+
+/// A graph, a node and an attribute for each subgraph, and room for the types in the innermost.
+constexpr int message_nesting = static_cast<int>(limits::nesting) * 3 + 16;
+
+class FirstError final : public pb::io::ErrorCollector {
+ public:
+  explicit FirstError(const LineTable& lines) : lines_(lines) {}
+
+  void RecordError(int line, int column, absl::string_view message) override {
+    if (!error_.message.empty()) return;
+    if (message.ends_with('.')) message.remove_suffix(1);
+    const TextPosition where = lines_.position_of_display_column(line, column);
+    error_ = {.message = std::string(message), .where = {where, {where.line, where.column + 1}}};
+  }
+
+  [[nodiscard]] const ReadError& error() const { return error_; }
+
+ private:
+  const LineTable& lines_;
+  ReadError error_;
+};
+
+/// An empty message of a type that may have no generated class.
+class Blank {
+ public:
+  explicit Blank(const MessageType& type) {
+    factory_.SetDelegateToGeneratedFactory(true);
+    message_ = factory_.GetPrototype(&type)->New(&arena_);
+  }
+
+  [[nodiscard]] pb::Message& message() const { return *message_; }
+
+ private:
+  pb::DynamicMessageFactory factory_;
+  pb::Arena arena_;
+  pb::Message* message_ = nullptr;
+};
+
+}  // namespace
+
+/// A `Located` message, with its members' true types.
+struct Locator {
+  const pb::Message& message;
+  const Places& places;
+  const LineTable& lines;
+
+  static Locator of(const Located& located) {
+    return {*static_cast<const pb::Message*>(located.message_), *static_cast<const Places*>(located.places_),
+            *static_cast<const LineTable*>(located.lines_)};
+  }
+
+  void attach_to(Located& located) const {
+    located.message_ = &message;
+    located.places_ = &places;
+    located.lines_ = &lines;
+  }
+
+  [[nodiscard]] const pb::FieldDescriptor* field(std::string_view name) const {
+    const pb::FieldDescriptor* found = message.GetDescriptor()->FindFieldByName(name);
+    if (found == nullptr) throw std::logic_error(fmt::format("the schema has no field {}", name));
+    return found;
+  }
+
+  [[nodiscard]] TextRange convert(pb::TextFormat::ParseLocationRange range) const {
+    return {lines.position_of_display_column(range.start.line, range.start.column),
+            lines.position_of_display_column(range.end.line, range.end.column)};
+  }
+
+  /// `index` is -1 for a field that is not repeated.
+  void add_content(Located& located, const pb::FieldDescriptor* field, int index) const {
+    const pb::Reflection& reflection = *message.GetReflection();
+    if (field->message_type() != nullptr) {
+      const Places* nested = places.GetTreeForNested(field, index);
+      if (nested == nullptr) return;
+      Locator{index < 0 ? reflection.GetMessage(message, field)
+                        : reflection.GetRepeatedMessage(message, field, index),
+              *nested, lines}
+          .attach_to(located);
+    } else if (field->cpp_type() == pb::FieldDescriptor::CPPTYPE_STRING) {
+      // Only a cord would be copied into it.
+      pb::Reflection::ScratchSpace unused;
+      located.text_ = index < 0 ? reflection.GetStringView(message, field, unused)
+                                : reflection.GetRepeatedStringView(message, field, index, unused);
+    }
+  }
+};
+
+Located Located::one(std::string_view field) const {
+  Located located;
+  if (message_ == nullptr) return located;
+  const Locator parent = Locator::of(*this);
+  const pb::FieldDescriptor* descriptor = parent.field(field);
+  const auto place = parent.places.GetFieldLocation(descriptor);
+  if (!place.ok()) return located;
+  located.whole = parent.convert(place->full);
+  if (!place->values.empty()) located.value = parent.convert(place->values.front());
+  parent.add_content(located, descriptor, -1);
+  return located;
+}
+
+std::vector<Located> Located::all(std::string_view field) const {
+  if (message_ == nullptr) return {};
+  const Locator parent = Locator::of(*this);
+  const pb::FieldDescriptor* descriptor = parent.field(field);
+  const int count = parent.message.GetReflection()->FieldSize(parent.message, descriptor);
+  std::vector<Located> elements(count);
+  // They may come one by one, in lists, or both.
+  for (int next = 0, occurrence = 0; next < count; ++occurrence) {
+    const auto place = parent.places.GetFieldLocation(descriptor, occurrence);
+    if (!place.ok()) break;
+    for (const auto& range : place->values) {
+      if (next == count) break;
+      Located& element = elements[next];
+      element.value = parent.convert(range);
+      element.whole = place->values.size() == 1 ? parent.convert(place->full) : element.value;
+      parent.add_content(element, descriptor, next++);
+    }
+  }
+  return elements;
+}
+
+std::expected<std::string, ReadError> parse_text(const MessageType& type, std::string_view text,
+                                                 const VisitText& visit) {
+  if (auto error = text_size_error(text.size())) return std::unexpected(std::move(*error));
+  text = without_bom(text);
+  const LineTable lines(text);
+  FirstError errors(lines);
+  Places places;
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&errors);
+  if (visit) parser.WriteLocationsTo(&places);
+  parser.SetRecursionLimit(message_nesting);
+
+  const Blank blank(type);
+  if (!parser.ParseFromString(text, &blank.message())) return std::unexpected(errors.error());
+  if (visit) {
+    Located root;
+    root.whole = root.value = {{1, 1}, lines.position_of(text.size())};
+    Locator{blank.message(), places, lines}.attach_to(root);
+    visit(root);
+  }
+  return blank.message().SerializeAsString();
+}
+
+std::string print_text(const MessageType& type, std::string_view encoded, std::string_view advice) {
+  const auto refusal = [&](std::string_view cause) {
+    return WriteError(fmt::format("cannot write the model as text: {}; {}", cause, advice));
+  };
+  if (encoded.size() > INT_MAX) throw refusal("it is larger than protobuf can read");
+  const Blank blank(type);
+  pb::Message& message = blank.message();
+  pb::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(encoded.data()),
+                                  static_cast<int>(encoded.size()));
+  stream.SetRecursionLimit(message_nesting);
+  if (!message.ParseFromCodedStream(&stream)) throw refusal("a part of it is damaged, or nested too deeply");
+  const std::size_t size = message.ByteSizeLong();
+  message.DiscardUnknownFields();
+  if (message.ByteSizeLong() != size) throw refusal("it has fields whose names graphlens does not know");
+  std::string text;
+  if (!pb::TextFormat::PrintToString(message, &text)) throw refusal("protobuf cannot print it");
+  if (text_size_error(text.size())) throw refusal("it would be past the limit of 512 MB");
+  return text;
+}
+
+std::string_view without_bom(std::string_view text) {
+  constexpr std::string_view bom = "\xEF\xBB\xBF";
+  return text.starts_with(bom) ? text.substr(bom.size()) : text;
+}
+
+std::optional<ReadError> text_size_error(std::uint64_t size) {
+  // No text takes fewer than two bytes for the eight of a double, and protobuf encodes at most 2 GB.
+  if (size <= INT_MAX / 4) return std::nullopt;
+  return ReadError{.message = "the file is past the limit of 512 MB for a model in text",
+                   .help = "save the model in binary form, or its weights as external data"};
+}
+
+std::string extension_of(const std::string& path) {
+  std::string extension = std::filesystem::path(path).extension();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return extension;
+}
+
+bool has_text_extension(const std::string& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".pbtxt" || extension == ".textproto" || extension == ".txtpb" ||
+         extension == ".prototxt";
+}
+
+}  // namespace graphlens::proto
