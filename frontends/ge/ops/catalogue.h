@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/ops/schema.h"
+
+/// The ops of ops.toml.
+namespace graphlens::ge {
+
+/// Null for an op outside the catalogue.
+const OpSchema* find_schema(std::string_view op);
+/// Sorted.
+std::vector<std::string> catalogued_ops();
+
+}  // namespace graphlens::ge
