@@ -3,6 +3,7 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlens_core STATIC ${sources})
+batch_sources(graphlens_core)
 target_include_directories(graphlens_core SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(graphlens_core PUBLIC fmt::fmt Threads::Threads PRIVATE "${XXHASH_LIBRARY}")
 

@@ -4,13 +4,18 @@ find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 
 add_subdirectory(config)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp lsp/*.cpp methods/*.cpp rpc/*.cpp server/*.cpp workspace/*.cpp)
-add_executable(graphlensd ${sources})
+file(GLOB lsp_sources CONFIGURE_DEPENDS lsp/*.cpp)
+add_library(graphlens_lsp OBJECT ${lsp_sources})
+batch_sources(graphlens_lsp)
 # These put answers into JSON, which more optimisation would make slower to build and little faster to run.
-file(GLOB lsp_sources lsp/*.cpp)
-set_source_files_properties(${lsp_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+target_compile_options(graphlens_lsp PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(graphlens_lsp PUBLIC graphlens_protocol graphlens_config spdlog::spdlog)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp methods/*.cpp rpc/*.cpp server/*.cpp workspace/*.cpp)
+add_executable(graphlensd ${sources})
+batch_sources(graphlensd)
 target_include_directories(graphlensd SYSTEM PRIVATE "${ASIO_INCLUDE_DIR}")
-target_link_libraries(graphlensd PRIVATE graphlens_protocol graphlens_config graphlens_onnx spdlog::spdlog mimalloc)
+target_link_libraries(graphlensd PRIVATE graphlens_lsp graphlens_onnx mimalloc)
 # Clients tell one build from another by this hash.
 target_link_options(graphlensd PRIVATE LINKER:--build-id=sha1)
 

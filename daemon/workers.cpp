@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t most_threads = 128;
 
 /// By value, so that what the job holds is freed before the lock is taken again.
-void run(Workers::Job job) {
+void run_job(Workers::Job job) {
   try {
     job();
   } catch (const std::exception& error) {
@@ -61,7 +61,7 @@ void Workers::work(const std::stop_token& stop) {
     jobs_.pop_front();
     ++running_;
     lock.unlock();
-    run(std::move(job));
+    run_job(std::move(job));
     lock.lock();
     if (--running_ == 0) is_idle_.notify_all();
   }

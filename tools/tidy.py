@@ -17,7 +17,8 @@ FINDING = re.compile(r"^(?=\S.*:\d+:\d+: (?:error|warning): )", re.MULTILINE)
 @functools.cache
 def direct_includes(file: Path) -> list[Path]:
     names = [name.decode() for name in INCLUDE.findall(file.read_bytes())]
-    return [folder / name for name in names for folder in (file.parent, ROOT) if (folder / name).is_file()]
+    candidates = (folder / name for name in names for folder in (file.parent, ROOT))
+    return [path.resolve() for path in candidates if path.is_file()]
 
 
 @functools.cache

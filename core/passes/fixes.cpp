@@ -12,7 +12,7 @@ namespace graphlens {
 namespace {
 
 /// Each costs an analysis. Faults that hide behind this many others are left for another run.
-constexpr std::size_t most_rounds = 32;
+constexpr std::size_t most_fixing_rounds = 32;
 
 bool is_removal(const Fix& fix) {
   return std::holds_alternative<edit::RemoveNode>(fix.edit) ||
@@ -205,7 +205,7 @@ FixOutcome apply_fixes(const AnalysisPtr& original, const Backend& backend, cons
   WorkingModel working(original, request.task);
   Origins origins(original->index());
   FixOutcome outcome;
-  for (std::size_t round = 0; round < most_rounds; ++round) {
+  for (std::size_t round = 0; round < most_fixing_rounds; ++round) {
     const AnalysisPtr analysis = working.checked();
     const std::vector<Diagnostic> faults = request.review(*analysis);
     Rewriter rewriter(working, backend);

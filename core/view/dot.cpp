@@ -9,7 +9,7 @@ namespace graphlens::view {
 namespace {
 
 /// Graphviz reads both backslashes and HTML's entities in a label.
-std::string escaped(std::string_view text) {
+std::string dot_escaped(std::string_view text) {
   std::string result;
   for (const char c : text) {
     if (c == '"' || c == '\\') result += '\\';
@@ -20,9 +20,9 @@ std::string escaped(std::string_view text) {
 }
 
 std::string label_of(const Box& box) {
-  std::string label = escaped(box.title);
+  std::string label = dot_escaped(box.title);
   const auto add_line = [&](std::string_view line) {
-    if (!line.empty()) label += "\\n" + escaped(line);
+    if (!line.empty()) label += "\\n" + dot_escaped(line);
   };
   add_line(box.subtitle);
   for (const Label& input : box.labels) add_line(text_of(input));
@@ -42,13 +42,13 @@ class DotWriter {
   node [fontname=Helvetica, fontsize=11, shape=box];
   edge [fontname=Helvetica, fontsize=9, fontcolor="{}", arrowsize=0.7];
 )",
-                        escaped(picture_->graph), muted_colour);
+                        dot_escaped(picture_->graph), muted_colour);
     write_children({}, "  ");
     for (const Edge& edge : picture_->edges) {
       const Look look = look_of(*picture_, edge);
       text_ +=
           fmt::format("  n{} -> n{} [label=\" {}\", color=\"{}\"{}];\n", edge.from.index(), edge.to.index(),
-                      escaped(edge.label), look.border, look.is_dashed ? ", style=dashed" : "");
+                      dot_escaped(edge.label), look.border, look.is_dashed ? ", style=dashed" : "");
     }
     return text_ + "}\n";
   }
@@ -62,7 +62,7 @@ class DotWriter {
         continue;
       }
       text_ += fmt::format("{0}subgraph cluster_{1} {{\n{0}  label=\"{2}\";\n", indent, id.index(),
-                           escaped(box.title));
+                           dot_escaped(box.title));
       // An edge cannot end at a cluster.
       if (box.kind == BoxKind::node) write_node(id, indent + "  ");
       write_children(id, indent + "  ");

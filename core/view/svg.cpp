@@ -17,7 +17,7 @@ constexpr double line_height = 15;
 constexpr double margin = 12;
 constexpr std::size_t most_shapes = 3;
 
-std::string escaped(std::string_view text) {
+std::string xml_escaped(std::string_view text) {
   std::string result;
   for (; !text.empty(); text.remove_prefix(1)) {
     // XML has no way to spell these two.
@@ -135,7 +135,7 @@ class SvgWriter {
     text_ += fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" rx="{}" fill="{}" {}>)"
                          "<title>{}</title></rect>\n",
                          rect.x, rect.y, rect.width, rect.height, is_value ? 14 : 7, look.fill,
-                         stroke_of(look, 1), escaped(box.name.empty() ? box.title : box.name));
+                         stroke_of(look, 1), xml_escaped(box.name.empty() ? box.title : box.name));
   }
 
   void write_edge(const Edge& edge, std::span<const Waypoint> points) {
@@ -152,10 +152,10 @@ class SvgWriter {
     double y = rect.y + 19;
     text_ +=
         fmt::format(R"(<text x="{:.1f}" y="{:.1f}" font-size="{}" font-weight="600" fill="{}">{}</text>)",
-                    rect.x + margin, y, title_size, look_of(box).title, escaped(box.title));
+                    rect.x + margin, y, title_size, look_of(box).title, xml_escaped(box.title));
     for (const std::string& line : lines_of(box)) {
       y += line_height;
-      text_ += fmt::format(R"(<text x="{:.1f}" y="{:.1f}">{}</text>)", rect.x + margin, y, escaped(line));
+      text_ += fmt::format(R"(<text x="{:.1f}" y="{:.1f}">{}</text>)", rect.x + margin, y, xml_escaped(line));
     }
     y = rect.y + rect.height + 1;
     for (const std::string_view shape : shapes_[id]) {
@@ -163,7 +163,7 @@ class SvgWriter {
       text_ +=
           fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="middle" stroke="#ffffff" stroke-width="5")"
                       R"( stroke-linejoin="round" paint-order="stroke">{}</text>)",
-                      rect.x + rect.width / 2, y, escaped(shape));
+                      rect.x + rect.width / 2, y, xml_escaped(shape));
     }
     text_ += '\n';
   }

@@ -12,5 +12,7 @@ endforeach()
 configure_file(builtin_targets.cpp.in builtin_targets.cpp @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(graphlens_config STATIC ${sources} "${CMAKE_CURRENT_BINARY_DIR}/builtin_targets.cpp")
+add_library(graphlens_config STATIC ${sources})
+batch_sources(graphlens_config)
+target_sources(graphlens_config PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/builtin_targets.cpp")
 target_link_libraries(graphlens_config PUBLIC graphlens_core PRIVATE graphlens_onnx tomlplusplus::tomlplusplus)

@@ -1,3 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlens_onnx STATIC ${sources})
+batch_sources(graphlens_onnx)
 target_link_libraries(graphlens_onnx PUBLIC graphlens_core PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)

@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from equivalence import passes_checker
 from inferred import contradiction, evaluate, inferred_values, symbols_of
 from samples import errors
 
@@ -59,14 +60,6 @@ def test_valid_models_of_the_corpus_have_no_error(shared, rpc):
         ):
             wrong[path.name] = messages[:3]
     assert wrong == {}
-
-
-def passes_checker(path):
-    try:
-        onnx.checker.check_model(path, full_check=True)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
-        return False
-    return True
 
 
 def test_onnx_test_models_have_no_error(rpc):

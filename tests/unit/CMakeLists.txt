@@ -2,6 +2,7 @@ find_package(Catch2 3 CONFIG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(graphlens_tests ${sources})
+batch_sources(graphlens_tests)
 # Test bodies are run once, so optimising them only slows the build.
 target_compile_options(graphlens_tests PRIVATE -O0)
 target_link_libraries(graphlens_tests PRIVATE graphlens_onnx ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf

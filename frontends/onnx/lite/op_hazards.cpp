@@ -115,13 +115,13 @@ void softmax(Survey& survey, NodeId node) {
                  "State the axis, or import the default domain first.");
 }
 
-void unsqueeze(Survey& survey, NodeId node) {
+void survey_unsqueeze(Survey& survey, NodeId node) {
   if (!survey.input(node, 1) || survey.own_constant(node, 1) != nullptr) return;
   survey.refuses(node, "takes its axes from no initializer or Constant of its own graph",
                  "Store the axes in that graph; fold-constants may do so.");
 }
 
-void deform_conv(Survey& survey, NodeId node) {
+void survey_deform_conv(Survey& survey, NodeId node) {
   const std::size_t slot = survey.index()[node].op == "NPUDeformableConv2d" ? 1 : 3;
   if (survey.own_constant(node, slot) != nullptr && !survey.index()[survey.input(node, slot)].producer)
     return;
@@ -146,7 +146,7 @@ void slice(Survey& survey, NodeId node) {
       "Give it its axes and its steps.");
 }
 
-void resize(Survey& survey, NodeId node) {
+void survey_resize(Survey& survey, NodeId node) {
   const std::string_view mode = text_of(survey.index()[node], "coordinate_transformation_mode", "half_pixel");
   if (!std::ranges::contains(OpNames{"half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"},
                              mode)) {
@@ -198,7 +198,7 @@ void random_normal(Survey& survey, NodeId node) {
     survey.refuses(node, "makes a tensor with no elements", "Replace it by an empty constant.");
 }
 
-void one_hot(Survey& survey, NodeId node) {
+void survey_one_hot(Survey& survey, NodeId node) {
   const Tensor* values = survey.constant(node, 2);
   if (!survey.is_needed(node) || values == nullptr || values->dtype == DType::float32 ||
       values->dtype == DType::float64)
@@ -223,7 +223,7 @@ void constant_of_shape(Survey& survey, NodeId node) {
                    "Keep the value within int32.");
 }
 
-void pad(Survey& survey, NodeId node) {
+void survey_pad(Survey& survey, NodeId node) {
   const Index& index = survey.index();
   const std::string_view mode = text_of(index[node], "mode", "constant");
   if (mode == "wrap") survey.refuses(node, "has the mode 'wrap'", "Build the result from Slice and Concat.");
@@ -313,7 +313,7 @@ void dequantize(Survey& survey, NodeId node) {
   }
 }
 
-void random_uniform_like(Survey& survey, NodeId node) {
+void survey_random_uniform_like(Survey& survey, NodeId node) {
   const DType dtype = survey.analysis().type(survey.index().outputs(node)[0]).dtype;
   if (survey.is_needed(node) && is_float(dtype) && bits_of(dtype) < 32)
     survey.changes(node, fmt::format("gives {}, and then float32", dtype),
@@ -330,18 +330,18 @@ constexpr auto hazards = std::to_array<OpHazard>({
     // Resize is sound with any of its inputs left out.
     {Stage::inputs, "Clip Dropout GRU LSTM NonMaxSuppression Slice", empty_input},
     {Stage::inputs, "Slice", slice},
-    {Stage::inputs, "Resize", resize},
-    {Stage::inputs, "Unsqueeze", unsqueeze},
+    {Stage::inputs, "Resize", survey_resize},
+    {Stage::inputs, "Unsqueeze", survey_unsqueeze},
     {Stage::inputs, "RandomNormal", random_normal},
-    {Stage::inputs, "OneHot", one_hot},
+    {Stage::inputs, "OneHot", survey_one_hot},
     {Stage::dtypes, "ConstantOfShape", constant_of_shape},
     {Stage::pad, "Pad", empty_input},
-    {Stage::pad, "Pad", pad},
+    {Stage::pad, "Pad", survey_pad},
     {Stage::einsum, "Einsum", einsum},
     {Stage::quantize_linear, "QuantizeLinear", quantize},
     {Stage::quantize_linear, "DequantizeLinear", dequantize},
-    {Stage::deform_conv, "MMCVModulatedDeformConv2d NPUDeformableConv2d", deform_conv},
-    {Stage::custom_op, "RandomUniformLike", random_uniform_like},
+    {Stage::deform_conv, "MMCVModulatedDeformConv2d NPUDeformableConv2d", survey_deform_conv},
+    {Stage::custom_op, "RandomUniformLike", survey_random_uniform_like},
     {Stage::format, "Resize Upsample", resized_axes},
 });
 

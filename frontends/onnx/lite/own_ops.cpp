@@ -70,7 +70,7 @@ void multinomial(OpContext& op) {
   op.output().type = Type::tensor(dtype_in(op, "dtype", DType::int32), Dims{op.dim(0, 0), op.scalar(1)});
 }
 
-void non_zero(OpContext& op) {
+void infer_non_zero(OpContext& op) {
   const Shape& dims = op.shape(0);
   const Dim rank = dims && !dims->empty() ? Dim(std::ssize(*dims)) : Dim();
   op.output().type = Type::tensor(dtype_in(op, "dtype", DType::int32), Dims{Dim(), rank});
@@ -83,7 +83,7 @@ void one_hot(OpContext& op) {
            op.attributes());
 }
 
-void pad(OpContext& op) {
+void infer_pad(OpContext& op) {
   Fact pads{Type::tensor(DType::int64, Dims{op.shape(1) ? product(*op.shape(1)) : Dim()})};
   if (const auto& pairs = op.input(1).elements) {
     pads.elements.emplace();
@@ -168,7 +168,7 @@ constexpr auto own_ops = std::to_array<OwnOp>({
     {"Multinomial", "logits:T num_samples:I", "y:U", "dtype?:int seed?:float", multinomial,
      "Multinomial, with its sample size as an input."},
     {"OneHot", "indices:U depth:V on:T off:T", "y:T", "axis?:int", one_hot, "OneHot, with its values apart."},
-    {"PadFusion", "x:T paddings:I value?:T", "y:T", "mode?:string", pad,
+    {"PadFusion", "x:T paddings:I value?:T", "y:T", "mode?:string", infer_pad,
      "Pad. Read in order, paddings holds a begin and an end for each axis."},
     {"ROIAlign", "x:T rois:T", "y:T", "format?:string", roi_align,
      "RoiAlign, with each region's batch index before its corners."},
@@ -189,7 +189,7 @@ constexpr auto own_ops = std::to_array<OwnOp>({
      "Stacks a list along a new axis 0. The attributes describe the elements of an empty one."},
     {"UniformReal", "shape:I", "y:T", "seed?:float", uniform_real, "Uniform float32 samples from [0, 1)."},
     {"Unsqueeze", "x:T", "y:T", "axes:ints", unsqueeze, "Unsqueeze, with its axes as an attribute."},
-    {"Where", "x:T", "y:I", "is_nonzero:int dtype?:int", non_zero,
+    {"Where", "x:T", "y:I", "is_nonzero:int dtype?:int", infer_non_zero,
      "The index of each non-zero element, as a row."},
     {"While", "state+:V", "final_state+:V", "cond:graph body:graph", while_rule,
      "Replaces the state by what body makes of it, while cond holds of it."},

@@ -55,7 +55,7 @@ void optional_get_element(OpContext& op) {
   op.output().type = type.kind == TypeKind::optional ? element_of(type) : type;
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto container_table = std::to_array<Rule>({
     {"OptionalGetElement", optional_get_element},
     {"SequenceInsert", sequence_insert},
     {"SplitToSequence", split_to_sequence},
@@ -63,6 +63,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> container_rules() { return rules; }
+std::span<const Rule> container_rules() { return container_table; }
 
 }  // namespace graphlens::onnx

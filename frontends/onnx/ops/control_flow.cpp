@@ -212,7 +212,7 @@ void scan(OpContext& op) {
   }
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto control_flow_table = std::to_array<Rule>({
     {"If", if_then_else},
     {"Loop", loop},
     {"Scan", scan, 9},
@@ -220,6 +220,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> control_flow_rules() { return rules; }
+std::span<const Rule> control_flow_rules() { return control_flow_table; }
 
 }  // namespace graphlens::onnx

@@ -30,13 +30,13 @@ void roi_align(OpContext& op) {
                        op.dim(0, 1), op.integer("output_height", 1), op.integer("output_width", 1)});
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto detection_table = std::to_array<Rule>({
     {"NonMaxSuppression", non_max_suppression},
     {"RoiAlign", roi_align},
 });
 
 }  // namespace
 
-std::span<const Rule> detection_rules() { return rules; }
+std::span<const Rule> detection_rules() { return detection_table; }
 
 }  // namespace graphlens::onnx

@@ -147,7 +147,7 @@ void cast(OpContext& op) {
 
 void cast_like(OpContext& op) { cast_to(op, op.dtype(1)); }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto elementwise_table = std::to_array<Rule>({
     {"Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Cos Cosh Elu Erf Exp HardSigmoid HardSwish IsInf "
      "IsNaN "
      "LeakyRelu Log Mish Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Swish Tan Tanh ThresholdedRelu",
@@ -170,6 +170,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> elementwise_rules() { return rules; }
+std::span<const Rule> elementwise_rules() { return elementwise_table; }
 
 }  // namespace graphlens::onnx

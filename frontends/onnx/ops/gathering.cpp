@@ -124,7 +124,7 @@ void scatter_nd(OpContext& op) {
   op.set_shape(0, op.shape(data));
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto gathering_table = std::to_array<Rule>({
     {"Gather", gather},
     {"GatherElements", gather_elements},
     {"GatherND", gather_nd},
@@ -134,6 +134,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> gathering_rules() { return rules; }
+std::span<const Rule> gathering_rules() { return gathering_table; }
 
 }  // namespace graphlens::onnx

@@ -127,7 +127,7 @@ void non_zero(OpContext& op) {
   op.set_shape(0, Dims{dims && !dims->empty() ? Dim(std::ssize(*dims)) : Dim(), Dim()});
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto generator_table = std::to_array<Rule>({
     {"Constant", constant},
     {"ConstantOfShape", constant_of_shape},
     {"NonZero", non_zero},
@@ -139,6 +139,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> generator_rules() { return rules; }
+std::span<const Rule> generator_rules() { return generator_table; }
 
 }  // namespace graphlens::onnx

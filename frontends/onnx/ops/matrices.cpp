@@ -29,7 +29,7 @@ void gemm(OpContext& op) { op.set_shape(0, gemm_shape(op, 0, 1, 2)); }
 
 void einsum(OpContext& op) { op.set_shape(0, solve_einsum(op).result); }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto matrix_table = std::to_array<Rule>({
     {"Einsum", einsum},
     {"Gemm", gemm},
     {"MatMul", matmul},
@@ -72,6 +72,6 @@ Dims gemm_shape(const OpContext& op, std::size_t a, std::size_t b, std::size_t c
   return result;
 }
 
-std::span<const Rule> matrix_rules() { return rules; }
+std::span<const Rule> matrix_rules() { return matrix_table; }
 
 }  // namespace graphlens::onnx

@@ -84,7 +84,7 @@ void mean_variance_normalization(OpContext& op) {
   op.set_shape(0, dims);
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto normalization_table = std::to_array<Rule>({
     {"BatchNormalization", batch_normalization},
     {"GroupNormalization", group_normalization, 21},
     {"InstanceNormalization", instance_normalization},
@@ -95,6 +95,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> normalization_rules() { return rules; }
+std::span<const Rule> normalization_rules() { return normalization_table; }
 
 }  // namespace graphlens::onnx

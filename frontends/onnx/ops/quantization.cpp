@@ -151,7 +151,7 @@ void dynamic_quantize(OpContext& op) {
   op.set_shape(2, Dims());
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto quantization_table = std::to_array<Rule>({
     {"ConvInteger", conv_integer},
     {"DequantizeLinear", dequantize},
     {"DynamicQuantizeLinear", dynamic_quantize},
@@ -163,6 +163,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> quantization_rules() { return rules; }
+std::span<const Rule> quantization_rules() { return quantization_table; }
 
 }  // namespace graphlens::onnx

@@ -52,7 +52,7 @@ void recurrent(OpContext& op) {
   op.set_shape(2, state);
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto recurrent_table = std::to_array<Rule>({
     {"GRU", recurrent<3>, 7},
     {"LSTM", recurrent<4>, 7},
     {"RNN", recurrent<1>, 7},
@@ -60,6 +60,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> recurrent_rules() { return rules; }
+std::span<const Rule> recurrent_rules() { return recurrent_table; }
 
 }  // namespace graphlens::onnx

@@ -114,7 +114,7 @@ void cross_entropy(OpContext& op) {
   op.set_shape(1, op.shape(0));
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto reduction_table = std::to_array<Rule>({
     {"ArgMax ArgMin", arg_extreme},
     {"CumProd CumSum", cumulative},
     {"Hardmax LogSoftmax LpNormalization Softmax", along_axis},
@@ -127,6 +127,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> reduction_rules() { return rules; }
+std::span<const Rule> reduction_rules() { return reduction_table; }
 
 }  // namespace graphlens::onnx

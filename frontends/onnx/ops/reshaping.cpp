@@ -251,7 +251,7 @@ void space_to_depth(OpContext& op) {
       0, Dims{op.dim(0, 0), op.dim(0, 1) * block * block, divided(op, 2, block), divided(op, 3, block)});
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto reshaping_table = std::to_array<Rule>({
     {"DepthToSpace", depth_to_space},
     {"Expand", expand},
     {"Flatten", flatten},
@@ -265,6 +265,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> reshaping_rules() { return rules; }
+std::span<const Rule> reshaping_rules() { return reshaping_table; }
 
 }  // namespace graphlens::onnx

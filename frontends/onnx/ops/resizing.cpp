@@ -119,13 +119,13 @@ void grid_sample(OpContext& op) {
   op.set_shape(0, std::move(result));
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto resizing_table = std::to_array<Rule>({
     {"GridSample", grid_sample},
     {"Resize Upsample", resize, 7},
 });
 
 }  // namespace
 
-std::span<const Rule> resizing_rules() { return rules; }
+std::span<const Rule> resizing_rules() { return resizing_table; }
 
 }  // namespace graphlens::onnx

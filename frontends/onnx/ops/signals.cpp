@@ -25,10 +25,10 @@ void short_time_transform(OpContext& op) {
                        op.integer("onesided", 1) != 0 ? floor_div(length, 2) + 1 : length, 2});
 }
 
-constexpr auto rules = std::to_array<Rule>({{"STFT", short_time_transform}});
+constexpr auto signal_table = std::to_array<Rule>({{"STFT", short_time_transform}});
 
 }  // namespace
 
-std::span<const Rule> signal_rules() { return rules; }
+std::span<const Rule> signal_rules() { return signal_table; }
 
 }  // namespace graphlens::onnx

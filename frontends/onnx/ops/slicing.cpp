@@ -256,7 +256,7 @@ void trilu(OpContext& op) {
   op.set_shape(0, op.shape(0));
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto slicing_table = std::to_array<Rule>({
     {"Concat", concat},
     {"Pad", pad, 2},
     {"Slice", slice},
@@ -266,6 +266,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> slicing_rules() { return rules; }
+std::span<const Rule> slicing_rules() { return slicing_table; }
 
 }  // namespace graphlens::onnx

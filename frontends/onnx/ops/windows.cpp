@@ -144,7 +144,7 @@ void global_pool(OpContext& op) {
   op.set_shape(0, std::move(dims));
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto window_table = std::to_array<Rule>({
     {"AveragePool MaxPool", pool},
     {"Conv", conv},
     {"ConvTranspose", conv_transpose},
@@ -230,6 +230,6 @@ Shape pool_shape(const OpContext& op, std::size_t x) {
   return result;
 }
 
-std::span<const Rule> window_rules() { return rules; }
+std::span<const Rule> window_rules() { return window_table; }
 
 }  // namespace graphlens::onnx

@@ -65,7 +65,7 @@ void scale_output_channels(const Op& conv, Array& weight, std::span<const Affine
   }
 }
 
-void fuse(const Op& norm) {
+void absorb_batchnorm(const Op& norm) {
   const Op conv = norm.producer(0);
   if (!conv.is({"Conv", "ConvTranspose"})) return;
   if (!conv.is_read_once())
@@ -94,7 +94,7 @@ Pass fuse_conv_batchnorm_pass() {
   return {.name = "fuse-conv-batchnorm",
           .summary = "Fold a BatchNormalization into the weights of the Conv or ConvTranspose before it",
           .run = [](Rewriter& rewriter, const PassOptions&) {
-            for_each_op(rewriter, {"BatchNormalization"}, fuse);
+            for_each_op(rewriter, {"BatchNormalization"}, absorb_batchnorm);
           }};
 }
 

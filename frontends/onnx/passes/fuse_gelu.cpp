@@ -9,7 +9,7 @@
 namespace graphlens::onnx::passes {
 namespace {
 
-constexpr std::int64_t first_opset = 20;
+constexpr std::int64_t first_gelu_opset = 20;
 
 /// The coefficients of 1, x, x^2 and x^3.
 using Cubic = std::array<double, 4>;
@@ -118,8 +118,8 @@ void replace(const Op& curve, const Op& gate, const Product& product, const Cubi
     throw NearMiss("its constants are not those of Gelu");
   if (formula.rank() > (x.shape ? x.shape->size() : 0))
     throw NearMiss("its constants may raise the rank of the result");
-  if (curve.opset() < first_opset) {
-    throw NearMiss("Gelu needs opset {}, and the model has {}: run convert-opset first", first_opset,
+  if (curve.opset() < first_gelu_opset) {
+    throw NearMiss("Gelu needs opset {}, and the model has {}: run convert-opset first", first_gelu_opset,
                    curve.opset());
   }
 
@@ -132,7 +132,7 @@ void replace(const Op& curve, const Op& gate, const Product& product, const Cubi
 }
 
 /// `0.5 * x * (1 + curve(polynomial in x))`
-void fuse(const Op& curve) {
+void make_gelu(const Op& curve) {
   const Op gate = curve.only_reader();
   if (!gate.is("Add") || curve.opset() < 7) return;
   for (Product& product : products_with(gate)) {
@@ -147,10 +147,11 @@ void fuse(const Op& curve) {
 }  // namespace
 
 Pass fuse_gelu_pass() {
-  return {
-      .name = "fuse-gelu",
-      .summary = "Make a Gelu of the ops that spell one out, with Erf or with Tanh",
-      .run = [](Rewriter& rewriter, const PassOptions&) { for_each_op(rewriter, {"Erf", "Tanh"}, fuse); }};
+  return {.name = "fuse-gelu",
+          .summary = "Make a Gelu of the ops that spell one out, with Erf or with Tanh",
+          .run = [](Rewriter& rewriter, const PassOptions&) {
+            for_each_op(rewriter, {"Erf", "Tanh"}, make_gelu);
+          }};
 }
 
 }  // namespace graphlens::onnx::passes

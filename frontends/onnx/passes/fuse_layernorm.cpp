@@ -6,7 +6,7 @@
 namespace graphlens::onnx::passes {
 namespace {
 
-constexpr std::int64_t first_opset = 17;
+constexpr std::int64_t first_layernorm_opset = 17;
 
 /// `(x - mean(x)) / sqrt(mean((x - mean(x))^2) + epsilon)`
 struct Normalization {
@@ -88,12 +88,12 @@ Name absorb(Op& last, std::string_view op, const Integers& dims) {
   return reader.input_name(slot);
 }
 
-void fuse(const Op& result) {
+void make_layernorm(const Op& result) {
   std::optional<Normalization> found = match(result);
   if (!found) return;
-  if (result.opset() < first_opset) {
+  if (result.opset() < first_layernorm_opset) {
     throw NearMiss("LayerNormalization needs opset {}, and the model has {}: run convert-opset first",
-                   first_opset, result.opset());
+                   first_layernorm_opset, result.opset());
   }
   const Integers dims = normalized_dims(*found);
   const Type& x = found->mean.input_type(0);
@@ -122,7 +122,9 @@ void fuse(const Op& result) {
 Pass fuse_layernorm_pass() {
   return {.name = "fuse-layernorm",
           .summary = "Make a LayerNormalization of the ops that spell one out",
-          .run = [](Rewriter& rewriter, const PassOptions&) { for_each_op(rewriter, {"Div", "Mul"}, fuse); }};
+          .run = [](Rewriter& rewriter, const PassOptions&) {
+            for_each_op(rewriter, {"Div", "Mul"}, make_layernorm);
+          }};
 }
 
 }  // namespace graphlens::onnx::passes

@@ -34,7 +34,7 @@ std::string obstacle(const Op& matmul, const Op& add, std::size_t addend) {
   return {};
 }
 
-void fuse(const Op& add) {
+void make_gemm(const Op& add) {
   for (const std::size_t slot : {0UZ, 1UZ}) {
     const Op matmul = add.producer(slot);
     if (!matmul.is("MatMul")) continue;
@@ -54,7 +54,7 @@ void fuse(const Op& add) {
 Pass fuse_matmul_add_pass() {
   return {.name = "fuse-matmul-add",
           .summary = "Make a Gemm of a MatMul of matrices and the Add after it",
-          .run = [](Rewriter& rewriter, const PassOptions&) { for_each_op(rewriter, {"Add"}, fuse); }};
+          .run = [](Rewriter& rewriter, const PassOptions&) { for_each_op(rewriter, {"Add"}, make_gemm); }};
 }
 
 }  // namespace graphlens::onnx::passes

@@ -28,7 +28,7 @@ Integers spatial_zeros(const Op& pad) {
   return spatial;
 }
 
-void fuse(const Op& conv) {
+void absorb_pad(const Op& conv) {
   const Op pad = conv.producer(0);
   if (!pad.is("Pad")) return;
   if (conv.text("auto_pad", "NOTSET").starts_with("SAME"))
@@ -47,7 +47,7 @@ void fuse(const Op& conv) {
 Pass fuse_pad_conv_pass() {
   return {.name = "fuse-pad-conv",
           .summary = "Move a Pad with zeros into the pads of the Conv after it",
-          .run = [](Rewriter& rewriter, const PassOptions&) { for_each_op(rewriter, {"Conv"}, fuse); }};
+          .run = [](Rewriter& rewriter, const PassOptions&) { for_each_op(rewriter, {"Conv"}, absorb_pad); }};
 }
 
 }  // namespace graphlens::onnx::passes

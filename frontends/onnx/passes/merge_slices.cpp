@@ -15,7 +15,7 @@ void count_axes_from_zero(std::vector<AxisSlice>& slices, const Op& slice) {
   }
 }
 
-void merge(const Op& second) {
+void merge_with_slice_above(const Op& second) {
   const Op first = second.producer(0);
   if (!first.is("Slice") || !first.is_read_once()) return;
   auto slices = slices_of(first);
@@ -38,7 +38,9 @@ void merge(const Op& second) {
 Pass merge_slices_pass() {
   return {.name = "merge-slices",
           .summary = "Make one Slice of consecutive Slices of different axes",
-          .run = [](Rewriter& rewriter, const PassOptions&) { for_each_op(rewriter, {"Slice"}, merge); }};
+          .run = [](Rewriter& rewriter, const PassOptions&) {
+            for_each_op(rewriter, {"Slice"}, merge_with_slice_above);
+          }};
 }
 
 }  // namespace graphlens::onnx::passes

@@ -18,7 +18,7 @@ struct Frame {
   std::vector<std::string> attributes;
 };
 
-class Brackets {
+class OpenBrackets {
  public:
   void pass(const Lexer& in) {
     const Token& token = in.token();
@@ -89,7 +89,7 @@ class Brackets {
 }  // namespace
 
 Cursor cursor_in_own_syntax(const TextFile& file, TextPosition position) {
-  Brackets brackets;
+  OpenBrackets brackets;
   Lexer in(file.text());
   for (; !reaches(in.token(), position); in.advance()) brackets.pass(in);
   std::optional<Cursor> cursor = begin_cursor(in, file, position);

@@ -9,8 +9,6 @@
 namespace graphlens::onnx {
 namespace {
 
-using namespace tensor_field;
-
 constexpr std::int64_t location_external = 1;
 
 void set_dims(Patch& patch, std::uint32_t number, std::span<const std::int64_t> sizes) {
@@ -19,29 +17,35 @@ void set_dims(Patch& patch, std::uint32_t number, std::span<const std::int64_t> 
 }
 
 void drop_data(Patch& patch) {
-  for (const std::uint32_t number : {float_data, int32_data, string_data, int64_data, raw_data, double_data,
-                                     uint64_data, external_data, data_location, payload_marker_field}) {
+  for (const std::uint32_t number :
+       {tensor_field::float_data, tensor_field::int32_data, tensor_field::string_data,
+        tensor_field::int64_data, tensor_field::raw_data, tensor_field::double_data,
+        tensor_field::uint64_data, tensor_field::external_data, tensor_field::data_location,
+        payload_marker_field}) {
     patch.replace(number);
   }
 }
 
 void set_external_data(Patch& patch, const Relocation& place) {
   drop_data(patch);
-  WireMessage& entries = patch.replace(external_data);
-  entries.add_message(external_data, encode_property({"location", place.location}));
-  entries.add_message(external_data, encode_property({"offset", std::to_string(place.range.offset)}));
-  entries.add_message(external_data, encode_property({"length", std::to_string(place.range.size)}));
-  patch.replace(data_location).add_integer(data_location, location_external);
+  WireMessage& entries = patch.replace(tensor_field::external_data);
+  entries.add_message(tensor_field::external_data, encode_property({"location", place.location}));
+  entries.add_message(tensor_field::external_data,
+                      encode_property({"offset", std::to_string(place.range.offset)}));
+  entries.add_message(tensor_field::external_data,
+                      encode_property({"length", std::to_string(place.range.size)}));
+  patch.replace(tensor_field::data_location).add_integer(tensor_field::data_location, location_external);
 }
 
 /// Whether the data in memory is what `encoded` holds, in whichever field.
 bool has_data_as_read(const Tensor& tensor, const Patch& patch) {
-  const Field* location = patch.old(varint_tag(data_location));
+  const Field* location = patch.old(varint_tag(tensor_field::data_location));
   if (tensor.encoded.empty() || patch.old(varint_tag(payload_marker_field)) != nullptr ||
       (location != nullptr && location->integer() == location_external)) {
     return false;
   }
-  if (const std::string_view raw = patch.old_text(raw_data); !raw.empty()) return raw == tensor.bytes;
+  if (const std::string_view raw = patch.old_text(tensor_field::raw_data); !raw.empty())
+    return raw == tensor.bytes;
   Model scratch;
   const Tensor& read = *RecordParser(scratch).parse_tensor(tensor.encoded);
   return read.dtype == tensor.dtype && read.bytes == tensor.bytes &&
@@ -52,9 +56,10 @@ void set_data(Patch& patch, const Model& model, const Tensor& tensor) {
   if (tensor.place == DataPlace::memory && tensor.flaw.empty()) {
     if (has_data_as_read(tensor, patch)) return;
     drop_data(patch);
-    if (tensor.dtype != DType::string) patch.replace(raw_data).add_bytes(raw_data, tensor.bytes);
-    WireMessage& strings = patch.replace(string_data);
-    for (const std::string_view text : tensor.strings) strings.add_bytes(string_data, text);
+    if (tensor.dtype != DType::string)
+      patch.replace(tensor_field::raw_data).add_bytes(tensor_field::raw_data, tensor.bytes);
+    WireMessage& strings = patch.replace(tensor_field::string_data);
+    for (const std::string_view text : tensor.strings) strings.add_bytes(tensor_field::string_data, text);
   } else if (const Field* marker = patch.old(varint_tag(payload_marker_field))) {
     const auto number = static_cast<std::uint32_t>(marker->value);
     patch.replace(number).add_range(number, model.payloads[tensor.payload]);
@@ -81,9 +86,9 @@ WireMessage encode_sparse_tensor(const Model& model, const Tensor& tensor, const
 WireMessage encode_tensor(const Model& model, const Tensor& tensor, const Relocate& relocate) {
   if (tensor.sparse != nullptr) return encode_sparse_tensor(model, tensor, relocate);
   Patch patch(tensor.encoded);
-  set_dims(patch, dims, tensor.dims);
-  if (tensor.dtype != DType::unknown) patch.set_integer(data_type, code_of(tensor.dtype));
-  patch.set_text(name, tensor.name.text());
+  set_dims(patch, tensor_field::dims, tensor.dims);
+  if (tensor.dtype != DType::unknown) patch.set_integer(tensor_field::data_type, code_of(tensor.dtype));
+  patch.set_text(tensor_field::name, tensor.name.text());
   if (const std::optional<Relocation> place = relocate(tensor)) {
     set_external_data(patch, *place);
   } else {
