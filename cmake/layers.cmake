@@ -3,7 +3,7 @@
 #
 # Included, this file adds the target `graphlens_layers`; that runs it as a script, with ROOT set.
 
-set(layers core frontends protocol daemon clients)
+set(layers core frontends lowering protocol daemon clients)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   list(TRANSFORM layers PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE folders)
@@ -22,14 +22,16 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 # What each layer may not include, as the start of a path. A frontend may include itself, and so may a client.
-# Every frontend may also include frontends/protobuf, which knows none of them.
+# Every frontend may also include the shared folders, which know none of them.
+set(shared "frontends/(foreign|protobuf|toml)/")
 set(formats "onnx/|google/protobuf/")
 set(plumbing "asio|spdlog/|CLI/|sys/socket")
-set(banned_in_core "frontends/|protocol/|daemon/|clients/|${formats}|${plumbing}|nlohmann/|toml")
-set(banned_in_frontends "frontends/|protocol/|daemon/|clients/|${plumbing}")
-set(banned_in_protocol "core/|frontends/|daemon/|clients/|${formats}")
+set(banned_in_core "frontends/|lowering/|protocol/|daemon/|clients/|${formats}|${plumbing}|nlohmann/|toml")
+set(banned_in_frontends "frontends/|lowering/|protocol/|daemon/|clients/|${plumbing}")
+set(banned_in_lowering "frontends/onnx/|protocol/|daemon/|clients/|${formats}|${plumbing}")
+set(banned_in_protocol "core/|frontends/|lowering/|daemon/|clients/|${formats}")
 set(banned_in_daemon "clients/|${formats}")
-set(banned_in_clients "core/|frontends/|daemon/|clients/|${formats}")
+set(banned_in_clients "core/|frontends/|lowering/|daemon/|clients/|${formats}")
 
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/${layer}/*.h" "${ROOT}/${layer}/*.cpp")
@@ -40,10 +42,19 @@ foreach(layer IN LISTS layers)
       list(FILTER lines EXCLUDE REGEX "\"${own_folder}")
     endif()
     if(layer STREQUAL "frontends")
-      list(FILTER lines EXCLUDE REGEX "\"frontends/protobuf/")
+      list(FILTER lines EXCLUDE REGEX "\"${shared}")
     endif()
     foreach(line IN LISTS lines)
       message(SEND_ERROR "${file} breaks the rule of its layer: ${line}")
     endforeach()
+  endforeach()
+endforeach()
+
+# These formats came after `core`, and it does not know even their names.
+file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/core/*.h" "${ROOT}/core/*.cpp")
+foreach(file IN LISTS files)
+  file(STRINGS "${ROOT}/${file}" lines REGEX "[Tt]ensor[Ff]low|Ascend[^i]|(^|[^A-Za-z_])(GE|ge)([^A-Za-z]|$)")
+  foreach(line IN LISTS lines)
+    message(SEND_ERROR "${file} names a format: ${line}")
   endforeach()
 endforeach()

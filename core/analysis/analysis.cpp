@@ -31,6 +31,7 @@ Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* prev
   diagnostics_.append_range(structure_faults.get() | std::views::as_rvalue);
   check_constant_nodes(*this, diagnostics_);
   if (!model_->syntax_errors.empty()) drop_effects_of_syntax_errors(index_, diagnostics_);
+  model_->dialect->review(*this, diagnostics_);
   sort_diagnostics(diagnostics_);
 }
 
@@ -45,6 +46,19 @@ const Fact& Analysis::fact(ValueId value) const {
 const OpSchema* Analysis::schema(NodeId node) const { return inference_->ops[node].schema; }
 
 const Function* Analysis::callee(NodeId node) const { return inference_->ops[node].callee; }
+
+std::vector<const Function*> Analysis::functions_of(NodeId node) const {
+  std::vector<const Function*> functions;
+  if (const Function* function = callee(node)) functions.push_back(function);
+  if (!index_[node].names_functions) return functions;
+  inference_->ops.for_each_named_function(
+      index_[node].attributes, [&](const Function& named, auto /*passed*/) { functions.push_back(&named); });
+  return functions;
+}
+
+const Function* Analysis::called_once(NodeId node) const {
+  return inference_->ops.called_once(node, index_[node]);
+}
 
 std::int64_t Analysis::opset_version(NodeId node) const { return inference_->ops[node].version; }
 

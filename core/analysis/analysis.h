@@ -15,6 +15,8 @@
 
 namespace graphlens {
 
+struct Entry;
+
 struct InputShape {
   std::string name;
   Dims dims;
@@ -32,6 +34,8 @@ struct AnalysisOptions {
   /// Whether an input's default counts as its value, and the model's calls of a function as its only ones. A
   /// rewrite must not assume so.
   bool use_input_defaults = true;
+  /// The user's table of data for passes, by their names; or null. The analysis only carries it.
+  std::shared_ptr<const Entry> pass_settings;
 
   bool operator==(const AnalysisOptions&) const = default;
 };
@@ -68,6 +72,10 @@ class Analysis {
   [[nodiscard]] const OpSchema* schema(NodeId node) const;
   /// The function that the node calls, if it calls one.
   [[nodiscard]] const Function* callee(NodeId node) const;
+  /// Its callee, and each function that its attributes name.
+  [[nodiscard]] std::vector<const Function*> functions_of(NodeId node) const;
+  /// The function that running the node runs once, on its inputs: its callee, or the one that its op calls.
+  [[nodiscard]] const Function* called_once(NodeId node) const;
   /// The version of the node's domain that is imported where it stands, or else assumed.
   [[nodiscard]] std::int64_t opset_version(NodeId node) const;
 

@@ -8,7 +8,31 @@
 namespace graphlens {
 namespace {
 
-std::vector<Finding> verify_call(const Node& node, const Function& callee) {
+/// For a function that is called, and not expanded.
+std::optional<Finding> misfit_argument(const Node& node, const Function& callee,
+                                       std::span<const FactPtr> inputs) {
+  const auto& wanted = callee.body->inputs;
+  if (inputs.size() < wanted.size()) {
+    return Finding{.code = Code::arity,
+                   .message = fmt::format("has {} input{}, but the function that it calls has {}",
+                                          inputs.size(), inputs.size() == 1 ? "" : "s", wanted.size()),
+                   .part = Part::op};
+  }
+  for (std::size_t slot = 0; slot < wanted.size(); ++slot) {
+    const Type stated = without_shapes(type_of(wanted[slot]->type));
+    if (!inputs[slot] || !dtypes_conflict(inputs[slot]->type, stated)) continue;
+    return Finding{.code = Code::type_mismatch,
+                   .message = fmt::format(
+                       "is given '{}', which is {}, but the function that it calls takes {} as '{}'",
+                       node.inputs[slot], without_shapes(inputs[slot]->type), stated, wanted[slot]->name),
+                   .blames = {Blame::dtype(slot)},
+                   .cast_to = stated.dtype};
+  }
+  return std::nullopt;
+}
+
+std::vector<Finding> verify_call(const Node& node, const Function& callee, const WiringRules& rules,
+                                 std::span<const FactPtr> inputs) {
   std::vector<Finding> findings;
   const auto verify_count = [&](std::size_t count, std::size_t most, Part part, std::string_view side) {
     if (count <= most) return;
@@ -20,6 +44,11 @@ std::vector<Finding> verify_call(const Node& node, const Function& callee) {
   };
   verify_count(node.inputs.size(), callee.body->inputs.size(), Part::input, "inputs");
   verify_count(node.outputs.size(), callee.body->outputs.size(), Part::output, "outputs");
+  if (rules.functions_are_called) {
+    if (auto misfit = findings.empty() ? misfit_argument(node, callee, inputs) : std::nullopt)
+      findings.push_back(*std::move(misfit));
+    return findings;
+  }
   for (std::uint32_t slot = 0; slot < node.attributes.size(); ++slot) {
     const Name name = node.attributes[slot].name;
     if (find_attribute(callee.parameters, name.text()) != nullptr) continue;
@@ -37,20 +66,35 @@ std::vector<Finding> verify_call(const Node& node, const Function& callee) {
 
 Outcome Interpreter::call(NodeId node, const Function& callee, std::span<const Attribute> attributes,
                           std::span<const FactPtr> inputs) {
-  Outcome outcome{.findings = verify_call(index_[node], callee)};
+  if (callee.has_list_ports) return {};
+  Outcome outcome{.findings = verify_call(index_[node], callee, rules_, inputs)};
+  if (has_error(outcome.findings)) return outcome;
+  CallResult result = follow_call(callee, attributes, inputs);
+  outcome.outputs = std::move(result.outputs);
+  if (result.fault) outcome.findings.push_back(*std::move(result.fault));
+  return outcome;
+}
+
+CallResult Interpreter::follow_call(const Function& callee, std::span<const Attribute> attributes,
+                                    std::span<const FactPtr> inputs) {
   const auto call_depth = result_.ops.call_depth(callee);
   // Calls that each call several times, with other shapes each time, can be exponentially many.
   const std::size_t most_steps = 4'000'000 + (16 * index_.nodes().size());
-  if (has_error(outcome.findings) || !call_depth || *call_depth > limits::call_depth ||
-      depth_ > limits::nesting || steps_ > most_steps) {
-    return outcome;
+  if (callee.has_list_ports || !call_depth || *call_depth > limits::call_depth || depth_ > limits::nesting ||
+      steps_ > most_steps) {
+    CallResult unfollowed;
+    for (const Declaration* output : callee.body->outputs) {
+      const bool is_promised = rules_.functions_are_called && !callee.has_list_ports;
+      unfollowed.outputs.push_back(is_promised ? share({without_shapes(type_of(output->type))})
+                                               : unknown_fact());
+    }
+    return unfollowed;
   }
 
   const std::vector<Attribute> arguments = arguments_of(callee, attributes);
   FactTables& tables = call_tables_ ? *call_tables_ : call_tables_.emplace(index_);
-  outcome.outputs = run_graph({tables, &arguments}, index_.body_of(callee), inputs);
-  if (auto fault = first_fault_of_call(callee)) outcome.findings.push_back(*std::move(fault));
-  return outcome;
+  std::vector<FactPtr> outputs = run_graph({tables, &arguments}, index_.body_of(callee), inputs);
+  return {std::move(outputs), first_fault_of_call(callee)};
 }
 
 /// What the body has whatever the call is reported there, once; what this call's arguments cause, at the

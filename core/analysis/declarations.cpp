@@ -3,26 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/analysis/input_shape.h"
 #include "core/diagnostics/quirks.h"
 #include "core/ops/evaluate.h"
-#include "core/support/spelling.h"
 
 namespace graphlens {
 namespace {
-
-std::size_t position_of_input(const Graph& graph, const std::string& name) {
-  Speller speller(name);
-  std::string names;
-  for (std::size_t position = 0; position < graph.inputs.size(); ++position) {
-    const Name input = graph.inputs[position]->name;
-    if (input == name) return position;
-    speller.consider(input.text());
-    if (position < 8) names += fmt::format("{}'{}'", names.empty() ? "; its inputs are " : ", ", input);
-  }
-  if (graph.inputs.size() > 8) names += " and more";
-  throw OptionError(fmt::format("the model has no input '{}'{}", name,
-                                speller.nearest().empty() ? names : did_you_mean(speller)));
-}
 
 /// Whether `dims` only give numbers to sizes that `stated` leaves open.
 bool only_binds(const Shape& stated, const Dims& dims) {
@@ -46,16 +32,20 @@ bool misplaces_open_size(const Dims& stated, const Dims& computed) {
 
 }  // namespace
 
-std::vector<FactPtr> main_input_facts(const Index& index, const AnalysisOptions& options,
-                                      DeclarationUse& use) {
-  const Graph& graph = index.model().main;
+MainInputs main_input_facts(const Index& index, const AnalysisOptions& options, DeclarationUse& use) {
+  const GraphEntry& graph = index[main_graph];
   std::vector<Type> types;
   types.reserve(graph.inputs.size());
-  for (const Declaration* input : graph.inputs) types.push_back(type_of(input->type));
+  for (const Declaration* input : graph.graph->inputs) types.push_back(type_of(input->type));
 
-  use = options.use_declarations ? DeclarationUse::full : DeclarationUse::ignored;
+  MainInputs inputs;
+  const bool uses_declarations =
+      options.use_declarations || index.model().dialect->wiring_rules().stated_types_hold;
+  use = uses_declarations ? DeclarationUse::full : DeclarationUse::ignored;
   for (const InputShape& given : options.input_shapes) {
-    Type& type = types[position_of_input(graph, given.name)];
+    const ValueId input = require_input(index, given.name);
+    const NodeId node = index[input].producer;
+    Type type = node ? stated_input_type(index, input) : types[graph.values.position_of(input)];
     if (!type.is_tensor() && type.kind != TypeKind::unknown) {
       throw OptionError(fmt::format("input '{}' is {}, which has no shape to set", given.name, type));
     }
@@ -64,12 +54,25 @@ std::vector<FactPtr> main_input_facts(const Index& index, const AnalysisOptions&
                                                            : DeclarationUse::dtypes_only);
     type.kind = TypeKind::tensor;
     type.shape = given.dims;
+    if (node) {
+      inputs.shapes[node] = given.dims;
+    } else {
+      types[graph.values.position_of(input)] = std::move(type);
+    }
   }
 
-  std::vector<FactPtr> facts;
-  facts.reserve(types.size());
-  for (Type& type : types) facts.push_back(share({std::move(type)}));
-  return facts;
+  inputs.facts.reserve(types.size());
+  for (Type& type : types) inputs.facts.push_back(share({std::move(type)}));
+  return inputs;
+}
+
+FactPtr as_stated(const FactPtr& computed, const Declaration& declaration, DeclarationUse use) {
+  Type stated = type_of(declaration.type);
+  if (use == DeclarationUse::dtypes_only) stated = without_shapes(std::move(stated));
+  const bool agree = !dtypes_conflict(computed->type, stated) && !shapes_conflict(computed->type, stated);
+  if (!agree) return share({std::move(stated)});
+  Type type = refine(std::move(stated), computed->type);
+  return type == computed->type ? computed : share({std::move(type), computed->elements, computed->reals});
 }
 
 FactPtr reconcile(const FactPtr& computed, const Node& node, const Declaration& declaration,
@@ -91,7 +94,7 @@ FactPtr reconcile(const FactPtr& computed, const Node& node, const Declaration& 
   if (!has_error(findings)) {
     findings.push_back({.code = has_wrong_dtype ? Code::type_mismatch : Code::shape_mismatch,
                         .message = fmt::format("computes {} for '{}', but the model declares it as {}",
-                                               computed->type, declaration.name, stated),
+                                               computed->type, node.outputs[slot], stated),
                         .part = Part::output,
                         .slot = slot,
                         .quirk = has_wrong_dtype ? std::string_view() : quirks::stale_shape,

@@ -7,6 +7,10 @@
 #include <charconv>
 #include <ranges>
 
+#include "core/index/interface.h"
+#include "core/ir/port_name.h"
+#include "core/support/spelling.h"
+
 namespace graphlens {
 namespace {
 
@@ -39,6 +43,52 @@ InputShape parse_input_shape(std::string_view text) {
     shape.dims.push_back(parse_dim(std::string_view(dim), shape.name));
   }
   return shape;
+}
+
+ValueId find_input(const Index& index, std::string_view name) {
+  for (const ValueId input : inputs_of(index, main_graph)) {
+    const ValueEntry& entry = index[input];
+    if (entry.name == name) return input;
+    const PortName port = split_port(name);
+    if (entry.producer && port.port == 0 && index[entry.producer].name == port.node) return input;
+  }
+  // A signature knows an input by its key.
+  for (const ModelSignature& signature : index.model().signatures) {
+    for (const Declaration& entry : signature.inputs) {
+      const ValueId value = entry.alias == name ? index.value_of(entry) : ValueId();
+      if (value && index[value].producer && index.role(index[value].producer) == NodeRole::input)
+        return value;
+    }
+  }
+  return {};
+}
+
+ValueId require_input(const Index& index, std::string_view name) {
+  if (const ValueId input = find_input(index, name)) return input;
+  constexpr std::size_t most_listed = 8;
+  const std::vector<ValueId> inputs = inputs_of(index, main_graph);
+  Speller speller(name);
+  std::string names;
+  for (std::size_t position = 0; position < inputs.size(); ++position) {
+    const Name input = index[inputs[position]].name;
+    speller.consider(input.text());
+    if (position < most_listed)
+      names += fmt::format("{}'{}'", names.empty() ? "; its inputs are " : ", ", input);
+  }
+  if (inputs.size() > most_listed) names += " and more";
+  throw OptionError(fmt::format("the model has no input '{}'{}", name,
+                                speller.nearest().empty() ? names : did_you_mean(speller)));
+}
+
+Type stated_input_type(const Index& index, ValueId input) {
+  const ValueEntry& entry = index[input];
+  if (entry.producer) {
+    for (const Attribute& attribute : index[entry.producer].attributes) {
+      if (attribute.type == AttributeType{AttributeKind::shape} && attribute.types().size() == 1)
+        return type_of(attribute.types().front());
+    }
+  }
+  return entry.declaration != nullptr ? type_of(entry.declaration->type) : Type();
 }
 
 }  // namespace graphlens

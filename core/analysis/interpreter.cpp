@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/analysis/declarations.h"
 #include "core/index/order.h"
 
 namespace graphlens {
@@ -47,6 +46,25 @@ class Interpreter::Runner final : public SubgraphRunner {
     return interpreter_.depth_ <= deepest_iterated;
   }
 
+  [[nodiscard]] const Function* function(std::string_view name) const override {
+    const Name interned = interpreter_.index_.model().store.find(name);
+    return interned.empty() ? nullptr : interpreter_.result_.ops.function_named(interned);
+  }
+
+  CallResult call(const Function& callee, std::span<const Attribute> attributes,
+                  std::span<const FactPtr> inputs) override {
+    // A function that a caller passed in is not among those whose calls were ordered, and may lead back here.
+    const auto is_passed = [](const Attribute& attribute) {
+      return attribute.type.kind == AttributeKind::function;
+    };
+    if (frame_.is_call() && std::ranges::any_of(*frame_.arguments, is_passed))
+      return SubgraphRunner::call(callee, attributes, inputs);
+    return interpreter_.follow_call(callee,
+                                    frame_.is_call() ? bind_references(attributes, *frame_.arguments)
+                                                     : std::vector(std::from_range, attributes),
+                                    inputs);
+  }
+
   /// Those that no rule ran, as under a faulty or unknown op, are still checked.
   void run_the_rest() {
     for (std::size_t position = 0; position < subgraphs_.size(); ++position) {
@@ -77,6 +95,7 @@ Interpreter::Interpreter(const Index& index, const AnalysisOptions& options, con
       options_(options),
       task_(task),
       result_(result),
+      rules_(index.model().dialect->wiring_rules()),
       main_inputs_(main_input_facts(index, options, result.declaration_use)),
       memo_(index.nodes().size()) {
   if (precedent != nullptr) reuse_.emplace(index, options, *precedent, result);
@@ -87,7 +106,7 @@ void Interpreter::run() {
   for (const Function* function : result_.ops.functions()) {
     run_graph(frame, index_.body_of(*function), std::vector(function->body->inputs.size(), unknown_fact()));
   }
-  run_graph(frame, main_graph, main_inputs_);
+  run_graph(frame, main_graph, main_inputs_.facts);
   // A rewrite leaves a function fit for any call.
   if (options_.use_input_defaults && !result_.ops.functions().empty()) specialize_functions();
 }
@@ -100,16 +119,7 @@ std::vector<FactPtr> Interpreter::run_graph(const Frame& frame, GraphId graph,
   set_initializers(frame, graph);
 
   if (entry.has_back_edges) {
-    const Ordering ordering = order_nodes(index_, graph);
-    std::vector<bool> is_on_cycle(entry.nodes.size());
-    for (const auto& cycle : ordering.cycles) {
-      for (const NodeId node : cycle) {
-        is_on_cycle[entry.nodes.position_of(node)] = true;
-        for (const ValueId output : index_.outputs(node)) frame.tables.facts[output] = unknown_fact();
-      }
-    }
-    for (const NodeId node : ordering.nodes)
-      run_node(frame, node, is_on_cycle[entry.nodes.position_of(node)]);
+    run_unsorted(frame, graph);
   } else {
     for (const NodeId node : entry.nodes) run_node(frame, node, false);
   }
@@ -121,6 +131,24 @@ std::vector<FactPtr> Interpreter::run_graph(const Frame& frame, GraphId graph,
     outputs.push_back(output && frame.tables.facts[output] ? frame.tables.facts[output] : unknown_fact());
   }
   return outputs;
+}
+
+void Interpreter::run_unsorted(const Frame& frame, GraphId graph) {
+  const IdRange<NodeId> nodes = index_[graph].nodes;
+  const Ordering ordering = order_nodes(index_, graph);
+  std::vector<bool> is_on_cycle(nodes.size());
+  for (const auto& cycle : ordering.cycles) {
+    for (const NodeId node : cycle) {
+      is_on_cycle[nodes.position_of(node)] = true;
+      for (const ValueId output : index_.outputs(node)) frame.tables.facts[output] = unknown_fact();
+    }
+  }
+  constexpr std::size_t most_runs = 6;
+  for (std::size_t runs = 1;; ++runs) {
+    for (const NodeId node : ordering.nodes) run_node(frame, node, is_on_cycle[nodes.position_of(node)]);
+    if (!widen_back_edges(frame, graph, /*gives_up=*/runs >= most_runs)) break;
+  }
+  forget_back_edges(graph);
 }
 
 void Interpreter::set_graph_inputs(const Frame& frame, GraphId graph, std::span<const FactPtr> inputs) {
@@ -139,8 +167,9 @@ FactPtr Interpreter::input_fact(ValueId value, const FactPtr& given) {
   if (entry.graph != main_graph) {
     Type stated = type_of(entry.declaration->type);
     // A stated shape may be that of a loop's first iteration alone.
-    if (given->type.kind != TypeKind::unknown || result_.declaration_use < DeclarationUse::unchecked_shapes)
-      stated.shape.reset();
+    const bool may_be_stale = given->type.kind != TypeKind::unknown &&
+                              (!rules_.functions_are_called || shapes_conflict(given->type, stated));
+    if (may_be_stale || result_.declaration_use < DeclarationUse::unchecked_shapes) stated.shape.reset();
     Type type = refine(given->type, stated);
     return type == given->type ? given : share({std::move(type), given->elements, given->reals});
   }
@@ -185,7 +214,10 @@ void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
   if (++steps_ % steps_between_checkpoints == 0) {
     task_.checkpoint(std::min(1.0, static_cast<double>(steps_) / static_cast<double>(index_.nodes().size())));
   }
-  if (reuse_ && !frame.is_call() && !is_on_cycle && reuse_->take_over(node)) return;
+  // Such a node has more to go by than the facts of its inputs.
+  const bool is_special =
+      rules_.values_are_ports && (assume_back_edges(frame, node) || main_inputs_.shapes.contains(node));
+  if (reuse_ && !frame.is_call() && !is_on_cycle && !is_special && reuse_->take_over(node)) return;
 
   const Node& record = index_[node];
   const ResolvedOp& op = result_.ops[node];
@@ -198,7 +230,8 @@ void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
 
   const Memo::Key key{op.callee != nullptr ? static_cast<const void*>(op.callee) : op.schema, record.outputs,
                       attributes, inputs};
-  const std::uint64_t hash = Memo::hash_of(key);
+  const std::uint64_t hash =
+      record.details->input_ports.empty() && !rules_.stated_types_hold ? Memo::hash_of(key) : 0;
   if (const std::vector<FactPtr>* outputs = memo_.find(key, hash)) {
     store(frame, node, *outputs, {}, is_on_cycle);
   } else {
@@ -208,13 +241,32 @@ void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
     store(frame, node, outcome.outputs, std::move(outcome.findings), is_on_cycle);
   }
   input_buffers_[depth_] = std::move(inputs);
+  if (index_.role(node) == NodeRole::input) feed(frame, node);
+  if (is_special && !frame.is_call()) result_.states[node].is_reusable = false;
+}
+
+void Interpreter::feed(const Frame& frame, NodeId node) const {
+  if (index_.outputs(node).empty()) return;
+  FactPtr& fact = frame.tables.facts[index_.outputs(node)[0]];
+  const auto given = main_inputs_.shapes.find(node);
+  if (given == main_inputs_.shapes.end() && !fact->elements && !fact->reals) return;
+  // A default's contents are not those of what is fed.
+  Type type = fact->type;
+  if (given != main_inputs_.shapes.end()) {
+    type.kind = TypeKind::tensor;
+    type.shape = given->second;
+  }
+  fact = share({std::move(type)});
 }
 
 void Interpreter::gather_inputs(const Frame& frame, NodeId node, std::vector<FactPtr>& inputs) const {
   const auto values = index_.inputs(node);
   inputs.resize(values.size());
   for (std::size_t slot = 0; slot < values.size(); ++slot) {
-    if (values[slot]) {
+    if (is_back_edge(values[slot])) {
+      const auto assumed = carried_.find(values[slot]);
+      inputs[slot] = assumed != carried_.end() ? assumed->second : unknown_fact();
+    } else if (values[slot]) {
       inputs[slot] = frame.tables.facts[values[slot]];
     } else {
       inputs[slot] = index_[node].inputs[slot].empty() ? nullptr : unknown_fact();
@@ -246,15 +298,14 @@ void Interpreter::store(const Frame& frame, NodeId node, std::span<const FactPtr
     const ValueEntry& entry = index_[value];
     FactPtr& fact = frame.tables.facts[value];
     if (is_on_cycle || entry.is_ambiguous) {
-      fact = unknown_fact();
+      const bool is_stated = rules_.stated_types_hold && entry.declaration != nullptr;
+      fact =
+          is_stated ? as_stated(unknown_fact(), *entry.declaration, result_.declaration_use) : unknown_fact();
       state.is_reusable = false;
-    } else if (entry.declaration == nullptr || result_.declaration_use == DeclarationUse::ignored ||
-               index_[entry.graph].function != nullptr) {
-      // In a function, stated types are often those of one call among several.
+    } else if (entry.declaration == nullptr || result_.declaration_use == DeclarationUse::ignored) {
       fact = outputs[slot];
     } else {
-      fact =
-          reconcile(outputs[slot], index_[node], *entry.declaration, result_.declaration_use, slot, findings);
+      fact = with_declaration(outputs[slot], node, slot, findings);
       state.rests_on_statements |= fact != outputs[slot];
     }
     ++slot;
@@ -267,6 +318,20 @@ void Interpreter::store(const Frame& frame, NodeId node, std::span<const FactPtr
     frame.tables.findings.erase(node);
   }
   if (!frame.is_call()) result_.states[node] = state;
+}
+
+FactPtr Interpreter::with_declaration(const FactPtr& computed, NodeId node, std::uint32_t slot,
+                                      std::vector<Finding>& findings) const {
+  const ValueEntry& entry = index_[index_.outputs(node)[slot]];
+  const DeclarationUse use = result_.declaration_use;
+  if (rules_.stated_types_hold) return as_stated(computed, *entry.declaration, use);
+  if (index_[entry.graph].function == nullptr)
+    return reconcile(computed, index_[node], *entry.declaration, use, slot, findings);
+  // In a function, stated types are often those of one call among several.
+  if (!rules_.functions_are_called) return computed;
+  const Type stated = type_of(entry.declaration->type);
+  if (dtypes_conflict(computed->type, stated) || shapes_conflict(computed->type, stated)) return computed;
+  return reconcile(computed, index_[node], *entry.declaration, use, slot, findings);
 }
 
 IdRange<NodeId> Interpreter::nodes_within(GraphId graph) const {

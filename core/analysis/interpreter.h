@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "core/analysis/declarations.h"
 #include "core/analysis/inference.h"
 #include "core/analysis/memo.h"
 #include "core/analysis/reuse.h"
@@ -38,16 +40,33 @@ class Interpreter {
   void set_graph_inputs(const Frame& frame, GraphId graph, std::span<const FactPtr> inputs);
   FactPtr input_fact(ValueId value, const FactPtr& given);
   void set_initializers(const Frame& frame, GraphId graph);
+  void run_unsorted(const Frame& frame, GraphId graph);
   void run_node(const Frame& frame, NodeId node, bool is_on_cycle);
   void gather_inputs(const Frame& frame, NodeId node, std::vector<FactPtr>& inputs) const;
   Outcome run_op(const Frame& frame, NodeId node, std::span<const Attribute> attributes,
                  std::span<const FactPtr> inputs);
   void store(const Frame& frame, NodeId node, std::span<const FactPtr> outputs, std::vector<Finding> findings,
              bool is_on_cycle);
+  [[nodiscard]] FactPtr with_declaration(const FactPtr& computed, NodeId node, std::uint32_t slot,
+                                         std::vector<Finding>& findings) const;
+  /// Gives an input node's output the shape that the options ask for.
+  void feed(const Frame& frame, NodeId node) const;
+
+  // In loops.cpp.
+  [[nodiscard]] bool is_back_edge(ValueId value) const;
+  /// Returns whether the node reads a back edge. One that is met for the first time is taken to bring back
+  /// what entered the loop.
+  bool assume_back_edges(const Frame& frame, NodeId node);
+  /// Makes what is assumed of the graph's back edges true of what they brought; returns whether any had to
+  /// change.
+  bool widen_back_edges(const Frame& frame, GraphId graph, bool gives_up);
+  void forget_back_edges(GraphId graph);
 
   // In calls.cpp.
   Outcome call(NodeId node, const Function& callee, std::span<const Attribute> attributes,
                std::span<const FactPtr> inputs);
+  CallResult follow_call(const Function& callee, std::span<const Attribute> attributes,
+                         std::span<const FactPtr> inputs);
   [[nodiscard]] std::optional<Finding> first_fault_of_call(const Function& callee) const;
   static std::vector<Attribute> bind_references(std::span<const Attribute> attributes,
                                                 const std::vector<Attribute>& arguments);
@@ -64,7 +83,10 @@ class Interpreter {
   const AnalysisOptions& options_;
   const Task& task_;
   Inference& result_;
-  std::vector<FactPtr> main_inputs_;
+  WiringRules rules_;
+  MainInputs main_inputs_;
+  /// What holds of each back edge in every iteration, as far as the loop has been run.
+  std::map<ValueId, FactPtr> carried_;
   std::optional<Reuse> reuse_;
   Memo memo_;
   std::optional<FactTables> call_tables_;

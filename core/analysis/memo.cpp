@@ -13,10 +13,26 @@ std::size_t table_size(std::size_t node_count) {
   return std::bit_ceil(std::clamp<std::size_t>(node_count, 64, 4096));
 }
 
+bool same_shape(const DeclaredType& a, const DeclaredType& b) {
+  return a.has_shape == b.has_shape &&
+         std::ranges::equal(a.dims, b.dims, {}, &DeclaredDim::size, &DeclaredDim::size);
+}
+
+bool is_comparable(const Attribute& attribute) {
+  using enum AttributeKind;
+  const AttributeKind kind = attribute.type.kind;
+  if (kind == function)
+    return std::ranges::all_of(attribute.groups(),
+                               [](const AttributeGroup& named) { return named.attributes.empty(); });
+  return kind <= string || (kind >= boolean && kind <= bytes);
+}
+
 bool same_attribute(const Attribute& a, const Attribute& b) {
   return a.name == b.name && a.type == b.type && a.reference == b.reference && a.flaw == b.flaw &&
          std::ranges::equal(a.integers(), b.integers()) && std::ranges::equal(a.reals(), b.reals()) &&
-         std::ranges::equal(a.strings(), b.strings());
+         std::ranges::equal(a.strings(), b.strings()) &&
+         std::ranges::equal(a.types(), b.types(), same_shape) &&
+         std::ranges::equal(a.groups(), b.groups(), {}, &AttributeGroup::name, &AttributeGroup::name);
 }
 
 std::string_view carried_bytes(const Tensor& tensor) {
@@ -31,8 +47,13 @@ std::uint64_t Memo::hash_of(const Key& key) {
   std::uint64_t hash = hash_mix(std::bit_cast<std::uintptr_t>(key.op), key.outputs.size());
   for (const FactPtr& input : key.inputs) hash = hash_mix(hash, input ? input->hash : 0);
   for (const Attribute& attribute : key.attributes) {
-    if (attribute.type.kind > AttributeKind::string) return 0;
+    if (!is_comparable(attribute)) return 0;
     hash = hash_mix(hash, attribute.name.id());
+    for (const AttributeGroup& named : attribute.groups()) hash = hash_mix(hash, named.name.id());
+    for (const DeclaredType& shape : attribute.types()) {
+      for (const DeclaredDim& dim : shape.dims)
+        hash = hash_mix(hash, static_cast<std::uint64_t>(dim.size.value_or(-1)));
+    }
     for (const std::int64_t value : attribute.integers())
       hash = hash_mix(hash, static_cast<std::uint64_t>(value));
     for (const float value : attribute.reals()) hash = hash_mix(hash, std::bit_cast<std::uint32_t>(value));

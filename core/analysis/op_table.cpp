@@ -23,6 +23,7 @@ class Resolver {
   Resolver(const Model& model, std::span<const OpSchema> custom_ops)
       : model_(model), custom_ops_(custom_ops) {
     for (const Function& function : model.functions) {
+      if (function.is_detached_graph) continue;
       functions_.emplace(OpKey{function.domain.id(), function.name.id(), function.overload.id()}, &function);
     }
   }
@@ -38,13 +39,8 @@ class Resolver {
     }
 
     const auto function = functions_.find(key_of(node));
-    const auto custom = std::ranges::find_if(custom_ops_, [&](const OpSchema& schema) {
-      return node.op == schema.name && node.domain == schema.domain;
-    });
-    if (function == functions_.end() && custom != custom_ops_.end()) {
-      op.schema = &*custom;
-      return op;
-    }
+    op.schema = function == functions_.end() ? declared_schema(node) : nullptr;
+    if (op.schema != nullptr) return op;
     OpLookup found = model_.dialect->find_op(node.domain.text(), node.op.text(), op.version);
     // A standard op wins over a function of its name, which is then a fallback for runtimes that lack it.
     const bool is_standard = found.schema != nullptr && !found.problem && !found.schema->is_open;
@@ -61,6 +57,22 @@ class Resolver {
   }
 
  private:
+  /// What the user declared, or else a pass.
+  [[nodiscard]] const OpSchema* declared_schema(const Node& node) const {
+    const auto is_it = [&](const OpSchema& schema) {
+      return node.op == schema.name && node.domain == schema.domain;
+    };
+    const OpSchema* for_any_format = nullptr;
+    for (const OpSchema& schema : custom_ops_) {
+      if (is_it(schema) && schema.format == model_.dialect->name()) return &schema;
+      if (is_it(schema) && schema.format.empty()) for_any_format = &schema;
+    }
+    if (for_any_format != nullptr) return for_any_format;
+    const auto added =
+        std::ranges::find_if(model_.added_ops, [&](const auto& schema) { return is_it(*schema); });
+    return added != model_.added_ops.end() ? added->get() : nullptr;
+  }
+
   /// A domain in which the model defines functions is one that we know whole.
   void blame_missing_function(const Node& node, OpProblem& problem) const {
     Speller speller(node.op.text());
@@ -101,6 +113,10 @@ std::optional<std::int64_t> imported_version(const Model& model, const Function*
 OpTable::OpTable(const Index& index, std::span<const OpSchema> custom_ops)
     : first_function_(index.model().functions.data()), by_node_(index.nodes().size()) {
   const Resolver resolver(index.model(), custom_ops);
+  for (const Function& function : index.model().functions) {
+    if (function.domain.empty() && !function.is_detached_graph)
+      functions_by_name_.emplace(function.name.id(), &function);
+  }
   std::map<OpKey, const ResolvedOp*> known;
   // A model has few kinds of op, so nearly every node finds its own in this small cache.
   std::array<std::pair<OpKey, const ResolvedOp*>, 251> recent{};
@@ -123,18 +139,47 @@ OpTable::OpTable(const Index& index, std::span<const OpSchema> custom_ops)
   order_functions(index);
 }
 
+const Function* OpTable::function_named(Name name) const {
+  const auto found = functions_by_name_.find(name.id());
+  return found != functions_by_name_.end() ? found->second : nullptr;
+}
+
+void OpTable::for_each_named_function(
+    std::span<const Attribute> attributes,
+    const std::function<void(const Function&, std::span<const Attribute>)>& visit) const {
+  for (const Attribute& attribute : attributes) {
+    if (attribute.type.kind != AttributeKind::function) continue;
+    for (const AttributeGroup& named : attribute.groups()) {
+      if (const Function* function = function_named(named.name)) visit(*function, named.attributes);
+      for_each_named_function(named.attributes, visit);
+    }
+  }
+}
+
+const Function* OpTable::called_once(NodeId id, const Node& node) const {
+  const ResolvedOp& op = (*this)[id];
+  if (op.schema == nullptr || !node.names_functions) return op.callee;
+  const Attribute* named =
+      op.schema->callee_attribute.empty() ? nullptr : node.attribute(op.schema->callee_attribute);
+  return named != nullptr && named->groups().size() == 1 ? function_named(named->groups().front().name)
+                                                         : nullptr;
+}
+
 std::optional<std::size_t> OpTable::call_depth(const Function& function) const {
   return call_depths_[static_cast<std::size_t>(&function - first_function_)];
 }
 
 void OpTable::order_functions(const Index& index) {
   Dependencies calls;
+  const auto add_call = [&](const Function& callee, std::span<const Attribute> /*passed*/) {
+    calls.add_edge(static_cast<std::uint32_t>(&callee - first_function_));
+  };
   for (const GraphId graph : index.graphs()) {
     if (index[graph].function == nullptr) continue;
     if (!index[graph].parent) calls.add_vertex();
     for (const NodeId node : index[graph].nodes) {
-      if (const Function* callee = by_node_[node]->callee)
-        calls.add_edge(static_cast<std::uint32_t>(callee - first_function_));
+      if (const Function* callee = by_node_[node]->callee) add_call(*callee, {});
+      if (index[node].names_functions) for_each_named_function(index[node].attributes, add_call);
     }
   }
   call_depths_.resize(calls.size());

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "core/index/index.h"
@@ -33,6 +35,16 @@ class OpTable {
   const ResolvedOp& operator[](NodeId node) const { return *by_node_[node]; }
   [[nodiscard]] bool has_problems() const { return has_problems_; }
 
+  /// Null if the default domain has none of that name.
+  [[nodiscard]] const Function* function_named(Name name) const;
+  /// Calls `visit` with each function of the model that the attributes name, at any depth, and with what is
+  /// passed to it.
+  void for_each_named_function(
+      std::span<const Attribute> attributes,
+      const std::function<void(const Function&, std::span<const Attribute>)>& visit) const;
+  /// See `Analysis::called_once`.
+  [[nodiscard]] const Function* called_once(NodeId id, const Node& node) const;
+
   /// Callees before their callers.
   [[nodiscard]] std::span<const Function* const> functions() const { return ordered_functions_; }
   /// Each set of functions that call each other, in the model's order.
@@ -46,6 +58,7 @@ class OpTable {
   void order_functions(const Index& index);
 
   const Function* first_function_;
+  std::unordered_map<std::uint32_t, const Function*> functions_by_name_;
   std::deque<ResolvedOp> ops_;
   IdVector<NodeId, const ResolvedOp*> by_node_;
   bool has_problems_ = false;

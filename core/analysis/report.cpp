@@ -131,7 +131,7 @@ void report_findings(const Analysis& analysis, const Inference& inference, std::
 }
 
 void report_op_problems(const Index& index, const OpTable& ops, std::vector<Diagnostic>& found) {
-  report_endless_calls(index, ops, found);
+  if (!index.model().dialect->wiring_rules().functions_are_called) report_endless_calls(index, ops, found);
   if (!ops.has_problems()) return;
 
   // A warning is about the op, not the node: it is given once, and counts the rest.

@@ -24,6 +24,8 @@ Reuse::Reuse(const Index& index, const AnalysisOptions& options, const Precedent
       result_(result),
       same_surroundings_(
           options.custom_ops == before.options.custom_ops &&
+          index.model().dialect == before.index.model().dialect &&
+          index.model().added_ops == before.index.model().added_ops &&
           options.use_input_defaults == before.options.use_input_defaults &&
           result.declaration_use == before.inference.declaration_use &&
           index.model().ir_version == before.index.model().ir_version &&
@@ -34,7 +36,9 @@ Reuse::Reuse(const Index& index, const AnalysisOptions& options, const Precedent
 bool Reuse::take_over(NodeId node) {
   const Node& record = index_[node];
   const NodeId then = before_.index.find(record);
-  if (!then || !before_.inference.states[then].is_reusable) return false;
+  if (!then || index_.model().dialect != before_.index.model().dialect ||
+      !before_.inference.states[then].is_reusable)
+    return false;
 
   const ResolvedOp& op = result_.ops[node];
   const ResolvedOp& op_then = before_.inference.ops[then];
@@ -43,7 +47,8 @@ bool Reuse::take_over(NodeId node) {
     return false;
   }
   if (!same_facts(index_.inputs(node), before_.index.inputs(then)) || !same_outputs(node, then)) return false;
-  if ((record.has_subgraphs || op.callee != nullptr) && (!same_surroundings_ || !same_captures(node, then)))
+  if ((record.has_subgraphs || record.names_functions || op.callee != nullptr) &&
+      (!same_surroundings_ || !same_captures(node, then)))
     return false;
 
   copy_node(node, then);

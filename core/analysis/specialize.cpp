@@ -59,17 +59,28 @@ void Interpreter::specialize_functions() {
   const auto calls_of = [&](const Function* function) -> CommonCall& {
     return calls[static_cast<std::size_t>(function - functions.data())];
   };
+  const auto add_call = [&](const Frame& frame, const Function& callee, std::vector<FactPtr> inputs,
+                            std::span<const Attribute> attributes) {
+    calls_of(&callee).add(callee, std::move(inputs),
+                          frame.is_call() ? bind_references(attributes, *frame.arguments)
+                                          : std::vector(std::from_range, attributes));
+  };
+  const auto gather_call = [&](const Frame& frame, NodeId node) {
+    const Function* once = result_.ops.called_once(node, index_[node]);
+    std::vector<FactPtr> inputs;
+    if (once != nullptr) gather_inputs(frame, node, inputs);
+    if (const Function* callee = result_.ops[node].callee)
+      add_call(frame, *callee, inputs, index_[node].attributes);
+    if (!index_[node].names_functions) return;
+    result_.ops.for_each_named_function(
+        index_[node].attributes, [&](const Function& named, std::span<const Attribute> passed) {
+          const bool gets_inputs = &named == once && result_.ops[node].callee == nullptr;
+          add_call(frame, named,
+                   gets_inputs ? inputs : std::vector(named.body->inputs.size(), unknown_fact()), passed);
+        });
+  };
   const auto gather_calls = [&](const Frame& frame, GraphId graph) {
-    for (const NodeId node : nodes_within(graph)) {
-      const Function* callee = result_.ops[node].callee;
-      if (callee == nullptr) continue;
-      std::vector<FactPtr> inputs;
-      gather_inputs(frame, node, inputs);
-      const std::span<const Attribute> attributes = index_[node].attributes;
-      calls_of(callee).add(*callee, std::move(inputs),
-                           frame.is_call() ? bind_references(attributes, *frame.arguments)
-                                           : std::vector(std::from_range, attributes));
-    }
+    for (const NodeId node : nodes_within(graph)) gather_call(frame, node);
   };
 
   const Frame general{result_.tables};
@@ -77,7 +88,7 @@ void Interpreter::specialize_functions() {
   for (const Function* function : result_.ops.functions() | std::views::reverse) {
     const CommonCall& common = calls_of(function);
     const GraphId body = index_.body_of(*function);
-    if (!common.exists() || !result_.ops.call_depth(*function)) {
+    if (!common.exists() || function->has_list_ports || !result_.ops.call_depth(*function)) {
       gather_calls(general, body);
       continue;
     }

@@ -18,6 +18,7 @@ void check_tensors(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_unresolved_names(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_redefinitions(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_node_names(const Analysis& analysis, std::vector<Diagnostic>& found);
+void check_input_order(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_order(const Analysis& analysis, std::vector<Diagnostic>& found);
 /// Comes last: it reads `found`, so as not to call waste what a fault has cut off.
 void check_liveness(const Analysis& analysis, std::vector<Diagnostic>& found);

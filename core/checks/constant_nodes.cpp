@@ -4,6 +4,7 @@
 
 #include "core/checks/checks.h"
 #include "core/index/labels.h"
+#include "core/index/order.h"
 #include "core/ops/dialect.h"
 
 namespace graphlens {
@@ -33,7 +34,8 @@ void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& fou
     }
     const OpSchema* schema = analysis.schema(node);
     return !inputs.empty() && schema != nullptr && schema->is_pure && !schema->stays_on_constants &&
-           !index[node].has_subgraphs && !is_faulty[node.index()];
+           !index[node].has_subgraphs && !index[node].names_functions && index.control_inputs(node).empty() &&
+           index.role(node) == NodeRole::plain && !is_faulty[node.index()];
   };
   bool has_computed = false;
   const auto report_producer = [&](ValueId value) {
@@ -47,7 +49,7 @@ void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& fou
                                             describe(index[node]))});
   };
 
-  for (const NodeId node : index.nodes()) {
+  const auto visit = [&](NodeId node) {
     if (index.inputs(node).empty() && dialect.is_literal(index[node])) {
       states[node] = State::literal;
     } else if (is_foldable(node)) {
@@ -55,6 +57,13 @@ void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& fou
       has_computed = true;
     } else if (has_computed) {
       std::ranges::for_each(index.inputs(node), report_producer);
+    }
+  };
+  for (const GraphId graph : index.graphs()) {
+    if (index[graph].has_back_edges && index.values_are_ports()) {
+      std::ranges::for_each(order_nodes(index, graph).nodes, visit);
+    } else {
+      std::ranges::for_each(index[graph].nodes, visit);
     }
   }
   for (const GraphId graph : index.graphs()) std::ranges::for_each(index[graph].outputs, report_producer);

@@ -4,7 +4,9 @@
 #include <unordered_set>
 
 #include "core/checks/checks.h"
+#include "core/index/interface.h"
 #include "core/index/labels.h"
+#include "core/ops/dialect.h"
 
 namespace graphlens {
 namespace {
@@ -19,11 +21,15 @@ class Liveness {
     for (const GraphId graph : index_.graphs()) {
       const GraphEntry& entry = index_[graph];
       // With no outputs, all is dead for one reason; so is all within a dead node.
-      if (entry.outputs.empty() || (entry.owner && is_live_[entry.owner] == 0)) continue;
+      if ((entry.outputs.empty() && !index_.values_are_ports()) ||
+          (entry.owner && is_live_[entry.owner] == 0))
+        continue;
+      const bool is_open = index_.values_are_ports() && spare_roots(graph);
       mark_live_nodes(graph);
-      report_dead_nodes(graph);
+      report_dead_nodes(graph, is_open);
       report_unread_values(graph);
     }
+    if (index_.values_are_ports()) report_unread_input_nodes();
   }
 
  private:
@@ -31,7 +37,9 @@ class Liveness {
   /// safe.
   void spare_what_faults_cut_off() {
     for (const Diagnostic& diagnostic : found_) {
-      if (diagnostic.code == Code::cycle) spare(diagnostic.at.node);
+      if (diagnostic.code == Code::cycle ||
+          (diagnostic.code == Code::duplicate_node_name && index_.values_are_ports()))
+        spare(diagnostic.at.node);
       if (diagnostic.code != Code::unresolved_input && diagnostic.code != Code::unresolved_output) continue;
       fixes_are_safe_ = false;
       const Anchor* meant = diagnostic.related.empty() ? nullptr : &diagnostic.related.front().at;
@@ -67,6 +75,50 @@ class Liveness {
     return {};
   }
 
+  /// Returns whether any node of the graph may be fetched by its name. Only a literal that nothing reads is
+  /// then waste.
+  bool spare_roots(GraphId graph) {
+    const GraphEntry& entry = index_[graph];
+    const Dialect& dialect = *index_.model().dialect;
+    const bool has_output_node = std::ranges::any_of(entry.nodes, [&](NodeId node) {
+      return index_.role(node) == NodeRole::output && !index_.inputs(node).empty();
+    });
+    const bool is_open =
+        graph == main_graph ? entry.outputs.empty() && !has_output_node : !states_outputs(index_, graph);
+    for (const NodeId node : entry.kept_nodes) spare(node);
+    for (const ValueId output : outputs_of(index_, graph)) {
+      if (output) spare(index_[output].producer);
+    }
+    for (const NodeId node : entry.nodes) {
+      const bool may_be_fetched =
+          is_open && (!dialect.is_literal(index_[node]) || !index_.control_inputs(node).empty());
+      const NodeRole role = index_.role(node);
+      if (may_be_fetched || role == NodeRole::input || role == NodeRole::output ||
+          dialect.has_effect(index_[node]))
+        spare(node);
+    }
+    return is_open;
+  }
+
+  void report_unread_input_nodes() {
+    const std::vector<ValueId> inputs = inputs_of(index_, main_graph);
+    const auto is_read = [&](ValueId value) {
+      const NodeId node = index_[value].producer;
+      return !node || index_[value].reads > 0 || !index_.control_outputs(node).empty() ||
+             spared_names_.contains(index_[value].name.id());
+    };
+    if (inputs.size() == index_[main_graph].nodes.size() || !fixes_are_safe_) return;
+    std::unordered_set<std::uint32_t> kept;
+    for (const Name name : index_.model().main.kept_nodes) kept.insert(name.id());
+    for (const ValueId value : inputs) {
+      if (is_read(value) || kept.contains(index_[index_[value].producer].name.id())) continue;
+      found_.push_back({.code = Code::unused_input,
+                        .severity = Severity::warning,
+                        .at = at_value(index_, value),
+                        .message = fmt::format("input '{}' is never read", index_[value].name)});
+    }
+  }
+
   void mark_live_nodes(GraphId graph) {
     const GraphEntry& entry = index_[graph];
     for (const ValueId output : entry.outputs) {
@@ -92,15 +144,18 @@ class Liveness {
     }
   }
 
-  void report_dead_nodes(GraphId graph) {
+  void report_dead_nodes(GraphId graph, bool is_open) {
     for (const NodeId node : index_[graph].nodes) {
       if (is_live_[node] != 0) continue;
       found_.push_back(
           {.code = Code::dead_node,
            .severity = Severity::warning,
            .at = at_node(index_, node),
-           .message = fmt::format("{} contributes to no output of its graph", describe(index_[node])),
-           .fixes = {{.title = "Remove the node", .safe = fixes_are_safe_, .edit = edit::RemoveNode{node}}}});
+           .message = fmt::format("{} {}", describe(index_[node]),
+                                  is_open ? "is never read" : "contributes to no output of its graph"),
+           .fixes = {{.title = "Remove the node",
+                      .safe = fixes_are_safe_ && !is_open,
+                      .edit = edit::RemoveNode{node}}}});
     }
   }
 

@@ -23,7 +23,8 @@ std::vector<NodeId> shortest_cycle(const Index& index, const std::vector<NodeId>
   for (std::deque<NodeId> queue{start}; !feeds.contains(start.index()); queue.pop_front()) {
     const NodeId reader = queue.front();
     index.for_each_dependency(reader, [&](NodeId source) {
-      if (std::ranges::binary_search(members, source) && feeds.emplace(source.index(), reader).second)
+      if (index.role(source) != NodeRole::back_edge && std::ranges::binary_search(members, source) &&
+          feeds.emplace(source.index(), reader).second)
         queue.push_back(source);
     });
   }

@@ -99,6 +99,8 @@ Diagnostic duplicate_output(const Index& index, ValueId first, ValueId second) {
 void check_redefinitions(const Analysis& analysis, std::vector<Diagnostic>& found) {
   const Index& index = analysis.index();
   for (const auto [first, second] : index.redefinitions()) {
+    // Two nodes of one name, which is reported as that.
+    if (index.values_are_ports() && index[first].producer && index[second].producer) continue;
     if (!index[second].is_ambiguous) {
       found.push_back(shadowed_value(index, second));
     } else if (index[second].kind == ValueKind::initializer) {

@@ -61,21 +61,24 @@ std::optional<Flaw> external_flaw(const Model& model, const Tensor& tensor) {
 std::optional<Flaw> size_flaw(const Model& model, const Tensor& tensor, std::int64_t count) {
   const auto size = raw_size(tensor);
   if (tensor.dtype == DType::string) {
-    if (std::cmp_equal(tensor.strings.size(), count)) return std::nullopt;
+    if (std::cmp_equal(tensor.strings.size(), count) ||
+        (tensor.repeats_last && std::cmp_less(tensor.strings.size(), count)))
+      return std::nullopt;
     return Flaw{Code::tensor_size,
                 fmt::format("is {}, but holds {} strings", type_text(tensor), tensor.strings.size())};
   }
+  if (bits_of(tensor.dtype) == 0) return std::nullopt;
   if (!size) return Flaw{Code::tensor_size, fmt::format("is {}, whose size overflows", type_text(tensor))};
   const std::uint64_t stored =
       tensor.place == DataPlace::memory ? tensor.bytes.size() : model.payloads[tensor.payload].size;
   const std::uint64_t unit = std::max(1U, bits_of(tensor.dtype) / 8);
   if (tensor.encoding == DataEncoding::varint) {
     // Counting them would mean reading them; each takes 1 to 10 bytes.
-    if (stored >= *size / unit && stored / 10 <= *size / unit) return std::nullopt;
+    if ((stored >= *size / unit || tensor.repeats_last) && stored / 10 <= *size / unit) return std::nullopt;
     return Flaw{Code::tensor_size, fmt::format("is {}, but its {} bytes cannot encode that many elements",
                                                type_text(tensor), stored)};
   }
-  if (stored == *size) return std::nullopt;
+  if (stored == *size || (tensor.repeats_last && stored < *size)) return std::nullopt;
   return Flaw{Code::tensor_size,
               fmt::format("is {}, which takes {} bytes, but holds {}", type_text(tensor), *size, stored)};
 }
@@ -113,6 +116,7 @@ std::optional<Flaw> sparse_flaw(const Model& model, const Tensor& tensor, std::i
 }
 
 std::optional<Flaw> flaw_of(const Model& model, const Tensor& tensor) {
+  if (tensor.place == DataPlace::absent) return std::nullopt;
   const bool is_external = tensor.place == DataPlace::external_file;
   if (tensor.dtype == DType::unknown && tensor.sparse == nullptr)
     return Flaw{Code::invalid_dtype, std::string(tensor.flaw)};

@@ -27,6 +27,8 @@ Anchor at_node(const Index& index, NodeId node, Part part, std::size_t slot) {
   const Node& record = index[node];
   if (part == Part::input && slot < record.inputs.size()) anchor.value = record.inputs[slot];
   if (part == Part::output && slot < record.outputs.size()) anchor.value = record.outputs[slot];
+  if (part == Part::control_input && slot < record.details->control_inputs.size())
+    anchor.value = record.details->control_inputs[slot];
   return anchor;
 }
 

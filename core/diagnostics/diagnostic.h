@@ -25,6 +25,7 @@ enum class Part : std::uint8_t {
   input,
   output,
   attribute,
+  control_input,
   // `Anchor::slot` is the position in the graph's list; there is no node.
   graph_input,
   graph_output,

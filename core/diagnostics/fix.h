@@ -54,10 +54,16 @@ struct ImportOpset {
   std::int64_t version = 0;
 };
 
+/// Lists the node's control inputs after the others.
+struct OrderInputs {
+  NodeId node;
+};
+
 }  // namespace edit
 
-using Edit = std::variant<edit::SortNodes, edit::RemoveInitializer, edit::RemoveDeclaration, edit::RenameNode,
-                          edit::RemoveNode, edit::SetInput, edit::CastInput, edit::ImportOpset>;
+using Edit =
+    std::variant<edit::SortNodes, edit::RemoveInitializer, edit::RemoveDeclaration, edit::RenameNode,
+                 edit::RemoveNode, edit::SetInput, edit::CastInput, edit::ImportOpset, edit::OrderInputs>;
 
 struct Fix {
   std::string title;

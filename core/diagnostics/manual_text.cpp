@@ -260,7 +260,7 @@ main (float[4] x) => (float[4] y) {
 
     {.code = Code::input_order,
      .summary = "A data input is listed after a control input.",
-     .meaning = "In formats that keep both kinds in one list, as TensorFlow does, the control inputs must "
+     .meaning = "In formats that keep both kinds in one list, as a GraphDef does, the control inputs must "
                 "come last. ONNX has no control inputs, so nothing reports this code for an ONNX model.",
      .cure = "Move the control inputs to the end of the list."},
 
@@ -413,7 +413,7 @@ main (bool c, float[4] x) => (float[4] y) {
 
     {.code = Code::control_flow,
      .summary = "The model's control flow cannot run.",
-     .meaning = "In formats that build branches and loops from single nodes, as TensorFlow does with Switch "
+     .meaning = "In formats that build branches and loops from single nodes, as a GraphDef does with Switch "
                 "and Merge, those nodes do not form a whole branch or loop. ONNX uses subgraphs, so nothing "
                 "reports this code for an ONNX model; see `subgraph-signature`.",
      .cure = "Restore the missing nodes, or export the model again."},

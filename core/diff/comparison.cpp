@@ -23,8 +23,10 @@ LineState state_of(const std::vector<Detail>& details, LineState otherwise) {
   LineState state = otherwise;
   for (const Detail& detail : details) {
     if (detail.aspect == "weight") continue;
-    if (detail.before != detail.after) return LineState::different;
-    if (detail.aspect == "attribute") state = LineState::different_unseen;
+    const bool is_on_the_line =
+        !detail.aspect.ends_with("-port") && detail.aspect != "device" && detail.aspect != "stream";
+    if (is_on_the_line && detail.before != detail.after) return LineState::different;
+    if (detail.aspect == "attribute" || !is_on_the_line) state = LineState::different_unseen;
   }
   return state;
 }
@@ -115,6 +117,28 @@ class Comparer {
     }
   }
 
+  void compare_signatures(const Model& before, const Model& after) {
+    std::map<std::string, Detail> entries;
+    const auto list = [&](const Model& model, std::optional<std::string> Detail::* side) {
+      for (const ModelSignature& signature : model.signatures) {
+        for (const auto* ports : {&signature.inputs, &signature.outputs}) {
+          for (const Declaration& port : *ports) {
+            const std::string key = fmt::format("{} {} {}", signature.name,
+                                                ports == &signature.inputs ? "input" : "output", port.alias);
+            entries[key].*side = spell_type(type_of(port.type));
+          }
+        }
+      }
+    };
+    list(before, &Detail::before);
+    list(after, &Detail::after);
+    std::vector<Detail> details;
+    for (const auto& [key, entry] : entries) {
+      if (entry.before != entry.after) details.push_back({"signature", key, entry.before, entry.after});
+    }
+    note(Subject::model, Verb::changed, {}, {}, std::move(details));
+  }
+
   void compare_models() {
     const Model& before = before_.model();
     const Model& after = after_.model();
@@ -128,6 +152,7 @@ class Comparer {
     }
     note(Subject::model, Verb::changed, {}, {}, std::move(details));
     compare_opsets(before.opsets, after.opsets, {});
+    compare_signatures(before, after);
     align_by_text({}, {}, !result_.diff.others.empty());
   }
 
@@ -339,7 +364,7 @@ class Comparer {
   void list_lone_nodes() {
     const auto root_of = [](const Index& index, NodeId node) {
       const Function* function = index[index.graph_of(node)].function;
-      return function != nullptr ? index.body_of(*function) : main_graph;
+      return function != nullptr && !function->is_detached_graph ? index.body_of(*function) : main_graph;
     };
     for (const NodeId node : before_.nodes()) {
       result_.diff.successors.add(matching_.nodes.after(node));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/diff/keys.h"
+#include "core/ir/description.h"
 #include "core/support/hash.h"
 #include "core/text/literals.h"
 
@@ -65,6 +66,33 @@ bool same_control_inputs(const Sides& sides, const Matching& matching, NodeId ol
   std::ranges::sort(old_inputs);
   std::ranges::sort(new_inputs);
   return old_inputs == new_inputs;
+}
+
+void add_port_details(std::string_view aspect, std::span<const Declaration> before,
+                      std::span<const Declaration> after, std::vector<Detail>& details) {
+  const auto spelled_at = [](std::span<const Declaration> ports, std::size_t slot) {
+    const bool is_stated = slot < ports.size() && ports[slot].type.kind != TypeKind::unknown;
+    return is_stated ? std::optional(spell_port(ports[slot])) : std::nullopt;
+  };
+  if (before.data() == after.data()) return;
+  for (std::size_t slot = 0; slot < std::max(before.size(), after.size()); ++slot) {
+    Detail detail{aspect, fmt::to_string(slot), spelled_at(before, slot), spelled_at(after, slot)};
+    if (detail.before != detail.after) details.push_back(std::move(detail));
+  }
+}
+
+/// Where the node runs. Its number and its offsets change with every other node's, and are left out.
+void add_placement_details(const NodeDetails& before, const NodeDetails& after,
+                           std::vector<Detail>& details) {
+  const auto device = [](const NodeDetails& side) {
+    return side.device.empty() ? std::nullopt : std::optional(spell_name(side.device));
+  };
+  if (before.device != after.device) details.push_back({"device", {}, device(before), device(after)});
+  if (before.placement == nullptr || after.placement == nullptr ||
+      before.placement->stream == after.placement->stream)
+    return;
+  details.push_back(
+      {"stream", {}, fmt::to_string(before.placement->stream), fmt::to_string(after.placement->stream)});
 }
 
 template <class Visit>
@@ -134,6 +162,9 @@ std::vector<Detail> node_details(const Sides& sides, const Matching& matching, N
       !same_control_inputs(sides, matching, old_node, new_node)) {
     details.push_back({"control-inputs", {}, spelled(old_controls), spelled(new_controls)});
   }
+  add_port_details("input-port", before.details->input_ports, after.details->input_ports, details);
+  add_port_details("output-port", before.details->output_ports, after.details->output_ports, details);
+  add_placement_details(*before.details, *after.details, details);
   return details;
 }
 

@@ -19,7 +19,7 @@ struct DiffOptions {
 /// One respect in which two matched things differ.
 struct Detail {
   /// "attribute", "input", "weight", "output", "control-inputs", "type", "values", "source", "position",
-  /// "order", "version" or "format".
+  /// "order", "version", "format", "input-port", "output-port", "device", "stream" or "signature".
   std::string_view aspect;
   /// The attribute's name, or the slot's number; empty for other aspects.
   std::string key;

@@ -13,27 +13,27 @@ struct Port {
   std::uint64_t type;
 };
 
-Port port_at(const std::vector<const Declaration*>& declarations, std::size_t position) {
+Port listed_port(const std::vector<const Declaration*>& declarations, std::size_t position) {
   const Declaration& declaration = *declarations[position];
   return {static_cast<std::uint32_t>(position), hash_bytes(declaration.name.text()),
           hash_bytes(format_as(type_of(declaration.type)))};
 }
 
 /// Those with a default are weights, and are paired by their readers.
-std::vector<Port> inputs_of(const Index& index, GraphId graph) {
+std::vector<Port> input_ports_of(const Index& index, GraphId graph) {
   std::vector<Port> ports;
   const GraphEntry& entry = index[graph];
   for (std::size_t i = 0; i < entry.inputs.size(); ++i) {
-    if (index[entry.inputs[i]].initializer == nullptr) ports.push_back(port_at(entry.graph->inputs, i));
+    if (index[entry.inputs[i]].initializer == nullptr) ports.push_back(listed_port(entry.graph->inputs, i));
   }
   return ports;
 }
 
-std::vector<Port> outputs_of(const Index& index, GraphId graph) {
+std::vector<Port> output_ports_of(const Index& index, GraphId graph) {
   std::vector<Port> ports;
   const auto& outputs = index[graph].graph->outputs;
   ports.reserve(outputs.size());
-  for (std::size_t i = 0; i < outputs.size(); ++i) ports.push_back(port_at(outputs, i));
+  for (std::size_t i = 0; i < outputs.size(); ++i) ports.push_back(listed_port(outputs, i));
   return ports;
 }
 
@@ -90,10 +90,11 @@ void match_ports(const Sides& sides, GraphId old_graph, GraphId new_graph, Match
   const Index& after = sides.after.index();
   const bool is_main = new_graph == main_graph;
   matching.graphs.pair(old_graph, new_graph);
-  matching.outputs[new_graph] = pair_ports(outputs_of(before, old_graph), outputs_of(after, new_graph),
-                                           after[new_graph].outputs.size(), is_main);
+  matching.outputs[new_graph] =
+      pair_ports(output_ports_of(before, old_graph), output_ports_of(after, new_graph),
+                 after[new_graph].outputs.size(), is_main);
 
-  const Positions inputs = pair_ports(inputs_of(before, old_graph), inputs_of(after, new_graph),
+  const Positions inputs = pair_ports(input_ports_of(before, old_graph), input_ports_of(after, new_graph),
                                       after[new_graph].inputs.size(), is_main);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (const auto old_position = inputs[i]) {

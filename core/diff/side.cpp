@@ -6,7 +6,9 @@
 #include <bit>
 #include <memory>
 
+#include "core/index/interface.h"
 #include "core/io/weights.h"
+#include "core/ir/attribute_key.h"
 #include "core/support/hash.h"
 
 namespace graphlens::diff {
@@ -18,7 +20,7 @@ bool is_at_hand(const Tensor& tensor) {
 
 void collect_unread(const Tensor& tensor, std::vector<const Tensor*>& unread) {
   if (tensor.sparse == nullptr) {
-    if (!is_at_hand(tensor)) unread.push_back(&tensor);
+    if (!is_at_hand(tensor) && tensor.place != DataPlace::absent) unread.push_back(&tensor);
     return;
   }
   for (const Tensor* part : {tensor.sparse->values, tensor.sparse->indices}) {
@@ -63,7 +65,7 @@ void substitute(Type& type, const std::function<Dim(std::string_view)>& replace)
 }  // namespace
 
 Side::Side(const Analysis& analysis) : analysis_(&analysis) {
-  for (const ValueId input : index()[main_graph].inputs) {
+  for (const ValueId input : inputs_of(index(), main_graph)) {
     Type type = analysis.type(input);
     substitute(type, [&](std::string_view symbol) {
       input_symbols_.emplace_back(symbol);
@@ -120,6 +122,11 @@ std::uint64_t Side::outline(const Attribute& attribute) {
   for (const Tensor* tensor : attribute.tensors()) hash = hash_mix(hash, type_hash(*tensor));
   for (const DeclaredType& type : attribute.types()) {
     hash = hash_mix(hash, hash_bytes(format_as(type_of(type))));
+  }
+  if (attribute.type.kind >= AttributeKind::function) {
+    std::string key;
+    append_key(key, attribute);
+    hash = hash_mix(hash, hash_bytes(key));
   }
   return hash;
 }
@@ -178,6 +185,7 @@ bool Sides::differ(const Attribute& old_attribute, const Attribute& new_attribut
 bool Sides::differ(const Type& old_type, const Type& new_type) const {
   if (&old_type == &new_type || old_type == new_type) return false;
   if (old_type.kind != new_type.kind || old_type.dtype != new_type.dtype ||
+      !same_name(old_type.layout, new_type.layout) ||
       old_type.shape.has_value() != new_type.shape.has_value() || shapes_conflict(old_type, new_type)) {
     return true;
   }

@@ -26,6 +26,12 @@ ValueId Index::find_value(std::string_view name) const {
   return lookups().value_by_name[model_->store.find(name).id()];
 }
 
+ValueId Index::value_of(const Declaration& signature_entry) const {
+  // The main graph's values come first.
+  const ValueId value = lookups().value_by_name[signature_entry.name.id()];
+  return value && values_[value].graph == main_graph ? value : ValueId();
+}
+
 NodeId Index::find(const Node& node) const {
   const NodeId id = node.serial < node_by_serial_.size() ? node_by_serial_[node.serial] : NodeId();
   return id && nodes_[id].node == &node ? id : NodeId();

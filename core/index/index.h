@@ -18,7 +18,7 @@ struct ValueEntry {
   Name name;
   /// Also set for an input that has a default.
   const Tensor* initializer = nullptr;
-  /// Its entry among the graph's inputs, or else outputs, or else declarations.
+  /// Its entry among the graph's inputs, or else outputs, or else declarations, or else its producer's ports.
   const Declaration* declaration = nullptr;
   GraphId graph;
   NodeId producer;
@@ -47,6 +47,8 @@ struct GraphEntry {
   std::vector<ValueId> outputs;
   /// Whether some node reads what it or a later node produces.
   bool has_back_edges = false;
+  /// Parallel to `Graph::kept_nodes`; no id where no node has the name.
+  std::vector<NodeId> kept_nodes;
 };
 
 /// One input slot of one node.
@@ -92,11 +94,19 @@ class Index {
   [[nodiscard]] std::span<const ValueId> captures(NodeId id) const { return extras(id).captures; }
   /// Parallel to `NodeDetails::control_inputs`; no id where no node has the name.
   [[nodiscard]] std::span<const NodeId> control_inputs(NodeId id) const { return extras(id).control_inputs; }
+  /// The nodes that have it as a control input, in the order of ids.
+  [[nodiscard]] std::span<const NodeId> control_outputs(NodeId id) const {
+    return extras(id).control_outputs;
+  }
+  [[nodiscard]] NodeRole role(NodeId id) const {
+    return roles_.empty() ? NodeRole::plain : roles_[id.index()];
+  }
   /// In the order of node ids. A reader in a subgraph is listed itself, not its owner.
   [[nodiscard]] std::span<const Use> uses(ValueId id) const;
   [[nodiscard]] GraphId body_of(const Function& function) const;
 
-  /// Calls `visit` with each node of the same graph that must run before this one; maybe more than once.
+  /// Calls `visit` with each node of the same graph that must run before this one, be it in a loop's
+  /// iteration before; maybe more than once.
   template <class Visit>
   void for_each_dependency(NodeId id, Visit visit) const {
     const GraphId graph = graph_of(id);
@@ -113,6 +123,8 @@ class Index {
   /// The first of that name, in the order of ids.
   [[nodiscard]] NodeId find_node(std::string_view name) const;
   [[nodiscard]] ValueId find_value(std::string_view name) const;
+  /// The value of the main graph that a signature's entry names.
+  [[nodiscard]] ValueId value_of(const Declaration& signature_entry) const;
   /// Where this very record stands, if it is in the model.
   [[nodiscard]] NodeId find(const Node& node) const;
 
@@ -123,6 +135,9 @@ class Index {
   /// Whether some node writes a name that is taken, so that what readers get depends on the order of nodes.
   [[nodiscard]] bool has_ambiguous_outputs() const { return has_ambiguous_outputs_; }
   [[nodiscard]] bool has_control_inputs() const { return has_control_inputs_; }
+
+  /// See `WiringRules::values_are_ports`.
+  [[nodiscard]] bool values_are_ports() const { return values_are_ports_; }
 
   [[nodiscard]] std::size_t bytes() const;
 
@@ -143,6 +158,7 @@ class Index {
     std::vector<GraphId> subgraphs;
     std::vector<ValueId> captures;
     std::vector<NodeId> control_inputs;
+    std::vector<NodeId> control_outputs;
   };
 
   /// What only queries and passes need, built when first asked for.
@@ -166,6 +182,9 @@ class Index {
   std::vector<NodeId> node_by_serial_;
   std::vector<Use> unresolved_inputs_;
   std::vector<Redefinition> redefinitions_;
+  /// Empty unless values are ports.
+  std::vector<NodeRole> roles_;
+  bool values_are_ports_ = false;
   bool has_ambiguous_outputs_ = false;
   bool has_control_inputs_ = false;
   mutable std::once_flag lookups_built_;

@@ -1,7 +1,9 @@
 #include "core/index/index_builder.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <array>
+
+#include "core/ops/dialect.h"
 
 namespace graphlens {
 namespace {
@@ -22,6 +24,9 @@ IndexBuilder::IndexBuilder(Index& index) : index_(index), scope_(index.model().s
 void IndexBuilder::build() {
   const Model& model = index_.model();
   const Graph& main = model.main;
+  const WiringRules rules = model.dialect != nullptr ? model.dialect->wiring_rules() : WiringRules();
+  index_.values_are_ports_ = rules.values_are_ports;
+  sees_outer_values_ = rules.subgraphs_see_outer_values;
   index_.extras_.emplace_back();
   index_.node_by_serial_.resize(model.store.node_count());
   index_.nodes_.reserve(main.nodes.size());
@@ -35,9 +40,29 @@ void IndexBuilder::build() {
     index_.function_bodies_.emplace_back(index_.graphs_.size());
     add_graph({.graph = function.body, .function = &function});
   }
-  if (index_.has_control_inputs_) {
-    for (const GraphId graph : index_.graphs()) resolve_control_inputs(graph);
+  std::vector<NodeId> by_name;
+  for (const GraphId graph : index_.graphs()) {
+    if (index_.has_control_inputs_ || !index_[graph].graph->kept_nodes.empty())
+      resolve_node_names(graph, by_name);
   }
+  if (rules.values_are_ports) assign_roles();
+}
+
+void IndexBuilder::assign_roles() {
+  // A model has few kinds of op, so nearly every node finds its own in this small cache.
+  std::array<std::pair<Name, NodeRole>, 251> recent{};
+  index_.roles_.reserve(index_.nodes().size());
+  for (const NodeId node : index_.nodes()) {
+    const Name op = index_[node].op;
+    auto& [known, role] = recent[op.id() % recent.size()];
+    if (std::exchange(known, op) != op) role = index_.model().dialect->role_of(op.text());
+    index_.roles_.push_back(role);
+  }
+}
+
+ValueId IndexBuilder::look_up(Name name, GraphId graph) const {
+  const ValueId value = scope_[name.id()];
+  return sees_outer_values_ || (value && index_[value].graph == graph) ? value : ValueId();
 }
 
 std::vector<ValueId> IndexBuilder::add_graph(GraphEntry entry) {
@@ -57,7 +82,7 @@ std::vector<ValueId> IndexBuilder::add_graph(GraphEntry entry) {
   }
 
   for (const Declaration* output : graph.outputs) {
-    const ValueId value = scope_[output->name.id()];
+    const ValueId value = look_up(output->name, id);
     index_.graphs_[id].outputs.push_back(value);
     if (!value) continue;
     ValueEntry& found = index_.values_[value];
@@ -65,7 +90,8 @@ std::vector<ValueId> IndexBuilder::add_graph(GraphEntry entry) {
     if (found.graph != id) {
       outer_reads.push_back(value);
     } else if (found.kind != ValueKind::input &&
-               (output->type.kind != TypeKind::unknown || found.declaration == nullptr)) {
+               ((output->type.kind != TypeKind::unknown && !index_.values_are_ports_) ||
+                found.declaration == nullptr)) {
       found.declaration = output;
     }
   }
@@ -110,8 +136,12 @@ void IndexBuilder::define_values(GraphId id) {
     edge_count += node->inputs.size();
     index_.node_by_serial_[node->serial] = node_id;
     index_.has_control_inputs_ |= !node->details->control_inputs.empty();
-    for (const Name output : node->outputs)
-      index_.values_[define(output, id, ValueKind::output)].producer = node_id;
+    const std::span<const Declaration> ports = node->details->output_ports;
+    for (std::size_t slot = 0; slot < node->outputs.size(); ++slot) {
+      ValueEntry& value = index_.values_[define(node->outputs[slot], id, ValueKind::output)];
+      value.producer = node_id;
+      if (slot < ports.size() && ports[slot].type.kind != TypeKind::unknown) value.declaration = &ports[slot];
+    }
   }
   index_.edges_.resize(edge_count);
   entry.values = {first_value, index_.values_.size() - first_value};
@@ -124,7 +154,7 @@ ValueId IndexBuilder::define(Name name, GraphId graph, ValueKind kind) {
   entry.graph = graph;
   entry.kind = kind;
   if (entry.name.empty()) return id;
-  const ValueId earlier = scope_[entry.name.id()];
+  const ValueId earlier = look_up(entry.name, graph);
   const bool is_local = earlier && index_[earlier].graph == entry.graph;
   if (!is_local && (!earlier || !is_visible(earlier))) {
     bind(entry.name, id);
@@ -157,7 +187,7 @@ void IndexBuilder::resolve_node(NodeId id, std::vector<ValueId>& outer_reads) {
   const Node& node = *entry.node;
   for (std::uint32_t slot = 0; slot < entry.input_count; ++slot) {
     const Name name = node.inputs[slot];
-    const ValueId value = scope_[name.id()];
+    const ValueId value = look_up(name, entry.graph);
     index_.edges_[entry.first_input + slot] = value;
     if (value) {
       ++index_.values_[value].reads;
@@ -192,15 +222,24 @@ void IndexBuilder::add_subgraphs(NodeId id, std::vector<ValueId>& outer_reads) {
   extras_of(id) = std::move(extras);
 }
 
-void IndexBuilder::resolve_control_inputs(GraphId id) {
-  std::unordered_map<std::uint32_t, NodeId> by_name;
-  for (const NodeId node : index_[id].nodes) by_name.emplace(index_[node].name.id(), node);
-  for (const NodeId node : index_[id].nodes) {
+void IndexBuilder::resolve_node_names(GraphId id, std::vector<NodeId>& by_name) {
+  GraphEntry& entry = index_.graphs_[id];
+  by_name.resize(index_.model().store.name_count());
+  const auto named = [&](Name name) {
+    const NodeId node = by_name[name.id()];
+    return node && entry.nodes.contains(node) ? node : NodeId();
+  };
+  for (const NodeId node : entry.nodes) {
+    if (!named(index_[node].name)) by_name[index_[node].name.id()] = node;
+  }
+  for (const Name name : entry.graph->kept_nodes) entry.kept_nodes.push_back(named(name));
+  for (const NodeId node : entry.nodes) {
     for (const Name name : index_[node].details->control_inputs) {
-      const auto found = by_name.find(name.id());
-      const NodeId before = found != by_name.end() ? found->second : NodeId();
+      const NodeId before = named(name);
       extras_of(node).control_inputs.push_back(before);
-      if (before && before >= node) index_.graphs_[id].has_back_edges = true;
+      if (!before) continue;
+      extras_of(before).control_outputs.push_back(node);
+      entry.has_back_edges |= before >= node;
     }
   }
 }

@@ -23,7 +23,10 @@ class IndexBuilder {
   void attach_declarations(GraphId id);
   void resolve_node(NodeId id, std::vector<ValueId>& outer_reads);
   void add_subgraphs(NodeId id, std::vector<ValueId>& outer_reads);
-  void resolve_control_inputs(GraphId id);
+  void resolve_node_names(GraphId id, std::vector<NodeId>& by_name);
+  void assign_roles();
+  /// What the name means in the graph.
+  [[nodiscard]] ValueId look_up(Name name, GraphId graph) const;
   void note_read(ValueId value, NodeId reader, std::vector<ValueId>& outer_reads);
   void bind(Name name, ValueId value);
   [[nodiscard]] bool is_visible(ValueId value) const;
@@ -35,6 +38,7 @@ class IndexBuilder {
   /// What leaving a graph restores.
   std::vector<std::pair<std::uint32_t, ValueId>> hidden_;
   bool keeps_hidden_ = true;
+  bool sees_outer_values_ = true;
   /// For each graph, the node being resolved.
   IdVector<GraphId, NodeId> cursors_;
 };

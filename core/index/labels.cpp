@@ -24,7 +24,10 @@ std::string function_path(const Function& function) {
 
 std::string path_of(const Index& index, GraphId graph) {
   const GraphEntry& entry = index[graph];
-  if (!entry.owner) return entry.function != nullptr ? function_path(*entry.function) : "main";
+  if (entry.function == nullptr && !entry.owner) return "main";
+  if (!entry.owner)
+    return index.values_are_ports() ? std::string(entry.function->name.text())
+                                    : function_path(*entry.function);
 
   const Node& owner = index[entry.owner];
   const std::string owner_name =

@@ -18,7 +18,9 @@ Ordering order_nodes(const Index& index, GraphId graph) {
   Dependencies dependencies;
   for (const NodeId node : nodes) {
     dependencies.add_vertex();
-    index.for_each_dependency(node, [&](NodeId before) { dependencies.add_edge(nodes.position_of(before)); });
+    index.for_each_dependency(node, [&](NodeId before) {
+      if (index.role(before) != NodeRole::back_edge) dependencies.add_edge(nodes.position_of(before));
+    });
   }
   for_each_component(dependencies, [&](std::span<const std::uint32_t> members, bool is_cycle) {
     if (is_cycle) ordering.cycles.emplace_back();

@@ -8,7 +8,7 @@ namespace graphlens {
 
 struct Ordering {
   /// Every node after those that it depends on, and as near to file order as that allows.
-  /// The nodes of a cycle stand together.
+  /// The nodes of a cycle stand together. What a loop's next iteration depends on does not count.
   std::vector<NodeId> nodes;
   /// Each largest set of nodes that all depend on each other, in file order.
   std::vector<std::vector<NodeId>> cycles;

@@ -6,11 +6,14 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/ir/model.h"
 #include "core/support/task.h"
 
 namespace graphlens {
+
+class TextSyntax;
 
 struct ReadRequest {
   /// Absolute. External data is looked for beside it.
@@ -36,7 +39,13 @@ struct ReadError {
 };
 
 /// How sure a frontend is that a file is its own.
-enum class Recognition : std::uint8_t { no, maybe, yes };
+enum class Recognition : std::uint8_t {
+  no,
+  maybe,
+  yes,
+  /// It has a mark that no other format's files have, though it starts as they do.
+  certain,
+};
 
 /// One file format. It is stateless, so any thread may use it.
 class Frontend {
@@ -47,7 +56,8 @@ class Frontend {
   virtual ~Frontend() = default;
 
   [[nodiscard]] virtual const Dialect& dialect() const = 0;
-  /// By content. A search of a folder takes only `yes`, and files with one of the format's own extensions.
+  /// By content. A search of a folder takes only `yes` and better, and files with one of the format's own
+  /// extensions.
   [[nodiscard]] virtual Recognition recognise(std::string_view head) const = 0;
   /// Whether only this format uses the extension, which is in lower case and has its dot.
   [[nodiscard]] virtual bool owns_extension(std::string_view extension) const = 0;
@@ -55,6 +65,11 @@ class Frontend {
   [[nodiscard]] virtual std::expected<ReadResult, ReadError> read(const ReadRequest& request) const = 0;
   /// Builds the op catalogue, which the first analysis would otherwise wait for. Meant for a spare thread.
   virtual void warm_up() const = 0;
+
+  /// A folder that holds a file of one of these names is one model, and that file is what is read.
+  [[nodiscard]] virtual std::vector<std::string_view> folder_files() const { return {}; }
+  /// Null unless a file of its own that starts so is edited as text.
+  [[nodiscard]] virtual const TextSyntax* syntax_for(std::string_view /*head*/) const { return nullptr; }
 };
 
 }  // namespace graphlens

@@ -15,6 +15,9 @@ constexpr std::uint64_t piece_size = 1U << 20U;
   throw IoError(fmt::format("cannot read the data of '{}': {}", tensor.name, cause));
 }
 
+/// Packed elements count by the byte.
+unsigned element_size(const Tensor& tensor) { return std::max(1U, bits_of(tensor.dtype) / 8); }
+
 void stream_range(const ByteSource& source, ByteRange range, const Sink& sink) {
   const auto reader = source.open();
   std::string piece;
@@ -29,7 +32,7 @@ void stream_range(const ByteSource& source, ByteRange range, const Sink& sink) {
 /// Returns the size of the raw data that it passed on, which is at most `expected`.
 std::uint64_t stream_varints(const Model& model, const Tensor& tensor, std::uint64_t expected,
                              const Sink& sink) {
-  const unsigned unit = std::max(1U, bits_of(tensor.dtype) / 8);
+  const unsigned unit = element_size(tensor);
   std::uint64_t total = 0;
   std::uint64_t value = 0;
   unsigned shift = 0;
@@ -66,22 +69,45 @@ void stream_external(const Model& model, const Tensor& tensor, std::uint64_t siz
 
 }  // namespace
 
-void stream_weights(const Model& model, const Tensor& tensor, const Sink& sink) {
+std::uint64_t stream_stored_weights(const Model& model, const Tensor& tensor, const Sink& sink) {
+  if (tensor.place == DataPlace::absent) throw_unreadable(tensor, "the file was written without it");
   const auto size = raw_size(tensor);
   if (!size || tensor.sparse != nullptr) throw_unreadable(tensor, "it is not a dense tensor of numbers");
-  constexpr std::string_view wrong_size = "its size does not match its shape";
+  const auto fitting = [&](std::uint64_t stored) {
+    if (stored == *size || (tensor.repeats_last && stored < *size && stored % element_size(tensor) == 0))
+      return stored;
+    throw_unreadable(tensor, "its size does not match its shape");
+  };
 
   if (tensor.place == DataPlace::external_file) {
     stream_external(model, tensor, *size, sink);
-  } else if (tensor.place == DataPlace::memory) {
-    if (tensor.bytes.size() != *size) throw_unreadable(tensor, wrong_size);
+    return *size;
+  }
+  if (tensor.place != DataPlace::memory && tensor.encoding == DataEncoding::varint)
+    return fitting(stream_varints(model, tensor, *size, sink));
+  const bool is_in_memory = tensor.place == DataPlace::memory;
+  const std::uint64_t stored =
+      fitting(is_in_memory ? tensor.bytes.size() : model.payloads[tensor.payload].size);
+  if (is_in_memory) {
     sink(tensor.bytes);
-  } else if (tensor.encoding == DataEncoding::varint) {
-    if (stream_varints(model, tensor, *size, sink) != *size) throw_unreadable(tensor, wrong_size);
   } else {
-    if (model.payloads[tensor.payload].size != *size) throw_unreadable(tensor, wrong_size);
     stream_range(*model.source, model.payloads[tensor.payload], sink);
   }
+  return stored;
+}
+
+void stream_weights(const Model& model, const Tensor& tensor, const Sink& sink) {
+  const std::size_t unit = element_size(tensor);
+  std::string last(unit, '\0');
+  const std::uint64_t stored = stream_stored_weights(model, tensor, [&](std::string_view piece) {
+    if (tensor.repeats_last && piece.size() >= unit) last = piece.substr(piece.size() - unit);
+    sink(piece);
+  });
+  std::uint64_t left = raw_size(tensor).value_or(stored) - stored;
+  std::string repeats;
+  while (repeats.size() < std::min(left, piece_size)) repeats += last;
+  for (; left > 0; left -= std::min<std::uint64_t>(left, repeats.size()))
+    sink(std::string_view(repeats).substr(0, left));
 }
 
 std::string read_weights(const Model& model, const Tensor& tensor) {

@@ -15,6 +15,10 @@ namespace graphlens {
 void stream_weights(const Model& model, const Tensor& tensor,
                     const std::function<void(std::string_view)>& sink);
 
+/// As above, but without the repeats of the last element. Returns how many bytes that was.
+std::uint64_t stream_stored_weights(const Model& model, const Tensor& tensor,
+                                    const std::function<void(std::string_view)>& sink);
+
 /// All of the data at once.
 std::string read_weights(const Model& model, const Tensor& tensor);
 

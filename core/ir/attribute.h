@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -11,6 +12,7 @@
 
 namespace graphlens {
 
+struct Attribute;
 struct Graph;
 
 enum class AttributeKind : std::uint8_t {
@@ -21,7 +23,28 @@ enum class AttributeKind : std::uint8_t {
   tensor,
   sparse_tensor,
   graph,
-  type
+  type,
+  /// In `integers`, as 0 and 1.
+  boolean,
+  /// In `integers`, as `DType`s.
+  dtype,
+  /// In `types`, which have no dtype.
+  shape,
+  /// In `strings`; not text.
+  bytes,
+  /// In `groups`: a function's name, and the attributes that it is called with.
+  function,
+  group,
+  // A list of one of these is a list of lists.
+  integer_list,
+  real_list,
+  description,
+};
+
+/// Named attributes within an attribute.
+struct AttributeGroup {
+  Name name;
+  std::span<const Attribute> attributes;
 };
 
 struct AttributeType {
@@ -38,7 +61,9 @@ std::string_view format_as(AttributeType type);
 struct Attribute {
   using Values = std::variant<std::monostate, std::span<const std::int64_t>, std::span<const float>,
                               std::span<const std::string_view>, std::span<const Tensor* const>,
-                              std::span<const Graph* const>, std::span<const DeclaredType>>;
+                              std::span<const Graph* const>, std::span<const DeclaredType>,
+                              std::span<const AttributeGroup>, std::span<const std::span<const std::int64_t>>,
+                              std::span<const std::span<const float>>, std::span<const Declaration>>;
 
   Name name;
   AttributeType type;
@@ -56,6 +81,22 @@ struct Attribute {
   [[nodiscard]] std::span<const Tensor* const> tensors() const { return list<const Tensor*>(); }
   [[nodiscard]] std::span<const Graph* const> graphs() const { return list<const Graph*>(); }
   [[nodiscard]] std::span<const DeclaredType> types() const { return list<DeclaredType>(); }
+  [[nodiscard]] std::span<const AttributeGroup> groups() const { return list<AttributeGroup>(); }
+  [[nodiscard]] std::span<const std::span<const std::int64_t>> integer_lists() const {
+    return list<std::span<const std::int64_t>>();
+  }
+  [[nodiscard]] std::span<const std::span<const float>> real_lists() const {
+    return list<std::span<const float>>();
+  }
+  [[nodiscard]] std::span<const Declaration> descriptions() const { return list<Declaration>(); }
+
+  /// Unknown unless it holds dtypes, and that many.
+  [[nodiscard]] DType dtype(std::size_t position = 0) const {
+    const bool is_there = type.kind == AttributeKind::dtype && position < integers().size();
+    return is_there ? static_cast<DType>(integers()[position]) : DType::unknown;
+  }
+  /// How many values it holds, of whatever kind.
+  [[nodiscard]] std::size_t size() const;
 
  private:
   template <class T>

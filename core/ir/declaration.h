@@ -10,6 +10,10 @@
 
 namespace graphlens {
 
+struct TensorDescription;
+
+enum class PortKind : std::uint8_t { required, optional, variadic };
+
 enum class TypeKind : std::uint8_t { unknown, tensor, sparse_tensor, sequence, map, optional, opaque };
 
 /// A number, a symbol, or neither.
@@ -31,12 +35,16 @@ struct DeclaredType {
   const DeclaredType* element = nullptr;
 };
 
-/// A named value with its stated type: a graph's input or output, or a note on a value within it.
+/// A name with a stated type: a graph's input or output, a note on a value within it, or a node's port.
 struct Declaration {
   Name name;
   DeclaredType type;
   /// See `Node::encoded`.
   std::string_view encoded;
+  /// What callers know the value as, where that is not its name: a signature's key, a function's result.
+  Name alias;
+  /// Null in most formats. See core/ir/description.h.
+  const TensorDescription* description = nullptr;
 };
 
 }  // namespace graphlens

@@ -41,6 +41,25 @@ constexpr std::array<Traits, dtype_count> traits{{
     {"string", 0},
     {"complex64", 64},
     {"complex128", 128},
+    {"complex32", 32},
+    {"qint8", 8},
+    {"qint16", 16},
+    {"qint32", 32},
+    {"quint8", 8},
+    {"quint16", 16},
+    {"uint1", 1},
+    {"float8_e4m3b11fnuz", 8},
+    {"float6_e3m2fn", 6},
+    {"float6_e2m3fn", 6},
+    {"float4_e1m2", 4},
+    {"hifloat8", 8},
+    {"hifloat4", 4},
+    {"dual", 0},
+    {"dual_sub_int8", 8},
+    {"dual_sub_uint8", 8},
+    {"string_ref", 0},
+    {"resource", 0},
+    {"variant", 0},
 }};
 
 }  // namespace
@@ -48,6 +67,11 @@ constexpr std::array<Traits, dtype_count> traits{{
 std::string_view name_of(DType dtype) { return traits[std::to_underlying(dtype)].name; }
 
 unsigned bits_of(DType dtype) { return traits[std::to_underlying(dtype)].bits; }
+
+DType storage_of(DType dtype) {
+  constexpr std::array stored{DType::int8, DType::int16, DType::int32, DType::uint8, DType::uint16};
+  return is_quantized(dtype) ? stored[std::to_underlying(dtype) - std::to_underlying(DType::qint8)] : dtype;
+}
 
 std::optional<DType> dtype_named(std::string_view name) {
   for (unsigned i = 1; i < dtype_count; ++i) {

@@ -37,19 +37,46 @@ enum class DType : std::uint8_t {
   string,
   complex64,
   complex128,
+  // The rest are stored and checked, but their elements are never computed with.
+  complex32,
+  qint8,
+  qint16,
+  qint32,
+  quint8,
+  quint16,
+  uint1,
+  float8_e4m3b11fnuz,
+  float6_e3m2fn,
+  float6_e2m3fn,
+  float4_e1m2,
+  hifloat8,
+  hifloat4,
+  dual,
+  dual_sub_int8,
+  dual_sub_uint8,
+  string_ref,
+  resource,
+  variant,
 };
 
-constexpr unsigned dtype_count = static_cast<unsigned>(DType::complex128) + 1;
+constexpr unsigned dtype_count = static_cast<unsigned>(DType::variant) + 1;
+/// Those that every format has, or could have.
+constexpr unsigned common_dtype_count = static_cast<unsigned>(DType::complex128) + 1;
 
 /// NumPy's name (ml_dtypes' for the narrow types); "?" if unknown.
 std::string_view name_of(DType dtype);
 std::optional<DType> dtype_named(std::string_view name);
-/// The width of one element; 0 for strings and for unknown.
+/// The width of one element; 0 for strings, handles and unknown.
 unsigned bits_of(DType dtype);
 
 constexpr bool is_float(DType dtype) { return dtype >= DType::float32 && dtype <= DType::float4_e2m1fn; }
 constexpr bool is_signed_integer(DType dtype) { return dtype >= DType::int2 && dtype <= DType::int64; }
 constexpr bool is_integer(DType dtype) { return dtype >= DType::int2 && dtype <= DType::uint64; }
+
+constexpr bool is_quantized(DType dtype) { return dtype >= DType::qint8 && dtype <= DType::quint16; }
+constexpr bool is_complex(DType dtype) { return dtype >= DType::complex64 && dtype <= DType::complex32; }
+/// The integer type that a quantized one is stored as; any other type itself.
+DType storage_of(DType dtype);
 
 inline std::string_view format_as(DType dtype) { return name_of(dtype); }
 

@@ -69,7 +69,7 @@ std::int64_t integer_at(std::string_view raw, DType dtype, std::size_t index) {
   const unsigned width = bits_of(dtype);
   const std::uint64_t bits = bits_at(raw, width, index);
   if (dtype == DType::boolean) return bits != 0 ? 1 : 0;
-  if (!is_signed_integer(dtype)) return static_cast<std::int64_t>(bits);
+  if (!is_signed_integer(storage_of(dtype))) return static_cast<std::int64_t>(bits);
   const std::uint64_t sign = std::uint64_t{1} << (width - 1);
   return static_cast<std::int64_t>((bits ^ sign) - sign);
 }
@@ -85,6 +85,7 @@ double real_at(std::string_view raw, DType dtype, std::size_t index) {
     case DType::float8_e4m3fnuz: return decode(bits, {4, 3, 8, Specials::negative_zero_is_nan});
     case DType::float8_e5m2: return decode(bits, {5, 2, 15, Specials::ieee});
     case DType::float8_e5m2fnuz: return decode(bits, {5, 2, 16, Specials::negative_zero_is_nan});
+    case DType::float8_e4m3b11fnuz: return decode(bits, {4, 3, 11, Specials::negative_zero_is_nan});
     case DType::float4_e2m1fn: return decode(bits, {2, 1, 1, Specials::none});
     case DType::float8_e8m0fnu:
       return bits == 0xff ? not_a_number : std::ldexp(1.0, static_cast<int>(bits) - 127);

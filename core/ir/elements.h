@@ -14,4 +14,9 @@ std::int64_t integer_at(std::string_view raw, DType dtype, std::size_t index);
 /// Element `index` of raw data of any dtype but string and complex.
 double real_at(std::string_view raw, DType dtype, std::size_t index);
 
+/// Whether raw data of this dtype can be read as numbers.
+constexpr bool has_readable_elements(DType dtype) {
+  return dtype != DType::unknown && dtype != DType::string && dtype <= DType::float8_e4m3b11fnuz;
+}
+
 }  // namespace graphlens

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -31,6 +32,17 @@ struct Graph {
   std::vector<QuantizationAnnotation> annotations;
   /// The graph's own fields, without the lists above. See `Node::encoded`.
   std::string_view encoded;
+  /// Names of the nodes that something outside the graph refers to, or that must run whenever it does.
+  std::vector<Name> kept_nodes;
+  std::span<const Attribute> attributes;
+};
+
+/// One way to call a model: some values of its main graph, each with its key as its `alias`.
+struct ModelSignature {
+  Name name;
+  Name method;
+  std::vector<Declaration> inputs;
+  std::vector<Declaration> outputs;
 };
 
 struct OpsetImport {
@@ -51,6 +63,10 @@ struct Function {
   std::string_view encoded;
   /// With them.
   std::string_view whole_encoded;
+  /// Whether some input or output stands for a list of values, so that a call's slots are not the body's.
+  bool has_list_ports = false;
+  /// A graph of the file that no node owns. Nothing calls it, and its nodes count among the model's.
+  bool is_detached_graph = false;
 };
 
 }  // namespace graphlens

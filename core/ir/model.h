@@ -15,6 +15,7 @@
 namespace graphlens {
 
 class Dialect;
+struct OpSchema;
 
 /// Everything in a model but the memory behind it.
 struct ModelContents {
@@ -29,6 +30,16 @@ struct ModelContents {
   Name producer_version;
   /// The model's own fields, without its graph and functions. See `Node::encoded`.
   std::string_view encoded;
+
+  std::vector<ModelSignature> signatures;
+  /// Which of its format's kinds of file it was read from, if there are several. A literal.
+  std::string_view container;
+  /// What else the header says that a user may want to know. The texts lie in the store.
+  std::vector<Property> properties;
+  /// Whatever its frontend wants to keep for its own checks and its writer. Forks share it.
+  std::shared_ptr<const void> frontend_data;
+  /// Ops that a pass brought in, and that the format does not know. They are not saved.
+  std::vector<std::shared_ptr<const OpSchema>> added_ops;
 
   /// The file that it was read from.
   std::string path;

@@ -11,6 +11,21 @@
 
 namespace graphlens {
 
+struct Placement;
+
+/// What a node is to its graph, in formats that say so by nodes and not by the graph's lists.
+enum class NodeRole : std::uint8_t {
+  plain,
+  /// Its first output is fed from outside.
+  input,
+  /// What it reads are the graph's results.
+  output,
+  /// Its first output is state that outlives a run, or a handle to it.
+  variable,
+  /// Its output belongs to a loop's next iteration, so a cycle through it is no fault.
+  back_edge,
+};
+
 struct Property {
   std::string_view key;
   std::string_view value;
@@ -24,9 +39,25 @@ struct NodeDetails {
   Name overload;
   std::string_view doc;
   std::span<const Property> metadata;
-  /// Port names and types, in formats that state them on each node and not in an op catalogue.
+  /// Port names and types, in formats that state them on each node and not in an op catalogue. There may be
+  /// more or fewer than the node has inputs and outputs. An output's type, if known, is that value's stated
+  /// type.
   std::span<const Declaration> input_ports;
   std::span<const Declaration> output_ports;
+  std::string_view device;
+  /// See core/ir/description.h.
+  const Placement* placement = nullptr;
+  /// As the file lists them; the graphs themselves are attributes.
+  std::span<const Name> subgraph_names;
+  /// The first input that the file lists after a control input, where the format forbids that.
+  std::optional<std::uint32_t> input_after_control;
+
+  /// Whether `no_details` would do.
+  [[nodiscard]] bool empty() const {
+    return control_inputs.empty() && overload.empty() && doc.empty() && metadata.empty() &&
+           input_ports.empty() && output_ports.empty() && device.empty() && placement == nullptr &&
+           subgraph_names.empty() && !input_after_control;
+  }
 };
 
 inline constexpr NodeDetails no_details;
@@ -51,6 +82,8 @@ struct Node {
   std::uint32_t serial = 0;
   /// Set by `Store::add`.
   bool has_subgraphs = false;
+  /// Whether an attribute names a function. Set by `Store::add`.
+  bool names_functions = false;
 
   [[nodiscard]] const Attribute* attribute(std::string_view wanted) const {
     return find_attribute(attributes, wanted);

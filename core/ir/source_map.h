@@ -29,6 +29,7 @@ struct NodeRanges {
   std::vector<TextRange> inputs;
   std::vector<TextRange> outputs;
   std::vector<TextRange> attributes;
+  std::vector<TextRange> control_inputs;
 };
 
 /// Each list runs parallel to the graph's, as far as it is known.

@@ -92,8 +92,11 @@ void Store::expect_names(std::size_t count) { names_->reserve(count); }
 
 const Node* Store::add(Node node) {
   node.serial = node_count_++;
-  node.has_subgraphs = std::ranges::any_of(
-      node.attributes, [](const Attribute& attribute) { return !attribute.graphs().empty(); });
+  node.has_subgraphs = node.names_functions = false;
+  for (const Attribute& attribute : node.attributes) {
+    node.has_subgraphs |= !attribute.graphs().empty();
+    node.names_functions |= attribute.type.kind == AttributeKind::function;
+  }
   return new (arena_->take(arena_->nodes, sizeof(Node), alignof(Node))) Node(node);
 }
 

@@ -22,6 +22,8 @@ enum class DataPlace : std::uint8_t {
   model_file,
   /// Another file: `Tensor::external`.
   external_file,
+  /// Nowhere: the file was written without its weights.
+  absent,
 };
 
 enum class DataEncoding : std::uint8_t {
@@ -53,6 +55,8 @@ struct Tensor {
   DType dtype = DType::unknown;
   DataPlace place = DataPlace::memory;
   DataEncoding encoding = DataEncoding::raw;
+  /// Whether fewer elements may be stored than the dims call for. The last then fills the rest, or else zero.
+  bool repeats_last = false;
   PayloadId payload;
   std::string_view bytes;
   std::span<const std::string_view> strings;

@@ -19,6 +19,13 @@ class NoSubgraphs final : public SubgraphRunner {
 
 }  // namespace
 
+const Function* SubgraphRunner::function(std::string_view /*name*/) const { return nullptr; }
+
+CallResult SubgraphRunner::call(const Function& function, std::span<const Attribute> /*attributes*/,
+                                std::span<const FactPtr> /*inputs*/) {
+  return {std::vector(function.body->outputs.size(), unknown_fact())};
+}
+
 SubgraphRunner& no_subgraphs() {
   static NoSubgraphs runner;
   return runner;

@@ -18,6 +18,8 @@
 
 namespace graphlens {
 
+struct Function;
+
 /// The part of an input that a fault is about. The diagnostic traces it back to where it came from.
 struct Blame {
   enum class Aspect : std::uint8_t { dtype, shape, dim, contents };
@@ -61,7 +63,14 @@ struct RuleFailure : std::exception {
   Finding finding;
 };
 
-/// Runs the subgraphs of the node under inference.
+struct CallResult {
+  /// One for each of the function's outputs. Nothing is known of them if the call cannot be followed.
+  std::vector<FactPtr> outputs;
+  /// The first fault that these arguments cause. Its blames count among the function's inputs.
+  std::optional<Finding> fault;
+};
+
+/// Runs the subgraphs of the node under inference, and the functions that it names.
 class SubgraphRunner {
  public:
   enum class Mode : std::uint8_t {
@@ -81,6 +90,13 @@ class SubgraphRunner {
   [[nodiscard]] virtual bool failed(const Graph& graph) const = 0;
   /// False in loops nested so deep that running each several times would take exponential time.
   [[nodiscard]] virtual bool may_iterate() const = 0;
+
+  /// Null if the model defines none of that name.
+  [[nodiscard]] virtual const Function* function(std::string_view name) const;
+  /// For a function that one of the node's attributes names. `inputs` must have one fact for each of its
+  /// inputs.
+  virtual CallResult call(const Function& function, std::span<const Attribute> attributes,
+                          std::span<const FactPtr> inputs);
 };
 
 /// For looking at a node outside an analysis: it runs nothing, and knows nothing of any output.
@@ -129,6 +145,14 @@ class OpContext {
   }
   [[nodiscard]] std::optional<std::vector<std::int64_t>> integers(std::string_view name) const;
   [[nodiscard]] std::string_view string(std::string_view name, std::string_view fallback) const;
+  [[nodiscard]] bool flag(std::string_view name, bool fallback = false) const {
+    return integer(name, fallback ? 1 : 0) != 0;
+  }
+  [[nodiscard]] DType dtype_attribute(std::string_view name, DType fallback = DType::unknown) const {
+    const Attribute* found = attribute(name);
+    return found != nullptr ? found->dtype() : fallback;
+  }
+  [[nodiscard]] std::span<const FactPtr> inputs() const { return inputs_; }
 
   [[nodiscard]] std::size_t output_count() const { return outputs_.size(); }
   [[nodiscard]] bool has_output(std::size_t slot) const {

@@ -13,6 +13,7 @@
 namespace graphlens {
 
 class Analysis;
+struct Entry;
 
 /// What a format demands of a graph's wiring.
 struct WiringRules {
@@ -20,6 +21,27 @@ struct WiringRules {
   bool main_graph_needs_outputs = true;
   /// Whether a subgraph may name a value of an enclosing graph as its own output.
   bool outputs_may_be_outer_values = false;
+  /// Whether values are named after nodes (core/ir/port_name.h), and nodes have roles.
+  bool values_are_ports = false;
+  bool subgraphs_see_outer_values = true;
+  Severity duplicate_names = Severity::error;
+  /// Whether an output is what its port states, whatever a rule makes of it.
+  bool stated_types_hold = false;
+  /// Whether a function runs when it is called, and is not expanded in place. It may then call itself, and a
+  /// call must pass each input, with the stated dtype.
+  bool functions_are_called = false;
+  /// An attribute whose name starts so belongs to a runtime or a tool, and not to the op.
+  std::string_view private_prefix = "__";
+
+  /// Of a format in which edges name nodes.
+  static constexpr WiringRules of_named_nodes() {
+    return {.nodes_must_be_sorted = false,
+            .main_graph_needs_outputs = false,
+            .values_are_ports = true,
+            .subgraphs_see_outer_values = false,
+            .functions_are_called = true,
+            .private_prefix = "_"};
+  }
 };
 
 /// Where in a user's program an exporter says that a node came from. Each part may be missing.
@@ -69,21 +91,33 @@ class Dialect {
   [[nodiscard]] virtual OpLookup find_op(std::string_view domain, std::string_view op,
                                          std::int64_t version) const = 0;
   /// The version to read a domain at when the model imports none.
-  [[nodiscard]] virtual AssumedVersion assumed_version(const Model& model, std::string_view domain) const = 0;
+  [[nodiscard]] virtual AssumedVersion assumed_version(const Model& model, std::string_view domain) const;
   /// For a node with an attribute that its schema lacks: what became of it in other versions, or nothing.
   [[nodiscard]] virtual std::string attribute_history(const OpSchema& schema,
-                                                      std::string_view attribute) const = 0;
+                                                      std::string_view attribute) const;
   /// Whether an initializer that is also a graph input is only its default, and not a constant.
-  [[nodiscard]] virtual bool may_feed_initializers(const Model& model) const = 0;
+  [[nodiscard]] virtual bool may_feed_initializers(const Model& model) const;
   /// Whether the op does nothing but yield a tensor that is stored in it.
   [[nodiscard]] virtual bool is_literal(const Node& node) const = 0;
+  /// Asked only if values are ports.
+  [[nodiscard]] virtual NodeRole role_of(std::string_view op) const;
+  /// Whether the node is no waste though nothing reads it.
+  [[nodiscard]] virtual bool has_effect(const Node& node) const;
 
-  [[nodiscard]] virtual SourceOrigin origin_of(const Node& node) const = 0;
+  /// Of the default domain, for completion.
+  [[nodiscard]] virtual std::vector<std::string> op_names() const;
+  /// An op that a user declares for this format; nothing if it is declared as for any other. Throws
+  /// `ConfigError`.
+  [[nodiscard]] virtual std::optional<OpSchema> read_op(const Entry& table) const;
+
+  [[nodiscard]] virtual SourceOrigin origin_of(const Node& node) const;
   /// Of one run of the node: 0 for ops that do none, unknown where shapes are.
   [[nodiscard]] virtual Dim multiply_adds(const Analysis& analysis, NodeId node) const = 0;
 
   /// The checks that only this format has. Facts are known by then.
   virtual void check(const Analysis& analysis, std::vector<Diagnostic>& found) const = 0;
+  /// Comes after all checks, and may drop or soften what they found.
+  virtual void review(const Analysis& analysis, std::vector<Diagnostic>& found) const;
 };
 
 }  // namespace graphlens

@@ -29,6 +29,23 @@ bool waits_for_a_call(const OpContext& op) {
                              [](const Attribute& attribute) { return !attribute.reference.empty(); });
 }
 
+bool may_rest_on_shapes(Code code) {
+  return code != Code::type_mismatch && code != Code::subgraph_signature && code != Code::arity;
+}
+
+void run_own_verifier(OpContext& op) {
+  if (!op.schema().infer || waits_for_a_call(op)) return;
+  try {
+    op.schema().infer(op);
+  } catch (RuleFailure& failure) {
+    op.report(std::move(failure.finding));
+    for (Fact& output : op.outputs())
+      output = {.type = {.kind = output.type.kind, .dtype = output.type.dtype}};
+  }
+  for (Finding& finding : op.findings())
+    finding.rests_on_shapes = may_rest_on_shapes(finding.code) && finding.code != Code::missing_attribute;
+}
+
 void run_rule(OpContext& op, std::span<const Type* const> bound) {
   const std::size_t type_faults = op.findings().size();
   try {
@@ -38,10 +55,8 @@ void run_rule(OpContext& op, std::span<const Type* const> bound) {
     op.report(std::move(failure.finding));
     reset_outputs(op, bound);
   }
-  for (Finding& finding : std::span(op.findings()).subspan(type_faults)) {
-    finding.rests_on_shapes = finding.code != Code::type_mismatch &&
-                              finding.code != Code::subgraph_signature && finding.code != Code::arity;
-  }
+  for (Finding& finding : std::span(op.findings()).subspan(type_faults))
+    finding.rests_on_shapes = may_rest_on_shapes(finding.code);
   if (type_faults == 0) return;
 
   // The rule ran only for the shapes.
@@ -53,14 +68,8 @@ void run_rule(OpContext& op, std::span<const Type* const> bound) {
   }
 }
 
-}  // namespace
-
-bool has_error(std::span<const Finding> findings) {
-  return std::ranges::contains(findings, Severity::error, &Finding::severity);
-}
-
-Outcome evaluate(OpContext& op, const Dialect& dialect) {
-  verify_arity(op);
+void verify_and_run(OpContext& op, const Dialect& dialect) {
+  verify_arity(op, dialect);
   // With an input too many or too few, the others may stand at the wrong ports.
   const bool has_right_arity = op.findings().empty();
   verify_attributes(op, dialect);
@@ -69,7 +78,20 @@ Outcome evaluate(OpContext& op, const Dialect& dialect) {
       has_right_arity ? verify_input_types(op) : std::vector<const Type*>();
   reset_outputs(op, bound);
   if (is_well_formed && op.schema().infer && !waits_for_a_call(op)) run_rule(op, bound);
+}
 
+}  // namespace
+
+bool has_error(std::span<const Finding> findings) {
+  return std::ranges::contains(findings, Severity::error, &Finding::severity);
+}
+
+Outcome evaluate(OpContext& op, const Dialect& dialect) {
+  if (op.schema().verifies_itself) {
+    run_own_verifier(op);
+  } else {
+    verify_and_run(op, dialect);
+  }
   Outcome outcome{.findings = std::move(op.findings())};
   outcome.outputs.reserve(op.output_count());
   for (Fact& fact : op.outputs()) {

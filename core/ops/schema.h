@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,9 +33,12 @@ struct TypeSet {
 struct TypeParameter {
   std::string name;
   TypeSet allowed;
+  // For schemas that verify themselves.
+  /// Whether it stands for the types of a variadic port's values, one each.
+  bool is_list = false;
+  /// The parameters whose promoted type it is, by position.
+  std::vector<std::uint32_t> promotes;
 };
-
-enum class PortKind : std::uint8_t { required, optional, variadic };
 
 struct Port {
   std::string name;
@@ -46,6 +50,10 @@ struct Port {
   std::uint32_t least = 1;
   /// What a wrong type here is reported as.
   Code wrong_type = Code::type_mismatch;
+  /// For a variadic port: the attribute, an integer or a list, that says how many values it has.
+  std::string count_attribute;
+  /// The attribute that gives its dtype, or its dtypes.
+  std::string type_attribute;
 };
 
 struct AttributeSchema {
@@ -53,15 +61,19 @@ struct AttributeSchema {
   /// Of kind `undefined` if any type will do.
   AttributeType type;
   bool is_required = false;
+  // To show; either may be empty.
+  std::string default_value;
+  std::string allowed;
 };
 
 /// One version of one op, whatever the format.
 struct OpSchema {
   std::string domain;
   std::string name;
+  /// 0 in a format whose ops have no versions.
   std::int64_t since_version = 1;
   std::string doc;
-  /// Only the last port may be variadic.
+  /// Only the last port may be variadic, unless the schema verifies itself.
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::vector<AttributeSchema> attributes;
@@ -77,11 +89,34 @@ struct OpSchema {
   /// Sets the outputs' facts, and reports what the lists above cannot say. It runs only on a node that fits
   /// those lists. Outputs that share a type parameter with an input already have its dtype. May be empty.
   std::function<void(OpContext&)> infer;
+  /// Whether the lists above are only shown. `infer` then runs on any node, and finds every fault itself.
+  bool verifies_itself = false;
+  /// If the op is no more than a call: the attribute that names the function.
+  std::string callee_attribute;
+  /// The roles of its subgraphs, in a format that lists them by position.
+  std::vector<std::string> subgraphs;
+  /// Of an op that a user declared for one format: that dialect's name.
+  std::string format;
 
   /// Null past the last port.
   [[nodiscard]] const Port* input_port(std::size_t slot) const;
   [[nodiscard]] const Port* output_port(std::size_t slot) const;
   [[nodiscard]] const AttributeSchema* attribute(std::string_view wanted) const;
 };
+
+/// "Conv-11"; the name alone if ops have no versions.
+std::string label_of(const OpSchema& schema);
+
+struct PortSlot {
+  /// Null past the last port, and where the attributes do not say.
+  const Port* port = nullptr;
+  /// Among the values of a variadic port.
+  std::size_t position = 0;
+};
+
+/// The port of one of a node's `count` inputs or outputs. One variadic port may do without an attribute to
+/// count it: it takes what the others leave. If `count` is not given, it takes all the rest.
+PortSlot port_at(std::span<const Port> ports, std::span<const Attribute> attributes, std::size_t slot,
+                 std::optional<std::size_t> count = std::nullopt);
 
 }  // namespace graphlens

@@ -36,12 +36,11 @@ void verify_ports(OpContext& op, const std::vector<Port>& ports, std::size_t cou
     if (ports[slot].kind == PortKind::variadic) least = slot + ports[slot].least, most = unbounded;
   }
   if (count < least || count > most) {
-    op.report(
-        {.code = Code::arity,
-         .message = fmt::format("has {} {}{}, but {}-{} takes {}{}", count, side, count == 1 ? "" : "s",
-                                op.schema().name, op.version(), count_range(least, most), port_list(ports)),
-         .part = count > most ? part : Part::op,
-         .slot = count > most ? static_cast<std::uint32_t>(most) : 0});
+    op.report({.code = Code::arity,
+               .message = fmt::format("has {} {}{}, but {} takes {}{}", count, side, count == 1 ? "" : "s",
+                                      label_of(op.schema()), count_range(least, most), port_list(ports)),
+               .part = count > most ? part : Part::op,
+               .slot = count > most ? static_cast<std::uint32_t>(most) : 0});
     return;
   }
   for (std::uint32_t slot = 0; slot < std::min(count, ports.size()); ++slot) {
@@ -68,7 +67,7 @@ void report_unknown_attribute(OpContext& op, std::string_view name, const Dialec
   }
   Finding finding = op.attribute_finding(name, "");
   finding.message =
-      fmt::format("has attribute '{}', which {}-{} does not take{}", name, schema.name, op.version(), cause);
+      fmt::format("has attribute '{}', which {} does not take{}", name, label_of(schema), cause);
   op.report(std::move(finding));
 }
 
@@ -97,17 +96,21 @@ void report_disallowed_input(OpContext& op, std::size_t slot, const Port& port, 
       is_integer(type.dtype) && allowed.tensors.contains(DType::int64) ? DType::int64 : DType::float32;
   if (cure == DType::unknown && allowed.tensors.contains(usual)) cure = usual;
   op.report({.code = port.wrong_type,
-             .message = fmt::format("is given '{}', which is {}, as input {} ({}), but {}-{} takes {} there",
+             .message = fmt::format("is given '{}', which is {}, as input {} ({}), but {} takes {} there",
                                     op.node().inputs[slot], without_shapes(type), slot, port.name,
-                                    op.schema().name, op.version(), allowed_types(allowed)),
+                                    label_of(op.schema()), allowed_types(allowed)),
              .blames = {Blame::dtype(slot)},
              .cast_to = type.is_tensor() ? cure : DType::unknown});
 }
 
 }  // namespace
 
-void verify_arity(OpContext& op) {
+void verify_arity(OpContext& op, const Dialect& dialect) {
   verify_ports(op, op.schema().inputs, op.input_count(), Part::input);
+  // A file that names no outputs shows only those that are read.
+  if (dialect.wiring_rules().values_are_ports &&
+      op.output_count() <= std::max<std::size_t>(op.schema().outputs.size(), 1))
+    return;
   verify_ports(op, op.schema().outputs, op.output_count(), Part::output);
 }
 
@@ -125,8 +128,8 @@ void verify_attributes(OpContext& op, const Dialect& dialect) {
     if (!attribute.flaw.empty()) {
       report(attribute.flaw);
     } else if (expected == nullptr) {
-      // Two underscores mark an attribute as a runtime's own.
-      if (!takes_any && !name.starts_with("__")) report_unknown_attribute(op, name, dialect);
+      if (!takes_any && !name.starts_with(dialect.wiring_rules().private_prefix))
+        report_unknown_attribute(op, name, dialect);
     } else if (op.attribute(name) != &attribute) {
       report("is given twice");
     } else if (expected->type.kind != AttributeKind::undefined &&
@@ -196,8 +199,8 @@ void verify_output_types(OpContext& op) {
     const Type& type = op.output(slot).type;
     if (allowed.allows(type)) continue;
     op.report({.code = port->wrong_type,
-               .message = fmt::format("would produce {}, but {}-{} produces only {}", without_shapes(type),
-                                      schema.name, op.version(), allowed_types(allowed)),
+               .message = fmt::format("would produce {}, but {} produces only {}", without_shapes(type),
+                                      label_of(schema), allowed_types(allowed)),
                .part = Part::output,
                .slot = slot,
                .quirk = schema.inputs.empty() ? quirks::constant_dtype : std::string_view()});

@@ -10,6 +10,7 @@ namespace graphlens {
 class Dialect;
 class Writer;
 struct Pass;
+struct Type;
 
 /// What changing a model needs to know of its format. An implementation is stateless, and never destroyed.
 class Backend {
@@ -33,6 +34,15 @@ class Backend {
   virtual void make_identity(NodeDraft& draft) const = 0;
   virtual void make_literal(NodeDraft& draft, const Tensor& tensor) const = 0;
   virtual void make_cast(NodeDraft& draft, DType to) const = 0;
+  // Asked only if values are ports.
+  /// The input node at `position` among its graph's. If the draft is an input node already, only its shape
+  /// changes.
+  virtual void make_input(NodeDraft& /*draft*/, const Type& /*type*/, std::size_t /*position*/) const {}
+  /// The node whose inputs are the graph's results. False if the format has none.
+  virtual bool make_output(NodeDraft& /*draft*/) const { return false; }
+  /// Follows each of the above, for formats whose nodes state their types.
+  virtual void state_types(NodeDraft& /*draft*/, std::span<const Type> /*inputs*/,
+                           std::span<const Type> /*outputs*/) const {}
 
   /// Where it cannot, constants are literal nodes.
   [[nodiscard]] virtual bool holds_initializers(const GraphEntry& graph) const = 0;

@@ -37,6 +37,7 @@ struct GraphEdit {
   std::vector<NodeDraft*> last;
   /// Empty for the order of the file.
   std::vector<NodeId> order;
+  std::optional<std::vector<Name>> kept_nodes;
   /// Of a function's body.
   bool is_removed = false;
 };

@@ -109,7 +109,9 @@ class FixRound {
 
   bool apply(const edit::RenameNode& edit) {
     const Node& node = (*index_)[edit.node];
-    rewriter_->edit(edit.node).name = rewriter_->fresh_name((node.name.empty() ? node.op : node.name).text());
+    NodeDraft& draft = rewriter_->edit(edit.node);
+    draft.name = rewriter_->fresh_name((node.name.empty() ? node.op : node.name).text());
+    if (index_->values_are_ports()) draft.set_output_count(node.outputs.size());
     return true;
   }
 
@@ -122,12 +124,22 @@ class FixRound {
     Name& input = rewriter_->edit(edit.node).inputs.at(edit.slot);
     NodeDraft& cast = rewriter_->insert_before(edit.node, "cast", {input});
     rewriter_->backend().make_cast(cast, edit.to);
+    const Type& from = analysis_->type(index_->inputs(edit.node)[edit.slot]);
+    Type to = from;
+    to.dtype = edit.to;
+    rewriter_->backend().state_types(cast, {&from, 1}, {&to, 1});
     input = cast.output();
     return true;
   }
 
   bool apply(const edit::ImportOpset& edit) {
     rewriter_->import_opset(edit.graph, edit.domain.text(), edit.version);
+    return true;
+  }
+
+  bool apply(const edit::OrderInputs& edit) {
+    // A draft keeps the two kinds of input apart.
+    rewriter_->edit(edit.node);
     return true;
   }
 
@@ -138,7 +150,7 @@ class FixRound {
     for (const ValueId value : index_->values()) {
       const ValueEntry& entry = (*index_)[value];
       if (entry.declaration == nullptr || !entry.producer || is_restated_[value] ||
-          rewriter_->is_graph_output(value))
+          std::ranges::contains((*index_)[entry.graph].outputs, value))
         continue;
       const Type stated = type_of(entry.declaration->type);
       const Type& computed = rewriter_->type(value);
@@ -173,13 +185,18 @@ class FixRound {
     };
     std::vector<NodeId> kept;
     for (const NodeId node : index_->nodes()) {
-      if (is_removable_[node] && std::ranges::any_of(index_->outputs(node), is_read)) kept.push_back(node);
+      if (!is_removable_[node]) continue;
+      const bool is_awaited =
+          !std::ranges::all_of(index_->control_outputs(node), [&](NodeId waiting) { return goes(waiting); });
+      if (is_awaited || std::ranges::any_of(index_->outputs(node), is_read)) kept.push_back(node);
     }
     while (!kept.empty()) {
       const NodeId node = kept.back();
       kept.pop_back();
       if (!is_removable_[node]) continue;
       is_removable_[node] = false;
+      std::ranges::copy_if(index_->control_inputs(node), std::back_inserter(kept),
+                           [](NodeId awaited) { return static_cast<bool>(awaited); });
       for (const std::span<const ValueId> read : {index_->inputs(node), index_->captures(node)}) {
         for (const ValueId value : read) {
           if (value) is_wanted_[value] = true;

@@ -1,6 +1,7 @@
 #include "core/passes/layout.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/passes/renaming.h"
 
@@ -179,6 +180,18 @@ void Layout::sweep(const std::function<bool(NodeId)>& must_stay) {
   // The reads in a graph that went with its owner were not counted, so they must not be given back.
   for (Item& item : items_) item.is_swept = !is_reached_[item.graph];
 
+  // What a control edge names stays, even if the node that waits for it is then swept.
+  std::unordered_set<std::uint64_t> awaited;
+  for (const Item& item : items_) {
+    const std::span<const Name> names =
+        item.draft != nullptr ? item.draft->control_inputs : (*index_)[item.node].details->control_inputs;
+    for (const Name name : names) awaited.insert(key_of(item.graph, name));
+  }
+  const auto stays = [&](const Item& item) {
+    const Name name = item.draft != nullptr ? item.draft->name : (*index_)[item.node].name;
+    return awaited.contains(key_of(item.graph, name)) || (!item.is_inserted && must_stay(item.node));
+  };
+
   std::vector<ValueId> unread;
   for (const ValueId value : values_.ids()) {
     if (values_[value].is_sweepable && values_[value].reads == 0) unread.push_back(value);
@@ -198,7 +211,7 @@ void Layout::sweep(const std::function<bool(NodeId)>& must_stay) {
     }
     Item& item = items_[value.producer.index()];
     const std::vector<ValueId> outputs = outputs_of(item);
-    if (std::ranges::any_of(outputs, is_read) || (!item.is_inserted && must_stay(item.node))) continue;
+    if (std::ranges::any_of(outputs, is_read) || stays(item)) continue;
     for (const ValueId output : outputs) values_[output].exists = false;
     visit_reads(item, true, release);
   }

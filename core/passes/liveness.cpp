@@ -1,5 +1,7 @@
 #include "core/passes/liveness.h"
 
+#include "core/index/interface.h"
+
 namespace graphlens {
 
 Liveness::Liveness(const Rewriter& rewriter, std::span<const ValueId> wanted, std::span<const ValueId> given)
@@ -18,6 +20,12 @@ Liveness::Liveness(const Rewriter& rewriter, std::span<const ValueId> wanted, st
 
 void Liveness::keep_effects() {
   mark_effects(main_graph);
+  const Model& model = index_->model();
+  // What lists signatures and nodes to keep may also name functions, in parts that are only copied.
+  const bool are_named_outside = !model.signatures.empty() || !model.main.kept_nodes.empty();
+  for (const Function& function : model.functions) {
+    if (are_named_outside || function.is_detached_graph) mark(index_->body_of(function));
+  }
   spread();
   mark_quantization_parameters();
 }
@@ -37,13 +45,18 @@ void Liveness::mark(NodeId node) {
 void Liveness::mark(GraphId graph) {
   if (graphs_[graph]) return;
   graphs_[graph] = true;
-  for (const ValueId value : (*index_)[graph].outputs) mark(value);
+  for (const ValueId value : outputs_of(*index_, graph)) mark(value);
   mark_effects(graph);
 }
 
 void Liveness::mark_effects(GraphId graph) {
   for (const NodeId node : (*index_)[graph].nodes) {
-    if (rewriter_->backend().has_effect((*index_)[node])) mark(node);
+    const NodeRole role = index_->role(node);
+    // A node with no outputs can only be there to be run.
+    const bool is_entry =
+        index_->values_are_ports() &&
+        (role == NodeRole::input || role == NodeRole::output || index_->outputs(node).empty());
+    if (is_entry || rewriter_->is_kept(node) || rewriter_->backend().has_effect((*index_)[node])) mark(node);
   }
 }
 
@@ -52,9 +65,14 @@ void Liveness::spread() {
     const NodeId node = pending_.back();
     pending_.pop_back();
     for (const ValueId value : index_->inputs(node)) mark(value);
-    for (const NodeId awaited : index_->control_inputs(node)) mark(awaited);
+    for (const NodeId awaited : index_->control_inputs(node)) {
+      // What stands in for a node's first output takes its name, and is waited for in its place.
+      const bool is_replaced =
+          awaited && !index_->outputs(awaited).empty() && given_[index_->outputs(awaited)[0]];
+      if (!is_replaced) mark(awaited);
+    }
     for (const GraphId graph : index_->subgraphs(node)) mark(graph);
-    if (const Function* function = rewriter_->callee(node)) mark(index_->body_of(*function));
+    for (const Function* function : rewriter_->functions_of(node)) mark(index_->body_of(*function));
   }
 }
 

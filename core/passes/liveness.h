@@ -13,8 +13,13 @@ class Liveness {
   /// What produces `given` is not needed for their sake.
   Liveness(const Rewriter& rewriter, std::span<const ValueId> wanted, std::span<const ValueId> given = {});
 
-  /// Keeps, besides, the nodes of the main graph that have an effect.
+  /// Keeps, besides, the nodes of the main graph that have an effect, or that are known outside it.
   void keep_effects();
+
+  void keep(NodeId node) {
+    mark(node);
+    spread();
+  }
 
   [[nodiscard]] bool needs(NodeId node) const { return nodes_[node]; }
   [[nodiscard]] bool needs(ValueId value) const { return values_[value]; }

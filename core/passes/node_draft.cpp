@@ -1,6 +1,9 @@
 #include "core/passes/node_draft.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "core/ir/port_name.h"
 
 namespace graphlens {
 
@@ -58,6 +61,48 @@ NodeDraft& NodeDraft::set_graph(std::string_view attribute, const Graph& value) 
   return set_values<const Graph*>(attribute, {AttributeKind::graph}, {&graph, 1});
 }
 
+NodeDraft& NodeDraft::set_flag(std::string_view attribute, bool value) {
+  const std::int64_t number = value ? 1 : 0;
+  return set_values<std::int64_t>(attribute, {AttributeKind::boolean}, {&number, 1});
+}
+
+NodeDraft& NodeDraft::set_strings(std::string_view attribute, std::span<const std::string_view> values) {
+  std::vector<std::string_view> kept;
+  for (const std::string_view value : values) kept.push_back(store_->copy_text(value));
+  return set_values<std::string_view>(attribute, {AttributeKind::string, true}, kept);
+}
+
+NodeDraft& NodeDraft::set_dtype(std::string_view attribute, DType value) {
+  const std::int64_t number = std::to_underlying(value);
+  return set_values<std::int64_t>(attribute, {AttributeKind::dtype}, {&number, 1});
+}
+
+NodeDraft& NodeDraft::set_dtypes(std::string_view attribute, std::span<const DType> values) {
+  std::vector<std::int64_t> numbers;
+  for (const DType value : values) numbers.push_back(std::to_underlying(value));
+  return set_values<std::int64_t>(attribute, {AttributeKind::dtype, true}, numbers);
+}
+
+NodeDraft& NodeDraft::set_integer_lists(std::string_view attribute,
+                                        std::span<const std::vector<std::int64_t>> values) {
+  std::vector<std::span<const std::int64_t>> kept;
+  for (const std::vector<std::int64_t>& list : values) kept.push_back(store_->copy(list));
+  return set_values<std::span<const std::int64_t>>(attribute, {AttributeKind::integer_list, true}, kept);
+}
+
+NodeDraft& NodeDraft::set_shape(std::string_view attribute, const DeclaredType& value) {
+  const DeclaredType shape{.kind = TypeKind::tensor, .has_shape = value.has_shape, .dims = value.dims};
+  return set_values<DeclaredType>(attribute, {AttributeKind::shape}, {&shape, 1});
+}
+
+NodeDraft& NodeDraft::set_group(std::string_view attribute, const AttributeGroup& value) {
+  return set_values<AttributeGroup>(attribute, {AttributeKind::group}, {&value, 1});
+}
+
+NodeDraft& NodeDraft::set_description(std::string_view attribute, const Declaration& value) {
+  return set_values<Declaration>(attribute, {AttributeKind::description}, {&value, 1});
+}
+
 NodeDraft& NodeDraft::set(const Attribute& attribute) {
   const auto found = std::ranges::find(attributes, attribute.name, &Attribute::name);
   if (found == attributes.end()) {
@@ -73,6 +118,17 @@ NodeDraft& NodeDraft::erase(std::string_view attribute) {
   return *this;
 }
 
+NodeDraft& NodeDraft::set_output_count(std::size_t count) {
+  outputs.clear();
+  for (std::size_t port = 0; port < count; ++port) outputs.push_back(output_name(*store_, name, port));
+  return *this;
+}
+
+NodeDraft& NodeDraft::forget_encoding() {
+  encoded_ = {};
+  return *this;
+}
+
 NodeDraft& NodeDraft::from(const Node& origin) {
   origins.push_back(&origin);
   return *this;
@@ -81,15 +137,14 @@ NodeDraft& NodeDraft::from(const Node& origin) {
 const Node* NodeDraft::build() const {
   NodeDetails kept = details;
   kept.control_inputs = store_->copy(control_inputs);
-  const bool is_plain = kept.control_inputs.empty() && kept.overload.empty() && kept.doc.empty() &&
-                        kept.metadata.empty() && kept.input_ports.empty() && kept.output_ports.empty();
+  kept.input_after_control.reset();
   return store_->add(Node{.name = name,
                           .op = op,
                           .domain = domain,
                           .inputs = store_->copy(inputs),
                           .outputs = store_->copy(outputs),
                           .attributes = store_->copy(attributes),
-                          .details = is_plain ? &no_details : store_->add(kept),
+                          .details = kept.empty() ? &no_details : store_->add(kept),
                           .encoded = encoded_});
 }
 

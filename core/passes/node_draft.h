@@ -30,6 +30,10 @@ class NodeDraft {
   std::vector<const Node*> origins;
 
   [[nodiscard]] Name output() const { return outputs.front(); }
+  [[nodiscard]] Store& store() const { return *store_; }
+  [[nodiscard]] const Attribute* attribute(std::string_view wanted) const {
+    return find_attribute(attributes, wanted);
+  }
 
   NodeDraft& set_op(std::string_view new_op, std::string_view new_domain = {});
   NodeDraft& set_integer(std::string_view attribute, std::int64_t value);
@@ -40,8 +44,21 @@ class NodeDraft {
   NodeDraft& set_tensor(std::string_view attribute, const Tensor& value);
   /// A new graph, from `Store::add`, or a subgraph of the node that this draft replaces or stands beside.
   NodeDraft& set_graph(std::string_view attribute, const Graph& value);
+  NodeDraft& set_flag(std::string_view attribute, bool value);
+  NodeDraft& set_strings(std::string_view attribute, std::span<const std::string_view> values);
+  NodeDraft& set_dtype(std::string_view attribute, DType value);
+  NodeDraft& set_dtypes(std::string_view attribute, std::span<const DType> values);
+  NodeDraft& set_integer_lists(std::string_view attribute, std::span<const std::vector<std::int64_t>> values);
+  // What these values point to must lie in the store.
+  NodeDraft& set_shape(std::string_view attribute, const DeclaredType& value);
+  NodeDraft& set_group(std::string_view attribute, const AttributeGroup& value);
+  NodeDraft& set_description(std::string_view attribute, const Declaration& value);
   NodeDraft& set(const Attribute& attribute);
   NodeDraft& erase(std::string_view attribute);
+  /// Where values are ports: names that many outputs after the node.
+  NodeDraft& set_output_count(std::size_t count);
+  /// Drops the fields that only its frontend knows.
+  NodeDraft& forget_encoding();
   /// Adds to `origins`: a fusion names the nodes that it absorbs.
   NodeDraft& from(const Node& origin);
 

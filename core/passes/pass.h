@@ -10,6 +10,7 @@
 
 namespace graphlens {
 
+class Backend;
 class Rewriter;
 
 /// A `key=value` that a pass takes.
@@ -20,6 +21,8 @@ struct PassOption {
     /// `true` or `false`; the bare key means `true`.
     flag,
     text,
+    /// Of a file. Whoever runs the pass makes it absolute.
+    path,
   };
 
   std::string_view name;
@@ -61,6 +64,8 @@ struct Pass {
   bool is_lossy = false;
   /// Whether its keys are inputs' names, and its values their shapes.
   bool takes_input_shapes = false;
+  /// If its result is always of one format: that of the passes which may follow it.
+  const Backend& (*target)() = nullptr;
 };
 
 }  // namespace graphlens

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
+#include "core/ops/dialect.h"
 #include "core/passes/rewriter.h"
 
 namespace graphlens {
@@ -24,6 +26,11 @@ void require_sound_wiring(const Analysis& analysis) {
     const std::string_view fault = diagnostic.code == Code::cycle ? "a cycle" : "a value with two producers";
     throw Refusal(fmt::format("the model has {}: {}", fault, diagnostic.message), diagnostic.at.node);
   }
+  const Index& index = analysis.index();
+  if (!index.values_are_ports() || !index.has_ambiguous_outputs()) return;
+  const NodeId twin = index[index.redefinitions().front().second].producer;
+  throw Refusal(fmt::format("two nodes are named '{}'", index[index.redefinitions().front().second].name),
+                twin);
 }
 
 }  // namespace
@@ -38,9 +45,13 @@ Pipeline::Pipeline(const AnalysisPtr& original, const Backend& backend, const Ta
 
 std::size_t Pipeline::run(const PassCall& call) {
   const WorkingModel start = working_;
+  const Backend* const backend_at_start = backend_;
   const std::size_t reports = reported_.size();
   try {
     forget_skips(*call.pass);
+    if (!std::ranges::contains(passes_of(*backend_), call.pass->name, &Pass::name)) {
+      throw Refusal(fmt::format("it is no pass for {} models", backend_->dialect().name()));
+    }
     require_sound_wiring(*working_.structure());
     if (call.pass->run == nullptr) return run_steps(call);
     const std::size_t places = run_rounds(call);
@@ -51,7 +62,8 @@ std::size_t Pipeline::run(const PassCall& call) {
     skipped_.push_back(
         {call.pass, original_of(working_.structure()->index(), refusal.node), refusal.what(), true});
     working_ = start;
-    reported_.resize(std::min(reports, reported_.size()));
+    backend_ = backend_at_start;
+    if (call.pass->target == nullptr) reported_.resize(std::min(reports, reported_.size()));
     return 0;
   }
 }
@@ -85,11 +97,22 @@ std::size_t Pipeline::run_rounds(const PassCall& call) {
 bool Pipeline::run_round(const PassCall& call, std::size_t& places) {
   working_.task().throw_if_cancelled();
   Rewriter rewriter(working_, *backend_);
-  call.pass->run(rewriter, call.options);
+  try {
+    call.pass->run(rewriter, call.options);
+  } catch (const Refusal&) {
+    // The errors that a converter meets are why it refuses.
+    if (call.pass->target != nullptr) {
+      std::erase_if(rewriter.reported(),
+                    [](const Diagnostic& found) { return found.severity != Severity::error; });
+      keep(rewriter.index(), rewriter.reported());
+    }
+    throw;
+  }
   keep_reports(rewriter, *call.pass);
   ModelPtr changed = rewriter.finish(origins_);
   if (!changed) return false;
   places += rewriter.places();
+  backend_ = &rewriter.result_backend();
   working_.advance(std::move(changed));
   return true;
 }

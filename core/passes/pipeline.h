@@ -44,6 +44,8 @@ class Pipeline {
 
   /// Under the original's options; the original itself if nothing changed.
   const AnalysisPtr& result() { return working_.checked(); }
+  /// That of `result`.
+  [[nodiscard]] const Backend& backend() const { return *backend_; }
   [[nodiscard]] const Origins& origins() const { return origins_; }
   /// As of each pass's last run.
   [[nodiscard]] const std::vector<Skipped>& skipped() const { return skipped_; }

@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/ir/description.h"
+#include "core/ops/dialect.h"
 #include "core/passes/renaming.h"
 
 namespace graphlens {
@@ -17,8 +19,27 @@ bool has_same_lists(const Graph& a, const Graph& b) {
     return x.value == y.value && x.scale == y.scale && x.zero_point == y.zero_point;
   };
   return a.nodes == b.nodes && a.initializers == b.initializers && a.inputs == b.inputs &&
-         a.outputs == b.outputs && a.declarations == b.declarations &&
+         a.outputs == b.outputs && a.declarations == b.declarations && a.kept_nodes == b.kept_nodes &&
          std::ranges::equal(a.annotations, b.annotations, is_same);
+}
+
+bool has_same_shape(const DeclaredType& a, const DeclaredType& b) {
+  return type_of(a).shape == type_of(b).shape;
+}
+
+/// Gives the port the shape of `type`, and its dtype if both have one.
+void restate_port(Store& store, Declaration& port, const DeclaredType& type) {
+  if (port.description != nullptr && !has_same_shape(port.type, type)) {
+    TensorDescription description = *port.description;
+    // The origin's shape can be told from the new one only if it was the same.
+    description.origin.has_shape = type.has_shape && has_same_shape(description.origin, port.type);
+    description.origin.dims = description.origin.has_shape ? type.dims : std::span<const DeclaredDim>();
+    description.shape_range = description.origin_shape_range = {};
+    port.description = store.add(description);
+  }
+  port.type.has_shape = type.has_shape;
+  port.type.dims = type.dims;
+  if (port.type.dtype != DType::unknown && type.dtype != DType::unknown) port.type.dtype = type.dtype;
 }
 
 class Rebuilder {
@@ -30,7 +51,10 @@ class Rebuilder {
   std::optional<Graph> build_graph(GraphId id) {
     const Graph& old = *(*index_)[id].graph;
     const GraphEdit& edit = layout_->edits().graphs[id];
-    Graph graph{.name = old.name, .encoded = old.encoded};
+    Graph graph{.name = old.name,
+                .encoded = old.encoded,
+                .kept_nodes = edit.kept_nodes.value_or(old.kept_nodes),
+                .attributes = old.attributes};
     graph.inputs = build_ports(id, edit.inputs ? *edit.inputs : old.inputs);
     std::erase_if(graph.inputs,
                   [&](const Declaration* input) { return is_gone(layout_->find_own(id, input->name)); });
@@ -66,7 +90,8 @@ class Rebuilder {
   const Declaration* restated(ValueId value, const Declaration* declaration) {
     if (!value || layout_->is_new(value)) return declaration;
     const std::optional<DeclaredType>& type = layout_->edits().values[value].stated_type;
-    return type ? store_->add(Declaration{declaration->name, *type, declaration->encoded}) : declaration;
+    return type ? store_->add(Declaration{declaration->name, *type, declaration->encoded, declaration->alias})
+                : declaration;
   }
 
   Declarations build_ports(GraphId graph, Declarations ports) {
@@ -148,12 +173,43 @@ class Rebuilder {
            std::ranges::any_of(index_->outputs(id), is_renamed);
   }
 
+  /// Brings the types that the node's ports state up to date with those of its values. Returns whether any
+  /// changed.
+  template <class Values>
+  bool restate_ports(std::span<const Declaration>& stated, const Values& values, bool may_drop) {
+    std::vector<Declaration> ports;
+    for (std::size_t slot = 0; slot < std::min(stated.size(), values.size()); ++slot) {
+      if (!values[slot] || !layout_->edits().values.contains(values[slot]) ||
+          stated[slot].type.kind == TypeKind::unknown)
+        continue;
+      const ValueEdit& edit = layout_->edits().values[values[slot]];
+      if (!edit.stated_type && !(edit.drops_declaration && may_drop)) continue;
+      if (ports.empty()) ports.assign_range(stated);
+      if (edit.stated_type) {
+        restate_port(*store_, ports[slot], *edit.stated_type);
+      } else {
+        ports[slot].type = {};
+      }
+    }
+    if (!ports.empty()) stated = store_->copy(ports);
+    return !ports.empty();
+  }
+
+  bool restate_ports(NodeDetails& details, NodeId id) {
+    if (details.output_ports.empty() && details.input_ports.empty()) return false;
+    const bool may_drop = !index_->model().dialect->wiring_rules().stated_types_hold;
+    const bool has_new_inputs = restate_ports(details.input_ports, index_->inputs(id), /*may_drop=*/false);
+    return restate_ports(details.output_ports, index_->outputs(id), may_drop) || has_new_inputs;
+  }
+
   const Node* build_unedited(NodeId id) {
     const Node* node = &(*index_)[id];
-    const bool is_rewired = has_renamed_ports(id);
+    NodeDetails details = *node->details;
+    const bool is_rewired = restate_ports(details, id) || has_renamed_ports(id);
     if (!is_rewired && index_->subgraphs(id).empty()) return node;
 
     NodeDraft draft(*store_, *node);
+    draft.details = details;
     auto next = index_->subgraphs(id).begin();
     const bool has_new_graphs =
         replace_graphs(*store_, draft.attributes, [&](const Graph&) { return build_record(*next++); });
@@ -169,6 +225,7 @@ class Rebuilder {
 
   const Node* build_draft(const Layout::Item& item) {
     NodeDraft draft = *item.draft;
+    if (!item.is_inserted) restate_ports(draft.details, item.node);
     for (Name& name : draft.inputs) name = name_to_read(item.graph, name);
     for (Name& name : draft.outputs) {
       if (!name.empty()) name = layout_->name_of(layout_->find_own(item.graph, name));
@@ -224,6 +281,16 @@ Rebuilt rebuild(const Layout& layout, Model& fork, Origins& origins) {
     const GraphId body = index.body_of(old);
     fork.functions[i].body = layout.edits().graphs[body].is_removed ? nullptr : rebuilder.build_record(body);
     is_changed |= fork.functions[i].body != old.body;
+  }
+  for (ModelSignature& signature : fork.signatures) {
+    for (auto* entries : {&signature.inputs, &signature.outputs}) {
+      for (Declaration& entry : *entries) {
+        const ValueId value = index.value_of(entry);
+        if (!value) continue;
+        if (const auto& type = layout.edits().values[value].stated_type)
+          restate_port(fork.store, entry, *type);
+      }
+    }
   }
   std::erase_if(fork.functions, [](const Function& function) { return function.body == nullptr; });
   for (const Function& function : layout.edits().new_functions) fork.functions.push_back(function);

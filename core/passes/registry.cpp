@@ -130,9 +130,11 @@ PassCall call_of(const Pass& pass, const PassOptions& inherited) {
 std::vector<PassCall> parse_pipeline(const Backend& backend, std::string_view text,
                                      const std::vector<InputShape>& input_shapes) {
   std::vector<PassCall> calls;
+  const Backend* present = &backend;
   for (const std::string& written : split_calls(backend, text)) {
     const std::string_view name = head_of(written);
-    PassCall& call = calls.emplace_back(call_of(find_pass(backend, name), {.input_shapes = input_shapes}));
+    PassCall& call = calls.emplace_back(call_of(find_pass(*present, name), {.input_shapes = input_shapes}));
+    if (call.pass->target != nullptr) present = &call.pass->target();
     const std::string_view settings =
         std::string_view(written).substr(std::min(name.size() + 1, written.size()));
     if (call.pass->takes_input_shapes) {

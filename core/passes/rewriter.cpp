@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/config/entry.h"
+#include "core/index/interface.h"
 #include "core/index/order.h"
+#include "core/ir/port_name.h"
 #include "core/ops/dialect.h"
 #include "core/passes/layout.h"
 #include "core/passes/rebuild.h"
@@ -65,15 +68,25 @@ void Rewriter::mark_nodes() {
   for (const Use& use : index().unresolved_inputs()) node_marks_[use.node].has_error = true;
   for (const NodeId node : index().nodes()) {
     if (std::ranges::contains(guessed_domains, index()[node].domain)) node_marks_[node].has_error = true;
-    for (const NodeId awaited : index().control_inputs(node)) {
-      if (awaited) node_marks_[awaited].is_awaited = true;
+  }
+  for (const GraphId graph : index().graphs()) {
+    for (const NodeId node : index()[graph].kept_nodes) {
+      if (node) node_marks_[node].is_kept = true;
+    }
+  }
+  for (const ModelSignature& signature : model().signatures) {
+    for (const auto* entries : {&signature.inputs, &signature.outputs}) {
+      for (const Declaration& entry : *entries) {
+        const ValueId value = index().value_of(entry);
+        if (value && index()[value].producer) node_marks_[index()[value].producer].is_kept = true;
+      }
     }
   }
 }
 
 void Rewriter::mark_values() {
   for (const GraphId graph : index().graphs()) {
-    for (const ValueId value : index()[graph].outputs) {
+    for (const ValueId value : outputs_of(index(), graph)) {
       if (value) marks_[value].is_output = true;
     }
     for (const QuantizationAnnotation& annotation : index()[graph].graph->annotations) {
@@ -83,6 +96,11 @@ void Rewriter::mark_values() {
       marks_[value].annotation = static_cast<std::uint32_t>(annotations_.size());
     }
   }
+}
+
+const Entry* Rewriter::settings(std::string_view pass) const {
+  const Entry* all = analysis_->options().pass_settings.get();
+  return all != nullptr ? all->find(pass) : nullptr;
 }
 
 const Scopes& Rewriter::scopes() const {
@@ -152,14 +170,16 @@ bool Rewriter::is_edited(NodeId node) const {
 }
 
 bool Rewriter::has_control_edges(NodeId node) const {
-  return node_marks_[node].is_awaited || !index().control_inputs(node).empty();
+  return !index().control_outputs(node).empty() || !index().control_inputs(node).empty();
 }
 
 bool Rewriter::is_pure(NodeId node) {
   const Function* function = callee(node);
   const bool is_pure_itself = function != nullptr ? is_pure(index().body_of(*function))
                                                   : schema(node) != nullptr && schema(node)->is_pure;
-  return is_pure_itself &&
+  const auto has_pure_body = [&](const Function* named) { return is_pure(index().body_of(*named)); };
+  return is_pure_itself && index().role(node) == NodeRole::plain &&
+         (!index()[node].names_functions || std::ranges::all_of(functions_of(node), has_pure_body)) &&
          std::ranges::all_of(index().subgraphs(node), [&](GraphId graph) { return is_pure(graph); });
 }
 
@@ -176,6 +196,10 @@ bool Rewriter::is_pure(GraphId graph) {
 
 Name Rewriter::fresh_name(std::string_view hint) {
   if (hint.empty()) hint = "value";
+  if (index().values_are_ports() && split_port(hint).has_number) {
+    const PortName port = split_port(hint);
+    return fresh_name(fmt::format("{}_{}", port.node, port.port));
+  }
   // The store also has the names of earlier revisions, which must not sway the result.
   if (taken_.empty()) taken_ = names_in_use(index());
   const auto claim = [&](Name name) {
@@ -205,10 +229,17 @@ Name Rewriter::add_constant(GraphId graph, std::string_view hint, const Tensor& 
   } else {
     NodeDraft& literal = edits_.drafts.emplace_back(store());
     literal.outputs = {name};
-    backend_->make_literal(literal, tensor);
+    make_literal(literal, tensor);
     edits_.graphs.change(graph).literals.push_back(&literal);
   }
   return name;
+}
+
+void Rewriter::make_literal(NodeDraft& draft, const Tensor& tensor) {
+  if (index().values_are_ports()) draft.name = draft.output();
+  backend_->make_literal(draft, tensor);
+  const Type type = fact_of(tensor).type;
+  backend_->state_types(draft, {}, {&type, 1});
 }
 
 void Rewriter::add_initializer(GraphId graph, Name name, Tensor tensor) {
@@ -233,7 +264,8 @@ NodeDraft& Rewriter::replace(NodeId node, std::string_view op, std::vector<Name>
   NodeDraft& draft = edit(node).set_op(op);
   draft.inputs = std::move(inputs);
   draft.attributes.clear();
-  draft.details = {.doc = draft.details.doc, .metadata = draft.details.metadata};
+  draft.details = {
+      .doc = draft.details.doc, .metadata = draft.details.metadata, .device = draft.details.device};
   return draft;
 }
 
@@ -241,7 +273,7 @@ NodeDraft& Rewriter::new_draft(std::string_view stem, std::string_view op, std::
   NodeDraft& draft = edits_.drafts.emplace_back(store()).set_op(op);
   draft.name = fresh_name(stem.empty() ? std::string(op) : fmt::format("{}_{}", stem, op));
   draft.inputs = std::move(inputs);
-  draft.outputs = {fresh_name(fmt::format("{}_out", draft.name))};
+  draft.outputs = {index().values_are_ports() ? draft.name : fresh_name(fmt::format("{}_out", draft.name))};
   return draft;
 }
 
@@ -249,7 +281,8 @@ NodeDraft& Rewriter::new_draft_beside(NodeId node, std::string_view op, std::vec
   const Node& origin = index()[node];
   const Name stem = origin.name.empty() && !origin.outputs.empty() ? origin.outputs.front() : origin.name;
   NodeDraft& draft = new_draft(stem.text(), op, std::move(inputs)).from(origin);
-  draft.details = {.doc = origin.details->doc, .metadata = origin.details->metadata};
+  draft.details = {
+      .doc = origin.details->doc, .metadata = origin.details->metadata, .device = origin.details->device};
   return draft;
 }
 
@@ -302,6 +335,10 @@ std::expected<void, std::string> Rewriter::can_forward(ValueId from, ValueId to)
       return because("", old.name, "has quantization parameters of its own");
     }
   }
+  if (index().values_are_ports()) {
+    const bool is_known_outside = is_graph_output(from) || (old.producer && is_kept(old.producer));
+    if (is_known_outside) return because("", old.name, "is fetched or fed by its name");
+  }
   if (!is_graph_output(from)) return {};
   if (!old.producer || !target.producer || target.graph != old.graph || is_graph_output(to) ||
       edits_.nodes[target.producer].is_removed || scopes().is_name_reused(from)) {
@@ -334,6 +371,9 @@ void Rewriter::bypass(NodeId node, ValueId to) {
     NodeDraft& identity = replace(node, {}, {name_of(to)});
     identity.outputs.resize(1);
     backend_->make_identity(identity);
+    if (!index().values_are_ports()) return;
+    const Type& passed = checked().type(to);
+    backend_->state_types(identity, {&passed, 1}, {&passed, 1});
   }
 }
 
@@ -357,7 +397,7 @@ void Rewriter::set_constant(NodeId node, std::span<const Tensor> outputs) {
     NodeDraft& literal = edits_.drafts.emplace_back(store()).from(index()[node]);
     if (slot == 0) literal.name = index()[node].name;
     literal.outputs = {name_of(value)};
-    backend_->make_literal(literal, outputs[slot]);
+    make_literal(literal, outputs[slot]);
     edits_.nodes.change(node).after.push_back(&literal);
   }
 }
@@ -416,26 +456,58 @@ void Rewriter::import_opset(GraphId graph, std::string_view domain, std::int64_t
   for (OpsetImport& opset : opsets) {
     if (opset.domain != domain) continue;
     is_imported = true;
-    has_new_imports_ |= std::exchange(opset.version, version) != version;
+    has_new_header_ |= std::exchange(opset.version, version) != version;
   }
   if (is_imported) return;
   opsets.push_back({store().intern(domain), version});
-  has_new_imports_ = true;
+  has_new_header_ = true;
+}
+
+void Rewriter::declare_op(OpSchema schema) {
+  const auto is_same = [&](const auto& other) {
+    return other->domain == schema.domain && other->name == schema.name;
+  };
+  if (std::ranges::none_of(fork_.added_ops, is_same))
+    fork_.added_ops.push_back(std::make_shared<const OpSchema>(std::move(schema)));
+}
+
+void Rewriter::drop_signatures() {
+  has_new_header_ |= !fork_.signatures.empty();
+  fork_.signatures.clear();
+  edits_.graphs.change(main_graph).kept_nodes.emplace();
+  for (const NodeId node : index()[main_graph].nodes) node_marks_[node].is_kept = false;
+}
+
+Model& Rewriter::rebuild_as(const Backend& target) {
+  target_ = &target;
+  fork_.dialect = &target.dialect();
+  return fork_;
+}
+
+const Node* Rewriter::build(const NodeDraft& draft) {
+  return built_.emplace_back(draft.build(), draft.origins).first;
 }
 
 ModelPtr Rewriter::finish(Origins& origins) {
+  for (const auto& [node, sources] : built_) origins.record(*node, sources);
+  if (target_ != nullptr) {
+    places_ = std::max<std::size_t>(places_, 1);
+    return std::make_shared<const Model>(std::move(fork_));
+  }
   const bool has_edits = !edits_.nodes.empty() || !edits_.values.empty() || !edits_.graphs.empty() ||
                          !edits_.new_functions.empty();
-  if (!has_edits && !has_new_imports_) return nullptr;
+  if (!has_edits && !has_new_header_) return nullptr;
   task().throw_if_cancelled();
 
   const auto must_stay = [&](NodeId node) {
-    return node_marks_[node].is_awaited || backend_->has_effect(index()[node]);
+    const NodeRole role = index().role(node);
+    return is_kept(node) || role == NodeRole::input || role == NodeRole::output ||
+           backend_->has_effect(index()[node]);
   };
   Layout layout(index(), scopes(), edits_);
-  layout.sweep(must_stay);
+  if (sweeps_) layout.sweep(must_stay);
   const Rebuilt rebuilt = rebuild(layout, fork_, origins);
-  if (!rebuilt.is_changed && !has_new_imports_) return nullptr;
+  if (!rebuilt.is_changed && !has_new_header_) return nullptr;
   places_ = std::max<std::size_t>(places_, 1);
   backend_->update_header(model(), fork_, rebuilt.has_new_initializers);
   return std::make_shared<const Model>(std::move(fork_));

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "core/passes/backend.h"
@@ -62,6 +63,14 @@ class Rewriter {
   [[nodiscard]] const Function* callee(NodeId node) const { return analysis_->callee(node); }
   [[nodiscard]] std::int64_t opset_version(NodeId node) const { return analysis_->opset_version(node); }
   [[nodiscard]] const Task& task() const { return working_->task(); }
+  /// What the user's configuration holds for the pass of that name, or null.
+  [[nodiscard]] const Entry* settings(std::string_view pass) const;
+  /// See `Analysis::functions_of`.
+  [[nodiscard]] std::vector<const Function*> functions_of(NodeId node) const {
+    return analysis_->functions_of(node);
+  }
+  /// Under the request's options, and with what the model states: not for proving that a rewrite is right.
+  const Analysis& checked() { return *working_->checked(); }
   /// See `WorkingModel::proven`. The first call may cost an analysis, so match on ops and edges first.
   const Analysis& proven() { return *working_->proven(); }
   const Fact& fact(ValueId value) { return proven().fact(value); }
@@ -86,11 +95,14 @@ class Rewriter {
   /// The dense tensor that the value always is: an initializer that is no input's default, a literal, or what
   /// `set_constant` gave. Else null. Its data has not been read.
   const Tensor* constant(ValueId value);
+  /// See `outputs_of`.
   [[nodiscard]] bool is_graph_output(ValueId value) const { return marks_[value].is_output; }
   /// Whether it has been replaced, edited or removed in this round.
   [[nodiscard]] bool is_edited(NodeId node) const;
   /// Whether it waits for a node, or one waits for it.
   [[nodiscard]] bool has_control_edges(NodeId node) const;
+  /// Whether something outside its graph knows it by name, as a signature does.
+  [[nodiscard]] bool is_kept(NodeId node) const { return node_marks_[node].is_kept; }
   /// Whether equal inputs give equal outputs, its subgraphs and callees considered. An unknown op is not.
   bool is_pure(NodeId node);
 
@@ -113,7 +125,8 @@ class Rewriter {
   /// Another op in the node's place, with its name, outputs, control inputs and source, and no attributes.
   NodeDraft& replace(NodeId node, std::string_view op, std::vector<Name> inputs);
   // Each adds a node with a fresh name and one fresh output, after those already added at that place. Assign
-  // `outputs` to give it others, such as a name that `node` no longer produces.
+  // `outputs` to give it others, such as a name that `node` no longer produces. Where values are ports, use
+  // `set_output_count`, also after giving it another name.
   NodeDraft& insert_before(NodeId node, std::string_view op, std::vector<Name> inputs);
   NodeDraft& insert_after(NodeId node, std::string_view op, std::vector<Name> inputs);
   NodeDraft& prepend(GraphId graph, std::string_view op, std::vector<Name> inputs);
@@ -124,13 +137,15 @@ class Rewriter {
   void remove(NodeId node);
   /// `order` has each node of the graph once.
   void reorder(GraphId graph, std::vector<NodeId> order);
+  /// Sweeps nothing away in this round.
+  void keep_unread() { sweeps_ = false; }
 
   // Editing values.
 
   /// Why the readers of `from` cannot be given `to`, if they cannot. `to` must be computed before they run.
   std::expected<void, std::string> can_forward(ValueId from, ValueId to);
   /// Makes all readers of `from`, in subgraphs too, read `to`. If `from` is a graph's output, `to` takes its
-  /// name. Does nothing but say why if `can_forward` fails.
+  /// name, unless values are ports. Does nothing but say why if `can_forward` fails.
   std::expected<void, std::string> forward(ValueId from, ValueId to);
   /// Removes a node whose first output equals `to`, and whose others are not read. Where that output cannot
   /// be forwarded, or the node has control edges, an identity takes its place.
@@ -157,6 +172,18 @@ class Rewriter {
   void remove_function(const Function& function);
   /// Adds the import or changes its version, in the function that the graph lies in, or else in the model.
   void import_opset(GraphId graph, std::string_view domain, std::int64_t version);
+  /// Makes an op known in the result, unless one of its domain and name has been declared before.
+  void declare_op(OpSchema schema);
+  /// Drops the signatures and the main graph's kept nodes.
+  void drop_signatures();
+
+  // Rewriting the whole model, in the place of all the edits above.
+
+  /// The result, for the pass to fill. It starts as a fork, and is of the format of `target`.
+  Model& rebuild_as(const Backend& target);
+  /// The record of a node for that model; its origins are kept.
+  const Node* build(const NodeDraft& draft);
+  void count_places(std::size_t count) { places_ += count; }
 
   // Reporting.
 
@@ -171,6 +198,7 @@ class Rewriter {
   ModelPtr finish(Origins& origins);
   /// How many nodes, initializers and stated types the pass itself changed; what is swept does not count.
   [[nodiscard]] std::size_t places() const { return places_; }
+  [[nodiscard]] const Backend& result_backend() const { return target_ != nullptr ? *target_ : *backend_; }
   std::vector<Skip>& skipped() { return skipped_; }
   std::vector<Diagnostic>& reported() { return reported_; }
 
@@ -182,7 +210,7 @@ class Rewriter {
   };
   struct NodeMarks {
     bool has_error = false;
-    bool is_awaited = false;
+    bool is_kept = false;
   };
 
   void mark_nodes();
@@ -192,10 +220,14 @@ class Rewriter {
   NodeDraft& new_draft(std::string_view stem, std::string_view op, std::vector<Name> inputs);
   NodeDraft& new_draft_beside(NodeId node, std::string_view op, std::vector<Name> inputs);
   NodeEdit& change(NodeId node);
+  void make_literal(NodeDraft& draft, const Tensor& tensor);
   void add_initializer(GraphId graph, Name name, Tensor tensor);
 
   WorkingModel* working_;
   const Backend* backend_;
+  /// Set by `rebuild_as`.
+  const Backend* target_ = nullptr;
+  std::vector<std::pair<const Node*, std::vector<const Node*>>> built_;
   AnalysisPtr analysis_;
   Model fork_;
   Edits edits_;
@@ -213,7 +245,8 @@ class Rewriter {
   std::vector<Diagnostic> reported_;
   std::size_t purity_depth_ = 0;
   std::size_t places_ = 0;
-  bool has_new_imports_ = false;
+  bool has_new_header_ = false;
+  bool sweeps_ = true;
 };
 
 }  // namespace graphlens

@@ -81,7 +81,7 @@ class Fitting {
     for (const Kernel& kernel : kernels) {
       if (!kernel.opsets.contains(opset_)) continue;
       const auto limit = std::ranges::find(kernel.limits, subject, &DTypeLimit::subject);
-      for (unsigned i = 1; i < dtype_count; ++i) {
+      for (unsigned i = 1; i < common_dtype_count; ++i) {
         const auto dtype = static_cast<DType>(i);
         if (limit == kernel.limits.end() || limit->allowed.contains(dtype)) taken.insert(dtype);
       }

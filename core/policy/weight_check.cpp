@@ -91,7 +91,7 @@ class WeightCheck {
     Site site{.value = is_literal ? index_->outputs(id)[0] : ValueId(), .node = id};
     for (const Attribute& attribute : node.attributes) {
       for (const Tensor* tensor : attribute.tensors()) scan(*tensor, site);
-      if (is_literal) scan(attribute.reals(), site);
+      if (is_literal && !index_->values_are_ports()) scan(attribute.reals(), site);
       ++site.attribute;
     }
   }
@@ -105,10 +105,10 @@ class WeightCheck {
 
   void scan(const Tensor& tensor, const Site& site) {
     const Tensor* stored = tensor.sparse != nullptr ? tensor.sparse->values : &tensor;
-    if (stored == nullptr || !can_be_extreme(stored->dtype)) return;
+    if (stored == nullptr || stored->place == DataPlace::absent || !can_be_extreme(stored->dtype)) return;
     Extremes found;
     try {
-      stream_weights(analysis_->model(), *stored, [&](std::string_view piece) {
+      stream_stored_weights(analysis_->model(), *stored, [&](std::string_view piece) {
         task_->throw_if_cancelled();
         found.scan(piece, stored->dtype);
       });

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <ranges>
 
+#include "core/text/literals.h"
+
 namespace graphlens {
 namespace {
 
@@ -23,6 +25,12 @@ bool spells(std::string_view text, Number number) {
 }
 
 bool spells(std::string_view text, std::string_view string) { return trimmed(text, "\"") == string; }
+
+std::string squeezed(std::string_view text) {
+  std::string kept(trimmed(text, "[] "));
+  std::erase(kept, ' ');
+  return kept;
+}
 
 class AttributeCondition {
  public:
@@ -43,6 +51,11 @@ class AttributeCondition {
       case AttributeKind::string:
         return lists(attribute->strings()) ||
                std::ranges::equal(attribute->strings(), std::span(&*value_, 1));
+      case AttributeKind::boolean:
+      case AttributeKind::dtype:
+      case AttributeKind::shape:
+      case AttributeKind::function:
+      case AttributeKind::integer_list: return squeezed(spell_value(*attribute)) == squeezed(*value_);
       default: return false;
     }
   }

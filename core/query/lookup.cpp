@@ -1,6 +1,7 @@
 #include "core/query/lookup.h"
 
 #include "core/index/labels.h"
+#include "core/ir/port_name.h"
 
 namespace graphlens {
 
@@ -8,7 +9,11 @@ Entity find_entity(const Index& index, std::string_view name) {
   if (name.empty()) return {};
   if (const NodeId node = name.contains('#') ? node_with_id(index, name) : NodeId()) return {node};
   if (const NodeId node = index.find_node(name)) return {node};
-  const ValueId value = index.find_value(name);
+  ValueId value = index.find_value(name);
+  if (const PortName port = split_port(name);
+      !value && index.values_are_ports() && port.has_number && port.port == 0) {
+    value = index.find_value(port.node);
+  }
   return {value ? index[value].producer : NodeId(), value};
 }
 

@@ -29,12 +29,15 @@ class Counter {
 
  private:
   MultiplyAdds count(NodeId node, std::size_t depth) {
-    const bool bodies_do_some = std::ranges::any_of(index_.subgraphs(node), [&](GraphId graph) {
+    const auto does_some = [&](GraphId graph) {
       const MultiplyAdds body = count(graph, depth + 1);
       return !body.total.is(0) || !body.is_complete();
-    });
-    if (bodies_do_some) return {.control_flow = 1};
-    if (const Function* callee = analysis_.callee(node)) return count(index_.body_of(*callee), depth + 1);
+    };
+    if (std::ranges::any_of(index_.subgraphs(node), does_some)) return {.control_flow = 1};
+    if (const Function* callee = analysis_.called_once(node))
+      return count(index_.body_of(*callee), depth + 1);
+    const auto body_does_some = [&](const Function* named) { return does_some(index_.body_of(*named)); };
+    if (std::ranges::any_of(analysis_.functions_of(node), body_does_some)) return {.control_flow = 1};
     if (analysis_.schema(node) == nullptr) return {.unknown_ops = 1};
     return {.total = analysis_.model().dialect->multiply_adds(analysis_, node)};
   }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/analysis/analysis.h"
+#include "core/ops/dialect.h"
+
 namespace graphlens {
 namespace {
 
@@ -14,8 +17,8 @@ void add_capped(std::uint64_t& sum, std::uint64_t term) {
 void count_ops(const Index& index, ModelSummary& summary) {
   std::map<std::string_view, std::size_t> ops;
   for (const GraphId graph : index.graphs()) {
-    if (index[graph].function != nullptr) continue;
-    if (index[graph].parent) ++summary.subgraphs;
+    if (index[graph].function != nullptr && !index[graph].function->is_detached_graph) continue;
+    if (graph != main_graph) ++summary.subgraphs;
     summary.nodes += index[graph].nodes.size();
     for (const NodeId node : index[graph].nodes) ++ops[index[node].op.text()];
   }
@@ -43,6 +46,23 @@ ModelSummary summarise_model(const Index& index, std::size_t largest_count) {
   count_ops(index, summary);
   count_weights(index, largest_count, summary);
   return summary;
+}
+
+void count_unstored_weights(const Analysis& analysis, ModelSummary& summary) {
+  const Index& index = analysis.index();
+  if (!index.values_are_ports()) return;
+  for (const NodeId node : index.nodes()) {
+    if (index.outputs(node).empty()) continue;
+    const ValueId value = index.outputs(node)[0];
+    const bool is_left_out = index.model().dialect->is_literal(index[node]) && !Weight::of(index, value);
+    if (index.role(node) != NodeRole::variable && !is_left_out) continue;
+    const Type& type = analysis.type(value).element ? *analysis.type(value).element : analysis.type(value);
+    const auto dims = type.shape && type.dtype != DType::resource ? numbers_of(*type.shape) : std::nullopt;
+    if (!dims) continue;
+    ++summary.weights;
+    add_capped(summary.parameters, static_cast<std::uint64_t>(element_count(*dims).value_or(0)));
+    add_capped(summary.weight_bytes, raw_size({.dims = *dims, .dtype = type.dtype}).value_or(0));
+  }
 }
 
 }  // namespace graphlens

@@ -11,6 +11,8 @@
 
 namespace graphlens {
 
+class Analysis;
+
 struct ModelSummary {
   /// In the main graph and its subgraphs, as are `ops` and `subgraphs`; functions' bodies are left out.
   std::size_t nodes = 0;
@@ -26,5 +28,7 @@ struct ModelSummary {
 };
 
 ModelSummary summarise_model(const Index& index, std::size_t largest_count);
+/// Adds the weights of which only the type is known: variables, and literals that the file leaves out.
+void count_unstored_weights(const Analysis& analysis, ModelSummary& summary);
 
 }  // namespace graphlens

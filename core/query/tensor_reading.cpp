@@ -40,12 +40,16 @@ void for_each_piece(const Model& model, const Tensor& tensor, const Task& task,
   const std::uint64_t total = count_of(tensor);
   if (tensor.dtype == DType::unknown) throw_broken(tensor, "its dtype is not known");
   if (tensor.dtype == DType::string) {
-    if (tensor.strings.size() != total) throw_broken(tensor, "its size does not match its shape");
-    visit({tensor, {}, 0, total});
+    const std::size_t stored = tensor.strings.size();
+    if (stored > total || (stored < total && !tensor.repeats_last))
+      throw_broken(tensor, "its size does not match its shape");
+    visit({tensor, {}, 0, stored});
     return;
   }
+  if (!has_readable_elements(tensor.dtype))
+    throw_broken(tensor, fmt::format("elements of {} are not decoded", tensor.dtype));
   std::uint64_t done = 0;
-  stream_weights(model, tensor, [&](std::string_view raw) {
+  stream_stored_weights(model, tensor, [&](std::string_view raw) {
     // The last byte of packed elements may hold padding.
     const std::uint64_t count = std::min<std::uint64_t>(raw.size() * 8 / bits_of(tensor.dtype), total - done);
     visit({tensor, raw, done, count});
@@ -64,8 +68,12 @@ class Accumulator {
     for (std::uint64_t i = 0; i < piece.count; ++i) add(number_at(piece.raw, i), 1);
   }
 
+  /// The latest number again, or else zero.
+  void repeat(std::uint64_t times) { add(latest_, times); }
+
   void add(long double number, std::uint64_t times) {
     if (times == 0) return;
+    latest_ = number;
     if (!std::isfinite(number)) {
       (std::isnan(number) ? statistics_.nans : statistics_.infinities) += times;
       return;
@@ -93,10 +101,12 @@ class Accumulator {
   }
 
  private:
-  [[nodiscard]] bool is_whole() const { return is_integer(dtype_) || dtype_ == DType::boolean; }
+  [[nodiscard]] bool is_whole() const {
+    return is_integer(storage_of(dtype_)) || dtype_ == DType::boolean || dtype_ == DType::uint1;
+  }
 
   [[nodiscard]] long double number_at(std::string_view raw, std::size_t index) const {
-    if (is_float(dtype_)) return real_at(raw, dtype_, index);
+    if (!is_whole() && !is_complex(dtype_)) return real_at(raw, dtype_, index);
     if (dtype_ == DType::uint64) return static_cast<std::uint64_t>(integer_at(raw, dtype_, index));
     if (is_whole()) return integer_at(raw, dtype_, index);
     return std::abs(std::get<std::complex<double>>(element_at(raw, dtype_, index)));
@@ -113,6 +123,7 @@ class Accumulator {
   std::uint64_t finite_ = 0;
   /// Sums are taken around the first number, so that a large mean does not swamp a small spread.
   long double origin_ = 0;
+  long double latest_ = 0;
   long double sum_ = 0;
   long double squares_ = 0;
   long double min_ = 0;
@@ -124,15 +135,26 @@ struct Window {
   std::uint64_t end;
 };
 
+Element zero_of(DType dtype) {
+  if (dtype == DType::string) return std::string();
+  return element_at(std::string(sizeof(std::complex<double>), '\0'), dtype, 0);
+}
+
 TensorReading read_dense(const Model& model, const Tensor& tensor, Window window, const Task& task) {
   TensorReading reading;
   Accumulator accumulator(tensor.dtype);
+  std::uint64_t stored = 0;
+  std::optional<Element> last;
   for_each_piece(model, tensor, task, [&](const Piece& piece) {
     accumulator.add(piece);
+    stored += piece.count;
+    if (piece.count > 0) last = piece.at(stored - 1);
     const std::uint64_t end = std::min(window.end, piece.first + piece.count);
     for (std::uint64_t i = std::max(window.begin, piece.first); i < end; ++i)
       reading.values.push_back(piece.at(i));
   });
+  accumulator.repeat(count_of(tensor) - stored);
+  reading.values.resize(window.end - window.begin, last.value_or(zero_of(tensor.dtype)));
   reading.statistics = accumulator.finish();
   return reading;
 }
@@ -163,11 +185,6 @@ std::map<std::uint64_t, std::uint64_t> places_in(const Model& model, const Tenso
     }
   });
   return places;
-}
-
-Element zero_of(DType dtype) {
-  if (dtype == DType::string) return std::string();
-  return element_at(std::string(sizeof(std::complex<double>), '\0'), dtype, 0);
 }
 
 TensorReading read_sparse(const Model& model, const Tensor& tensor, Window window, const Task& task) {

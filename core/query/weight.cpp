@@ -30,6 +30,7 @@ std::optional<Weight> Weight::of(const Index& index, ValueId value) {
   for (const Attribute& attribute : attributes) {
     if (!attribute.tensors().empty()) return Weight(value, attribute.tensors().front(), nullptr, 0);
   }
+  if (index.values_are_ports()) return std::nullopt;
   for (const Attribute& attribute : attributes) {
     const std::size_t length =
         attribute.integers().size() + attribute.reals().size() + attribute.strings().size();

@@ -60,10 +60,14 @@ class Suggester {
     return *analysis_->options().custom_ops;
   }
 
+  [[nodiscard]] bool is_for_this_format(const OpSchema& custom) const {
+    return custom.format.empty() || custom.format == syntax_.dialect().name();
+  }
+
   /// Null unless the op can be used here.
   [[nodiscard]] const OpSchema* schema_of(std::string_view domain, std::string_view op) const {
     for (const OpSchema& custom : custom_ops()) {
-      if (custom.domain == domain && custom.name == op) return &custom;
+      if (custom.domain == domain && custom.name == op && is_for_this_format(custom)) return &custom;
     }
     const auto import =
         std::ranges::find_if(opsets(), [&](const auto& opset) { return opset.domain == domain; });
@@ -80,10 +84,12 @@ class Suggester {
 
   void add_ops() {
     for (const Function& function : functions()) {
+      if (function.is_detached_graph) continue;
       add_op(function.domain.text(), function.name.text(), signature_of(function), nullptr);
     }
-    for (const OpSchema& custom : custom_ops())
-      add_op(custom.domain, custom.name, signature_of(custom), &custom);
+    for (const OpSchema& custom : custom_ops()) {
+      if (is_for_this_format(custom)) add_op(custom.domain, custom.name, signature_of(custom), &custom);
+    }
     std::set<std::string> domains{cursor_.domain.value_or("")};
     for (const OpsetImport& opset : opsets()) domains.emplace(opset.domain.text());
     for (const std::string& domain : domains) {
@@ -134,10 +140,12 @@ class Suggester {
         const ValueEntry& entry = index[values[at]];
         if (entry.name.empty() || (reader && entry.producer == reader) || !is_ready(entry.producer)) continue;
         if (!is_wanted(entry.name.text())) continue;
-        found_.push_back({std::string(entry.name.text()), syntax_.spell_name(entry.name.text()),
+        found_.push_back({std::string(entry.name.text()),
+                          syntax_.spell_name(syntax_.spell_read(entry.name.text())),
                           spell_type(analysis_->type(values[at]))});
         if (found_.size() == most_suggestions) return;
       }
+      if (!syntax_.dialect().wiring_rules().subgraphs_see_outer_values) return;
     }
   }
 

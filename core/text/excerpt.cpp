@@ -46,6 +46,7 @@ std::optional<TextRange> range_of_part(const NodeRanges& ranges, const Anchor& a
     case Part::input: return known(ranges.inputs, anchor.slot);
     case Part::output: return known(ranges.outputs, anchor.slot);
     case Part::attribute: return known(ranges.attributes, anchor.slot);
+    case Part::control_input: return known(ranges.control_inputs, anchor.slot);
     default: return std::nullopt;
   }
 }

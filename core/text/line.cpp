@@ -84,7 +84,7 @@ class LineWriter {
   }
 
   void write_graph(const GraphEntry& entry) {
-    if (!entry.parent && entry.function != nullptr) {
+    if (!entry.parent && entry.function != nullptr && !entry.function->is_detached_graph) {
       write_function(*entry.function);
       return;
     }
@@ -144,8 +144,9 @@ class LineWriter {
 
     const auto before = node.details->control_inputs;
     if (!before.empty()) text_ += " after ";
-    write_list(before.size(), [&](std::uint32_t slot) { text_ += spell_name(before[slot].text()); });
-    if (node.name.empty()) return;
+    write_list(before.size(),
+               [&](std::uint32_t slot) { write_value(at(Part::control_input, slot, before[slot])); });
+    if (node.name.empty() || (index_.values_are_ports() && !node.outputs.empty())) return;
     text_ += "  # ";
     write_marked(at(Part::node), spell_name(node.name.text()));
   }

@@ -74,6 +74,9 @@ class Listing final : public ModelText {
       add({.part = Part::initializer, .graph = entry.graph, .value = entry.name});
     }
     for (const Use& use : index_.uses(value)) add(at_node(index_, use.node));
+    if (entry.producer) {
+      for (const NodeId waiting : index_.control_outputs(entry.producer)) add(at_node(index_, waiting));
+    }
     for (const GraphId graph : index_.graphs()) {
       for (std::uint32_t slot = 0; slot < index_[graph].outputs.size(); ++slot) {
         if (index_[graph].outputs[slot] == value)

@@ -23,7 +23,11 @@ Element element_at(std::string_view raw, DType dtype, std::size_t index);
 std::string spell_name(std::string_view name);
 /// "Conv", "com.microsoft::Gelu", "local::Block:overload"
 std::string spell_op(Name domain, Name op, Name overload);
+/// With its layout, if it has one.
 std::string spell_type(const Type& type);
+/// Its type, and the ranges and origin that add to that: "float16[1, 1, 8, 8, 16] NC1HWC0 from float32[1, 3,
+/// 8, 8] NCHW".
+std::string spell_port(const Declaration& port);
 /// The tensor's own dtype and dims, right or wrong: "float32[8, 8]".
 std::string spell_type(const Tensor& tensor);
 /// Its type and, if it is tiny and in memory, its elements: "int64[2] {0, -1}".

@@ -29,6 +29,10 @@ ValueId Resolver::value_at(const Anchor& at) const {
   switch (at.part) {
     case Part::input: return index_->inputs(at.node)[at.slot];
     case Part::output: return index_->outputs(at.node)[at.slot];
+    case Part::control_input: {
+      const NodeId awaited = index_->control_inputs(at.node)[at.slot];
+      return awaited && !index_->outputs(awaited).empty() ? index_->outputs(awaited)[0] : ValueId();
+    }
     case Part::graph_input: return graph.inputs[at.slot];
     case Part::graph_output: return graph.outputs[at.slot];
     case Part::initializer: {

@@ -70,7 +70,8 @@ class SourceEditor {
 
   Replacements operator()(const edit::RenameNode& edit) const {
     const Line line = line_of(index_, edit.node);
-    const TextRange name = details(line.graph).nodes.at(line.position).name;
+    if (line.position >= details(line.graph).nodes.size()) return {};
+    const TextRange name = details(line.graph).nodes[line.position].name;
     if (!is_known(name)) return {};
     return {{name, syntax_.spell_name(fresh_name(index_[edit.node].name.text()))}};
   }
@@ -84,7 +85,11 @@ class SourceEditor {
   }
 
   Replacements operator()(const edit::SetInput& edit) const {
-    return {read_instead(edit.node, edit.slot, edit.value.text())};
+    if (!index_.values_are_ports()) return {read_instead(edit.node, edit.slot, edit.value.text())};
+    // A function's body has its own way to name a node's output.
+    const Function* function = index_[index_.graph_of(edit.node)].function;
+    if (function != nullptr && !function->is_detached_graph) return {};
+    return {read_instead(edit.node, edit.slot, syntax_.spell_read(edit.value.text()))};
   }
 
   Replacements operator()(const edit::CastInput& edit) const {
@@ -93,6 +98,7 @@ class SourceEditor {
     const TextRange node = whole(edit.node);
     const std::string_view indent = file_.before(node.begin);
     std::string cast = syntax_.spell_cast(input, output, edit.to, file_.slice(node));
+    if (cast.empty()) return {};
     cast += is_blank(indent) ? fmt::format("{}{}", file_.line_break(), indent) : " ";
     return {{{node.begin, node.begin}, std::move(cast)}, read_instead(edit.node, edit.slot, output)};
   }
@@ -106,6 +112,20 @@ class SourceEditor {
     if (const std::size_t at = text.find('\n'); at != std::string::npos)
       text.replace(at, 1, file_.line_break());
     return {{{place.at, place.at}, std::move(text)}};
+  }
+
+  Replacements operator()(const edit::OrderInputs& edit) const {
+    const Line line = line_of(index_, edit.node);
+    const NodeRanges& ranges = outline_.graphs[line.graph.index()].nodes.at(line.position);
+    std::vector<TextRange> wanted = ranges.inputs;
+    wanted.append_range(ranges.control_inputs);
+    std::vector<TextRange> places = wanted;
+    std::ranges::sort(places, {}, &TextRange::begin);
+    Replacements moves;
+    for (std::size_t at = 0; at < places.size(); ++at) {
+      if (places[at] != wanted[at]) moves.push_back({places[at], std::string(file_.slice(wanted[at]))});
+    }
+    return moves;
   }
 
  private:
@@ -129,7 +149,7 @@ class SourceEditor {
   }
 
   [[nodiscard]] Replacements restate(GraphId graph, std::size_t slot) const {
-    const ModelPtr model = edited_();
+    const ModelPtr model = index_.values_are_ports() ? nullptr : edited_();
     if (!model) return {};
     const DeclaredType& type = Index(*model)[graph].graph->outputs.at(slot)->type;
     if (type.kind != TypeKind::tensor || type.dtype == DType::unknown || !type.has_shape) return {};

@@ -19,7 +19,8 @@ class MentionCollector {
       : index_(index), outline_(outline), resolver_(index) {}
 
   std::vector<Mention> collect() && {
-    for (std::size_t id = 0; id < std::min(index_.graphs().size(), outline_.graphs.size()); ++id) {
+    for (std::size_t id = 0;
+         id < std::min({index_.graphs().size(), outline_.graphs.size(), outline_.details.size()}); ++id) {
       add_graph(GraphId(id));
     }
     const auto begin = [](const Mention& mention) { return mention.range.begin; };
@@ -51,7 +52,8 @@ class MentionCollector {
     add_list(id, Part::graph_output, entry.graph->outputs, ranges.outputs);
     add_list(id, Part::initializer, entry.graph->initializers, ranges.initializers);
     for (std::size_t at = 0; at < std::min(entry.nodes.size(), ranges.nodes.size()); ++at) {
-      add_node(entry.nodes[at], ranges.nodes[at], details.nodes[at]);
+      add_node(entry.nodes[at], ranges.nodes[at],
+               at < details.nodes.size() ? details.nodes[at] : NodeOutline());
     }
     for (const Remark& remark : details.remarks) {
       const Name name = index_.model().store.find(remark.value);
@@ -66,7 +68,10 @@ class MentionCollector {
       for (std::size_t slot = 0; slot < count; ++slot)
         add(at_node(index_, id, part, slot), range_at(slots, slot));
     };
-    add(at_node(index_, id), details.name);
+    // Where values are ports, a node's name is that of its outputs.
+    if (!index_.values_are_ports() || index_[id].outputs.empty() || ranges.outputs.empty())
+      add(at_node(index_, id), details.name);
+    add_slots(Part::control_input, index_.control_inputs(id).size(), ranges.control_inputs);
     add(at_node(index_, id, Part::op), ranges.op);
     add_slots(Part::input, index_[id].inputs.size(), ranges.inputs);
     add_slots(Part::output, index_[id].outputs.size(), ranges.outputs);
@@ -125,7 +130,8 @@ class SourceText final : public ModelText {
   }
 
   [[nodiscard]] Anchor scope_at(TextPosition position) const override {
-    GraphId innermost;
+    // A main graph need not be delimited.
+    GraphId innermost = index_.values_are_ports() ? main_graph : GraphId();
     for (const GraphId graph : index_.graphs()) {
       if (touches(extent_of({LineKind::graph, graph}), position)) innermost = graph;
     }
@@ -145,7 +151,14 @@ class SourceText final : public ModelText {
 
   [[nodiscard]] std::vector<Mention> mentions_of(ValueId value) const override {
     const auto names_it = [&](const Mention& mention) { return mention.value == value; };
-    return {std::from_range, std::views::filter(mentions(), names_it)};
+    std::vector<Mention> found(std::from_range, std::views::filter(mentions(), names_it));
+    // A later port is defined where the first is.
+    if (index_.values_are_ports() && index_[value].producer &&
+        std::ranges::none_of(found, &Mention::defines_value)) {
+      found.push_back({at_value(index_, value), value, range_of(at_value(index_, value))});
+      std::ranges::sort(found, {}, [](const Mention& mention) { return mention.range.begin; });
+    }
+    return found;
   }
 
  private:

@@ -40,7 +40,7 @@ class TextSyntax {
   /// The model must have been read from this form.
   [[nodiscard]] virtual const Outline& outline_of(const Model& model) const = 0;
   /// Of all versions.
-  [[nodiscard]] virtual std::vector<std::string> op_names(std::string_view domain) const = 0;
+  [[nodiscard]] virtual std::vector<std::string> op_names(std::string_view domain) const;
 
   /// The text need not parse.
   [[nodiscard]] virtual Cursor cursor_at(const TextFile& file, TextPosition position) const = 0;
@@ -49,14 +49,22 @@ class TextSyntax {
   [[nodiscard]] virtual bool is_comment(std::string_view text) const = 0;
 
   [[nodiscard]] virtual std::string spell_name(std::string_view name) const = 0;
+  /// The name by which an input reads the value, before it is spelled.
+  [[nodiscard]] virtual std::string spell_read(std::string_view value) const { return std::string(value); }
   [[nodiscard]] virtual std::string spell_op(std::string_view domain, std::string_view op) const = 0;
   [[nodiscard]] virtual std::string spell_attribute(std::string_view name) const = 0;
-  [[nodiscard]] virtual std::string spell_opset(std::string_view domain, std::int64_t version) const = 0;
+
+  // Each is empty if the form cannot say it in so few words; the fixes that need it are then not offered.
+  [[nodiscard]] virtual std::string spell_opset(std::string_view /*domain*/, std::int64_t /*version*/) const {
+    return {};
+  }
   /// Of a dense tensor with a known dtype and rank.
-  [[nodiscard]] virtual std::string spell_type(const DeclaredType& type) const = 0;
+  [[nodiscard]] virtual std::string spell_type(const DeclaredType& /*type*/) const { return {}; }
   /// A node on one line, to stand just before the one whose text is `next`.
-  [[nodiscard]] virtual std::string spell_cast(std::string_view input, std::string_view output, DType to,
-                                               std::string_view next) const = 0;
+  [[nodiscard]] virtual std::string spell_cast(std::string_view /*input*/, std::string_view /*output*/,
+                                               DType /*to*/, std::string_view /*next*/) const {
+    return {};
+  }
 };
 
 }  // namespace graphlens

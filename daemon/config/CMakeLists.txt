@@ -1,5 +1,3 @@
-find_package(tomlplusplus CONFIG REQUIRED)
-
 # The files in targets/ are compiled in, so that the daemon needs nothing beside it.
 file(GLOB target_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/targets/*.toml")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${target_files})
@@ -15,4 +13,4 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlens_config STATIC ${sources})
 batch_sources(graphlens_config)
 target_sources(graphlens_config PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/builtin_targets.cpp")
-target_link_libraries(graphlens_config PUBLIC graphlens_core PRIVATE graphlens_onnx tomlplusplus::tomlplusplus)
+target_link_libraries(graphlens_config PUBLIC graphlens_core PRIVATE graphlens_onnx graphlens_toml)

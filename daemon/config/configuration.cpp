@@ -8,11 +8,12 @@
 #include <cctype>
 #include <filesystem>
 #include <set>
+#include <tuple>
 
-#include "daemon/config/config_error.h"
+#include "core/config/config_error.h"
 #include "daemon/config/custom_op.h"
 #include "daemon/config/target_file.h"
-#include "daemon/config/toml.h"
+#include "frontends/toml/toml.h"
 
 namespace graphlens {
 namespace {
@@ -104,10 +105,10 @@ Section read_section(const Entry& table, const Configuration& configuration) {
 
 std::vector<OpSchema> read_custom_ops(const Entry& list) {
   std::vector<OpSchema> ops;
-  std::set<std::pair<std::string, std::string>> seen;
+  std::set<std::tuple<std::string, std::string, std::string>> seen;
   for (const Entry& table : list.items()) {
     const OpSchema& op = ops.emplace_back(read_custom_op(table));
-    if (!seen.emplace(op.domain, op.name).second)
+    if (!seen.emplace(op.format, op.domain, op.name).second)
       table.fail(fmt::format("the op '{}' is declared twice", op.name));
   }
   return ops;
@@ -137,7 +138,7 @@ Configuration parse_configuration(std::string_view text, const std::string& file
   const Entry document = parse_toml(text, file);
   check_format_version(document);
   document.allow_keys({"format-version", "target", "weights", "severity", "ignore", "input-shapes", "model",
-                       "targets", "op"});
+                       "targets", "op", "passes"});
 
   Configuration configuration;
   if (const Entry* targets = document.find("targets")) {
@@ -154,6 +155,10 @@ Configuration parse_configuration(std::string_view text, const std::string& file
   }
   if (const Entry* ops = document.find("op")) {
     configuration.custom_ops = std::make_shared<const std::vector<OpSchema>>(read_custom_ops(*ops));
+  }
+  if (const Entry* passes = document.find("passes")) {
+    for (const Entry& pass : passes->table()) std::ignore = pass.table();
+    configuration.pass_settings = std::make_shared<const Entry>(*passes);
   }
   return configuration;
 }

@@ -40,6 +40,9 @@ struct Configuration {
   /// Null if there are none.
   std::shared_ptr<const std::vector<OpSchema>> custom_ops;
 
+  /// The table `[passes]`, or null.
+  std::shared_ptr<const Entry> pass_settings;
+
   /// Throws `ConfigError` if no target has the name.
   [[nodiscard]] TargetChoice target_named(std::string_view name, const std::string& origin) const;
 };

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/ops/dialect.h"
 #include "core/policy/declared_shapes.h"
+#include "daemon/workspace/formats.h"
 
 namespace graphlens {
 namespace {
@@ -17,9 +19,11 @@ std::span<const Entry> listed(const Entry& table, std::string_view key) {
 
 AttributeSchema read_attribute(const Entry& table) {
   constexpr auto names = std::to_array<std::string_view>(
-      {"int", "ints", "float", "floats", "string", "strings", "tensor", "tensors", "graph", "graphs"});
-  constexpr std::array kinds{AttributeKind::integer, AttributeKind::real, AttributeKind::string,
-                             AttributeKind::tensor, AttributeKind::graph};
+      {"int", "ints", "float", "floats", "string", "strings", "tensor", "tensors", "graph", "graphs", "bool",
+       "bools", "dtype", "dtypes", "shape", "shapes", "function", "functions"});
+  constexpr std::array kinds{AttributeKind::integer, AttributeKind::real,  AttributeKind::string,
+                             AttributeKind::tensor,  AttributeKind::graph, AttributeKind::boolean,
+                             AttributeKind::dtype,   AttributeKind::shape, AttributeKind::function};
   table.allow_keys({"name", "type", "required"});
   AttributeSchema attribute{.name = table.require("name").string(), .is_required = table.flag("required")};
   if (const Entry* type = table.find("type")) {
@@ -92,10 +96,8 @@ DeclaredShapes::PortShape read_shape(const Entry& port, const OpSchema& schema) 
   return formulas;
 }
 
-}  // namespace
-
-OpSchema read_custom_op(const Entry& table) {
-  table.allow_keys({"name", "domain", "doc", "inputs", "outputs", "attributes"});
+OpSchema read_common_op(const Entry& table) {
+  table.allow_keys({"name", "format", "domain", "doc", "inputs", "outputs", "attributes"});
   // Nothing is known of what it does, so no pass may merge or fold it.
   OpSchema schema{.name = table.require("name").string(), .is_pure = false};
   if (const Entry* domain = table.find("domain"); domain != nullptr && domain->string() != "ai.onnx") {
@@ -114,6 +116,25 @@ OpSchema read_custom_op(const Entry& table) {
   for (const Entry& port : inputs) shapes.inputs.push_back(read_shape(port, schema));
   for (const Entry& port : outputs) shapes.outputs.push_back(read_shape(port, schema));
   schema.infer = std::move(shapes);
+  return schema;
+}
+
+const Dialect& dialect_named(const Entry& format) {
+  std::vector<std::string_view> names;
+  for (const Frontend* frontend : frontends()) names.push_back(frontend->dialect().name());
+  return frontends()[format.choice("a format", names)]->dialect();
+}
+
+}  // namespace
+
+OpSchema read_custom_op(const Entry& table) {
+  const Entry* format = table.find("format");
+  if (format == nullptr) return read_common_op(table);
+  const Dialect& dialect = dialect_named(*format);
+  std::optional<OpSchema> own = dialect.read_op(table);
+  OpSchema schema = own ? *std::move(own) : read_common_op(table);
+  schema.format = dialect.name();
+  if (dialect.wiring_rules().values_are_ports) schema.since_version = 0;
   return schema;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/config/entry.h"
 #include "core/ops/schema.h"
-#include "daemon/config/entry.h"
 
 namespace graphlens {
 

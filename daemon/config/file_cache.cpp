@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "daemon/config/config_error.h"
+#include "core/config/config_error.h"
 
 namespace graphlens {
 namespace {

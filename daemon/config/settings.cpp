@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/ir/port_name.h"
+#include "core/ops/dialect.h"
 #include "daemon/config/configuration.h"
 #include "daemon/config/file_cache.h"
 #include "daemon/config/target_file.h"
@@ -36,7 +38,13 @@ AnalysisOptions Settings::options_for(const Model& model) const {
   AnalysisOptions options = requested;
   for (const InputShape& shape : configured_shapes) {
     const auto is_meant = [&](const Declaration* input) { return input->name == shape.name; };
-    if (std::ranges::any_of(model.main.inputs, is_meant) &&
+    const auto is_input_node = [&](const Node* node) {
+      return node->name == split_port(shape.name).node &&
+             model.dialect->role_of(node->op.text()) == NodeRole::input;
+    };
+    if ((std::ranges::any_of(model.main.inputs, is_meant) ||
+         (model.dialect->wiring_rules().values_are_ports &&
+          std::ranges::any_of(model.main.nodes, is_input_node))) &&
         !std::ranges::contains(requested.input_shapes, shape.name, &InputShape::name)) {
       options.input_shapes.push_back(shape);
     }
@@ -99,7 +107,9 @@ Settings SettingsCache::settings_for(const SettingsRequest& request) {
   settings.policy.overrides = std::move(section.severities);
   std::ranges::move(section.ignores, std::back_inserter(settings.policy.overrides));
 
-  settings.requested = {.input_shapes = request.input_shapes, .custom_ops = configuration->custom_ops};
+  settings.requested = {.input_shapes = request.input_shapes,
+                        .custom_ops = configuration->custom_ops,
+                        .pass_settings = configuration->pass_settings};
   settings.configured_shapes = std::move(section.input_shapes);
   return settings;
 }

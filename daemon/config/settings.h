@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/analysis/analysis.h"
+#include "core/config/config_error.h"
 #include "core/policy/policy.h"
-#include "daemon/config/config_error.h"
 
 namespace graphlens {
 

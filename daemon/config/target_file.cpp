@@ -9,8 +9,8 @@
 
 #include "core/diagnostics/quirks.h"
 #include "daemon/config/builtin_targets.h"
-#include "daemon/config/toml.h"
 #include "frontends/onnx/lite/hazards.h"
+#include "frontends/toml/toml.h"
 
 namespace graphlens {
 namespace {

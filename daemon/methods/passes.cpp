@@ -24,7 +24,7 @@ namespace {
 constexpr std::size_t most_in_brief = 30;
 
 Json option_json(const PassOption& option) {
-  constexpr auto kinds = std::to_array<std::string_view>({"integer", "flag", "text"});
+  constexpr auto kinds = std::to_array<std::string_view>({"integer", "flag", "text", "path"});
   return {{"name", option.name},
           {"type", kinds.at(static_cast<std::size_t>(option.kind))},
           {"summary", option.summary},

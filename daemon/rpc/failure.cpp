@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/analysis/analysis.h"
+#include "core/config/config_error.h"
 #include "core/io/byte_source.h"
-#include "daemon/config/config_error.h"
 #include "daemon/log.h"
 
 namespace graphlens {

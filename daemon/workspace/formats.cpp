@@ -21,7 +21,7 @@ bool is_model(const std::string& path) {
   try {
     const std::string head = read_range(*file_source(path), {.offset = 0, .size = Frontend::head_size});
     return std::ranges::any_of(
-        frontends(), [&](const Frontend* frontend) { return frontend->recognise(head) == Recognition::yes; });
+        frontends(), [&](const Frontend* frontend) { return frontend->recognise(head) >= Recognition::yes; });
   } catch (const IoError&) {
     return false;
   }
@@ -68,7 +68,10 @@ const Frontend* frontend_for_extension(const std::string& path) {
   return owner == frontends().end() ? nullptr : *owner;
 }
 
-const TextSyntax* syntax_for_content(std::string_view head) { return onnx::syntax_for(head); }
+const TextSyntax* syntax_for_content(std::string_view head) {
+  const Frontend* frontend = frontend_for_content(head);
+  return frontend != nullptr ? frontend->syntax_for(head) : nullptr;
+}
 
 std::vector<std::string> find_models(const std::string& folder, const Task& task) {
   std::vector<std::string> found;

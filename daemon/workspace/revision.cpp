@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/io/foreign.h"
 #include "core/ops/dialect.h"
 #include "daemon/workspace/formats.h"
 #include "daemon/workspace/source.h"
+#include "frontends/foreign/foreign.h"
 
 namespace graphlens {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/io/foreign.h"
 #include "core/ir/walk.h"
+#include "frontends/foreign/foreign.h"
 #include "frontends/onnx/dialect.h"
 #include "frontends/onnx/ops/catalogue.h"
 #include "frontends/onnx/reader/model_reader.h"
@@ -57,6 +57,10 @@ class OnnxFrontend final : public Frontend {
     }
     read->model.dialect = &dialect();
     return ReadResult{std::make_shared<const Model>(std::move(read->model)), read->parsed_nodes};
+  }
+
+  [[nodiscard]] const TextSyntax* syntax_for(std::string_view head) const override {
+    return onnx::syntax_for(head);
   }
 
   void warm_up() const override { build_catalogue(); }

@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlens_protobuf STATIC ${sources})
-target_link_libraries(graphlens_protobuf PUBLIC graphlens_core PRIVATE protobuf::libprotobuf)
+target_link_libraries(graphlens_protobuf PUBLIC graphlens_core graphlens_foreign PRIVATE protobuf::libprotobuf)

@@ -3,6 +3,8 @@
 #include <bit>
 
 #include "core/io/weights.h"
+#include "core/ir/attribute_key.h"
+#include "core/ops/dialect.h"
 #include "core/passes/generic/list.h"
 #include "core/passes/rewriter.h"
 #include "core/support/hash.h"
@@ -86,14 +88,9 @@ class KeyWriter {
   }
 
   bool add(std::string& key, const Attribute& attribute) const {
-    if (!attribute.graphs().empty() || !attribute.types().empty() || !attribute.flaw.empty()) return false;
+    if (!attribute.flaw.empty()) return false;
     add_number(key, attribute.name.id());
-    add_number(key, attribute.reference.id());
-    add_part(key, bytes_of(attribute.integers()));
-    add_part(key, bytes_of(attribute.reals()));
-    add_number(key, attribute.strings().size());
-    for (const std::string_view text : attribute.strings()) add_part(key, text);
-    add_number(key, attribute.tensors().size());
+    if (!append_key(key, attribute) && attribute.tensors().empty()) return false;
     return std::ranges::all_of(attribute.tensors(), [&](const Tensor* tensor) { return add(key, *tensor); });
   }
 
@@ -151,7 +148,23 @@ class Merger {
     for (const ValueId input : index_->inputs(id))
       KeyWriter::add_number(key, rewriter_->resolve(input).index());
     for (const Name output : node.outputs) key += output.empty() ? '-' : '+';
+    if (index_->values_are_ports() && !spell_details(key, id)) return false;
     return !node.outputs.empty() && keys_.add(key, node.attributes);
+  }
+
+  /// Fails for a node that is more than its record shows.
+  bool spell_details(std::string& key, NodeId id) const {
+    const Node& node = (*index_)[id];
+    const bool holds_tensor =
+        std::ranges::any_of(node.attributes, [](const Attribute& held) { return !held.tensors().empty(); });
+    if (index_->role(id) != NodeRole::plain || (index_->model().dialect->is_literal(node) && !holds_tensor))
+      return false;
+    KeyWriter::add_number(key, node.details->device.size());
+    key += node.details->device;
+    if (!index_->model().dialect->wiring_rules().stated_types_hold) return true;
+    for (const Declaration& port : node.details->input_ports) append_key(key, port);
+    for (const Declaration& port : node.details->output_ports) append_key(key, port);
+    return true;
   }
 
   std::expected<void, std::string> can_merge(NodeId node, NodeId first) {

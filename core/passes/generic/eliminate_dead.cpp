@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "core/index/interface.h"
 #include "core/index/labels.h"
 #include "core/passes/generic/list.h"
 #include "core/passes/liveness.h"
@@ -9,13 +12,24 @@ namespace {
 
 /// What looks dead may be what a mistyped name was meant to reach.
 void require_resolved_names(const Index& index, const Liveness& live) {
-  if (index[main_graph].outputs.empty()) throw Refusal("the model has no outputs, so all of it would go");
+  if (index[main_graph].outputs.empty() && !index.values_are_ports())
+    throw Refusal("the model has no outputs, so all of it would go");
   for (const GraphId graph : index.graphs()) {
     for (std::size_t slot = 0; slot < index[graph].outputs.size(); ++slot) {
       if (index[graph].outputs[slot]) continue;
       throw Refusal(fmt::format("nothing produces the output '{}'", index[graph].graph->outputs[slot]->name),
                     index[graph].owner);
     }
+  }
+  if (std::ranges::contains(outputs_of(index, main_graph), ValueId()))
+    throw Refusal("nothing produces an output of a signature");
+  for (const NodeId node : index.nodes()) {
+    const auto awaited = index.control_inputs(node);
+    const auto lost = std::ranges::find(awaited, NodeId());
+    if (lost == awaited.end() || !live.needs(node)) continue;
+    const Name name = index[node].details->control_inputs[static_cast<std::size_t>(lost - awaited.begin())];
+    if (std::ranges::contains(index[index.graph_of(node)].graph->inputs, name, &Declaration::name)) continue;
+    throw Refusal(fmt::format("{} waits for '{}', which no node is", describe(index[node]), name), node);
   }
   for (const Use& use : index.unresolved_inputs()) {
     if (!live.needs(use.node)) continue;
@@ -26,7 +40,12 @@ void require_resolved_names(const Index& index, const Liveness& live) {
 }
 
 void eliminate_dead(Rewriter& rewriter, const PassOptions& /*options*/) {
-  Liveness live(rewriter, rewriter.index()[main_graph].outputs);
+  if (!states_outputs(rewriter.index(), main_graph)) {
+    rewriter.skip({},
+                  "the graph states no outputs, so each result that nothing reads counts as one; 'graphlens "
+                  "extract --outputs' keeps only those that you name");
+  }
+  Liveness live(rewriter, outputs_of(rewriter.index(), main_graph));
   live.keep_effects();
   require_resolved_names(rewriter.index(), live);
   live.remove_the_rest(rewriter);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/analysis/input_shape.h"
+#include "core/index/interface.h"
 #include "core/passes/generic/list.h"
 #include "core/passes/rewriter.h"
 
@@ -76,8 +78,8 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
   std::vector<ValueId> changed;
   bool keeps_sizes = true;
   for (const InputShape& shape : options.input_shapes) {
-    const ValueId input = rewriter.scopes().find_own(main_graph, rewriter.model().store.find(shape.name));
-    Type type = type_of(index[input].declaration->type);
+    const ValueId input = require_input(index, shape.name);
+    Type type = index[input].producer ? before.type(input) : type_of(index[input].declaration->type);
     if (!type.is_tensor()) throw Refusal(fmt::format("the input '{}' is not a tensor", shape.name));
     if (type.shape == shape.dims) continue;
     keeps_sizes = keeps_sizes && narrows(type.shape, shape.dims);
@@ -87,15 +89,34 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
       throw Refusal(fmt::format("the default of the input '{}' has another shape", shape.name));
     }
     rewriter.restate(input, type);
+    if (const NodeId node = index[input].producer) {
+      const std::vector<ValueId> inputs = inputs_of(index, main_graph);
+      rewriter.backend().make_input(
+          rewriter.edit(node), type,
+          static_cast<std::size_t>(std::ranges::find(inputs, input) - inputs.begin()));
+    }
     changed.push_back(input);
   }
 
   const IdVector<ValueId, bool> is_affected = downstream_of(index, changed);
-  for (const ValueId value : index.values()) {
-    if (!is_affected[value] || index[value].declaration == nullptr) continue;
-    const Type stated = type_of(index[value].declaration->type);
+  const auto update = [&](ValueId value, const Declaration* declaration) {
+    if (!value || !is_affected[value] || declaration == nullptr) return;
+    const Type stated = type_of(declaration->type);
     const Type type = updated(stated, before.type(value), after.type(value), keeps_sizes);
     if (type != stated) rewriter.restate(value, type);
+  };
+  for (const ModelSignature& signature : rewriter.model().signatures) {
+    for (const Declaration& output : signature.outputs) update(index.value_of(output), &output);
+  }
+  for (const ValueId value : index.values()) update(value, index[value].declaration);
+  // A function states the shapes that it was traced at.
+  if (keeps_sizes || !index.values_are_ports()) return;
+  for (const ValueId value : index.values()) {
+    const ValueEntry& entry = index[value];
+    if (index[entry.graph].function == nullptr || entry.declaration == nullptr ||
+        !entry.declaration->type.has_shape)
+      continue;
+    rewriter.restate(value, without_shapes(type_of(entry.declaration->type)));
   }
 }
 

@@ -199,7 +199,7 @@ OpSchema schema_for(const OwnOp& op) {
   OpSchema schema = schema_of({own_domain, op.name, op.inputs, op.outputs, op.attributes,
                                "T: U: V: I:int32,int64 J:int32,int64 B:bool"});
   for (TypeParameter& parameter : std::span(schema.type_parameters).first(2)) {
-    for (unsigned dtype = 1; dtype < dtype_count; ++dtype)
+    for (unsigned dtype = 1; dtype < common_dtype_count; ++dtype)
       parameter.allowed.tensors.insert(static_cast<DType>(dtype));
   }
   schema.type_parameters[2].allowed.any = true;

@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include "frontends/onnx/ops/einsum.h"
+#include "core/ops/einsum.h"
 #include "frontends/onnx/ops/rules.h"
 #include "frontends/onnx/ops/shapes.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "frontends/onnx/ops/einsum.h"
+#include "core/ops/einsum.h"
 
 namespace graphlens::onnx {
 namespace {

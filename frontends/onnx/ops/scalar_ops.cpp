@@ -10,25 +10,7 @@ namespace {
 using Whole = std::span<const Dim>;
 using Real = std::span<const double>;
 
-/// 1, 0 or unknown.
-Dim truth(bool is_surely_true, bool is_surely_false) {
-  if (is_surely_true) return 1;
-  return is_surely_false ? Dim(0) : Dim();
-}
-
-Dim equal(const Dim& a, const Dim& b) {
-  return truth(provably_equal(a, b), provably_less(a, b) || provably_less(b, a));
-}
-
-Dim less(const Dim& a, const Dim& b) { return truth(provably_less(a, b), provably_at_most(b, a)); }
-
 Dim magnitude(const Dim& value) { return max(value, value * -1); }
-
-/// Integer division rounds towards zero.
-Dim truncated_div(const Dim& a, const Dim& b) {
-  if (a.is_number() && b.is_number()) return b.is(0) ? Dim() : Dim(a.number() / b.number());
-  return provably_at_most(0, a) && provably_at_most(0, b) ? floor_div(a, b) : exact_div(a, b);
-}
 
 Dim divide(Whole x, const OpContext& op) {
   return is_integer(op.dtype(0)) ? truncated_div(x[0], x[1]) : exact_div(x[0], x[1]);
@@ -94,24 +76,6 @@ constexpr auto scalar_ops = std::to_array<ScalarOp>({
 const ScalarOp* scalar_op(const OpContext& op) {
   const auto* const found = std::ranges::find(scalar_ops, op.schema().name, &ScalarOp::name);
   return found != scalar_ops.end() ? found : nullptr;
-}
-
-Dim fit_to(const Dim& value, DType dtype) {
-  if (dtype == DType::boolean) return 1 - equal(value, 0);
-  if (dtype == DType::int64) return value;
-  // Sizes are taken to fit 32 bits, and a float32's mantissa.
-  const bool holds_sizes = dtype == DType::int32 || dtype == DType::float32 || dtype == DType::float64;
-  if (!value.is_number()) return holds_sizes ? value : Dim();
-  if (!holds_sizes && !is_integer(dtype)) return {};
-  const unsigned bits =
-      is_float(dtype) ? 24 : std::min(62U, bits_of(dtype) - (is_signed_integer(dtype) ? 1 : 0));
-  const auto limit = static_cast<std::int64_t>(std::uint64_t{1} << bits);
-  const std::int64_t lowest = is_float(dtype) || is_signed_integer(dtype) ? -limit : 0;
-  return value.number() >= lowest && value.number() < limit ? value : Dim();
-}
-
-double round_to(double value, DType dtype) {
-  return dtype == DType::float32 ? static_cast<float>(value) : value;
 }
 
 }  // namespace graphlens::onnx

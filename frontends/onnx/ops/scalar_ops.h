@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/ops/context.h"
+#include "core/ops/contents.h"
 
 namespace graphlens::onnx {
 
@@ -18,9 +18,5 @@ struct ScalarOp {
 
 /// Null if contents are not carried through the op.
 const ScalarOp* scalar_op(const OpContext& op);
-
-/// The value as the dtype holds it; unknown if it might not fit.
-Dim fit_to(const Dim& value, DType dtype);
-double round_to(double value, DType dtype);
 
 }  // namespace graphlens::onnx

@@ -2,7 +2,7 @@
 
 #include "core/ops/context.h"
 
-namespace graphlens::onnx {
+namespace graphlens {
 
 struct EinsumSizes {
   Shape result;
@@ -12,4 +12,4 @@ struct EinsumSizes {
 
 EinsumSizes solve_einsum(const OpContext& op);
 
-}  // namespace graphlens::onnx
+}  // namespace graphlens

@@ -1,4 +1,4 @@
-#include "core/io/foreign.h"
+#include "frontends/foreign/foreign.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/config/entry.h"
+#include "core/config/entry.h"
 
 namespace graphlens {
 

@@ -1,4 +1,4 @@
-#include "frontends/onnx/ops/einsum.h"
+#include "core/ops/einsum.h"
 
 #include <algorithm>
 #include <cctype>
@@ -6,9 +6,9 @@
 #include <ranges>
 #include <string>
 
-#include "frontends/onnx/ops/shapes.h"
+#include "core/ops/shapes.h"
 
-namespace graphlens::onnx {
+namespace graphlens {
 namespace {
 
 constexpr char ellipsis = '.';
@@ -108,4 +108,4 @@ EinsumSizes solve_einsum(const OpContext& op) {
   return {std::move(result), std::move(iterations)};
 }
 
-}  // namespace graphlens::onnx
+}  // namespace graphlens

@@ -1,4 +1,4 @@
-#include "daemon/config/entry.h"
+#include "core/config/entry.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,8 +7,8 @@
 #include <array>
 #include <utility>
 
+#include "core/config/config_error.h"
 #include "core/support/spelling.h"
-#include "daemon/config/config_error.h"
 
 namespace graphlens {
 namespace {

@@ -1,11 +1,11 @@
-#include "daemon/config/toml.h"
+#include "frontends/toml/toml.h"
 
 #include <fmt/format.h>
 
 #include <toml++/toml.h>
 #include <algorithm>
 
-#include "daemon/config/config_error.h"
+#include "core/config/config_error.h"
 
 namespace graphlens {
 namespace {

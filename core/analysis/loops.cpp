@@ -1,0 +1,50 @@
+#include <algorithm>
+
+#include "core/analysis/interpreter.h"
+
+namespace graphlens {
+
+bool Interpreter::is_back_edge(ValueId value) const {
+  return rules_.values_are_ports && value && index_[value].producer &&
+         index_.role(index_[value].producer) == NodeRole::back_edge;
+}
+
+bool Interpreter::assume_back_edges(const Frame& frame, NodeId node) {
+  const auto inputs = index_.inputs(node);
+  const auto comes_back = [&](ValueId value) { return is_back_edge(value); };
+  if (std::ranges::none_of(inputs, comes_back)) return false;
+  // In a sorted graph a back edge closes no loop, and the graph is run only once.
+  if (rules_.stated_types_hold || !index_[index_.graph_of(node)].has_back_edges) return true;
+
+  const auto entry = std::ranges::find_if_not(inputs, comes_back);
+  const bool is_entered = entry != inputs.end() && *entry && frame.tables.facts[*entry];
+  for (const ValueId value : inputs) {
+    if (is_back_edge(value) && !carried_.contains(value)) {
+      carried_[value] = is_entered ? share({frame.tables.facts[*entry]->type}) : unknown_fact();
+    }
+  }
+  return true;
+}
+
+bool Interpreter::widen_back_edges(const Frame& frame, GraphId graph, bool gives_up) {
+  bool is_changed = false;
+  for (auto& [value, assumed] : carried_) {
+    if (index_[value].graph != graph) continue;
+    const FactPtr& brought = frame.tables.facts[value];
+    Type type = brought ? common_type(assumed->type, brought->type) : Type();
+    if (type == assumed->type) continue;
+    assumed = share({std::move(type)});
+    is_changed = true;
+  }
+  if (!is_changed || !gives_up) return is_changed;
+  for (auto& [value, assumed] : carried_) {
+    if (index_[value].graph == graph) assumed = unknown_fact();
+  }
+  return true;
+}
+
+void Interpreter::forget_back_edges(GraphId graph) {
+  std::erase_if(carried_, [&](const auto& entry) { return index_[entry.first].graph == graph; });
+}
+
+}  // namespace graphlens

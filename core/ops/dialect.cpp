@@ -1,0 +1,27 @@
+#include "core/ops/dialect.h"
+
+namespace graphlens {
+
+AssumedVersion Dialect::assumed_version(const Model& /*model*/, std::string_view /*domain*/) const {
+  return {};
+}
+
+std::string Dialect::attribute_history(const OpSchema& /*schema*/, std::string_view /*attribute*/) const {
+  return {};
+}
+
+bool Dialect::may_feed_initializers(const Model& /*model*/) const { return false; }
+
+NodeRole Dialect::role_of(std::string_view /*op*/) const { return NodeRole::plain; }
+
+bool Dialect::has_effect(const Node& /*node*/) const { return false; }
+
+std::vector<std::string> Dialect::op_names() const { return {}; }
+
+std::optional<OpSchema> Dialect::read_op(const Entry& /*table*/) const { return std::nullopt; }
+
+SourceOrigin Dialect::origin_of(const Node& /*node*/) const { return {}; }
+
+void Dialect::review(const Analysis& /*analysis*/, std::vector<Diagnostic>& /*found*/) const {}
+
+}  // namespace graphlens

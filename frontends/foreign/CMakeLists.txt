@@ -1,0 +1,2 @@
+add_library(graphlens_foreign STATIC foreign.cpp)
+target_link_libraries(graphlens_foreign PUBLIC graphlens_core)
