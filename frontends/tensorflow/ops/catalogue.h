@@ -21,12 +21,8 @@ struct AttrDef {
   /// Each is empty where any value will do.
   DTypeSet allowed_dtypes;
   std::vector<std::string_view> allowed_strings;
-  /// The default, for integers, booleans, strings and dtypes.
-  std::vector<std::int64_t> default_integers;
-  std::vector<std::string_view> default_strings;
-  std::vector<DType> default_dtypes;
-  /// The default of any kind, for people: "0.001", "[1, 1, 1, 1]".
-  std::string_view default_text;
+  /// The default, without a name. One of a tensor or a function holds no value.
+  std::optional<Attribute> fallback;
 };
 
 /// A port: one tensor, or a list of them.
@@ -52,7 +48,7 @@ struct OpDef {
   std::vector<ArgDef> outputs;
   std::vector<AttrDef> attributes;
   bool is_stateful = false;
-  /// The first version of GraphDef that may not use it, and what to use then; 0 if there is none.
+  /// The first version of GraphDef that may not use it, or 0; and the op to use then, if there is one.
   std::int64_t removed_in = 0;
   std::string_view replacement;
 
@@ -63,8 +59,11 @@ struct OpDef {
 /// It is a binary search, so a caller with many nodes keeps the answer for each op.
 const OpDef* find_op_def(std::string_view name);
 std::vector<std::string_view> op_names();
-/// "2.19.1"
+/// The version of TensorFlow that the catalogue was taken from.
 std::string_view catalogue_release();
+
+/// What a node with these attributes has for it: its own, or else the default, or else null.
+const Attribute* value_of(const AttrDef& def, std::span<const Attribute> attributes);
 
 /// A longer list of ports is a fault, and makes no values.
 constexpr std::size_t most_ports = 1U << 16U;

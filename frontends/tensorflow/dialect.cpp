@@ -1,0 +1,59 @@
+#include "frontends/tensorflow/dialect.h"
+
+#include "frontends/tensorflow/checks/checks.h"
+#include "frontends/tensorflow/ops/multiply_adds.h"
+#include "frontends/tensorflow/ops/roles.h"
+#include "frontends/tensorflow/ops/schemas.h"
+
+namespace graphlens::tensorflow {
+namespace {
+
+class TensorFlowDialect final : public Dialect {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "tensorflow"; }
+  [[nodiscard]] WiringRules wiring_rules() const override { return WiringRules::of_named_nodes(); }
+
+  [[nodiscard]] OpLookup find_op(std::string_view domain, std::string_view op,
+                                 std::int64_t version) const override {
+    return tensorflow::find_op(domain, op, version);
+  }
+
+  /// As TensorFlow reads a graph that states no version.
+  [[nodiscard]] AssumedVersion assumed_version(const Model& /*model*/,
+                                               std::string_view /*domain*/) const override {
+    return {.version = 0};
+  }
+
+  [[nodiscard]] bool is_literal(const Node& node) const override {
+    return node.domain.empty() && (node.op == "Const" || node.op == "HostConst");
+  }
+
+  [[nodiscard]] NodeRole role_of(std::string_view op) const override { return tensorflow::role_of(op); }
+
+  [[nodiscard]] bool has_effect(const Node& node) const override {
+    const OpDef* def = node.domain.empty() ? find_op_def(node.op.text()) : nullptr;
+    return def == nullptr || tensorflow::has_effect(*def);
+  }
+
+  [[nodiscard]] std::vector<std::string> op_names() const override {
+    const std::vector<std::string_view> names = tensorflow::op_names();
+    return {names.begin(), names.end()};
+  }
+
+  [[nodiscard]] Dim multiply_adds(const Analysis& analysis, NodeId node) const override {
+    return tensorflow::multiply_adds(analysis, node);
+  }
+
+  void check(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
+    run_checks(analysis, found);
+  }
+};
+
+}  // namespace
+
+const Dialect& dialect() {
+  static const TensorFlowDialect instance;
+  return instance;
+}
+
+}  // namespace graphlens::tensorflow

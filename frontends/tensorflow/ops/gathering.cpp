@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "frontends/tensorflow/ops/rules.h"
+
+namespace graphlens::tensorflow {
+namespace {
+
+Shape gathered_shape(const OpContext& op, const Shape& params, std::optional<std::size_t> axis,
+                     std::size_t batch) {
+  const Shape& indices = op.shape(1);
+  if (!params || !indices || params->size() <= batch || indices->size() < batch) return std::nullopt;
+  if (!axis) return Dims(params->size() + indices->size() - 1 - batch);
+  if (*axis < batch) return std::nullopt;
+  Dims dims(std::from_range, std::span(*params).first(*axis));
+  dims.append_range(std::span(*indices).subspan(batch));
+  dims.append_range(std::span(*params).subspan(*axis + 1));
+  return dims;
+}
+
+std::optional<std::size_t> batch_axes(const OpContext& op) {
+  const std::int64_t count = op.integer("batch_dims", 0);
+  if (count >= 0) return count;
+  return op.shape(1) && count >= -std::ssize(*op.shape(1))
+             ? std::optional<std::size_t>(count + std::ssize(*op.shape(1)))
+             : std::nullopt;
+}
+
+void infer_gather(OpContext& op) {
+  require_rank_at_least(op, 0, 1);
+  const Shape& params = op.shape(0);
+  const auto batch = batch_axes(op);
+  if (!params || !batch) return;
+  const auto axis = op.has_input(2) ? axis_in(op, 2, params->size()) : std::optional<std::size_t>(0);
+  op.set_shape(0, gathered_shape(op, params, axis, *batch));
+
+  // An index out of range is no fault: on a GPU it gives zeros.
+  const auto indices = op.numbers(1);
+  const Shape& elements = op.input(0).elements;
+  if (!indices || !elements || params->size() != 1) return;
+  Dims& picked = op.output().elements.emplace();
+  for (const std::int64_t index : *indices)
+    picked.push_back(index >= 0 && index < std::ssize(*elements) ? elements->begin()[index] : Dim());
+}
+
+void infer_resource_gather(OpContext& op) {
+  const auto& held = op.input(0).type.element;
+  const auto batch = batch_axes(op);
+  if (held && batch) op.set_shape(0, gathered_shape(op, held->shape, batch, *batch));
+}
+
+void infer_gather_nd(OpContext& op) {
+  require_rank_at_least(op, 1, 1);
+  const Dim depth = op.dim(1, -1);
+  if (!depth.is_number()) return;
+  require_rank_at_least(op, 0, static_cast<std::size_t>(depth.number()));
+  op.set_shape(0, join_shapes(Dims(op.shape(1)->begin(), op.shape(1)->end() - 1),
+                              trailing_shape(op.shape(0), static_cast<std::size_t>(depth.number()))));
+}
+
+void infer_scatter_nd(OpContext& op) { op.set_shape(0, sizes_in(op, 2)); }
+
+void infer_sparse_to_dense(OpContext& op) { op.set_shape(0, sizes_in(op, 1)); }
+
+void infer_segments(OpContext& op) {
+  require_rank_at_least(op, 0, 1);
+  op.set_shape(0, join_shapes(Dims{Dim()}, trailing_shape(op.shape(0), 1)));
+}
+
+void infer_unsorted_segments(OpContext& op) {
+  if (!op.shape(1)) return;
+  require_rank_at_least(op, 0, op.shape(1)->size());
+  op.set_shape(0, join_shapes(Dims{size_in(op, 2)}, trailing_shape(op.shape(0), op.shape(1)->size())));
+}
+
+void infer_dynamic_partition(OpContext& op) {
+  if (!op.shape(1)) return;
+  const Shape shape = join_shapes(Dims{Dim()}, trailing_shape(op.shape(0), op.shape(1)->size()));
+  for (std::size_t slot = 0; slot < op.output_count(); ++slot) op.set_shape(slot, shape);
+}
+
+/// Gradients of reductions put shapes together with it.
+void infer_dynamic_stitch(OpContext& op) {
+  const std::size_t count = op.input_count() / 2;
+  Shape row;
+  Dim rows = 0;
+  for (std::size_t slot = 0; slot < count; ++slot) {
+    if (op.shape(slot))
+      row = merge_shapes(std::move(row), trailing_shape(op.shape(count + slot), op.shape(slot)->size()));
+    for (const Dim& index : op.input(slot).elements.value_or(Dims{Dim()}))
+      rows = index.is_known() ? max(rows, index + 1) : Dim();
+  }
+  op.set_shape(0, join_shapes(Dims{rows}, row));
+  if (!row || !row->empty() || !small_shape(op.output().type.shape) || !is_integer(op.output().type.dtype))
+    return;
+
+  Dims stitched(static_cast<std::size_t>(rows.number()));
+  for (std::size_t slot = 0; slot < count; ++slot) {
+    const auto indices = op.numbers(slot);
+    const auto elements = elements_of(op.input(count + slot));
+    if (!indices || !elements || indices->size() != elements->size()) return;
+    for (std::size_t i = 0; i < indices->size(); ++i) {
+      if ((*indices)[i] >= 0) stitched.begin()[(*indices)[i]] = (*elements)[i];
+    }
+  }
+  op.output().elements = std::move(stitched);
+}
+
+void infer_where(OpContext& op) {
+  op.set_shape(0, Dims{Dim(), op.shape(0) ? Dim(std::ssize(*op.shape(0))) : Dim()});
+}
+
+void infer_unique(OpContext& op) {
+  op.set_shape(0, Dims{Dim()});
+  op.set_shape(1, dims_at_rank(op, 0, 1));
+  op.set_shape(2, Dims{Dim()});
+}
+
+void infer_list_diff(OpContext& op) {
+  const auto listed = op.numbers(0);
+  const auto removed = op.numbers(1);
+  Dim count;
+  if (listed && removed) {
+    Dims& kept = op.output().elements.emplace();
+    for (const std::int64_t number : *listed) {
+      if (!std::ranges::contains(*removed, number)) kept.emplace_back(number);
+    }
+    count = std::ssize(kept);
+  }
+  op.set_shape(0, Dims{count});
+  op.set_shape(1, Dims{count});
+}
+
+void infer_top_k(OpContext& op) {
+  require_rank_at_least(op, 0, 1);
+  const Dim count = op.has_input(1) ? size_in(op, 1) : Dim(op.integer("k", 0));
+  Shape dims = op.shape(0);
+  if (!dims) return;
+  if (count.is_number() && dims->back().is_number() && count.number() > dims->back().number())
+    op.fail(Code::shape_mismatch, {blame(op, {0, -1})},
+            "takes the {} largest along the last axis of {}, which has fewer", count, op.show(0));
+  dims->back() = count;
+  op.set_shape(0, dims);
+  op.set_shape(1, std::move(dims));
+}
+
+void infer_in_top_k(OpContext& op) {
+  require_rank(op, 0, 2);
+  require_rank(op, 1, 1);
+  op.set_shape(0, Dims{require_equal(op, {0, 0}, {1, 0}, "the batch")});
+}
+
+}  // namespace
+
+std::span<const Rule> gathering_rules() {
+  static constexpr auto rules = std::to_array<Rule>({
+      {"Gather GatherV2", infer_gather},
+      {"ResourceGather", infer_resource_gather},
+      {"GatherNd", infer_gather_nd},
+      {"ScatterNd", infer_scatter_nd},
+      {"SparseToDense", infer_sparse_to_dense},
+      {"InplaceAdd InplaceSub InplaceUpdate TensorScatterAdd TensorScatterMax TensorScatterMin "
+       "TensorScatterSub "
+       "TensorScatterUpdate TensorStridedSliceUpdate",
+       infer_like_first},
+      {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN "
+       "SparseSegmentSum",
+       infer_segments},
+      {"UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum",
+       infer_unsorted_segments},
+      {"DynamicPartition", infer_dynamic_partition},
+      {"DynamicStitch", infer_dynamic_stitch},
+      {"Where", infer_where},
+      {"Unique UniqueWithCounts", infer_unique},
+      {"ListDiff", infer_list_diff},
+      {"TopK TopKV2", infer_top_k},
+      {"InTopK InTopKV2", infer_in_top_k},
+  });
+  return rules;
+}
+
+}  // namespace graphlens::tensorflow
