@@ -100,11 +100,11 @@ void along_axis(OpContext& op) {
 
 void cross_entropy(OpContext& op) {
   constexpr std::size_t labels = 1;
-  constexpr std::size_t weights = 2;
+  constexpr std::size_t class_weights = 2;
   require_one_of(op, "reduction", {"none", "sum", "mean"});
   require_rank_at_least(op, 0, 2);
-  require_rank(op, weights, 1);
-  require_equal(op, {0, 1}, {weights, 0}, "the number of classes");
+  require_rank(op, class_weights, 1);
+  require_equal(op, {0, 1}, {class_weights, 0}, "the number of classes");
   if (const Shape& scores = op.shape(0)) {
     require_rank(op, labels, scores->size() - 1);
     for (std::int64_t axis = 0; axis + 1 < std::ssize(*scores); ++axis)
