@@ -49,8 +49,7 @@ void WireMessage::add_bytes(std::uint32_t number, std::string_view content) {
 void WireMessage::add_range(std::uint32_t number, ByteRange content) {
   add_varint(bytes_tag(number));
   add_varint(content.size);
-  pieces_.emplace_back(content);
-  size_ += content.size;
+  append(content);
 }
 
 void WireMessage::add_message(std::uint32_t number, WireMessage content) {
@@ -62,6 +61,11 @@ void WireMessage::add_message(std::uint32_t number, WireMessage content) {
 void WireMessage::append(std::string_view fields) {
   tail() += fields;
   size_ += fields.size();
+}
+
+void WireMessage::append(ByteRange fields) {
+  pieces_.emplace_back(fields);
+  size_ += fields.size;
 }
 
 void WireMessage::append(WireMessage fields) {

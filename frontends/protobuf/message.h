@@ -28,6 +28,7 @@ class WireMessage {
   void add_message(std::uint32_t number, WireMessage content);
   /// Whole fields, as they are.
   void append(std::string_view fields);
+  void append(ByteRange fields);
   void append(WireMessage fields);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }

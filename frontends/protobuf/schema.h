@@ -11,7 +11,7 @@ namespace graphlens::proto {
 
 using MessageType = google::protobuf::Descriptor;
 
-/// Message types, from the source of a .proto file that has no package and no imports.
+/// Message types, from the source of a .proto file that imports none but protobuf's own.
 ///
 /// Protobuf keeps neither the order nor the duplicates of a `map`, so write one as repeated entries. The
 /// two read the same, in text and on the wire.
@@ -23,7 +23,7 @@ class Schema {
   Schema& operator=(const Schema&) = delete;
   ~Schema();
 
-  /// Throws `std::logic_error` if there is no such message.
+  /// By its name, with the package if there is one. Throws `std::logic_error` if there is no such message.
   [[nodiscard]] const MessageType& operator[](std::string_view name) const;
 
  private:
