@@ -1,12 +1,13 @@
 import argparse
 from collections.abc import Callable
 
-from tests.bench import cold, models, passes, queries, saves, view
+from tests.bench import cold, graph_defs, models, passes, queries, saves, view
 from tests.bench.bench import Bench
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     "cold": cold.measure,
     "growth": cold.measure_growth,
+    "tensorflow": graph_defs.measure,
     "saves": saves.measure,
     "queries": queries.measure,
     "simplify": passes.measure_simplify,

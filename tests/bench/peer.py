@@ -47,12 +47,26 @@ def onnxslim(path: str, output: str) -> Callable[[], object]:
     return lambda: module.slim(path, output)
 
 
+def import_graph_def(path: str) -> Callable[[], object]:
+    """Reading and parsing the file are left out too."""
+    tf = importlib.import_module("tensorflow")
+    graph_def = tf.compat.v1.GraphDef.FromString(Path(path).read_bytes())
+    graph = tf.Graph()
+
+    def work() -> object:
+        with graph.as_default():
+            return tf.import_graph_def(graph_def, name="")
+
+    return work
+
+
 PEERS: dict[str, Callable[..., Callable[[], object]]] = {
     "onnx.checker": checker,
     "onnx-ir load": onnx_ir,
     "onnxruntime session": onnxruntime,
     "polygraphy check lint": polygraphy,
     "onnxslim": onnxslim,
+    "tf.import_graph_def": import_graph_def,
 }
 
 

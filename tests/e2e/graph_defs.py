@@ -1,0 +1,43 @@
+"""Making, loading and running GraphDefs with real TensorFlow, which each function is given as `tf`."""
+
+from google.protobuf import text_format
+
+
+def build(tf, make, **options):
+    """The GraphDef of what `make` adds to an empty graph."""
+    with tf.Graph().as_default() as graph:
+        make()
+    return graph.as_graph_def(**options)
+
+
+def write(message, path):
+    is_text = path.suffix == ".pbtxt"
+    path.write_bytes(text_format.MessageToBytes(message) if is_text else message.SerializeToString())
+    return path
+
+
+def load(kind, path):
+    if path.suffix == ".pbtxt":
+        return text_format.Parse(path.read_text(), kind())
+    return kind.FromString(path.read_bytes())
+
+
+def run(tf, graph_def, fetches, feeds=None):
+    with tf.Graph().as_default(), tf.Session() as session:
+        tf.import_graph_def(graph_def, name="")
+        return session.run(fetches, feeds)
+
+
+def normalised(graph_def):
+    """Without the differences that mean nothing: `:0`, an empty library, the order of a map's entries."""
+    copy = type(graph_def)()
+    copy.CopyFrom(graph_def)
+    for node in copy.node:
+        node.input[:] = [name.removesuffix(":0") for name in node.input]
+    if not copy.library.ByteSize():
+        copy.ClearField("library")
+    return copy.SerializeToString(deterministic=True)
+
+
+def errors(result):
+    return [(d["code"], d["node"]) for d in result["diagnostics"] if d["severity"] == "error"]

@@ -1,0 +1,154 @@
+"""What graphlens writes, real TensorFlow imports, and computes the same outputs from."""
+
+import json
+
+import numpy as np
+import pytest
+from graph_defs import build, errors, load, normalised, run, write
+
+X = np.linspace(-1, 2, 8, dtype=np.float32).reshape(2, 4)
+PASSES = "eliminate-identity,eliminate-common,eliminate-dead,sort"
+
+
+def wasteful(tf):
+    """Large and repeated constants, ports, control edges, colocation, functions, and work for each pass."""
+    x = tf.placeholder(tf.float32, [None, 4], name="x")
+    weights = np.linspace(0, 1, 1200, dtype=np.float32).reshape(4, 300)
+    copy = tf.identity(x, name="copy")
+    with tf.colocate_with(copy):
+        wide = tf.matmul(copy, weights) + tf.constant(0.5, shape=[300])
+    left, right = tf.split(tf.add(tf.tanh(wide), tf.tanh(wide), name="middle"), 2, axis=1)
+    with tf.control_dependencies([tf.debugging.Assert(tf.size(x) > 0, [x])]):
+        gated = left * tf.identity(right)
+
+    def best():
+        return tf.math.top_k(tf.identity(tf.split(gated, 2, axis=1)[1]), 3).values
+
+    chosen = tf.cond(tf.reduce_sum(x) > 0, best, lambda: gated[:, :3])
+    _, doubled = tf.while_loop(lambda i, _: i < 3, lambda i, v: (i + 1, v * 2), (0, chosen))
+    tf.identity(doubled, name="y")
+
+
+@pytest.fixture(scope="module", params=["functions", "frames"])
+def graph(tf, request):
+    if request.param == "frames":
+        tf.disable_control_flow_v2()
+    try:
+        return build(tf, lambda: wasteful(tf), add_shapes=True)
+    finally:
+        tf.enable_control_flow_v2()
+
+
+@pytest.mark.parametrize(("source", "output"), [("in.pb", "out.pbtxt"), ("in.pbtxt", "out.pb")])
+def test_passes_keep_the_outputs(cli, tf, graph, tmp_path, source, output):
+    cli.run("apply", write(graph, tmp_path / source), PASSES, "-o", tmp_path / output, code=0)
+    written = load(tf.GraphDef, tmp_path / output)
+    assert "copy" not in [node.name for node in written.node]
+    assert [node.op for node in written.node].count("Tanh") == 1
+    assert errors(cli.check(tmp_path / output)) == []
+    for x in (X, -X):
+        np.testing.assert_array_equal(run(tf, written, "y:0", {"x:0": x}), run(tf, graph, "y:0", {"x:0": x}))
+
+
+def test_an_extracted_part_computes_the_same(cli, tf, graph, tmp_path):
+    source, output = write(graph, tmp_path / "in.pb"), tmp_path / "part.pb"
+    cli.run("extract", source, "--inputs", "add", "--outputs", "split:1", "-o", output, code=0)
+    inner, expected = run(tf, graph, ["add:0", "split:1"], {"x:0": X})
+    np.testing.assert_array_equal(run(tf, load(tf.GraphDef, output), "split:1", {"add:0": inner}), expected)
+
+
+def test_input_shapes_are_stated(cli, tf, graph, tmp_path):
+    source, output = write(graph, tmp_path / "in.pb"), tmp_path / "fixed.pb"
+    cli.run("apply", source, "set-input-shapes", "--input-shape", "x=2,4", "-o", output, code=0)
+    with tf.Graph().as_default():
+        (y,) = tf.import_graph_def(load(tf.GraphDef, output), return_elements=["y:0"])
+        assert y.graph.get_tensor_by_name("import/x:0").shape == [2, 4]
+
+
+def test_fix_puts_control_inputs_last(cli, tf, tmp_path):
+    graph = build(tf, lambda: tf.negative(tf.constant(2.0, name="c"), name="y"))
+    graph.node[1].input.insert(0, "^c")
+    cli.run("fix", write(graph, tmp_path / "in.pb"), "-o", tmp_path / "out.pb", code=0)
+    assert run(tf, load(tf.GraphDef, tmp_path / "out.pb"), "y:0") == -2
+
+
+def test_unknown_fields_are_kept_or_else_nothing_is_written(cli, tf, tmp_path):
+    graph = build(tf, lambda: tf.negative(tf.constant(np.arange(500.0))))
+    node = graph.node[0]
+    for message in (graph, graph.library, node, node.attr["dtype"], node.attr["value"].tensor):
+        message.MergeFromString(b"\xfa\x06\x03new")
+    source = write(graph, tmp_path / "in.pb")
+    cli.run("apply", source, "sort", "-o", tmp_path / "out.pb", code=0)
+    assert normalised(load(tf.GraphDef, tmp_path / "out.pb")) == normalised(graph)
+    assert "binary" in cli.run("apply", source, "sort", "-o", tmp_path / "out.pbtxt", code=2).err
+    assert ".pb" in cli.run("apply", source, "sort", "-o", tmp_path / "out.onnx", code=2).err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.pb", "out.pb"]
+
+
+@pytest.fixture(scope="module")
+def saved_model(tf, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved") / "model"
+    (folder.parent / "words.txt").write_text("one")
+    module = tf.Module()
+    module.scale = tf.compat.v2.Variable([1.0, 2.0, 3.0, 4.0])
+    module.words = tf.saved_model.Asset(str(folder.parent / "words.txt"))
+    offset = tf.constant(0.5)
+    module.call = tf.function(
+        lambda x: {"y": tf.identity(x) * module.scale + offset},
+        input_signature=[tf.TensorSpec([None, 4])],
+        autograph=False,
+    )
+    tf.saved_model.save(module, str(folder), signatures=module.call)
+    return folder
+
+
+def test_a_saved_model_shows_its_signature(cli, saved_model):
+    info = cli.json("info", saved_model)
+    (signature,) = info["signatures"]
+    assert signature["name"] == "serving_default"
+    assert [(each["dtype"], each["shape"]) for each in info["outputs"]] == [("float32", [None, 4])]
+
+
+@pytest.mark.parametrize("output", ["", "saved_model.pbtxt"])
+def test_a_saved_model_is_written_with_its_variables(cli, tf, saved_model, tmp_path, output):
+    cli.run("apply", saved_model, PASSES, "-o", tmp_path / "out" / output, code=0)
+    assert errors(cli.check(tmp_path / "out")) == []
+    assert (tmp_path / "out/assets/words.txt").read_text() == "one"
+    loaded = tf.saved_model.load_v2(str(tmp_path / "out"))
+    for call in (loaded.call, loaded.signatures["serving_default"]):
+        np.testing.assert_allclose(call(x=tf.constant(X))["y"], X * [1, 2, 3, 4] + 0.5, rtol=1e-6)
+
+
+def test_a_meta_graph_still_restores_its_checkpoint(cli, tf, tmp_path):
+    with tf.Graph().as_default(), tf.Session() as session:
+        scale = tf.get_variable("scale", initializer=3.0, use_resource=False)
+        tf.multiply(tf.identity(tf.placeholder(tf.float32, name="x")), scale, name="y")
+        session.run(scale.initializer)
+        checkpoint = tf.train.Saver().save(session, str(tmp_path / "in"))
+    cli.run("apply", tmp_path / "in.meta", PASSES, "-o", tmp_path / "out.meta", code=0)
+    with tf.Graph().as_default(), tf.Session() as session:
+        tf.train.import_meta_graph(str(tmp_path / "out.meta")).restore(session, checkpoint)
+        assert [variable.name for variable in tf.global_variables()] == ["scale:0"]
+        assert session.run("y:0", {"x:0": 2}) == 6
+
+
+def test_the_corpus_is_written_as_it_was_read(cli, tf, shared, tmp_path):
+    from tensorflow.core.protobuf.saved_model_pb2 import SavedModel  # noqa: PLC0415
+
+    folder = shared / "corpus/tensorflow"
+    for entry in json.loads((folder / "manifest.json").read_text()):
+        source = folder / entry["file"]
+        source = source / "saved_model.pb" if source.is_dir() else source
+        output = tmp_path / entry["file"] / source.name
+        cli.run("apply", source, "set-input-shapes", "-o", output)
+        kind = {"SavedModel": SavedModel, "MetaGraphDef": tf.MetaGraphDef}.get(entry["format"], tf.GraphDef)
+        before, after = load(kind, source), load(kind, output)
+        if kind is SavedModel:
+            before, after = before.meta_graphs[0], after.meta_graphs[0]
+        if kind is not tf.GraphDef:
+            assert normalised(after.graph_def) == normalised(before.graph_def), entry["file"]
+            before.ClearField("graph_def")
+            after.ClearField("graph_def")
+            assert after == before, entry["file"]
+        else:
+            assert normalised(after) == normalised(before), entry["file"]
