@@ -9,11 +9,13 @@
 #include "core/io/atomic_file.h"
 #include "core/ops/dialect.h"
 #include "frontends/onnx/backend.h"
+#include "frontends/tensorflow/backend.h"
 
 namespace graphlens {
 
 std::span<const Backend* const> backends() {
-  static const std::array all{&onnx::backend()};
+  static const auto tensorflow = tensorflow::make_backend({});
+  static const std::array all{&onnx::backend(), tensorflow.get()};
   return all;
 }
 

@@ -10,6 +10,7 @@
 
 #include "core/io/file.h"
 #include "frontends/onnx/frontend.h"
+#include "frontends/tensorflow/frontend.h"
 
 namespace graphlens {
 namespace {
@@ -44,7 +45,7 @@ void drop_linked_blobs(std::vector<std::string>& paths) {
 }  // namespace
 
 std::span<const Frontend* const> frontends() {
-  static const std::array all{&onnx::frontend()};
+  static const std::array all{&onnx::frontend(), &tensorflow::frontend()};
   return all;
 }
 

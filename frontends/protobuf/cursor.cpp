@@ -21,7 +21,9 @@ struct OpenMessage {
   std::string domain;
   std::vector<std::string> attributes;
 
-  [[nodiscard]] bool is_a(std::string_view name) const { return message != nullptr && message->name() == name; }
+  [[nodiscard]] bool is_a(std::string_view name) const {
+    return message != nullptr && message->name() == name;
+  }
   [[nodiscard]] bool is_at(std::string_view name) const { return field != nullptr && field->name() == name; }
 };
 
@@ -124,7 +126,8 @@ std::optional<Cursor> begin_cursor(const Lexer& in, const TextFile& file, TextPo
                 .prefix = std::string(prefix)};
 }
 
-Cursor cursor_in_textproto(const TextFile& file, TextPosition position, const MessageType& root, const NodeFields& fields) {
+Cursor cursor_in_textproto(const TextFile& file, TextPosition position, const MessageType& root,
+                           const NodeFields& fields) {
   Messages messages(root, fields);
   Lexer in(file.text(), Quotes::single_too);
   for (; !reaches(in.token(), position); in.advance()) messages.pass(in);

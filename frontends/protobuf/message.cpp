@@ -138,8 +138,7 @@ WireMessage Patch::finish() {
   return message;
 }
 
-void copy_range(ByteReader& reader, ByteRange range, const Task& task,
-                const Sink& sink) {
+void copy_range(ByteReader& reader, ByteRange range, const Task& task, const Sink& sink) {
   constexpr std::uint64_t piece_size = 1U << 20U;
   std::string piece;
   for (std::uint64_t done = 0; done < range.size; done += piece.size()) {
@@ -150,7 +149,8 @@ void copy_range(ByteReader& reader, ByteRange range, const Task& task,
   }
 }
 
-void stream_message(const WireMessage& message, const ByteSource* source, const Task& task, const Sink& sink) {
+void stream_message(const WireMessage& message, const ByteSource* source, const Task& task,
+                    const Sink& sink) {
   std::unique_ptr<ByteReader> reader;
   std::uint64_t done = 0;
   const Sink counting = [&](std::string_view piece) {

@@ -12,12 +12,14 @@ const Model* worth_reusing(const Model* previous) {
 }
 
 ReadError cut_off_error(const CutOff& cut, std::uint64_t file_size) {
-  return {fmt::format("the file is cut off at byte {}: it should have at least {} bytes", file_size, cut.promised_size),
+  return {fmt::format("the file is cut off at byte {}: it should have at least {} bytes", file_size,
+                      cut.promised_size),
           "A download or a save did not finish. Copy or export the model again."};
 }
 
 ReadError damage_error(const Malformed& malformed, std::string_view kind, std::uint64_t position) {
-  return {fmt::format("the file is damaged, or no {}: in the record at byte {}, {}", kind, position, malformed.what()),
+  return {fmt::format("the file is damaged, or no {}: in the record at byte {}, {}", kind, position,
+                      malformed.what()),
           "A transfer in text mode, or a conversion of line ends, does this to a model."};
 }
 

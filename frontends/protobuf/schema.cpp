@@ -33,7 +33,8 @@ Schema::Schema(std::string_view source) : pool_(std::make_unique<Pool>()) {
   file.set_name("schema.proto");
   for (const std::string& name : file.dependency()) {
     pb::FileDescriptorProto imported;
-    if (const auto* known = pb::DescriptorPool::generated_pool()->FindFileByName(name)) known->CopyTo(&imported);
+    if (const auto* known = pb::DescriptorPool::generated_pool()->FindFileByName(name))
+      known->CopyTo(&imported);
     pool_->BuildFile(imported);
   }
   if (!is_parsed || pool_->BuildFile(file) == nullptr) throw std::logic_error("a schema contradicts itself");

@@ -28,17 +28,17 @@ const Outline& TokenSyntax::outline_of(const Model& model) const {
   return static_cast<const Outline&>(*model.source_map);
 }
 
-  TextRange TokenSyntax::separator_of(const TextFile& file, const TextRange& item) const {
-    const Token next = Lexer(std::string_view(file.bytes()).substr(file.offset_of(item.end))).token();
-    if (next.is(",") || next.is(";")) return moved_to(item.end, next);
-    for (std::uint32_t line = item.begin.line; line > 0; --line) {
-      Lexer in(line == item.begin.line ? file.before(item.begin) : file.line(line));
-      while (!in.at_end()) in.advance();
-      if (in.previous().is(",")) return moved_to({line, 1}, in.previous());
-      if (in.previous().kind != TokenKind::end) break;
-    }
-    return {};
+TextRange TokenSyntax::separator_of(const TextFile& file, const TextRange& item) const {
+  const Token next = Lexer(std::string_view(file.bytes()).substr(file.offset_of(item.end))).token();
+  if (next.is(",") || next.is(";")) return moved_to(item.end, next);
+  for (std::uint32_t line = item.begin.line; line > 0; --line) {
+    Lexer in(line == item.begin.line ? file.before(item.begin) : file.line(line));
+    while (!in.at_end()) in.advance();
+    if (in.previous().is(",")) return moved_to({line, 1}, in.previous());
+    if (in.previous().kind != TokenKind::end) break;
   }
+  return {};
+}
 
 Cursor TextprotoSyntax::cursor_at(const TextFile& file, TextPosition position) const {
   return cursor_in_textproto(file, position, root_, fields_);

@@ -54,7 +54,8 @@ class TensorFlowBackend final : public Backend {
       draft.details.output_ports = {draft.store().add(Declaration{.type = shape}), 1};
   }
 
-  void state_types(NodeDraft& draft, std::span<const Type> inputs, std::span<const Type> /*outputs*/) const override {
+  void state_types(NodeDraft& draft, std::span<const Type> inputs,
+                   std::span<const Type> /*outputs*/) const override {
     if (inputs.empty()) return;
     if (draft.op == "Identity") draft.set_dtype("T", inputs.front().dtype);
     if (draft.op == "Cast") draft.set_dtype("SrcT", inputs.front().dtype);
@@ -62,7 +63,8 @@ class TensorFlowBackend final : public Backend {
 
   [[nodiscard]] bool holds_initializers(const GraphEntry& /*graph*/) const override { return false; }
 
-  void update_header(const Model& /*before*/, Model& /*after*/, bool /*has_new_initializers*/) const override {}
+  void update_header(const Model& /*before*/, Model& /*after*/,
+                     bool /*has_new_initializers*/) const override {}
 
  private:
   std::span<const Pass> passes_;

@@ -140,7 +140,9 @@ def constant(tf, dtype, size, **data):
     node = graph.node.add(name="c", op="Const")
     node.attr["dtype"].type = tf.as_dtype(dtype).as_datatype_enum
     tensor = node.attr["value"].tensor
-    tensor.CopyFrom(type(tensor)(dtype=node.attr["dtype"].type, tensor_shape={"dim": [{"size": size}]}, **data))
+    tensor.CopyFrom(
+        type(tensor)(dtype=node.attr["dtype"].type, tensor_shape={"dim": [{"size": size}]}, **data)
+    )
     return graph
 
 
@@ -162,7 +164,17 @@ LISTS = [
 @pytest.mark.parametrize(("dtype", "field", "values"), LISTS, ids=[each[0] for each in LISTS])
 def test_lists_of_values_read_as_tensorflow_reads_them(rpc, tf, tmp_path, dtype, field, values):
     # Full, short, empty and too long; kept in memory, and skipped.
-    for size, times in [(3, 1), (7, 1), (5, 0), (2, 1), (3000, 1), (3000, 0), (3000, 1000), (3000, 700), (9, 700)]:
+    for size, times in [
+        (3, 1),
+        (7, 1),
+        (5, 0),
+        (2, 1),
+        (3000, 1),
+        (3000, 0),
+        (3000, 1000),
+        (3000, 700),
+        (9, 700),
+    ]:
         graph = constant(tf, dtype, size, **{field: values * times})
         path = write(graph, tmp_path / f"{size}-{times}.pb")
         assert errors(rpc.call("model/check", path=path)) == []

@@ -9,8 +9,8 @@
 #include "core/io/record_matcher.h"
 #include "core/ir/walk.h"
 #include "frontends/onnx/reader/fields.h"
-#include "frontends/protobuf/reading.h"
 #include "frontends/onnx/reader/record_parser.h"
+#include "frontends/protobuf/reading.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -29,24 +29,25 @@ constexpr MessageKind graph = 1, function = 2, node = 3, attribute = 4, tensor =
 }
 
 constexpr auto nestings = std::to_array<Nesting>({
-      {kind::graph, graph_field::node, kind::node},
-      {kind::graph, graph_field::initializer, kind::tensor},
-      {kind::graph, graph_field::sparse_initializer, kind::sparse_tensor},
-      {kind::function, function_field::node, kind::node},
-      {kind::function, function_field::attribute_proto, kind::attribute},
-      {kind::node, node_field::attribute, kind::attribute},
-      {kind::attribute, attribute_field::t, kind::tensor},
-      {kind::attribute, attribute_field::tensors, kind::tensor},
-      {kind::attribute, attribute_field::g, kind::graph},
-      {kind::attribute, attribute_field::graphs, kind::graph},
-      {kind::attribute, attribute_field::sparse_tensor, kind::sparse_tensor},
-      {kind::attribute, attribute_field::sparse_tensors, kind::sparse_tensor},
-      {kind::sparse_tensor, sparse_tensor_field::values, kind::tensor},
-      {kind::sparse_tensor, sparse_tensor_field::indices, kind::tensor},
-  });
+    {kind::graph, graph_field::node, kind::node},
+    {kind::graph, graph_field::initializer, kind::tensor},
+    {kind::graph, graph_field::sparse_initializer, kind::sparse_tensor},
+    {kind::function, function_field::node, kind::node},
+    {kind::function, function_field::attribute_proto, kind::attribute},
+    {kind::node, node_field::attribute, kind::attribute},
+    {kind::attribute, attribute_field::t, kind::tensor},
+    {kind::attribute, attribute_field::tensors, kind::tensor},
+    {kind::attribute, attribute_field::g, kind::graph},
+    {kind::attribute, attribute_field::graphs, kind::graph},
+    {kind::attribute, attribute_field::sparse_tensor, kind::sparse_tensor},
+    {kind::attribute, attribute_field::sparse_tensors, kind::sparse_tensor},
+    {kind::sparse_tensor, sparse_tensor_field::values, kind::tensor},
+    {kind::sparse_tensor, sparse_tensor_field::indices, kind::tensor},
+});
 
-constexpr std::array data_fields{tensor_field::raw_data, tensor_field::float_data, tensor_field::int32_data,
- tensor_field::int64_data, tensor_field::double_data, tensor_field::uint64_data};
+constexpr std::array data_fields{tensor_field::raw_data,    tensor_field::float_data,
+                                 tensor_field::int32_data,  tensor_field::int64_data,
+                                 tensor_field::double_data, tensor_field::uint64_data};
 
 class ModelReader {
  public:

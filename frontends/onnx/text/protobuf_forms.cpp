@@ -134,7 +134,8 @@ ReadError json_error(std::string_view status, std::string_view text) {
 
 std::expected<TextModel, ReadError> parse_textproto(std::string_view text) {
   Outline map;
-  auto encoded = proto::parse_text(*ModelProto::descriptor(), text, [&](const Located& model) { map = Mapper().map(model); });
+  auto encoded = proto::parse_text(*ModelProto::descriptor(), text,
+                                   [&](const Located& model) { map = Mapper().map(model); });
   if (!encoded) return std::unexpected(std::move(encoded.error()));
   return TextModel{.encoded = std::move(*encoded), .source_map = std::move(map)};
 }

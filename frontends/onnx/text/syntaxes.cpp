@@ -87,7 +87,12 @@ class OwnSyntax final : public OnnxSyntax<proto::TokenSyntax> {
 class TextprotoSyntax final : public OnnxSyntax<proto::TextprotoSyntax> {
  public:
   TextprotoSyntax()
-      : OnnxSyntax(*::onnx::ModelProto::descriptor(), {.node = "NodeProto", .op = "op_type", .domain = "domain", .attribute = "attribute", .attribute_name = "name", .value_holders = {"output", "value_info"}}) {}
+      : OnnxSyntax(*::onnx::ModelProto::descriptor(), {.node = "NodeProto",
+                                                       .op = "op_type",
+                                                       .domain = "domain",
+                                                       .attribute = "attribute",
+                                                       .attribute_name = "name",
+                                                       .value_holders = {"output", "value_info"}}) {}
 
   [[nodiscard]] std::string spell_opset(std::string_view domain, std::int64_t version) const override {
     return fmt::format("{{ domain: {} version: {} }}", spell_name(domain), version);

@@ -32,7 +32,8 @@ void write_content(const WireMessage& message, const Model& model, const WriteRe
                    AtomicFile& file) {
   const Form form = form_of(request.path);
   if (form == Form::binary) {
-    stream_message(message, model.source.get(), request.task, [&](std::string_view piece) { file.write(piece); });
+    stream_message(message, model.source.get(), request.task,
+                   [&](std::string_view piece) { file.write(piece); });
     return;
   }
   std::string encoded = flatten(message, model.source.get(), request.task);

@@ -27,7 +27,8 @@ struct Wrapping {
   /// A SavedModel's fields before and after its first MetaGraph, which is the one that is read.
   ByteRange before;
   ByteRange after;
-  /// How many signatures and kept nodes were read. With fewer, the MetaGraph's fields no longer fit the graph.
+  /// How many signatures and kept nodes were read. With fewer, the MetaGraph's fields no longer fit the
+  /// graph.
   std::size_t references = 0;
 };
 

@@ -22,7 +22,8 @@ void declare_tensors(std::string_view key, std::string_view info, RecordParser& 
   Store& store = parser.store();
   const auto add = [&](std::string_view tensor, std::string_view alias, const DeclaredType& type) {
     if (tensor.empty()) return;
-    declarations.push_back({.name = store.intern(value_named(tensor)), .type = type, .alias = store.intern(alias)});
+    declarations.push_back(
+        {.name = store.intern(value_named(tensor)), .type = type, .alias = store.intern(alias)});
   };
   DeclaredType type{.kind = TypeKind::tensor};
   if (const auto shapes = all_in(info, tensor_info_field::shape); !shapes.empty())
@@ -38,10 +39,12 @@ void declare_tensors(std::string_view key, std::string_view info, RecordParser& 
   constexpr std::uint32_t components = 2;
   std::size_t position = 0;
   for (const std::string_view component : all_in(bytes_in(info, tensor_info_field::composite), components))
-    declare_tensors(fmt::format("{}.{}", key.substr(0, 256), position++), component, parser, declarations, depth + 1);
+    declare_tensors(fmt::format("{}.{}", key.substr(0, 256), position++), component, parser, declarations,
+                    depth + 1);
 }
 
-std::vector<Declaration> parse_tensor_map(std::string_view signature, std::uint32_t number, RecordParser& parser) {
+std::vector<Declaration> parse_tensor_map(std::string_view signature, std::uint32_t number,
+                                          RecordParser& parser) {
   std::vector<Declaration> declarations;
   for (const std::string_view entry : all_in(signature, number)) {
     const auto [key, info] = proto::parse_entry(entry);
@@ -87,7 +90,8 @@ class ReferenceFinder {
 
 void parse_meta_graph(Model& model, RecordParser& parser) {
   const std::string_view info = bytes_in(model.encoded, meta_graph_field::meta_info);
-  if (const std::string_view version = bytes_in(info, meta_info_field::tensorflow_version); !version.empty()) {
+  if (const std::string_view version = bytes_in(info, meta_info_field::tensorflow_version);
+      !version.empty()) {
     model.producer = model.store.intern("tensorflow");
     model.producer_version = model.store.intern(version);
   }
@@ -113,7 +117,9 @@ std::vector<Name> nodes_referred_to(const Model& model) {
     switch (field.tag) {
       case bytes_tag(meta_graph_field::saver):
       case bytes_tag(meta_graph_field::asset): finder.search(field.content); break;
-      case bytes_tag(meta_graph_field::collection): finder.search(bytes_in(field.content, entry_field::value)); break;
+      case bytes_tag(meta_graph_field::collection):
+        finder.search(bytes_in(field.content, entry_field::value));
+        break;
       case bytes_tag(meta_graph_field::signature):
         if (const auto [key, signature] = proto::parse_entry(field.content); is_op_signature(key))
           finder.search(signature);
@@ -121,7 +127,8 @@ std::vector<Name> nodes_referred_to(const Model& model) {
       case bytes_tag(meta_graph_field::object_graph): {
         constexpr std::uint32_t objects = 1;
         constexpr std::uint32_t constant = 9;
-        for (const std::string_view object : all_in(field.content, objects)) finder.search(bytes_in(object, constant));
+        for (const std::string_view object : all_in(field.content, objects))
+          finder.search(bytes_in(object, constant));
         break;
       }
       default: break;

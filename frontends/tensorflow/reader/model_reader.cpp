@@ -31,11 +31,14 @@ constexpr auto tensor_nestings = std::to_array<proto::Nesting>({
 });
 
 constexpr std::array number_fields{
-    tensor_field::content,      tensor_field::float_val,  tensor_field::double_val, tensor_field::int_val,
-    tensor_field::scomplex_val, tensor_field::int64_val,  tensor_field::bool_val,   tensor_field::dcomplex_val,
-    tensor_field::half_val,     tensor_field::uint32_val, tensor_field::uint64_val, tensor_field::float8_val};
+    tensor_field::content,    tensor_field::float_val,    tensor_field::double_val,
+    tensor_field::int_val,    tensor_field::scomplex_val, tensor_field::int64_val,
+    tensor_field::bool_val,   tensor_field::dcomplex_val, tensor_field::half_val,
+    tensor_field::uint32_val, tensor_field::uint64_val,   tensor_field::float8_val};
 
-std::string_view signature_of(std::string_view function) { return bytes_in(function, function_field::signature); }
+std::string_view signature_of(std::string_view function) {
+  return bytes_in(function, function_field::signature);
+}
 
 class ModelReader {
  public:
@@ -53,7 +56,8 @@ class ModelReader {
     } catch (const proto::CutOff& cut) {
       error = proto::cut_off_error(cut, request_.source->size());
     } catch (const proto::Malformed& malformed) {
-      error = proto::damage_error(malformed, fmt::format("TensorFlow {}", name_of(wrapping_.container)), position_);
+      error = proto::damage_error(malformed, fmt::format("TensorFlow {}", name_of(wrapping_.container)),
+                                  position_);
     } catch (const proto::PastLimit& limit) {
       error = {limit.what()};
     }
@@ -314,7 +318,8 @@ class ModelReader {
     };
     for (auto& [position, before, open] : uncounted_) {
       if (before != nullptr) {
-        const std::size_t stated = std::max(before->details->output_ports.size(), stated_outputs(before->attributes));
+        const std::size_t stated =
+            std::max(before->details->output_ports.size(), stated_outputs(before->attributes));
         if (count_of(*before, before->attributes, stated) == before->outputs.size()) continue;
         reopen(*before, open);
       }

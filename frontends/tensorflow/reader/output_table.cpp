@@ -14,7 +14,8 @@ void OutputTable::add_function(std::string_view signature) {
   for (const std::string_view port : all_in(signature, op_def_field::output)) {
     ports.push_back({
         .name = bytes_in(port, arg_def_field::name),
-        .type_attribute = attribute(bytes_in(port, arg_def_field::type_list_attr), {AttributeKind::dtype, true}),
+        .type_attribute =
+            attribute(bytes_in(port, arg_def_field::type_list_attr), {AttributeKind::dtype, true}),
         .number_attribute = attribute(bytes_in(port, arg_def_field::number_attr), {AttributeKind::integer}),
     });
   }

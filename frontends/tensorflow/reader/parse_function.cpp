@@ -75,10 +75,12 @@ class FunctionParser {
 
   void add_arguments(std::string_view signature) {
     std::vector<Declaration> arguments;
-    for (const std::string_view port : all_in(signature, op_def_field::input)) arguments.push_back(declare(port));
+    for (const std::string_view port : all_in(signature, op_def_field::input))
+      arguments.push_back(declare(port));
     for (const std::string_view entry : all_in(function_.encoded, function_field::arg_attr)) {
       const auto position = static_cast<std::size_t>(integer_in(entry, entry_field::key));
-      if (position < arguments.size()) add_shape(bytes_in(entry, entry_field::value), arguments[position].type);
+      if (position < arguments.size())
+        add_shape(bytes_in(entry, entry_field::value), arguments[position].type);
     }
     for (const Declaration& argument : arguments) body_.inputs.push_back(store_.add(argument));
   }
@@ -125,7 +127,8 @@ class FunctionParser {
   /// stays as it is.
   void resolve(std::string_view reference, std::vector<Name>& values) {
     const std::size_t colon = reference.find(':');
-    const auto found = colon == std::string_view::npos ? positions_.end() : positions_.find(reference.substr(0, colon));
+    const auto found =
+        colon == std::string_view::npos ? positions_.end() : positions_.find(reference.substr(0, colon));
     if (found == positions_.end()) {
       values.push_back(store_.intern(value_named(reference)));
       return;

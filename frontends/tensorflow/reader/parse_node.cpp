@@ -95,8 +95,9 @@ const Node* RecordParser::close_node(OpenNode& open, std::size_t output_count) {
     throw proto::PastLimit(fmt::format("the model has more nodes than the limit of {}", limits::nodes));
   further_outputs_ += std::max(output_count, 1UZ) - 1;
   if (further_outputs_ > most_further_outputs) {
-    throw proto::PastLimit(fmt::format(
-        "the model's nodes have more outputs, besides their first, than the limit of {}", most_further_outputs));
+    throw proto::PastLimit(
+        fmt::format("the model's nodes have more outputs, besides their first, than the limit of {}",
+                    most_further_outputs));
   }
   names_.clear();
   for (std::size_t port = 0; port < output_count; ++port)

@@ -199,15 +199,17 @@ const Tensor* RecordParser::parse_tensor(std::string_view bytes) {
   tensor.dtype = dtype_of(dtype_number);
   if (!shape.has_shape) tensor.flaw = "has a shape of unknown rank";
   if (tensor.dtype == DType::unknown) {
-    tensor.flaw = dtype_number == 0 ? "has no dtype"
-                                    : store_.copy_text(fmt::format(
-                                          "has dtype {}, which TensorFlow does not define", dtype_number));
+    tensor.flaw =
+        dtype_number == 0
+            ? "has no dtype"
+            : store_.copy_text(fmt::format("has dtype {}, which TensorFlow does not define", dtype_number));
   }
 
   const std::optional<std::int64_t> count = element_count(tensor.dims);
   const bool is_handle = tensor.dtype == DType::resource || tensor.dtype == DType::variant;
   const bool can_decode = count && tensor.flaw.empty() && !is_handle;
-  if (skipped_field != 0 && (!can_decode || can_stay_in_file(tensor.dtype, *count, skipped_field, skipped.size))) {
+  if (skipped_field != 0 &&
+      (!can_decode || can_stay_in_file(tensor.dtype, *count, skipped_field, skipped.size))) {
     tensor.place = DataPlace::model_file;
     tensor.payload = model_.payloads.add(skipped);
     tensor.encoding = lists_varints(skipped_field) ? DataEncoding::varint : DataEncoding::raw;

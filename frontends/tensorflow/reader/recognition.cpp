@@ -35,11 +35,13 @@ bool looks_named(std::string_view message) {
 }
 
 bool looks_like_node(std::string_view node) {
-  if (!has_field(node, node_field::name, looks_like_name) || !has_field(node, node_field::op, looks_like_name))
+  if (!has_field(node, node_field::name, looks_like_name) ||
+      !has_field(node, node_field::op, looks_like_name))
     return false;
   // Other formats' nodes have an input and an output in those fields, and their op where the device is.
   const auto is_word = [](std::string_view text) {
-    return !text.empty() && std::ranges::all_of(text, [](unsigned char letter) { return std::isalnum(letter) != 0; });
+    return !text.empty() &&
+           std::ranges::all_of(text, [](unsigned char letter) { return std::isalnum(letter) != 0; });
   };
   return !has_field(node, node_field::device, is_word) ||
          has_field(node, node_field::op, [](std::string_view op) { return find_op_def(op) != nullptr; });
@@ -53,7 +55,8 @@ bool looks_like_library(std::string_view library) {
 
 bool starts_as_graph(std::string_view graph) {
   using namespace graph_field;
-  return starts_with_field(graph, {bytes_tag(node), bytes_tag(library), varint_tag(version), bytes_tag(versions)});
+  return starts_with_field(graph,
+                           {bytes_tag(node), bytes_tag(library), varint_tag(version), bytes_tag(versions)});
 }
 
 bool looks_like_graph(std::string_view graph) {
@@ -64,7 +67,8 @@ bool looks_like_graph(std::string_view graph) {
 bool looks_like_meta_graph(std::string_view meta_graph) {
   using namespace meta_graph_field;
   const auto lists_ops = [](std::string_view info) {
-    return has_field(info, meta_info_field::op_list, [](std::string_view list) { return has_field(list, 1, looks_named); });
+    return has_field(info, meta_info_field::op_list,
+                     [](std::string_view list) { return has_field(list, 1, looks_named); });
   };
   return starts_with_field(meta_graph, {bytes_tag(meta_info), bytes_tag(graph)}) &&
          (has_field(meta_graph, meta_info, lists_ops) || has_field(meta_graph, graph, looks_like_graph));
@@ -92,10 +96,11 @@ FileKind recognise_binary_file(std::string_view head) {
   if (looks_like_meta_graph(head)) return {Recognition::yes, Container::meta_graph};
   // Cut off within its first node, or with nodes that have no op.
   const auto is_just_named = [](std::string_view node) {
-    return looks_named(node) && !has_field(node, node_field::op, [](std::string_view op) { return !op.empty(); });
+    return looks_named(node) &&
+           !has_field(node, node_field::op, [](std::string_view op) { return !op.empty(); });
   };
-  const bool starts_with_node =
-      starts_with_field(head, {bytes_tag(graph_field::node)}) && has_field(head, graph_field::node, is_just_named);
+  const bool starts_with_node = starts_with_field(head, {bytes_tag(graph_field::node)}) &&
+                                has_field(head, graph_field::node, is_just_named);
   return {starts_with_node || is_empty_graph(head) ? Recognition::maybe : Recognition::no};
 }
 
@@ -131,7 +136,8 @@ FileKind recognise_text_file(std::string_view head) {
     const proto::Token next = in.peek();
     return next.is(":") || next.is("{") || next.is("<");
   };
-  if (in.at("node") && !at_field() && in.peek(2).is(":")) return {Recognition::maybe, Container::graph_def, true};
+  if (in.at("node") && !at_field() && in.peek(2).is(":"))
+    return {Recognition::maybe, Container::graph_def, true};
   if (!at_field()) return {};
   if (in.at("saved_model_schema_version") || in.at("meta_graphs"))
     return {Recognition::certain, Container::saved_model, true};

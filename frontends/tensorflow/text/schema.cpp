@@ -9,11 +9,39 @@ namespace graphlens::tensorflow {
 namespace {
 
 /// In the order of their numbers, from 1.
-constexpr auto dtype_words = std::to_array<std::string_view>(
-    {"FLOAT", "DOUBLE", "INT32", "UINT8", "INT16", "INT8", "STRING", "COMPLEX64", "INT64", "BOOL", "QINT8", "QUINT8",
-     "QINT32", "BFLOAT16", "QINT16", "QUINT16", "UINT16", "COMPLEX128", "HALF", "RESOURCE", "VARIANT", "UINT32", "UINT64",
-     "FLOAT8_E5M2", "FLOAT8_E4M3FN", "FLOAT8_E4M3FNUZ", "FLOAT8_E4M3B11FNUZ", "FLOAT8_E5M2FNUZ", "INT4", "UINT4", "INT2",
-     "UINT2", "FLOAT4_E2M1FN"});
+constexpr auto dtype_words = std::to_array<std::string_view>({"FLOAT",
+                                                              "DOUBLE",
+                                                              "INT32",
+                                                              "UINT8",
+                                                              "INT16",
+                                                              "INT8",
+                                                              "STRING",
+                                                              "COMPLEX64",
+                                                              "INT64",
+                                                              "BOOL",
+                                                              "QINT8",
+                                                              "QUINT8",
+                                                              "QINT32",
+                                                              "BFLOAT16",
+                                                              "QINT16",
+                                                              "QUINT16",
+                                                              "UINT16",
+                                                              "COMPLEX128",
+                                                              "HALF",
+                                                              "RESOURCE",
+                                                              "VARIANT",
+                                                              "UINT32",
+                                                              "UINT64",
+                                                              "FLOAT8_E5M2",
+                                                              "FLOAT8_E4M3FN",
+                                                              "FLOAT8_E4M3FNUZ",
+                                                              "FLOAT8_E4M3B11FNUZ",
+                                                              "FLOAT8_E5M2FNUZ",
+                                                              "INT4",
+                                                              "UINT4",
+                                                              "INT2",
+                                                              "UINT2",
+                                                              "FLOAT4_E2M1FN"});
 
 constexpr std::string_view graph_messages = R"(
 syntax = "proto3";

@@ -8,7 +8,6 @@
 #include "frontends/protobuf/text_format.h"
 #include "frontends/protobuf/text_syntax.h"
 #include "frontends/tensorflow/dialect.h"
-#include "frontends/tensorflow/ops/catalogue.h"
 #include "frontends/tensorflow/text/schema.h"
 
 namespace graphlens::tensorflow {
@@ -52,7 +51,8 @@ class Mapper {
     GraphRanges& ranges = map_.graphs.emplace_back();
     GraphOutline& outline = map_.details.emplace_back(GraphOutline{.whole = body.whole});
     for (const Located& node : body.all(node_field)) {
-      NodeRanges& places = ranges.nodes.emplace_back(NodeRanges{.whole = node.whole, .op = node.one("op").value});
+      NodeRanges& places =
+          ranges.nodes.emplace_back(NodeRanges{.whole = node.whole, .op = node.one("op").value});
       outline.nodes.push_back({.name = node.one("name").value});
       for (const Located& input : node.all("input"))
         (input.text().starts_with('^') ? places.control_inputs : places.inputs).push_back(input.value);
@@ -75,7 +75,8 @@ class Mapper {
       outline.inputs.push_back(argument.whole);
     }
     std::unordered_map<std::string_view, TextRange> returned;
-    for (const Located& entry : function.all("ret")) returned[entry.one("key").text()] = entry.one("value").value;
+    for (const Located& entry : function.all("ret"))
+      returned[entry.one("key").text()] = entry.one("value").value;
     for (const Located& result : signature.all("output_arg")) {
       const Located name = result.one("name");
       ranges.outputs.push_back(returned.try_emplace(name.text(), name.value).first->second);
@@ -91,7 +92,8 @@ class Mapper {
     if (ranges.inputs.size() != node.inputs.size()) ranges.inputs.clear();
     std::ranges::stable_sort(written, {}, &AttributePlace::name);
     for (const Attribute& attribute : node.attributes) {
-      const auto& place = *std::prev(std::ranges::upper_bound(written, attribute.name.text(), {}, &AttributePlace::name));
+      const auto& place =
+          *std::prev(std::ranges::upper_bound(written, attribute.name.text(), {}, &AttributePlace::name));
       ranges.attributes.push_back(place.whole);
       outline.attribute_names.push_back(place.key);
     }
@@ -108,12 +110,6 @@ class GraphSyntax final : public proto::TextprotoSyntax {
       : TextprotoSyntax(message_type_of(container), {.node = "NodeDef", .op = "op"}) {}
 
   [[nodiscard]] const Dialect& dialect() const override { return tensorflow::dialect(); }
-
-  [[nodiscard]] std::vector<std::string> op_names(std::string_view domain) const override {
-    if (!domain.empty()) return {};
-    const std::vector<std::string_view> names = tensorflow::op_names();
-    return {names.begin(), names.end()};
-  }
 };
 
 }  // namespace
@@ -121,8 +117,9 @@ class GraphSyntax final : public proto::TextprotoSyntax {
 std::expected<BinaryModel, ReadError> read_text(const ReadRequest& request, Container container) {
   if (auto error = proto::text_size_error(request.source->size())) return std::unexpected(std::move(*error));
   Mapper mapper;
-  auto encoded = proto::parse_text(message_type_of(container), read_range(*request.source, {0, request.source->size()}),
-                                   [&](const Located& root) { mapper.note(root, container); });
+  auto encoded =
+      proto::parse_text(message_type_of(container), read_range(*request.source, {0, request.source->size()}),
+                        [&](const Located& root) { mapper.note(root, container); });
   if (!encoded) return std::unexpected(std::move(encoded.error()));
   ReadRequest binary = request;
   binary.source = memory_source(std::move(*encoded));

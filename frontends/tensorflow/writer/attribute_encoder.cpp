@@ -18,7 +18,8 @@ using proto::Patch;
 using proto::WireMessage;
 
 bool same_shape(const DeclaredType& a, const DeclaredType& b) {
-  return a.has_shape == b.has_shape && std::ranges::equal(a.dims, b.dims, {}, &DeclaredDim::size, &DeclaredDim::size);
+  return a.has_shape == b.has_shape &&
+         std::ranges::equal(a.dims, b.dims, {}, &DeclaredDim::size, &DeclaredDim::size);
 }
 
 std::int64_t number_to_write(DType dtype) {
@@ -32,13 +33,15 @@ std::string unpacked_narrow(std::string_view packed, const Tensor& tensor) {
   const unsigned bits = bits_of(tensor.dtype);
   std::string elements(element_count(tensor.dims).value_or(0), '\0');
   for (std::size_t i = 0; i < elements.size(); ++i)
-    elements[i] = static_cast<char>((static_cast<unsigned char>(packed[i * bits / 8]) >> (i * bits % 8)) & ((1U << bits) - 1));
+    elements[i] = static_cast<char>((static_cast<unsigned char>(packed[i * bits / 8]) >> (i * bits % 8)) &
+                                    ((1U << bits) - 1));
   return elements;
 }
 
 }  // namespace
 
-void AttributeEncoder::add_entries(WireMessage& message, std::uint32_t field, std::span<const Attribute> attributes) {
+void AttributeEncoder::add_entries(WireMessage& message, std::uint32_t field,
+                                   std::span<const Attribute> attributes) {
   for (const Attribute& attribute : attributes) {
     WireMessage entry;
     entry.add_bytes(entry_field::key, attribute.name.text());
@@ -56,7 +59,8 @@ bool AttributeEncoder::is_as_read(const Attribute& attribute) {
   if (!attribute.flaw.empty()) {
     // The bytes of a tensor may lack its data.
     if (all_in(bytes_in(attribute.encoded, attr_field::list), attr_field::tensor).empty()) return true;
-    throw WriteError(fmt::format("cannot write the model: attribute '{}' {}", attribute.name, attribute.flaw));
+    throw WriteError(
+        fmt::format("cannot write the model: attribute '{}' {}", attribute.name, attribute.flaw));
   }
   const Attribute read = parser_.parse_attribute({}, attribute.encoded);
   const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
@@ -92,7 +96,8 @@ WireMessage AttributeEncoder::encode_items(const Attribute& attribute) {
         items.add_integer(attribute.type.kind == boolean ? attr_field::b : attr_field::i, value);
       break;
     case dtype:
-      for (std::size_t i = 0; i < attribute.size(); ++i) items.add_integer(attr_field::type, number_to_write(attribute.dtype(i)));
+      for (std::size_t i = 0; i < attribute.size(); ++i)
+        items.add_integer(attr_field::type, number_to_write(attribute.dtype(i)));
       break;
     case real:
       for (const float value : attribute.reals()) items.add_real(attr_field::f, value);
@@ -102,10 +107,12 @@ WireMessage AttributeEncoder::encode_items(const Attribute& attribute) {
       for (const std::string_view value : attribute.strings()) items.add_bytes(attr_field::s, value);
       break;
     case shape:
-      for (const DeclaredType& value : attribute.types()) items.add_message(attr_field::shape, encode_shape(value));
+      for (const DeclaredType& value : attribute.types())
+        items.add_message(attr_field::shape, encode_shape(value));
       break;
     case tensor:
-      for (const Tensor* value : attribute.tensors()) items.add_message(attr_field::tensor, encode_tensor(*value));
+      for (const Tensor* value : attribute.tensors())
+        items.add_message(attr_field::tensor, encode_tensor(*value));
       break;
     case function:
     case group:
@@ -113,12 +120,14 @@ WireMessage AttributeEncoder::encode_items(const Attribute& attribute) {
         WireMessage reference;
         reference.add_bytes(entry_field::key, value.name.text());
         add_entries(reference, entry_field::value, value.attributes);
-        items.add_message(attribute.type.is_list ? attr_field::func_in_list : attr_field::func, std::move(reference));
+        items.add_message(attribute.type.is_list ? attr_field::func_in_list : attr_field::func,
+                          std::move(reference));
       }
       break;
     default:
-      throw WriteError(fmt::format("cannot write the model: attribute '{}' is {}, which a GraphDef cannot hold",
-                                   attribute.name, attribute.type));
+      throw WriteError(
+          fmt::format("cannot write the model: attribute '{}' is {}, which a GraphDef cannot hold",
+                      attribute.name, attribute.type));
   }
   return items;
 }
@@ -142,8 +151,9 @@ bool AttributeEncoder::is_shape_as_read(const DeclaredType& shape, std::string_v
 bool AttributeEncoder::is_as_read(const Tensor& tensor) {
   if (tensor.encoded.empty()) return false;
   const Tensor& read = *parser_.parse_tensor(tensor.encoded);
-  return read.dtype == tensor.dtype && std::ranges::equal(read.dims, tensor.dims) && read.place == tensor.place &&
-         read.bytes == tensor.bytes && std::ranges::equal(read.strings, tensor.strings);
+  return read.dtype == tensor.dtype && std::ranges::equal(read.dims, tensor.dims) &&
+         read.place == tensor.place && read.bytes == tensor.bytes &&
+         std::ranges::equal(read.strings, tensor.strings);
 }
 
 WireMessage AttributeEncoder::encode_tensor(const Tensor& tensor) {
@@ -155,7 +165,8 @@ WireMessage AttributeEncoder::encode_tensor(const Tensor& tensor) {
     patch.set_integer(tensor_field::dtype, number_to_write(tensor.dtype));
     std::vector<DeclaredDim> dims;
     for (const std::int64_t size : tensor.dims) dims.push_back({size});
-    patch.replace(tensor_field::shape).add_message(tensor_field::shape, encode_shape({.has_shape = true, .dims = dims}));
+    patch.replace(tensor_field::shape)
+        .add_message(tensor_field::shape, encode_shape({.has_shape = true, .dims = dims}));
   }
   if (marker != nullptr && tensor.payload && tensor.place != DataPlace::memory) {
     const auto number = static_cast<std::uint32_t>(marker->value);
@@ -169,7 +180,8 @@ WireMessage AttributeEncoder::encode_tensor(const Tensor& tensor) {
 
 void AttributeEncoder::set_content(Patch& patch, const Tensor& tensor) const {
   if (!tensor.flaw.empty()) throw WriteError(fmt::format("cannot write the model: a tensor {}", tensor.flaw));
-  for (std::uint32_t number = tensor_field::content; number <= tensor_field::float8_val; ++number) patch.replace(number);
+  for (std::uint32_t number = tensor_field::content; number <= tensor_field::float8_val; ++number)
+    patch.replace(number);
   WireMessage& data = patch.replace(tensor_field::content);
   if (tensor.dtype == DType::string) {
     for (const std::string_view text : tensor.strings) data.add_bytes(tensor_field::string_val, text);

@@ -10,8 +10,8 @@
 
 namespace graphlens::tensorflow {
 
-/// Writes attributes from the IR. One that still has the value that it was read with keeps its bytes, and with
-/// them what the IR leaves out: reference dtypes, names of dimensions, the form of a tensor's data.
+/// Writes attributes from the IR. One that still has the value that it was read with keeps its bytes, and
+/// with them what the IR leaves out: reference dtypes, names of dimensions, the form of a tensor's data.
 /// Throws `WriteError` for a value that TensorFlow has no place for.
 class AttributeEncoder {
  public:

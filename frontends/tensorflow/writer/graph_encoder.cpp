@@ -35,9 +35,11 @@ class GraphEncoder {
     Patch graph(model_.main.encoded);
     add_nodes(graph.replace(graph_field::node), graph_field::node, model_.main, /*is_function=*/false);
     WireMessage library;
-    for (const Function& function : model_.functions) library.add_message(library_field::function, encode(function));
+    for (const Function& function : model_.functions)
+      library.add_message(library_field::function, encode(function));
     for (const std::string_view others : graph.old_contents(graph_field::library)) library.append(others);
-    if (library.size() > 0) graph.replace(graph_field::library).add_message(graph_field::library, std::move(library));
+    if (library.size() > 0)
+      graph.replace(graph_field::library).add_message(graph_field::library, std::move(library));
     return graph.finish();
   }
 
@@ -46,7 +48,8 @@ class GraphEncoder {
     if (function.encoded.empty() && !function.name.empty())
       throw WriteError(fmt::format("cannot write the model: function '{}' has no signature", function.name));
     Patch patch(function.encoded);
-    add_nodes(patch.replace(function_field::node), function_field::node, *function.body, /*is_function=*/true);
+    add_nodes(patch.replace(function_field::node), function_field::node, *function.body,
+              /*is_function=*/true);
     WireMessage& returns = patch.replace(function_field::ret);
     for (const Declaration* result : function.body->outputs) {
       if (result->name.empty()) continue;
@@ -75,8 +78,10 @@ class GraphEncoder {
     patch.set_text(node_field::device, node.details->device);
     WireMessage& inputs = patch.replace(node_field::input);
     for (const Name input : node.inputs)
-      add_copy(inputs, node_field::input, is_in_function ? spell_in_function(input) : std::string(input.text()));
-    for (const Name input : node.details->control_inputs) add_copy(inputs, node_field::input, fmt::format("^{}", input));
+      add_copy(inputs, node_field::input,
+               is_in_function ? spell_in_function(input) : std::string(input.text()));
+    for (const Name input : node.details->control_inputs)
+      add_copy(inputs, node_field::input, fmt::format("^{}", input));
     attributes_.add_entries(patch.replace(node_field::attr), node_field::attr, attributes_to_write(node));
     return patch.finish();
   }
@@ -103,7 +108,8 @@ class GraphEncoder {
     for (Attribute& attribute : attributes) {
       if (attribute.name == "_class") drop_lost_colocations(attribute);
     }
-    std::erase_if(attributes, [](const Attribute& each) { return each.name == "_class" && each.size() == 0; });
+    std::erase_if(attributes,
+                  [](const Attribute& each) { return each.name == "_class" && each.size() == 0; });
     if (!node.domain.empty()) {
       attributes.push_back({.name = added_.intern(domain_attribute),
                             .type = {AttributeKind::string},

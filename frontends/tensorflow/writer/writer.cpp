@@ -29,17 +29,20 @@ struct Destination {
 };
 
 Destination destination_for(const fs::path& path, const Model& model, Container source) {
-  static constexpr auto foreign = std::to_array<std::string_view>({".onnx", ".onnxtxt", ".json", ".air", ".om"});
+  static constexpr auto foreign =
+      std::to_array<std::string_view>({".onnx", ".onnxtxt", ".json", ".air", ".om"});
   const std::string extension = proto::extension_of(path);
   if (std::ranges::contains(foreign, extension)) {
-    throw WriteError(fmt::format("cannot write a TensorFlow graph as {}; name it .pb, .pbtxt or .meta", path.string()));
+    throw WriteError(
+        fmt::format("cannot write a TensorFlow graph as {}; name it .pb, .pbtxt or .meta", path.string()));
   }
   if (!path.has_filename() || (extension.empty() && source == Container::saved_model))
     return {path / "saved_model.pb", Container::saved_model};
   const bool is_text = proto::has_text_extension(path) || extension == ".txt";
   if (path.stem() == "saved_model") return {path, Container::saved_model, is_text};
-  const bool is_meta_graph = extension == ".meta" || proto::extension_of(path.stem()) == ".meta" ||
-                             (source == Container::meta_graph && extension == proto::extension_of(model.path));
+  const bool is_meta_graph =
+      extension == ".meta" || proto::extension_of(path.stem()) == ".meta" ||
+      (source == Container::meta_graph && extension == proto::extension_of(model.path));
   return {path, is_meta_graph ? Container::meta_graph : Container::graph_def, is_text};
 }
 
@@ -50,11 +53,13 @@ void restate_tensors(Patch& signature, std::uint32_t number, const std::vector<D
   WireMessage& fields = signature.replace(number);
   for (const std::string_view entry : entries) {
     const auto [key, old] = proto::parse_entry(entry);
-    const auto stated = std::ranges::find(tensors, key, [](const Declaration& each) { return each.alias.text(); });
+    const auto stated =
+        std::ranges::find(tensors, key, [](const Declaration& each) { return each.alias.text(); });
     Patch info(old);
     if (stated != tensors.end() && info.has(tensor_info_field::shape) &&
         !shapes.is_shape_as_read(stated->type, info.old_text(tensor_info_field::shape))) {
-      info.replace(tensor_info_field::shape).add_message(tensor_info_field::shape, AttributeEncoder::encode_shape(stated->type));
+      info.replace(tensor_info_field::shape)
+          .add_message(tensor_info_field::shape, AttributeEncoder::encode_shape(stated->type));
     }
     Patch patch(entry);
     patch.replace(entry_field::value).add_message(entry_field::value, info.finish());
@@ -68,7 +73,8 @@ void restate_signatures(Patch& meta_graph, const Model& model) {
   WireMessage& fields = meta_graph.replace(meta_graph_field::signature);
   for (const std::string_view entry : entries) {
     const auto [key, old] = proto::parse_entry(entry);
-    const auto stated = std::ranges::find(model.signatures, key, [](const ModelSignature& each) { return each.name.text(); });
+    const auto stated =
+        std::ranges::find(model.signatures, key, [](const ModelSignature& each) { return each.name.text(); });
     Patch patch(entry);
     if (stated != model.signatures.end()) {
       Patch signature(old);
@@ -84,7 +90,8 @@ void restate_signatures(Patch& meta_graph, const Model& model) {
 WireMessage wrap_in_meta_graph(WireMessage graph, const Model& model, bool is_whole, bool needs_tags) {
   Patch patch(model.encoded);
   patch.replace(meta_graph_field::graph).add_message(meta_graph_field::graph, std::move(graph));
-  if (Patch info(patch.old_text(meta_graph_field::meta_info)); needs_tags && !info.has(meta_info_field::tags)) {
+  if (Patch info(patch.old_text(meta_graph_field::meta_info));
+      needs_tags && !info.has(meta_info_field::tags)) {
     info.replace(meta_info_field::tags).add_bytes(meta_info_field::tags, "serve");
     patch.replace(meta_graph_field::meta_info).add_message(meta_graph_field::meta_info, info.finish());
   }
@@ -115,7 +122,8 @@ std::vector<fs::path> companions_of(const fs::path& folder) {
   std::error_code error;
   if (fs::exists(folder / "keras_metadata.pb", error)) found.emplace_back("keras_metadata.pb");
   for (const char* part : {"variables", "assets", "assets.extra"}) {
-    for (fs::recursive_directory_iterator entry(folder / part, error), end; entry != end; entry.increment(error)) {
+    for (fs::recursive_directory_iterator entry(folder / part, error), end; entry != end;
+         entry.increment(error)) {
       if (!entry->is_directory(error)) found.push_back(entry->path().lexically_relative(folder));
     }
   }
@@ -123,16 +131,19 @@ std::vector<fs::path> companions_of(const fs::path& folder) {
   return found;
 }
 
-void stage_companions(const Model& model, const fs::path& to, const WriteRequest& request, std::deque<AtomicFile>& files) {
+void stage_companions(const Model& model, const fs::path& to, const WriteRequest& request,
+                      std::deque<AtomicFile>& files) {
   const fs::path from = fs::path(model.path).parent_path();
   if (std::error_code error; fs::equivalent(from, to, error)) return;
   for (const fs::path& location : companions_of(from)) {
     const ExternalFile found = locate_external_file(model.path, location.string());
     if (found.status != ExternalFile::Status::found)
-      throw WriteError(fmt::format("cannot copy {}: it is not a file within the model's folder", (from / location).string()));
+      throw WriteError(fmt::format("cannot copy {}: it is not a file within the model's folder",
+                                   (from / location).string()));
     AtomicFile& copy = files.emplace_back(to / location, request.force);
     const auto reader = file_source(found.path, found.stamp)->open();
-    proto::copy_range(*reader, {0, found.stamp.size}, request.task, [&](std::string_view piece) { copy.write(piece); });
+    proto::copy_range(*reader, {0, found.stamp.size}, request.task,
+                      [&](std::string_view piece) { copy.write(piece); });
     reader->verify_unchanged();
     copy.finish();
   }
@@ -141,7 +152,8 @@ void stage_companions(const Model& model, const fs::path& to, const WriteRequest
 }  // namespace
 
 std::vector<WrittenFile> GraphWriter::write(const Model& model, const WriteRequest& request) const {
-  const Wrapping read = model.frontend_data ? *static_cast<const Wrapping*>(model.frontend_data.get()) : Wrapping();
+  const Wrapping read =
+      model.frontend_data ? *static_cast<const Wrapping*>(model.frontend_data.get()) : Wrapping();
   const Destination to = destination_for(request.path, model, read.container);
   const bool is_whole = model.signatures.size() + model.main.kept_nodes.size() >= read.references;
   const bool is_saved_model = to.container == Container::saved_model;
@@ -150,20 +162,24 @@ std::vector<WrittenFile> GraphWriter::write(const Model& model, const WriteReque
   WireMessage message = encode_graph(model, request.task);
   if (to.container != Container::graph_def)
     message = wrap_in_meta_graph(std::move(message), model, is_whole, is_saved_model && !was_saved_model);
-  if (is_saved_model) message = wrap_in_saved_model(std::move(message), was_saved_model && is_whole ? &read : nullptr);
+  if (is_saved_model)
+    message = wrap_in_saved_model(std::move(message), was_saved_model && is_whole ? &read : nullptr);
   if (message.size() > INT_MAX) {
-    throw WriteError(fmt::format("cannot write {}: it takes {} bytes, and protobuf reads at most {}", request.path,
-                                 message.size(), INT_MAX));
+    throw WriteError(fmt::format("cannot write {}: it takes {} bytes, and protobuf reads at most {}",
+                                 request.path, message.size(), INT_MAX));
   }
 
   AtomicFile file(to.file, request.force);
   std::deque<AtomicFile> companions;
-  if (is_saved_model && was_saved_model && is_whole) stage_companions(model, to.file.parent_path(), request, companions);
+  if (is_saved_model && was_saved_model && is_whole)
+    stage_companions(model, to.file.parent_path(), request, companions);
   if (to.is_text) {
-    file.write(proto::print_text(message_type_of(to.container), flatten(message, model.source.get(), request.task),
+    file.write(proto::print_text(message_type_of(to.container),
+                                 flatten(message, model.source.get(), request.task),
                                  "write it in binary form"));
   } else {
-    stream_message(message, model.source.get(), request.task, [&](std::string_view piece) { file.write(piece); });
+    stream_message(message, model.source.get(), request.task,
+                   [&](std::string_view piece) { file.write(piece); });
   }
   file.finish();
   request.task.throw_if_cancelled();
