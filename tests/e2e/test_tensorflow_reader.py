@@ -116,8 +116,8 @@ def test_a_function_names_outputs_by_their_ports(cli, tf, tmp_path):
     graph = build(tf, lambda: branchy(tf))
     assert cli.json("node", write(graph, tmp_path / "good.pb"), "y")["outputs"][0]["shape"] == [2, 3]
     (reader,) = (n for f in graph.library.function for n in f.node_def if n.op == "TopKV2")
-    for wrong in ("output:2", "outputs:1"):
-        reader.input[0] = f"{reader.input[0].split(':')[0]}:{wrong}"
+    for wrong in (":output:2", ":outputs:1", ":1", ""):
+        reader.input[0] = reader.input[0].split(":")[0] + wrong
         assert errors(cli.check(write(graph, tmp_path / "bad.pb"))) == [("unresolved-input", reader.name)]
 
 

@@ -28,6 +28,7 @@ void run_checks(const Analysis& analysis, std::vector<Diagnostic>& found) {
   const NodeKinds kinds(analysis);
   check_references(analysis, kinds, found);
   check_stated_shapes(analysis, kinds, found);
+  check_port_spellings(analysis, found);
   if (!kinds.has_control_flow()) return;
 
   for (const GraphId id : index.graphs()) {

@@ -48,6 +48,7 @@ void run_checks(const Analysis& analysis, std::vector<Diagnostic>& found);
 
 void check_references(const Analysis& analysis, const NodeKinds& kinds, std::vector<Diagnostic>& found);
 void check_stated_shapes(const Analysis& analysis, const NodeKinds& kinds, std::vector<Diagnostic>& found);
+void check_port_spellings(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_back_edges(const FlowGraph& graph, std::vector<Diagnostic>& found);
 void check_frames(const FlowGraph& graph, std::vector<Diagnostic>& found);
 /// Also drops the faults of shape, in `found`, of the branches that are never taken.
