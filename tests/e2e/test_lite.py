@@ -39,6 +39,18 @@ def test_the_corpus_is_imported(rpc, tmp_path, path, entry):
         Imported(path, make_feeds(path, **entry["runs_with"])).assert_same_meaning(output)
 
 
+def test_a_subgraphs_statement_of_an_outer_value_is_narrowed(rpc, tmp_path):
+    model = parse("""g (bool c) => (int64[1] y) <int64[1] w = {3}> {
+      y = If(c) <then_branch = a () => (int64[1] p) <int64[1] w> { p = Neg(w) },
+                 else_branch = b () => (int64[1] q) { q = Abs(w) }>
+    }""")
+    path, output = tmp_path / "stated.onnx", tmp_path / "narrowed.onnx"
+    onnx.save(model, path)
+    rpc.call("pass/apply", path=path, passes=["lite-inputs"], output=output)
+    (stated,) = onnx.load(output).graph.node[-1].attribute[0].g.value_info
+    assert stated.type.tensor_type.elem_type == onnx.TensorProto.INT32
+
+
 def test_the_steps_and_which_are_lossy(rpc):
     passes = {entry["name"]: entry for entry in rpc.call("pass/list")["passes"]}
     steps = passes["lite-import"]["steps"]

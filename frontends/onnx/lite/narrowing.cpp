@@ -60,6 +60,12 @@ class Narrower {
   }
   [[nodiscard]] bool has_changed(ValueId value) const { return value && dtypes_[value] != old_dtype(value); }
 
+  [[nodiscard]] bool is_captured(ValueId value) const {
+    return std::ranges::any_of(index_->uses(value), [&](const Use& use) {
+      return index_->graph_of(use.node) != (*index_)[value].graph;
+    });
+  }
+
   /// What a constant, or a port of a graph, of this dtype becomes.
   [[nodiscard]] DType at_source(DType dtype) const {
     if (dtype == DType::float64 && sources_ != Narrowed::casts) return DType::float32;
@@ -69,6 +75,8 @@ class Narrower {
   void set(ValueId value, DType dtype) {
     if (std::exchange(dtypes_[value], dtype) == dtype) return;
     const Declaration* declaration = (*index_)[value].declaration;
+    // A subgraph may state the type of what it captures.
+    if (declaration == nullptr && is_captured(value)) rewriter_->restate(value, Type::tensor(dtype));
     if (declaration == nullptr || declaration->type.dtype != old_dtype(value) ||
         old_dtype(value) == DType::unknown)
       return;
