@@ -3,8 +3,11 @@
 namespace graphlens::cli {
 
 Option model_option() {
-  return {
-      .name = "MODEL", .field = "path", .takes = Takes::path, .help = "The model's file", .required = true};
+  return {.name = "MODEL",
+          .field = "path",
+          .takes = Takes::path,
+          .help = "The model's file, or a SavedModel's folder",
+          .required = true};
 }
 
 Option input_shape_option() {

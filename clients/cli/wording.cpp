@@ -25,7 +25,8 @@ std::string type_text(const Json& value) {
   std::string text(text_of(value, "dtype"));
   if (text.empty()) text = "?";
   const auto shape = value.find("shape");
-  if (shape == value.end() || shape->is_null()) return text;
+  const std::string layout = value.contains("layout") ? fmt::format(" {}", text_of(value, "layout")) : "";
+  if (shape == value.end() || shape->is_null()) return text + layout;
 
   text += '[';
   for (std::string_view separator; const Json& dim : *shape) {
@@ -36,7 +37,7 @@ std::string type_text(const Json& value) {
       text += dim.is_string() ? dim.get<std::string>() : "?";
     }
   }
-  return text + ']';
+  return text + ']' + layout;
 }
 
 std::string source_text(const Json& source) {

@@ -18,7 +18,7 @@ constexpr std::size_t most_choices_listed = 30;
 
 void expect(const Entry& entry, Entry::Kind wanted) {
   constexpr auto kinds = std::to_array<std::string_view>(
-      {"true or false", "a whole number", "a string", "a list", "a table", "a fraction or a date"});
+      {"true or false", "a whole number", "a fraction", "a string", "a list", "a table", "a date or a time"});
   if (entry.kind == wanted) return;
   entry.fail(fmt::format("'{}' takes {}, not {}", entry.key, kinds[std::to_underlying(wanted)],
                          kinds[std::to_underlying(entry.kind)]));

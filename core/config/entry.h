@@ -15,7 +15,7 @@ namespace graphlens {
 /// A value in a user's TOML file, which knows where it stands. An accessor that finds another kind of value
 /// than it is asked for throws a `ConfigError` that names the file, the line and the key.
 struct Entry {
-  enum class Kind : std::uint8_t { boolean, integer, string, list, table, other };
+  enum class Kind : std::uint8_t { boolean, integer, real, string, list, table, other };
 
   Kind kind = Kind::other;
   /// The items of a list have the list's key.
@@ -23,6 +23,7 @@ struct Entry {
   std::shared_ptr<const std::string> file;
   std::uint32_t line = 0;
   std::int64_t number = 0;
+  double real = 0;
   std::string text;
   /// In the order of the file.
   std::vector<Entry> children;

@@ -148,6 +148,8 @@ std::vector<Detail> node_details(const Sides& sides, const Matching& matching, N
   const Node& before = sides.before.index()[old_node];
   const Node& after = sides.after.index()[new_node];
   std::vector<Detail> details = attribute_details(sides, before.attributes, after.attributes);
+  if (!same_name(before.op, after.op))
+    details.insert(details.begin(), {"op", {}, spelled(before.op), spelled(after.op)});
   add_input_details(sides, matching, old_node, new_node, details);
   for (std::size_t slot = 0; slot < std::max(before.outputs.size(), after.outputs.size()); ++slot) {
     const Name old_name = name_at(before.outputs, slot);

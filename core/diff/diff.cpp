@@ -25,7 +25,7 @@ bool is_better(const Comparison& by_structure, const Comparison& by_name) {
 /// Equal names may be chance, as when a re-export numbers them. So where they leave doubt, both ways are
 /// tried.
 Comparison best_comparison(const diff::Sides& sides, const TextView& old_view, const TextView& new_view,
-                           const Task& task) {
+                           const DiffOptions& options, const Task& task) {
   std::size_t identical = 0;
   const auto compare_with = [&](Names names) {
     diff::Matching matching = diff::match_nodes(sides, names, task);
@@ -33,11 +33,14 @@ Comparison best_comparison(const diff::Sides& sides, const TextView& old_view, c
     identical = matching.identical_nodes;
     return diff::compare(sides, matching, old_view, new_view);
   };
+  if (options.goes_by_names) return compare_with(Names::decisive);
   Comparison by_name = compare_with(Names::trusted);
   const std::size_t nodes = std::min(sides.before.index().nodes().size(), sides.after.index().nodes().size());
   if (by_name.cost() == 0 || identical == 0 || (nodes > small_model && 2 * identical >= nodes))
     return by_name;
+  const bool names_identify = sides.before.index().values_are_ports() && 2 * identical > nodes;
   Comparison by_structure = compare_with(Names::distrusted);
+  if (names_identify && by_structure.cost() > 0) return by_name;
   return is_better(by_structure, by_name) ? std::move(by_structure) : std::move(by_name);
 }
 
@@ -84,7 +87,7 @@ ModelDiff diff_models(const Analysis& before, const Analysis& after, const DiffO
 
   const TextView old_view(before);
   const TextView new_view(after);
-  Comparison comparison = best_comparison(sides, old_view, new_view, task);
+  Comparison comparison = best_comparison(sides, old_view, new_view, options, task);
   const std::vector<std::uint32_t> moved = diff::moved_lines(comparison.alignment);
   reveal_cosmetics(comparison, moved);
 

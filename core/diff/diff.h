@@ -14,12 +14,16 @@ namespace graphlens {
 struct DiffOptions {
   /// Streams the data of large tensors too. Both models' files must still be the revisions that were read.
   bool compare_weights = false;
+  /// Whether a node is the one of its name, whatever its op, and no other: as between the stages of a
+  /// compiler.
+  bool goes_by_names = false;
 };
 
 /// One respect in which two matched things differ.
 struct Detail {
-  /// "attribute", "input", "weight", "output", "control-inputs", "type", "values", "source", "position",
-  /// "order", "version", "format", "input-port", "output-port", "device", "stream" or "signature".
+  /// "op", "attribute", "input", "weight", "output", "control-inputs", "type", "values", "source",
+  /// "position", "order", "version", "format", "input-port", "output-port", "device", "stream" or
+  /// "signature".
   std::string_view aspect;
   /// The attribute's name, or the slot's number; empty for other aspects.
   std::string key;

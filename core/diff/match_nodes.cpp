@@ -381,7 +381,7 @@ class NodeMatcher {
 }  // namespace
 
 Matching match_nodes(const Sides& sides, Names names, const Task& task) {
-  return NodeMatcher(sides, names, task).run();
+  return names == Names::decisive ? NodePairs(sides, names).take() : NodeMatcher(sides, names, task).run();
 }
 
 }  // namespace graphlens::diff

@@ -48,12 +48,18 @@ struct Matching {
   Pairing<ValueId> values;
   /// For each paired graph of the new model.
   IdVector<GraphId, Positions> outputs;
-  /// How many nodes were paired for being the same to the letter.
+  /// How many nodes were paired by their names: for being the same to the letter or, where edges name nodes,
+  /// namesakes.
   std::size_t identical_nodes = 0;
 };
 
 /// Whether a name that both models have is taken to mean the same thing in both.
-enum class Names : std::uint8_t { trusted, distrusted };
+enum class Names : std::uint8_t {
+  trusted,
+  distrusted,
+  /// Nothing else pairs two nodes.
+  decisive,
+};
 
 /// Pairs graphs, nodes, and the values that follow from those: graphs' inputs and nodes' outputs.
 Matching match_nodes(const Sides& sides, Names names, const Task& task);

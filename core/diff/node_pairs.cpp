@@ -89,7 +89,28 @@ void NodePairs::pair_graphs(GraphId old_graph, GraphId new_graph) {
     if (exits_.are_free(old_value, new_value)) exits_.pair(old_value, new_value);
   });
   new_graphs_.push_back(new_graph);
-  if (names_ == Names::trusted) pair_identical(old_graph, new_graph);
+  if (names_ == Names::distrusted) return;
+  pair_identical(old_graph, new_graph);
+  if (names_ == Names::decisive || (before_.values_are_ports() && after_.values_are_ports()))
+    pair_namesakes(old_graph, new_graph);
+}
+
+/// Where edges name nodes, a name is what a node is known by.
+void NodePairs::pair_namesakes(GraphId old_graph, GraphId new_graph) {
+  const auto by_name = [](const Index& index, GraphId graph, auto is_paired) {
+    Keyed<NodeId> nodes;
+    for (const NodeId node : index[graph].nodes) {
+      if (!is_paired(node)) nodes.emplace_back(hash_bytes(index[node].name.text()), node);
+    }
+    return nodes;
+  };
+  for_each_equal_key(by_name(before_, old_graph, [&](NodeId node) { return matching_.nodes.after(node); }),
+                     by_name(after_, new_graph, [&](NodeId node) { return matching_.nodes.before(node); }),
+                     [&](NodeId old_node, NodeId new_node, bool) {
+                       if (names_ != Names::decisive && !same_op(before_[old_node], after_[new_node])) return;
+                       pair(old_node, new_node);
+                       ++matching_.identical_nodes;
+                     });
 }
 
 void NodePairs::pair_identical(GraphId old_graph, GraphId new_graph) {
@@ -215,6 +236,12 @@ bool NodePairs::release_doubtful() {
 
   // The pairs within subgraphs rest on their owners'.
   std::erase_if(doubtful, [&](NodeId node) { return !node || before_[node].has_subgraphs; });
+  if (names_ == Names::trusted && before_.values_are_ports()) {
+    std::erase_if(doubtful, [&](NodeId node) {
+      const NodeId partner = matching_.nodes.after(node);
+      return partner && same_name(before_[node].name, after_[partner].name);
+    });
+  }
   for (const NodeId node : doubtful) {
     if (!matching_.nodes.after(node)) continue;
     matching_.nodes.release(node);

@@ -42,6 +42,7 @@ class NodePairs {
   void pair_functions();
   void pair_graphs(GraphId old_graph, GraphId new_graph);
   void pair_subgraphs(NodeId old_node, NodeId new_node);
+  void pair_namesakes(GraphId old_graph, GraphId new_graph);
   void pair_identical(GraphId old_graph, GraphId new_graph);
   [[nodiscard]] bool are_identical(NodeId old_node, NodeId new_node) const;
   void weigh_readers(ValueId old_value, ValueId new_value, Evidence& evidence) const;

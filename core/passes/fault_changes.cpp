@@ -60,7 +60,11 @@ class Pairing {
 
 FaultChanges compare_faults(std::span<const Diagnostic> before, std::span<const Diagnostic> after,
                             const Index& index_after, const Origins& origins) {
-  const auto sources = [&](NodeId node) { return origins.of(index_after[node]); };
+  return compare_faults(before, after, [&](NodeId node) { return origins.of(index_after[node]); });
+}
+
+FaultChanges compare_faults(std::span<const Diagnostic> before, std::span<const Diagnostic> after,
+                            const std::function<std::vector<NodeId>(NodeId)>& sources) {
   const auto message = [](const Diagnostic& fault) { return std::string_view(fault.message); };
   const auto value = [](const Diagnostic& fault) { return fault.at.value.text(); };
   // Without a node, only its value tells one fault from another.

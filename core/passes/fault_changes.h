@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -19,5 +20,8 @@ struct FaultChanges {
 /// has only moved, or whose node or value has been renamed, is in neither list.
 FaultChanges compare_faults(std::span<const Diagnostic> before, std::span<const Diagnostic> after,
                             const Index& index_after, const Origins& origins);
+/// `sources` gives the nodes of the model before that a node stands for.
+FaultChanges compare_faults(std::span<const Diagnostic> before, std::span<const Diagnostic> after,
+                            const std::function<std::vector<NodeId>(NodeId)>& sources);
 
 }  // namespace graphlens

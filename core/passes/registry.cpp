@@ -147,4 +147,13 @@ std::vector<PassCall> parse_pipeline(const Backend& backend, std::string_view te
   return calls;
 }
 
+void resolve_paths(std::vector<PassCall>& calls, const std::string& folder) {
+  for (PassCall& call : calls) {
+    for (auto& [name, value] : call.options.values) {
+      const bool is_path = find_option(*call.pass, name).kind == PassOption::Kind::path;
+      if (is_path && !value.empty() && !value.starts_with('/')) value = fmt::format("{}/{}", folder, value);
+    }
+  }
+}
+
 }  // namespace graphlens

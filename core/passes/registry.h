@@ -27,4 +27,7 @@ PassCall call_of(const Pass& pass, const PassOptions& inherited = {});
 std::vector<PassCall> parse_pipeline(const Backend& backend, std::string_view text,
                                      const std::vector<InputShape>& input_shapes = {});
 
+/// Makes the options that are paths absolute.
+void resolve_paths(std::vector<PassCall>& calls, const std::string& folder);
+
 }  // namespace graphlens

@@ -7,6 +7,8 @@
 #include <limits>
 #include <ranges>
 
+#include "core/text/signature.h"
+
 namespace graphlens::view {
 namespace {
 
@@ -90,7 +92,7 @@ void caption_node(const Flow& flow, const Scopes& scopes, VertexId id, ScopeId s
   const Node& node = flow.node_of(id);
   box.name = node.name.text();
   box.title = node.op.text();
-  box.category = node.has_subgraphs ? Category::control : category_of(box.title);
+  box.category = node.has_subgraphs || node.names_functions ? Category::control : category_of(box.title);
   box.subtitle = scopes.below(scope, box.name);
   if (const std::string_view own = scopes.path(scopes.of(id));
       scopes.step_towards(scope, scopes.of(id)) && !box.name.contains('/')) {
@@ -179,7 +181,10 @@ std::string shape_text(const Type& type) {
   const std::string_view dtype = type.dtype == DType::unknown ? "" : name_of(type.dtype);
   if (!type.shape) return std::string(dtype);
   const bool is_usual = dtype.empty() || type.dtype == DType::float32;
-  return fmt::format("{}{}{}", is_usual ? "" : dtype, is_usual ? "" : " ", dims_text(*type.shape));
+  // "ND" is no layout in particular.
+  const std::string_view layout = type.layout == "ND" ? "" : type.layout.text();
+  return fmt::format("{}{}{}{}{}", is_usual ? "" : dtype, is_usual ? "" : " ", dims_text(*type.shape),
+                     layout.empty() ? "" : " ", shortened(layout, longest_title / 2));
 }
 
 std::string value_text(const Fact& fact) {
@@ -204,13 +209,17 @@ Category category_of(std::string_view op) {
       {pooling, "Pool Reduce ArgM Resize Upsample", "TopK Mean Sum RoiAlign GridSample"},
       {activation, "Relu Gelu Sigmoid Softmax Swish Tanh",
        "Elu Selu Celu Clip Softplus Softsign Mish Erf Silu"},
-      {shape, "Shape shape queeze Gather Scatter Concat Slice Split Sequence ToSpace ToDepth Cast",
+      {shape,
+       "Shape shape queeze TransData ExpandDims Gather Scatter Concat Slice Split Sequence ToSpace ToDepth "
+       "Cast",
        "Transpose Flatten Expand Tile Pad Identity Size Range Constant Const Pack Unpack Trilu OneHot"},
-      {math, "Add Less Greater Equal Bit",
+      {math, "Add Less Greater Equal Bit RealDiv Square Maximum Minimum",
        "Sub Mul Div Pow Sqrt Rsqrt Exp Log Neg Abs Min Max Mod Floor Ceil Round Sin Cos Reciprocal Where Not "
        "And "
        "Or Xor Sign IsNaN IsInf CumSum"},
-      {control, "", "If Loop Scan While Switch Merge"},
+      {control, "",
+       "If Loop Scan While Switch Merge RefSwitch RefMerge Enter RefEnter Exit RefExit NextIteration "
+       "LoopCond StreamSwitch StreamActive StreamMerge"},
   });
   const auto any_word = [](std::string_view words, auto matches) {
     return std::ranges::any_of(std::views::split(words, ' '),
@@ -241,10 +250,13 @@ void write_captions(const Flow& flow, const Outline& outline, const Item& item, 
 Label constant_label(const Flow& flow, VertexId reader, std::size_t slot) {
   const Analysis& analysis = flow.analysis_of(reader);
   const ValueId value = flow.reads(reader)[slot];
-  const OpSchema* schema = flow[reader].node ? analysis.schema(flow[reader].node) : nullptr;
-  const Port* port = schema != nullptr ? schema->input_port(slot) : nullptr;
+  const NodeId node = flow[reader].node;
+  const std::string_view port =
+      node && analysis.callee(node) == nullptr ? port_name(analysis, node, Part::input, slot) : "";
+  // A port that was given no name has a made-up one.
   return {
-      .key = shortened(port != nullptr ? port->name : analysis.index()[value].name.text(), longest_title / 2),
+      .key = shortened(port.empty() || port.starts_with("__") ? analysis.index()[value].name.text() : port,
+                       longest_title / 2),
       .text = value_text(analysis.fact(value))};
 }
 

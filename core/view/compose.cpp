@@ -207,7 +207,10 @@ class Composer {
     const auto [entry, is_new] =
         edge_at_.try_emplace({crossing.from, crossing.to, crossing.is_removed}, picture_.edges.size());
     if (!is_new) {
-      ++further_values_[entry->second];
+      // An edge that carries a value says all that a control edge beside it would.
+      Edge& edge = picture_.edges[entry->second];
+      if (crossing.value && !edge.value.empty()) ++further_values_[entry->second];
+      if (crossing.value && edge.value.empty()) std::tie(edge.value, edge.label) = name_and_shape(crossing);
       return;
     }
     const auto [name, shape] = name_and_shape(crossing);
@@ -223,7 +226,9 @@ class Composer {
     const auto [name, shape] = name_and_shape(crossing);
     picture_.boxes[crossing.to].labels.push_back(
         {.kind = crossing.from ? LabelKind::shared : LabelKind::outside,
-         .key = shortened(name, longest_name),
+         .key = crossing.value
+                    ? shortened(name, longest_name)
+                    : "after " + shortened(flow_->node_of(crossing.link->from).name.text(), longest_name),
          .text = shape,
          .source = crossing.from ? picture_.boxes[crossing.from].id : flow_->id_of(crossing.link->from)});
   }

@@ -15,6 +15,10 @@ std::string id_prefix(GraphId graph) {
   return graph == main_graph ? "main#" : fmt::format("graph{}#", graph.index());
 }
 
+bool has_control_edges(const Index& index, NodeId node) {
+  return !index.control_inputs(node).empty() || !index.control_outputs(node).empty();
+}
+
 /// The graph of the new model that stands where this one of the old did.
 GraphId successor_of(const Scene& scene, GraphId graph) {
   const Index& before = scene.before->index();
@@ -104,7 +108,8 @@ void Flow::mark_changes() {
 bool Flow::is_told_by_readers(NodeId removed) const {
   const Index& before = scene_.before->index();
   const auto outputs = before.outputs(removed);
-  if (outputs.size() != 1 || !outputs[0] || !before.model().dialect->is_literal(before[removed]))
+  if (outputs.size() != 1 || !outputs[0] || !before.model().dialect->is_literal(before[removed]) ||
+      has_control_edges(before, removed))
     return false;
   const auto uses = before.uses(outputs[0]);
   return !uses.empty() && std::ranges::all_of(uses, [&](const Use& use) {
@@ -124,7 +129,8 @@ void Flow::choose_labels() {
       vertex.is_label = value && index()[value].initializer != nullptr;
     } else if (vertex.kind == BoxKind::node && dialect.is_literal(index()[vertex.node])) {
       const auto outputs = index().outputs(vertex.node);
-      vertex.is_label = outputs.size() == 1 && index()[outputs[0]].reads > 0;
+      vertex.is_label =
+          outputs.size() == 1 && index()[outputs[0]].reads > 0 && !has_control_edges(index(), vertex.node);
     }
   }
 }
@@ -162,6 +168,10 @@ void Flow::link_removed_nodes() {
   };
   for (const NodeId node : before.nodes()) {
     for (const ValueId value : before.inputs(node)) link_if_removed(value, from_before_[node]);
+    for (const NodeId awaited : before.control_inputs(node)) {
+      if (awaited && (is_removed(from_before_[awaited]) || is_removed(from_before_[node])))
+        link(from_before_[awaited], from_before_[node], {});
+    }
   }
   for (const GraphId graph : before.graphs()) {
     const GraphId now = graph_successors_[graph];

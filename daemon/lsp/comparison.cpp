@@ -10,6 +10,7 @@
 #include "daemon/lsp/wire.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/output.h"
+#include "daemon/methods/passes.h"
 #include "daemon/workspace/document.h"
 
 namespace graphlens::lsp {
@@ -44,8 +45,7 @@ Json texts_json(const Analysis& before, const Analysis& after, const Task& task)
 
 Json preview_json(AnalysisPtr original, const Request& request) {
   const Backend& backend = backend_for(original->model());
-  const auto calls = parse_pipeline(backend, fmt::to_string(fmt::join(request.params().texts("passes"), ",")),
-                                    original->options().input_shapes);
+  const auto calls = requested_passes(request.params(), *original);
   if (std::ranges::any_of(calls, [](const PassCall& call) { return call.pass->takes_input_shapes; })) {
     original = with_stated_shapes(original, request.task());
   }
@@ -61,7 +61,7 @@ struct Saved {
 
 Saved load(const Request& request, std::string_view field) {
   const auto session = session_of(request);
-  const std::string path = request.params().path(field);
+  const std::string path = request.params().model_path(field);
   Saved saved{.settings = settings_for(request.services(), session->model(path)->input())};
   saved.snapshot = load_saved(request.services(), path, saved.settings, request.task());
   if (!saved.snapshot.analysis) throw unreadable_error(path, *saved.snapshot.revision);
@@ -77,9 +77,9 @@ Json compare(Request& request) {
   if (params.has("newPath"))
     return texts_json(*now.analysis, *load(request, "newPath").snapshot.analysis, request.task());
   if (!now.before) {
-    throw RpcError(
-        ErrorCode::request_failed,
-        fmt::format("no earlier save of {} has been seen; ask again after its next save", params.path()));
+    throw RpcError(ErrorCode::request_failed,
+                   fmt::format("no earlier save of {} has been seen; ask again after its next save",
+                               params.model_path()));
   }
   const AnalysisPtr before =
       now.document->analyze(*now.before, settings.options_for(*now.before->model), request.task());

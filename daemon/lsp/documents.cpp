@@ -125,7 +125,7 @@ Json listing_content(Request& request) {
 Json open_model(Request& request) {
   const auto session = session_of(request);
   const Preferences preferences = preferences_in(request.params());
-  const auto model = session->change(request.params().path(), [&](Interest& interest) {
+  const auto model = session->change(request.params().model_path(), [&](Interest& interest) {
     interest.is_named = true;
     interest.own = preferences;
   });
@@ -133,7 +133,7 @@ Json open_model(Request& request) {
 }
 
 Json close_model(Request& request) {
-  session_of(request)->change(request.params().path(), [](Interest& interest) {
+  session_of(request)->change(request.params().model_path(), [](Interest& interest) {
     interest.is_named = false;
     interest.own = {};
   });

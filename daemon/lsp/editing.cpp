@@ -4,6 +4,8 @@
 
 #include "core/index/labels.h"
 #include "core/text/completion.h"
+#include "core/text/node_renaming.h"
+#include "daemon/lsp/hover.h"
 #include "daemon/lsp/methods.h"
 #include "daemon/lsp/wire.h"
 #include "daemon/lsp/wording.h"
@@ -60,6 +62,13 @@ Json complete(Request& request) {
   throw RpcError(ErrorCode::request_failed, escape_unprintable(reason));
 }
 
+/// Where values are ports, it is their node that has the name.
+NodeId node_named_by(const Index& index, const Mention& mention) {
+  if (!index.values_are_ports()) return {};
+  if (mention.value) return index[mention.value].producer;
+  return mention.at.part == Part::node ? mention.at.node : awaited_at(index, mention);
+}
+
 /// The name of a value or a node.
 Mention renamable_at(const Request& request, Subject& subject) {
   if (subject.pages.is_listing()) refuse("a listing is read-only; only a text model can be edited");
@@ -67,6 +76,8 @@ Mention renamable_at(const Request& request, Subject& subject) {
     refuse("mend the syntax errors first: they may hide a use of the name");
   }
   const auto mention = subject.text().mention_at(subject.position(request));
+  if (mention && node_named_by(subject.index(), *mention)) return *mention;
+  if (subject.index().values_are_ports()) refuse("only a node can be renamed");
   if (mention && (mention->value || mention->at.part == Part::node)) return *mention;
   if (mention && mention->names_value())
     refuse(fmt::format("nothing in scope produces '{}'", mention->at.value));
@@ -74,6 +85,7 @@ Mention renamable_at(const Request& request, Subject& subject) {
 }
 
 Name name_in(const Index& index, const Mention& mention) {
+  if (const NodeId node = node_named_by(index, mention)) return index[node].name;
   return mention.value ? index[mention.value].name : index[mention.at.node].name;
 }
 
@@ -109,6 +121,12 @@ Json prepare_rename(Request& request, Subject& subject) {
 Json rename_mentions(Request& request, Subject& subject) {
   const std::string name = request.params().text("newName");
   const Mention renamed = renamable_at(request, subject);
+  if (const NodeId node = node_named_by(subject.index(), renamed)) {
+    const CheckedModel& model = subject.pages.model();
+    const auto edits = rename_node(subject.index(), *model.file, *model.syntax, node, name);
+    if (!edits) refuse(edits.error());
+    return workspace_edit_json(subject.session->editor(), subject.pages, *edits);
+  }
   require_free(subject.index(), renamed, name);
   const std::string text = subject.pages.model().syntax->spell_name(name);
   std::vector<Replacement> replacements;

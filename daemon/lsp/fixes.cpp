@@ -35,7 +35,8 @@ FixOutcome apply_one(const CheckedModel& model, Diagnostic fault, const Fix& fix
 bool works_alone(const Index& index, const Fix& fix) {
   const auto* removal = std::get_if<edit::RemoveNode>(&fix.edit);
   const auto is_read = [&](ValueId value) { return index[value].reads > 0; };
-  return removal == nullptr || std::ranges::none_of(index.outputs(removal->node), is_read);
+  return removal == nullptr || (index.control_outputs(removal->node).empty() &&
+                                std::ranges::none_of(index.outputs(removal->node), is_read));
 }
 
 bool is_wanted(const Request& request, std::string_view kind) {
@@ -158,7 +159,7 @@ Json execute_command(Request& request) {
     Params::reject("arguments", "must be an array of one object");
   }
   Json fields = arguments->front();
-  const std::string path = Params(fields).path();
+  const std::string path = Params(fields).model_path();
   if (!Params(fields).has("output")) fields.update({{"output", free_path_beside(path)}, {"force", false}});
   Request writing(request.services(), request.peer(), fields, request.task());
   const Output output(writing);

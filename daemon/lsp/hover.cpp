@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "core/index/labels.h"
+#include "core/ir/description.h"
 #include "core/ops/dialect.h"
 #include "core/query/tensor_reading.h"
 #include "core/query/weight.h"
@@ -20,6 +21,7 @@ namespace {
 constexpr std::uint64_t most_bytes_read = 256UZ << 20U;
 constexpr std::size_t most_shown_values = 5;
 constexpr std::size_t most_shown_readers = 3;
+constexpr std::size_t most_described = 64;
 
 struct ElementText {
   std::string operator()(double real) const { return fmt::format("{:.6g}", real); }
@@ -52,6 +54,8 @@ class Hover {
   std::string about(const Mention& mention) && {
     if (mention.value) {
       add_value(mention);
+    } else if (const NodeId awaited = awaited_at(index_, mention)) {
+      add_node(awaited);
     } else if (mention.names_value()) {
       add(fmt::format("Nothing in scope produces {}.", inline_code(mention.at.value.text())));
     } else if (mention.at.part == Part::op) {
@@ -87,7 +91,53 @@ class Hover {
     } else if (fact.reals) {
       add(fmt::format("Its elements are `[{:.6g}]`.", fmt::join(*fact.reals, ", ")));
     }
+    if (entry.producer && mention.defines_value()) add_description(entry.producer);
     if (entry.producer) add_source(entry.producer);
+  }
+
+  [[nodiscard]] std::string port_line(NodeId node, Part part, std::size_t slot,
+                                      const Declaration& port) const {
+    std::string line = fmt::format("{} {}", part == Part::input ? "input" : "output", slot);
+    if (const std::string_view name = port_name(analysis_, node, part, slot); !name.empty())
+      line += " " + spell_name(name);
+    const TensorDescription* description = port.description;
+    if (description != nullptr && description->kind != PortKind::required)
+      line += description->kind == PortKind::optional ? " (optional)" : " (dynamic)";
+    line += ": " + (port.type.kind == TypeKind::unknown ? "not set" : spell_port(port));
+    if (description != nullptr && description->offset)
+      line += fmt::format(", at offset {}", *description->offset);
+    return line;
+  }
+
+  static void add_placement_lines(const Placement& placement, std::vector<std::string>& lines) {
+    lines.push_back(fmt::format("stream {}", placement.stream));
+    if (!placement.attached_streams.empty())
+      lines.back() += fmt::format(", attached {}", fmt::join(placement.attached_streams, ", "));
+    for (const ScratchMemory& workspace : placement.workspaces) {
+      lines.emplace_back("workspace");
+      if (workspace.size) lines.back() += fmt::format(" of {} bytes", *workspace.size);
+      if (workspace.offset) lines.back() += fmt::format(" at offset {}", *workspace.offset);
+    }
+  }
+
+  /// What the node itself states, in a format whose nodes do.
+  void add_description(NodeId id) {
+    const NodeDetails& details = *index_[id].details;
+    if (!details.device.empty()) add(fmt::format("On the device {}.", inline_code(details.device)));
+    if (!analysis_.model().dialect->wiring_rules().stated_types_hold) return;
+    std::vector<std::string> lines;
+    for (const Part part : {Part::input, Part::output}) {
+      const auto ports = part == Part::input ? details.input_ports : details.output_ports;
+      for (std::size_t slot = 0; slot < std::min(ports.size(), most_described); ++slot)
+        lines.push_back(port_line(id, part, slot, ports[slot]));
+      if (ports.size() > most_described)
+        lines.push_back(fmt::format("... {} more", ports.size() - most_described));
+    }
+    for (const Name name : details.subgraph_names) lines.push_back("subgraph " + spell_name(name.text()));
+    if (details.placement != nullptr) add_placement_lines(*details.placement, lines);
+    for (const Attribute& attribute : index_[id].attributes)
+      lines.push_back(fmt::format("{}={}", spell_name(attribute.name.text()), spell_value(attribute)));
+    if (!lines.empty()) add(code_block(fmt::to_string(fmt::join(lines, "\n"))));
   }
 
   [[nodiscard]] std::string origin_sentence(const ValueEntry& entry) const {
@@ -113,7 +163,8 @@ class Hover {
   }
 
   [[nodiscard]] std::string port_sentence(const Anchor& at) const {
-    const std::string_view port = at.node ? port_name(analysis_, at.node, at.part, at.slot) : "";
+    const std::string_view port =
+        at.node && at.part != Part::control_input ? port_name(analysis_, at.node, at.part, at.slot) : "";
     if (port.empty()) return {};
     return fmt::format(" Here it is the {} {}.", at.part == Part::input ? "input" : "output",
                        inline_code(port));
@@ -163,6 +214,7 @@ class Hover {
     add(fmt::format("Node {} of {}.", inline_code(id_of(index_, node)),
                     inline_code(path_of(index_, index_.graph_of(node)))));
     if (const std::string_view doc = index_[node].details->doc; !doc.empty()) add(inline_code(doc));
+    add_description(node);
     add_source(node);
   }
 
@@ -173,9 +225,10 @@ class Hover {
       add(fmt::format("A function of this model, with {}.", counted(callee->body->nodes.size(), "node")));
     } else if (schema != nullptr) {
       add(code_block(signature_of(*schema)));
-      add(fmt::format("As of opset {}{}; the model uses opset {}.", schema->since_version,
-                      schema->domain.empty() ? "" : " of " + inline_code(schema->domain),
-                      analysis_.opset_version(node)));
+      if (!index_.values_are_ports())
+        add(fmt::format("As of opset {}{}; the model uses opset {}.", schema->since_version,
+                        schema->domain.empty() ? "" : " of " + inline_code(schema->domain),
+                        analysis_.opset_version(node)));
       const auto attributes = std::views::transform(schema->attributes, [](const AttributeSchema& attribute) {
         return inline_code(attribute.name) + (attribute.is_required ? " (required)" : "");
       });
@@ -183,6 +236,7 @@ class Hover {
     } else {
       add(fmt::format("graphlens has no schema for {}.", inline_code(index_[node].op.text())));
     }
+    add_description(node);
     add_source(node);
     if (schema != nullptr && !schema->doc.empty()) add("---\n\n" + op_documentation(schema->doc));
   }
@@ -195,6 +249,8 @@ class Hover {
     add(fmt::format("{} attribute of {}{}.", known->is_required ? "A required" : "An optional",
                     inline_code(schema->name),
                     known->type.kind == AttributeKind::undefined ? "" : fmt::format(": {}", known->type)));
+    if (!known->default_value.empty()) add(fmt::format("By default {}.", inline_code(known->default_value)));
+    if (!known->allowed.empty()) add(fmt::format("It allows {}.", inline_code(known->allowed)));
   }
 
   const Analysis& analysis_;
@@ -204,6 +260,11 @@ class Hover {
 };
 
 }  // namespace
+
+NodeId awaited_at(const Index& index, const Mention& mention) {
+  return mention.at.part == Part::control_input ? index.control_inputs(mention.at.node)[mention.at.slot]
+                                                : NodeId();
+}
 
 std::string hover_text(const Analysis& analysis, const Mention& mention, const Task& task) {
   return Hover(analysis, task).about(mention);

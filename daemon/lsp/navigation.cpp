@@ -26,7 +26,14 @@ std::optional<Mention> mention_at(const Request& request, Subject& subject) {
 
 /// The function that is called there, or whose name stands there.
 const Function* function_at(const Subject& subject, const Mention& mention) {
-  if (mention.at.part == Part::op) return subject.analysis().callee(mention.at.node);
+  if (mention.at.part == Part::op) return subject.analysis().called_once(mention.at.node);
+  if (mention.at.part == Part::attribute) {
+    const auto named = subject.index()[mention.at.node].attributes[mention.at.slot].groups();
+    const std::vector<const Function*> functions = subject.analysis().functions_of(mention.at.node);
+    const auto found =
+        named.empty() ? functions.end() : std::ranges::find(functions, named.front().name, &Function::name);
+    return found != functions.end() ? *found : nullptr;
+  }
   if (mention.at.part != Part::header || mention.names_value()) return nullptr;
   const GraphEntry& graph = subject.index()[mention.at.graph];
   return graph.parent ? nullptr : graph.function;
@@ -49,7 +56,7 @@ std::vector<Occurrence> occurrences_of(const Subject& subject, const std::option
     const Index& index = subject.index();
     found.push_back({subject.text().range_of({.graph = index.body_of(*function)}), true});
     for (const NodeId node : index.nodes()) {
-      if (subject.analysis().callee(node) == function) {
+      if (std::ranges::contains(subject.analysis().functions_of(node), function)) {
         found.push_back({subject.text().range_of(at_node(index, node, Part::op))});
       }
     }
@@ -75,6 +82,8 @@ Json definition(Request& request, Subject& subject) {
   const auto mention = mention_at(request, subject);
   if (!mention) return nullptr;
   if (mention->value) return location_json(pages, pages.locate(at_value(subject.index(), mention->value)));
+  if (const NodeId awaited = awaited_at(subject.index(), *mention))
+    return location_json(pages, pages.locate(at_node(subject.index(), awaited)));
   const Function* function = function_at(subject, *mention);
   if (function == nullptr) return nullptr;
   return location_json(pages, pages.locate(Anchor{.graph = subject.index().body_of(*function)}));
@@ -126,7 +135,7 @@ Json node_at(Request& request, Subject& subject) {
 Json locate(Request& request) {
   const auto session = session_of(request);
   const auto name = request.params().optional_text("name");
-  Pages pages = session->model(request.params().path())->pages(request.task());
+  Pages pages = session->model(request.params().model_path())->pages(request.task());
   if (!name) return location_json(pages, {.page = pages.first()});
   const CheckedModel& model = pages.model();
   if (!model.analysis)

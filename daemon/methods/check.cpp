@@ -72,7 +72,7 @@ class CheckSubscription final : public Subscription {
   explicit CheckSubscription(const Request& request)
       : services_(&request.services()),
         peer_(request.peer()),
-        path_(request.params().path()),
+        path_(request.params().model_path()),
         params_(request.params().json()) {}
 
   void note_told(std::uint64_t revision) {
@@ -117,7 +117,7 @@ class CheckSubscription final : public Subscription {
 };
 
 Json subscribe(Request& request) {
-  const std::string path = request.params().path();
+  const std::string path = request.params().model_path();
   const auto subscription = std::make_shared<CheckSubscription>(request);
   // Before the check, so that no save falls between the two. If the check fails, nothing keeps it alive.
   request.services().workspace.open(path)->announcer().subscribe(subscription);
@@ -128,11 +128,11 @@ Json subscribe(Request& request) {
 }
 
 Json unsubscribe(Request& request) {
-  return {{"wasSubscribed", request.peer()->unsubscribe(request.params().path())}};
+  return {{"wasSubscribed", request.peer()->unsubscribe(request.params().model_path())}};
 }
 
 Json folder_models(Request& request) {
-  return {{"paths", find_models(request.params().path(), request.task())}};
+  return {{"paths", find_models(request.params().path("path"), request.task())}};
 }
 
 }  // namespace

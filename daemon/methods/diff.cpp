@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "core/index/labels.h"
 #include "daemon/methods/entities.h"
+#include "daemon/methods/history.h"
 #include "daemon/methods/methods.h"
 #include "daemon/rpc/request.h"
 
@@ -54,11 +56,18 @@ Json renamed_json(const Cosmetics& cosmetics) {
 
 Json diff(Request& request) {
   const Params& params = request.params();
+  if (std::error_code error;
+      !params.has("newPath") && std::filesystem::is_directory(params.model_path(), error)) {
+    return history_json(request, params.model_path());
+  }
+  for (const std::string_view field : {"node", "kind"}) {
+    if (params.has(field)) Params::reject(field, "needs a folder of numbered dumps");
+  }
   const DiffOptions options{.compare_weights = params.flag("weights")};
   AnalysisPtr before = request.analysis();
   AnalysisPtr after = before;
   if (params.has("newPath")) {
-    after = request.analysis_of(params.path("newPath"));
+    after = request.analysis_of(params.model_path("newPath"));
   } else {
     if (options.compare_weights)
       Params::reject("weights", "needs two models: those of the save before are gone");
@@ -68,7 +77,7 @@ Json diff(Request& request) {
     throw RpcError(ErrorCode::request_failed,
                    fmt::format("no earlier save of {} has been seen, so there is nothing to compare it with; "
                                "ask again after its next save, or name two models",
-                               params.path()));
+                               params.model_path()));
   }
   return diff_json(*before, *after, diff_models(*before, *after, options, request.task()));
 }

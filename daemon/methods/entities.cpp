@@ -2,14 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
+#include "core/index/interface.h"
 #include "core/index/labels.h"
+#include "core/ir/elements.h"
+#include "core/ops/dialect.h"
 #include "core/query/tensor_reading.h"
 #include "core/query/weight.h"
 #include "core/text/signature.h"
 #include "daemon/methods/convert.h"
+#include "daemon/methods/description.h"
 #include "daemon/rpc/request.h"
 
 namespace graphlens {
@@ -19,20 +24,11 @@ constexpr std::size_t most_consumers = 1000;
 constexpr std::int64_t default_values = 256;
 constexpr std::int64_t most_values = 1'000'000;
 
-/// JSON has no numbers that are not finite.
-Json plain_json(double real) {
-  if (std::isnan(real)) return "NaN";
-  if (std::isinf(real)) return real > 0 ? "Infinity" : "-Infinity";
-  return real;
-}
-
-/// As it was typed: 0.1, and not the 0.10000000149 that it widens to.
-Json plain_json(float real) { return plain_json(std::strtod(fmt::to_string(real).c_str(), nullptr)); }
+Json plain_json(double real) { return real_json(real); }
 Json plain_json(std::complex<double> number) {
   return {plain_json(number.real()), plain_json(number.imag())};
 }
 Json plain_json(const Dim& dim) { return dim_json(dim); }
-Json plain_json(const DeclaredType& type) { return type_json(type_of(type)); }
 Json plain_json(const Element& element);
 template <class Plain>
 Json plain_json(const Plain& plain) {
@@ -63,19 +59,15 @@ void add_contents(const Model& model, const Tensor& tensor, Json& json) {
   const auto count = static_cast<std::size_t>(element_count(tensor.dims).value_or(-1));
   const bool is_at_hand = tensor.dtype == DType::string && tensor.sparse == nullptr
                               ? tensor.strings.size() == count
-                              : has_raw_data_in_memory(tensor);
+                              : has_readable_elements(tensor.dtype) && has_raw_data_in_memory(tensor);
   if (is_at_hand && count <= max_carried_elements) {
     json["contents"] = list_json(read_tensor(model, tensor, 0, count).values);
   }
 }
 
 Json attribute_json(const Index& index, NodeId node, const Attribute& attribute) {
-  if (!attribute.reference.empty()) return {{"reference", attribute.reference.text()}};
+  if (attribute.tensors().empty() && attribute.graphs().empty()) return attribute_value_json(attribute);
   Json items = Json::array();
-  if (!attribute.integers().empty()) items = list_json(attribute.integers());
-  if (!attribute.reals().empty()) items = list_json(attribute.reals());
-  if (!attribute.strings().empty()) items = list_json(attribute.strings());
-  if (!attribute.types().empty()) items = list_json(attribute.types());
   for (const Tensor* tensor : attribute.tensors()) {
     items.push_back(tensor_type_json(*tensor));
     add_contents(index.model(), *tensor, items.back());
@@ -114,9 +106,21 @@ Json port_json(const Analysis& analysis, NodeId node, Part part, std::size_t slo
 
 Json input_json(const Analysis& analysis, NodeId node, std::size_t slot) {
   const Index& index = analysis.index();
-  const Name name = index[node].inputs[slot];
-  const ValueId value = index.inputs(node)[slot];
+  const bool is_listed = slot < index[node].inputs.size();
+  const Name name = is_listed ? index[node].inputs[slot] : Name();
+  const ValueId value = is_listed ? index.inputs(node)[slot] : ValueId();
   Json json = known_value_json(analysis, name, value);
+  if (const auto ports = index[node].details->input_ports; slot < ports.size()) {
+    add_description(json, ports[slot]);
+    // The two ends of an edge each state a type, and need not agree.
+    const Type stated = type_of(ports[slot].type);
+    if (stated.kind != TypeKind::unknown && stated != analysis.type(value) &&
+        analysis.options().input_shapes.empty()) {
+      if (value) json["produced"] = type_json(analysis.type(value));
+      json.erase("layout");
+      json.update(type_json(stated));
+    }
+  }
   json["port"] = port_json(analysis, node, Part::input, slot);
   json["producer"] =
       value && index[value].producer ? Json(reference_to(index, index[value].producer)) : Json();
@@ -139,7 +143,9 @@ Json output_json(const Analysis& analysis, ValueId value) {
     if (count++ < most_consumers) consumers.push_back(reference_to(index, use.node));
   }
   json["consumerCount"] = count;
-  json["isGraphOutput"] = index[value].reads > uses.size();
+  json["isGraphOutput"] =
+      index[value].reads > uses.size() ||
+      (index.values_are_ports() && std::ranges::contains(outputs_of(index, index[value].graph), value));
   return json;
 }
 
@@ -163,22 +169,31 @@ Json node_json(const Analysis& analysis, NodeId id) {
     attributes.emplace(attribute.name.text(), attribute_json(index, id, attribute));
   }
   Json& inputs = json["inputs"] = Json::array();
-  for (std::size_t slot = 0; slot < node.inputs.size(); ++slot)
+  for (std::size_t slot = 0; slot < std::max(node.inputs.size(), node.details->input_ports.size()); ++slot)
     inputs.push_back(input_json(analysis, id, slot));
   Json& outputs = json["outputs"] = Json::array();
   for (std::size_t slot = 0; slot < node.outputs.size(); ++slot) {
     outputs.push_back(output_json(analysis, index.outputs(id)[slot]));
     outputs.back()["port"] = port_json(analysis, id, Part::output, slot);
+    if (slot < node.details->output_ports.size())
+      add_description(outputs.back(), node.details->output_ports[slot]);
   }
   Json& control_inputs = json["controlInputs"] = Json::array();
   for (const Name name : node.details->control_inputs) control_inputs.push_back(name.text());
+  if (index.values_are_ports()) {
+    Json& control_outputs = json["controlOutputs"] = Json::array();
+    for (const NodeId waiting : index.control_outputs(id) | std::views::take(most_consumers))
+      control_outputs.push_back(reference_to(index, waiting));
+  }
+  add_placement(json, *node.details);
 
   if (node.has_subgraphs) {
     json["subgraphs"] = subgraphs_json(index, id);
     Json& captures = json["captures"] = Json::array();
     for (const ValueId value : index.captures(id)) captures.push_back(index[value].name.text());
   }
-  if (const Function* callee = analysis.callee(id)) json["function"] = path_of(index, index.body_of(*callee));
+  if (const Function* callee = analysis.called_once(id))
+    json["function"] = path_of(index, index.body_of(*callee));
   if (Json source = source_json(analysis.model(), node); !source.is_null())
     json["source"] = std::move(source);
   return json;
@@ -212,6 +227,17 @@ Weight weight_named(Request& request) {
   if (!entity.node) throw RpcError(ErrorCode::no_match, fmt::format("'{}' is an input, not a weight", name));
   for (const ValueId output : index.outputs(entity.node)) {
     if (const auto weight = Weight::of(index, output)) return *weight;
+  }
+  if (index.role(entity.node) == NodeRole::input)
+    throw RpcError(ErrorCode::no_match, fmt::format("'{}' is an input, not a weight", name));
+  if (index.role(entity.node) == NodeRole::variable) {
+    throw RpcError(
+        ErrorCode::no_match,
+        fmt::format("'{}' is a variable: its values are not in the graph, and checkpoints are not read",
+                    name));
+  }
+  if (index.model().dialect->is_literal(index[entity.node])) {
+    throw RpcError(ErrorCode::no_match, fmt::format("the file was written without the values of '{}'", name));
   }
   throw RpcError(ErrorCode::no_match, fmt::format("'{}' is not a weight: it is computed by {}", name,
                                                   describe(index[entity.node])));

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "core/config/config_error.h"
 #include "core/diff/diff.h"
 #include "core/index/labels.h"
 #include "core/ir/walk.h"
@@ -54,6 +56,8 @@ Json places_json(const Pass& pass, const Backend& backend, Request& request) {
     return {{"places", places}};
   } catch (const OptionError& error) {
     return cannot_run(error.what());
+  } catch (const ConfigError& error) {
+    return cannot_run(error.what());
   }
 }
 
@@ -83,8 +87,7 @@ class Preview {
   explicit Preview(Request& request)
       : request_(&request),
         backend_(&backend_for(request.analysis()->model())),
-        calls_(parse_pipeline(*backend_, fmt::to_string(fmt::join(request.params().texts("passes"), ",")),
-                              request.analysis()->options().input_shapes)),
+        calls_(requested_passes(request.params(), *request.analysis())),
         is_brief_(request.params().flag("brief")),
         original_(starting_point()),
         result_(original_),
@@ -99,6 +102,14 @@ class Preview {
 
   [[nodiscard]] const Model& model() const { return result_->model(); }
   [[nodiscard]] bool is_brief() const { return is_brief_; }
+
+  /// Whether a pass that converts has refused, so that the result is not of the format that was asked for.
+  [[nodiscard]] bool is_unconverted() const {
+    return std::ranges::any_of(pipeline_.skipped(), [&](const Pipeline::Skipped& skipped) {
+      return skipped.is_refusal && skipped.pass->target != nullptr &&
+             &skipped.pass->target() != &pipeline_.backend();
+    });
+  }
 
   /// The fields of `model/diff`, and "origins".
   void add_change(Json& json) {
@@ -215,6 +226,16 @@ class Preview {
 
 }  // namespace
 
+std::vector<PassCall> requested_passes(const Params& params, const Analysis& analysis) {
+  std::vector<PassCall> calls =
+      parse_pipeline(backend_for(analysis.model()), fmt::to_string(fmt::join(params.texts("passes"), ",")),
+                     analysis.options().input_shapes);
+  resolve_paths(calls, params.has("folder")
+                           ? params.path("folder")
+                           : std::filesystem::path(analysis.model().path).parent_path().native());
+  return calls;
+}
+
 Json list_passes(Request& request) {
   const Backend* chosen = request.params().has("path") ? &backend_for(request.analysis()->model()) : nullptr;
   std::vector<const Pass*> listed;
@@ -222,7 +243,8 @@ Json list_passes(Request& request) {
   for (const Backend* backend : backends()) {
     if (chosen != nullptr && backend != chosen) continue;
     for (const Pass* pass : passes_of(*backend)) {
-      const auto position = static_cast<std::size_t>(std::ranges::find(listed, pass) - listed.begin());
+      const auto position =
+          static_cast<std::size_t>(std::ranges::find(listed, pass->name, &Pass::name) - listed.begin());
       if (position == listed.size()) {
         listed.push_back(pass);
         passes.push_back(pass_json(*pass));
@@ -249,7 +271,8 @@ Json apply_passes(Request& request) {
   Json result;
   if (!preview.is_brief()) preview.add_change(result);
   preview.add_outcome(result);
-  result.update(output.write(preview.model()));
+  result.update(preview.is_unconverted() ? Json{{"output", nullptr}, {"files", Json::array()}}
+                                         : output.write(preview.model()));
   return result;
 }
 

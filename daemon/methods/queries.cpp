@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/index/interface.h"
 #include "core/index/labels.h"
 #include "core/ops/dialect.h"
 #include "core/query/find.h"
@@ -40,12 +41,44 @@ Json next_offset(std::size_t offset, std::size_t count, std::size_t total) {
   return offset + count < total ? Json(offset + count) : Json();
 }
 
+Json signatures_json(const Analysis& analysis) {
+  const auto entries_json = [&](const std::vector<Declaration>& entries) {
+    Json list = Json::array();
+    for (const Declaration& entry : entries) {
+      list.push_back(value_json(
+          entry.name, refine(analysis.type(analysis.index().value_of(entry)), type_of(entry.type))));
+      list.back()["key"] = entry.alias.text();
+    }
+    return list;
+  };
+  Json signatures = Json::array();
+  for (const ModelSignature& signature : analysis.model().signatures) {
+    signatures.push_back({{"name", signature.name.text()},
+                          {"method", name_json(signature.method)},
+                          {"inputs", entries_json(signature.inputs)},
+                          {"outputs", entries_json(signature.outputs)}});
+  }
+  return signatures;
+}
+
+/// Where there are signatures, the other input nodes serve saving and training.
+std::vector<ValueId> served_inputs(const Index& index) {
+  std::vector<ValueId> inputs;
+  for (const ModelSignature& signature : index.model().signatures) {
+    for (const Declaration& entry : signature.inputs) {
+      if (const ValueId value = index.value_of(entry); value && !std::ranges::contains(inputs, value))
+        inputs.push_back(value);
+    }
+  }
+  return inputs.empty() ? inputs_of(index, main_graph) : inputs;
+}
+
 void add_ports(const Analysis& analysis, Json& json) {
   const Index& index = analysis.index();
   const GraphEntry& main = index[main_graph];
   Json& inputs = json["inputs"] = Json::array();
   std::size_t with_defaults = 0;
-  for (const ValueId input : main.inputs) {
+  for (const ValueId input : served_inputs(index)) {
     if (index[input].initializer != nullptr) {
       ++with_defaults;
     } else {
@@ -56,6 +89,13 @@ void add_ports(const Analysis& analysis, Json& json) {
   Json& outputs = json["outputs"] = Json::array();
   for (std::size_t i = 0; i < main.outputs.size(); ++i) {
     outputs.push_back(value_json(main.graph->outputs[i]->name, output_type(analysis, main_graph, i)));
+  }
+  if (!index.values_are_ports()) return;
+  json["outputsAreStated"] = states_outputs(index, main_graph);
+  json["signatures"] = signatures_json(analysis);
+  if (!main.outputs.empty()) return;
+  for (const ValueId output : outputs_of(index, main_graph)) {
+    if (output) outputs.push_back(value_json(index[output].name, analysis.type(output)));
   }
 }
 
@@ -73,16 +113,17 @@ Json largest_weights_json(const Index& index, const ModelSummary& summary) {
 Json info(Request& request) {
   const Analysis& analysis = *request.analysis();
   const Model& model = analysis.model();
-  const ModelSummary summary = summarise_model(analysis.index(), largest_weights);
+  ModelSummary summary = summarise_model(analysis.index(), largest_weights);
+  count_unstored_weights(analysis, summary);
   const MultiplyAdds work = count_multiply_adds(analysis);
-  Json json{{"path", request.params().path()},
+  Json json{{"path", request.params().model_path()},
             {"format", model.dialect->name()},
             {"irVersion", model.ir_version},
             {"producer", name_json(model.producer)},
             {"producerVersion", name_json(model.producer_version)},
             {"nodes", summary.nodes},
             {"subgraphs", summary.subgraphs},
-            {"functions", model.functions.size()},
+            {"functions", std::ranges::count(model.functions, false, &Function::is_detached_graph)},
             {"ops", summary.ops},
             {"weights", summary.weights},
             {"parameters", summary.parameters},
@@ -95,6 +136,8 @@ Json info(Request& request) {
               {"controlFlow", work.control_flow}}}};
   Json& opsets = json["opsets"] = Json::object();
   for (const OpsetImport& opset : model.opsets) opsets[opset.domain.text()] = opset.version;
+  if (!model.container.empty()) json["container"] = model.container;
+  for (const Property& property : model.properties) json["properties"][property.key] = property.value;
   add_ports(analysis, json);
   return json;
 }

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/index/interface.h"
 #include "core/index/labels.h"
 #include "core/passes/extract.h"
 #include "core/passes/fixes.h"
 #include "core/passes/rewriter.h"
+#include "core/query/lookup.h"
 #include "core/support/spelling.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/methods.h"
@@ -42,7 +44,8 @@ Json fix(Request& request) {
 }
 
 ValueId main_value_named(const Index& index, const std::string& name) {
-  const ValueId value = name.empty() ? ValueId() : index.find_value(name);
+  ValueId value = name.empty() ? ValueId() : index.find_value(name);
+  if (!value && index.values_are_ports()) value = find_entity(index, name).value;
   if (!value) {
     Speller speller(name, 3);
     for (const ValueId known : index[main_graph].values) speller.consider(index[known].name.text());
@@ -75,6 +78,10 @@ Cut cut_of(Request& request) {
   for (const Declaration* output : index.model().main.outputs) {
     cut.outputs.push_back(main_value_named(index, std::string(output->name.text())));
   }
+  if (!cut.outputs.empty()) return cut;
+  for (const ValueId output : outputs_of(index, main_graph)) {
+    if (output) cut.outputs.push_back(output);
+  }
   return cut;
 }
 
@@ -82,6 +89,31 @@ Json ports_json(std::span<const Declaration* const> ports) {
   Json list = Json::array();
   for (const Declaration* port : ports) list.push_back(value_json(port->name, type_of(port->type)));
   return list;
+}
+
+/// "inputs", "outputs" and "addedInputs"
+Json interface_json(const Analysis& whole, const Cut& cut, const Analysis& part) {
+  const Index& index = part.index();
+  Json json{{"inputs", ports_json(part.model().main.inputs)},
+            {"outputs", ports_json(part.model().main.outputs)},
+            {"addedInputs", Json::array()}};
+  if (!index.values_are_ports()) {
+    for (const ValueId input : std::span(index[main_graph].inputs).subspan(cut.inputs.size())) {
+      if (index[input].initializer == nullptr) json["addedInputs"].push_back(name_json(index[input].name));
+    }
+    return json;
+  }
+  std::vector<ValueId> others = inputs_of(whole.index(), main_graph);
+  std::erase_if(others, [&](ValueId input) { return std::ranges::contains(cut.inputs, input); });
+  for (const ValueId input : inputs_of(index, main_graph)) {
+    json["inputs"].push_back(value_json(index[input].name, part.type(input)));
+    if (std::ranges::contains(others, whole.index().find_value(index[input].name.text())))
+      json["addedInputs"].push_back(name_json(index[input].name));
+  }
+  json["outputs"].clear();
+  for (const ValueId output : cut.outputs)
+    json["outputs"].push_back(value_json(whole.index()[output].name, whole.type(output)));
+  return json;
 }
 
 Json extract_part(Request& request) {
@@ -96,17 +128,11 @@ Json extract_part(Request& request) {
   }
 
   const Analysis part(model, {.custom_ops = whole->options().custom_ops}, whole.get(), request.task());
-  Json added = Json::array();
-  for (const ValueId input : std::span(part.index()[main_graph].inputs).subspan(cut.inputs.size())) {
-    if (part.index()[input].initializer == nullptr) added.push_back(name_json(part.index()[input].name));
-  }
   const std::vector<Diagnostic> faults = request.review(part);
-  Json result{{"inputs", ports_json(model->main.inputs)},
-              {"outputs", ports_json(model->main.outputs)},
-              {"addedInputs", std::move(added)},
-              {"nodes", model->main.nodes.size()},
+  Json result{{"nodes", model->main.nodes.size()},
               {"remaining", diagnostics_json(part, faults)},
               {"errors", count_errors(faults)}};
+  result.update(interface_json(*whole, cut, part));
   result.update(output.write(*model));
   return result;
 }

@@ -54,11 +54,11 @@ Json search(Request& request) {
 /// What the web app starts with: the `open` message of editors/view/src/contract.ts.
 Json setup_of(const Params& params) {
   Json open{{"type", "open"}, {"offers", Json::array()}};
-  open["title"] = std::filesystem::path(params.path()).filename().string();
+  open["title"] = std::filesystem::path(params.model_path()).filename().string();
   if (params.has("around")) open["around"] = params.text("around");
   if (params.has("radius")) open["radius"] = *params.integer("radius");
   if (params.has("passes")) open["comparison"]["passes"] = params.texts("passes");
-  if (params.has("oldPath")) open["comparison"]["oldPath"] = params.path("oldPath");
+  if (params.has("oldPath")) open["comparison"]["oldPath"] = params.model_path("oldPath");
   if (params.flag("previous")) open["comparison"]["previous"] = true;
   return {{"open", std::move(open)}};
 }
@@ -86,7 +86,7 @@ std::string snapshot_page(const Params& params, const RequestedScene& scene, vie
   // The page may be passed on, so it names no folder of this machine.
   if (params.has("oldPath")) {
     setup["open"]["comparison"]["oldPath"] =
-        std::filesystem::path(params.path("oldPath")).filename().string();
+        std::filesystem::path(params.model_path("oldPath")).filename().string();
   }
   Json& snapshot = setup["snapshot"];
   snapshot["picture"] = picture_json(scene.flow(), picture);

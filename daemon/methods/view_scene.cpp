@@ -9,6 +9,7 @@
 #include "core/passes/pipeline.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/output.h"
+#include "daemon/methods/passes.h"
 #include "daemon/services.h"
 #include "protocol/escape.h"
 
@@ -60,9 +61,9 @@ class RecentComparison {
   std::uint64_t uses_ = 0;
 };
 
-void run_passes(Comparison& comparison, const Task& task) {
+void run_passes(Comparison& comparison, const Params& params, const Task& task) {
   const Backend& backend = backend_for(comparison.model->model());
-  const auto calls = parse_pipeline(backend, comparison.passes, comparison.model->options().input_shapes);
+  const auto calls = requested_passes(params, *comparison.model);
   const bool sets_shapes =
       std::ranges::any_of(calls, [](const PassCall& call) { return call.pass->takes_input_shapes; });
   comparison.before = sets_shapes ? with_stated_shapes(comparison.model, task) : comparison.model;
@@ -83,18 +84,18 @@ ComparisonPtr comparison_for(Request& request) {
                    "one comparison can be shown at a time: passes, another model, or the save before");
   }
   if (wanted.passes.empty()) {
-    wanted.before =
-        params.has("oldPath") ? request.analysis_of(params.path("oldPath")) : request.previous_analysis();
+    wanted.before = params.has("oldPath") ? request.analysis_of(params.model_path("oldPath"))
+                                          : request.previous_analysis();
     if (!wanted.before) {
       throw RpcError(ErrorCode::request_failed,
-                     fmt::format("no earlier save of {} has been seen", params.path()));
+                     fmt::format("no earlier save of {} has been seen", params.model_path()));
     }
   }
 
   static RecentComparison recent;
   ComparisonPtr comparison = recent.find(wanted);
   if (!comparison) {
-    if (!wanted.passes.empty()) run_passes(wanted, request.task());
+    if (!wanted.passes.empty()) run_passes(wanted, params, request.task());
     wanted.diff = diff_models(*wanted.before, *wanted.after, {}, request.task());
     comparison = std::make_shared<const Comparison>(std::move(wanted));
   }

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "daemon/workspace/formats.h"
 #include "protocol/error.h"
 #include "protocol/escape.h"
 
@@ -87,6 +88,8 @@ std::string Params::path(std::string_view field) const {
   if (path.size() >= PATH_MAX) reject(field, fmt::format("must be shorter than {} bytes", PATH_MAX));
   return normal_form(restore_bytes(path));
 }
+
+std::string Params::model_path(std::string_view field) const { return file_of_model(path(field)); }
 
 void Params::reject(std::string_view field, std::string_view problem) {
   throw RpcError(ErrorCode::invalid_params, fmt::format("'{}' {}", field, problem));

@@ -33,7 +33,9 @@ class Params {
       std::string_view field, std::int64_t least = 0,
       std::int64_t most = std::numeric_limits<std::int64_t>::max()) const;
   /// Must be absolute. The file need not exist.
-  [[nodiscard]] std::string path(std::string_view field = "path") const;
+  [[nodiscard]] std::string path(std::string_view field) const;
+  /// The same; a folder that is one model gives the file that holds its graph.
+  [[nodiscard]] std::string model_path(std::string_view field = "path") const;
 
   /// Throws "'FIELD' PROBLEM", as in "'dtype' must be a NumPy name such as float32".
   [[noreturn]] static void reject(std::string_view field, std::string_view problem);

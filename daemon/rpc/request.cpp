@@ -55,13 +55,13 @@ std::vector<std::string> Request::names(std::string_view field) {
 const Snapshot& Request::snapshot() {
   if (!snapshot_) {
     snapshot_ =
-        std::make_shared<const Snapshot>(load(services_->workspace, params_.path(), settings(), task_));
+        std::make_shared<const Snapshot>(load(services_->workspace, params_.model_path(), settings(), task_));
   }
   return *snapshot_;
 }
 
 const Settings& Request::settings() {
-  if (!settings_) settings_ = std::make_shared<const Settings>(settings_for(params_.path()));
+  if (!settings_) settings_ = std::make_shared<const Settings>(settings_for(params_.model_path()));
   return *settings_;
 }
 

@@ -17,17 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_model(const std::string& path) {
-  if (frontend_for_extension(path) != nullptr) return true;
-  try {
-    const std::string head = read_range(*file_source(path), {.offset = 0, .size = Frontend::head_size});
-    return std::ranges::any_of(
-        frontends(), [&](const Frontend* frontend) { return frontend->recognise(head) >= Recognition::yes; });
-  } catch (const IoError&) {
-    return false;
-  }
-}
-
 /// A Hugging Face cache holds each model as a nameless blob and as a link to it. Only beside the link is its
 /// external data found.
 void drop_linked_blobs(std::vector<std::string>& paths) {
@@ -72,6 +61,33 @@ const Frontend* frontend_for_extension(const std::string& path) {
 const TextSyntax* syntax_for_content(std::string_view head) {
   const Frontend* frontend = frontend_for_content(head);
   return frontend != nullptr ? frontend->syntax_for(head) : nullptr;
+}
+
+bool is_model(const std::string& path) {
+  if (frontend_for_extension(path) != nullptr) return true;
+  const std::string name = fs::path(path).filename();
+  const auto stands_for_folder = [&](const Frontend* frontend) {
+    return std::ranges::contains(frontend->folder_files(), name);
+  };
+  if (std::ranges::any_of(frontends(), stands_for_folder)) return true;
+  try {
+    const std::string head = read_range(*file_source(path), {.offset = 0, .size = Frontend::head_size});
+    return std::ranges::any_of(
+        frontends(), [&](const Frontend* frontend) { return frontend->recognise(head) >= Recognition::yes; });
+  } catch (const IoError&) {
+    return false;
+  }
+}
+
+std::string file_of_model(const std::string& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return path;
+  for (const Frontend* frontend : frontends()) {
+    for (const std::string_view name : frontend->folder_files()) {
+      if (const fs::path file = fs::path(path) / name; fs::exists(file, error)) return file;
+    }
+  }
+  return path;
 }
 
 std::vector<std::string> find_models(const std::string& folder, const Task& task) {

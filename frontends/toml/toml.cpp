@@ -32,6 +32,9 @@ Entry convert(const toml::node& node, std::string_view key, const Entry& parent,
   } else if (const auto* integer = node.as_integer()) {
     entry.kind = Entry::Kind::integer;
     entry.number = integer->get();
+  } else if (const auto* real = node.as_floating_point()) {
+    entry.kind = Entry::Kind::real;
+    entry.real = real->get();
   } else if (const auto* boolean = node.as_boolean()) {
     entry.kind = Entry::Kind::boolean;
     entry.number = boolean->get() ? 1 : 0;

@@ -141,6 +141,7 @@ Commands check_commands() {
   return {{.name = "check",
            .summary = "Report every fault of each model",
            .examples = {"graphlens check model.onnx", "graphlens check --watch model.onnx",
+                        "graphlens check frozen.pb saved_model/ compiled.om",
                         "graphlens check model.onnx --input-shape image=1,3,224,224",
                         "graphlens check models/ --target onnxruntime --strict --format sarif"},
            .options = {{.name = "PATH",

@@ -7,6 +7,7 @@
 
 #include "clients/cli/client.h"
 #include "clients/cli/commands/commands.h"
+#include "clients/cli/report/history.h"
 #include "clients/cli/wording.h"
 #include "protocol/error.h"
 
@@ -34,10 +35,15 @@ void show(Terminal& out, const Json& result, std::string_view old_label, std::st
 }
 
 Exit run_diff(Invocation& call) {
-  const Json result = call.client.call("model/diff", call.params);
+  Json params = call.params;
+  params["brief"] = call.format != "json";
   const std::string path = shown_path(text_of(call.params, "path"));
+  const Json result = call.client.call("model/diff", params);
+  call.client.progress().hide();
   if (call.format == "json") {
     call.out.json(result);
+  } else if (result.contains("stages")) {
+    show_history(call.out, result);
   } else if (call.params.contains("newPath")) {
     show(call.out, result, path, shown_path(text_of(call.params, "newPath")), true);
   } else {
@@ -98,20 +104,30 @@ Exit run_for_git(Invocation& call) {
 Commands diff_commands() {
   return {
       {.name = "diff",
-       .summary = "Show what differs between two models, or what a model's last save changed",
+       .summary = "Show what differs between two models, or what a save or a compiler's stages changed",
        .examples = {"graphlens diff old.onnx new.onnx", "graphlens diff old.onnx new.onnx --weights",
-                    "graphlens diff net.onnx"},
-       .options = {{.name = "OLD",
-                    .field = "path",
-                    .takes = Takes::path,
-                    .help = "The old model; alone, it is compared with its save before",
-                    .required = true},
-                   {.name = "NEW", .field = "newPath", .takes = Takes::path, .help = "The new model"},
-                   {.name = "--weights",
-                    .field = "weights",
-                    .takes = Takes::nothing,
-                    .help = "Read and compare large weights too"},
-                   input_shape_option()},
+                    "graphlens diff net.onnx", "graphlens diff dumps/ --node conv1/BiasAdd"},
+       .options =
+           {{.name = "OLD",
+             .field = "path",
+             .takes = Takes::path,
+             .help =
+                 "The old model; alone, it is compared with its save before. Or a folder of numbered dumps",
+             .required = true},
+            {.name = "NEW", .field = "newPath", .takes = Takes::path, .help = "The new model"},
+            {.name = "--weights",
+             .field = "weights",
+             .takes = Takes::nothing,
+             .help = "Read and compare large weights too"},
+            {.name = "--node",
+             .field = "node",
+             .help = "In a folder of dumps: say which stages add, change and remove this node",
+             .value_name = "NAME"},
+            {.name = "--kind",
+             .field = "kind",
+             .help = "In a folder of dumps: read these (ge_proto, ge_onnx), not the commonest",
+             .value_name = "KIND"},
+            input_shape_option()},
        .run = run_diff},
       {.name = "git-diff",
        .summary = "Be git's diff command for models",

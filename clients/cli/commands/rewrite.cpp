@@ -1,6 +1,7 @@
 #include "clients/cli/report/rewrite.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "clients/cli/client.h"
@@ -25,6 +26,7 @@ bool has_errors_or_refusals(const Json& result) {
 Exit run_passes(Invocation& call, std::string_view method, void (*show)(Terminal&, const Json&)) {
   Json params = call.params;
   const bool shows_steps = params.erase("steps") > 0;
+  params["folder"] = std::filesystem::current_path().native();
   params["brief"] = call.format != "json" && !shows_steps;
   ProgressBar& progress = call.client.progress();
   if (progress.is_enabled()) progress.begin_step(shown_path(text_of(params, "path")));
@@ -78,7 +80,7 @@ Command preview_command() {
   return {.name = "preview",
           .summary = "Show what passes would change, and write nothing",
           .examples = {"graphlens preview net.onnx eliminate-identity,eliminate-dead",
-                       "graphlens preview net.onnx simplify --steps"},
+                       "graphlens preview net.onnx simplify --steps", "graphlens preview frozen.pb tf-to-ge"},
           .options = {model_option(), passes_option(), steps, input_shape_option(), target_option()},
           .run = [](Invocation& call) {
             return run_passes(call, "pass/preview",

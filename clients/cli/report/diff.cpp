@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <ranges>
@@ -25,21 +26,6 @@ void show_hunks(Terminal& out, std::string_view text) {
     if (line.starts_with('@')) style = Style::info;
     out.line(line, style);
   }
-}
-
-std::string detail_text(const Json& detail) {
-  const auto side = [&](std::string_view field) {
-    return detail.at(field).is_null() ? "none" : text_of(detail, field);
-  };
-  const std::string_view aspect = text_of(detail, "aspect");
-  const std::string_view key = text_of(detail, "key");
-  std::string what(aspect);
-  if (!key.empty()) what = fmt::format("{} {}", aspect == "type" ? "type of output" : aspect, key);
-  if (aspect == "weight") what = fmt::format("weight at input {}", key);
-  if (side("old") != side("new")) return fmt::format("{}: {} -> {}", what, side("old"), side("new"));
-  if (aspect == "input" || aspect == "source")
-    return fmt::format("{}: {}, but not the same one", what, side("new"));
-  return aspect == "values" ? "other values" : what + ": other values";
 }
 
 void show_changed(Terminal& out, std::string_view subject, const Json& change, std::size_t& shown) {
@@ -68,23 +54,11 @@ void show_in_words(Terminal& out, const Json& result) {
   }
 }
 
-std::string tally(const Json& result) {
-  std::vector<std::string> parts;
-  for (const std::string_view change : {"added", "removed", "changed"}) {
-    const std::size_t count = items_of(result, change).size();
-    if (count > 0) parts.push_back(fmt::format("{} {}", counted(count, "node"), change));
-  }
-  if (const std::uint64_t retyped = result.at("retyped"); retyped > 0) {
-    parts.push_back(fmt::format("{} with other types", counted(retyped, "node")));
-  }
-  std::map<std::pair<std::string_view, std::string_view>, std::size_t> others;
-  for (const Json& other : items_of(result, "others"))
-    ++others[{text_of(other, "kind"), text_of(other, "change")}];
-  for (const auto& [what, count] : others) {
-    parts.push_back(what.first == "model" ? "the model's version changed"
-                                          : fmt::format("{} {}", counted(count, what.first), what.second));
-  }
-  return fmt::to_string(fmt::join(parts, ", "));
+std::string header_change(const Json& result) {
+  const auto other = std::ranges::find(result.at("others"), "model",
+                                       [](const Json& change) { return text_of(change, "kind"); });
+  const std::string_view aspect = text_of(other->at("details").at(0), "aspect");
+  return fmt::format("the model's {} changed", aspect == "signature" ? "signatures" : aspect);
 }
 
 void show_cosmetics(Terminal& out, const Json& result) {
@@ -106,11 +80,45 @@ void show_cosmetics(Terminal& out, const Json& result) {
 
 }  // namespace
 
+std::string detail_text(const Json& detail) {
+  const auto side = [&](std::string_view field) {
+    return detail.at(field).is_null() ? "none" : text_of(detail, field);
+  };
+  const std::string_view aspect = text_of(detail, "aspect");
+  const std::string_view key = text_of(detail, "key");
+  std::string what(aspect);
+  if (!key.empty()) what = fmt::format("{} {}", aspect == "type" ? "type of output" : aspect, key);
+  if (aspect == "weight") what = fmt::format("weight at input {}", key);
+  if (side("old") != side("new")) return fmt::format("{}: {} -> {}", what, side("old"), side("new"));
+  if (aspect == "input" || aspect == "source")
+    return fmt::format("{}: {}, but not the same one", what, side("new"));
+  return aspect == "values" ? "other values" : what + ": other values";
+}
+
+std::string tally_text(const Json& result) {
+  std::vector<std::string> parts;
+  for (const std::string_view change : {"added", "removed", "changed"}) {
+    const std::size_t count = items_of(result, change).size();
+    if (count > 0) parts.push_back(fmt::format("{} {}", counted(count, "node"), change));
+  }
+  if (const std::uint64_t retyped = result.at("retyped"); retyped > 0) {
+    parts.push_back(fmt::format("{} with other types", counted(retyped, "node")));
+  }
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> others;
+  for (const Json& other : items_of(result, "others"))
+    ++others[{text_of(other, "kind"), text_of(other, "change")}];
+  for (const auto& [what, count] : others) {
+    parts.push_back(what.first == "model" ? header_change(result)
+                                          : fmt::format("{} {}", counted(count, what.first), what.second));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
 void show_diff(Terminal& out, const Json& result) {
   show_hunks(out, text_of(result, "text"));
   show_in_words(out, result);
   if (result.at("different")) {
-    out.line(tally(result), Style::bold);
+    out.line(tally_text(result), Style::bold);
   } else {
     out.line(result.at("weightsCompared") ? "no difference" : "no difference in structure", Style::bold);
   }

@@ -55,11 +55,22 @@ std::string attribute_text(const Json& value) {
   if (value.is_array()) return "[" + items_text(value, value.size(), most_items, attribute_text) + "]";
   if (!value.is_object()) return serialize(value);
   if (value.contains("reference")) return fmt::format("@{}", text_of(value, "reference"));
+  if (value.contains("bytes")) return fmt::format("<{}>", counted(value.at("bytes"), "byte"));
+  if (value.contains("function") || value.contains("group")) {
+    std::vector<std::string> members;
+    for (const auto& [name, member] : value.at("attributes").items())
+      members.push_back(fmt::format("{}={}", name, attribute_text(member)));
+    const std::string_view name = text_of(value, value.contains("function") ? "function" : "group");
+    return members.empty() ? std::string(name) : fmt::format("{}({})", name, fmt::join(members, ", "));
+  }
   return value.contains("graph") ? fmt::format("graph {}", text_of(value, "graph")) : typed_text(value);
 }
 
 std::string origin_text(const Json& input) {
   const std::string_view origin = text_of(input, "origin");
+  if (input.contains("produced"))
+    return fmt::format("from {}, which gives {}", text_of(input, "producer"),
+                       type_text(input.at("produced")));
   if (origin == "node") return fmt::format("from {}", text_of(input, "producer"));
   if (origin == "input") return "graph input";
   return origin == "unresolved" ? "nothing produces it" : std::string(origin);
@@ -72,13 +83,50 @@ std::string readers_text(const Json& output) {
   return readers.empty() ? "unused" : readers;
 }
 
+/// What a compiler's graph states of a port, beyond its type.
+std::string description_text(const Json& port) {
+  std::vector<std::string> parts;
+  if (!items_of(port, "shapeRange").empty())
+    parts.push_back("range " + attribute_text(port.at("shapeRange")));
+  Json origin{{"dtype", port.at(port.at("originDtype").is_null() ? "dtype" : "originDtype")},
+              {"shape", port.at("originShape")}};
+  if (!port.at("originLayout").is_null()) origin["layout"] = port.at("originLayout");
+  if (origin.contains("layout") || !origin.at("shape").is_null())
+    parts.push_back("origin " + type_text(origin));
+  if (!items_of(port, "originShapeRange").empty())
+    parts.push_back("origin range " + attribute_text(port.at("originShapeRange")));
+  if (!port.at("offset").is_null()) parts.push_back("offset " + serialize(port.at("offset")));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::vector<Row> placement_rows(const Json& node) {
+  std::vector<Row> rows;
+  if (node.contains("device")) rows.push_back({"device", std::string(text_of(node, "device"))});
+  for (const auto& [field, label] :
+       {std::pair("opId", "id"), std::pair("stream", "stream"),
+        std::pair("attachedStreams", "attached streams"), std::pair("subgraphNames", "subgraphs")}) {
+    if (node.contains(field) && !node.at(field).empty())
+      rows.push_back({label, attribute_text(node.at(field))});
+  }
+  for (const Json& workspace : items_of(node, "workspaces")) {
+    rows.push_back({"workspace", fmt::format("{} bytes at offset {}", number_text(workspace.at("bytes")),
+                                             number_text(workspace.at("offset")))});
+  }
+  return rows;
+}
+
 void show_ports(Terminal& out, std::string_view heading, const Json& ports,
                 std::string (*other_end)(const Json&)) {
   std::vector<Row> rows;
   for (const Json& port : ports) {
     const std::string name(text_of(port, "name"));
     rows.push_back({std::string(text_of(port, "port")), name.empty() ? "(absent)" : name});
-    if (!name.empty()) rows.back().append_range(Row{typed_text(port), other_end(port)});
+    if (const std::string_view kind = text_of(port, "portKind"); !kind.empty() && kind != "required")
+      rows.back()[0] += fmt::format(" ({})", kind);
+    if (name.empty() && port.at("dtype").is_null()) continue;
+    rows.back().append_range(Row{typed_text(port), name.empty() ? "" : other_end(port)});
+    if (std::string text = port.contains("portKind") ? description_text(port) : ""; !text.empty())
+      rows.push_back({"", "", std::move(text)});
   }
   show_table(out, heading, rows, {Style::dim, Style::plain, Style::info, Style::dim});
 }
@@ -117,12 +165,17 @@ std::string multiply_adds_text(const Json& info) {
 std::vector<Row> overview_rows(const Json& info) {
   std::string format(text_of(info, "format"));
   if (info.at("irVersion") != 0) format += ", IR version " + serialize(info.at("irVersion"));
+  if (info.contains("container")) format += fmt::format(" ({})", text_of(info, "container"));
   std::vector<Row> rows{{"format", format}};
+  const Json properties = info.value("properties", Json::object());
+  for (const auto& [key, value] : properties.items()) rows.push_back({key, value.get<std::string>()});
   std::vector<std::string> opsets;
   for (const auto& [domain, version] : info.at("opsets").items()) {
     opsets.push_back(fmt::format("{}{}{}", domain, domain.empty() ? "" : " ", serialize(version)));
   }
-  if (!opsets.empty()) rows.push_back({"opsets", fmt::to_string(fmt::join(opsets, ", "))});
+  // A format with signatures has no opsets; its version is among the properties.
+  if (!opsets.empty() && !info.contains("signatures"))
+    rows.push_back({"opsets", fmt::to_string(fmt::join(opsets, ", "))});
   if (std::string producer(text_of(info, "producer")); !producer.empty()) {
     if (!info.at("producerVersion").is_null())
       producer += fmt::format(" {}", text_of(info, "producerVersion"));
@@ -143,6 +196,24 @@ std::vector<Row> value_rows(const Json& values) {
   for (const Json& value : values) {
     rows.push_back({std::string(text_of(value, "name")), type_text(value)});
     if (value.contains("bytes")) rows.back().push_back(size_text(value.at("bytes")));
+  }
+  return rows;
+}
+
+std::vector<Row> first_rows(std::vector<Row> rows) {
+  if (rows.size() <= most_items) return rows;
+  const std::size_t left_out = rows.size() - most_items;
+  rows.resize(most_items);
+  rows.push_back({fmt::format("... {} more", grouped(left_out))});
+  return rows;
+}
+
+std::vector<Row> signature_rows(const Json& signature) {
+  std::vector<Row> rows;
+  for (const auto& [field, side] : {std::pair("inputs", "in"), std::pair("outputs", "out")}) {
+    for (const Json& entry : signature.at(field))
+      rows.push_back(
+          {side, std::string(text_of(entry, "key")), type_text(entry), std::string(text_of(entry, "name"))});
   }
   return rows;
 }
@@ -210,7 +281,16 @@ void show_info(Terminal& out, const Json& info) {
     inputs.push_back({fmt::format("({} with a default)", grouped(count))});
   }
   show_table(out, "inputs", inputs, {Style::plain, Style::info});
-  show_table(out, "outputs", value_rows(info.at("outputs")), {Style::plain, Style::info});
+  if (info.value("outputsAreStated", true)) {
+    show_table(out, "outputs", value_rows(info.at("outputs")), {Style::plain, Style::info});
+  } else {
+    show_table(out, "outputs (none are stated; nothing reads these)",
+               first_rows(value_rows(info.at("outputs"))), {Style::plain, Style::info});
+  }
+  for (const Json& signature : items_of(info, "signatures")) {
+    show_table(out, fmt::format("signature {}", text_of(signature, "name")), signature_rows(signature),
+               {Style::dim, Style::plain, Style::info, Style::dim});
+  }
   show_table(out, "ops", op_rows(info.at("ops")));
   show_table(out, "largest weights", value_rows(info.at("largestWeights")), {Style::plain, Style::info});
 }
@@ -229,8 +309,10 @@ void show_node(Terminal& out, const Json& node) {
     row->push_back(counted(count_of(subgraph, "nodes"), "node"));
   }
   show_table(out, "attributes", attributes);
+  show_table(out, "placement", placement_rows(node), {Style::dim});
   for (const auto& [field, heading] :
-       {std::pair("captures", "read by its subgraphs"), std::pair("controlInputs", "runs after")}) {
+       {std::pair("captures", "read by its subgraphs"), std::pair("controlInputs", "runs after"),
+        std::pair("controlOutputs", "runs before")}) {
     const Json& names = items_of(node, field);
     if (!names.empty()) show_table(out, heading, {{names_text(names, names.size(), most_items)}});
   }

@@ -1,4 +1,7 @@
-vim.filetype.add({ extension = { onnxtxt = "onnxtxt", onnxtext = "onnxtxt" } })
+vim.filetype.add({
+  extension = { onnxtxt = "onnxtxt", onnxtext = "onnxtxt" },
+  pattern = { ["ge_proto_.*%.txt"] = "pbtxt" },
+})
 vim.lsp.enable("graphlens")
 
 local group = vim.api.nvim_create_augroup("graphlens", {})
@@ -19,7 +22,7 @@ local function on_read(pattern, handler)
 end
 
 on_read("graphlens:/*", "read")
-on_read("*.[oO][nN][nN][xX]", "stand_in")
+on_read("*.[oO][nN][nN][xX],*.[pP][bB],*.[oO][mM],*.[aA][iI][rR],*.ckpt*.meta", "stand_in")
 
 vim.api.nvim_create_autocmd("BufWritePost", {
   group = group,

@@ -72,6 +72,7 @@ export interface Typed {
   dtype: string | null;
   shape: (number | string | null)[] | null;
   type?: string;
+  layout?: string;
   contents?: unknown[];
 }
 
@@ -96,6 +97,9 @@ export interface Details {
   attributes: Record<string, unknown>;
   inputs: Port[];
   outputs: Port[];
+  controlInputs?: string[];
+  device?: string;
+  stream?: number;
   function?: string;
   source?: { file?: string; line?: number; code?: string; module?: string };
   diagnostics: Fault[];

@@ -23,6 +23,12 @@ export function valueText(value: unknown): string {
   if (value === null || typeof value !== "object") return JSON.stringify(value);
   if ("graph" in value) return "a subgraph";
   if ("reference" in value) return `@${valueText(value.reference)}`;
+  if ("bytes" in value) return `${valueText(value.bytes)} bytes`;
+  if ("function" in value) return valueText(value.function);
+  if ("group" in value && "attributes" in value) {
+    const members = Object.entries(value.attributes as Record<string, unknown>);
+    return `${valueText(value.group)}(${members.map(([name, member]) => `${name}=${valueText(member)}`).join(", ")})`;
+  }
   const typed = value as Typed;
   return typed.contents ? `${typeText(typed)} ${valueText(typed.contents)}` : typeText(typed);
 }

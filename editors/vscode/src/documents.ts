@@ -10,6 +10,7 @@ export const documentSelector = [
   { scheme: listingScheme },
   { scheme: "file", language: "onnxtxt" },
   { scheme: "file", pattern: "**/*.{textproto,txtpb,prototxt,pbtxt}" },
+  { scheme: "file", pattern: "**/ge_proto_*.txt" },
 ];
 
 /** Whether the language server serves it. */

@@ -54,7 +54,7 @@ function M.stand_in(buffer)
       vim.cmd("silent noautocmd keepalt read ++edit " .. vim.fn.fnameescape(path))
       vim.cmd("silent 1delete _")
     end)
-    vim.bo[buffer].filetype = "onnxtxt"
+    vim.bo[buffer].filetype = path:lower():match("%.onnx$") and "onnxtxt" or "pbtxt"
     return
   end
 

@@ -110,6 +110,8 @@ export function nodeDetails(box: Box, details: Details, actions: Actions): Child
       details.doc && html("p", "note summary", summaryOf(details.doc)),
       details.name && pair("name", details.name),
       details.domain && pair("domain", details.domain),
+      details.device && pair("device", details.device),
+      details.stream !== undefined && pair("stream", String(details.stream)),
       details.graph !== "main" && pair("graph", details.graph),
       targetOf(box)?.nodeId && pair("id", details.id),
     ]),
@@ -119,6 +121,10 @@ export function nodeDetails(box: Box, details: Details, actions: Actions): Child
     ),
     ports(box.kind === "node" ? "Inputs" : "Reads", details.inputs, actions),
     ports(box.kind === "node" ? "Outputs" : "Yields", details.outputs, actions),
+    section(
+      "Runs after",
+      (details.controlInputs ?? []).slice(0, mostPorts).map((name) => html("div", "port", ...breakable(name))),
+    ),
     origin(details, actions),
   ];
 }

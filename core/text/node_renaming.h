@@ -1,0 +1,19 @@
+#pragma once
+
+#include <expected>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/text/model_text.h"
+#include "core/text/syntax.h"
+
+namespace graphlens {
+
+/// Where values are ports: the edits that give a node another name in a text, in every string that names it
+/// or one of its outputs. If that cannot be done, why not.
+std::expected<std::vector<Replacement>, std::string> rename_node(const Index& index, const TextFile& file,
+                                                                 const TextSyntax& syntax, NodeId node,
+                                                                 std::string_view name);
+
+}  // namespace graphlens
