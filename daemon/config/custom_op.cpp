@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/config/port_shape.h"
 #include "core/ops/dialect.h"
-#include "core/policy/declared_shapes.h"
 #include "daemon/workspace/formats.h"
 
 namespace graphlens {
@@ -81,21 +81,6 @@ void read_ports(std::span<const Entry> tables, OpSchema& schema, std::vector<Por
   }
 }
 
-DeclaredShapes::PortShape read_shape(const Entry& port, const OpSchema& schema) {
-  const Entry* shape = port.find("shape");
-  if (shape == nullptr) return std::nullopt;
-  std::vector<Formula> formulas;
-  for (const Entry& item : shape->items()) {
-    const bool is_number = item.kind == Entry::Kind::integer;
-    if (is_number && item.number < 0) item.fail(R"(a size cannot be negative; write "?" for any size)");
-    const std::string text = is_number ? std::to_string(item.number) : item.string();
-    auto formula = parse_formula(text, schema);
-    if (!formula) item.fail(fmt::format("the shape '{}' {}", text, formula.error()));
-    formulas.push_back(std::move(*formula));
-  }
-  return formulas;
-}
-
 OpSchema read_common_op(const Entry& table) {
   table.allow_keys({"name", "format", "domain", "doc", "inputs", "outputs", "attributes"});
   // Nothing is known of what it does, so no pass may merge or fold it.
@@ -113,8 +98,8 @@ OpSchema read_common_op(const Entry& table) {
   read_ports(outputs, schema, schema.outputs);
 
   DeclaredShapes shapes;
-  for (const Entry& port : inputs) shapes.inputs.push_back(read_shape(port, schema));
-  for (const Entry& port : outputs) shapes.outputs.push_back(read_shape(port, schema));
+  for (const Entry& port : inputs) shapes.inputs.push_back(read_port_shape(port, schema));
+  for (const Entry& port : outputs) shapes.outputs.push_back(read_port_shape(port, schema));
   schema.infer = std::move(shapes);
   return schema;
 }

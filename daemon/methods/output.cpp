@@ -8,6 +8,7 @@
 
 #include "core/io/atomic_file.h"
 #include "core/ops/dialect.h"
+#include "frontends/ge/backend.h"
 #include "frontends/onnx/backend.h"
 #include "frontends/tensorflow/backend.h"
 
@@ -15,7 +16,8 @@ namespace graphlens {
 
 std::span<const Backend* const> backends() {
   static const auto tensorflow = tensorflow::make_backend({});
-  static const std::array all{&onnx::backend(), tensorflow.get()};
+  static const auto ge = ge::make_backend({});
+  static const std::array all{&onnx::backend(), tensorflow.get(), ge.get()};
   return all;
 }
 

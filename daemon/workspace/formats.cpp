@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/io/file.h"
+#include "frontends/ge/frontend.h"
 #include "frontends/onnx/frontend.h"
 #include "frontends/tensorflow/frontend.h"
 
@@ -34,7 +35,7 @@ void drop_linked_blobs(std::vector<std::string>& paths) {
 }  // namespace
 
 std::span<const Frontend* const> frontends() {
-  static const std::array all{&onnx::frontend(), &tensorflow::frontend()};
+  static const std::array all{&onnx::frontend(), &tensorflow::frontend(), &ge::frontend()};
   return all;
 }
 

@@ -14,4 +14,7 @@ const OpSchema* find_schema(std::string_view op);
 /// Sorted.
 std::vector<std::string> catalogued_ops();
 
+/// The file itself, which is compiled in.
+std::string_view catalogue_text();
+
 }  // namespace graphlens::ge

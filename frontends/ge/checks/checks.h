@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "core/analysis/analysis.h"
+
+/// The checks that only GE has, beyond those of each node's rule.
+namespace graphlens::ge {
+
+void check_attributes(const Analysis& analysis, std::vector<Diagnostic>& found);
+void check_descriptors(const Analysis& analysis, std::vector<Diagnostic>& found);
+void check_edges(const Analysis& analysis, std::vector<Diagnostic>& found);
+void check_graph_names(const Analysis& analysis, std::vector<Diagnostic>& found);
+
+/// Takes back what is no fault in a graph that the compiler has worked on.
+void excuse_compiler(const Analysis& analysis, std::vector<Diagnostic>& found);
+
+}  // namespace graphlens::ge

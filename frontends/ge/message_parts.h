@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "frontends/protobuf/lookup.h"
+#include "frontends/protobuf/message.h"
+
+namespace graphlens::ge {
+
+// The values of a repeated field, packed or not.
+std::vector<std::int64_t> integers_in(std::string_view message, std::uint32_t number);
+std::vector<float> reals_in(std::string_view message, std::uint32_t number);
+
+/// As `add_bytes`, for content that does not outlive the message.
+void add_copy(proto::WireMessage& message, std::uint32_t number, std::string_view content);
+
+}  // namespace graphlens::ge

@@ -1,0 +1,173 @@
+#include "frontends/ge/ops/read_op.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/config/port_shape.h"
+#include "frontends/ge/ops/rule.h"
+
+namespace graphlens::ge {
+namespace {
+
+struct DTypeFamily {
+  std::string_view name;
+  bool (*has)(DType);
+};
+
+constexpr bool is_any_float(DType dtype) { return is_float(dtype) || (dtype >= DType::float8_e4m3b11fnuz && dtype <= DType::hifloat4); }
+
+constexpr auto dtype_families = std::to_array<DTypeFamily>({
+    {"floats", is_any_float},
+    {"integers", is_integer},
+    {"complex", is_complex},
+    {"quantized", is_quantized},
+    {"numbers", [](DType dtype) { return is_any_float(dtype) || is_integer(dtype) || is_complex(dtype) || is_quantized(dtype); }},
+});
+
+std::span<const Entry> entries_at(const Entry& table, std::string_view key) {
+  const Entry* list = table.find(key);
+  return list != nullptr ? list->items() : std::span<const Entry>();
+}
+
+/// `also` is what else one word could have been.
+TypeSet read_dtypes(const Entry& stated, std::vector<std::string_view> also = {}) {
+  TypeSet allowed;
+  for (const Entry& item : stated.items()) {
+    const auto* family = std::ranges::find(dtype_families, item.string(), &DTypeFamily::name);
+    if (const auto dtype = dtype_named(item.string())) {
+      allowed.tensors.insert(*dtype);
+    } else if (item.text == "any") {
+      allowed.any = true;
+    } else if (family != dtype_families.end()) {
+      for (unsigned number = 1; number < dtype_count; ++number) {
+        if (family->has(static_cast<DType>(number))) allowed.tensors.insert(static_cast<DType>(number));
+      }
+    } else {
+      const std::string_view what = also.empty() ? "a dtype" : "a dtype, a symbol or an earlier input";
+      also.append_range(dtype_names());
+      for (const DTypeFamily& known : dtype_families) also.push_back(known.name);
+      item.fail(not_among(item.text, what, also));
+    }
+  }
+  if (!allowed.any && allowed.tensors.empty()) stated.fail(fmt::format(R"('{}' is empty; write "any" to allow any dtype)", stated.key));
+  return allowed;
+}
+
+AttributeSchema read_attribute_schema(const Entry& table) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"int", "ints", "float", "floats", "string", "strings", "bool", "bools", "dtype", "dtypes", "tensor", "tensors", "int-lists"});
+  constexpr std::array kinds{AttributeKind::integer, AttributeKind::real, AttributeKind::string, AttributeKind::boolean,
+                             AttributeKind::dtype, AttributeKind::tensor, AttributeKind::integer_list};
+  table.allow_keys({"name", "type", "required", "default"});
+  AttributeSchema attribute{.name = table.require("name").string(), .is_required = table.flag("required")};
+  if (const Entry* type = table.find("type")) {
+    const std::size_t chosen = type->choice("a type of attribute", names);
+    attribute.type = {kinds[chosen / 2], names[chosen].ends_with('s')};
+  }
+  if (const Entry* fallback = table.find("default")) attribute.default_value = fallback->string();
+  return attribute;
+}
+
+class OpReader {
+ public:
+  OpSchema read(const Entry& table) && {
+    table.allow_keys({"name", "format", "doc", "symbols", "inputs", "outputs", "attributes", "subgraphs", "pure", "open", "broadcasts", "accumulates"});
+    schema_.since_version = 0;
+    schema_.verifies_itself = true;
+    schema_.takes_any_attribute = true;
+    schema_.is_pure = table.flag("pure");
+    schema_.is_open = table.flag("open");
+    if (const Entry* doc = table.find("doc")) schema_.doc = doc->string();
+    for (const Entry& attribute : entries_at(table, "attributes")) schema_.attributes.push_back(read_attribute_schema(attribute));
+    for (const Entry& role : entries_at(table, "subgraphs")) schema_.subgraphs.push_back(role.string());
+    if (const Entry* symbols = table.find("symbols")) {
+      for (const Entry& symbol : symbols->table()) read_symbol(symbol);
+    }
+    named_symbols_ = schema_.type_parameters.size();
+
+    OpRule rule{.broadcasts = table.flag("broadcasts"), .accumulates = table.flag("accumulates")};
+    for (const Entry& port : entries_at(table, "inputs")) add_port(port, schema_.inputs);
+    for (const Entry& port : entries_at(table, "outputs")) add_port(port, schema_.outputs);
+    for (const Entry& port : entries_at(table, "inputs")) rule.shapes.inputs.push_back(read_port_shape(port, schema_));
+    for (const Entry& port : entries_at(table, "outputs")) rule.shapes.outputs.push_back(read_port_shape(port, schema_));
+    schema_.infer = std::move(rule);
+    return std::move(schema_);
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string_view> symbol_names(std::size_t count) const {
+    std::vector<std::string_view> names;
+    for (const TypeParameter& symbol : std::span(schema_.type_parameters).first(count)) names.emplace_back(symbol.name);
+    return names;
+  }
+
+  void read_symbol(const Entry& entry) {
+    TypeParameter symbol{.name = entry.key};
+    if (entry.kind != Entry::Kind::table) {
+      symbol.allowed = read_dtypes(entry);
+    } else if (const Entry* list = entry.find("list")) {
+      entry.allow_keys({"list"});
+      symbol.allowed = read_dtypes(*list);
+      symbol.is_list = true;
+    } else {
+      entry.allow_keys({"list", "promote"});
+      symbol.allowed.any = true;
+      for (const Entry& operand : entry.require("promote").list()) {
+        const std::size_t position = operand.choice("an earlier symbol", symbol_names(schema_.type_parameters.size()));
+        const bool is_list = schema_.type_parameters[position].is_list;
+        if (!symbol.promotes.empty() && is_list != symbol.is_list) operand.fail("a list cannot be promoted with a single dtype");
+        symbol.is_list = is_list;
+        symbol.promotes.push_back(static_cast<std::uint32_t>(position));
+      }
+      if (symbol.promotes.size() < 2) entry.fail("'promote' needs two symbols or more");
+    }
+    schema_.type_parameters.push_back(std::move(symbol));
+  }
+
+  std::uint32_t add_symbol(TypeSet allowed) {
+    // With no name, no attribute is taken for its value.
+    schema_.type_parameters.push_back({.allowed = std::move(allowed)});
+    return static_cast<std::uint32_t>(schema_.type_parameters.size() - 1);
+  }
+
+  std::uint32_t symbol_of(const Entry& dtype) {
+    if (dtype.kind != Entry::Kind::string) return add_symbol(read_dtypes(dtype));
+    std::vector<std::string_view> names = symbol_names(named_symbols_);
+    if (const auto found = std::ranges::find(names, dtype.text); found != names.end()) return static_cast<std::uint32_t>(found - names.begin());
+    for (Port& input : schema_.inputs) {
+      names.emplace_back(input.name);
+      if (input.name != dtype.text) continue;
+      if (!input.type_parameter) input.type_parameter = add_symbol({.any = true});
+      return *input.type_parameter;
+    }
+    return add_symbol(read_dtypes(dtype, std::move(names)));
+  }
+
+  void add_port(const Entry& table, std::vector<Port>& ports) {
+    table.allow_keys({"name", "dtype", "shape", "optional", "variadic", "count"});
+    Port port{.name = table.require("name").string()};
+    if (std::ranges::contains(ports, port.name, &Port::name)) table.fail(fmt::format("two {} are named '{}'", table.key, port.name));
+    if (table.flag("optional")) port.kind = PortKind::optional;
+    if (table.flag("variadic")) {
+      port.kind = PortKind::variadic;
+      port.least = table.flag("optional") ? 0 : 1;
+    }
+    if (const Entry* count = table.find("count")) port.count_attribute = count->string();
+    if (const Entry* dtype = table.find("dtype")) port.type_parameter = symbol_of(*dtype);
+    const bool is_list = port.type_parameter && schema_.type_parameters[*port.type_parameter].is_list;
+    if (is_list && port.kind != PortKind::variadic) table.fail(fmt::format("'{}' has a list of dtypes, so it must be variadic", port.name));
+    port.is_homogeneous = port.type_parameter && !is_list;
+    ports.push_back(std::move(port));
+  }
+
+  OpSchema schema_;
+  std::size_t named_symbols_ = 0;
+};
+
+}  // namespace
+
+OpSchema read_nameless_op(const Entry& table) { return OpReader().read(table); }
+
+}  // namespace graphlens::ge
