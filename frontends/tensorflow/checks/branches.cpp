@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/index/labels.h"
+#include "core/ops/dialect.h"
 #include "frontends/tensorflow/checks/checks.h"
 
 namespace graphlens::tensorflow {
