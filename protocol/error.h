@@ -21,6 +21,8 @@ enum class ErrorCode : std::int32_t {
   content_modified = -32801,
   /// The request is sound but cannot be carried out, as when its output exists.
   request_failed = -32803,
+  // MCP's.
+  unsupported_revision = -32022,
   // Ours.
   file_error = 1,
   unreadable_model = 2,

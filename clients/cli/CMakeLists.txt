@@ -19,3 +19,11 @@ if(GRAPHLENS_CAN_LINK_STATICALLY)
 endif()
 
 install(TARGETS graphlens DESTINATION bin)
+
+foreach(file bash-completion/completions/graphlens zsh/site-functions/_graphlens fish/vendor_completions.d/graphlens.fish)
+  string(REGEX MATCH "^[a-z]+" shell "${file}")
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET file FILENAME name)
+  add_custom_command(TARGET graphlens POST_BUILD COMMAND graphlens completions ${shell} > completions.${shell})
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/completions.${shell}" DESTINATION share/${folder} RENAME ${name})
+endforeach()

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -51,6 +53,9 @@ struct Option {
   bool required = false;
   /// If there are any, it takes nothing else.
   std::vector<std::string_view> choices;
+
+  /// What its values become among the parameters. Throws `UsageError`.
+  [[nodiscard]] Json parameter(const std::vector<std::string>& values) const;
 };
 
 /// What a command works with.
@@ -82,6 +87,10 @@ struct Command {
   /// In place of the three above, for a command that is more than one request.
   Exit (*run)(Invocation& call) = nullptr;
   std::vector<std::string_view> extra_formats;
+
+  /// --format and --color.
+  [[nodiscard]] std::array<Option, 2> common_options() const;
+  Exit invoke(Invocation& call) const;
 };
 
 using Commands = std::vector<Command>;

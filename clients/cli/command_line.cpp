@@ -15,7 +15,7 @@ constexpr std::string_view exit_codes =
     "  2  the request could not be carried out\n";
 
 std::string overview(const Commands& commands) {
-  constexpr std::size_t name_width = 10;
+  constexpr std::size_t name_width = 13;
   std::string text =
       "Checks, explores and rewrites neural-network graphs.\n\n"
       "Usage: graphlens COMMAND [OPTIONS]\n"
@@ -80,11 +80,9 @@ CommandLine parse_options(const Command& command, std::span<const char* const> w
   std::vector<const CLI::Option*> parsers;
   parsers.reserve(command.options.size());
   for (const Option& option : command.options) parsers.push_back(add_option(app, option));
-  Option format{.name = "--format", .help = "How to print the result", .choices = {"text", "json"}};
-  format.choices.append_range(command.extra_formats);
+  const auto [format, color] = command.common_options();
   const CLI::Option* format_parser = add_option(app, format)->take_last();
-  const CLI::Option* color_parser = add_option(
-      app, {.name = "--color", .help = "When to use colour", .choices = {"auto", "always", "never"}});
+  const CLI::Option* color_parser = add_option(app, color);
 
   try {
     app.parse(static_cast<int>(words.size()), words.data());

@@ -118,6 +118,10 @@ void Terminal::verbatim(std::string_view bytes) {
 
 void Terminal::flush() {
   const std::string pending = std::exchange(buffer_, {});
+  if (page_ != nullptr) {
+    *page_ += pending;
+    return;
+  }
   for (std::string_view rest = pending; !rest.empty();) {
     const ssize_t count = ::write(descriptor_, rest.data(), rest.size());
     if (count < 0) throw_errno("cannot write the output");

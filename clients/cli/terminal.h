@@ -18,6 +18,8 @@ enum class ColorChoice : std::uint8_t { automatic, always, never };
 class Terminal {
  public:
   explicit Terminal(int descriptor);
+  /// Without colour; `flush` appends to `page`.
+  explicit Terminal(std::string& page) : page_(&page) {}
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
 
@@ -41,8 +43,9 @@ class Terminal {
   void flush();
 
  private:
-  int descriptor_;
-  bool is_interactive_;
+  std::string* page_ = nullptr;
+  int descriptor_ = -1;
+  bool is_interactive_ = false;
   bool has_color_ = false;
   bool line_is_blank_ = true;
   std::string buffer_;

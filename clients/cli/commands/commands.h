@@ -12,6 +12,8 @@ Commands view_commands();
 Commands explain_commands();
 Commands daemon_commands();
 Commands lsp_commands();
+Commands mcp_commands();
+Commands completion_commands();
 
 /// Every area's, in the order of the help.
 Commands all_commands();

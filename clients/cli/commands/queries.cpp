@@ -100,7 +100,14 @@ Exit print_model(Invocation& call) {
     revision = page.at("revision");
     call.out.lines(text_of(page, "text"));
     wanted -= count;
-    if (wanted == 0 || page.at("nextOffset").is_null()) return Exit::ok;
+    if (page.at("nextOffset").is_null()) return Exit::ok;
+    if (wanted == 0) {
+      call.out.flush();
+      call.err.line(fmt::format("{} of {}; --offset {} goes on", grouped(call.params.at("limit")),
+                                counted(page.at("total"), "line"), serialize(page.at("nextOffset"))),
+                    Style::dim);
+      return Exit::ok;
+    }
     params["offset"] = page.at("nextOffset");
   }
 }

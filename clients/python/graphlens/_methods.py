@@ -1,0 +1,118 @@
+"""The protocol's methods as functions. Each keyword is a flag of the command of that name."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+from graphlens._connection import Connection, Error, call
+from graphlens.results import Diff, Dimension, Fixed, Info, Node, Nodes, Preview, Report, Tensor, Written
+
+File = str | os.PathLike[str]
+Shapes = Mapping[str, Sequence[Dimension]]
+Names = str | Sequence[str]
+"""A list, or one string with commas."""
+
+
+def absolute(path: File) -> Path:
+    # Not resolved: external data lies beside a link, and not beside what it points to.
+    return Path(path).absolute()
+
+
+def listed(names: Names | None) -> list[str] | None:
+    if isinstance(names, str):
+        return names.split(",")
+    return None if names is None else list(names)
+
+
+def common(path: File, input_shapes: Shapes | None = None, target: File | None = None) -> dict[str, Any]:
+    shapes = input_shapes and {name: list(shape) for name, shape in input_shapes.items()}
+    if target is not None and (not isinstance(target, str) or "/" in target or target.endswith(".toml")):
+        target = absolute(target)
+    return {"path": absolute(path), "inputShapes": shapes, "target": target}
+
+
+def check(
+    path: File, *, target: File | None = None, input_shapes: Shapes | None = None, weights: bool = False
+) -> Report:
+    """Every fault of the model. A file that is no model gives a fault too, and no exception."""
+    return Report(call("model/check", **common(path, input_shapes, target), weights=weights))
+
+
+def info(path: File, *, input_shapes: Shapes | None = None) -> Info:
+    return cast(Info, call("model/info", **common(path, input_shapes)))
+
+
+def node(path: File, name: str, *, input_shapes: Shapes | None = None) -> Node:
+    """By its name, its id, or the name of a value that it produces."""
+    return cast(Node, call("model/node", **common(path, input_shapes), name=name))
+
+
+def find(
+    path: File,
+    *,
+    op: str | None = None,
+    name: str | None = None,
+    dtype: str | None = None,
+    attr: Sequence[str] = (),
+    limit: int | None = None,
+    offset: int = 0,
+) -> Nodes:
+    conditions = {"op": op, "name": name, "dtype": dtype, "attr": [attr] if isinstance(attr, str) else list(attr)}
+    return cast(Nodes, call("model/find", **common(path), **conditions, limit=limit, offset=offset))
+
+
+def trace(
+    path: File,
+    name: str,
+    *,
+    up: int | None = None,
+    down: int | None = None,
+    to: str | None = None,
+    limit: int | None = None,
+) -> Nodes:
+    return cast(Nodes, call("model/trace", **common(path), name=name, up=up, down=down, to=to, limit=limit))
+
+
+def tensor(path: File, name: str, *, limit: int | None = None, offset: int = 0) -> Tensor:
+    return cast(Tensor, call("model/tensor", **common(path), name=name, limit=limit, offset=offset))
+
+
+def text(path: File, *, input_shapes: Shapes | None = None) -> str:
+    """The whole text view."""
+    with Connection() as connection:
+        pages = [connection.call("model/text", **common(path, input_shapes))]
+        while (offset := pages[-1]["nextOffset"]) is not None:
+            pages.append(connection.call("model/text", **common(path, input_shapes), offset=offset))
+    if pages[0]["revision"] != pages[-1]["revision"]:
+        raise Error("the model was saved while it was being read")
+    return "".join(page["text"] for page in pages)
+
+
+def diff(old: File, new: File | None = None, *, weights: bool = False) -> Diff:
+    """With one model, what its last save changed; the daemon must have held it then."""
+    return cast(Diff, call("model/diff", **common(old), newPath=new and absolute(new), weights=weights))
+
+
+def preview(
+    path: File, passes: Names, *, target: File | None = None, input_shapes: Shapes | None = None
+) -> Preview:
+    return cast(Preview, call("pass/preview", **common(path, input_shapes, target), passes=listed(passes)))
+
+
+def apply(
+    path: File, passes: Names, output: File, *, force: bool = False, input_shapes: Shapes | None = None
+) -> Preview:
+    params = {"passes": listed(passes), "output": absolute(output), "force": force}
+    return cast(Preview, call("pass/apply", **common(path, input_shapes), **params))
+
+
+def fix(path: File, output: File, *, force: bool = False, unsafe: bool = False) -> Fixed:
+    return cast(Fixed, call("model/fix", **common(path), output=absolute(output), force=force, unsafe=unsafe))
+
+
+def extract(
+    path: File, output: File, *, inputs: Names | None = None, outputs: Names | None = None, force: bool = False
+) -> Written:
+    params = {"inputs": listed(inputs), "outputs": listed(outputs), "output": absolute(output), "force": force}
+    return cast(Written, call("model/extract", **common(path), **params))

@@ -1,0 +1,129 @@
+"""clients/python, against the real daemon."""
+
+import os
+import subprocess
+import sys
+
+import graphlens
+import numpy as np
+import onnx
+import pytest
+from equivalence import parse
+from harness import BIN, ROOT
+
+WHOLE, BROKEN = ROOT / "examples/classifier.onnxtxt", ROOT / "examples/broken.onnxtxt"
+CHAIN = """g (float[batch, 2] x) => (float[batch, 2] y) <float[2] w = {%s, 2}> {
+  [first] a = Neg(x)
+  [second] b = Mul(a, w)
+  [third] y = %s(b)
+}"""
+
+
+@pytest.fixture(autouse=True)
+def shared_daemon(cli, monkeypatch):
+    monkeypatch.setenv("GRAPHLENS_SOCKET", str(cli.socket))
+
+
+def test_a_check_can_be_asserted(cli):
+    assert graphlens.check(WHOLE)
+    report = graphlens.check(BROKEN)
+    assert not report
+    assert report.errors == cli.check(BROKEN)["diagnostics"]
+    assert "error[unresolved-input]: input 1 of Add 'shift'" in str(report)
+
+
+def test_queries(cli, monkeypatch):
+    monkeypatch.chdir(WHOLE.parent)
+    path = WHOLE.name
+    assert graphlens.info(path) == cli.json("info", WHOLE)
+    sized = graphlens.node(path, "conv", input_shapes={"image": (5, 1, "h", 8)})
+    assert sized["outputs"][0]["shape"] == [5, 2, "h - 1", 7]
+    assert [each["name"] for each in graphlens.find(path, attr="kernel_shape=2,2")["nodes"]] == ["conv"]
+    assert graphlens.trace(path, "conv", to="pool")["total"] == 3
+    assert graphlens.tensor(path, "bias", offset=1, limit=1)["values"] == [0]
+    assert graphlens.text(path) == cli.run("print", WHOLE).out
+
+
+def test_rewrites(tmp_path):
+    small, fixed, part = (tmp_path / f"{name}.onnx" for name in ("small", "fixed", "part"))
+    preview = graphlens.preview(WHOLE, "sort,simplify")
+    assert [each["op"] for each in preview["added"]] == ["Gemm"]
+    graphlens.apply(WHOLE, ["simplify"], small)
+    assert graphlens.diff(WHOLE, small)["added"] == preview["added"]
+    with pytest.raises(graphlens.Error, match="exists"):
+        graphlens.apply(WHOLE, "simplify", small)
+    assert [each["title"] for each in graphlens.fix(BROKEN, fixed)["applied"]] == ["Sort the nodes"]
+    graphlens.extract(WHOLE, part, outputs="active")
+    assert graphlens.info(part)["nodes"] == 2
+
+
+def test_an_error_has_the_protocols_code_and_data():
+    with pytest.raises(graphlens.Error) as failure:
+        graphlens.node(WHOLE, "conw")
+    assert (failure.value.code, failure.value.data["nearest"][0]) == (3, "conv")
+
+
+def test_a_path_need_not_be_utf8(save):
+    assert graphlens.check(save(WHOLE.read_text(), os.fsdecode(b"caf\xe9 \xc3\xa9.onnx")))
+
+
+def test_the_daemon_is_started_by_the_program(new_daemon, monkeypatch):
+    monkeypatch.setenv("GRAPHLENS_SOCKET", str(new_daemon().socket))
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(graphlens.Error, match="GRAPHLENS_PROGRAM"):
+        graphlens.check(WHOLE)
+    monkeypatch.setenv("GRAPHLENS_PROGRAM", str(BIN / "graphlens"))
+    assert graphlens.check(WHOLE)
+
+
+def test_verify_accepts_a_pass(tmp_path):
+    graphlens.apply(WHOLE, "nhwc,simplify", tmp_path / "new.onnx")
+    assert graphlens.verify(WHOLE, tmp_path / "new.onnx")
+
+
+@pytest.mark.parametrize(
+    ("weight", "last", "value", "node"), [(1.5, "Abs", "b", "second"), (1, "Exp", "y", "third")]
+)
+def test_verify_names_the_first_value_that_differs(save, weight, last, value, node):
+    old, new = save(parse(CHAIN % (1, "Abs")), "old.onnx"), save(parse(CHAIN % (weight, last)), "new.onnx")
+    verdict = graphlens.verify(old, new)
+    assert not verdict
+    assert (verdict.value, verdict.node) == (value, node)
+
+
+def test_verify_takes_inputs_and_tolerances(save):
+    old, new = save(parse(CHAIN % (1, "Abs")), "old.onnx"), save(parse(CHAIN % (1.5, "Abs")), "new.onnx")
+    assert graphlens.verify(old, new, {"x": np.float32([[0, 3]])})
+    assert graphlens.verify(old, new, rtol=0.6)
+    assert str(graphlens.verify(old, new, {"x": np.float32([[2, 3]])})) == (
+        "'b' (of node 'second') differs in 1 of 2 elements: at [0, 0] it is -3.0, and was -2.0"
+    )
+    with pytest.raises(graphlens.Error, match="no input 'z'"):
+        graphlens.verify(old, new, {"z": 1})
+
+
+def test_verify_finds_external_data_and_pairs_renamed_ports(save, tmp_path):
+    model = parse((CHAIN % (1, "Abs")).replace("x", "image").replace("y", "result"))
+    model.graph.initializer[0].CopyFrom(onnx.numpy_helper.from_array(np.float32([1, 2]), "w"))
+    onnx.save(model, tmp_path / "new.onnx", save_as_external_data=True, size_threshold=0)
+    assert graphlens.verify(save(parse(CHAIN % (1, "Abs"))), tmp_path / "new.onnx")
+
+
+def test_it_installs_and_works_with_nothing_else(cli, tmp_path):
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-build-isolation", "--no-index"]
+    subprocess.run([*pip, "--target", tmp_path, ROOT / "clients/python"], check=True)
+    assert (tmp_path / "graphlens/py.typed").exists()
+    script = (
+        "import graphlens, sys; print(len(graphlens.check(sys.argv[1]).errors)); graphlens.verify('a', 'b')"
+    )
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", script, BROKEN],
+        cwd=tmp_path,
+        env=cli.env,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.stdout == "4\n"
+    assert "verify needs numpy" in done.stderr
+    assert (tmp_path / f"graphlens-{cli.json('daemon', 'status')['version']}.dist-info").exists()
