@@ -107,7 +107,8 @@ std::expected<std::vector<Replacement>, std::string> rename_node(const Index& in
     if (other != node && index[other].name == old_name)
       return std::unexpected(fmt::format("two nodes are named '{}', so its uses may mean either", old_name));
   }
-  if (std::ranges::contains(index[graph].graph->inputs, name, &Declaration::name))
+  if (std::ranges::any_of(index[graph].graph->inputs,
+                          [&](const Declaration* input) { return input->name == name; }))
     return std::unexpected("the name is taken by an input");
   if (std::ranges::contains(index[graph].kept_nodes, node))
     return std::unexpected(fmt::format("'{}' is also named outside its graph", old_name));

@@ -111,7 +111,6 @@ AttributeType RecordParser::add_attribute_value(const Field& field, AttributeVal
 
 Attribute::Values RecordParser::keep_values(AttributeKind kind, const AttributeValues& values) {
   switch (kind) {
-    case undefined: return {};
     case integer: return store_.copy(values.integers);
     case real: return store_.copy(values.reals);
     case string: return store_.copy(values.strings);
@@ -119,8 +118,8 @@ Attribute::Values RecordParser::keep_values(AttributeKind kind, const AttributeV
     case sparse_tensor: return store_.copy(values.tensors);
     case graph: return store_.copy(values.graphs);
     case type: return store_.copy(values.types);
+    default: return {};
   }
-  std::unreachable();
 }
 
 }  // namespace graphlens::onnx
