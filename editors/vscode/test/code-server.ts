@@ -46,6 +46,11 @@ export class CodeServer {
     return this.file(fs.globSync("extensions/*/bin/graphlens", { cwd: this.#folder }).join());
   }
 
+  get extensionHostLog(): string {
+    const logs = fs.globSync("data/logs/*/exthost*/remoteexthost.log", { cwd: this.#folder });
+    return logs.map((log) => fs.readFileSync(this.file(log), "utf8")).join("");
+  }
+
   graphlens(...args: string[]): string {
     return execFileSync(this.program, args, { cwd: this.workspace, env: this.#env, encoding: "utf8" });
   }

@@ -34,9 +34,9 @@ export class Workbench {
       fs.copyFileSync(path.join(import.meta.dirname, "export.py"), script);
       execFileSync(tool("GRAPHLENS_PYTHON"), [script, server.file(".")]);
       await expect(page.getByRole("treeitem", { name: "export.py" })).toBeVisible({ timeout: 120_000 });
-      const workbench = new Workbench(page, server);
-      await workbench.#awaitExtension();
-      await work(workbench);
+      // A model that is opened before the extension host is up is shown as plain text.
+      await expect.poll(() => server.extensionHostLog, { timeout: 120_000 }).toContain("Eager extensions");
+      await work(new Workbench(page, server));
     } finally {
       await page.close();
       await server.dispose();
@@ -149,17 +149,6 @@ export class Workbench {
       const cursor = await top(this.page.locator(".editor-instance .line-numbers.active-line-number"));
       expect(cursor).toBe(await top(this.line(text)));
     }).toPass({ timeout: 60_000 });
-  }
-
-  /** A model that is opened before VS Code has read the extension's manifest is shown as plain text. */
-  async #awaitExtension(): Promise<void> {
-    await expect(async () => {
-      // An open palette does not learn of new commands.
-      await this.page.keyboard.press("Escape");
-      await this.#openPalette(">graphlens: Show Log");
-      await expect(this.choices.first()).toContainText("graphlens: Show Log", { timeout: 2000 });
-    }).toPass({ timeout: 120_000 });
-    await this.page.keyboard.press("Escape");
   }
 
   async #openPalette(text: string): Promise<void> {
