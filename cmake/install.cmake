@@ -2,6 +2,7 @@
 
 install(TARGETS graphlensd DESTINATION bin)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/licenses/graphlens)
+install(FILES "${PROJECT_SOURCE_DIR}/protocol/openrpc.json" DESTINATION share/graphlens)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/editors/neovim" DESTINATION share/graphlens)
 # The graph view, if it has been built.
 install(DIRECTORY "${PROJECT_BINARY_DIR}/share/graphlens" DESTINATION share OPTIONAL)
