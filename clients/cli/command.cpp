@@ -49,7 +49,7 @@ Json Option::parameter(const std::vector<std::string>& values) const {
 
 std::array<Option, 2> Command::common_options() const {
   Option format{.name = "--format", .help = "How to print the result", .choices = {"text", "json"}};
-  format.choices.append_range(extra_formats);
+  for (const auto& extra : extra_formats) format.choices.push_back(extra);
   return {format, {.name = "--color", .help = "When to use colour", .choices = {"auto", "always", "never"}}};
 }
 

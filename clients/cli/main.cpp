@@ -27,7 +27,8 @@ Exit run(std::span<const char* const> words, Client& client, Terminal& out, Term
   out.choose_color(color_named(line.color));
   err.choose_color(color_named(line.color));
   Json params = Json::object();
-  for (const Argument& argument : line.arguments) params[argument.option->field] = argument.option->parameter(argument.values);
+  for (const Argument& argument : line.arguments)
+    params[argument.option->field] = argument.option->parameter(argument.values);
   Invocation call{.params = params, .format = line.format, .client = client, .out = out, .err = err};
   return line.command->invoke(call);
 }

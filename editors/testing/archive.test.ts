@@ -41,6 +41,26 @@ test("its daemon loads nothing from elsewhere but the C library", () => {
   for (const file of outside) expect(file).toMatch(/^(\/usr)?\/lib.*\/(ld-linux|lib(c|dl|m|pthread|rt)\.so)/);
 });
 
+test("the manual's step for GitHub Actions annotates a fault", () => {
+  const manual = fs.readFileSync(path.join(root, "docs/installing.md"), "utf8");
+  const script = /run: \|\n(.*?)```/s.exec(manual)?.[1] ?? "";
+  const cwd = path.join(folder, "checkout");
+  fs.cpSync(path.join(root, "examples"), path.join(cwd, "models"), { recursive: true });
+  fs.symlinkSync(packaged(".tar.gz"), path.join(cwd, path.basename(packaged(".tar.gz"))));
+  const env = { PATH: "/usr/bin:/bin", RUNNER_TEMP: folder, GRAPHLENS_SOCKET: path.join(folder, "socket") };
+  const { status, stdout } = spawnSync("bash", ["-ec", script], { cwd, env, encoding: "utf8" });
+  expect(stdout).toMatch(/^::error file=models\/broken.onnxtxt,.*unresolved-input/m);
+  expect(status).toBe(1);
+});
+
+test("it has completions, and the protocol's description", () => {
+  const shared = (file: string) => fs.readFileSync(path.join(prefix, "share", file), "utf8");
+  expect(shared("bash-completion/completions/graphlens")).toContain("--input-shape");
+  expect(shared("zsh/site-functions/_graphlens")).toMatch(/^#compdef graphlens/);
+  expect(shared("fish/vendor_completions.d/graphlens.fish")).toContain("input-shape");
+  expect(shared("graphlens/openrpc.json")).toContain("model/check");
+});
+
 test("it has the licences of what it carries", () => {
   const licence = (file: string) => fs.readFileSync(path.join(prefix, "share/licenses", file), "utf8");
   expect(licence("graphlens/LICENSE")).toContain("Apache License");

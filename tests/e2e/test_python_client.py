@@ -1,6 +1,7 @@
 """clients/python, against the real daemon."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -107,6 +108,14 @@ def test_verify_finds_external_data_and_pairs_renamed_ports(save, tmp_path):
     model.graph.initializer[0].CopyFrom(onnx.numpy_helper.from_array(np.float32([1, 2]), "w"))
     onnx.save(model, tmp_path / "new.onnx", save_as_external_data=True, size_threshold=0)
     assert graphlens.verify(save(parse(CHAIN % (1, "Abs"))), tmp_path / "new.onnx")
+
+
+def test_the_manuals_example(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(WHOLE.parent)
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1], names)
+    assert str(names["verdict"]) == "the outputs agree"
 
 
 def test_it_installs_and_works_with_nothing_else(cli, tmp_path):

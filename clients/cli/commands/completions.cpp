@@ -33,7 +33,8 @@ std::string prose(std::string_view text) {
   return result;
 }
 
-/// Sets `offered` from `command`, `previous` and `current`, in a way that Bash and Zsh share. None means files.
+/// Sets `offered` from `command`, `previous` and `current`, in a way that Bash and Zsh share. None means
+/// files.
 std::string choice_of_words(const Commands& commands) {
   std::string text = fmt::format("  case $command,$previous,$current in\n    ,*) offered='{}' ;;\n",
                                  fmt::join(std::views::transform(commands, &Command::name), " "));
@@ -43,7 +44,7 @@ std::string choice_of_words(const Commands& commands) {
       const auto own = flags_of(option);
       flags.append_range(own);
       if (option.choices.empty()) continue;
-      text += fmt::format("    {},{},[!-]* | {0},{1},) offered='{}' ;;\n", command.name,
+      text += fmt::format("    {0},{1},[!-]* | {0},{1},) offered='{2}' ;;\n", command.name,
                           own.empty() ? command.name : own.back(), fmt::join(option.choices, " "));
     }
     text += fmt::format("    {},*,-*) offered='{}' ;;\n", command.name, fmt::join(flags, " "));
@@ -79,12 +80,13 @@ std::string for_fish(const Commands& commands) {
     for (const Option& option : every_option(command)) {
       std::string what;
       for (const std::string_view flag : flags_of(option))
-        what += flag.starts_with("--") ? fmt::format(" -l {}", flag.substr(2)) : fmt::format(" -s {}", flag[1]);
+        what +=
+            flag.starts_with("--") ? fmt::format(" -l {}", flag.substr(2)) : fmt::format(" -s {}", flag[1]);
       if (!what.empty() && option.takes != Takes::nothing) what += " -r";
       if (!option.choices.empty()) what += fmt::format(" -f -a '{}'", fmt::join(option.choices, " "));
       if (what.empty()) continue;
-      text += fmt::format("complete -c graphlens -n '__fish_seen_subcommand_from {}'{} -d '{}'\n", command.name,
-                          what, prose(option.help));
+      text += fmt::format("complete -c graphlens -n '__fish_seen_subcommand_from {}'{} -d '{}'\n",
+                          command.name, what, prose(option.help));
     }
   }
   return text;

@@ -112,7 +112,8 @@ std::string fitted(std::string text) {
   const std::size_t begin = text.rfind('\n', most_answer_bytes - kept_end_bytes) + 1;
   const std::size_t end = std::min(text.find('\n', text.size() - kept_end_bytes), text.size() - 1) + 1;
   const auto lines = std::ranges::count(std::string_view(text).substr(begin, end - begin), '\n');
-  return text.replace(begin, end - begin, fmt::format("[{} lines left out; ask for less at a time]\n", lines));
+  return text.replace(begin, end - begin,
+                      fmt::format("[{} lines left out; ask for less at a time]\n", lines));
 }
 
 }  // namespace

@@ -1,7 +1,20 @@
 """Check, query and rewrite neural-network graphs through the graphlens daemon."""
 
 from graphlens._connection import Connection, Error, call
-from graphlens._methods import apply, check, diff, extract, find, fix, info, node, preview, tensor, text, trace
+from graphlens._methods import (
+    apply,
+    check,
+    diff,
+    extract,
+    find,
+    fix,
+    info,
+    node,
+    preview,
+    tensor,
+    text,
+    trace,
+)
 from graphlens._verify import Verdict, verify
 from graphlens.results import Report
 

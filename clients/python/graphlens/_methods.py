@@ -58,7 +58,12 @@ def find(
     limit: int | None = None,
     offset: int = 0,
 ) -> Nodes:
-    conditions = {"op": op, "name": name, "dtype": dtype, "attr": [attr] if isinstance(attr, str) else list(attr)}
+    conditions = {
+        "op": op,
+        "name": name,
+        "dtype": dtype,
+        "attr": [attr] if isinstance(attr, str) else list(attr),
+    }
     return cast(Nodes, call("model/find", **common(path), **conditions, limit=limit, offset=offset))
 
 
@@ -112,7 +117,17 @@ def fix(path: File, output: File, *, force: bool = False, unsafe: bool = False) 
 
 
 def extract(
-    path: File, output: File, *, inputs: Names | None = None, outputs: Names | None = None, force: bool = False
+    path: File,
+    output: File,
+    *,
+    inputs: Names | None = None,
+    outputs: Names | None = None,
+    force: bool = False,
 ) -> Written:
-    params = {"inputs": listed(inputs), "outputs": listed(outputs), "output": absolute(output), "force": force}
+    params = {
+        "inputs": listed(inputs),
+        "outputs": listed(outputs),
+        "output": absolute(output),
+        "force": force,
+    }
     return cast(Written, call("model/extract", **common(path), **params))

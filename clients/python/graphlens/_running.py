@@ -58,7 +58,9 @@ class Model:
             dims = [dim if isinstance(dim, int) else sizes.get(dim or "", FREE_SIZE) for dim in shape]
             # Integers are mostly indices or masks, for which 0 and 1 are in range.
             is_real = np.issubdtype(dtype, np.floating)
-            feeds[name] = np.asarray(chance.normal(size=dims) if is_real else chance.integers(2, size=dims), dtype)
+            feeds[name] = np.asarray(
+                chance.normal(size=dims) if is_real else chance.integers(2, size=dims), dtype
+            )
         return feeds
 
     def computed_values(self) -> Iterator[str]:
@@ -108,13 +110,17 @@ def difference(was: Any, now: Any, rtol: float, atol: float, *, skips_unlike: bo
     if isinstance(was, dict) and isinstance(now, dict) and was.keys() == now.keys():
         was, now = [was[key] for key in was], [now[key] for key in was]
     if isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
-        found = (difference(a, b, rtol, atol, skips_unlike=skips_unlike) for a, b in zip(was, now, strict=True))
+        found = (
+            difference(a, b, rtol, atol, skips_unlike=skips_unlike) for a, b in zip(was, now, strict=True)
+        )
         return next(filter(None, found), None)
     if isinstance(was, list | dict) or isinstance(now, list | dict):
         return "has other items"
     was, now = np.asarray(was), np.asarray(now)
     if (was.shape, was.dtype) != (now.shape, now.dtype):
-        return None if skips_unlike else f"is {now.dtype}{list(now.shape)}, and was {was.dtype}{list(was.shape)}"
+        return (
+            None if skips_unlike else f"is {now.dtype}{list(now.shape)}, and was {was.dtype}{list(was.shape)}"
+        )
     is_real = np.issubdtype(was.dtype, np.inexact)
     wrong = ~np.isclose(now, was, rtol, atol, equal_nan=True) if is_real else np.asarray(now != was)
     if not wrong.any():

@@ -88,7 +88,9 @@ class Report(dict[str, Any]):
 
     def __str__(self) -> str:
         lines = [f"{each['severity']}[{each['code']}]: {each['message']}" for each in self.diagnostics]
-        text = "\n".join(line.encode("unicode_escape").decode() if not line.isprintable() else line for line in lines)
+        text = "\n".join(
+            line.encode("unicode_escape").decode() if not line.isprintable() else line for line in lines
+        )
         return text or "no problems"
 
 
