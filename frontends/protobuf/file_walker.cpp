@@ -1,6 +1,9 @@
 #include "frontends/protobuf/file_walker.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <climits>
 
 namespace graphlens::proto {
 namespace {
@@ -62,6 +65,10 @@ FileField FileWalker::take_field(ByteRange& range) {
 std::string_view FileWalker::read(ByteRange range) {
   const std::uint64_t window_end = window_.offset + window_.size;
   if (range.offset < window_.offset || range.offset + range.size > window_end) {
+    if (range.size > INT_MAX) {
+      throw PastLimit(fmt::format("the field at byte {} takes {} bytes, which is past protobuf's limit of 2 GB",
+                                  range.offset, range.size));
+    }
     const bool goes_on = range.offset >= window_.offset && range.offset <= window_end;
     read_ahead_ = std::clamp(goes_on ? 2 * read_ahead_ : 0, least_read_ahead, most_read_ahead);
     window_ = {range.offset, std::min(std::max(range.size, read_ahead_), file_size_ - range.offset)};

@@ -42,6 +42,17 @@ class FirstError final : public pb::io::ErrorCollector {
   ReadError error_;
 };
 
+/// Where protobuf's own words do not name the cause.
+ReadError reworded(ReadError error, TextPosition end_of_text) {
+  if (error.message.starts_with("Message is too deep")) {
+    error.message = fmt::format("the text nests messages deeper than the limit of {}", message_nesting);
+  } else if (error.where.begin == end_of_text) {
+    error.message = "the text ends in the middle of a message";
+    error.help = "The file is cut off, or a closing brace or quote is missing.";
+  }
+  return error;
+}
+
 /// An empty message of a type that may have no generated class.
 class Blank {
  public:
@@ -154,7 +165,8 @@ std::expected<std::string, ReadError> parse_text(const MessageType& type, std::s
   parser.SetRecursionLimit(message_nesting);
 
   const Blank blank(type);
-  if (!parser.ParseFromString(text, &blank.message())) return std::unexpected(errors.error());
+  if (!parser.ParseFromString(text, &blank.message()))
+    return std::unexpected(reworded(errors.error(), lines.position_of(text.size())));
   if (visit) {
     Located root;
     root.whole = root.value = {{1, 1}, lines.position_of(text.size())};

@@ -29,11 +29,9 @@ def run(tf, graph_def, fetches, feeds=None):
 
 
 def normalised(graph_def):
-    """Without the differences that mean nothing: `:0`, an empty library, the order of a map's entries."""
+    """Without the differences that mean nothing: an empty library, the order of a map's entries."""
     copy = type(graph_def)()
     copy.CopyFrom(graph_def)
-    for node in copy.node:
-        node.input[:] = [name.removesuffix(":0") for name in node.input]
     if not copy.library.ByteSize():
         copy.ClearField("library")
     return copy.SerializeToString(deterministic=True)

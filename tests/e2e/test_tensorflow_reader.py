@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from google.protobuf.internal.encoder import _VarintBytes
 from graph_defs import build, errors, run, write
 
 FLOAT = 'attr { key: "T" value { type: DT_FLOAT } }'
@@ -77,6 +78,14 @@ def test_binary_containers_are_told_by_content(cli, tf, tmp_path):
         assert (info["format"], info["nodes"]) == ("tensorflow", 2)
 
 
+def test_the_other_formats_are_not_taken_for_it(cli, save, shared, tmp_path):
+    model = '<ir_version: 8, opset_import: ["" : 17]> g (float[2] x) => (float[2] y) { y = Neg(x) }'
+    assert cli.check(save(model, "saved_model.pb"))["format"] == "onnx"
+    for folder in ("tensorflow", "ge"):
+        results = cli.json("check", shared / "corpus" / folder)["models"]
+        assert {result["format"] for result in results} == {folder}
+
+
 def test_a_syntax_error_has_its_place(cli, tmp_path):
     path = text_file(tmp_path, SMALL.replace('op: "Relu"', 'opp: "Relu"'))
     assert 'no field named "opp"' in only_message(cli, path)
@@ -95,6 +104,76 @@ def test_a_cut_off_file_says_where(cli, tf, tmp_path):
     for length in (12, 40, 5000, len(whole) - 1):
         (tmp_path / "graph.pb").write_bytes(whole[:length])
         assert f"cut off at byte {length}" in only_message(cli, tmp_path / "graph.pb")
+
+
+def head(number, size):
+    """The start of a field that holds bytes."""
+    return bytes([number << 3 | 2]) + _VarintBytes(size)
+
+
+def field(number, content):
+    return head(number, len(content)) + content
+
+
+NO_OP = field(1, field(1, b"a") + field(2, b"NoOp"))
+CONST = field(1, b"c") + field(2, b"Const")
+
+
+def nested_functions(depth):
+    entry = b""
+    for _ in range(depth):
+        entry = field(1, b"f") + field(2, field(10, field(2, entry)))
+    return NO_OP + field(1, CONST + field(5, entry))
+
+
+BAD_FILES = {
+    "a node of a terabyte": (NO_OP + head(1, 2**40) + CONST, "is cut off at byte"),
+    "a length past 63 bits": (NO_OP + head(1, 2**64 - 1) + CONST, "longer than the message"),
+    "a long attribute": (NO_OP + field(1, CONST + head(5, 2**31)) + NO_OP, "longer than the message"),
+    "a long function": (NO_OP + field(2, head(1, 2**31)) + NO_OP, "longer than the message"),
+    "a long graph": (b"\x08\x01" + field(2, head(2, 2**31) + NO_OP) + b"\x08\x01", "longer than the message"),
+    "deep functions": (nested_functions(3000), "deeper than the limit of 256"),
+    "deep text": (
+        b'node { name: "a" op: "NoOp" ' + b'attr { key: "f" value { func { ' * 50_000,
+        "deeper than the limit of",
+    ),
+    "half a text": (SMALL.encode()[:130], "ends in the middle of a message"),
+    "half a string": (SMALL.encode()[:25], "ends in the middle of a message"),
+    "no graph": (b"saved_model_schema_version: 1", "the SavedModel holds no graph"),
+}
+
+
+def test_bad_files_are_refused_in_little_memory(new_daemon, tmp_path):
+    daemon = new_daemon()
+    for name, (content, cause) in BAD_FILES.items():
+        (tmp_path / name).write_bytes(content)
+        assert cause in only_message(daemon, tmp_path / name), name
+    # A hole in a file takes no room on the disk.
+    with (tmp_path / "huge.pb").open("wb") as file:
+        file.truncate(file.write(NO_OP + head(15, 2**32)) + 2**32)
+    assert "limit of 2 GB" in only_message(daemon, tmp_path / "huge.pb")
+    assert daemon.json("daemon", "status")["memory"]["peak"] < 200e6
+
+
+@pytest.mark.parametrize("place", [[1], [2, 1, 3]], ids=["graph", "function"])
+def test_a_check_does_not_read_a_large_constant(new_daemon, tmp_path, place):
+    size = 2**30
+    start = head(4, size)
+    before = [
+        (8, b"\x08\x04" + field(2, field(2, b"\x08" + _VarintBytes(size)))),
+        (2, b""),
+        (5, field(1, b"value")),
+        (place[-1], CONST + field(5, field(1, b"dtype") + field(2, b"\x30\x04"))),
+        *([(1, field(1, field(1, b"f"))), (2, b"")] if len(place) > 1 else []),
+    ]
+    for number, fields in before:
+        start = head(number, len(fields + start) + size) + fields + start
+    with (tmp_path / "graph.pb").open("wb") as file:
+        file.truncate(file.write(NO_OP + start) + size)
+    daemon = new_daemon()
+    assert errors(daemon.check(tmp_path / "graph.pb")) == []
+    assert daemon.json("node", tmp_path / "graph.pb", "c")["outputs"][0]["shape"] == [size]
+    assert daemon.json("daemon", "status")["memory"]["peak"] < 200e6
 
 
 def test_a_small_file_cannot_ask_for_endless_outputs(cli, tmp_path):
@@ -161,8 +240,8 @@ LISTS = [
 ]
 
 
-@pytest.mark.parametrize(("dtype", "field", "values"), LISTS, ids=[each[0] for each in LISTS])
-def test_lists_of_values_read_as_tensorflow_reads_them(rpc, tf, tmp_path, dtype, field, values):
+@pytest.mark.parametrize(("dtype", "listing", "values"), LISTS, ids=[each[0] for each in LISTS])
+def test_lists_of_values_read_as_tensorflow_reads_them(rpc, tf, tmp_path, dtype, listing, values):
     # Full, short, empty and too long; kept in memory, and skipped.
     for size, times in [
         (3, 1),
@@ -175,7 +254,7 @@ def test_lists_of_values_read_as_tensorflow_reads_them(rpc, tf, tmp_path, dtype,
         (3000, 700),
         (9, 700),
     ]:
-        graph = constant(tf, dtype, size, **{field: values * times})
+        graph = constant(tf, dtype, size, **{listing: values * times})
         path = write(graph, tmp_path / f"{size}-{times}.pb")
         assert errors(rpc.call("model/check", path=path)) == []
         found = rpc.call("model/tensor", path=path, name="c", limit=size)["values"]
@@ -244,5 +323,5 @@ def test_a_save_reads_as_a_fresh_file_does(rpc, tf, tmp_path):
         graph = edited
         fresh = write(graph, tmp_path / f"{step}.pb")
         write(graph, watched)
-        for method, field in (("model/check", "diagnostics"), ("model/text", "text")):
-            assert rpc.call(method, path=watched)[field] == rpc.call(method, path=fresh)[field], step
+        for method, part in (("model/check", "diagnostics"), ("model/text", "text")):
+            assert rpc.call(method, path=watched)[part] == rpc.call(method, path=fresh)[part], step

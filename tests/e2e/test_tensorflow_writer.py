@@ -1,12 +1,15 @@
 """What graphlens writes, real TensorFlow imports, and computes the same outputs from."""
 
 import json
+import os
+import shutil
 
 import numpy as np
 import pytest
 from graph_defs import build, errors, load, normalised, run, write
 
 X = np.linspace(-1, 2, 8, dtype=np.float32).reshape(2, 4)
+SCALE = "scale/.ATTRIBUTES/VARIABLE_VALUE"
 PASSES = "eliminate-identity,eliminate-common,eliminate-dead,sort"
 
 
@@ -39,6 +42,16 @@ def graph(tf, request):
         tf.enable_control_flow_v2()
 
 
+@pytest.mark.parametrize("name", PASSES.split(","))
+def test_each_pass_alone_keeps_the_outputs(cli, tf, graph, tmp_path, name):
+    backwards = tf.GraphDef(node=graph.node[::-1], library=graph.library, versions=graph.versions)
+    backwards.MergeFrom(build(tf, lambda: tf.constant(1, name="stray")))
+    cli.run("apply", write(backwards, tmp_path / "in.pb"), name, "-o", tmp_path / "out.pb", code=0)
+    written = load(tf.GraphDef, tmp_path / "out.pb")
+    assert written != backwards
+    np.testing.assert_array_equal(run(tf, written, "y:0", {"x:0": X}), run(tf, graph, "y:0", {"x:0": X}))
+
+
 @pytest.mark.parametrize(("source", "output"), [("in.pb", "out.pbtxt"), ("in.pbtxt", "out.pb")])
 def test_passes_keep_the_outputs(cli, tf, graph, tmp_path, source, output):
     cli.run("apply", write(graph, tmp_path / source), PASSES, "-o", tmp_path / output, code=0)
@@ -63,6 +76,35 @@ def test_input_shapes_are_stated(cli, tf, graph, tmp_path):
     with tf.Graph().as_default():
         (y,) = tf.import_graph_def(load(tf.GraphDef, output), return_elements=["y:0"])
         assert y.graph.get_tensor_by_name("import/x:0").shape == [2, 4]
+
+
+def test_a_function_gives_up_the_shapes_that_it_was_traced_at(cli, tf, tmp_path):
+    twice = tf.function(lambda x: tf.concat([x, x], 0), autograph=False)
+    graph = build(
+        tf, lambda: tf.negative(twice(tf.placeholder(tf.float32, [3, 4], "x")), name="y"), add_shapes=True
+    )
+    source, output = write(graph, tmp_path / "in.pb"), tmp_path / "out.pb"
+    cli.run("apply", source, "set-input-shapes:x=2,4", "-o", output, code=0)
+    assert cli.json("node", output, "y")["outputs"][0]["shape"] == [4, 4]
+    written = load(tf.GraphDef, output)
+    assert "size: 3" not in str(written)
+    np.testing.assert_array_equal(run(tf, written, "y:0", {"x:0": X}), -np.concatenate([X, X]))
+
+
+def test_what_the_ir_does_not_tell_apart_is_written_as_it_was(cli, tf, tmp_path):
+    source = tmp_path / "in.pbtxt"
+    source.write_text("""
+      node { name: "a" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+      node { name: "b" op: "Neg" input: "a:0" attr { key: "T" value { type: DT_FLOAT } }
+             attr { key: "_class" value { list {} } } }
+      library { function {
+        signature { name: "f" input_arg { name: "x" type: DT_FLOAT }
+                    output_arg { name: "rows" type: DT_FLOAT number_attr: "N" } attr { name: "N" type: "int" } }
+        node_def { name: "u" op: "Unpack" input: "x" attr { key: "T" value { type: DT_FLOAT } }
+                   attr { key: "num" value { i: 2 } } }
+        ret { key: "rows" value: "u:output" } } }""")
+    cli.run("apply", source, "sort", "-o", tmp_path / "out.pb", code=0)
+    assert load(tf.GraphDef, tmp_path / "out.pb") == load(tf.GraphDef, source)
 
 
 def test_fix_puts_control_inputs_last(cli, tf, tmp_path):
@@ -111,12 +153,43 @@ def test_a_saved_model_shows_its_signature(cli, saved_model):
 
 @pytest.mark.parametrize("output", ["", "saved_model.pbtxt"])
 def test_a_saved_model_is_written_with_its_variables(cli, tf, saved_model, tmp_path, output):
-    cli.run("apply", saved_model, PASSES, "-o", tmp_path / "out" / output, code=0)
-    assert errors(cli.check(tmp_path / "out")) == []
-    assert (tmp_path / "out/assets/words.txt").read_text() == "one"
-    loaded = tf.saved_model.load_v2(str(tmp_path / "out"))
+    folder = tmp_path / "out-v1.2"
+    cli.run("apply", saved_model, PASSES, "-o", folder / output, code=0)
+    assert errors(cli.check(folder)) == []
+    assert (folder / "assets/words.txt").read_text() == "one"
+    loaded = tf.saved_model.load_v2(str(folder))
     for call in (loaded.call, loaded.signatures["serving_default"]):
         np.testing.assert_allclose(call(x=tf.constant(X))["y"], X * [1, 2, 3, 4] + 0.5, rtol=1e-6)
+
+
+def test_a_saved_model_in_a_cache_of_links_is_copied(cli, tf, saved_model, tmp_path):
+    snapshot = shutil.copytree(saved_model, tmp_path / "cache/snapshots/1")
+    (tmp_path / "cache/blobs").mkdir()
+    for number, file in enumerate([path for path in snapshot.rglob("*") if path.is_file()]):
+        file.symlink_to(os.path.relpath(file.rename(tmp_path / f"cache/blobs/{number}"), file.parent))
+    assert errors(cli.check(tmp_path / "cache")) == []
+    cli.run("apply", snapshot, PASSES, "-o", tmp_path / "out", code=0)
+    shutil.rmtree(tmp_path / "cache")
+    assert list(tf.train.load_variable(str(tmp_path / "out/variables/variables"), SCALE)) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "cause"),
+    [
+        ("assets/more.txt", "../../private/notes.txt", "leads out of the model's folder"),
+        ("assets/more", "../../private", "leads out of the model's folder"),
+        ("assets.extra", "../private", "leads out of the model's folder"),
+        ("assets/more", ".", "a second way into one folder"),
+        ("assets/more", "lost", "leads nowhere"),
+    ],
+)
+def test_links_do_not_lead_out_of_a_saved_model(cli, saved_model, tmp_path, link, target, cause):
+    (tmp_path / "private").mkdir()
+    (tmp_path / "private/notes.txt").write_text("not the model's")
+    model = shutil.copytree(saved_model, tmp_path / "model")
+    (model / link).symlink_to(target)
+    assert cause in cli.run("apply", model, "sort", "-o", tmp_path / "out", code=2).err
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_meta_graph_still_restores_its_checkpoint(cli, tf, tmp_path):

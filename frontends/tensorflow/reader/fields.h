@@ -46,11 +46,15 @@ constexpr std::uint32_t producer = 1;
 }
 
 namespace library_field {
-constexpr std::uint32_t function = 1;
+constexpr std::uint32_t function = 1, gradient = 2, registered_gradient = 3;
 }
 
 namespace function_field {
-constexpr std::uint32_t signature = 1, node = 3, ret = 4, control_ret = 6, arg_attr = 7;
+constexpr std::uint32_t signature = 1, node = 3, ret = 4, attr = 5, control_ret = 6, arg_attr = 7;
+}
+
+namespace arg_attrs_field {
+constexpr std::uint32_t attr = 1;
 }
 
 namespace op_def_field {
@@ -88,6 +92,12 @@ constexpr std::uint32_t dtype = 1, shape = 2, content = 4, float_val = 5, double
 /// A map's entry; and a function's name with its attributes.
 namespace entry_field {
 constexpr std::uint32_t key = 1, value = 2;
+}
+
+/// Of an ArgDef.
+inline bool is_list_port(std::string_view port) {
+  return !bytes_in(port, arg_def_field::number_attr).empty() ||
+         !bytes_in(port, arg_def_field::type_list_attr).empty();
 }
 
 // Attributes that the IR holds elsewhere.

@@ -66,8 +66,7 @@ class FunctionParser {
   }
 
   Declaration declare(std::string_view port) {
-    function_.has_list_ports |= !bytes_in(port, arg_def_field::number_attr).empty() ||
-                                !bytes_in(port, arg_def_field::type_list_attr).empty();
+    function_.has_list_ports |= is_list_port(port);
     return {.name = store_.intern(bytes_in(port, arg_def_field::name)),
             .type = {.kind = TypeKind::tensor, .dtype = dtype_of(integer_in(port, arg_def_field::type))},
             .encoded = port};
@@ -88,8 +87,7 @@ class FunctionParser {
   void add_shape(std::string_view argument_attributes, DeclaredType& type) {
     // What is stated of a handle may be the shape of what it refers to.
     if (type.dtype == DType::resource) return;
-    constexpr std::uint32_t attr = 1;
-    for (const std::string_view entry : all_in(argument_attributes, attr)) {
+    for (const std::string_view entry : all_in(argument_attributes, arg_attrs_field::attr)) {
       const auto [key, value] = proto::parse_entry(entry);
       if (key != output_shapes_attribute) continue;
       const Attribute shapes = parser_.parse_attribute({}, value);

@@ -24,6 +24,14 @@ void add_copy(WireMessage& message, std::uint32_t number, std::string_view text)
   message.add_message(number, std::move(copy));
 }
 
+void drop_entry(Patch& message, std::uint32_t map, std::string_view key) {
+  const std::vector<std::string_view> entries = message.old_contents(map);
+  WireMessage& fields = message.replace(map);
+  for (const std::string_view entry : entries) {
+    if (bytes_in(entry, entry_field::key) != key) fields.add_bytes(map, entry);
+  }
+}
+
 class GraphEncoder {
  public:
   GraphEncoder(const Model& model, const Task& task) : model_(model), task_(task), attributes_(model) {
@@ -50,15 +58,54 @@ class GraphEncoder {
     Patch patch(function.encoded);
     add_nodes(patch.replace(function_field::node), function_field::node, *function.body,
               /*is_function=*/true);
-    WireMessage& returns = patch.replace(function_field::ret);
-    for (const Declaration* result : function.body->outputs) {
-      if (result->name.empty()) continue;
-      WireMessage entry;
-      entry.add_bytes(entry_field::key, result->alias.text());
-      add_copy(entry, entry_field::value, spell_in_function(result->name));
-      returns.add_message(function_field::ret, std::move(entry));
-    }
+    restate_results(patch, *function.body);
+    restate_arguments(patch, *function.body);
     return patch.finish();
+  }
+
+  void restate_results(Patch& function, const Graph& body) {
+    std::unordered_map<std::string_view, Name> values;
+    for (const Declaration* result : body.outputs) {
+      // The IR holds only the first tensor of a list.
+      if (!result->name.empty() && !is_list_port(result->encoded)) values[result->alias.text()] = result->name;
+    }
+    const std::vector<std::string_view> entries = function.old_contents(function_field::ret);
+    WireMessage& fields = function.replace(function_field::ret);
+    for (const std::string_view old : entries) {
+      Patch entry(old);
+      if (const auto value = values.find(entry.old_text(entry_field::key)); value != values.end())
+        add_copy(entry.replace(entry_field::value), entry_field::value, spell_in_function(value->second));
+      fields.add_message(function_field::ret, entry.finish());
+    }
+  }
+
+  /// A function states the shapes that it was traced at, and a pass may have taken them back.
+  void restate_arguments(Patch& function, const Graph& body) {
+    bool has_stale_shapes = false;
+    const std::vector<std::string_view> entries = function.old_contents(function_field::arg_attr);
+    WireMessage& fields = function.replace(function_field::arg_attr);
+    for (const std::string_view old : entries) {
+      Patch entry(old);
+      const auto position = static_cast<std::size_t>(integer_in(old, entry_field::key));
+      Patch attributes(entry.old_text(entry_field::value));
+      if (position < body.inputs.size() && is_stale(attributes, body.inputs[position]->type)) {
+        has_stale_shapes = true;
+        drop_entry(attributes, arg_attrs_field::attr, output_shapes_attribute);
+        entry.replace(entry_field::value).add_message(entry_field::value, attributes.finish());
+      }
+      fields.add_message(function_field::arg_attr, entry.finish());
+    }
+    if (has_stale_shapes) drop_entry(function, function_field::attr, "_input_shapes");
+  }
+
+  bool is_stale(const Patch& argument_attributes, const DeclaredType& type) {
+    if (type.dtype == DType::resource) return false;
+    return std::ranges::any_of(argument_attributes.old_contents(arg_attrs_field::attr), [&](std::string_view entry) {
+      const auto [key, value] = proto::parse_entry(entry);
+      if (key != output_shapes_attribute) return false;
+      const std::vector<std::string_view> shapes = all_in(bytes_in(value, attr_field::list), attr_field::shape);
+      return shapes.size() == 1 && !attributes_.is_shape_as_read(type, shapes.front());
+    });
   }
 
   void add_nodes(WireMessage& fields, std::uint32_t number, const Graph& graph, bool is_function) {
@@ -76,10 +123,19 @@ class GraphEncoder {
     patch.set_text(node_field::name, node.name.text());
     patch.set_text(node_field::op, node.op.text());
     patch.set_text(node_field::device, node.details->device);
+    std::vector<std::string_view> read = patch.old_contents(node_field::input);
+    std::erase_if(read, [](std::string_view input) { return input.starts_with('^'); });
     WireMessage& inputs = patch.replace(node_field::input);
-    for (const Name input : node.inputs)
-      add_copy(inputs, node_field::input,
-               is_in_function ? spell_in_function(input) : std::string(input.text()));
+    for (std::size_t slot = 0; slot < node.inputs.size(); ++slot) {
+      const Name input = node.inputs[slot];
+      if (is_in_function) {
+        add_copy(inputs, node_field::input, spell_in_function(input));
+      } else {
+        // A `:0` stays.
+        const bool is_as_read = slot < read.size() && input == value_named(read[slot]);
+        inputs.add_bytes(node_field::input, is_as_read ? read[slot] : input.text());
+      }
+    }
     for (const Name input : node.details->control_inputs)
       add_copy(inputs, node_field::input, fmt::format("^{}", input));
     attributes_.add_entries(patch.replace(node_field::attr), node_field::attr, attributes_to_write(node));
@@ -105,11 +161,7 @@ class GraphEncoder {
   /// With those that the IR holds elsewhere.
   std::vector<Attribute> attributes_to_write(const Node& node) {
     std::vector<Attribute> attributes(node.attributes.begin(), node.attributes.end());
-    for (Attribute& attribute : attributes) {
-      if (attribute.name == "_class") drop_lost_colocations(attribute);
-    }
-    std::erase_if(attributes,
-                  [](const Attribute& each) { return each.name == "_class" && each.size() == 0; });
+    drop_lost_colocations(attributes);
     if (!node.domain.empty()) {
       attributes.push_back({.name = added_.intern(domain_attribute),
                             .type = {AttributeKind::string},
@@ -129,14 +181,18 @@ class GraphEncoder {
   }
 
   /// TensorFlow refuses a node that wants to lie beside one that is gone.
-  void drop_lost_colocations(Attribute& attribute) {
-    if (attribute.type != AttributeType{AttributeKind::string, true}) return;
+  void drop_lost_colocations(std::vector<Attribute>& attributes) {
+    const auto found = std::ranges::find_if(attributes, [](const Attribute& each) {
+      return each.name == "_class" && each.type == AttributeType{AttributeKind::string, true};
+    });
+    if (found == attributes.end()) return;
     constexpr std::string_view prefix = "loc:@";
     std::vector<std::string_view> kept;
-    for (const std::string_view group : attribute.strings()) {
+    for (const std::string_view group : found->strings()) {
       if (!group.starts_with(prefix) || nodes_.contains(group.substr(prefix.size()))) kept.push_back(group);
     }
-    attribute.values = added_.copy(kept);
+    found->values = added_.copy(kept);
+    if (kept.empty()) attributes.erase(found);
   }
 
   const Model& model_;

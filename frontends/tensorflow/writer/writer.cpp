@@ -13,6 +13,7 @@
 #include "frontends/protobuf/text_format.h"
 #include "frontends/tensorflow/text/schema.h"
 #include "frontends/tensorflow/writer/attribute_encoder.h"
+#include "frontends/tensorflow/writer/companions.h"
 #include "frontends/tensorflow/writer/graph_encoder.h"
 
 namespace graphlens::tensorflow {
@@ -36,9 +37,11 @@ Destination destination_for(const fs::path& path, const Model& model, Container 
     throw WriteError(
         fmt::format("cannot write a TensorFlow graph as {}; name it .pb, .pbtxt or .meta", path.string()));
   }
-  if (!path.has_filename() || (extension.empty() && source == Container::saved_model))
-    return {path / "saved_model.pb", Container::saved_model};
   const bool is_text = proto::has_text_extension(path) || extension == ".txt";
+  // A folder's name may have a dot too: `model-v1.2`.
+  const bool names_file = is_text || extension == ".pb" || extension == ".meta";
+  if (!path.has_filename() || (!names_file && source == Container::saved_model))
+    return {path / "saved_model.pb", Container::saved_model};
   if (path.stem() == "saved_model") return {path, Container::saved_model, is_text};
   const bool is_meta_graph =
       extension == ".meta" || proto::extension_of(path.stem()) == ".meta" ||
@@ -116,39 +119,6 @@ WireMessage wrap_in_saved_model(WireMessage meta_graph, const Wrapping* read) {
   return message;
 }
 
-/// What lies beside a SavedModel's graph, by its path within the folder. Its fingerprint would no longer fit.
-std::vector<fs::path> companions_of(const fs::path& folder) {
-  std::vector<fs::path> found;
-  std::error_code error;
-  if (fs::exists(folder / "keras_metadata.pb", error)) found.emplace_back("keras_metadata.pb");
-  for (const char* part : {"variables", "assets", "assets.extra"}) {
-    for (fs::recursive_directory_iterator entry(folder / part, error), end; entry != end;
-         entry.increment(error)) {
-      if (!entry->is_directory(error)) found.push_back(entry->path().lexically_relative(folder));
-    }
-  }
-  std::ranges::sort(found);
-  return found;
-}
-
-void stage_companions(const Model& model, const fs::path& to, const WriteRequest& request,
-                      std::deque<AtomicFile>& files) {
-  const fs::path from = fs::path(model.path).parent_path();
-  if (std::error_code error; fs::equivalent(from, to, error)) return;
-  for (const fs::path& location : companions_of(from)) {
-    const ExternalFile found = locate_external_file(model.path, location.string());
-    if (found.status != ExternalFile::Status::found)
-      throw WriteError(fmt::format("cannot copy {}: it is not a file within the model's folder",
-                                   (from / location).string()));
-    AtomicFile& copy = files.emplace_back(to / location, request.force);
-    const auto reader = file_source(found.path, found.stamp)->open();
-    proto::copy_range(*reader, {0, found.stamp.size}, request.task,
-                      [&](std::string_view piece) { copy.write(piece); });
-    reader->verify_unchanged();
-    copy.finish();
-  }
-}
-
 }  // namespace
 
 std::vector<WrittenFile> GraphWriter::write(const Model& model, const WriteRequest& request) const {
@@ -170,9 +140,6 @@ std::vector<WrittenFile> GraphWriter::write(const Model& model, const WriteReque
   }
 
   AtomicFile file(to.file, request.force);
-  std::deque<AtomicFile> companions;
-  if (is_saved_model && was_saved_model && is_whole)
-    stage_companions(model, to.file.parent_path(), request, companions);
   if (to.is_text) {
     file.write(proto::print_text(message_type_of(to.container),
                                  flatten(message, model.source.get(), request.task),
@@ -182,10 +149,14 @@ std::vector<WrittenFile> GraphWriter::write(const Model& model, const WriteReque
                    [&](std::string_view piece) { file.write(piece); });
   }
   file.finish();
+  std::deque<AtomicFile> companions;
+  if (is_saved_model && was_saved_model && is_whole)
+    stage_companions(model, to.file.parent_path(), request, companions);
   request.task.throw_if_cancelled();
 
   // The graph comes last, so that whoever sees it finds its variables.
   std::vector<WrittenFile> written;
+  written.reserve(companions.size() + 1);
   for (AtomicFile& companion : companions) written.push_back(companion.commit());
   written.insert(written.begin(), file.commit());
   return written;

@@ -1,0 +1,79 @@
+#include "frontends/tensorflow/writer/companions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "core/io/file.h"
+#include "frontends/protobuf/message.h"
+
+namespace graphlens::tensorflow {
+namespace {
+
+namespace fs = std::filesystem;
+
+class CompanionFinder {
+ public:
+  explicit CompanionFinder(const Model& model) : model_(model), folder_(fs::path(model.path).parent_path()) {}
+
+  std::vector<ExternalFile> find() && {
+    // Not the fingerprint, which would no longer fit.
+    for (const char* part : {"assets", "assets.extra", "keras_metadata.pb", "variables"}) {
+      if (std::error_code error; fs::exists(fs::symlink_status(folder_ / part, error))) add(part);
+    }
+    std::ranges::sort(found_, {}, &ExternalFile::location);
+    return std::move(found_);
+  }
+
+ private:
+  void add(const fs::path& location) {
+    using enum ExternalFile::Status;
+    ExternalFile file = locate_external_file(model_.path, location.string());
+    if (file.status == found) {
+      found_.push_back(std::move(file));
+    } else if (file.status == not_regular) {
+      add_folder(location);
+    } else {
+      refuse(location, file.status == outside_folder ? "it leads out of the model's folder" : "it leads nowhere");
+    }
+  }
+
+  void add_folder(const fs::path& location) {
+    std::error_code error;
+    const fs::path real = fs::canonical(folder_ / location, error);
+    if (!fs::is_directory(real, error)) refuse(location, "it is neither a file nor a folder");
+    // Links can make a loop, or double the work at each level.
+    if (!visited_.insert(real).second) refuse(location, "it is a second way into one folder");
+    for (fs::directory_iterator entry(real, error); entry != fs::directory_iterator(); entry.increment(error))
+      add(location / entry->path().filename());
+    if (error) refuse(location, error.message());
+  }
+
+  [[noreturn]] void refuse(const fs::path& location, std::string_view cause) const {
+    throw WriteError(fmt::format("cannot copy {}: {}", (folder_ / location).string(), cause));
+  }
+
+  const Model& model_;
+  fs::path folder_;
+  std::set<fs::path> visited_;
+  std::vector<ExternalFile> found_;
+};
+
+}  // namespace
+
+void stage_companions(const Model& model, const fs::path& to, const WriteRequest& request,
+                      std::deque<AtomicFile>& files) {
+  if (std::error_code error; fs::equivalent(fs::path(model.path).parent_path(), to, error)) return;
+  for (const ExternalFile& file : CompanionFinder(model).find()) {
+    AtomicFile& copy = files.emplace_back(to / file.location, request.force);
+    const auto reader = file_source(file.path, file.stamp)->open();
+    proto::copy_range(*reader, {0, file.stamp.size}, request.task,
+                      [&](std::string_view piece) { copy.write(piece); });
+    reader->verify_unchanged();
+    copy.finish();
+  }
+}
+
+}  // namespace graphlens::tensorflow
