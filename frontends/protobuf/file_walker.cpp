@@ -66,8 +66,9 @@ std::string_view FileWalker::read(ByteRange range) {
   const std::uint64_t window_end = window_.offset + window_.size;
   if (range.offset < window_.offset || range.offset + range.size > window_end) {
     if (range.size > INT_MAX) {
-      throw PastLimit(fmt::format("the field at byte {} takes {} bytes, which is past protobuf's limit of 2 GB",
-                                  range.offset, range.size));
+      throw PastLimit(
+          fmt::format("the field at byte {} takes {} bytes, which is past protobuf's limit of 2 GB",
+                      range.offset, range.size));
     }
     const bool goes_on = range.offset >= window_.offset && range.offset <= window_end;
     read_ahead_ = std::clamp(goes_on ? 2 * read_ahead_ : 0, least_read_ahead, most_read_ahead);

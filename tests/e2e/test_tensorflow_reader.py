@@ -71,7 +71,9 @@ def test_binary_containers_are_told_by_content(cli, tf, tmp_path):
         graph.SerializeToString(),
         with_ops.SerializeToString(),
         bare,
-        b"\x08\x01\x12" + bytes([len(bare)]) + bare,
+        b"\x08\x01" + field(2, bare),
+        # The saved objects first, and so long that nothing else is near the start.
+        b"\x08\x01" + field(2, field(7, field(1, field(13, b"n" * 9000))) + bare),
     ):
         (tmp_path / "model.onnx").write_bytes(content)
         info = cli.json("info", tmp_path / "model.onnx")

@@ -49,7 +49,8 @@ bool looks_like_node(std::string_view node) {
 
 bool looks_like_library(std::string_view library) {
   return has_field(library, library_field::function, [](std::string_view function) {
-    return has_field(function, function_field::signature, looks_named);
+    return has_field(function, function_field::signature, looks_named) ||
+           has_field(function, function_field::node, looks_like_node);
   });
 }
 
@@ -64,13 +65,20 @@ bool looks_like_graph(std::string_view graph) {
                                     has_field(graph, graph_field::library, looks_like_library));
 }
 
+/// Some writers do not put the fields in the order of their numbers.
+bool starts_as_meta_graph(std::string_view message) {
+  const std::optional<Field> first = proto::try_take_field(message);
+  return first && first->tag == bytes_tag(first->number()) &&
+         first->number() <= meta_graph_field::object_graph;
+}
+
 bool looks_like_meta_graph(std::string_view meta_graph) {
   using namespace meta_graph_field;
   const auto lists_ops = [](std::string_view info) {
     return has_field(info, meta_info_field::op_list,
                      [](std::string_view list) { return has_field(list, 1, looks_named); });
   };
-  return starts_with_field(meta_graph, {bytes_tag(meta_info), bytes_tag(graph)}) &&
+  return starts_as_meta_graph(meta_graph) &&
          (has_field(meta_graph, meta_info, lists_ops) || has_field(meta_graph, graph, looks_like_graph));
 }
 
@@ -86,12 +94,19 @@ bool is_empty_graph(std::string_view graph) {
   return has_versions && graph.empty();
 }
 
+bool looks_like_saved_model(std::string_view head) {
+  std::optional<Field> field = proto::try_take_field(head);
+  const bool has_version = field && field->tag == varint_tag(saved_model_field::schema_version);
+  const bool is_version_one = has_version && field->value == 1;
+  if (has_version) field = proto::try_take_field(head);
+  if (!field || field->tag != bytes_tag(saved_model_field::meta_graphs)) return false;
+  // The telling parts may lie beyond the head. What ONNX has in this place is a short name.
+  return looks_like_meta_graph(field->content) ||
+         (is_version_one && field->size > Frontend::head_size / 2 && starts_as_meta_graph(field->content));
+}
+
 FileKind recognise_binary_file(std::string_view head) {
-  using namespace saved_model_field;
-  if (starts_with_field(head, {varint_tag(schema_version), bytes_tag(meta_graphs)}) &&
-      has_field(head, meta_graphs, looks_like_meta_graph)) {
-    return {Recognition::certain, Container::saved_model};
-  }
+  if (looks_like_saved_model(head)) return {Recognition::certain, Container::saved_model};
   if (looks_like_graph(head)) return {Recognition::yes, Container::graph_def};
   if (looks_like_meta_graph(head)) return {Recognition::yes, Container::meta_graph};
   // Cut off within its first node, or with nodes that have no op.

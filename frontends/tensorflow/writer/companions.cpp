@@ -36,7 +36,8 @@ class CompanionFinder {
     } else if (file.status == not_regular) {
       add_folder(location);
     } else {
-      refuse(location, file.status == outside_folder ? "it leads out of the model's folder" : "it leads nowhere");
+      refuse(location,
+             file.status == outside_folder ? "it leads out of the model's folder" : "it leads nowhere");
     }
   }
 

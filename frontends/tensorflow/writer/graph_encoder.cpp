@@ -67,7 +67,8 @@ class GraphEncoder {
     std::unordered_map<std::string_view, Name> values;
     for (const Declaration* result : body.outputs) {
       // The IR holds only the first tensor of a list.
-      if (!result->name.empty() && !is_list_port(result->encoded)) values[result->alias.text()] = result->name;
+      if (!result->name.empty() && !is_list_port(result->encoded))
+        values[result->alias.text()] = result->name;
     }
     const std::vector<std::string_view> entries = function.old_contents(function_field::ret);
     WireMessage& fields = function.replace(function_field::ret);
@@ -100,12 +101,14 @@ class GraphEncoder {
 
   bool is_stale(const Patch& argument_attributes, const DeclaredType& type) {
     if (type.dtype == DType::resource) return false;
-    return std::ranges::any_of(argument_attributes.old_contents(arg_attrs_field::attr), [&](std::string_view entry) {
-      const auto [key, value] = proto::parse_entry(entry);
-      if (key != output_shapes_attribute) return false;
-      const std::vector<std::string_view> shapes = all_in(bytes_in(value, attr_field::list), attr_field::shape);
-      return shapes.size() == 1 && !attributes_.is_shape_as_read(type, shapes.front());
-    });
+    return std::ranges::any_of(
+        argument_attributes.old_contents(arg_attrs_field::attr), [&](std::string_view entry) {
+          const auto [key, value] = proto::parse_entry(entry);
+          if (key != output_shapes_attribute) return false;
+          const std::vector<std::string_view> shapes =
+              all_in(bytes_in(value, attr_field::list), attr_field::shape);
+          return shapes.size() == 1 && !attributes_.is_shape_as_read(type, shapes.front());
+        });
   }
 
   void add_nodes(WireMessage& fields, std::uint32_t number, const Graph& graph, bool is_function) {
@@ -138,7 +141,8 @@ class GraphEncoder {
     }
     for (const Name input : node.details->control_inputs)
       add_copy(inputs, node_field::input, fmt::format("^{}", input));
-    attributes_.add_entries(patch.replace(node_field::attr), node_field::attr, attributes_to_write(node));
+    attributes_.add_entries(patch.replace(node_field::attr), node_field::attr,
+                            attributes_to_write(node, is_in_function));
     return patch.finish();
   }
 
@@ -159,9 +163,10 @@ class GraphEncoder {
   }
 
   /// With those that the IR holds elsewhere.
-  std::vector<Attribute> attributes_to_write(const Node& node) {
+  std::vector<Attribute> attributes_to_write(const Node& node, bool is_in_function) {
     std::vector<Attribute> attributes(node.attributes.begin(), node.attributes.end());
-    drop_lost_colocations(attributes);
+    // In a function, they may name nodes outside it.
+    if (!is_in_function) drop_lost_colocations(attributes);
     if (!node.domain.empty()) {
       attributes.push_back({.name = added_.intern(domain_attribute),
                             .type = {AttributeKind::string},
