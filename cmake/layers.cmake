@@ -51,9 +51,11 @@ foreach(layer IN LISTS layers)
 endforeach()
 
 # These formats came after `core`, and it does not know even their names.
+set(long_names "[Tt]ensor_?[Ff]low|TENSORFLOW|[Aa]scend([^i]|$)|[Gg]raph_?[Dd]ef([^a-z]|$)|[Ss]aved_?[Mm]odel")
+set(short_names "GE|ge|TF|tf")
 file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/core/*.h" "${ROOT}/core/*.cpp")
 foreach(file IN LISTS files)
-  file(STRINGS "${ROOT}/${file}" lines REGEX "[Tt]ensor[Ff]low|Ascend[^i]|(^|[^A-Za-z_])(GE|ge)([^A-Za-z]|$)")
+  file(STRINGS "${ROOT}/${file}" lines REGEX "${long_names}|(^|[^A-Za-z])(${short_names})([^A-Za-z]|$)")
   foreach(line IN LISTS lines)
     message(SEND_ERROR "${file} names a format: ${line}")
   endforeach()

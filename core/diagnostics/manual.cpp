@@ -11,7 +11,7 @@ namespace graphlens {
 namespace {
 
 std::string whole_example(const ManualEntry& entry) {
-  if (entry.example.starts_with("\n<")) return std::string(entry.example.substr(1));
+  if (!entry.example.starts_with("\nmain ")) return std::string(entry.example.substr(1));
   return std::string(R"(<ir_version: 8, opset_import: ["": 17]>)").append(entry.example);
 }
 
@@ -21,7 +21,6 @@ class Manual {
     for (const ManualEntry& entry : manual_entries()) {
       ManualPage& page = pages_.emplace_back(ManualPage{
           .summary = entry.summary, .meaning = entry.meaning, .flags = entry.flags, .cure = entry.cure});
-      if (entry.example.empty()) continue;
       page.example = models_.emplace_back(whole_example(entry));
       page.mended = models_.emplace_back(page.example)
                         .replace(page.example.find(entry.fault), entry.fault.size(), entry.mend);

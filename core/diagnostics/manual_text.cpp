@@ -121,7 +121,8 @@ main (float[N, 3, 4] x) => (float[N, 12] y)
      .summary = "A node reads a value that nothing provides.",
      .meaning = "Each input of a node must name a graph input, an initializer or a node's output, in the "
                 "node's graph or in one around it. A subgraph's values cannot be seen from outside it. The "
-                "usual causes are a value renamed in only some places, and a producer that was cut away.",
+                "usual causes are a value renamed in only some places, and a producer that was cut away. A "
+                "control input must name a node of the same graph.",
      .example = R"(
 main (float[4] x, float[4] bias) => (float[4] y) {
   h = Mul(x, bias)
@@ -193,8 +194,9 @@ main (float[4] x) => (float[4] y) {
 )",
      .fault = "[act] y",
      .mend = "[act_1] y",
-     .cure = "`graphlens fix` renames the later node. Nothing in a model refers to a node by name, so the "
-             "results do not change."},
+     .cure =
+         "`graphlens fix` renames the later node. Nothing in an ONNX model refers to a node by name, so the "
+         "results do not change. Where edges do name nodes, that may take `--unsafe`."},
 
     {.code = Code::shadowed_value,
      .summary = "A subgraph's input or initializer hides a value of a graph around it.",
@@ -231,7 +233,8 @@ main (float[4] x) => () {
      .meaning = "No order of the nodes lets each run after its inputs are ready. The error stands at the "
                 "ring's first node in the file, and lists the ring. It often comes from inserting a node "
                 "after a value and then redirecting all of that value's readers, the new node too. Functions "
-                "that call themselves, directly or through others, are a cycle too.",
+                "that call themselves, directly or through others, are a cycle too. Control edges count; a "
+                "ring through a loop's NextIteration is no fault.",
      .example = R"(
 main (float[4] x) => (float[4] y) {
   a = Add(x, b)
@@ -260,16 +263,25 @@ main (float[4] x) => (float[4] y) {
 
     {.code = Code::input_order,
      .summary = "A data input is listed after a control input.",
-     .meaning = "In formats that keep both kinds in one list, as a GraphDef does, the control inputs must "
-                "come last. ONNX has no control inputs, so nothing reports this code for an ONNX model.",
-     .cure = "Move the control inputs to the end of the list."},
+     .meaning = "Where a node lists both kinds of input together, the control inputs (`^name`) must come "
+                "last. ONNX has no control inputs.",
+     .example = R"(
+node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_BOOL } } }
+node { name: "ready" op: "NoOp" }
+node { name: "y" op: "LogicalNot" input: "^ready" input: "x" }
+)",
+     .fault = R"(input: "^ready" input: "x")",
+     .mend = R"(input: "x" input: "^ready")",
+     .cure = "`graphlens fix` moves the control inputs to the end of the list."},
 
     {.code = Code::unknown_op,
      .summary = "No version of the node's domain has this op.",
-     .meaning = "In a domain whose ops are known, which includes one in which the model defines functions, "
-                "this is an error: the name is mistyped, a custom op was left in the default domain, or a "
-                "function was lost. For any other domain it is one warning for each op type, and the node's "
-                "outputs are taken as declared, or as unknown.",
+     .meaning =
+         "In a domain whose ops are known, which includes one in which the model defines functions, "
+         "this is an error: the name is mistyped, a custom op was left in the default domain, or a "
+         "function was lost. For any other domain it is one warning for each op type, and the node's "
+         "outputs are taken as declared, or as unknown. So it is for an op of a compiler's graph that the "
+         "catalogue lacks.",
      .example = R"(
 main (float[4] x) => (float[4] y) {
   y = ReLU(x)
@@ -371,9 +383,18 @@ main (float[N, 8] x, float[4, 8] w) => (float[N, 4] y) {
 
     {.code = Code::layout_mismatch,
      .summary = "A value has another memory layout than its reader expects.",
-     .meaning = "In formats whose values carry a layout, such as NCHW or NHWC, a producer and its reader "
-                "must agree on it. ONNX values carry none, so nothing reports this code for an ONNX model; a "
-                "wrong layout shows there as a `shape-mismatch`, if at all.",
+     .meaning =
+         "In a compiler's graph, each end of an edge states a layout, such as NCHW or NHWC, and the two "
+         "differ. It is a warning, since a later stage may insert the conversion. ONNX values carry no "
+         "layout; a wrong one shows there as a `shape-mismatch`, if at all.",
+     .example = R"(
+graph {
+  op { name: "x" type: "Data" output_desc { dtype: DT_FLOAT layout: "NCHW" } }
+  op { name: "end" type: "NetOutput" input: "x:0" input_desc { dtype: DT_FLOAT layout: "NHWC" } }
+}
+)",
+     .fault = "NHWC",
+     .mend = "NCHW",
      .cure = "Insert a conversion between the two nodes, or correct the stated layout."},
 
     {.code = Code::quantization,
@@ -413,10 +434,20 @@ main (bool c, float[4] x) => (float[4] y) {
 
     {.code = Code::control_flow,
      .summary = "The model's control flow cannot run.",
-     .meaning = "In formats that build branches and loops from single nodes, as a GraphDef does with Switch "
-                "and Merge, those nodes do not form a whole branch or loop. ONNX uses subgraphs, so nothing "
-                "reports this code for an ONNX model; see `subgraph-signature`.",
-     .cure = "Restore the missing nodes, or export the model again."},
+     .meaning =
+         "Branches and loops that are built from single nodes do not fit together: a Switch's predicate "
+         "is no scalar bool, or a value enters or leaves a loop's frame without its Enter or Exit. A "
+         "node that needs both branches of one predicate never runs, which is a warning. For control "
+         "flow by subgraphs, as ONNX has it, see `subgraph-signature`.",
+     .example = R"(
+node { name: "p" op: "Placeholder" attr { key: "dtype" value { type: DT_BOOL } } }
+node { name: "s" op: "Switch" input: "p" input: "p" attr { key: "T" value { type: DT_BOOL } } }
+node { name: "y" op: "LogicalOr" input: "s:0" input: "s:1" }
+)",
+     .fault = R"(input: "s:1")",
+     .mend = R"(input: "p")",
+     .cure = "Join the two branches of a Switch with a Merge. Restore a missing Enter or Exit, or export the "
+             "model again."},
 
     {.code = Code::dead_node,
      .summary = "No output of the graph depends on this node.",

@@ -1,5 +1,7 @@
 #include "core/passes/liveness.h"
 
+#include <unordered_set>
+
 #include "core/index/interface.h"
 
 namespace graphlens {
@@ -23,8 +25,13 @@ void Liveness::keep_effects() {
   const Model& model = index_->model();
   // What lists signatures and nodes to keep may also name functions, in parts that are only copied.
   const bool are_named_outside = !model.signatures.empty() || !model.main.kept_nodes.empty();
+  std::unordered_set<std::uint32_t> named_by_graph;
+  for (const Attribute& attribute : model.main.attributes) {
+    for (const AttributeGroup& group : attribute.groups()) named_by_graph.insert(group.name.id());
+  }
   for (const Function& function : model.functions) {
-    if (are_named_outside || function.is_detached_graph) mark(index_->body_of(function));
+    if (are_named_outside || function.is_detached_graph || named_by_graph.contains(function.name.id()))
+      mark(index_->body_of(function));
   }
   spread();
   mark_quantization_parameters();

@@ -56,7 +56,7 @@ class LineWriter {
 
   void write_opsets(std::span<const OpsetImport> opsets) {
     for (const OpsetImport& opset : opsets) {
-      text_ += ", opset ";
+      text_ += index_.values_are_ports() ? ", version " : ", opset ";
       if (!opset.domain.empty()) text_ += spell_name(opset.domain.text()) + " ";
       text_ += fmt::to_string(opset.version);
     }

@@ -8,6 +8,7 @@
 
 #include "core/index/labels.h"
 #include "core/text/excerpt.h"
+#include "core/text/node_mentions.h"
 
 namespace graphlens {
 namespace {
@@ -78,16 +79,10 @@ class NameFinder {
 };
 
 std::vector<Anchor> anchors_naming(const Index& index, NodeId node) {
-  std::vector<Anchor> anchors;
+  std::vector<Anchor> anchors = waits_for(index, node);
   for (const ValueId value : index.outputs(node)) {
     for (const Use& use : index.uses(value))
       anchors.push_back(at_node(index, use.node, Part::input, use.slot));
-  }
-  for (const NodeId waiting : index.control_outputs(node)) {
-    const auto awaited = index.control_inputs(waiting);
-    for (std::size_t slot = 0; slot < awaited.size(); ++slot) {
-      if (awaited[slot] == node) anchors.push_back(at_node(index, waiting, Part::control_input, slot));
-    }
   }
   return anchors;
 }

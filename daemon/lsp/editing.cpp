@@ -4,8 +4,8 @@
 
 #include "core/index/labels.h"
 #include "core/text/completion.h"
+#include "core/text/node_mentions.h"
 #include "core/text/node_renaming.h"
-#include "daemon/lsp/hover.h"
 #include "daemon/lsp/methods.h"
 #include "daemon/lsp/wire.h"
 #include "daemon/lsp/wording.h"
@@ -60,13 +60,6 @@ Json complete(Request& request) {
 
 [[noreturn]] void refuse(std::string_view reason) {
   throw RpcError(ErrorCode::request_failed, escape_unprintable(reason));
-}
-
-/// Where values are ports, it is their node that has the name.
-NodeId node_named_by(const Index& index, const Mention& mention) {
-  if (!index.values_are_ports()) return {};
-  if (mention.value) return index[mention.value].producer;
-  return mention.at.part == Part::node ? mention.at.node : awaited_at(index, mention);
 }
 
 /// The name of a value or a node.

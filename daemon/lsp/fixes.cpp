@@ -9,6 +9,7 @@
 #include "daemon/lsp/methods.h"
 #include "daemon/lsp/wire.h"
 #include "daemon/methods/output.h"
+#include "daemon/workspace/formats.h"
 #include "protocol/escape.h"
 
 namespace graphlens::lsp {
@@ -117,12 +118,17 @@ Json code_actions(Request& request, Subject& subject) {
   return actions;
 }
 
+/// A model that is a folder gets a folder. Only a compiler writes .om files; their graph is written as .air.
 std::string free_path_beside(const fs::path& model) {
+  const bool is_folder = file_of_model(model.parent_path()) == model;
+  const std::string stem = is_folder ? model.parent_path() : model.parent_path() / model.stem();
+  const std::string own = model.extension();
+  const std::string extension = is_folder ? "" : own == ".om" || own == ".OM" ? ".air" : own;
   for (int number = 1;; ++number) {
-    const fs::path path = model.parent_path() / fmt::format("{}.fixed{}{}", model.stem().native(),
-                                                            number == 1 ? "" : fmt::format("-{}", number),
-                                                            model.extension().native());
-    if (std::error_code error; !fs::exists(fs::symlink_status(path, error))) return path;
+    const fs::path path =
+        fmt::format("{}.fixed{}{}", stem, number == 1 ? "" : fmt::format("-{}", number), extension);
+    if (std::error_code error; !fs::exists(fs::symlink_status(path, error)))
+      return is_folder ? path / model.filename() : path;
   }
 }
 

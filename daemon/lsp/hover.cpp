@@ -11,6 +11,7 @@
 #include "core/ops/dialect.h"
 #include "core/query/tensor_reading.h"
 #include "core/query/weight.h"
+#include "core/text/node_mentions.h"
 #include "core/text/signature.h"
 #include "daemon/lsp/wording.h"
 
@@ -260,11 +261,6 @@ class Hover {
 };
 
 }  // namespace
-
-NodeId awaited_at(const Index& index, const Mention& mention) {
-  return mention.at.part == Part::control_input ? index.control_inputs(mention.at.node)[mention.at.slot]
-                                                : NodeId();
-}
 
 std::string hover_text(const Analysis& analysis, const Mention& mention, const Task& task) {
   return Hover(analysis, task).about(mention);

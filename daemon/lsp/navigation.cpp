@@ -2,6 +2,7 @@
 
 #include "core/index/labels.h"
 #include "core/query/lookup.h"
+#include "core/text/node_mentions.h"
 #include "daemon/lsp/hover.h"
 #include "daemon/lsp/methods.h"
 #include "daemon/lsp/wire.h"
@@ -44,7 +45,19 @@ struct Occurrence {
   bool is_definition = false;
 };
 
-/// Of the value or function that is mentioned.
+/// A node with no outputs is named only by itself and by those that wait for it.
+std::vector<Occurrence> occurrences_of(const Subject& subject, NodeId node) {
+  const Index& index = subject.index();
+  std::vector<Occurrence> found;
+  const TextRange whole = subject.text().extent_of(line_of(index, node));
+  for (const Mention& mention : subject.text().mentions_on(whole.begin.line, whole.end.line)) {
+    if (mention.at.node == node && mention.at.part == Part::node) found.push_back({mention.range, true});
+  }
+  for (const Anchor& wait : waits_for(index, node)) found.push_back({subject.text().range_of(wait)});
+  return found;
+}
+
+/// Of the value, node or function that is mentioned.
 std::vector<Occurrence> occurrences_of(const Subject& subject, const std::optional<Mention>& mention) {
   std::vector<Occurrence> found;
   if (!mention) return found;
@@ -52,12 +65,14 @@ std::vector<Occurrence> occurrences_of(const Subject& subject, const std::option
     for (const Mention& other : subject.text().mentions_of(mention->value)) {
       found.push_back({other.range, other.defines_value()});
     }
+  } else if (const NodeId node = node_named_by(subject.index(), *mention)) {
+    found = occurrences_of(subject, node);
   } else if (const Function* function = function_at(subject, *mention)) {
     const Index& index = subject.index();
     found.push_back({subject.text().range_of({.graph = index.body_of(*function)}), true});
-    for (const NodeId node : index.nodes()) {
-      if (std::ranges::contains(subject.analysis().functions_of(node), function)) {
-        found.push_back({subject.text().range_of(at_node(index, node, Part::op))});
+    for (const NodeId caller : index.nodes()) {
+      if (std::ranges::contains(subject.analysis().functions_of(caller), function)) {
+        found.push_back({subject.text().range_of(at_node(index, caller, Part::op))});
       }
     }
   }
@@ -82,8 +97,12 @@ Json definition(Request& request, Subject& subject) {
   const auto mention = mention_at(request, subject);
   if (!mention) return nullptr;
   if (mention->value) return location_json(pages, pages.locate(at_value(subject.index(), mention->value)));
-  if (const NodeId awaited = awaited_at(subject.index(), *mention))
-    return location_json(pages, pages.locate(at_node(subject.index(), awaited)));
+  if (const NodeId awaited = awaited_at(subject.index(), *mention)) {
+    const std::vector<Occurrence> named = occurrences_of(subject, awaited);
+    return location_json(pages, named.front().is_definition
+                                    ? pages.locate(named.front().range)
+                                    : pages.locate(at_node(subject.index(), awaited)));
+  }
   const Function* function = function_at(subject, *mention);
   if (function == nullptr) return nullptr;
   return location_json(pages, pages.locate(Anchor{.graph = subject.index().body_of(*function)}));

@@ -101,9 +101,27 @@ def test_a_changed_environment_is_installed_and_built_with(machine):
     ],
 )
 def test_a_layer_may_include_only_what_it_knows(tmp_path, file, include, allowed):
+    assert_layers_allow(tmp_path, file, f"#include {include}\n", allowed)
+
+
+@pytest.mark.parametrize(
+    ("line", "allowed"),
+    [
+        ("// As TensorFlow does.", False),
+        ('if (format == "ge") {}', False),
+        ("bool is_tf_graph;", False),
+        ("GraphDef graph;", False),
+        ("// An edge, in ascending order of UTF-8 text.", True),
+    ],
+)
+def test_core_may_not_name_the_later_formats(tmp_path, line, allowed):
+    assert_layers_allow(tmp_path, "core/ir/a.cpp", line, allowed)
+
+
+def assert_layers_allow(tmp_path, file, text, allowed):
     cmake = re.search(r"CMAKE_COMMAND:INTERNAL=(.*)", (ROOT / "build/CMakeCache.txt").read_text())[1]
     (tmp_path / file).parent.mkdir(parents=True)
-    (tmp_path / file).write_text(f"#include {include}\n")
+    (tmp_path / file).write_text(text)
     command = [cmake, f"-DROOT={tmp_path}", "-P", ROOT / "cmake/layers.cmake"]
     outcome = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (outcome.returncode == 0, file not in outcome.stderr) == (allowed, allowed)

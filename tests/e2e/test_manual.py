@@ -11,7 +11,7 @@ SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
 NOT_FOR_ONNX = {"input-order", "layout-mismatch", "control-flow"}
 
 
-@pytest.mark.parametrize("code", sorted(SECTIONS.keys() - NOT_FOR_ONNX))
+@pytest.mark.parametrize("code", sorted(SECTIONS))
 def test_the_example_has_the_fault_and_its_twin_has_none(cli, tmp_path, code):
     lines = re.search(r"```diff\n(.*?)```", SECTIONS[code], re.DOTALL)[1].splitlines(keepends=True)
     flags = " ".join(re.findall(r"^With `(.*)`:$", SECTIONS[code], re.MULTILINE)).split()
@@ -23,7 +23,8 @@ def test_the_example_has_the_fault_and_its_twin_has_none(cli, tmp_path, code):
     assert code in [d["code"] for d in found]
     assert [d for d in found if d["severity"] == "error" and d["code"] != code] == []
 
-    onnx.checker.check_model(onnx.parser.parse_model(mended.read_text()), full_check=True)
+    if code not in NOT_FOR_ONNX:
+        onnx.checker.check_model(onnx.parser.parse_model(mended.read_text()), full_check=True)
     assert cli.check(mended, *flags)["diagnostics"] == []
 
 

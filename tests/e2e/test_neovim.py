@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from harness import BIN, ROOT, TIMEOUT
 from lsp_client import HEADER, listing_uri
+from named_graphs import FORMS, NET, TEXT_FORMS, write_graph
 from samples import BROKEN, adder, chain, errors
 
 NVIM = os.environ.get("GRAPHLENS_NVIM") or shutil.which("nvim")
@@ -178,6 +179,13 @@ def test_a_text_model_is_checked_as_it_is_typed_and_renamed(nvim, tmp_path, name
     )
     renamed = text.replace("] t =", "] size =").replace("Neg(t)", "Neg(size)")
     assert path.read_bytes() == ("\ufeff" + renamed).replace("\n", "\r\n").encode()
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_graphs_of_the_other_formats_are_served_too(nvim, tmp_path, name):
+    path = write_graph(tmp_path / name, NET.replace("Add copy", "Add cpy"))
+    underlined = {".pbtxt": '"cpy"', ".txt": '"cpy:0"'}.get(path.suffix, "cpy")
+    assert nvim(path, f"await_errors([[{underlined}]]) return vim.bo.modifiable") == (name in TEXT_FORMS)
 
 
 def test_the_client_recovers_when_the_daemon_dies(nvim, save, new_daemon):

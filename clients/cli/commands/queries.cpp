@@ -172,7 +172,7 @@ Command tensor_command() {
           .summary = "Show a weight's statistics and values",
           .examples = {"graphlens tensor net.onnx fc.weight",
                        "graphlens tensor net.onnx fc.weight --offset 768 --limit 16"},
-          .options = {model_option(), name_option("An initializer, or a Constant node or its output"),
+          .options = {model_option(), name_option("An initializer, or a constant node or its output"),
                       count_option("--limit", "The most values to show (256)"),
                       count_option("--offset", "How many values to skip, in row-major order")},
           .method = "model/tensor",

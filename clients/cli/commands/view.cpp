@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <filesystem>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <thread>
@@ -39,12 +40,12 @@ void open_browser(std::string address) {
   posix_spawn_file_actions_destroy(&files);
 }
 
-[[noreturn]] void serve(Invocation& call) {
+[[noreturn]] void serve(Invocation& call, const Json& params) {
   const auto port = call.params.value("port", 0L);
   if (port > std::numeric_limits<std::uint16_t>::max()) throw UsageError("--port takes a number up to 65535");
   const HttpServer server(static_cast<std::uint16_t>(port));
-  const Json page = call.client.call("model/viewPage", call.params);
-  Site site(call.params, page.at("html"));
+  const Json page = call.client.call("model/viewPage", params);
+  Site site(params, page.at("html"));
   call.client.progress().hide();
 
   const std::string address = fmt::format("http://127.0.0.1:{}{}", server.port(), site.root());
@@ -64,10 +65,12 @@ void open_browser(std::string address) {
 }
 
 Exit run_view(Invocation& call) {
+  Json params = call.params;
+  if (params.contains("passes")) params["folder"] = std::filesystem::current_path().native();
   call.client.progress().begin_step(shown_path(text_of(call.params, "path")));
-  if (!call.params.contains("output")) serve(call);
+  if (!call.params.contains("output")) serve(call, params);
 
-  const Json result = call.client.call("model/draw", call.params);
+  const Json result = call.client.call("model/draw", params);
   call.client.progress().hide();
   if (call.format == "json") {
     call.out.json(result);

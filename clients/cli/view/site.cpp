@@ -21,7 +21,7 @@ constexpr std::array page_params{"graph",  "open", "openDeeply", "reveal", "arou
                                  "radius", "name", "text",       "limit"};
 constexpr std::array model_params{"path", "inputShapes", "target"};
 /// The page says whether to compare, and the command with what.
-constexpr std::array comparison_params{"passes", "oldPath"};
+constexpr std::array comparison_params{"passes", "folder", "oldPath"};
 
 void copy_fields(const Json& from, std::span<const char* const> fields, Json& to) {
   for (const char* field : fields) {

@@ -12,6 +12,12 @@ test("a result is never named after a file that exists", () => {
   expect(path.basename(freeNameBeside(model, "fixed"))).toBe("net.v1.fixed-2.ONNX");
 });
 
+test("a SavedModel's copy is a folder, and a graph of GE is a .air file", () => {
+  expect(freeNameBeside("/m/export/saved_model.pb", "fixed")).toBe("/m/export.fixed/saved_model.pb");
+  expect(freeNameBeside("/m/export/saved_model.pb", "tf-to-ge", true)).toBe("/m/export.tf-to-ge.air");
+  expect(freeNameBeside("/m/net.om", "fixed")).toBe("/m/net.fixed.air");
+});
+
 test("a path from another machine leads to the files that end most like it", () => {
   const files = ["/w/models/net.py", "/w/old/net.py", "/w/models/other.py"];
   expect(closestFiles("/home/a/models/net.py", files)).toEqual(["/w/models/net.py"]);

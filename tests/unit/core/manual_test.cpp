@@ -46,7 +46,7 @@ std::string markdown() {
 
 An error is what the format's specification forbids, or what cannot run. What merely follows from a fault is not reported. `graphlens explain CODE` prints a code's section of this page.
 
-The examples are in [ONNX's text syntax](formats.md#onnxs-text-syntax). Lines marked `-` have the fault, and lines marked `+` mend it.
+The examples are in [ONNX's text syntax](formats.md#onnxs-text-syntax), but for those of `input-order` and `control-flow`, which are [TensorFlow's](tensorflow.md), and that of `layout-mismatch`, which is [GE's](ge.md). Lines marked `-` have the fault, and lines marked `+` mend it.
 
 | Code | Means |
 | --- | --- |

@@ -2,18 +2,22 @@ import { existsSync } from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { answer, confirm, inform, warn } from "../notify.ts";
-import { freeNameBeside } from "../paths.ts";
+import { freeNameBeside, isCompiled } from "../paths.ts";
 import type { Output, Written } from "../protocol.ts";
 import type { Services } from "../services.ts";
 import { counted, inert } from "../wording.ts";
 
 /** Asks where a changed model goes. `force` is set only once the user has agreed to replace a file. */
-export async function chooseOutput(model: string, tag: string): Promise<Output> {
-  const beside = freeNameBeside(model, tag);
+export async function chooseOutput(
+  model: string,
+  tag: string,
+  becomesGe = isCompiled(model),
+): Promise<Output> {
+  const beside = freeNameBeside(model, tag, becomesGe);
   const name = path.basename(model);
   const choices = [
     {
-      label: `$(new-file) Save as ${inert(path.basename(beside))}`,
+      label: `$(new-file) Save as ${inert(path.relative(path.dirname(model), beside))}`,
       description: "beside the original",
       choose: () => Promise.resolve({ output: beside, force: false }),
     },
@@ -35,6 +39,8 @@ export async function chooseOutput(model: string, tag: string): Promise<Output> 
       },
     },
   ];
+  // A result of another format cannot take the original's place.
+  if (becomesGe) choices.pop();
   return (
     await answer(vscode.window.showQuickPick(choices, { title: "Where should the result go?" }))
   ).choose();

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { comparisonOf } from "../comparisons.ts";
 import { modelOf } from "../documents.ts";
 import { answer, inform, warn, withProgress } from "../notify.ts";
+import { isCompiled } from "../paths.ts";
 import type { Pass, Preview } from "../protocol.ts";
 import type { Services } from "../services.ts";
 import { counted, describeChanges, inert } from "../wording.ts";
@@ -75,10 +76,16 @@ async function tryPasses({ server, models }: Services, model: string, passes: st
 
 async function write(services: Services, model: string, passes: string[]): Promise<void> {
   const tag = passes.length > 1 ? "rewritten" : passes.join().replace(/:.*/, "");
-  const params = { ...(await services.models.params(model)), ...(await chooseOutput(model, tag)), passes };
+  const becomesGe = isCompiled(model) || passes.some((pass) => pass.startsWith("tf-to-ge"));
+  const output = await chooseOutput(model, tag, becomesGe);
+  const params = { ...(await services.models.params(model)), ...output, passes };
   const written = await withProgress(`Applying ${passes.join(", ")}`, (token) =>
     services.server.request("pass/apply", params, token),
   );
+  if (!written.output) {
+    warn(`Nothing was written, as ${path.basename(model)} could not be converted. Its preview says why.`);
+    return;
+  }
   await services.comparisons.close(model);
   announce(services, model, written, describeChanges(written));
 }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "core/text/model_text.h"
+
+// Where values are ports, a text names nodes rather than values.
+namespace graphlens {
+
+/// The node that a control input names, if the mention is one.
+NodeId awaited_at(const Index& index, const Mention& mention);
+
+/// The node whose name stands there: as its own, in an input or in a control input.
+NodeId node_named_by(const Index& index, const Mention& mention);
+
+/// The control inputs that name the node.
+std::vector<Anchor> waits_for(const Index& index, NodeId node);
+
+}  // namespace graphlens
