@@ -5,7 +5,7 @@ import numpy as np
 
 def calls(tf, x):
     """Adds them to the current graph. `x(*sizes)` gives an input, whose first size may be hidden."""
-    for add in [elementwise, shapes, slices, gathers, products, windows, layers, media, state, control_flow]:
+    for add in [elementwise, shapes, slices, gathers, products, windows, layers, media, records, state, control_flow]:
         add(tf, tf.raw_ops, x)
 
 
@@ -23,6 +23,7 @@ def elementwise(tf, raw, x):
         op(x(2, 3))
     for op in [tf.add, tf.pow, tf.less, tf.equal, tf.math.squared_difference, tf.complex]:
         op(x(2, 1, 3), x(4, 1))
+    raw.NotEqual(x=x(2, 3), y=np.float32([[0]]), incompatible_shape_error=False)
     tf.add_n([x(2, 3), x(2, 3)])
     tf.identity_n([x(2), x(3, 4)])
     tf.ensure_shape(x(2, 3), [2, None])
@@ -69,6 +70,7 @@ def shapes(tf, raw, x):
     raw.LinSpace(start=0.0, stop=1.0, num=5)
     tf.one_hot(tf.argmax(x(2, 3, 4), 1), 5, axis=1)
     tf.random.uniform(sizes)
+    tf.random.stateless_normal(sizes, [1, 2])
     tf.random.categorical(x(2, 3), 4)
     tf.placeholder_with_default(x(2, 3), [None, 3])
 
@@ -104,6 +106,7 @@ def gathers(tf, raw, x):
     tf.where(x(2, 3) > 0)
     tf.unique_with_counts(x(4))
     tf.nn.top_k(x(2, 5), 3)
+    tf.searchsorted(x(2, 5), x(2, 3))
     tf.nn.in_top_k(x(2, 5), ids(2), 1)
 
 
@@ -115,6 +118,7 @@ def products(tf, raw, x):
     raw.BatchMatMul(x=x(2, 3, 4), y=x(2, 4, 5))
     tf.einsum("...qd,...kd->...qk", x(2, 3, 4, 5), x(2, 3, 6, 5))
     tf.tensordot(x(2, 3, 4), tf.ones([4, 5]), 1)
+    tf.linalg.slogdet(x(2, 3, 3))
     raw.MatrixDiag(diagonal=x(2, 3))
 
 
@@ -166,7 +170,9 @@ def layers(tf, raw, x):
 
 
 def media(tf, raw, x):
-    tf.image.resize_bilinear(x(2, 4, 5, 3), [7, 9])
+    image = x(2, 4, 5, 3)
+    tf.gradients(tf.image.resize_bilinear(image, [7, 9]), image)
+    raw.ImageProjectiveTransformV2(images=image, transforms=x(1, 8), output_shape=[6, 7], interpolation="NEAREST")
     tf.image.crop_and_resize(x(2, 4, 5, 3), x(3, 4), [0, 1, 1], [2, 6])
     raw.NonMaxSuppressionV4(
         boxes=x(5, 4),
@@ -190,6 +196,23 @@ def media(tf, raw, x):
     tf.strings.join([tf.as_string(x(2, 3)), "a"])
 
 
+def records(tf, raw, x):
+    features = {
+        "dense": tf.io.FixedLenFeature([2], tf.float32, [0, 0]),
+        "sparse": tf.io.VarLenFeature(tf.int64),
+        "ragged": tf.io.RaggedFeature(tf.string),
+    }
+    tf.io.parse_example(["", "", ""], features)
+    tf.io.parse_single_example("", features)
+    tf.io.decode_csv(["1,2", "3,4"], [0, 0.0])
+    tf.strings.reduce_join(tf.as_string(x(2, 3)), 1)
+    tf.string_split(["a b", "c"])
+    sparse = tf.sparse.reorder(tf.SparseTensor([[0, 1], [2, 0]], x(2), [3, 4]))
+    tf.sparse.reshape(sparse, [2, 3, 2])
+    tf.sparse.fill_empty_rows(sparse, 0.0)
+    tf.sparse.sparse_dense_matmul(sparse, x(5, 3), adjoint_a=True, adjoint_b=True)
+
+
 def state(tf, raw, x):
     resource = tf.Variable(np.ones((5, 3), np.float32), use_resource=True)
     resource.sparse_read([[1, 2]])
@@ -203,6 +226,8 @@ def state(tf, raw, x):
     raw.TensorListStack(input_handle=items, element_shape=-1, num_elements=4, **kind)
     raw.TensorListGather(input_handle=items, indices=[0, 1], element_shape=-1, **kind)
     raw.TensorListPopBack(input_handle=items, element_shape=-1, **kind)
+    items = raw.TensorListScatterV2(tensor=x(2, 3), indices=[0, 1], element_shape=[3], num_elements=2)
+    raw.TensorListStack(input_handle=raw.TensorListResize(input_handle=items, size=1), element_shape=-1, **kind)
     items = raw.TensorListReserve(element_shape=[-1, 3], num_elements=2, **kind)
     items = raw.TensorListSetItem(input_handle=items, index=0, item=x(2, 3))
     raw.TensorListGetItem(input_handle=items, index=0, element_shape=[2, -1], **kind)
@@ -222,6 +247,7 @@ def control_flow(tf, raw, x):
     flag, small, large = tf.reduce_sum(x(2)) > 0, x(2, 3), x(2, 5)
     raw.Merge(inputs=[raw.Switch(data=small, pred=flag)[0], raw.Switch(data=large, pred=flag)[1]])
     tf.function(lambda a: tf.reshape(a, [-1, 1]))(small)
+    raw.ToBool(input=small)
     tf.cond(flag, lambda: small, lambda: large)
     tf.switch_case(tf.cast(flag, tf.int32), [lambda: small, lambda: -small])
     tf.while_loop(

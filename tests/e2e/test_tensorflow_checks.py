@@ -105,6 +105,25 @@ def call(name, *dims, inputs=("x", "w"), result=FLOAT):
     )
 
 
+def branch(predicate, then, otherwise):
+    """Neither x nor its copy fits 'product'."""
+    ports = {"Tcond": BOOL, "Tin": [FLOAT, FLOAT], "Tout": [FLOAT]}
+    named = {"then_branch": func(then), "else_branch": func(otherwise)}
+    return X + predicate + node("y", "If", "p", "x", "x", **ports, **named) + LIBRARY
+
+
+def repeat(goes_on):
+    """A loop whose body does not fit x."""
+    answer = const("c", [], f"bool_val: {json.dumps(goes_on)}", dtype=BOOL)
+    library = function("asks", "a", answer, "c:output:0", BOOL)
+    library += function("squares", "a", floats("m", "MatMul", "a", "a"), "m:product:0")
+    return X + node("y", "While", "x", T=[FLOAT], cond=func("asks"), body=func("squares")) + f"library {{ {library} }}"
+
+
+def is_size(size):
+    return floats("n", "Size", "x") + ints("c", size) + node("p", "Equal", "n", "c", T=INT)
+
+
 def variable(*dims):
     return node("v", "VarHandleOp", dtype=FLOAT, shape=shape(*dims), shared_name="v")
 
@@ -187,6 +206,7 @@ FAULTS = {
     ),
     "stated shape": Fault("shape-mismatch", X + floats("y", "Neg", "x", _output_shapes=[shape(2, 4)]), "[2, 4]"),
     "stated shapes too few": Fault("invalid-attribute", with_ints("Unpack", num=2, _output_shapes=[shape(3)]), "2 outputs"),
+    "stated shapes empty": Fault("invalid-attribute", X + floats("y", "Neg", "x", _output_shapes=[]), "only 0"),
     "control input first": Fault("input-order", X + given("w", 1) + floats("y", "Relu", "^w", "x"), "control input"),
     "broadcast": Fault("shape-mismatch", with_second("AddV2", 4) + floats("z", "AddV2", "y", "w"), "3 meets 4"),
     "product": Fault("shape-mismatch", with_second("MatMul", 3, 4, transpose_b=True), "3 columns meet 4 rows"),
@@ -225,6 +245,9 @@ FAULTS = {
     "argument too few": Fault("subgraph-signature", call("product", 3, 2, inputs=["x"]), "'product' has 2"),
     "result of another dtype": Fault("type-mismatch", call("product", 3, 2, result=INT), "has float32"),
     "arguments that do not fit": Fault("shape-mismatch", call("product", 4, 2), "3 columns meet 4 rows"),
+    "no branch fits": Fault("shape-mismatch", branch(P, "product", "product"), "3 columns meet 2 rows"),
+    "the taken branch does not fit": Fault("shape-mismatch", branch(is_size(6), "product", "first"), "3 columns"),
+    "the loop's body does not fit": Fault("shape-mismatch", repeat(True), "3 columns meet 2 rows"),
     "predicate is a vector": Fault("control-flow", X + given("p", 1, dtype=BOOL) + floats("y", "Switch", "x", "p"), "scalar"),
     "predicate is a float": Fault("control-flow", X + given("p") + floats("y", "Switch", "x", "p"), "takes bool"),
     "exit without enter": Fault("control-flow", X + floats("y", "Exit", "x"), "no Enter"),
@@ -247,10 +270,9 @@ SOUND = {
     "loop": loop(),
     "groups": conv(weights=(3, 3, 2, 6)),
     "call": call("product", 3, 2),
-    "branch for other shapes": X + P + LIBRARY + node(
-        "y", "If", "p", "x", "x", Tcond=BOOL, Tin=[FLOAT, FLOAT], Tout=[FLOAT],
-        then_branch=func("product"), else_branch=func("first"),
-    ),
+    "branch for other shapes": branch(P, "product", "first"),
+    "branch that is not taken": branch(is_size(5), "product", "first"),
+    "loop without trips": repeat(False),
     "merged branches": SWITCH + floats("m", "Merge", "s", "s:1", N=2) + floats("t", "Switch", "m", "p")
     + floats("y", "AddV2", "t", "s"),
     "trigger after both branches": SWITCH + floats("a", "Neg", "s") + floats("b", "Neg", "s:1")
@@ -359,8 +381,7 @@ def test_a_branch_need_not_fit_the_shapes_that_never_take_it(faults, rpc, tmp_pa
         branch = floats("s", "Switch", "x", "p") + floats("y", "Squeeze", "s:1", squeeze_dims=[0])
         return given("x", *dims) + predicate + branch
 
-    is_single = floats("size", "Size", "x") + ints("one", 1) + node("p", "Equal", "size", "one", T=INT)
-    assert faults(guarded(is_single, 2)) == []
+    assert faults(guarded(is_size(1), 2)) == []
     switched_off = const("p", [], "bool_val: false", dtype=BOOL)
     assert places(faults(guarded(switched_off, 2))) == [("error", "shape-mismatch", "y")]
 
@@ -373,6 +394,22 @@ def test_an_attribute_that_the_op_lacks_is_a_warning(faults):
     (found,) = faults(with_second("MatMul", 3, 2, transpose_c=True))
     assert places([found]) == [("warning", "invalid-attribute", "y")]
     assert "did you mean 'transpose_a'" in found["message"]
+
+
+def test_a_colocation_with_no_node_is_one_warning(faults, tf):
+    text = X + floats("y", "Neg", "x", _class=["loc:@gone"]) + floats("z", "Neg", "y", _class=["loc:@gone", "loc:@x"])
+    assert places(faults(text)) == [("warning", "invalid-attribute", "y")]
+    assert not runs(tf, text)
+    assert faults(text.replace("gone", "x")) == []
+
+
+def test_a_custom_op_is_an_error_until_it_is_declared(faults, tmp_path):
+    text = X + node("y", "Swirl", "x") + floats("z", "AddV2", "y", "y:1")
+    assert places(faults(text)) == [("error", "unknown-op", "y")]
+    ports = 'inputs = [{ name = "x" }]\noutputs = [{ name = "a", shape = "x" }, { name = "b", shape = ["x[0]", %d] }]'
+    for size, expected in [(1, []), (4, [("error", "shape-mismatch", "z")])]:
+        (tmp_path / "graphlens.toml").write_text('[[op]]\nname = "Swirl"\n' + ports % size)
+        assert places(faults(text)) == expected
 
 
 def test_squeeze_obeys_squeeze_dims_and_not_axis(faults, rpc, tmp_path):

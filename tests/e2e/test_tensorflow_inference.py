@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 from google.protobuf import text_format
 from inferred import evaluate
+from tensorflow_model_graphs import PROGRAMS, keras_layers
 from tensorflow_rule_graphs import calls
+
+WASTE = {"dead-node", "unused-input", "unused-initializer", "constant-node"}
 
 
 def outputs_of(rpc, path, graph, count, **options):
@@ -127,6 +130,48 @@ def test_each_rule_agrees_with_tensorflow(rpc, tf, tmp_path, hides):
             assert not contradicts(outputs[tensor.op.name][tensor.value_index]["shape"], np.shape(value)), (
                 tensor
             )
+
+
+def strip_defaults(graph_def):
+    """As a producer that is older than those attributes would have left them out."""
+    from tensorflow.core.protobuf.meta_graph_pb2 import MetaGraphDef  # noqa: PLC0415
+    from tensorflow.python.framework.meta_graph import strip_graph_default_valued_attrs  # noqa: PLC0415
+
+    holder = MetaGraphDef(graph_def=graph_def)
+    strip_graph_default_valued_attrs(holder)
+    return holder.graph_def
+
+
+def compare_program(rpc, tf, folder, graph):
+    """It has no fault, with or without its stated shapes and defaults, and the shapes that TensorFlow gave it."""
+    stated = graph.as_graph_def(add_shapes=True)
+    (folder / "stated.pb").write_bytes(stated.SerializeToString())
+    bare = save_stripped(strip_defaults(stated), folder / "bare.pb")
+    for name in ["stated.pb", "bare.pb"]:
+        found = rpc.call("model/check", path=folder / name)["diagnostics"]
+        assert [entry["message"] for entry in found if entry["code"] not in WASTE] == [], name
+    outputs = outputs_of(rpc, folder / "bare.pb", "main", len(bare.node))
+    Tally().add_graph(outputs, graph)
+    tally = Tally()
+    return tally, tally.add_graph(outputs, imported(tf, bare))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_a_program_of_either_version_has_no_fault(rpc, tf, tmp_path, monkeypatch, program, version):
+    monkeypatch.setattr("tensorflow.python.ops.control_flow_util.ENABLE_CONTROL_FLOW_V2", version == 2)
+    with tf.Graph().as_default() as graph, tf.variable_scope("", use_resource=version == 2):
+        program(tf)
+    tally, short = compare_program(rpc, tf, tmp_path, graph)
+    print(f"\n{program.__name__}: {tally}", {tensor.op.type for tensor in short})
+    assert tally.as_full / tally.compared > 0.9, short
+
+
+def test_keras_layers_have_no_fault(rpc, tf, tmp_path):
+    traced = tf.function(keras_layers(tf), autograph=False).get_concrete_function(tf.TensorSpec([None, 12, 12, 3]))
+    tally, short = compare_program(rpc, tf, tmp_path, traced.graph)
+    print(f"\nKeras: {tally}", {tensor.op.type for tensor in short})
+    assert tally.as_full / tally.compared > 0.9, short
 
 
 def test_random_subscripts_agree_with_numpy(rpc, tf, tmp_path):

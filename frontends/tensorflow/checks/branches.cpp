@@ -130,11 +130,8 @@ class BranchChecker {
   /// off.
   void excuse_shape_faults() {
     const auto conditions_of = [&](const Diagnostic& diagnostic) {
-      const bool rests_on_shapes =
-          diagnostic.code == Code::shape_mismatch || diagnostic.code == Code::invalid_shape;
-      const bool is_here = diagnostic.at.node && nodes_.contains(diagnostic.at.node);
-      const Needs needs =
-          rests_on_shapes && is_here ? of_node_[nodes_.position_of(diagnostic.at.node)] : nullptr;
+      const bool is_here = is_shape_fault(diagnostic) && nodes_.contains(diagnostic.at.node);
+      const Needs needs = is_here ? of_node_[nodes_.position_of(diagnostic.at.node)] : nullptr;
       return needs ? std::span(*needs) : std::span<const Condition>();
     };
     const auto is_computed = [&](const Condition& condition) {

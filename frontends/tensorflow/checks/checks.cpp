@@ -23,9 +23,16 @@ NodeKinds::NodeKinds(const Analysis& analysis) : kinds_(1), by_node_(analysis.in
   }
 }
 
+bool is_shape_fault(const Diagnostic& diagnostic) {
+  return diagnostic.at.node &&
+         (diagnostic.code == Code::shape_mismatch || diagnostic.code == Code::invalid_shape);
+}
+
 void run_checks(const Analysis& analysis, std::vector<Diagnostic>& found) {
   const Index& index = analysis.index();
   const NodeKinds kinds(analysis);
+  excuse_untaken_functions(analysis, found);
+  check_colocations(analysis, found);
   check_references(analysis, kinds, found);
   check_stated_shapes(analysis, kinds, found);
   check_port_spellings(analysis, found);

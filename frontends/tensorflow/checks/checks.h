@@ -46,6 +46,10 @@ struct FlowGraph {
 
 void run_checks(const Analysis& analysis, std::vector<Diagnostic>& found);
 
+/// Whether it is a node's fault that other shapes might not have.
+bool is_shape_fault(const Diagnostic& diagnostic);
+
+void check_colocations(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_references(const Analysis& analysis, const NodeKinds& kinds, std::vector<Diagnostic>& found);
 void check_stated_shapes(const Analysis& analysis, const NodeKinds& kinds, std::vector<Diagnostic>& found);
 void check_port_spellings(const Analysis& analysis, std::vector<Diagnostic>& found);
@@ -53,5 +57,7 @@ void check_back_edges(const FlowGraph& graph, std::vector<Diagnostic>& found);
 void check_frames(const FlowGraph& graph, std::vector<Diagnostic>& found);
 /// Also drops the faults of shape, in `found`, of the branches that are never taken.
 void check_branches(const FlowGraph& graph, std::vector<Diagnostic>& found);
+/// Does the same for the branches of If and Case.
+void excuse_untaken_functions(const Analysis& analysis, std::vector<Diagnostic>& found);
 
 }  // namespace graphlens::tensorflow

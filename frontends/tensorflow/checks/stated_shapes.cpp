@@ -16,7 +16,7 @@ void check_stated_shapes(const Analysis& analysis, const NodeKinds& kinds, std::
   for (const NodeId node : index[main_graph].nodes) {
     const Node& record = index[node];
     const auto stated = std::ranges::find(record.attributes, name, &Attribute::name);
-    if (stated == record.attributes.end() || stated->type != AttributeType{AttributeKind::shape, true} ||
+    if (stated == record.attributes.end() || !stated->type.is_list || stated->types().size() != stated->size() ||
         kinds[node].def == nullptr)
       continue;
     const std::size_t count = tensor_count(kinds[node].def->outputs, record.attributes).value_or(0);
@@ -25,8 +25,8 @@ void check_stated_shapes(const Analysis& analysis, const NodeKinds& kinds, std::
         {.code = Code::invalid_attribute,
          .at = at_node(index, node, Part::attribute,
                        static_cast<std::size_t>(stated - record.attributes.begin())),
-         .message = fmt::format("{} has {} outputs, but its '_output_shapes' has a shape for only {}",
-                                describe(record), count, stated->size()),
+         .message = fmt::format("{} has {} output{}, but its '_output_shapes' has a shape for only {}",
+                                describe(record), count, count == 1 ? "" : "s", stated->size()),
          .help = "Drop the attribute: TensorFlow infers the shapes again."});
   }
 }

@@ -1,3 +1,5 @@
+#include "frontends/tensorflow/ops/control_flow.h"
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -35,6 +37,11 @@ void infer_merge(OpContext& op) {
 
 void infer_forward(OpContext& op) { pass_through(op, 0, 0); }
 
+void infer_to_bool(OpContext& op) {
+  op.set_shape(0, Dims());
+  if (const auto taken = taken_branch(op.input(0), 2)) op.output().elements = Dims{*taken == 0 ? 0 : 1};
+}
+
 void infer_loop_condition(OpContext& op) {
   require_scalar_predicate(op, 0);
   op.set_shape(0, Dims());
@@ -63,8 +70,19 @@ class Callee {
 
   void verify_single_output() const { verify_count(function_->body->outputs.size(), 1, "output"); }
 
+  /// A fault's blames count among the node's inputs.
   [[nodiscard]] CallResult call(std::span<const FactPtr> inputs) const {
-    return op_.subgraphs().call(*function_, named_.attributes, inputs);
+    CallResult result = op_.subgraphs().call(*function_, named_.attributes, inputs);
+    if (!result.fault) return result;
+    for (Blame& blame : result.fault->blames) blame.input += static_cast<std::uint32_t>(first_);
+    return result;
+  }
+
+  /// For a function that surely runs on these inputs.
+  [[nodiscard]] std::vector<FactPtr> call_or_fail(std::span<const FactPtr> inputs) const {
+    CallResult result = call(inputs);
+    if (result.fault) throw RuleFailure(*std::move(result.fault));
+    return std::move(result.outputs);
   }
 
  private:
@@ -87,9 +105,8 @@ class Callee {
   std::size_t first_;
 };
 
-std::span<const AttributeGroup> functions_in(const OpContext& op, std::string_view name) {
-  const Attribute* found = op.attribute(name);
-  return found != nullptr ? found->groups() : std::span<const AttributeGroup>();
+const AttributeGroup& function_in(const OpContext& op, std::string_view name) {
+  return op.attribute(name)->groups().front();
 }
 
 /// What the functions leave unknown, the node may state.
@@ -104,41 +121,44 @@ void set_results(OpContext& op, std::span<const FactPtr> results) {
 }
 
 void infer_call(OpContext& op) {
-  const Callee callee(op, functions_in(op, "f").front(), 0);
+  const Callee callee(op, function_in(op, "f"), 0);
   if (!callee.can_be_followed()) return;
   callee.verify_inputs();
   callee.verify_outputs();
-  CallResult result = callee.call(op.inputs());
-  if (result.fault) throw RuleFailure(*std::move(result.fault));
-  set_results(op, result.outputs);
+  set_results(op, callee.call_or_fail(op.inputs()));
 }
 
 FactPtr common_fact(const FactPtr& a, const FactPtr& b) {
   return same(a, b) ? a : share({common_type(a->type, b->type)});
 }
 
-/// A branch need not fit the shapes that it is given, since it may be there for others.
+/// One branch need not fit the shapes that it is given, since it may be there for others. Some branch must.
 void infer_branches(OpContext& op) {
-  std::vector<AttributeGroup> branches;
-  for (const std::string_view name : {"else_branch", "then_branch", "branches"})
-    branches.append_range(functions_in(op, name));
+  const std::vector<AttributeGroup> branches = branches_of(op.schema().name, op.attributes());
+  const auto taken = taken_branch(op.input(0), branches.size());
   std::optional<std::vector<FactPtr>> results;
-  for (const AttributeGroup& branch : branches) {
-    const Callee callee(op, branch, 1);
+  std::optional<Finding> fault;
+  bool can_run = false;
+  for (std::size_t position = 0; position < branches.size(); ++position) {
+    const Callee callee(op, branches[position], 1);
     if (!callee.can_be_followed()) return;
     callee.verify_inputs();
     callee.verify_outputs();
-    std::vector<FactPtr> outputs = callee.call(op.inputs().subspan(1)).outputs;
-    if (results) std::ranges::transform(outputs, *results, outputs.begin(), common_fact);
-    results = std::move(outputs);
+    if (taken.value_or(position) != position) continue;
+    CallResult result = callee.call(op.inputs().subspan(1));
+    can_run |= !result.fault;
+    fault = std::move(result.fault);
+    if (results) std::ranges::transform(result.outputs, *results, result.outputs.begin(), common_fact);
+    results = std::move(result.outputs);
   }
+  if (fault && !can_run) throw RuleFailure(*std::move(fault));
   set_results(op, results.value_or(std::vector<FactPtr>()));
 }
 
 /// Widens what is known of the loop's variables until a run of the body keeps it.
 void infer_while(OpContext& op) {
-  const Callee condition(op, functions_in(op, "cond").front(), 0);
-  const Callee body(op, functions_in(op, "body").front(), 0);
+  const Callee condition(op, function_in(op, "cond"), 0);
+  const Callee body(op, function_in(op, "body"), 0);
   if (!condition.can_be_followed() || !body.can_be_followed()) return;
   condition.verify_inputs();
   condition.verify_single_output();
@@ -146,10 +166,11 @@ void infer_while(OpContext& op) {
   body.verify_outputs();
 
   std::vector<FactPtr> state;
-  for (const FactPtr& input : op.inputs()) state.push_back(share({input ? input->type : Type()}));
-  constexpr int most_runs = 4;
+  for (std::size_t slot = 0; slot < op.input_count(); ++slot) state.push_back(op.shared_input(slot));
+  if (taken_branch(*condition.call_or_fail(state).front(), 2) == 0) return set_results(op, state);
+  constexpr int most_runs = 6;
   for (int run = 0; run < most_runs && op.subgraphs().may_iterate(); ++run) {
-    std::vector<FactPtr> next = body.call(state).outputs;
+    std::vector<FactPtr> next = run == 0 ? body.call_or_fail(state) : body.call(state).outputs;
     std::ranges::transform(state, next, next.begin(), common_fact);
     if (std::ranges::equal(state, next, same)) return set_results(op, state);
     state = std::move(next);
@@ -159,11 +180,33 @@ void infer_while(OpContext& op) {
 
 }  // namespace
 
+std::vector<AttributeGroup> branches_of(std::string_view op, std::span<const Attribute> attributes) {
+  std::vector<AttributeGroup> branches;
+  const auto add = [&](std::string_view name) {
+    if (const Attribute* found = find_attribute(attributes, name)) branches.append_range(found->groups());
+  };
+  if (op == "Case" || op == "StatelessCase") add("branches");
+  if (op == "If" || op == "StatelessIf") {
+    add("else_branch");
+    add("then_branch");
+  }
+  return branches;
+}
+
+std::optional<std::size_t> taken_branch(const Fact& chooser, std::size_t count) {
+  // An If takes a tensor with axes as true unless it is empty.
+  if (count == 0 || chooser.type.shape != Dims() || !chooser.elements || !chooser.elements->front().is_number())
+    return std::nullopt;
+  // A Case takes its last branch for any other number, as an If does.
+  return std::min(static_cast<std::size_t>(chooser.elements->front().number()), count - 1);
+}
+
 std::span<const Rule> control_flow_rules() {
   static constexpr auto rules = std::to_array<Rule>({
       {"RefSwitch Switch _SwitchN", infer_switch},
       {"Merge RefMerge", infer_merge},
       {"Enter Exit NextIteration RefEnter RefExit RefNextIteration", infer_forward},
+      {"ToBool", infer_to_bool},
       {"LoopCond", infer_loop_condition},
       {"PartitionedCall StatefulPartitionedCall", infer_call},
       {"Case If StatelessCase StatelessIf", infer_branches},

@@ -17,46 +17,32 @@ struct Arithmetic {
 
 using Operand = const Dim&;
 
-constexpr auto arithmetic = std::to_array<Arithmetic>({
-    {"Abs", [](Operand a, Operand) {
-  return max(a, a * -1); }},
-    {"Add", operator+, [](double a, double b) {
-  return a + b; }},
-    {"AddV2", operator+, [](double a, double b) {
-  return a + b; }},
-    {"Ceil", nullptr, [](double a, double) {
-  return std::ceil(a); }},
-    {"Div", truncated_div},
-    {"Equal", equal},
-    {"Floor", nullptr, [](double a, double) {
-  return std::floor(a); }},
-    {"FloorDiv", floor_div},
-    {"FloorMod", floor_mod},
-    {"Greater", [](Operand a, Operand b) {
-  return less(b, a); }},
-    {"GreaterEqual", [](Operand a, Operand b) {
-  return 1 - less(a, b); }},
-    {"Less", less},
-    {"LessEqual", [](Operand a, Operand b) {
-  return 1 - less(b, a); }},
-    {"LogicalAnd", operator*},
-    {"LogicalNot", [](Operand a, Operand) {
-  return 1 - a; }},
-    {"LogicalOr", [](Operand a, Operand b) {
-  return 1 - ((1 - a) * (1 - b)); }},
-    {"Maximum", max},
-    {"Minimum", min},
-    {"Mul", operator*, [](double a, double b) {
-  return a * b; }},
-    {"Neg", [](Operand a, Operand) {
-  return a * -1; }},
-    {"NotEqual", [](Operand a, Operand b) {
-  return 1 - equal(a, b); }},
-    {"RealDiv", nullptr, [](double a, double b) {
-  return a / b; }},
-    {"Sub", operator-, [](double a, double b) {
-  return a - b; }},
-});
+constexpr std::array arithmetic{
+    Arithmetic{"Abs", [](Operand a, Operand) { return max(a, a * -1); }},
+    Arithmetic{"Add", [](Operand a, Operand b) { return a + b; }, [](double a, double b) { return a + b; }},
+    Arithmetic{"AddV2", [](Operand a, Operand b) { return a + b; }, [](double a, double b) { return a + b; }},
+    Arithmetic{"Ceil", nullptr, [](double a, double) { return std::ceil(a); }},
+    Arithmetic{"Div", truncated_div, [](double a, double b) { return a / b; }},
+    Arithmetic{"Equal", equal},
+    Arithmetic{"Floor", nullptr, [](double a, double) { return std::floor(a); }},
+    Arithmetic{"FloorDiv", floor_div},
+    Arithmetic{"FloorMod", floor_mod},
+    Arithmetic{"Greater", [](Operand a, Operand b) { return less(b, a); }},
+    Arithmetic{"GreaterEqual", [](Operand a, Operand b) { return 1 - less(a, b); }},
+    Arithmetic{"Less", less},
+    Arithmetic{"LessEqual", [](Operand a, Operand b) { return 1 - less(b, a); }},
+    Arithmetic{"LogicalAnd", [](Operand a, Operand b) { return a * b; }},
+    Arithmetic{"LogicalNot", [](Operand a, Operand) { return 1 - a; }},
+    Arithmetic{"LogicalOr", [](Operand a, Operand b) { return 1 - ((1 - a) * (1 - b)); }},
+    Arithmetic{"Maximum", max},
+    Arithmetic{"Minimum", min},
+    Arithmetic{"Mul", [](Operand a, Operand b) { return a * b; }, [](double a, double b) { return a * b; }},
+    Arithmetic{"Neg", [](Operand a, Operand) { return a * -1; }},
+    Arithmetic{"NotEqual", [](Operand a, Operand b) { return 1 - equal(a, b); }},
+    Arithmetic{"RealDiv", nullptr, [](double a, double b) { return a / b; }},
+    Arithmetic{"Sub", [](Operand a, Operand b) { return a - b; }, [](double a, double b) { return a - b; }},
+    Arithmetic{"TruncateDiv", truncated_div},
+};
 
 bool is_whole(DType dtype) { return is_integer(dtype) || dtype == DType::boolean; }
 
@@ -91,11 +77,19 @@ void infer_unary(OpContext& op) {
   compute_elements(op);
 }
 
+bool surely_broadcast(const OpContext& op) {
+  if (!op.shape(0) || !op.shape(1)) return false;
+  for (auto axis = -std::min(std::ssize(*op.shape(0)), std::ssize(*op.shape(1))); axis < 0; ++axis) {
+    const Dim a = op.dim(0, axis);
+    const Dim b = op.dim(1, axis);
+    if (!a.is(1) && !b.is(1) && !provably_equal(a, b)) return false;
+  }
+  return true;
+}
+
 void infer_binary(OpContext& op) {
-  // With this off, shapes that do not fit give a scalar.
-  if (!op.flag("incompatible_shape_error", true) &&
-      (op.shape(0) != op.shape(1) || !op.shape(0) || !numbers_of(*op.shape(0))))
-    return;
+  // With this off, as Python's == has it, shapes that do not fit give a scalar.
+  if (!op.flag("incompatible_shape_error", true) && !surely_broadcast(op)) return;
   op.set_shape(0, broadcast(op, {0, 1}));
   compute_elements(op);
 }
@@ -199,7 +193,7 @@ std::span<const Rule> elementwise_rules() {
       {"Abs Ceil Floor LogicalNot Neg", infer_unary},
       {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e Bucketize "
        "CheckNumerics "
-       "CheckNumericsV2 ClipByValue ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp Dequantize "
+       "CheckNumericsV2 ClipByValue ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp DataFormatDimMap DataFormatVecPermute DecodeBase64 EncodeBase64 Substr StatelessShuffle UnicodeScript UnicodeTranscode Dequantize "
        "Digamma Elu Erf Erfc "
        "Erfinv Exp Expm1 FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
        "FakeQuantWithMinMaxVarsPerChannel Imag Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p "
@@ -224,7 +218,7 @@ std::span<const Rule> elementwise_rules() {
        "RsqrtGrad SeluGrad "
        "SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad",
        infer_alike},
-      {"DebugGradientIdentity DebugIdentity DeepCopy GuaranteeConst Identity IdentityN PreventGradient Print "
+      {"DebugGradientIdentity DebugIdentity DebugIdentityV2 DebugIdentityV3 DeepCopy GuaranteeConst Identity IdentityN PreventGradient Print "
        "Snapshot StopGradient",
        infer_identity},
       {"Bitcast", infer_bitcast},

@@ -145,6 +145,8 @@ void infer_top_k(OpContext& op) {
   op.set_shape(1, std::move(dims));
 }
 
+void infer_bound(OpContext& op) { op.set_shape(0, dims_at_rank(op, 1, 2)); }
+
 void infer_in_top_k(OpContext& op) {
   require_rank(op, 0, 2);
   require_rank(op, 1, 1);
@@ -167,14 +169,15 @@ std::span<const Rule> gathering_rules() {
       {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN "
        "SparseSegmentSum",
        infer_segments},
-      {"UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum",
+      {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2 UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum",
        infer_unsorted_segments},
       {"DynamicPartition", infer_dynamic_partition},
-      {"DynamicStitch", infer_dynamic_stitch},
+      {"DynamicStitch ParallelDynamicStitch", infer_dynamic_stitch},
       {"Where", infer_where},
       {"Unique UniqueWithCounts", infer_unique},
       {"ListDiff", infer_list_diff},
       {"TopK TopKV2", infer_top_k},
+      {"LowerBound UpperBound", infer_bound},
       {"InTopK InTopKV2", infer_in_top_k},
   });
   return rules;

@@ -176,10 +176,17 @@ void infer_invert_permutation(OpContext& op) {
   }
 }
 
-/// Iterators and datasets state what they yield.
+/// Iterators, datasets and compiled modules state what they yield.
 void infer_from_output_shapes(OpContext& op) {
+  const std::string_view stated = op.schema().name == "XlaCallModule" ? "Sout" : "output_shapes";
   for (std::size_t slot = 0; slot < op.output_count(); ++slot)
-    op.set_shape(slot, shape_attribute(op, "output_shapes", slot));
+    op.set_shape(slot, shape_attribute(op, stated, slot));
+}
+
+void infer_key_and_counter(OpContext& op) {
+  op.set_shape(0, Dims{1});
+  op.set_shape(1, Dims{2});
+  op.set_shape(2, Dims());
 }
 
 }  // namespace
@@ -209,13 +216,14 @@ std::span<const Rule> generator_rules() {
       {"BroadcastGradientArgs", infer_broadcast_gradient_args},
       {"ConcatOffset", infer_concat_offset},
       {"InvertPermutation", infer_invert_permutation},
-      {"DatasetToSingleElement IteratorGetNext IteratorGetNextSync OptionalGetValue",
+      {"DatasetToSingleElement IteratorGetNext IteratorGetNextSync OptionalGetValue ReduceDataset XlaCallModule",
        infer_from_output_shapes},
+{"StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg", infer_key_and_counter},
       {"AudioSummaryV2 EncodeJpeg EncodeWav HistogramSummary ImageSummary IsVariableInitialized IteratorV2 "
        "L2Loss "
        "LookupTableSizeV2 MergeSummary OneShotIterator ReadFile RequantizationRange ScalarSummary "
        "ShardedFilename StatelessRandomGetAlg StringFormat TensorArraySizeV3 TensorListLength Timestamp "
-       "VarIsInitializedOp",
+       "VarIsInitializedOp EncodePng IteratorFromStringHandleV2 IteratorToStringHandle OptionalFromValue OptionalHasValue OptionalNone SerializeTensor",
        infer_scalars},
   });
   return rules;

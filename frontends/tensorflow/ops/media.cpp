@@ -20,6 +20,14 @@ void infer_resize(OpContext& op) {
   op.set_shape(0, Dims{images[0], size[0], size[1], images[3]});
 }
 
+void infer_warp(OpContext& op) {
+  const Dims images = dims_at_rank(op, 0, 4);
+  const Dims size = image_size_in(op, 2);
+  op.set_shape(0, Dims{images[0], size[0], size[1], images[3]});
+}
+
+void infer_resize_gradient(OpContext& op) { op.set_shape(0, dims_at_rank(op, 1, 4)); }
+
 void infer_crop_and_resize(OpContext& op) {
   const Dims images = dims_at_rank(op, 0, 4);
   require_rank(op, 1, 2);
@@ -116,6 +124,8 @@ std::span<const Rule> media_rules() {
       {"ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad "
        "ScaleAndTranslate",
        infer_resize},
+      {"ImageProjectiveTransformV2 ImageProjectiveTransformV3", infer_warp},
+{"ResizeBicubicGrad ResizeBilinearGrad", infer_resize_gradient},
       {"CropAndResize", infer_crop_and_resize},
       {"NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5",
        infer_suppression},
@@ -124,7 +134,7 @@ std::span<const Rule> media_rules() {
        "HSVToRGB IFFT IFFT2D "
        "IFFT3D RGBToHSV",
        infer_like_first},
-      {"DecodeBmp DecodeJpeg DecodePng", infer_decode_image},
+      {"DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", infer_decode_image},
       {"DecodeWav", infer_decode_wav},
       {"DecodeRaw", infer_decode_raw},
       {"AudioSpectrogram", infer_spectrogram},

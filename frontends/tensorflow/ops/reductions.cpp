@@ -74,7 +74,10 @@ void infer_batch_mat_mul(OpContext& op) {
   const bool broadcasts = op.schema().name != "BatchMatMul";
   if (broadcasts ? !op.shape(0) || !op.shape(1) : !op.shape(0) && !op.shape(1)) return;
   const std::size_t rank = std::max(op.shape(0).value_or(Dims()).size(), op.shape(1).value_or(Dims()).size());
-  if (!broadcasts) require_rank(op, 0, rank), require_rank(op, 1, rank);
+  if (!broadcasts) {
+    require_rank(op, 0, rank);
+    require_rank(op, 1, rank);
+  }
 
   Dims batch;
   for (auto axis = -static_cast<std::int64_t>(rank); axis < -2; ++axis) {
@@ -89,6 +92,14 @@ void infer_batch_mat_mul(OpContext& op) {
 
 void infer_einsum(OpContext& op) { op.set_shape(0, solve_einsum(op).result); }
 
+void infer_determinant(OpContext& op) {
+  require_rank_at_least(op, 0, 2);
+  require_equal(op, {0, -2}, {0, -1}, "the sides of a square");
+  if (!op.shape(0)) return;
+  for (std::size_t slot = 0; slot < op.output_count(); ++slot)
+    op.set_shape(slot, Dims(op.shape(0)->begin(), op.shape(0)->end() - 2));
+}
+
 void infer_matrix_diag(OpContext& op) {
   require_rank_at_least(op, 0, 1);
   op.set_shape(0, join_shapes(op.shape(0), Dims{op.dim(0, -1)}));
@@ -98,11 +109,12 @@ void infer_matrix_diag(OpContext& op) {
 
 std::span<const Rule> reduction_rules() {
   static constexpr auto rules = std::to_array<Rule>({
-      {"All Any EuclideanNorm Max Mean Min Prod Sum", infer_reduction},
+      {"All Any EuclideanNorm Max Mean Min Prod ReduceJoin Sum", infer_reduction},
       {"ArgMax ArgMin", infer_arg_reduction},
       {"MatMul QuantizedMatMul SparseMatMul _FusedMatMul", infer_mat_mul},
       {"BatchMatMul BatchMatMulV2 BatchMatMulV3", infer_batch_mat_mul},
       {"Einsum", infer_einsum},
+      {"LogMatrixDeterminant MatrixDeterminant", infer_determinant},
       {"MatrixDiag", infer_matrix_diag},
       {"Cholesky MatrixInverse", infer_like_first},
   });

@@ -27,6 +27,7 @@ std::span<const Rule> gathering_rules();
 std::span<const Rule> generator_rules();
 std::span<const Rule> layer_rules();
 std::span<const Rule> media_rules();
+std::span<const Rule> record_rules();
 std::span<const Rule> reduction_rules();
 std::span<const Rule> reshaping_rules();
 std::span<const Rule> slicing_rules();

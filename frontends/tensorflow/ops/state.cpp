@@ -67,6 +67,12 @@ void infer_list_from_tensor(OpContext& op) {
              merge_shapes(trailing_shape(op.shape(0), 1), element_shape_in(op, 1)));
 }
 
+void infer_list_scatter(OpContext& op) {
+  set_handle(op, {}, op.dtype_attribute("element_dtype"), element_shape_in(op, 2));
+}
+
+void infer_list_resize(OpContext& op) { set_handle(op, {}, DType::unknown, held_shape(op)); }
+
 void infer_list_with_item(OpContext& op) {
   const Shape held = held_shape(op);
   const bool fits = !shapes_conflict({.shape = held}, {.shape = op.shape(op.input_count() - 1)});
@@ -124,7 +130,7 @@ std::span<const Rule> state_rules() {
       {"ReadVariableOp", infer_read_variable},
       {"AssignAddVariableOp AssignSubVariableOp AssignVariableOp", infer_write_variable},
       {"Assign AssignAdd AssignSub", infer_assign},
-      {"ApplyAdadelta ApplyAdagrad ApplyAdam ApplyCenteredRMSProp ApplyFtrl ApplyGradientDescent "
+      {"ApplyAdaMax ApplyAdadelta ApplyAdagradV2 ApplyFtrlV2 StridedSliceAssign SparseApplyAdadelta SparseApplyFtrl SparseApplyRMSProp ApplyAdagrad ApplyAdam ApplyCenteredRMSProp ApplyFtrl ApplyGradientDescent "
        "ApplyMomentum ApplyRMSProp "
        "DestroyTemporaryVariable RefIdentity ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul "
        "ScatterNdAdd ScatterNdSub "
@@ -133,6 +139,8 @@ std::span<const Rule> state_rules() {
       {"EmptyTensorList TensorListReserve", infer_new_list},
       {"TensorListFromTensor", infer_list_from_tensor},
       {"TensorListPushBack TensorListSetItem", infer_list_with_item},
+      {"TensorListScatter TensorListScatterV2", infer_list_scatter},
+{"TensorListResize TensorListScatterIntoExistingList", infer_list_resize},
       {"TensorListGetItem", infer_list_item},
       {"TensorListPopBack", infer_list_pop},
       {"TensorListStack", infer_list_stack},

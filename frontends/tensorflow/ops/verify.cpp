@@ -144,7 +144,7 @@ class NodeVerifier {
   }
 
   void verify_function(const AttrDef& expected, Name function) {
-    const bool may_be_empty = def_.name.contains("Xla");
+    const bool may_be_empty = !expected.is_required || def_.name.contains("Xla");
     if ((function.empty() && may_be_empty) || op_.subgraphs().function(function.text()) != nullptr ||
         find_op_def(function.text()) != nullptr)
       return;
