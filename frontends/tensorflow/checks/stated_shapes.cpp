@@ -16,8 +16,8 @@ void check_stated_shapes(const Analysis& analysis, const NodeKinds& kinds, std::
   for (const NodeId node : index[main_graph].nodes) {
     const Node& record = index[node];
     const auto stated = std::ranges::find(record.attributes, name, &Attribute::name);
-    if (stated == record.attributes.end() || !stated->type.is_list || stated->types().size() != stated->size() ||
-        kinds[node].def == nullptr)
+    if (stated == record.attributes.end() || !stated->type.is_list ||
+        stated->types().size() != stated->size() || kinds[node].def == nullptr)
       continue;
     const std::size_t count = tensor_count(kinds[node].def->outputs, record.attributes).value_or(0);
     if (stated->size() >= count) continue;

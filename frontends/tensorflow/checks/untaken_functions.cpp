@@ -52,7 +52,8 @@ void excuse_untaken_functions(const Analysis& analysis, std::vector<Diagnostic>&
   };
   if (std::ranges::none_of(found, function_of)) return;
   const auto untaken = untaken_functions(analysis);
-  std::erase_if(found, [&](const Diagnostic& diagnostic) { return untaken.contains(function_of(diagnostic)); });
+  std::erase_if(found,
+                [&](const Diagnostic& diagnostic) { return untaken.contains(function_of(diagnostic)); });
 }
 
 }  // namespace graphlens::tensorflow

@@ -195,7 +195,8 @@ std::vector<AttributeGroup> branches_of(std::string_view op, std::span<const Att
 
 std::optional<std::size_t> taken_branch(const Fact& chooser, std::size_t count) {
   // An If takes a tensor with axes as true unless it is empty.
-  if (count == 0 || chooser.type.shape != Dims() || !chooser.elements || !chooser.elements->front().is_number())
+  if (count == 0 || chooser.type.shape != Dims() || !chooser.elements ||
+      !chooser.elements->front().is_number())
     return std::nullopt;
   // A Case takes its last branch for any other number, as an If does.
   return std::min(static_cast<std::size_t>(chooser.elements->front().number()), count - 1);

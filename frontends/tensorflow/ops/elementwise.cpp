@@ -193,7 +193,9 @@ std::span<const Rule> elementwise_rules() {
       {"Abs Ceil Floor LogicalNot Neg", infer_unary},
       {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e Bucketize "
        "CheckNumerics "
-       "CheckNumericsV2 ClipByValue ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp DataFormatDimMap DataFormatVecPermute DecodeBase64 EncodeBase64 Substr StatelessShuffle UnicodeScript UnicodeTranscode Dequantize "
+       "CheckNumericsV2 ClipByValue ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp "
+       "DataFormatDimMap DataFormatVecPermute DecodeBase64 EncodeBase64 Substr StatelessShuffle "
+       "UnicodeScript UnicodeTranscode Dequantize "
        "Digamma Elu Erf Erfc "
        "Erfinv Exp Expm1 FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
        "FakeQuantWithMinMaxVarsPerChannel Imag Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p "
@@ -218,7 +220,8 @@ std::span<const Rule> elementwise_rules() {
        "RsqrtGrad SeluGrad "
        "SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad",
        infer_alike},
-      {"DebugGradientIdentity DebugIdentity DebugIdentityV2 DebugIdentityV3 DeepCopy GuaranteeConst Identity IdentityN PreventGradient Print "
+      {"DebugGradientIdentity DebugIdentity DebugIdentityV2 DebugIdentityV3 DeepCopy GuaranteeConst Identity "
+       "IdentityN PreventGradient Print "
        "Snapshot StopGradient",
        infer_identity},
       {"Bitcast", infer_bitcast},

@@ -169,7 +169,8 @@ std::span<const Rule> gathering_rules() {
       {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN "
        "SparseSegmentSum",
        infer_segments},
-      {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2 UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum",
+      {"SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2 UnsortedSegmentMax UnsortedSegmentMin "
+       "UnsortedSegmentProd UnsortedSegmentSum",
        infer_unsorted_segments},
       {"DynamicPartition", infer_dynamic_partition},
       {"DynamicStitch ParallelDynamicStitch", infer_dynamic_stitch},

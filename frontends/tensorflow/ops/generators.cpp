@@ -216,14 +216,16 @@ std::span<const Rule> generator_rules() {
       {"BroadcastGradientArgs", infer_broadcast_gradient_args},
       {"ConcatOffset", infer_concat_offset},
       {"InvertPermutation", infer_invert_permutation},
-      {"DatasetToSingleElement IteratorGetNext IteratorGetNextSync OptionalGetValue ReduceDataset XlaCallModule",
+      {"DatasetToSingleElement IteratorGetNext IteratorGetNextSync OptionalGetValue ReduceDataset "
+       "XlaCallModule",
        infer_from_output_shapes},
-{"StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg", infer_key_and_counter},
+      {"StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg", infer_key_and_counter},
       {"AudioSummaryV2 EncodeJpeg EncodeWav HistogramSummary ImageSummary IsVariableInitialized IteratorV2 "
        "L2Loss "
        "LookupTableSizeV2 MergeSummary OneShotIterator ReadFile RequantizationRange ScalarSummary "
        "ShardedFilename StatelessRandomGetAlg StringFormat TensorArraySizeV3 TensorListLength Timestamp "
-       "VarIsInitializedOp EncodePng IteratorFromStringHandleV2 IteratorToStringHandle OptionalFromValue OptionalHasValue OptionalNone SerializeTensor",
+       "VarIsInitializedOp EncodePng IteratorFromStringHandleV2 IteratorToStringHandle OptionalFromValue "
+       "OptionalHasValue OptionalNone SerializeTensor",
        infer_scalars},
   });
   return rules;

@@ -125,7 +125,7 @@ std::span<const Rule> media_rules() {
        "ScaleAndTranslate",
        infer_resize},
       {"ImageProjectiveTransformV2 ImageProjectiveTransformV3", infer_warp},
-{"ResizeBicubicGrad ResizeBilinearGrad", infer_resize_gradient},
+      {"ResizeBicubicGrad ResizeBilinearGrad", infer_resize_gradient},
       {"CropAndResize", infer_crop_and_resize},
       {"NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5",
        infer_suppression},

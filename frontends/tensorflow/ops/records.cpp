@@ -61,7 +61,8 @@ void infer_fill_empty_rows(OpContext& op) {
   const Shape dense = shape_from_contents(op, 2);
   op.set_shape(0, Dims{Dim(), merge(indices.back(), op.dim(2, 0))});
   op.set_shape(1, Dims{Dim()});
-  op.set_shape(2, Dims{dense && !dense->empty() && provably_at_most(0, dense->front()) ? dense->front() : Dim()});
+  op.set_shape(
+      2, Dims{dense && !dense->empty() && provably_at_most(0, dense->front()) ? dense->front() : Dim()});
   op.set_shape(3, Dims{indices.front()});
 }
 

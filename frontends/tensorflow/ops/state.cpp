@@ -130,7 +130,9 @@ std::span<const Rule> state_rules() {
       {"ReadVariableOp", infer_read_variable},
       {"AssignAddVariableOp AssignSubVariableOp AssignVariableOp", infer_write_variable},
       {"Assign AssignAdd AssignSub", infer_assign},
-      {"ApplyAdaMax ApplyAdadelta ApplyAdagradV2 ApplyFtrlV2 StridedSliceAssign SparseApplyAdadelta SparseApplyFtrl SparseApplyRMSProp ApplyAdagrad ApplyAdam ApplyCenteredRMSProp ApplyFtrl ApplyGradientDescent "
+      {"ApplyAdaMax ApplyAdadelta ApplyAdagradV2 ApplyFtrlV2 StridedSliceAssign SparseApplyAdadelta "
+       "SparseApplyFtrl SparseApplyRMSProp ApplyAdagrad ApplyAdam ApplyCenteredRMSProp ApplyFtrl "
+       "ApplyGradientDescent "
        "ApplyMomentum ApplyRMSProp "
        "DestroyTemporaryVariable RefIdentity ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul "
        "ScatterNdAdd ScatterNdSub "
@@ -140,7 +142,7 @@ std::span<const Rule> state_rules() {
       {"TensorListFromTensor", infer_list_from_tensor},
       {"TensorListPushBack TensorListSetItem", infer_list_with_item},
       {"TensorListScatter TensorListScatterV2", infer_list_scatter},
-{"TensorListResize TensorListScatterIntoExistingList", infer_list_resize},
+      {"TensorListResize TensorListScatterIntoExistingList", infer_list_resize},
       {"TensorListGetItem", infer_list_item},
       {"TensorListPopBack", infer_list_pop},
       {"TensorListStack", infer_list_stack},

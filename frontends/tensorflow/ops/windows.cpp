@@ -187,7 +187,8 @@ std::span<const Rule> window_rules() {
       {"Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
        infer_filter_gradient},
       {"AvgPool3DGrad AvgPoolGrad", infer_average_gradient},
-      {"BatchNormWithGlobalNormalization LRN LRNGrad MaxPool3DGrad MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax Dilation2DBackpropInput",
+      {"BatchNormWithGlobalNormalization LRN LRNGrad MaxPool3DGrad MaxPoolGrad MaxPoolGradV2 "
+       "MaxPoolGradWithArgmax Dilation2DBackpropInput",
        infer_like_window_input},
   });
   return rules;
