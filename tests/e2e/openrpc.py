@@ -7,6 +7,13 @@ from harness import ROOT
 
 DOCUMENT = json.loads((ROOT / "protocol/openrpc.json").read_text())
 METHODS = {method["name"]: method for method in DOCUMENT["methods"]}
+METHOD_OF_COMMAND = {
+    **{
+        name: f"model/{name}"
+        for name in ("info", "node", "find", "trace", "tensor", "diff", "fix", "extract")
+    },
+    **{"passes": "pass/list", "preview": "pass/preview", "apply": "pass/apply"},
+}
 # Validation is slow, and the items of a list are alike.
 MOST_ITEMS = 12
 
@@ -44,7 +51,9 @@ def sample_of(value):
 
 
 def validate(schema, value):
-    jsonschema.Draft202012Validator(closed(schema) | {"components": COMPONENTS}).validate(sample_of(value))
+    validator = jsonschema.Draft202012Validator(closed(schema) | {"components": COMPONENTS})
+    strays = [f"{error.json_path}: {error.message}" for error in validator.iter_errors(sample_of(value))]
+    assert not strays, f"protocol/openrpc.json does not describe this: {strays}"
 
 
 def validate_result(method, result):

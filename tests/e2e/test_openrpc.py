@@ -2,7 +2,6 @@
 
 import re
 
-import jsonschema
 import pytest
 from harness import ROOT, RpcError
 from openrpc import DOCUMENT, METHODS, parameters_of, validate_parameters, validate_result
@@ -87,5 +86,5 @@ def test_notifications_are_as_described(rpc, tmp_path):
 def test_an_answer_that_strays_is_noticed(rpc, change):
     result = rpc.call("model/check", path=BROKEN)
     result["diagnostics"][0] |= change
-    with pytest.raises(jsonschema.ValidationError):
+    with pytest.raises(AssertionError, match="does not describe"):
         validate_result("model/check", result)

@@ -94,6 +94,6 @@ def test_a_search_of_a_folder_takes_text_models_and_no_other_text(cli, tmp_path)
     models = [str(write(tmp_path / f"model.{form}", text_of(VALID, form))) for form in FORMS]
     write(tmp_path / "config.json", '{"model_type": "bert", "export": {"ir_version": 8}}')
     write(tmp_path / "config.pbtxt", 'name: "net"\nplatform: "onnxruntime_onnx"\n')
-    write(tmp_path / "tensorflow.pbtxt", 'node {\n  name: "x"\n  op: "Placeholder"\n}\n')
+    write(tmp_path / "labels.pbtxt", 'item {\n  id: 1\n  name: "cat"\n}\n')
     found = cli.json("check", tmp_path, code=0)["models"]
     assert sorted(result["path"] for result in found) == sorted(models)
