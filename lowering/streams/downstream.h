@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/index/index.h"
+
+namespace graphlens::lowering {
+
+/// `before` feeds `member`, or is awaited by it, and itself lies downstream of a member of the same set.
+struct Recurrence {
+  NodeId member;
+  NodeId before;
+
+  auto operator<=>(const Recurrence&) const = default;
+};
+
+/// For sets of nodes of one graph. Back edges count. The result is sorted.
+std::vector<Recurrence> find_recurrences(const Index& index, GraphId graph, std::span<const std::vector<NodeId>> sets);
+
+}  // namespace graphlens::lowering
