@@ -25,27 +25,35 @@ void set_ge_op(const Model& model, NodeDraft& draft, std::string_view op) {
 
 NodeDraft& add_ge_node(Rewriter& rewriter, NodeId place, std::string_view op, std::string_view name,
                        std::vector<Name> inputs) {
-  const Name fresh = rewriter.fresh_name(name);
+  return add_ge_node(rewriter, place, op, rewriter.fresh_name(name), std::move(inputs));
+}
+
+NodeDraft& add_ge_node(Rewriter& rewriter, NodeId place, std::string_view op, Name name,
+                       std::vector<Name> inputs) {
   NodeDraft& draft = rewriter.insert_before(place, "new", std::move(inputs));
-  draft.name = fresh;
+  draft.name = name;
   draft.outputs.clear();
   set_ge_op(rewriter.model(), draft, op);
   return draft;
 }
 
-void state_ge_types(const Model& model, NodeDraft& draft, std::span<const Type> inputs, std::span<const Type> outputs) {
+void state_ge_types(const Model& model, NodeDraft& draft, std::span<const Type> inputs,
+                    std::span<const Type> outputs) {
   draft.set_output_count(outputs.size());
   if (is_ge(model)) {
     ge::set_ports(draft, inputs, outputs);
     return;
   }
   std::vector<Declaration> ports;
+  std::vector<DType> dtypes;
   for (const Type& type : outputs) {
-    // A GraphDef, too, has no symbols for sizes; nor has it layouts.
-    ports.push_back({.type = ge::make_port(draft.store(), type).type});
-    ports.back().type.layout = {};
+    // A GraphDef, too, has no symbols for sizes.
+    const DeclaredType stated = ge::make_port(draft.store(), type).type;
+    ports.push_back({.type = {.kind = TypeKind::tensor, .has_shape = stated.has_shape, .dims = stated.dims}});
+    dtypes.push_back(type.dtype);
   }
   draft.details.output_ports = draft.store().copy(ports);
+  if (!dtypes.empty()) draft.set_dtypes(output_types_attribute, dtypes);
 }
 
 std::vector<Type> input_types(const Analysis& analysis, NodeId node) {
@@ -66,7 +74,8 @@ void drop_repeats(std::vector<Name>& names) {
   std::erase_if(names, [&](Name name) { return !seen.insert(name.id()).second; });
 }
 
-void report_hazard(Rewriter& rewriter, NodeId node, std::string message, std::string help, Severity severity) {
+void report_hazard(Rewriter& rewriter, NodeId node, std::string message, std::string help,
+                   Severity severity) {
   rewriter.report({.code = Code::converter_hazard,
                    .severity = severity,
                    .at = at_node(rewriter.index(), node),

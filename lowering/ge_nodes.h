@@ -11,6 +11,8 @@
 namespace graphlens::lowering {
 
 constexpr std::string_view ge_domain = "ge";
+/// There, this attribute lists the dtypes of their outputs.
+constexpr std::string_view output_types_attribute = "_output_types";
 
 bool is_ge(const Model& model);
 
@@ -23,8 +25,12 @@ void set_ge_op(const Model& model, NodeDraft& draft, std::string_view op);
 /// Adds a node before `place`, named `name` or, if that is taken, `name_1`. It has no outputs yet.
 NodeDraft& add_ge_node(Rewriter& rewriter, NodeId place, std::string_view op, std::string_view name,
                        std::vector<Name> inputs);
+/// As above, with a name that is fresh already.
+NodeDraft& add_ge_node(Rewriter& rewriter, NodeId place, std::string_view op, Name name,
+                       std::vector<Name> inputs);
 /// Gives the draft its outputs, and states its ports as the model's format does.
-void state_ge_types(const Model& model, NodeDraft& draft, std::span<const Type> inputs, std::span<const Type> outputs);
+void state_ge_types(const Model& model, NodeDraft& draft, std::span<const Type> inputs,
+                    std::span<const Type> outputs);
 std::vector<Type> input_types(const Analysis& analysis, NodeId node);
 std::vector<Type> output_types(const Analysis& analysis, NodeId node);
 

@@ -16,7 +16,9 @@ constexpr auto framework_layouts = std::to_array<std::string_view>(
 /// GE takes no layout to their ports of fewer than four axes.
 constexpr auto rank_changing_ops = std::to_array<std::string_view>({"Permute", "ExpandDims", "Squeeze"});
 
-bool is_particular(Name layout) { return !layout.empty() && layout != ge::any_layout && layout != ge::reserved_layout; }
+bool is_particular(Name layout) {
+  return !layout.empty() && layout != ge::any_layout && layout != ge::reserved_layout;
+}
 
 struct PortLayout {
   /// Empty for none in particular.
@@ -44,7 +46,8 @@ class LayoutPropagation {
     for (const NodeId node : index.nodes()) {
       const NodeDetails& details = *index[node].details;
       for (const Declaration& port : details.input_ports) nodes_[node].inputs.push_back(port_layout_of(port));
-      for (const Declaration& port : details.output_ports) nodes_[node].outputs.push_back(port_layout_of(port));
+      for (const Declaration& port : details.output_ports)
+        nodes_[node].outputs.push_back(port_layout_of(port));
     }
   }
 
@@ -62,7 +65,8 @@ class LayoutPropagation {
   void write(Rewriter& rewriter) const {
     for (const NodeId node : index_->nodes()) {
       const auto& [inputs, outputs] = nodes_[node];
-      if (std::ranges::none_of(inputs, &PortLayout::is_changed) && std::ranges::none_of(outputs, &PortLayout::is_changed))
+      if (std::ranges::none_of(inputs, &PortLayout::is_changed) &&
+          std::ranges::none_of(outputs, &PortLayout::is_changed))
         continue;
       NodeDetails& details = rewriter.edit(node).details;
       details.input_ports = laid_out(rewriter.store(), details.input_ports, inputs);
@@ -87,11 +91,14 @@ class LayoutPropagation {
   }
 
   static Name first_layout(std::span<const PortLayout> ports) {
-    const auto found = std::ranges::find_if(ports, [](const PortLayout& port) { return !port.origin.empty(); });
+    const auto found =
+        std::ranges::find_if(ports, [](const PortLayout& port) { return !port.origin.empty(); });
     return found != ports.end() ? found->origin : Name();
   }
 
-  [[nodiscard]] bool is_locked(NodeId node) const { return (*index_)[node].integer("_format_locked").value_or(0) != 0; }
+  [[nodiscard]] bool is_locked(NodeId node) const {
+    return (*index_)[node].integer("_format_locked").value_or(0) != 0;
+  }
 
   /// GE's rule for an op with none of its own. Returns whether any port has a layout.
   bool spread_within(NodeId node) {
@@ -123,9 +130,11 @@ class LayoutPropagation {
     }
   }
 
-  void reach(NodeId node, std::span<const Declaration> stated, std::span<PortLayout> ports, std::size_t slot, Name layout) {
+  void reach(NodeId node, std::span<const Declaration> stated, std::span<PortLayout> ports, std::size_t slot,
+             Name layout) {
     if (layout.empty() || slot >= ports.size() || !ports[slot].is_open || is_locked(node)) return;
-    const std::size_t least_rank = std::ranges::contains(rank_changing_ops, (*index_)[node].op.text()) ? 4 : 1;
+    const std::size_t least_rank =
+        std::ranges::contains(rank_changing_ops, (*index_)[node].op.text()) ? 4 : 1;
     if (stated[slot].type.dims.size() < least_rank) return;
     ports[slot].offer(layout);
     if (index_->role(node) == NodeRole::output) return;

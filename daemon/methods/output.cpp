@@ -8,16 +8,13 @@
 
 #include "core/io/atomic_file.h"
 #include "core/ops/dialect.h"
-#include "frontends/ge/backend.h"
 #include "frontends/onnx/backend.h"
-#include "frontends/tensorflow/backend.h"
+#include "lowering/backends.h"
 
 namespace graphlens {
 
 std::span<const Backend* const> backends() {
-  static const auto tensorflow = tensorflow::make_backend({});
-  static const auto ge = ge::make_backend({});
-  static const std::array all{&onnx::backend(), tensorflow.get(), ge.get()};
+  static const std::array all{&onnx::backend(), &lowering::tensorflow_backend(), &lowering::ge_backend()};
   return all;
 }
 

@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t deepest_function_attribute = 30;
 /// Those of TensorFlow's that GE has.
-constexpr auto shared_layouts = std::to_array<std::string_view>({"NHWC", "NCHW", "NDHWC", "NCDHW", "HWCN", "DHWCN"});
+constexpr auto shared_layouts =
+    std::to_array<std::string_view>({"NHWC", "NCHW", "NDHWC", "NCDHW", "HWCN", "DHWCN"});
 
 /// GE writes an unknown rank as it does one axis of unknown size.
 std::vector<std::int64_t> sizes_of(const DeclaredType& shape) {
@@ -25,9 +26,11 @@ std::vector<std::int64_t> sizes_of(const DeclaredType& shape) {
 
 void add_mapped(const Mapping& mapping, NodeDraft& holder, const Attribute& attribute, std::size_t depth);
 
-std::span<const AttributeGroup> mapped_groups(const Mapping& mapping, const Attribute& attribute, std::size_t depth) {
+std::span<const AttributeGroup> mapped_groups(const Mapping& mapping, const Attribute& attribute,
+                                              std::size_t depth) {
   if (depth >= deepest_function_attribute) {
-    mapping.refuse(fmt::format("has functions nested over {} deep in an attribute, which GE refuses", deepest_function_attribute),
+    mapping.refuse(fmt::format("has functions nested over {} deep in an attribute, which GE refuses",
+                               deepest_function_attribute),
                    "Nest them less deeply.");
   }
   Store& store = mapping.draft.store();
@@ -69,7 +72,9 @@ void add_mapped(const Mapping& mapping, NodeDraft& holder, const Attribute& attr
 void map_attributes(Mapping& mapping, std::span<const SubgraphRole> subgraphs) {
   NodeDraft& draft = mapping.draft;
   for (const Attribute& attribute : mapping.attributes) {
-    const bool is_noted_port = attribute.name == "input_tensor_desc" || attribute.name == "output_tensor_desc";
+    const bool is_noted_port =
+        attribute.name == "input_tensor_desc" || attribute.name == "output_tensor_desc" ||
+        (attribute.name == output_types_attribute && mapping.node().domain == ge_domain);
     if (!is_noted_port && !std::ranges::contains(subgraphs, attribute.name.text(), &SubgraphRole::name))
       add_mapped(mapping, draft, attribute, 0);
   }
@@ -77,7 +82,8 @@ void map_attributes(Mapping& mapping, std::span<const SubgraphRole> subgraphs) {
   const OpSchema* schema = ge::find_schema(draft.op.text());
   if (schema == nullptr) return;
   for (const AttributeSchema& declared : schema->attributes) {
-    const Attribute* fallback = find_attribute(mapping.attributes, declared.name) == nullptr ? mapping.find(declared.name) : nullptr;
+    const Attribute* fallback =
+        find_attribute(mapping.attributes, declared.name) == nullptr ? mapping.find(declared.name) : nullptr;
     if (fallback == nullptr) continue;
     Attribute named = *fallback;
     named.name = draft.store().intern(declared.name);

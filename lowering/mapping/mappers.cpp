@@ -16,7 +16,8 @@ namespace {
 
 void copy_flag(Mapping& mapping, std::string_view from, std::string_view to) {
   const Attribute* flag = mapping.find(from);
-  if (flag != nullptr && flag->integers().size() == 1) mapping.draft.set_flag(to, flag->integers().front() != 0);
+  if (flag != nullptr && flag->integers().size() == 1)
+    mapping.draft.set_flag(to, flag->integers().front() != 0);
 }
 
 void copy_dtype_as_number(Mapping& mapping, std::string_view from, std::string_view to) {
@@ -45,6 +46,16 @@ void map_matmul(Mapping& mapping) {
 void map_batch_matmul(Mapping& mapping) {
   copy_flag(mapping, "adj_x", "adj_x1");
   copy_flag(mapping, "adj_y", "adj_x2");
+}
+
+void map_leaky_relu(Mapping& mapping) {
+  const Attribute* slope = mapping.find("alpha");
+  if (slope != nullptr && slope->reals().size() == 1)
+    mapping.draft.set_real("negative_slope", slope->reals().front());
+}
+
+void map_arg_max(Mapping& mapping) {
+  if (const Attribute* dtype = mapping.find("output_type")) mapping.draft.set_dtype("dtype", dtype->dtype());
 }
 
 void map_softmax(Mapping& mapping) { mapping.draft.set_integers("axes", std::array<std::int64_t, 1>{-1}); }
@@ -95,6 +106,9 @@ constexpr auto mappers = std::to_array<Mapper>({
     {"FusedBatchNormV3", "BatchNorm", map_batch_norm},
     {"FusedBatchNormV2", "BatchNorm", map_batch_norm},
     {"FusedBatchNorm", "BatchNorm", map_batch_norm},
+    {"LeakyRelu", "LeakyRelu", map_leaky_relu},
+    {"ArgMax", "ArgMaxV2", map_arg_max},
+    {"ResizeBilinear", "ResizeBilinearV2"},
     {"Softmax", "SoftmaxV2", map_softmax},
     {"LogSoftmax", "LogSoftmaxV2", map_softmax},
     {"Mean", "ReduceMean", map_mean},
@@ -105,13 +119,13 @@ constexpr auto mappers = std::to_array<Mapper>({
     {"All", "ReduceAll"},
     {"Any", "ReduceAny"},
     {"If", "If", nullptr, if_roles},
-    {"StatelessIf", "If", nullptr, if_roles},
+    {"StatelessIf", "StatelessIf", nullptr, if_roles},
     {"Case", "Case", nullptr, case_roles},
     {"StatelessCase", "Case", nullptr, case_roles},
     {"While", "While", nullptr, while_roles},
-    {"StatelessWhile", "While", nullptr, while_roles},
+    {"StatelessWhile", "StatelessWhile", nullptr, while_roles},
     {"PartitionedCall", "PartitionedCall", nullptr, call_roles},
-    {"StatefulPartitionedCall", "PartitionedCall", nullptr, call_roles},
+    {"StatefulPartitionedCall", "StatefulPartitionedCall", nullptr, call_roles},
 });
 
 using MapperTable = std::unordered_map<std::string_view, const Mapper*>;

@@ -10,7 +10,8 @@
 /// What particular ops need beyond the automatic mapping.
 namespace graphlens::lowering {
 
-/// A node on its way to GE. The draft has had the automatic mapping of attributes; its ports are made afterwards.
+/// A node on its way to GE. The draft has had the automatic mapping of attributes; its ports are made
+/// afterwards.
 struct Mapping {
   Rewriter* rewriter = nullptr;
   NodeId id;

@@ -21,18 +21,22 @@ std::span<const std::int64_t> integers_in(const AttributeGroup& group, std::stri
 std::optional<std::int64_t> byte_size(const Mapping& mapping, std::string_view source, DType dtype,
                                       std::span<const std::int64_t> dims) {
   const std::string help = fmt::format("Correct or remove '{}'.", source);
-  if (bits_of(dtype) < CHAR_BIT) mapping.refuse(fmt::format("has no dtype of a known size in '{}', which GE refuses", source), help);
+  if (bits_of(dtype) < CHAR_BIT)
+    mapping.refuse(fmt::format("has no dtype of a known size in '{}', which GE refuses", source), help);
   std::int64_t size = 1;
   const auto multiply = [&](std::int64_t factor) {
     if (__builtin_mul_overflow(size, factor, &size))
-      mapping.refuse(fmt::format("has a shape in '{}' whose size overflows 64 bits, which GE refuses", source), help);
+      mapping.refuse(
+          fmt::format("has a shape in '{}' whose size overflows 64 bits, which GE refuses", source), help);
   };
   for (const std::int64_t dim : dims) {
     if (dim >= 0) {
       multiply(dim);
     } else if (__builtin_mul_overflow(size, dim, &size) || __builtin_mul_overflow(size, -1, &size)) {
-      const std::string message = fmt::format("{} has a shape in '{}' whose size overflows 64 bits at a negative dimension, which GE does not notice",
-                                              describe(mapping.node()), source);
+      const std::string message = fmt::format(
+          "{} has a shape in '{}' whose size overflows 64 bits at a negative dimension, which GE does not "
+          "notice",
+          describe(mapping.node()), source);
       report_hazard(*mapping.rewriter, mapping.id, message, help);
       return std::nullopt;
     }
@@ -71,7 +75,8 @@ void map_squeeze(Mapping& mapping) {
   const Attribute* dims = find_attribute(mapping.attributes, "squeeze_dims");
   if (axis == nullptr && dims == nullptr) return;
   if (axis != nullptr && dims != nullptr)
-    mapping.refuse("has both 'axis' and 'squeeze_dims', which GE refuses", "Remove 'axis': TensorFlow reads only 'squeeze_dims'.");
+    mapping.refuse("has both 'axis' and 'squeeze_dims', which GE refuses",
+                   "Remove 'axis': TensorFlow reads only 'squeeze_dims'.");
 
   const Attribute& given = axis != nullptr ? *axis : *dims;
   std::vector<std::int64_t> axes;

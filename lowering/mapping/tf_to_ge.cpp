@@ -28,7 +28,8 @@ using Bindings = std::vector<Attribute>;
 std::vector<Attribute> bound(Store& store, std::span<const Attribute> attributes, const Bindings& bindings) {
   std::vector<Attribute> filled;
   for (const Attribute& attribute : attributes) {
-    const Attribute* value = attribute.reference.empty() ? &attribute : find_attribute(bindings, attribute.reference.text());
+    const Attribute* value =
+        attribute.reference.empty() ? &attribute : find_attribute(bindings, attribute.reference.text());
     if (value == nullptr) continue;
     filled.emplace_back(*value).name = attribute.name;
     if (bindings.empty() || attribute.groups().empty()) continue;
@@ -43,8 +44,12 @@ std::vector<Attribute> bound(Store& store, std::span<const Attribute> attributes
 class GraphMapper {
  public:
   GraphMapper(Rewriter& rewriter, bool is_training)
-      : rewriter_(&rewriter), index_(&rewriter.index()), analysis_(&rewriter.checked()), is_training_(is_training) {
-    for (const Function& function : rewriter.model().functions) functions_.emplace(function.name.id(), &function);
+      : rewriter_(&rewriter),
+        index_(&rewriter.index()),
+        analysis_(&rewriter.checked()),
+        is_training_(is_training) {
+    for (const Function& function : rewriter.model().functions)
+      functions_.emplace(function.name.id(), &function);
   }
 
   Graph map_main() {
@@ -52,7 +57,8 @@ class GraphMapper {
     map_nodes(main_graph, {}, graph);
     if (!states_outputs(*index_, main_graph)) return graph;
     for (const ValueId output : outputs_of(*index_, main_graph)) {
-      if (output) graph.outputs.push_back(rewriter_->store().add(Declaration{.name = (*index_)[output].name}));
+      if (output)
+        graph.outputs.push_back(rewriter_->store().add(Declaration{.name = (*index_)[output].name}));
     }
     return graph;
   }
@@ -66,9 +72,12 @@ class GraphMapper {
       first = std::min(first, node);
     }
     report_hazard(*rewriter_, first,
-                  fmt::format("{} no mapping to GE, and {} through under TensorFlow's {}: {}", ops.size() == 1 ? "an op has" : fmt::format("{} ops have", ops.size()),
-                              ops.size() == 1 ? "passes" : "pass", ops.size() == 1 ? "name" : "names", fmt::join(ops, ", ")),
-                  "GE's parser fails on an op that neither it nor a plug-in has. Declare those that yours has in graphlens.toml.");
+                  fmt::format("{} no mapping to GE, and {} through under TensorFlow's {}: {}",
+                              ops.size() == 1 ? "an op has" : fmt::format("{} ops have", ops.size()),
+                              ops.size() == 1 ? "passes" : "pass", ops.size() == 1 ? "name" : "names",
+                              fmt::join(ops, ", ")),
+                  "GE's parser fails on an op that neither it nor a plug-in has. Declare those that yours "
+                  "has in graphlens.toml.");
   }
 
  private:
@@ -102,12 +111,16 @@ class GraphMapper {
     const Function* callee = rewriter_->callee(id);
     if (callee != nullptr) {
       const AttributeGroup call{callee->name, store.copy(mapping.attributes)};
-      mapping.attributes = {{.name = store.intern("f"), .type = {AttributeKind::function}, .values = std::span(store.add(call), 1)}};
+      mapping.attributes = {{.name = store.intern("f"),
+                             .type = {AttributeKind::function},
+                             .values = std::span(store.add(call), 1)}};
     }
     const bool is_lowered = node.domain == ge_domain;
-    const Mapper* mapper = is_lowered ? nullptr : find_mapper(callee != nullptr ? "PartitionedCall" : node.op.text());
+    const Mapper* mapper =
+        is_lowered ? nullptr : find_mapper(callee != nullptr ? "PartitionedCall" : node.op.text());
     const Mapper chosen = mapper != nullptr ? *mapper : Mapper{.ge_op = node.op.text()};
-    if (mapper == nullptr && !is_lowered && !has_prototype(node.op.text())) unmapped_.emplace(node.op.text(), id);
+    if (mapper == nullptr && !is_lowered && !has_prototype(node.op.text()))
+      unmapped_.emplace(node.op.text(), id);
 
     NodeDraft& draft = mapping.draft.set_op(chosen.ge_op).from(node);
     draft.name = node.name;
@@ -124,7 +137,9 @@ class GraphMapper {
 
   [[nodiscard]] bool has_prototype(std::string_view op) const {
     const auto& declared = analysis_->options().custom_ops;
-    const auto is_same = [&](const OpSchema& schema) { return schema.name == op && schema.format == ge_backend().dialect().name(); };
+    const auto is_same = [&](const OpSchema& schema) {
+      return schema.name == op && schema.format == ge_backend().dialect().name();
+    };
     return ge::find_schema(op) != nullptr || (declared && std::ranges::any_of(*declared, is_same));
   }
 
@@ -145,12 +160,14 @@ class GraphMapper {
     if (found == functions_.end()) owner.refuse(fmt::format("calls '{}', which the library lacks", name), "");
     const Function& function = *found->second;
     if (std::ranges::contains(callers_, &function))
-      owner.refuse(fmt::format("calls '{}' from within itself, and GE's subgraphs cannot recurse", name), "Write the recursion as a loop.");
+      owner.refuse(fmt::format("calls '{}' from within itself, and GE's subgraphs cannot recurse", name),
+                   "Write the recursion as a loop.");
     const auto give_up = [&](const std::string& fault) {
       throw Refusal(fmt::format("{} calls '{}', {}", describe(owner.node()), name, fault), owner.id);
     };
     if (function.has_list_ports) give_up("whose lists of arguments or results tf-to-ge does not spell out");
-    if (callers_.size() == limits::call_depth) give_up(fmt::format("and calls are nested over {} deep", limits::call_depth));
+    if (callers_.size() == limits::call_depth)
+      give_up(fmt::format("and calls are nested over {} deep", limits::call_depth));
     copied_nodes_ += function.body->nodes.size() + function.body->inputs.size() + 1;
     if (copied_nodes_ > most_copied_nodes)
       give_up(fmt::format("and a subgraph for each call would take over {} nodes", most_copied_nodes));
@@ -197,7 +214,8 @@ class GraphMapper {
     std::vector<Declaration> ports(results.details.input_ports.begin(), results.details.input_ports.end());
     for (std::size_t slot = 0; slot < ports.size(); ++slot) {
       TensorDescription description = ge::description_of(ports[slot]);
-      description.attributes = store.copy(NodeDraft(store).set_integer(parent_port_attribute, static_cast<std::int64_t>(slot)).attributes);
+      description.attributes = store.copy(
+          NodeDraft(store).set_integer(parent_port_attribute, static_cast<std::int64_t>(slot)).attributes);
       ports[slot].description = store.add(description);
     }
     results.details.input_ports = store.copy(ports);

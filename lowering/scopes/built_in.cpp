@@ -40,7 +40,8 @@ class Tracer {
   }
 
   /// Of an op whose operands may come in either order: first the one that `first_op` gives.
-  [[nodiscard]] std::array<ValueId, 2> operands(ValueId value, std::string_view op, std::string_view first_op) const {
+  [[nodiscard]] std::array<ValueId, 2> operands(ValueId value, std::string_view op,
+                                                std::string_view first_op) const {
     const auto [a, b] = operands(value, op);
     return is(a, first_op) ? std::array{a, b} : std::array{b, a};
   }
@@ -52,10 +53,13 @@ class Tracer {
   }
 
   /// Steps back through the op, if that is what gives the value.
-  [[nodiscard]] ValueId past(ValueId value, std::string_view op) const { return is(value, op) ? operands<1>(value, op)[0] : value; }
+  [[nodiscard]] ValueId past(ValueId value, std::string_view op) const {
+    return is(value, op) ? operands<1>(value, op)[0] : value;
+  }
 
   void require(bool holds, ValueId at) const {
-    if (!holds) throw Misfit(fmt::format("it differs from {} at '{}'", fusion_->pattern->op, (*index_)[at].name));
+    if (!holds)
+      throw Misfit(fmt::format("it differs from {} at '{}'", fusion_->pattern->op, (*index_)[at].name));
   }
 
  private:
@@ -83,7 +87,8 @@ LayerNormParts trace_layer_norm(const Index& index, const Fusion& fusion) {
 
   const auto [variance, epsilon] = tracer.operands(tracer.operands<1>(rsqrt, "Rsqrt")[0], "Add", "Mean");
   const auto [squares, variance_axes] = tracer.operands(variance, "Mean");
-  tracer.require(tracer.past(tracer.other_operand(squares, "SquaredDifference", x), "StopGradient") == mean, squares);
+  tracer.require(tracer.past(tracer.other_operand(squares, "SquaredDifference", x), "StopGradient") == mean,
+                 squares);
   const auto [averaged, mean_axes] = tracer.operands(mean, "Mean");
   tracer.require(averaged == x, mean);
   for (const ValueId moment : {mean, variance}) {
@@ -108,17 +113,22 @@ std::int64_t read_norm_axis(Rewriter& rewriter, Fusion& fusion, const LayerNormP
   const std::vector<double> axes = in_one_form(stated, shape);
   if (axes != in_one_form(read_numbers(rewriter, parts.axes[0]), shape))
     throw Misfit("its mean and its variance are taken over different axes");
-  const bool is_run = !axes.empty() && std::ranges::adjacent_find(axes, [](double a, double b) { return b != a + 1; }) == axes.end();
+  const bool is_run = !axes.empty() && std::ranges::adjacent_find(
+                                           axes, [](double a, double b) { return b != a + 1; }) == axes.end();
   const bool may_be_last = !shape && is_run && axes.front() >= 0;
   const double most_axes = shape ? static_cast<double>(shape->size()) : 256;
   if (!is_run || (axes.back() != -1 && !may_be_last) || !(std::abs(axes.front()) <= most_axes))
-    throw Misfit(fmt::format("it normalises over the axes [{}], which are not the last ones", fmt::join(stated, ", ")));
+    throw Misfit(fmt::format("it normalises over the axes [{}], which are not the last ones",
+                             fmt::join(stated, ", ")));
   if (may_be_last) {
-    fusion.hazards.push_back({fmt::format("LayerNorm '{}' takes the axes [{}] for the last ones, as GE would, though the rank of '{}' is not known",
-                                          fusion.name, fmt::join(stated, ", "), rewriter.name_of(fusion.inputs[0])),
-                              "Give the shapes of the model's inputs."});
+    fusion.hazards.push_back(
+        {fmt::format("LayerNorm '{}' takes the axes [{}] for the last ones, as GE would, though the rank of "
+                     "'{}' is not known",
+                     fusion.name, fmt::join(stated, ", "), rewriter.name_of(fusion.inputs[0])),
+         "Give the shapes of the model's inputs."});
   }
-  const double first = *std::ranges::find_if(stated, [&](double axis) { return in_one_form({axis}, shape).front() == axes.front(); });
+  const double first = *std::ranges::find_if(
+      stated, [&](double axis) { return in_one_form({axis}, shape).front() == axes.front(); });
   compare_reading(rewriter, fusion, parts.axes[1], {.name = "begin_norm_axis"}, first);
   return static_cast<std::int64_t>(first);
 }
@@ -131,7 +141,8 @@ std::int64_t read_params_axis(Rewriter& rewriter, Fusion& fusion) {
     spanned = std::max<std::int64_t>(spanned, dims.end() - first);
   }
   if (spanned > 1) {
-    fusion.hazards.push_back({fmt::format("the scale or offset of LayerNorm '{}' spans {} axes, and GE always sets begin_params_axis to -1",
+    fusion.hazards.push_back({fmt::format("the scale or offset of LayerNorm '{}' spans {} axes, and GE "
+                                          "always sets begin_params_axis to -1",
                                           fusion.name, spanned),
                               "Switch ScopeLayerNormPass off."});
   }
@@ -145,20 +156,25 @@ void verify_layer_norm(Rewriter& rewriter, Fusion& fusion) {
   holder.set_integer("begin_norm_axis", read_norm_axis(rewriter, fusion, parts));
   holder.set_integer("begin_params_axis", read_params_axis(rewriter, fusion));
   const std::vector<double> numbers = read_numbers(rewriter, parts.epsilon);
-  if (numbers.size() != 1) throw Misfit(fmt::format("its epsilon '{}' is not one number", index[parts.epsilon].name));
+  if (numbers.size() != 1)
+    throw Misfit(fmt::format("its epsilon '{}' is not one number", index[parts.epsilon].name));
   const auto epsilon = static_cast<float>(numbers.front());
   fusion.parameters = holder.set_real("epsilon", epsilon).attributes;
 
   if (epsilon != default_epsilon) {
-    fusion.hazards.push_back({fmt::format("LayerNorm '{}' has the epsilon {}, which GE's fusion does not read: it leaves the default, {}",
-                                          fusion.name, epsilon, default_epsilon),
-                              "Switch ScopeLayerNormPass off if the difference matters."});
+    fusion.hazards.push_back(
+        {fmt::format(
+             "LayerNorm '{}' has the epsilon {}, which GE's fusion does not read: it leaves the default, {}",
+             fusion.name, epsilon, default_epsilon),
+         "Switch ScopeLayerNormPass off if the difference matters."});
   }
   for (const Use& use : index.uses(fusion.outputs[2])) {
     if (std::ranges::binary_search(fusion.absorbed, use.node)) continue;
-    fusion.hazards.push_back({fmt::format("{} reads '{}'; fused, here as by GE, it reads the output of LayerNorm that is called variance",
-                                          describe(index[use.node]), index[fusion.outputs[2]].name),
-                              "That is right only for GE's own gradient of LayerNorm."});
+    fusion.hazards.push_back(
+        {fmt::format(
+             "{} reads '{}'; fused, here as by GE, it reads the output of LayerNorm that is called variance",
+             describe(index[use.node]), index[fusion.outputs[2]].name),
+         "That is right only for GE's own gradient of LayerNorm."});
     break;
   }
 }
@@ -168,7 +184,8 @@ void verify_clip_boxes(Rewriter& rewriter, const Fusion& fusion) {
   const Tracer tracer(rewriter.index(), fusion);
   const auto [raised, bounds] = tracer.operands(fusion.outputs[0], "Minimum", "Maximum");
   const ValueId floor = tracer.other_operand(raised, "Maximum", fusion.inputs[0]);
-  tracer.require(std::ranges::all_of(read_numbers(rewriter, floor), [](double number) { return number == 0; }), floor);
+  tracer.require(
+      std::ranges::all_of(read_numbers(rewriter, floor), [](double number) { return number == 0; }), floor);
   const ValueId reversed = tracer.past(tracer.operands(tracer.past(bounds, "Cast"), "Tile")[0], "Cast");
   tracer.require(tracer.operands(reversed, "ReverseV2")[0] == fusion.inputs[1], reversed);
 }
@@ -177,7 +194,8 @@ template <class Test>
 std::size_t count_readers(const Index& index, NodeId node, Test test) {
   std::size_t count = 0;
   for (const ValueId output : index.outputs(node)) {
-    count += std::ranges::count_if(index.uses(output), [&](const Use& use) { return test(index[use.node].name.text()); });
+    count += std::ranges::count_if(index.uses(output),
+                                   [&](const Use& use) { return test(index[use.node].name.text()); });
   }
   return count;
 }
@@ -187,13 +205,17 @@ std::string_view veto_of(const Index& index, NodeId node) {
   const std::string_view name = index[node].name.text();
   const std::string_view scope = name.substr(0, name.rfind('/') + 1);
   if (index[node].op == "Rsqrt" && name.contains("LayerNorm/batchnorm/Rsqrt") &&
-      count_readers(index, node, [](std::string_view reader) { return reader.contains("mul_grad/Mul_1"); }) == 0)
+      count_readers(index, node, [](std::string_view reader) { return reader.contains("mul_grad/Mul_1"); }) ==
+          0)
     return "has no reader named 'mul_grad/Mul_1', as it has in training";
-  if (scope.contains("batchnorm/mul") && name.contains("mul/ReadVariableOp")) return "reads a resource variable";
+  if (scope.contains("batchnorm/mul") && name.contains("mul/ReadVariableOp"))
+    return "reads a resource variable";
   const bool is_excluded =
       scope.contains("sequence_encoder_loop/while") ||
-      (name.contains("moments/variance") && (name.contains("generator/ResBlock") || name.contains("generator/BN/moments/variance"))) ||
-      (name.contains("discriminator_2/d_ln3/LayerNorm/batchnorm/mul") && count_readers(index, node, [](std::string_view) { return true; }) >= 6);
+      (name.contains("moments/variance") &&
+       (name.contains("generator/ResBlock") || name.contains("generator/BN/moments/variance"))) ||
+      (name.contains("discriminator_2/d_ln3/LayerNorm/batchnorm/mul") &&
+       count_readers(index, node, [](std::string_view) { return true; }) >= 6);
   return is_excluded ? "has a name from a network that GE excludes" : "";
 }
 
@@ -201,7 +223,8 @@ std::string_view veto_of(const Index& index, NodeId node) {
 
 void note_skips(const ScopeTree& tree, Fusion& fusion) {
   if (fusion.pattern->op != "LayerNorm") return;
-  if (tree.count(fusion.scopes[1], "StopGradient") > 0) fusion.ge_skips.emplace_back("its moments hold a StopGradient");
+  if (tree.count(fusion.scopes[1], "StopGradient") > 0)
+    fusion.ge_skips.emplace_back("its moments hold a StopGradient");
   if (fusion.name.contains("while")) fusion.ge_skips.emplace_back("its name has 'while' in it");
 }
 
@@ -213,7 +236,8 @@ void verify_built_in(Rewriter& rewriter, Fusion& fusion) {
   }
 }
 
-std::vector<Veto> layer_norm_vetoes(const Index& index, GraphId graph, const ScopeTree& tree, const ScopePattern& pattern) {
+std::vector<Veto> layer_norm_vetoes(const Index& index, GraphId graph, const ScopeTree& tree,
+                                    const ScopePattern& pattern) {
   std::vector<Veto> vetoes;
   std::vector<std::string_view> kinds;
   for (const NodeId node : index[graph].nodes) {
@@ -229,14 +253,17 @@ std::vector<Veto> layer_norm_vetoes(const Index& index, GraphId graph, const Sco
   std::erase_if(moments, [&](ScopeId scope) { return tree.count(scope, "StopGradient") > 0; });
   // With no such moments at all, each scope has a reason of its own.
   if (!moments.empty() && norms.size() != moments.size()) {
-    vetoes.push_back({tree.nodes(moments.front()).front(),
-                      fmt::format("it has {} scopes that GE takes for batchnorm and {} for moments{}", norms.size(), moments.size(),
-                                  are_paired ? " (the others hold a StopGradient)" : "")});
+    vetoes.push_back(
+        {tree.nodes(moments.front()).front(),
+         fmt::format("it has {} scopes that GE takes for batchnorm and {} for moments{}", norms.size(),
+                     moments.size(), are_paired ? " (the others hold a StopGradient)" : "")});
   }
   moments.append_range(norms);
-  const auto excluded = std::ranges::find_if(moments, [&](ScopeId scope) { return tree[scope].path.contains("resblock"); });
+  const auto excluded =
+      std::ranges::find_if(moments, [&](ScopeId scope) { return tree[scope].path.contains("resblock"); });
   if (excluded != moments.end()) {
-    vetoes.push_back({tree.nodes(*excluded).front(), fmt::format("the scope '{}' has 'resblock' in its name", tree[*excluded].name())});
+    vetoes.push_back({tree.nodes(*excluded).front(),
+                      fmt::format("the scope '{}' has 'resblock' in its name", tree[*excluded].name())});
   }
   return vetoes;
 }

@@ -5,7 +5,8 @@
 
 #include "lowering/scopes/fusion.h"
 
-/// What the built-in patterns need beyond their data: GE goes by names and counts, and these look at the meaning.
+/// What the built-in patterns need beyond their data: GE goes by names and counts, and these look at the
+/// meaning.
 namespace graphlens::lowering {
 
 /// Fills `ge_skips`.
@@ -20,6 +21,7 @@ struct Veto {
 };
 
 /// What makes GE fuse no LayerNorm in the whole graph: the first case of each kind.
-std::vector<Veto> layer_norm_vetoes(const Index& index, GraphId graph, const ScopeTree& tree, const ScopePattern& pattern);
+std::vector<Veto> layer_norm_vetoes(const Index& index, GraphId graph, const ScopeTree& tree,
+                                    const ScopePattern& pattern);
 
 }  // namespace graphlens::lowering

@@ -23,7 +23,8 @@ std::vector<ScopePattern> gather_patterns(const Rewriter& rewriter, const PassOp
     const std::string path(options.text("patterns"));
     const auto source = file_source(path);
     if (source->size() > most_pattern_bytes)
-      throw OptionError(fmt::format("{} is over {} bytes, which is the limit for patterns", path, most_pattern_bytes));
+      throw OptionError(
+          fmt::format("{} is over {} bytes, which is the limit for patterns", path, most_pattern_bytes));
     read_patterns(parse_toml(read_range(*source, {.offset = 0, .size = source->size()}), path), patterns);
   }
   add_built_in_patterns(patterns);
@@ -38,7 +39,8 @@ void drop_cyclic(Rewriter& rewriter, GraphId graph, std::vector<Fusion>& fusions
   std::vector<std::uint32_t> vertex_of(nodes.size());
   for (const NodeId node : nodes) vertex_of[nodes.position_of(node)] = nodes.position_of(node);
   for (const Fusion& fusion : fusions) {
-    for (const NodeId node : fusion.absorbed) vertex_of[nodes.position_of(node)] = nodes.position_of(fusion.anchor);
+    for (const NodeId node : fusion.absorbed)
+      vertex_of[nodes.position_of(node)] = nodes.position_of(fusion.anchor);
   }
   for (const NodeId node : nodes) parts[vertex_of[nodes.position_of(node)]].push_back(node);
 
@@ -58,7 +60,9 @@ void drop_cyclic(Rewriter& rewriter, GraphId graph, std::vector<Fusion>& fusions
   });
   std::erase_if(fusions, [&](const Fusion& fusion) {
     const bool is_cyclic = is_in_cycle[nodes.position_of(fusion.anchor)];
-    if (is_cyclic) report_misfit(rewriter, fusion, Misfit("what it gives leads back into it, so one node would close a cycle"));
+    if (is_cyclic)
+      report_misfit(rewriter, fusion,
+                    Misfit("what it gives leads back into it, so one node would close a cycle"));
     return is_cyclic;
   });
 }
@@ -67,12 +71,14 @@ void report_hazards(Rewriter& rewriter, const Fusion& fusion) {
   report_skips_of_ge(rewriter, fusion);
   const bool ge_fuses = fusion.ge_skips.empty() && !fusion.is_vetoed;
   for (const ScopeHazard& hazard : fusion.hazards)
-    report_hazard(rewriter, fusion.anchor, hazard.message, hazard.help, ge_fuses ? hazard.severity : Severity::warning);
+    report_hazard(rewriter, fusion.anchor, hazard.message, hazard.help,
+                  ge_fuses ? hazard.severity : Severity::warning);
   if (!fusion.stray || !ge_fuses) return;
-  report_hazard(rewriter, fusion.stray,
-                fmt::format("{} lies in the scope '{}' but is no part of {}; it stays here, and GE would delete it",
-                            describe(rewriter.index()[fusion.stray]), fusion.name, fusion.pattern->op),
-                "Move it out of the scope.");
+  report_hazard(
+      rewriter, fusion.stray,
+      fmt::format("{} lies in the scope '{}' but is no part of {}; it stays here, and GE would delete it",
+                  describe(rewriter.index()[fusion.stray]), fusion.name, fusion.pattern->op),
+      "Move it out of the scope.");
 }
 
 /// Puts each fusion's node in the place of those that it absorbs.
@@ -87,7 +93,8 @@ class Fuser {
     for (const NodeId node : (*index_)[graph].nodes) {
       if (is_renamed((*index_)[node].name)) continue;
       bool follows_fusion = false;
-      index_->for_each_dependency(node, [&](NodeId before) { follows_fusion |= is_renamed((*index_)[before].name); });
+      index_->for_each_dependency(
+          node, [&](NodeId before) { follows_fusion |= is_renamed((*index_)[before].name); });
       if (follows_fusion) redirect(rewriter_->edit(node));
     }
   }

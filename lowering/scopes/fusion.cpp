@@ -15,7 +15,8 @@ namespace graphlens::lowering {
 namespace {
 
 /// TensorFlow names these after the node that reads them, though they only bring it a value from elsewhere.
-constexpr auto carrier_ops = std::to_array<std::string_view>({"ReadVariableOp", "Enter", "RefEnter", "Switch", "RefSwitch"});
+constexpr auto carrier_ops =
+    std::to_array<std::string_view>({"ReadVariableOp", "Enter", "RefEnter", "Switch", "RefSwitch"});
 
 bool ends_in(std::string_view name, std::string_view tail) {
   return name.ends_with(tail) && (name.size() == tail.size() || name[name.size() - tail.size() - 1] == '/');
@@ -40,7 +41,8 @@ ValueId outer_operand(const Index& index, const Fusion& fusion, NodeId node) {
   const auto is_outer = [&](ValueId value) { return value && !is_member(fusion, index[value].producer); };
   const auto is_brought_in = [&](ValueId value) {
     const NodeId producer = value ? index[value].producer : NodeId();
-    return producer && (is_literal_node(index, producer) || std::ranges::contains(carrier_ops, op_of(index[producer])));
+    return producer &&
+           (is_literal_node(index, producer) || std::ranges::contains(carrier_ops, op_of(index[producer])));
   };
   const auto inputs = index.inputs(node);
   auto found = std::ranges::find_if(inputs, is_outer);
@@ -54,7 +56,8 @@ void find_ports(Rewriter& rewriter, Fusion& fusion) {
     const NodeId node = find_inner(index, fusion, port.node);
     if (fusion.outputs.empty()) fusion.anchor = node;
     const std::size_t slot = port.port.value_or(0);
-    if (slot >= index.outputs(node).size()) throw Misfit(fmt::format("its {} has no output {}", describe(index[node]), slot));
+    if (slot >= index.outputs(node).size())
+      throw Misfit(fmt::format("its {} has no output {}", describe(index[node]), slot));
     fusion.outputs.push_back(index.outputs(node)[slot]);
   }
   for (const InnerPort& port : fusion.pattern->inputs) {
@@ -73,12 +76,14 @@ std::set<NodeId> walk_back_from_outputs(const Index& index, const Fusion& fusion
   std::set<NodeId> absorbed;
   std::vector<NodeId> pending;
   const auto take = [&](NodeId node) {
-    const bool is_inner = is_member(fusion, node) && index.role(node) != NodeRole::input && index.role(node) != NodeRole::variable;
+    const bool is_inner = is_member(fusion, node) && index.role(node) != NodeRole::input &&
+                          index.role(node) != NodeRole::variable;
     if (is_inner && absorbed.insert(node).second) pending.push_back(node);
     return is_inner;
   };
   for (const ValueId output : fusion.outputs) {
-    if (!take(index[output].producer)) throw Misfit(fmt::format("its output '{}' is not computed", index[output].name));
+    if (!take(index[output].producer))
+      throw Misfit(fmt::format("its output '{}' is not computed", index[output].name));
   }
   while (!pending.empty()) {
     const NodeId node = pending.back();
@@ -105,11 +110,12 @@ NodeId outer_reader(const Index& index, const Fusion& fusion, const std::set<Nod
   return {};
 }
 
-void require_no_leak(const Rewriter& rewriter, const Fusion& fusion, const std::set<NodeId>& absorbed, NodeId node) {
+void require_no_leak(const Rewriter& rewriter, const Fusion& fusion, const std::set<NodeId>& absorbed,
+                     NodeId node) {
   const Index& index = rewriter.index();
   if (const NodeId reader = outer_reader(index, fusion, absorbed, node)) {
-    throw Misfit(fmt::format("{} reads its {}, for which {} has no output", describe(index[reader]), describe(index[node]),
-                             fusion.pattern->op));
+    throw Misfit(fmt::format("{} reads its {}, for which {} has no output", describe(index[reader]),
+                             describe(index[node]), fusion.pattern->op));
   }
   // An Identity can stand in only for a node of one output.
   if (is_fetched(rewriter, node) &&
@@ -135,7 +141,8 @@ NodeId find_inner(const Index& index, Fusion& fusion, std::string_view tail) {
 
   const std::string_view help = "Give the scope a name with no number.";
   if (fusion.pattern->is_built_in && !std::ranges::contains(fusion.hazards, help, &ScopeHazard::help)) {
-    fusion.hazards.push_back({fmt::format("GE looks for a name that ends in '{}', so it would miss '{}' and leave that port of {} unconnected",
+    fusion.hazards.push_back({fmt::format("GE looks for a name that ends in '{}', so it would miss '{}' and "
+                                          "leave that port of {} unconnected",
                                           tail, index[node].name, fusion.pattern->op),
                               std::string(help)});
   }
@@ -145,7 +152,8 @@ NodeId find_inner(const Index& index, Fusion& fusion, std::string_view tail) {
 bool is_fetched(const Rewriter& rewriter, NodeId node) {
   const Index& index = rewriter.index();
   const auto is_listed = [&](ValueId value) {
-    return rewriter.is_graph_output(value) && std::ranges::contains(index[index.graph_of(node)].outputs, value);
+    return rewriter.is_graph_output(value) &&
+           std::ranges::contains(index[index.graph_of(node)].outputs, value);
   };
   return rewriter.is_kept(node) || std::ranges::any_of(index.outputs(node), is_listed);
 }
@@ -160,11 +168,14 @@ void delimit(Rewriter& rewriter, Fusion& fusion) {
     const auto is_output = [&](ValueId value) { return std::ranges::contains(fusion.outputs, value); };
     if (is_literal_node(index, node) && std::ranges::none_of(index.outputs(node), is_output)) {
       // A constant goes with its scope, unless something else needs it.
-      const bool stays = feeds_input || is_fetched(rewriter, node) || outer_reader(index, fusion, absorbed, node);
+      const bool stays =
+          feeds_input || is_fetched(rewriter, node) || outer_reader(index, fusion, absorbed, node);
       if (stays) absorbed.erase(node);
       if (!stays) absorbed.insert(node);
     } else if (absorbed.contains(node)) {
-      if (feeds_input) throw Misfit(fmt::format("its {} both feeds {} and is part of it", describe(index[node]), fusion.pattern->op));
+      if (feeds_input)
+        throw Misfit(
+            fmt::format("its {} both feeds {} and is part of it", describe(index[node]), fusion.pattern->op));
       require_no_leak(rewriter, fusion, absorbed, node);
     } else if (!fusion.stray) {
       fusion.stray = node;

@@ -10,11 +10,13 @@
 
 namespace graphlens::lowering {
 
-/// Why scopes that match cannot become one node of the same meaning. The text is a clause about them: "its ...".
+/// Why scopes that match cannot become one node of the same meaning. The text is a clause about them: "its
+/// ...".
 class Misfit : public std::runtime_error {
  public:
   /// `misleads` is false where it is only graphlens that cannot go on.
-  explicit Misfit(const std::string& reason, bool misleads = true) : std::runtime_error(reason), misleads_ge(misleads) {}
+  explicit Misfit(const std::string& reason, bool misleads = true)
+      : std::runtime_error(reason), misleads_ge(misleads) {}
   bool misleads_ge;
 };
 

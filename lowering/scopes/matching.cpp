@@ -16,7 +16,8 @@ namespace graphlens::lowering {
 namespace {
 
 void skip_scope(Rewriter& rewriter, const Fusion& fusion, std::string_view reason) {
-  rewriter.skip(fusion.anchor, fmt::format("the scope '{}' is not made a {}: {}", fusion.name, fusion.pattern->op, reason));
+  rewriter.skip(fusion.anchor,
+                fmt::format("the scope '{}' is not made a {}: {}", fusion.name, fusion.pattern->op, reason));
 }
 
 /// Scopes by their parents, and by the numbers that end their names.
@@ -30,7 +31,8 @@ class Siblings {
   [[nodiscard]] ScopeId beside(ScopeId scope) const {
     const auto family = by_parent_.find((*tree_)[scope].parent);
     if (family == by_parent_.end()) return {};
-    const auto twin = family->second.size() == 1 ? family->second.begin() : family->second.find((*tree_)[scope].number());
+    const auto twin =
+        family->second.size() == 1 ? family->second.begin() : family->second.find((*tree_)[scope].number());
     return twin != family->second.end() && twin->second != scope ? twin->second : ScopeId();
   }
 
@@ -58,7 +60,8 @@ class ScopeMatcher {
       rewriter_->task().throw_if_cancelled();
       consider(start(pattern, found[i]), i + 1 < found.size() && firsts[i + 1] < tree_[firsts[i]].end);
     }
-    if (pattern.is_built_in && pattern.op == "LayerNorm" && fusions_.size() > earlier) heed_vetoes(pattern, earlier);
+    if (pattern.is_built_in && pattern.op == "LayerNorm" && fusions_.size() > earlier)
+      heed_vetoes(pattern, earlier);
   }
 
   std::vector<Fusion> take() { return std::move(fusions_); }
@@ -86,19 +89,21 @@ class ScopeMatcher {
     return fusion;
   }
 
-  /// Scopes that have the pattern's names, but not its ops.
+  /// Scopes that have the pattern's names, but fail another of its tests.
   void report_near_misses(const ScopePattern& pattern) {
     std::vector<ScopeTest> by_name;
     for (const ScopeTest& test : pattern.scopes) by_name.push_back({.name = test.name});
     const std::string& output = pattern.outputs.front().node;
-    if (by_name.size() == 1 && by_name[0].name.empty() && output.contains('/')) by_name[0].name = output.substr(0, output.find('/'));
+    if (by_name.size() == 1 && by_name[0].name.empty() && output.contains('/'))
+      by_name[0].name = output.substr(0, output.find('/'));
     if (std::ranges::contains(by_name, "", &ScopeTest::name)) return;
     for (const std::vector<ScopeId>& scopes : find_sets(by_name)) {
       for (std::size_t i = 0; i < scopes.size(); ++i) {
-        const std::optional<std::string> wrong = tree_.wrong_count(scopes[i], pattern.scopes[i]);
+        const std::optional<std::string> wrong = tree_.mismatch(scopes[i], pattern.scopes[i]);
         // What a fusion has left of its scope is no near miss.
         if (!wrong || tree_.nodes(scopes[i]).size() < 2) continue;
-        skip_scope(*rewriter_, start(pattern, scopes), fmt::format("'{}' {}", tree_[scopes[i]].name(), *wrong));
+        skip_scope(*rewriter_, start(pattern, scopes),
+                   fmt::format("'{}' {}", tree_[scopes[i]].name(), *wrong));
         break;
       }
     }
@@ -108,13 +113,16 @@ class ScopeMatcher {
   void consider(Fusion fusion, bool holds_another) {
     const Index& index = rewriter_->index();
     const ScopePattern& pattern = *fusion.pattern;
-    if (std::ranges::any_of(fusion.members, [&](NodeId node) { return taken_.contains(node.index()); })) return;
-    const auto excluded = std::ranges::find_if(pattern.not_under, [&](const std::string& part) { return fusion.name.contains(part); });
+    if (std::ranges::any_of(fusion.members, [&](NodeId node) { return taken_.contains(node.index()); }))
+      return;
+    const auto excluded = std::ranges::find_if(
+        pattern.not_under, [&](const std::string& part) { return fusion.name.contains(part); });
     if (excluded != pattern.not_under.end()) {
       fusion.ge_skips.push_back(fmt::format("its name has '{}' in it", *excluded));
       if (!holds_another) leave_as_ge_does(fusion);
       return;
     }
+    note_failed_searches(fusion);
     try {
       if (pattern.is_built_in) note_skips(tree_, fusion);
       delimit(*rewriter_, fusion);
@@ -136,6 +144,17 @@ class ScopeMatcher {
     fusions_.push_back(std::move(fusion));
   }
 
+  void note_failed_searches(Fusion& fusion) const {
+    for (std::size_t i = 0; i < fusion.scopes.size(); ++i) {
+      for (const AttributeTest& test : fusion.pattern->scopes[i].attributes) {
+        if (const NodeId node = tree_.end_of_search(fusion.scopes[i], test)) {
+          fusion.ge_skips.push_back(fmt::format("its {} has no '{}', which ends GE's search for one that has",
+                                                describe(rewriter_->index()[node]), test.name));
+        }
+      }
+    }
+  }
+
   void leave_as_ge_does(const Fusion& fusion) {
     skip_scope(*rewriter_, fusion, fmt::to_string(fmt::join(fusion.ge_skips, ", and ")));
     if (fusion.pattern->is_built_in) report_skips_of_ge(*rewriter_, fusion);
@@ -146,7 +165,8 @@ class ScopeMatcher {
     const std::vector<Veto> vetoes = layer_norm_vetoes(rewriter_->index(), graph_, tree_, pattern);
     if (vetoes.empty()) return;
     for (const Veto& veto : vetoes) {
-      report_hazard(*rewriter_, veto.node, fmt::format("GE would fuse no LayerNorm in this graph, as {}", veto.reason),
+      report_hazard(*rewriter_, veto.node,
+                    fmt::format("GE would fuse no LayerNorm in this graph, as {}", veto.reason),
                     "GE then runs the scopes' ops one by one.");
     }
     for (Fusion& fusion : std::span(fusions_).subspan(first)) {
@@ -166,7 +186,8 @@ class ScopeMatcher {
 
 }  // namespace
 
-std::vector<Fusion> find_fusions(Rewriter& rewriter, GraphId graph, std::span<const ScopePattern> patterns, bool is_strict) {
+std::vector<Fusion> find_fusions(Rewriter& rewriter, GraphId graph, std::span<const ScopePattern> patterns,
+                                 bool is_strict) {
   ScopeMatcher matcher(rewriter, graph, is_strict);
   for (const ScopePattern& pattern : patterns) matcher.match(pattern);
   return matcher.take();
@@ -174,7 +195,9 @@ std::vector<Fusion> find_fusions(Rewriter& rewriter, GraphId graph, std::span<co
 
 void report_skips_of_ge(Rewriter& rewriter, const Fusion& fusion) {
   for (const std::string& reason : fusion.ge_skips) {
-    report_hazard(rewriter, fusion.anchor, fmt::format("GE would not make a {} of the scope '{}', as {}", fusion.pattern->op, fusion.name, reason),
+    report_hazard(rewriter, fusion.anchor,
+                  fmt::format("GE would not make a {} of the scope '{}', as {}", fusion.pattern->op,
+                              fusion.name, reason),
                   "GE then runs the scope's ops one by one.");
   }
 }
@@ -183,9 +206,10 @@ void report_misfit(Rewriter& rewriter, const Fusion& fusion, const Misfit& misfi
   skip_scope(rewriter, fusion, misfit.what());
   if (!misfit.misleads_ge || !fusion.ge_skips.empty()) return;
   report_hazard(rewriter, fusion.anchor,
-                fmt::format("the scope '{}' matches the pattern of {}, which is all that GE asks, but {}", fusion.name,
-                            fusion.pattern->op, misfit.what()),
-                "If GE fuses it, the graph breaks or changes its meaning. Rename the scope, or switch that fusion off.");
+                fmt::format("the scope '{}' matches the pattern of {}, which is all that GE asks, but {}",
+                            fusion.name, fusion.pattern->op, misfit.what()),
+                "If GE fuses it, the graph breaks or changes its meaning. Rename the scope, or switch that "
+                "fusion off.");
 }
 
 }  // namespace graphlens::lowering

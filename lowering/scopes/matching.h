@@ -9,7 +9,8 @@ namespace graphlens::lowering {
 
 /// The fusions of one graph, of which no two share a node. What is left alone is reported, with the reason.
 /// If `is_strict`, that includes what GE itself would skip.
-std::vector<Fusion> find_fusions(Rewriter& rewriter, GraphId graph, std::span<const ScopePattern> patterns, bool is_strict);
+std::vector<Fusion> find_fusions(Rewriter& rewriter, GraphId graph, std::span<const ScopePattern> patterns,
+                                 bool is_strict);
 
 void report_skips_of_ge(Rewriter& rewriter, const Fusion& fusion);
 /// Says why the scopes are left alone and, where GE would go ahead, that it would.

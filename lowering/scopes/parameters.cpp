@@ -43,9 +43,11 @@ std::optional<double> reading_of_ge(const Model& model, const Tensor& tensor, co
   const bool is_half = parameter.kind == Parameter::Kind::half;
   if (form.is_content) {
     if (is_half || parameter.index >= raw.size() / sizeof(std::int32_t)) return std::nullopt;
-    return real_at(raw, parameter.kind == Parameter::Kind::real ? DType::float32 : DType::int32, parameter.index);
+    return real_at(raw, parameter.kind == Parameter::Kind::real ? DType::float32 : DType::int32,
+                   parameter.index);
   }
-  if (!is_in_field(tensor.dtype, parameter.kind) || (form.list_length && parameter.index >= *form.list_length))
+  if (!is_in_field(tensor.dtype, parameter.kind) ||
+      (form.list_length && parameter.index >= *form.list_length))
     return std::nullopt;
   return real_at(raw, is_half ? DType::float16 : tensor.dtype, parameter.index);
 }
@@ -64,7 +66,9 @@ void set_from_constant(Rewriter& rewriter, Fusion& fusion, const Parameter& para
   const NodeId node = find_inner(index, fusion, parameter.from.node);
   ValueId constant = parameter.from.port ? rewriter.input(node, *parameter.from.port) : ValueId();
   if (!parameter.from.port && !index.outputs(node).empty()) constant = index.outputs(node)[0];
-  if (!constant) throw Misfit(fmt::format("its node '{}' has no port to read '{}' from", index[node].name, parameter.name));
+  if (!constant)
+    throw Misfit(
+        fmt::format("its node '{}' has no port to read '{}' from", index[node].name, parameter.name));
   if (parameter.kind == Parameter::Kind::weight) {
     holder.set_tensor(parameter.name, constant_tensor(rewriter, constant));
     return;
@@ -75,10 +79,13 @@ void set_from_constant(Rewriter& rewriter, Fusion& fusion, const Parameter& para
     throw Misfit(fmt::format("its constant '{}' has no element {}", index[constant].name, parameter.index));
   const double number = numbers[parameter.index];
   const bool is_whole = parameter.kind == Parameter::Kind::int32;
-  const bool fits = is_whole ? number == std::trunc(number) && number >= std::numeric_limits<std::int32_t>::min() &&
-                                   number <= std::numeric_limits<std::int32_t>::max()
-                             : !std::isfinite(number) || std::abs(number) <= std::numeric_limits<float>::max();
-  if (!fits) throw Misfit(fmt::format("its constant '{}' holds {}, which is no {}", index[constant].name, number, is_whole ? "int32" : "float"));
+  const bool fits =
+      is_whole ? number == std::trunc(number) && number >= std::numeric_limits<std::int32_t>::min() &&
+                     number <= std::numeric_limits<std::int32_t>::max()
+               : !std::isfinite(number) || std::abs(number) <= std::numeric_limits<float>::max();
+  if (!fits)
+    throw Misfit(fmt::format("its constant '{}' holds {}, which is no {}", index[constant].name, number,
+                             is_whole ? "int32" : "float"));
   if (is_whole) holder.set_integer(parameter.name, static_cast<std::int64_t>(number));
   if (!is_whole) holder.set_real(parameter.name, static_cast<float>(number));
   compare_reading(rewriter, fusion, constant, parameter, number);
@@ -105,18 +112,21 @@ std::vector<double> read_numbers(Rewriter& rewriter, ValueId constant) {
   return numbers;
 }
 
-void compare_reading(Rewriter& rewriter, Fusion& fusion, ValueId constant, const Parameter& parameter, double value) {
+void compare_reading(Rewriter& rewriter, Fusion& fusion, ValueId constant, const Parameter& parameter,
+                     double value) {
   if (is_ge(rewriter.model())) return;
   const Tensor& tensor = constant_tensor(rewriter, constant);
   const std::optional<double> read = reading_of_ge(rewriter.model(), tensor, parameter);
   if (read && (*read == value || (std::isnan(*read) && std::isnan(value)))) return;
-  const std::string place = fmt::format("{} from element {} of the {} Const '{}'", parameter.name, parameter.index,
-                                        tensor.dtype, rewriter.name_of(constant));
+  const std::string place = fmt::format("{} from element {} of the {} Const '{}'", parameter.name,
+                                        parameter.index, tensor.dtype, rewriter.name_of(constant));
   const std::string help = "Store it as a full list of values, in the parameter's own dtype.";
   if (read) {
-    fusion.hazards.push_back({fmt::format("GE would read {} as {}, where {} is meant", place, *read, value), help});
+    fusion.hazards.push_back(
+        {fmt::format("GE would read {} as {}, where {} is meant", place, *read, value), help});
   } else {
-    fusion.hazards.push_back({fmt::format("GE cannot read {}, as that is stored", place), help, Severity::error});
+    fusion.hazards.push_back(
+        {fmt::format("GE cannot read {}, as that is stored", place), help, Severity::error});
   }
 }
 

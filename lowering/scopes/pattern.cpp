@@ -11,8 +11,8 @@
 namespace graphlens::lowering {
 namespace {
 
-// GE's own LayerNorm also forbids a StopGradient, which tf.nn.moments always makes. built_in.cpp says so where
-// it matters, and reads the parameters.
+// GE's own LayerNorm also forbids a StopGradient, which tf.nn.moments always makes. built_in.cpp says so
+// where it matters, and reads the parameters.
 constexpr std::string_view built_in_patterns = R"toml(
 [[pattern]]
 op = "LayerNorm"
@@ -78,8 +78,8 @@ ScopeTest read_scope_test(const Entry& table) {
   for (const Entry& label : table_at(table, "holds")) test.holds.push_back({label.key, count_of(label)});
   for (const Entry& attribute : items_at(table, "attributes")) {
     attribute.allow_keys({"op", "name", "value"});
-    test.attributes.push_back(
-        {word_of(attribute.require("op")), word_of(attribute.require("name")), plain_value(attribute.require("value"))});
+    test.attributes.push_back({word_of(attribute.require("op")), word_of(attribute.require("name")),
+                               plain_value(attribute.require("value"))});
   }
   if (table.table().empty()) table.fail("a scope needs something to test, such as 'name' or 'ops'");
   return test;
@@ -102,7 +102,8 @@ Parameter read_parameter(const Entry& table) {
   parameter.from = read_inner_port(table.require("from"));
   parameter.kind = static_cast<Parameter::Kind>(table.require("type").choice("a type of parameter", kinds));
   if (const Entry* index = table.find("index")) {
-    if (parameter.kind == Parameter::Kind::weight) index->fail("a weight is read whole, so it takes no 'index'");
+    if (parameter.kind == Parameter::Kind::weight)
+      index->fail("a weight is read whole, so it takes no 'index'");
     parameter.index = static_cast<std::size_t>(count_of(*index));
   }
   return parameter;
@@ -112,7 +113,8 @@ void require_known_labels(const Entry& scope, std::span<const ScopePattern> earl
   std::vector<std::string_view> known;
   for (const ScopePattern& pattern : earlier) known.emplace_back(pattern.label);
   for (const Entry& label : table_at(scope, "holds")) {
-    if (!std::ranges::contains(known, label.key)) label.fail(not_among(label.key, "an earlier pattern's label", known));
+    if (!std::ranges::contains(known, label.key))
+      label.fail(not_among(label.key, "an earlier pattern's label", known));
   }
 }
 
@@ -120,7 +122,8 @@ ScopePattern read_pattern(const Entry& table, std::span<const ScopePattern> earl
   const bool only_labels = table.find("label") != nullptr && table.find("op") == nullptr;
   if (only_labels) table.allow_keys({"label", "scopes"});
   table.allow_keys({"op", "label", "scopes", "not-under", "inputs", "outputs", "parameters"});
-  ScopePattern pattern{.op = only_labels ? "" : word_of(table.require("op")), .label = word_at(table, "label")};
+  ScopePattern pattern{.op = only_labels ? "" : word_of(table.require("op")),
+                       .label = word_at(table, "label")};
   if (pattern.label.empty()) pattern.label = pattern.op;
   for (const Entry& scope : table.require("scopes").items()) {
     pattern.scopes.push_back(read_scope_test(scope));
@@ -155,7 +158,8 @@ void add_built_in_patterns(std::vector<ScopePattern>& patterns) {
   read_patterns(parse_toml(built_in_patterns, "the built-in patterns"), built_in);
   for (ScopePattern& pattern : built_in) {
     pattern.is_built_in = true;
-    if (!std::ranges::contains(patterns, pattern.op, &ScopePattern::op)) patterns.push_back(std::move(pattern));
+    if (!std::ranges::contains(patterns, pattern.op, &ScopePattern::op))
+      patterns.push_back(std::move(pattern));
   }
 }
 

@@ -12,10 +12,15 @@ namespace {
 
 std::string_view last_component(std::string_view name) { return name.substr(name.rfind('/') + 1); }
 
+bool is_of_op(const Node& node, std::string_view op) {
+  return op_of(node) == op || tensorflow_name(op_of(node)) == op;
+}
+
 bool has_value(const Attribute& attribute, const Entry& value) {
   if (attribute.type.is_list) return false;
   if (value.kind == Entry::Kind::string) return std::ranges::contains(attribute.strings(), value.text);
-  if (value.kind == Entry::Kind::real) return std::ranges::contains(attribute.reals(), static_cast<float>(value.real));
+  if (value.kind == Entry::Kind::real)
+    return std::ranges::contains(attribute.reals(), static_cast<float>(value.real));
   return std::ranges::contains(attribute.integers(), value.number) ||
          std::ranges::contains(attribute.reals(), static_cast<float>(value.number));
 }
@@ -48,15 +53,16 @@ ScopeTree::ScopeTree(const Index& index, GraphId graph) : index_(&index) {
     const Node& node = index[by_name_[place]];
     const std::string_view name = node.name.text();
     while (open && !name.starts_with(scopes_[open].path)) close();
-    for (std::size_t slash = name.find('/', open ? scopes_[open].path.size() : 0); slash != std::string_view::npos;
-         slash = name.find('/', slash + 1)) {
+    for (std::size_t slash = name.find('/', open ? scopes_[open].path.size() : 0);
+         slash != std::string_view::npos; slash = name.find('/', slash + 1)) {
       open = scopes_.add({.path = name.substr(0, slash + 1), .parent = open, .first_node = place});
     }
     if (!open) continue;
     scopes_[open].own_nodes.push_back(by_name_[place]);
     const std::string_view op = op_of(node);
     places_of_op_[op].push_back(place);
-    if (const std::string_view earlier = tensorflow_name(op); earlier != op) places_of_op_[earlier].push_back(place);
+    if (const std::string_view earlier = tensorflow_name(op); earlier != op)
+      places_of_op_[earlier].push_back(place);
   }
   while (open) close();
 }
@@ -84,36 +90,55 @@ const OpCount* ScopeTree::first_wrong_count(ScopeId id, const ScopeTest& test) c
   return wrong != test.ops.end() ? &*wrong : nullptr;
 }
 
-std::optional<std::string> ScopeTree::wrong_count(ScopeId id, const ScopeTest& test) const {
-  const OpCount* wanted = first_wrong_count(id, test);
-  if (wanted == nullptr) return std::nullopt;
-  const std::string steps = wanted->step == 0 ? "" : fmt::format(" modulo {}", wanted->step);
-  return fmt::format("holds {} {} where the pattern has {}{}", count(id, wanted->op), wanted->op, wanted->count, steps);
+std::optional<std::string> ScopeTree::mismatch(ScopeId id, const ScopeTest& test) const {
+  if (const OpCount* wanted = first_wrong_count(id, test)) {
+    const std::string steps = wanted->step == 0 ? "" : fmt::format(" modulo {}", wanted->step);
+    return fmt::format("holds {} {} where the pattern has {}{}", count(id, wanted->op), wanted->op,
+                       wanted->count, steps);
+  }
+  for (const AttributeTest& wanted : test.attributes) {
+    if (!first_to_pass(id, wanted))
+      return fmt::format("holds no {} with the pattern's '{}'", wanted.op, wanted.name);
+  }
+  for (const LabelCount& wanted : test.holds) {
+    const std::int64_t held = count_beneath(id, labelled_.at(wanted.label));
+    if (held != wanted.count)
+      return fmt::format("holds {} scopes labelled '{}' where the pattern has {}", held, wanted.label,
+                         wanted.count);
+  }
+  if (count(id, "_Retval") > 0) return "holds a _Retval";
+  const IdRange<ScopeId> beneath(id.index() + 1, scopes_[id].end.index() - id.index() - 1);
+  const auto has_part = [&](ScopeId inner) { return scopes_[inner].last_name().contains(test.contains); };
+  if (test.contains.empty() || std::ranges::any_of(beneath, has_part)) return std::nullopt;
+  return fmt::format("holds no scope with '{}' in its name", test.contains);
 }
 
-bool ScopeTree::has_attribute(ScopeId id, const AttributeTest& test) const {
-  return std::ranges::any_of(scopes_[id].own_nodes, [&](NodeId own) {
-    const Node& node = (*index_)[own];
-    const Attribute* attribute = node.attribute(test.name);
-    return (op_of(node) == test.op || tensorflow_name(op_of(node)) == test.op) && attribute != nullptr &&
-           has_value(*attribute, test.value);
+NodeId ScopeTree::first_to_pass(ScopeId id, const AttributeTest& test) const {
+  NodeId first;
+  for (const NodeId own : scopes_[id].own_nodes) {
+    const Attribute* attribute = (*index_)[own].attribute(test.name);
+    if (is_of_op((*index_)[own], test.op) && attribute != nullptr && has_value(*attribute, test.value))
+      first = std::min(first, own);
+  }
+  return first;
+}
+
+NodeId ScopeTree::end_of_search(ScopeId id, const AttributeTest& test) const {
+  const NodeId passing = first_to_pass(id, test);
+  const std::vector<NodeId>& own = scopes_[id].own_nodes;
+  const auto found = std::ranges::find_if(own, [&](NodeId node) {
+    return node < passing && is_of_op((*index_)[node], test.op) &&
+           (*index_)[node].attribute(test.name) == nullptr;
   });
+  return found != own.end() ? *found : NodeId();
 }
 
 std::vector<ScopeId> ScopeTree::matches(const ScopeTest& test) const {
-  std::vector<ScopeId> masked;
-  for (const ScopeId id : scopes()) {
-    if (!test.contains.empty() && scopes_[id].last_name().contains(test.contains)) masked.push_back(id);
-  }
   std::vector<ScopeId> found;
   for (const ScopeId id : scopes()) {
-    const auto is_held = [&](const LabelCount& wanted) { return count_beneath(id, labelled_.at(wanted.label)) == wanted.count; };
-    const auto is_there = [&](const AttributeTest& wanted) { return has_attribute(id, wanted); };
-    if ((test.name.empty() || scopes_[id].last_name() == test.name) && first_wrong_count(id, test) == nullptr &&
-        (test.contains.empty() || count_beneath(id, masked) > 0) && count(id, "_Retval") == 0 &&
-        std::ranges::all_of(test.holds, is_held) && std::ranges::all_of(test.attributes, is_there)) {
-      found.push_back(id);
-    }
+    // Most scopes fail at their counts, and need no reason.
+    const bool has_name = test.name.empty() || scopes_[id].last_name() == test.name;
+    if (has_name && first_wrong_count(id, test) == nullptr && !mismatch(id, test)) found.push_back(id);
   }
   return found;
 }

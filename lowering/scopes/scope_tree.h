@@ -49,14 +49,18 @@ class ScopeTree {
 
   /// In order. Those that lie within others are among them.
   [[nodiscard]] std::vector<ScopeId> matches(const ScopeTest& test) const;
-  /// Why the ops of the scope are not those of the test, as the end of a sentence; or nothing.
-  [[nodiscard]] std::optional<std::string> wrong_count(ScopeId id, const ScopeTest& test) const;
+  /// Why the scope fails the test, its name aside, as the end of a sentence; or nothing.
+  [[nodiscard]] std::optional<std::string> mismatch(ScopeId id, const ScopeTest& test) const;
+  /// GE's search for an attribute fails at the first node of that op which lacks it. That node, if it comes
+  /// before one that passes the test.
+  [[nodiscard]] NodeId end_of_search(ScopeId id, const AttributeTest& test) const;
   /// Labels the outermost of `found`, which is in order.
   void label(const std::string& name, std::span<const ScopeId> found);
 
  private:
   [[nodiscard]] const OpCount* first_wrong_count(ScopeId id, const ScopeTest& test) const;
-  [[nodiscard]] bool has_attribute(ScopeId id, const AttributeTest& test) const;
+  /// In the order of the file.
+  [[nodiscard]] NodeId first_to_pass(ScopeId id, const AttributeTest& test) const;
   [[nodiscard]] std::int64_t count_beneath(ScopeId id, std::span<const ScopeId> sorted) const;
 
   const Index* index_;

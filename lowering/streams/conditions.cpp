@@ -15,12 +15,18 @@ constexpr Condition always{0};
 }  // namespace
 
 Conditions::Conditions(const Index& index, GraphId graph, std::span<const NodeId> order)
-    : index_(&index), nodes_(index[graph].nodes), links_(1), of_node_(nodes_.size(), always), passed_on_(nodes_.size()) {
+    : index_(&index),
+      nodes_(index[graph].nodes),
+      links_(1),
+      of_node_(nodes_.size(), always),
+      passed_on_(nodes_.size()) {
   for (const NodeId id : order) {
     const Node& node = index[id];
     const bool passes_on = is_switch(node) || is_copy(node) || op_of(node) == "Identity";
-    if (passes_on && !node.inputs.empty()) passed_on_[nodes_.position_of(id)] = original(index.inputs(id).front());
-    if (op_of(node) != "ControlTrigger") of_node_[nodes_.position_of(id)] = is_merge(node) ? of_merge(id) : of_plain(id);
+    if (passes_on && !node.inputs.empty())
+      passed_on_[nodes_.position_of(id)] = original(index.inputs(id).front());
+    if (op_of(node) != "ControlTrigger")
+      of_node_[nodes_.position_of(id)] = is_merge(node) ? of_merge(id) : of_plain(id);
   }
 }
 
@@ -81,7 +87,8 @@ Condition Conditions::of_merge(NodeId node) {
   std::vector<Condition> ways;
   for (const ValueId input : index_->inputs(node)) {
     const NodeId producer = input ? (*index_)[input].producer : NodeId();
-    if (input && (!producer || index_->role(producer) != NodeRole::back_edge)) ways.push_back(of_value(input));
+    if (input && (!producer || index_->role(producer) != NodeRole::back_edge))
+      ways.push_back(of_value(input));
   }
   if (ways.empty()) return always;
   Condition common = ways.front();

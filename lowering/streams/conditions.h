@@ -19,6 +19,7 @@ class Conditions {
   Conditions(const Index& index, GraphId graph, std::span<const NodeId> order);
 
   [[nodiscard]] Condition of(NodeId node) const { return of_node_[nodes_.position_of(node)]; }
+  Condition of_value(ValueId value);
   /// `condition`, and that the Switch takes the branch of that output.
   Condition with_branch(Condition condition, NodeId switch_node, std::size_t output);
   /// The branches that both need.
@@ -26,7 +27,8 @@ class Conditions {
   bool implies(Condition a, Condition b) { return shared(a, b) == b; }
 
  private:
-  /// A set is a smaller one and its highest branch. The two branches of a predicate differ in their lowest bit.
+  /// A set is a smaller one and its highest branch. The two branches of a predicate differ in their lowest
+  /// bit.
   struct Link {
     Condition rest;
     std::uint32_t branch = 0;
@@ -37,7 +39,6 @@ class Conditions {
 
   Condition extend(Condition rest, std::uint32_t branch);
   Condition combine(Condition a, Condition b, bool unites);
-  Condition of_value(ValueId value);
   Condition of_merge(NodeId node);
   Condition of_plain(NodeId node);
   [[nodiscard]] ValueId original(ValueId value) const;

@@ -15,7 +15,9 @@ struct Recurrence {
   auto operator<=>(const Recurrence&) const = default;
 };
 
-/// For sets of nodes of one graph. Back edges count. The result is sorted.
-std::vector<Recurrence> find_recurrences(const Index& index, GraphId graph, std::span<const std::vector<NodeId>> sets);
+/// For sets of nodes of one graph. `order` has its nodes, each after those that it depends on. Back edges do
+/// not count: GE has cut them by then. The result is sorted.
+std::vector<Recurrence> find_recurrences(const Index& index, GraphId graph, std::span<const NodeId> order,
+                                         std::span<const std::vector<NodeId>> sets);
 
 }  // namespace graphlens::lowering

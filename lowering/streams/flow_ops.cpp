@@ -7,7 +7,8 @@
 namespace graphlens::lowering {
 
 NodeDraft& add_stream_active(Rewriter& rewriter, NodeId place, Name named_after, Name awaited, Name label) {
-  NodeDraft& active = add_ge_node(rewriter, place, "StreamActive", fmt::format("{}_StreamActive", named_after), {});
+  NodeDraft& active =
+      add_ge_node(rewriter, place, "StreamActive", fmt::format("{}_StreamActive", named_after), {});
   active.control_inputs = {awaited};
   active.set_strings("_active_label_list", std::array{label.text()});
   return active.set_string("_switch_branch_node_label", active.name.text());

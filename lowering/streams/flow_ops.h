@@ -9,7 +9,9 @@ namespace graphlens::lowering {
 constexpr std::string_view flow_group_attribute = "_control_flow_group";
 
 inline bool is_switch(const Node& node) { return op_of(node) == "Switch" || op_of(node) == "RefSwitch"; }
-inline bool is_unlowered_merge(const Node& node) { return op_of(node) == "Merge" || op_of(node) == "RefMerge"; }
+inline bool is_unlowered_merge(const Node& node) {
+  return op_of(node) == "Merge" || op_of(node) == "RefMerge";
+}
 inline bool is_merge(const Node& node) { return is_unlowered_merge(node) || node.op == "StreamMerge"; }
 inline bool is_copy(const Node& node) { return op_of(node) == "MemcpyAsync"; }
 

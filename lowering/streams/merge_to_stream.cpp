@@ -8,7 +8,8 @@ namespace graphlens::lowering {
 namespace {
 
 /// Another of GE's passes activates a loop's streams.
-constexpr auto loop_entries = std::to_array<std::string_view>({"Enter", "RefEnter", "NextIteration", "RefNextIteration"});
+constexpr auto loop_entries =
+    std::to_array<std::string_view>({"Enter", "RefEnter", "NextIteration", "RefNextIteration"});
 
 void lower_merge(Rewriter& rewriter, NodeId node) {
   const Index& index = rewriter.index();
@@ -21,13 +22,16 @@ void lower_merge(Rewriter& rewriter, NodeId node) {
     lowered.set_string("_stream_label", merge.name.text());
   } else {
     set_ge_op(rewriter.model(), lowered, "StreamMerge");
-    if (!is_ge(rewriter.model())) state_ge_types(rewriter.model(), lowered, {}, output_types(rewriter.checked(), node));
+    if (!is_ge(rewriter.model()))
+      state_ge_types(rewriter.model(), lowered, {}, output_types(rewriter.checked(), node));
   }
   for (const ValueId input : index.inputs(node)) {
     const NodeId producer = input ? index[input].producer : NodeId();
     if (!producer || std::ranges::contains(loop_entries, op_of(index[producer]))) continue;
-    NodeDraft& active = add_stream_active(rewriter, node, index[producer].name, index[producer].name, merge.name);
-    if (const auto group = merge.integer(flow_group_attribute)) active.set_integer(flow_group_attribute, *group);
+    NodeDraft& active =
+        add_stream_active(rewriter, node, index[producer].name, index[producer].name, merge.name);
+    if (const auto group = merge.integer(flow_group_attribute))
+      active.set_integer(flow_group_attribute, *group);
     lowered.control_inputs.push_back(active.name);
   }
 }

@@ -36,7 +36,10 @@ bool copies_a_value(const Index& index, NodeId node) {
 }  // namespace
 
 SwitchPlan::SwitchPlan(const Index& index, GraphId graph, bool splits_by_fused_group)
-    : index_(&index), graph_(graph), order_(order_nodes(index, graph).nodes), conditions_(index, graph, order_) {
+    : index_(&index),
+      graph_(graph),
+      order_(order_nodes(index, graph).nodes),
+      conditions_(index, graph, order_) {
   form_groups(splits_by_fused_group);
   find_repeats();
   place_waits();
@@ -93,7 +96,8 @@ void SwitchPlan::find_repeats() {
     if (is_new) sets.emplace_back();
     sets[position->second].push_back(node);
   }
-  repeats_ = find_recurrences(*index_, graph_, sets);
+  std::erase_if(sets, [](const std::vector<NodeId>& set) { return set.size() < 2; });
+  repeats_ = find_recurrences(*index_, graph_, order_, sets);
 }
 
 void SwitchPlan::add_read_waits(ValueId value, std::vector<Wait>& waits) const {
@@ -117,7 +121,8 @@ void SwitchPlan::add_control_waits(NodeId node, NodeId awaited, std::vector<Wait
   } else if (producer_of(from->predicate)) {
     waits.push_back(wait_for(producer_of(from->predicate)));
   }
-  if (!from->cast_waits_for_source && producer_of(from->source)) waits.push_back(wait_for(producer_of(from->source)));
+  if (!from->cast_waits_for_source && producer_of(from->source))
+    waits.push_back(wait_for(producer_of(from->source)));
   waits.append_range(from->passed_on);
 }
 
@@ -137,12 +142,15 @@ std::vector<Wait> SwitchPlan::inherited_waits(NodeId node) const {
 }
 
 std::optional<Departure::Cause> SwitchPlan::obstacle(std::uint32_t group, Wait wait) {
-  Condition needed = wait.kind == Wait::Kind::node ? conditions_.of(NodeId(wait.target)) : groups_[wait.target].common;
+  Condition needed =
+      wait.kind == Wait::Kind::node ? conditions_.of(NodeId(wait.target)) : groups_[wait.target].common;
   if (wait.kind == Wait::Kind::on_false || wait.kind == Wait::Kind::on_true) {
-    needed = conditions_.with_branch(needed, groups_[wait.target].members.front(), wait.kind == Wait::Kind::on_true ? 1 : 0);
+    needed = conditions_.with_branch(needed, groups_[wait.target].members.front(),
+                                     wait.kind == Wait::Kind::on_true ? 1 : 0);
   }
   if (!conditions_.implies(groups_[group].common, needed)) return Departure::Cause::narrower_branch;
-  if (!tangle_of_.empty() && tangle_of_[vertex_of(wait)] == tangle_of_[vertex_of({Wait::Kind::active, group})])
+  if (!tangle_of_.empty() &&
+      tangle_of_[vertex_of(wait)] == tangle_of_[vertex_of({Wait::Kind::active, group})])
     return Departure::Cause::cycle;
   return std::nullopt;
 }
@@ -167,7 +175,8 @@ void SwitchPlan::place_waits(NodeId node, Member& entry) {
     if (wait.kind != Wait::Kind::node && wait.target == *entry.group) {
       const std::size_t opposite = wait.kind == Wait::Kind::on_true ? 0 : 1;
       const auto outputs = index_->outputs(node);
-      if (wait.kind != Wait::Kind::active && opposite < outputs.size() && (*index_)[outputs[opposite]].reads > 0)
+      if (wait.kind != Wait::Kind::active && opposite < outputs.size() &&
+          (*index_)[outputs[opposite]].reads > 0)
         entry.departure = {Departure::Cause::opposite_branch, wait};
       return false;
     }
@@ -180,6 +189,9 @@ void SwitchPlan::place_waits(NodeId node, Member& entry) {
   const bool is_flagged = std::ranges::binary_search(repeats_, node, {}, &Recurrence::member);
   const NodeId source = producer_of(entry.source);
   entry.cast_waits_for_source = source && !is_flagged && goes_to_cast(wait_for(source));
+  entry.may_lack_source =
+      source && !entry.cast_waits_for_source &&
+      !conditions_.implies(conditions_.of_value(index_->inputs(node)[1]), conditions_.of(source));
   for (const Wait wait : waits) {
     if (!goes_to_cast(wait)) entry.passed_on.push_back(wait);
   }
@@ -190,7 +202,8 @@ void SwitchPlan::place_waits(NodeId node, Member& entry) {
 std::uint32_t SwitchPlan::vertex_of(Wait wait) const {
   const IdRange<NodeId> nodes = (*index_)[graph_].nodes;
   if (wait.kind == Wait::Kind::node) return nodes.position_of(NodeId(wait.target));
-  return static_cast<std::uint32_t>(nodes.size()) + wait.target * vertices_of_group + std::to_underlying(wait.kind) - 1;
+  return static_cast<std::uint32_t>(nodes.size()) + wait.target * vertices_of_group +
+         std::to_underlying(wait.kind) - 1;
 }
 
 bool SwitchPlan::find_cycles() {

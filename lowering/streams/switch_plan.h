@@ -46,8 +46,8 @@ struct Departure {
 
 /// Where the control edges of one graph go when its Switches do.
 ///
-/// GE moves whatever a Switch waits for to its group's Cast. That is right only if the other members wait for as
-/// much, and if it closes no cycle. An edge of which that is not so goes to the Switch's own readers.
+/// GE moves whatever a Switch waits for to its group's Cast. That is right only if the other members wait for
+/// as much, and if it closes no cycle. An edge of which that is not so goes to the Switch's own readers.
 class SwitchPlan {
  public:
   struct Member {
@@ -59,6 +59,8 @@ class SwitchPlan {
     /// What its successors must wait for themselves.
     std::vector<Wait> passed_on;
     bool cast_waits_for_source = false;
+    /// Whether its StreamSwitch may fire in a run in which its data does not arrive.
+    bool may_lack_source = false;
     std::optional<Departure> departure;
   };
 
@@ -82,13 +84,15 @@ class SwitchPlan {
   void form_groups(bool splits_by_fused_group);
   void find_repeats();
   void place_waits();
-  void place_waits(NodeId node, Member& member);
+  void place_waits(NodeId node, Member& entry);
   [[nodiscard]] std::vector<Wait> inherited_waits(NodeId node) const;
   std::optional<Departure::Cause> obstacle(std::uint32_t group, Wait wait);
   bool find_cycles();
   [[nodiscard]] std::uint32_t vertex_of(Wait wait) const;
   [[nodiscard]] ValueId source_of(ValueId value) const;
-  [[nodiscard]] NodeId producer_of(ValueId value) const { return value ? (*index_)[value].producer : NodeId(); }
+  [[nodiscard]] NodeId producer_of(ValueId value) const {
+    return value ? (*index_)[value].producer : NodeId();
+  }
 
   const Index* index_;
   GraphId graph_;

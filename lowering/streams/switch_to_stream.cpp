@@ -13,16 +13,30 @@
 namespace graphlens::lowering {
 namespace {
 
+/// A MetaGraph's collections name each Switch of a cond, but only as a record of how the graph was built.
+bool is_known_outside(const Rewriter& rewriter, NodeId node) {
+  const Index& index = rewriter.index();
+  const auto is_own = [&](ValueId value) { return value && index[value].producer == node; };
+  if (std::ranges::any_of(index[index.graph_of(node)].outputs, is_own)) return true;
+  if (!rewriter.is_kept(node)) return false;
+  if (is_ge(rewriter.model()) || index.graph_of(node) != main_graph) return true;
+  const auto names_it = [&](const Declaration& entry) { return is_own(index.value_of(entry)); };
+  return std::ranges::any_of(rewriter.model().signatures, [&](const ModelSignature& signature) {
+    return std::ranges::any_of(signature.inputs, names_it) ||
+           std::ranges::any_of(signature.outputs, names_it);
+  });
+}
+
 void require_lowerable(Rewriter& rewriter, NodeId node) {
   const Index& index = rewriter.index();
   const auto refuse = [&](std::string_view fault) {
     throw Refusal(fmt::format("{} {}", describe(index[node]), fault), node);
   };
   const auto inputs = index.inputs(node);
-  if (inputs.size() != 2 || !inputs[0] || !inputs[1]) refuse("must have its data and its predicate, and no other input");
+  if (inputs.size() != 2 || !inputs[0] || !inputs[1])
+    refuse("must have its data and its predicate, and no other input");
   if (index.outputs(node).size() > 2) refuse("has more than two outputs");
-  const auto is_own = [&](ValueId value) { return index.outputs(node).contains(value); };
-  if (rewriter.is_kept(node) || std::ranges::any_of(index[index.graph_of(node)].outputs, is_own))
+  if (is_known_outside(rewriter, node))
     refuse("is fetched by its name, and would be deleted; fetch an Identity of it");
 }
 
@@ -30,7 +44,10 @@ void require_lowerable(Rewriter& rewriter, NodeId node) {
 class SwitchLowering {
  public:
   SwitchLowering(Rewriter& rewriter, GraphId graph, bool splits_by_fused_group)
-      : rewriter_(&rewriter), index_(&rewriter.index()), graph_(graph), plan_(*index_, graph, splits_by_fused_group) {}
+      : rewriter_(&rewriter),
+        index_(&rewriter.index()),
+        graph_(graph),
+        plan_(*index_, graph, splits_by_fused_group) {}
 
   void run() {
     for (const NodeId node : plan_.switches()) require_boolean_predicate(node);
@@ -83,7 +100,8 @@ class SwitchLowering {
     number.dtype = DType::int32;
 
     NodeDraft& cast = add_ge_node(*rewriter_, place, "Cast", fmt::format("{}_Cast", stem), {predicate.name});
-    cast.set_integer("DstT", ge::api_number(DType::int32)).set_integer("SrcT", ge::api_number(DType::boolean));
+    cast.set_integer("DstT", ge::api_number(DType::int32))
+        .set_integer("SrcT", ge::api_number(DType::boolean));
     cast.set_integer("dst_type", ge::api_number(DType::int32)).set_flag("truncate", false);
     state_ge_types(rewriter_->model(), cast, {&flag, 1}, {&number, 1});
     NodeDraft& active = add_stream_active(*rewriter_, place, stem, cast.name, cast.name);
@@ -110,17 +128,19 @@ class SwitchLowering {
     Type scalar = number;
     scalar.shape = Dims();
     const std::array<char, sizeof(std::int32_t)> bytes{static_cast<char>(output)};
-    NodeDraft& constant = add_ge_node(*rewriter_, place, "Constant", fmt::format("{}_Constant_{}", name, suffix), {});
+    NodeDraft& constant =
+        add_ge_node(*rewriter_, place, "Constant", fmt::format("{}_Constant_{}", name, suffix), {});
     constant.set_tensor("value", rewriter_->make_tensor(DType::int32, {}, {bytes.data(), bytes.size()}));
     state_ge_types(rewriter_->model(), constant, {}, {&scalar, 1});
 
-    NodeDraft& branch = add_ge_node(*rewriter_, place, "StreamSwitch", name.text(), {made.cast->output(), constant.output()});
-    branch.name = name;
+    NodeDraft& branch =
+        add_ge_node(*rewriter_, place, "StreamSwitch", name, {made.cast->output(), constant.output()});
     branch.control_inputs = {made.active};
     for (const std::string_view inherited : {"_hccl_fused_group", "_stream_switch_type"}) {
       if (const Attribute* attribute = first_user.attribute(inherited)) branch.set(*attribute);
     }
-    branch.set_string("_original_node_name", first_user.name.text()).set_string("_stream_label", made.cast->name.text());
+    branch.set_string("_original_node_name", first_user.name.text())
+        .set_string("_stream_label", made.cast->name.text());
     // Zero stands for int32, and for a test of equality.
     branch.set_integer("_switch_data_type", 0).set_flag("_switch_true_branch_flag", output == 1);
     branch.set_integer("switch_condition", 0);
@@ -153,7 +173,8 @@ class SwitchLowering {
   [[nodiscard]] Name name_of(Wait wait) const {
     if (wait.kind == Wait::Kind::node) return (*index_)[NodeId(wait.target)].name;
     const GroupNodes& made = made_[wait.target];
-    return wait.kind == Wait::Kind::active ? made.active : made.branches.at(wait.kind == Wait::Kind::on_true ? 1 : 0);
+    return wait.kind == Wait::Kind::active ? made.active
+                                           : made.branches.at(wait.kind == Wait::Kind::on_true ? 1 : 0);
   }
 
   void add_names(std::span<const Wait> waits, std::vector<Name>& names) const {
@@ -162,7 +183,8 @@ class SwitchLowering {
 
   /// Whether it is a MemcpyAsync that only carried a predicate.
   [[nodiscard]] bool is_spent_copy(NodeId node) const {
-    if (!is_copy((*index_)[node]) || index_->outputs(node).size() != 1 || !index_->control_outputs(node).empty())
+    if (!is_copy((*index_)[node]) || index_->outputs(node).size() != 1 ||
+        !index_->control_outputs(node).empty())
       return false;
     const ValueId copy = index_->outputs(node)[0];
     const auto is_stepped_over = [&](const Use& use) {
@@ -174,7 +196,8 @@ class SwitchLowering {
 
   void rewire(NodeId node) {
     bool follows_switch = false;
-    index_->for_each_dependency(node, [&](NodeId before) { follows_switch |= plan_.member(before) != nullptr; });
+    index_->for_each_dependency(node,
+                                [&](NodeId before) { follows_switch |= plan_.member(before) != nullptr; });
     if (!follows_switch) return;
 
     NodeDraft& draft = rewriter_->edit(node);
@@ -196,8 +219,8 @@ class SwitchLowering {
       add_names(waits, gates);
       drop_repeats(gates);
       draft.inputs[slot] = (*index_)[giver->source].name;
-      // A Merge runs when any of its StreamSwitches does, so it cannot wait for several edges at once.
-      if (gates.size() > 1 && is_merge((*index_)[node])) {
+      // A Merge runs when any of its StreamSwitches does, so it cannot wait for more than that.
+      if ((gates.size() > 1 || giver->may_lack_source) && is_merge((*index_)[node])) {
         draft.inputs[slot] = add_gated_identity(node, giver->source, std::move(gates));
       } else {
         awaited.append_range(gates);
@@ -223,21 +246,28 @@ class SwitchLowering {
     std::string help = "Give this Switch an Identity of the predicate, so that GE joins it with no other.";
     switch (member.departure->cause) {
       case Departure::Cause::narrower_branch:
-        message = fmt::format("{} waits for '{}', which does not always run when the other Switches of '{}' do; GE would make them all wait for it",
-                              subject, awaited, predicate);
+        message = fmt::format(
+            "{} waits for '{}', which does not always run when the other Switches of '{}' do; GE would make "
+            "them all wait for it",
+            subject, awaited, predicate);
         break;
       case Departure::Cause::cycle:
-        message = fmt::format("{} waits for '{}'; GE would make all Switches of '{}' wait for it, which closes a cycle",
-                              subject, awaited, predicate);
+        message = fmt::format(
+            "{} waits for '{}'; GE would make all Switches of '{}' wait for it, which closes a cycle",
+            subject, awaited, predicate);
         break;
       case Departure::Cause::opposite_branch:
-        message = fmt::format("{} lies in one branch of '{}' and is read on the other, by nodes that never run; GE would run them",
-                              subject, predicate);
+        message = fmt::format(
+            "{} lies in one branch of '{}' and is read on the other, by nodes that never run; GE would run "
+            "them",
+            subject, predicate);
         help = "Remove those nodes.";
         break;
       case Departure::Cause::dropped_edge:
-        message = fmt::format("{} waits for '{}', which follows from a Switch of '{}'; GE would drop that edge for the first branch that is read",
-                              subject, (*index_)[NodeId(member.departure->wait.target)].name, predicate);
+        message = fmt::format(
+            "{} waits for '{}', which follows from a Switch of '{}'; GE would drop that edge for the first "
+            "branch that is read",
+            subject, (*index_)[NodeId(member.departure->wait.target)].name, predicate);
         help = "Put the control input on the Switch's readers.";
         break;
     }
