@@ -127,6 +127,9 @@ def apply_and_verify(rpc, path, passes, output, *, original=None, **params):
     result = rpc.call("pass/apply", path=path, passes=[passes], output=output, force=True, **params)
     preview = rpc.call("pass/preview", path=path, passes=[passes], **params)
     assert preview == {field: result[field] for field in preview}
+    if result["output"] is None:  # A converter refused.
+        assert preview["steps"] == []
+        return result
     difference = rpc.call("model/diff", path=path, newPath=output)
     for field in CHANGE_FIELDS:
         assert preview[field] == difference[field], field

@@ -1,4 +1,4 @@
-"""The examples in tests/passes, and the part of docs/passes.md that is made from them.
+"""The examples in tests/passes, and the parts of the manuals that are made from them.
 
 Each pass has one file, NAME.txt:
 
@@ -9,11 +9,13 @@ Each pass has one file, NAME.txt:
     shapes: x=2,3 y=4        (to run it at; an open size is otherwise 2)
     run: no                  (if onnxruntime cannot run the original)
     doc: yes                 (the manual shows the first example, and those that say so)
+    format: tensorflow       (or ge: the model is then a sketch, as in sketches.py)
     A model in ONNX's syntax. With no header, it has IR version 10 and opset 21.
+    --- patterns.toml        (if the pass is to find this file beside the model)
     --- result
     The text view of the result, or "no change"; then what was skipped.
 
-`./dev python tests/e2e/pass_examples.py [NAME...]` fills in the results and writes the manual. Read the diff.
+`./dev python tests/e2e/pass_examples.py [NAME...]` fills in the results and writes the manuals. Read the diff.
 """
 
 import re
@@ -23,14 +25,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import onnx
+import sketches
 from equivalence import parse
 from harness import ROOT, Daemon
 
 FOLDER = ROOT / "tests" / "passes"
-MANUAL = ROOT / "docs" / "passes.md"
+MANUALS = {FOLDER: ROOT / "docs" / "passes.md", FOLDER / "ascend": ROOT / "docs" / "ascend-passes.md"}
 MARKER = "<!-- What follows is made by tests/e2e/pass_examples.py from tests/passes. -->\n"
 RESULT = "--- result\n"
-SETTING = re.compile(r"^(pass|shapes|run|doc): (.*)\n", re.MULTILINE)
+PATTERNS = "--- patterns.toml\n"
+SETTING = re.compile(r"^(pass|shapes|run|doc|format): (.*)\n", re.MULTILINE)
 
 
 @dataclass
@@ -42,22 +46,42 @@ class Example:
 
     @property
     def settings(self):
-        return {"pass": self.name} | dict(SETTING.findall(self.source))
+        return {"pass": self.name, "format": "onnx"} | dict(SETTING.findall(self.source))
 
     @property
     def shapes(self):
         pairs = (shape.split("=") for shape in self.settings.get("shapes", "").split())
         return {name: [int(size) for size in sizes.split(",") if size] for name, sizes in pairs}
 
+    @property
+    def is_onnx(self):
+        return self.settings["format"] == "onnx"
+
+    @property
+    def patterns(self):
+        return self.source.partition(PATTERNS)[2]
+
     def save(self, folder):
+        model = SETTING.sub("", self.source.partition(PATTERNS)[0])
+        if self.patterns:
+            (Path(folder) / "patterns.toml").write_text(self.patterns)
+        if not self.is_onnx:
+            return sketches.save(model, folder, self.settings["format"])
         path = Path(folder) / "before.onnx"
-        onnx.save(parse(SETTING.sub("", self.source)), path)
+        onnx.save(parse(model), path)
         return path
+
+    def output(self, folder):
+        return Path(folder) / ("after.onnx" if self.is_onnx else "after.pbtxt")
+
+
+def file_of(name):
+    return next(FOLDER.rglob(f"{name}.txt"))
 
 
 def load(name):
     """The text for the manual, and the examples."""
-    prose, *sections = re.split(r"^=== ", (FOLDER / f"{name}.txt").read_text(), flags=re.MULTILINE)
+    prose, *sections = re.split(r"^=== ", file_of(name).read_text(), flags=re.MULTILINE)
     examples = []
     for section in sections:
         title, _, rest = section.partition("\n")
@@ -67,20 +91,23 @@ def load(name):
 
 
 def names():
-    return sorted(path.stem for path in FOLDER.glob("*.txt"))
+    return sorted(path.stem for path in FOLDER.rglob("*.txt"))
 
 
 def view(rpc, path):
     return rpc.call("model/text", path=path)["text"].strip()
 
 
-def describe(rpc, applied):
+def describe(rpc, example, applied):
     """An example's result, from that of `pass/apply`."""
     lines = [view(rpc, applied["output"]) if applied["steps"] else "no change"]
     for skip in applied["skipped"]:
         place = f" {skip['node'] or skip['op']}" if skip["nodeId"] else ""
         lines.append(f"{'refused' if skip['refused'] else 'skipped'}{place}: {skip['reason']}")
-    lines += [f"{kind} {fault['code']}" for kind in ("resolved", "introduced") for fault in applied[kind]]
+    for kind in ("resolved", "introduced"):
+        for fault in applied[kind]:
+            details = "" if example.is_onnx else f" ({fault['severity']}): {fault['message']}"
+            lines.append(f"{kind} {fault['code']}{details}")
     return "\n".join(lines)
 
 
@@ -96,16 +123,18 @@ def manual_section(rpc, entry, folder):
     for example in (e for e in examples if e is examples[0] or e.settings.get("doc") == "yes"):
         parts.append(f"{example.title}. Before:")
         parts.append(f"```\n{view(rpc, example.save(folder))}\n```")
+        if example.patterns:
+            parts += ["With this `patterns.toml`:", f"```toml\n{example.patterns}```"]
         parts.append(f"After `{example.settings['pass']}`:")
         parts.append(f"```\n{example.result}\n```")
     return "\n\n".join(parts)
 
 
-def manual(rpc, folder):
-    """What docs/passes.md should hold."""
-    entries = [entry for entry in rpc.call("pass/list")["passes"] if entry["name"] in names()]
+def manual(rpc, examples, folder):
+    """What the manual of that folder of examples should hold."""
+    entries = [e for e in rpc.call("pass/list")["passes"] if (examples / f"{e['name']}.txt").exists()]
     sections = [manual_section(rpc, entry, folder) for entry in entries]
-    return MANUAL.read_text().partition(MARKER)[0] + MARKER + "\n" + "\n\n".join(sections) + "\n"
+    return MANUALS[examples].read_text().partition(MARKER)[0] + MARKER + "\n" + "\n\n".join(sections) + "\n"
 
 
 def fill_in_results(rpc, name, folder):
@@ -113,10 +142,10 @@ def fill_in_results(rpc, name, folder):
     sections = [prose + "\n"]
     for example in examples:
         passes = [example.settings["pass"]]
-        output = Path(folder) / "after.onnx"
+        output = example.output(folder)
         applied = rpc.call("pass/apply", path=example.save(folder), passes=passes, output=output, force=True)
-        sections.append(f"=== {example.title}\n{example.source}{RESULT}{describe(rpc, applied)}\n")
-    (FOLDER / f"{name}.txt").write_text("\n".join(sections))
+        sections.append(f"=== {example.title}\n{example.source}{RESULT}{describe(rpc, example, applied)}\n")
+    file_of(name).write_text("\n".join(sections))
 
 
 def main():
@@ -126,7 +155,8 @@ def main():
             rpc = daemon.connect()
             for name in sys.argv[1:] or names():
                 fill_in_results(rpc, name, folder)
-            MANUAL.write_text(manual(rpc, folder))
+            for examples, page in MANUALS.items():
+                page.write_text(manual(rpc, examples, folder))
         finally:
             daemon.stop()
 

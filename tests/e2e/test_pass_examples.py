@@ -9,18 +9,19 @@ EXAMPLES = [example for name in pass_examples.names() for example in pass_exampl
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: f"{example.name}: {example.title}")
 def test_example(rpc, tmp_path, example):
     path = example.save(tmp_path)
-    runs = example.settings.get("run") != "no"
+    runs = example.is_onnx and example.settings.get("run") != "no"
     kind = Imported if example.name.startswith(IMPORT_PASSES) else Original
     original = kind(path, make_feeds(path, example.shapes)) if runs else None
     applied = apply_and_verify(
-        rpc, path, example.settings["pass"], tmp_path / "after.onnx", original=original
+        rpc, path, example.settings["pass"], example.output(tmp_path), original=original
     )
-    assert pass_examples.describe(rpc, applied) == example.result
+    assert pass_examples.describe(rpc, example, applied) == example.result
 
 
 def test_every_pass_has_examples(rpc):
     assert sorted(entry["name"] for entry in rpc.call("pass/list")["passes"]) == pass_examples.names()
 
 
-def test_the_manual_is_up_to_date(rpc, tmp_path):
-    assert pass_examples.MANUAL.read_text() == pass_examples.manual(rpc, tmp_path)
+@pytest.mark.parametrize("examples", pass_examples.MANUALS, ids=lambda folder: folder.name)
+def test_the_manual_is_up_to_date(rpc, tmp_path, examples):
+    assert pass_examples.MANUALS[examples].read_text() == pass_examples.manual(rpc, examples, tmp_path)

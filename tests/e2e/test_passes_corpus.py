@@ -13,6 +13,10 @@ RUNNABLE = [
 OPTIONS = {"convert-opset": ":to=21"}
 
 
+def onnx_passes(rpc):
+    return [entry for entry in rpc.call("pass/list")["passes"] if "onnx" in entry["formats"]]
+
+
 def call_of(name, path, shapes):
     if name != "set-input-shapes":
         return name + OPTIONS.get(name, "")
@@ -25,7 +29,7 @@ def call_of(name, path, shapes):
 def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
     feeds = make_feeds(path, **runs_with)
     original, imported = Original(path, feeds), Imported(path, feeds)
-    for entry in rpc.call("pass/list")["passes"]:
+    for entry in onnx_passes(rpc):
         call = call_of(entry["name"], path, runs_with["shapes"])
         with subtests.test(call):
             if not rpc.call("pass/preview", path=path, passes=[call])["steps"]:
@@ -37,7 +41,7 @@ def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
 def test_no_pass_breaks_on_a_broken_model(rpc, shared, subtests):
     folder = shared / "cases" / "onnx"
     paths = [folder / case["file"] for case in json.loads((folder / "cases.json").read_text())]
-    calls = [name + OPTIONS.get(name, "") for name in (e["name"] for e in rpc.call("pass/list")["passes"])]
+    calls = [name + OPTIONS.get(name, "") for name in (entry["name"] for entry in onnx_passes(rpc))]
     for path in paths + [path for path, entry in corpus() if not entry["runs_with"]]:
         if any(
             fault["code"] == "unreadable-model" for fault in rpc.call("model/check", path=path)["diagnostics"]

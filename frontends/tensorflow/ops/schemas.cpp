@@ -95,6 +95,13 @@ OpSchema schema_of(const OpDef& def, ShapeRule rule) {
   return schema;
 }
 
+/// An op that a pass brought in from another format lists its outputs' dtypes.
+void take_listed_dtypes(OpContext& op) {
+  const Attribute* dtypes = op.attribute("_output_types");
+  for (std::size_t slot = 0; dtypes != nullptr && slot < op.output_count(); ++slot)
+    op.output(slot).type = Type::tensor(dtypes->dtype(slot));
+}
+
 struct BuiltSchemas {
   std::mutex mutex;
   /// By op, and by whether it is read in its old meaning.
@@ -103,7 +110,7 @@ struct BuiltSchemas {
                    .since_version = 0,
                    .is_open = true,
                    .is_pure = false,
-                   .infer = [](OpContext& /*op*/) {},
+                   .infer = take_listed_dtypes,
                    .verifies_itself = true};
 };
 
