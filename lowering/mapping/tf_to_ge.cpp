@@ -7,6 +7,7 @@
 
 #include "core/index/interface.h"
 #include "core/index/labels.h"
+#include "core/ops/dialect.h"
 #include "core/support/limits.h"
 #include "frontends/ge/ops/catalogue.h"
 #include "frontends/ge/ports.h"

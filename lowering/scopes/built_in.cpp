@@ -35,7 +35,7 @@ class Tracer {
     const auto inputs = index_->inputs((*index_)[value].producer);
     require(inputs.size() == count && !std::ranges::contains(inputs, ValueId()), value);
     std::array<ValueId, count> found;
-    std::ranges::copy(inputs, found.begin());
+    std::ranges::copy_n(inputs.begin(), count, found.begin());
     return found;
   }
 
