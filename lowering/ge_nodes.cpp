@@ -1,5 +1,6 @@
 #include "lowering/ge_nodes.h"
 
+#include <algorithm>
 #include <unordered_set>
 #include <utility>
 
@@ -42,6 +43,7 @@ void state_ge_types(const Model& model, NodeDraft& draft, std::span<const Type> 
   draft.set_output_count(outputs.size());
   if (is_ge(model)) {
     ge::set_ports(draft, inputs, outputs);
+    sort_attributes(draft);
     return;
   }
   std::vector<Declaration> ports;
@@ -53,7 +55,7 @@ void state_ge_types(const Model& model, NodeDraft& draft, std::span<const Type> 
     dtypes.push_back(type.dtype);
   }
   draft.details.output_ports = draft.store().copy(ports);
-  if (!dtypes.empty()) draft.set_dtypes(output_types_attribute, dtypes);
+  sort_attributes(draft.set_dtypes(output_types_attribute, dtypes));
 }
 
 std::vector<Type> input_types(const Analysis& analysis, NodeId node) {
@@ -66,6 +68,10 @@ std::vector<Type> output_types(const Analysis& analysis, NodeId node) {
   std::vector<Type> types;
   for (const ValueId value : analysis.index().outputs(node)) types.push_back(analysis.type(value));
   return types;
+}
+
+void sort_attributes(NodeDraft& draft) {
+  std::ranges::sort(draft.attributes, {}, [](const Attribute& attribute) { return attribute.name.text(); });
 }
 
 void drop_repeats(std::vector<Name>& names) {

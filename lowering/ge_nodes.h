@@ -28,12 +28,15 @@ NodeDraft& add_ge_node(Rewriter& rewriter, NodeId place, std::string_view op, st
 /// As above, with a name that is fresh already.
 NodeDraft& add_ge_node(Rewriter& rewriter, NodeId place, std::string_view op, Name name,
                        std::vector<Name> inputs);
-/// Gives the draft its outputs, and states its ports as the model's format does.
+/// Gives the draft its outputs, and states its ports as the model's format does. It comes after its
+/// attributes.
 void state_ge_types(const Model& model, NodeDraft& draft, std::span<const Type> inputs,
                     std::span<const Type> outputs);
 std::vector<Type> input_types(const Analysis& analysis, NodeId node);
 std::vector<Type> output_types(const Analysis& analysis, NodeId node);
 
+/// As the readers of both formats do, so that a preview shows what is written.
+void sort_attributes(NodeDraft& draft);
 /// Keeps the first of each name.
 void drop_repeats(std::vector<Name>& names);
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/index/interface.h"
 #include "core/index/labels.h"
@@ -54,7 +55,7 @@ class GraphMapper {
   }
 
   Graph map_main() {
-    Graph graph{.name = rewriter_->store().intern("main")};
+    Graph graph{.name = name_for_copy(rewriter_->store().intern("main"))};
     map_nodes(main_graph, {}, graph);
     if (!states_outputs(*index_, main_graph)) return graph;
     for (const ValueId output : outputs_of(*index_, main_graph)) {
@@ -93,7 +94,7 @@ class GraphMapper {
   }
 
   void add(NodeDraft& draft, Graph& graph) {
-    std::ranges::sort(draft.attributes, {}, [](const Attribute& attribute) { return attribute.name.text(); });
+    sort_attributes(draft);
     graph.nodes.push_back(rewriter_->build(draft));
     rewriter_->count_places(1);
   }
@@ -176,13 +177,21 @@ class GraphMapper {
     return function;
   }
 
+  /// GE tells subgraphs apart by their names.
+  Name name_for_copy(Name function) {
+    Name name = function;
+    while (!graph_names_.insert(name.id()).second)
+      name = rewriter_->store().intern(fmt::format("{}_{}", function, ++copies_[function.id()]));
+    return name;
+  }
+
   Graph map_function(const Mapping& owner, const AttributeGroup& call, const SubgraphRole& role) {
     const Function& function = enter_function(owner, call.name);
     const GraphId body = index_->body_of(function);
     Bindings bindings(call.attributes.begin(), call.attributes.end());
     bindings.append_range(function.parameters);
 
-    Graph graph{.name = function.name};
+    Graph graph{.name = name_for_copy(function.name)};
     std::int64_t position = 0;
     for (const ValueId argument : (*index_)[body].inputs) {
       NodeDraft data = new_draft(owner, "Data", (*index_)[argument].name);
@@ -235,6 +244,9 @@ class GraphMapper {
   bool is_training_;
   std::unordered_map<std::uint32_t, const Function*> functions_;
   std::vector<const Function*> callers_;
+  // By the ids of names.
+  std::unordered_set<std::uint32_t> graph_names_;
+  std::unordered_map<std::uint32_t, std::size_t> copies_;
   std::size_t copied_nodes_ = 0;
   Name results_name_;
   /// With the first node of each.

@@ -108,7 +108,6 @@ class Fuser {
     const Analysis& analysis = rewriter_->checked();
     NodeDraft& fused = add_ge_node(*rewriter_, fusion.anchor, fusion.pattern->op, fusion.name, {});
     fused.attributes = fusion.parameters;
-    std::ranges::sort(fused.attributes, {}, [](const Attribute& attribute) { return attribute.name.text(); });
     std::vector<Type> inputs;
     for (const ValueId input : fusion.inputs) {
       fused.inputs.push_back((*index_)[input].name);

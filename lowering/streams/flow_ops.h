@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "lowering/ge_nodes.h"
@@ -16,6 +18,7 @@ inline bool is_merge(const Node& node) { return is_unlowered_merge(node) || node
 inline bool is_copy(const Node& node) { return op_of(node) == "MemcpyAsync"; }
 
 /// Adds `<named_after>_StreamActive`, which waits for a node and then starts the stream `label`.
-NodeDraft& add_stream_active(Rewriter& rewriter, NodeId place, Name named_after, Name awaited, Name label);
+NodeDraft& add_stream_active(Rewriter& rewriter, NodeId place, Name named_after, Name awaited, Name label,
+                             std::optional<std::int64_t> flow_group);
 
 }  // namespace graphlens::lowering

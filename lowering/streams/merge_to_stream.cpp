@@ -19,7 +19,7 @@ void lower_merge(Rewriter& rewriter, NodeId node) {
 
   NodeDraft& lowered = rewriter.edit(node);
   if (picks_batch) {
-    lowered.set_string("_stream_label", merge.name.text());
+    sort_attributes(lowered.set_string("_stream_label", merge.name.text()));
   } else {
     set_ge_op(rewriter.model(), lowered, "StreamMerge");
     if (!is_ge(rewriter.model()))
@@ -28,10 +28,9 @@ void lower_merge(Rewriter& rewriter, NodeId node) {
   for (const ValueId input : index.inputs(node)) {
     const NodeId producer = input ? index[input].producer : NodeId();
     if (!producer || std::ranges::contains(loop_entries, op_of(index[producer]))) continue;
-    NodeDraft& active =
-        add_stream_active(rewriter, node, index[producer].name, index[producer].name, merge.name);
-    if (const auto group = merge.integer(flow_group_attribute))
-      active.set_integer(flow_group_attribute, *group);
+    const Name name = index[producer].name;
+    const NodeDraft& active =
+        add_stream_active(rewriter, node, name, name, merge.name, merge.integer(flow_group_attribute));
     lowered.control_inputs.push_back(active.name);
   }
 }

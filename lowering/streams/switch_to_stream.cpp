@@ -83,10 +83,9 @@ class SwitchLowering {
     const ValueId predicate = plan_.member(node)->predicate;
     const DType dtype = type(predicate).dtype;
     if (dtype == DType::boolean || dtype == DType::unknown) return;
-    const std::string fault = fmt::format("the predicate '{}' of {} is {}, and GE lowers only a bool",
-                                          (*index_)[predicate].name, describe((*index_)[node]), dtype);
-    report_hazard(*rewriter_, node, fault, "Cast it to bool.", Severity::error);
-    throw Refusal(fault, node);
+    throw Refusal(fmt::format("the predicate '{}' of {} is {}, and GE lowers only a bool",
+                              (*index_)[predicate].name, describe((*index_)[node]), dtype),
+                  node);
   }
 
   void add_group(const SwitchGroup& group) {
@@ -104,15 +103,14 @@ class SwitchLowering {
         .set_integer("SrcT", ge::api_number(DType::boolean));
     cast.set_integer("dst_type", ge::api_number(DType::int32)).set_flag("truncate", false);
     state_ge_types(rewriter_->model(), cast, {&flag, 1}, {&number, 1});
-    NodeDraft& active = add_stream_active(*rewriter_, place, stem, cast.name, cast.name);
     const std::optional<std::int64_t> flow_group = unite_flow_groups(group);
-    if (flow_group) active.set_integer(flow_group_attribute, *flow_group);
+    const NodeDraft& active = add_stream_active(*rewriter_, place, stem, cast.name, cast.name, flow_group);
 
     GroupNodes& made = made_.emplace_back(&cast, active.name);
     for (std::size_t output = 0; output < 2; ++output) {
       if (!group.first_user.at(output)) continue;
       NodeDraft& branch = add_branch(group, stem, output, number);
-      if (flow_group) branch.set_integer(flow_group_attribute, *flow_group);
+      if (flow_group) sort_attributes(branch.set_integer(flow_group_attribute, *flow_group));
       made.branches.at(output) = branch.name;
     }
   }

@@ -81,7 +81,9 @@ def field(value):
 
 
 def entries(attributes):
-    return " ".join(f'attr {{ key: "{key}" value {{ {field(value)} }} }}' for key, value in attributes.items())
+    return " ".join(
+        f'attr {{ key: "{key}" value {{ {field(value)} }} }}' for key, value in attributes.items()
+    )
 
 
 def packed(dtype, values):
@@ -125,7 +127,9 @@ def descriptor(dtype, dims, layout):
     layout, _, origin = layout.partition("/")
     shape = " ".join(f"dim: {size}" for size in ([-2] if dims is None else dims))
     name = DTYPES[dtype][0].replace("HALF", "FLOAT16")
-    return f'dtype: {name} shape {{ {shape} }} layout: "{layout}" {entries({"origin_format": origin or layout})}'
+    return (
+        f'dtype: {name} shape {{ {shape} }} layout: "{layout}" {entries({"origin_format": origin or layout})}'
+    )
 
 
 def ge_op(line, lines):
@@ -133,7 +137,9 @@ def ge_op(line, lines):
     layouts = attributes.pop("layouts", ["ND"] * len(line.inputs))
     own = descriptor(line.dtype, line.dims, line.layout)
     if line.op == "Const":
-        attributes["value"] = Raw(f't {{ desc {{ {own} }} data: "{packed(line.dtype, attributes["value"])}" }}')
+        attributes["value"] = Raw(
+            f't {{ desc {{ {own} }} data: "{packed(line.dtype, attributes["value"])}" }}'
+        )
     for key, value in attributes.items():
         if isinstance(value, list):
             attributes[key] = Raw(f"list {{ {' '.join(map(field, value))} val_type: VT_LIST_INT }}")
@@ -141,8 +147,17 @@ def ge_op(line, lines):
     edges += [f"{name}:-1" for name in line.controls]
     sources = [lines[name.partition(":")[0]] for name in line.inputs]
     sources += [line] * (len(layouts) - len(sources))
-    outputs = {"NetOutput": [], "NoOp": [], "Switch": [own, own], "Merge": [own, descriptor("int32", [], "ND")]}
-    parts = [f'name: "{line.name}" type: "{line.op}"', *(f'input: "{edge}"' for edge in edges), entries(attributes)]
+    outputs = {
+        "NetOutput": [],
+        "NoOp": [],
+        "Switch": [own, own],
+        "Merge": [own, descriptor("int32", [], "ND")],
+    }
+    parts = [
+        f'name: "{line.name}" type: "{line.op}"',
+        *(f'input: "{edge}"' for edge in edges),
+        entries(attributes),
+    ]
     for source, layout in zip(sources, layouts, strict=True):
         parts.append(f"input_desc {{ {descriptor(source.dtype, source.dims, layout)} }}")
     parts += [f"output_desc {{ {output} }}" for output in outputs.get(line.op, [own])]

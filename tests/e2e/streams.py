@@ -77,7 +77,9 @@ class Graph:
         node = self.nodes[name]
         if node.op in MERGES or node.op == "StreamMerge":
             return self.merges(name, ran, values, original)
-        if not all(self.arrives(value, ran, values) for value in node.inputs) or not ran.issuperset(node.controls):
+        if not all(self.arrives(value, ran, values) for value in node.inputs) or not ran.issuperset(
+            node.controls
+        ):
             return False
         if node.op != "StreamSwitch":
             return True

@@ -17,7 +17,9 @@ def layouts(rpc, tmp_path):
         path = sketches.save(sketch, tmp_path, "ge")
         output = apply_and_verify(rpc, path, "infer-layouts", tmp_path / "after.txt")["output"]
         nodes = (rpc.call("model/node", path=output, name=name) for name in sketches.parse(sketch))
-        return {node["name"]: f"{spell(node['inputs'])} -> {spell(node['outputs'])}".strip() for node in nodes}
+        return {
+            node["name"]: f"{spell(node['inputs'])} -> {spell(node['outputs'])}".strip() for node in nodes
+        }
 
     return infer
 

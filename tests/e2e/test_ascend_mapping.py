@@ -97,7 +97,9 @@ def test_ports_get_names_types_and_layouts(mapped):
     """)
 
     def ports(name, side="inputs"):
-        return [(port["port"], port["shape"], port["layout"], port["originLayout"]) for port in node(name)[side]]
+        return [
+            (port["port"], port["shape"], port["layout"], port["originLayout"]) for port in node(name)[side]
+        ]
 
     assert ports("biased") == [("x", [1, 3, 2, 2], "NCHW", "NCHW"), ("bias", [3], "NCHW", "NCHW")]
     assert node("biased")["controlInputs"] == ["x"]
@@ -114,7 +116,9 @@ def test_a_large_weight_is_carried_over(rpc, tmp_path):
 
 
 def test_an_op_that_the_user_declares_is_not_listed_as_unmapped(rpc, tmp_path):
-    path = sketches.save("x: float32[2] = Placeholder()\na = Digamma(x)\nb = Lgamma(a)\nc = Lgamma(b)", tmp_path)
+    path = sketches.save(
+        "x: float32[2] = Placeholder()\na = Digamma(x)\nb = Lgamma(a)\nc = Lgamma(b)", tmp_path
+    )
 
     def listed():
         introduced = rpc.call("pass/preview", path=path, passes=["tf-to-ge"])["introduced"]
@@ -123,7 +127,9 @@ def test_an_op_that_the_user_declares_is_not_listed_as_unmapped(rpc, tmp_path):
         return hazard["message"].rpartition(": ")[2]
 
     assert listed() == "Digamma, Lgamma"
-    declaration = '[[op]]\nformat = "ge"\nname = "Lgamma"\ninputs = [{ name = "x" }]\noutputs = [{ name = "y" }]\n'
+    declaration = (
+        '[[op]]\nformat = "ge"\nname = "Lgamma"\ninputs = [{ name = "x" }]\noutputs = [{ name = "y" }]\n'
+    )
     (tmp_path / "graphlens.toml").write_text(declaration)
     assert listed() == "Digamma"
 
@@ -153,7 +159,8 @@ def test_squeeze_gets_descriptors_only_in_training(mapped):
 
 
 @pytest.mark.parametrize(
-    ("port", "reason"), [(noted(2**40, 2**40), "overflows 64 bits"), (noted(2, dtype=7), "no dtype of a known size")]
+    ("port", "reason"),
+    [(noted(2**40, 2**40), "overflows 64 bits"), (noted(2, dtype=7), "no dtype of a known size")],
 )
 def test_squeeze_is_refused_if_its_size_cannot_be_told(refusal, port, reason):
     assert reason in refusal(squeeze(f"squeeze_dims=[1], input_tensor_desc={port}"), "tf-to-ge:training")

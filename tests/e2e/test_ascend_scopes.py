@@ -31,12 +31,16 @@ def fuse(rpc, tmp_path):
         if patterns is not None:
             (tmp_path / "patterns.toml").write_text(patterns)
             passes += ":patterns=patterns.toml"
-        return Fused(rpc, apply_and_verify(rpc, sketches.save(sketch, tmp_path), passes, tmp_path / "after.pbtxt"))
+        return Fused(
+            rpc, apply_and_verify(rpc, sketches.save(sketch, tmp_path), passes, tmp_path / "after.pbtxt")
+        )
 
     return fuse_sketch
 
 
-@pytest.mark.parametrize("passes", ["fuse-scopes", "fuse-scopes:strict", "fuse-scopes,tf-to-ge", "tf-to-ge,fuse-scopes"])
+@pytest.mark.parametrize(
+    "passes", ["fuse-scopes", "fuse-scopes:strict", "fuse-scopes,tf-to-ge", "tf-to-ge,fuse-scopes"]
+)
 def test_a_plain_layer_norm_has_no_hazard(fuse, passes):
     fused = fuse(PLAIN_NORM, passes)
     node = fused.node("norm")
@@ -61,7 +65,9 @@ def test_tensorflows_own_layer_norm(rpc, shared, tmp_path):
 
 
 def test_control_edges_go_to_the_fused_node(fuse):
-    sketch = PLAIN_NORM.replace("Rsqrt(norm/batchnorm/add)", "Rsqrt(norm/batchnorm/add, ^first, ^norm/moments/mean)")
+    sketch = PLAIN_NORM.replace(
+        "Rsqrt(norm/batchnorm/add)", "Rsqrt(norm/batchnorm/add, ^first, ^norm/moments/mean)"
+    )
     fused = fuse(f"first = NoOp()\n{sketch}last = NoOp(^norm/batchnorm/sub, ^norm/moments/mean)")
     assert (fused.node("norm")["controlInputs"], fused.node("last")["controlInputs"]) == (["first"], ["norm"])
 
@@ -75,8 +81,14 @@ def test_a_fused_node_that_nothing_reads_stays(fuse):
     [
         (LAYER_NORM, "hold a StopGradient"),
         (PLAIN_NORM.replace("norm/", "while/norm/").replace("batchwhile/", "batch"), "has 'while' in it"),
-        (PLAIN_NORM.replace("norm/", "resblock/").replace("batchresblock/", "batchnorm/"), "'resblock' in its name"),
-        (PLAIN_NORM.replace("norm/", "LayerNorm/").replace("batchLayerNorm/", "batchnorm/"), "mul_grad/Mul_1"),
+        (
+            PLAIN_NORM.replace("norm/", "resblock/").replace("batchresblock/", "batchnorm/"),
+            "'resblock' in its name",
+        ),
+        (
+            PLAIN_NORM.replace("norm/", "LayerNorm/").replace("batchLayerNorm/", "batchnorm/"),
+            "mul_grad/Mul_1",
+        ),
     ],
     ids=["stop-gradient", "while", "resblock", "inference"],
 )
@@ -95,11 +107,21 @@ def test_what_ge_would_skip_is_fused_unless_strict(fuse, sketch, hazard):
     [
         ("Rsqrt(", "Sqrt(", "holds 0 Rsqrt where the pattern has 1", False),
         ("value=[1]", "value=[0]", "the axes [0], which are not the last ones", True),
-        ("Sub(norm/beta, norm/batchnorm/mul_2)", "Sub(norm/batchnorm/mul_2, norm/beta)", "no input", True),
+        (
+            "Sub(norm/beta, norm/batchnorm/mul_2)",
+            "Sub(norm/batchnorm/mul_2, norm/beta)",
+            "has no output",
+            True,
+        ),
         ("Mul(x, norm/batchnorm/mul)", "Mul(x, norm/batchnorm/Rsqrt)", "differs from LayerNorm", True),
         ("y = Relu(norm/batchnorm/add_1)", "y = Relu(norm/batchnorm/sub)", "Relu 'y' reads its Sub", True),
         ("add/y: float32[] = Const() value=[1e-7]", "add/y: float32[] = Placeholder()", "no input", True),
-        ("Mul(x, norm/batchnorm/mul)", "Mul(x, norm/batchnorm/mul, ^late)\nlate = Neg(norm/moments/mean)", "cycle", True),
+        (
+            "Mul(x, norm/batchnorm/mul)",
+            "Mul(x, norm/batchnorm/mul, ^late)\nlate = Neg(norm/moments/mean)",
+            "cycle",
+            True,
+        ),
     ],
 )
 def test_a_near_miss_of_layer_norm_says_why(fuse, old, new, reason, misleads_ge):
@@ -159,7 +181,9 @@ def test_a_parameter_is_read_from_a_constant(fuse, constant, kind, index, value,
 
 
 def test_a_weight_and_a_fixed_parameter(fuse):
-    parameters = 'parameters = [{ name = "w", from = "c", type = "weight" }, { name = "mode", value = "fast" }]'
+    parameters = (
+        'parameters = [{ name = "w", from = "c", type = "weight" }, { name = "mode", value = "fast" }]'
+    )
     fused = fuse(block("block/c: float32[3] = Const() value=[1.0, 2.0]"), patterns=pattern(rest=parameters))
     attributes = fused.node("block")["attributes"]
     assert (attributes["w"]["contents"], attributes["mode"]) == ([1.0, 2.0, 2.0], "fast")
@@ -177,7 +201,10 @@ CONSTANT = "block/c: float32[] = Const() value=[1.0]"
         ("ops = { Const = { count = 0, step = 2 } }", None),
         ("ops = { Abs = { count = 0, step = 2 } }", "holds 0 Abs where the pattern has 0 modulo 2"),
         ('attributes = [{ op = "Const", name = "_mark", value = 3 }]', None),
-        ('attributes = [{ op = "Const", name = "_mark", value = 4 }]', "holds no Const with the pattern's '_mark'"),
+        (
+            'attributes = [{ op = "Const", name = "_mark", value = 4 }]',
+            "holds no Const with the pattern's '_mark'",
+        ),
         ("holds = { gate = 1 }", None),
         ("holds = { gate = 2 }", "holds 1 scopes labelled 'gate' where the pattern has 2"),
         ('contains = "at"', None),
@@ -185,7 +212,9 @@ CONSTANT = "block/c: float32[] = Const() value=[1.0]"
     ],
 )
 def test_each_test_of_a_scope(fuse, test, reason):
-    fused = fuse(block(GATE, f"{CONSTANT}, _mark=3"), patterns=LABEL + pattern(f'{{ name = "block", {test} }}'))
+    fused = fuse(
+        block(GATE, f"{CONSTANT}, _mark=3"), patterns=LABEL + pattern(f'{{ name = "block", {test} }}')
+    )
     assert fused.ops() == ([] if reason else ["Block"])
     assert fused.skips == (f"the scope 'block' is not made a Block: 'block' {reason}" if reason else "")
 
@@ -198,7 +227,9 @@ def test_a_node_without_the_attribute_ends_the_search_of_ge(fuse):
 
 
 def test_patterns_in_the_configuration(fuse, tmp_path):
-    (tmp_path / "graphlens.toml").write_text(pattern().replace("[[pattern]]", "[[passes.fuse-scopes.pattern]]"))
+    (tmp_path / "graphlens.toml").write_text(
+        pattern().replace("[[pattern]]", "[[passes.fuse-scopes.pattern]]")
+    )
     assert fuse(block()).ops() == ["Block"]
 
 

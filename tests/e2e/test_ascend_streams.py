@@ -221,7 +221,9 @@ def test_the_same_nodes_run_in_random_graphs(rpc, tmp_path, subtests):
 
 
 def test_a_switch_that_a_signature_fetches_is_refused(rpc, tmp_path):
-    graph = sketches.save("x: float32[] = Placeholder()\np: bool[] = Placeholder()\ns = Switch(x, p)", tmp_path)
+    graph = sketches.save(
+        "x: float32[] = Placeholder()\np: bool[] = Placeholder()\ns = Switch(x, p)", tmp_path
+    )
     path = tmp_path / "model.meta.pbtxt"
     signature = 'signature_def { key: "serve" value { outputs { key: "y" value { name: "s:1" } } } }'
     path.write_text(f"graph_def {{\n{graph.read_text()}}}\n{signature}\n")
