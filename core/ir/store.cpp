@@ -1,13 +1,29 @@
 #include "core/ir/store.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <forward_list>
 #include <utility>
 
 #include "core/support/hash.h"
+#include "core/support/limit_error.h"
+#include "core/support/limits.h"
 
 namespace graphlens {
 namespace {
+
+constexpr std::size_t longest_name = 65'536;
+
+[[noreturn]] void refuse_long_name(std::string_view text) {
+  constexpr std::size_t shown = 40;
+  throw LimitError(fmt::format("the name '{}...' has {} bytes, which is past the limit of {}",
+                               text.substr(0, shown), text.size(), longest_name));
+}
+
+[[noreturn]] void refuse_further_nodes() {
+  throw LimitError(fmt::format("the model has more nodes than the limit of {}", limits::nodes));
+}
 
 /// A bump allocator. Unlike the standard one's, its chunks have few sizes and stop growing: with huge pages,
 /// each size in use costs megabytes.
@@ -46,6 +62,7 @@ struct Store::Arena {
   Pool others;
   std::forward_list<Graph> graphs;
   std::size_t bytes = 0;
+  std::size_t node_count = 0;
 };
 
 Store::Store() : arena_(std::make_shared<Arena>()), names_(std::make_shared<NameTable>()) {}
@@ -74,6 +91,7 @@ Name Store::intern(Announced announced) {
     if (const Name known = base_names_->find(text, hash); !known.empty()) return known;
   }
   if (const Name known = names_->find(text, hash); !known.empty()) return known;
+  if (text.size() > longest_name) refuse_long_name(text);
 
   auto* entry = new (arena_->take(arena_->names, sizeof(Name::Entry) + text.size(), alignof(Name::Entry)))
       Name::Entry{name_count_++, static_cast<std::uint32_t>(text.size())};
@@ -91,6 +109,8 @@ Name Store::find(std::string_view text) const {
 void Store::expect_names(std::size_t count) { names_->reserve(count); }
 
 const Node* Store::add(Node node) {
+  // Inherited nodes do not count: they may be ones that a save or a pass has replaced.
+  if (++arena_->node_count > limits::nodes) refuse_further_nodes();
   node.serial = node_count_++;
   node.has_subgraphs = node.names_functions = false;
   for (const Attribute& attribute : node.attributes) {

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "core/ops/dialect.h"
+#include "core/support/limit_error.h"
+#include "core/support/limits.h"
 #include "daemon/workspace/formats.h"
 #include "daemon/workspace/source.h"
 #include "frontends/foreign/foreign.h"
@@ -47,6 +49,18 @@ bool same_model(const Model& a, const Model& b) {
          std::ranges::equal(a.syntax_errors, b.syntax_errors, same_error);
 }
 
+std::expected<ReadResult, ReadError> read_within_limits(const Frontend& frontend, ReadRequest request) {
+  try {
+    auto result = frontend.read(request);
+    if (!result || result->model->store.node_count() <= limits::nodes) return result;
+    // Only a read that takes no node over counts them all.
+    request.previous = nullptr;
+    return frontend.read(request);
+  } catch (const LimitError& error) {
+    return std::unexpected(ReadError{.message = error.what()});
+  }
+}
+
 }  // namespace
 
 Revision read_revision(const std::string& path, const Model* previous, const Task& task) {
@@ -72,7 +86,8 @@ Revision read_source(const std::string& path, std::shared_ptr<const ByteSource> 
 
   revision.format = frontend->dialect().name();
   if (previous != nullptr && previous->dialect != &frontend->dialect()) previous = nullptr;
-  auto result = frontend->read({.path = path, .source = revision.source, .previous = previous, .task = task});
+  auto result = read_within_limits(
+      *frontend, {.path = path, .source = revision.source, .previous = previous, .task = task});
   if (result) {
     revision.model = std::move(result->model);
     revision.parsed_nodes = result->parsed_nodes;

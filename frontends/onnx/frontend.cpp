@@ -10,6 +10,7 @@
 #include "frontends/onnx/reader/model_reader.h"
 #include "frontends/onnx/text/syntaxes.h"
 #include "frontends/onnx/text/text_model.h"
+#include "frontends/protobuf/text_format.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -19,6 +20,7 @@ bool starts_as_text(std::string_view head) {
 }
 
 std::expected<BinaryModel, ReadError> read_text(const ReadRequest& request) {
+  if (auto error = proto::text_size_error(request.source->size())) return std::unexpected(std::move(*error));
   auto text = parse_text(read_range(*request.source, {0, request.source->size()}), request.task);
   if (!text) return std::unexpected(std::move(text.error()));
   ReadRequest binary = request;

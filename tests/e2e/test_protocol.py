@@ -51,6 +51,16 @@ def test_a_bad_header_is_answered_and_ends_the_connection(rpc, header, code):
     assert rpc.receive() is None
 
 
+def test_a_length_that_lies_allocates_nothing(new_daemon):
+    daemon = new_daemon()
+    for liar in [daemon.connect() for _ in range(100)]:
+        liar.socket.sendall(b"Content-Length: %d\r\n\r\n{" % (32 << 20))
+    refused = daemon.connect()
+    refused.socket.sendall(b"Content-Length: %d\r\n\r\n" % ((32 << 20) + 1))
+    assert "limit of 33554432 bytes" in refused.receive()["error"]["message"]
+    assert daemon.json("daemon", "status")["memory"]["peak"] < 200e6
+
+
 def test_a_message_may_come_in_any_pieces(rpc):
     message = b"Content-Type: application/json\r\n" + frame(STATUS).replace(
         b"Content-Length", b"content-length"
@@ -121,6 +131,7 @@ def test_too_many_connections_are_refused(new_daemon):
     daemon = new_daemon()
     clients = [daemon.connect() for _ in range(257)]
     assert "256 connections" in clients[-1].receive()["error"]["message"]
+    assert "limit of 256 connections" in daemon.run("daemon", "status", code=2).err
     assert clients[0].call("daemon/stop") == {"stopped": True}
 
 

@@ -1,8 +1,5 @@
-#include <fmt/format.h>
-
 #include <utility>
 
-#include "core/support/limits.h"
 #include "frontends/onnx/reader/fields.h"
 #include "frontends/onnx/reader/record_parser.h"
 
@@ -19,9 +16,7 @@ Property parse_property(std::string_view bytes) {
 }
 
 const Node* RecordParser::parse_node(std::string_view bytes) {
-  if (++parsed_nodes_ > limits::nodes) {
-    throw PastLimit(fmt::format("the model has more nodes than the limit of {}", limits::nodes));
-  }
+  ++parsed_nodes_;
   Node node{.encoded = bytes};
   NodeDetails details;
   Store::Announced name;

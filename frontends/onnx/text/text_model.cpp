@@ -129,7 +129,6 @@ Recognition recognise_text(std::string_view head) {
 TextForm text_form_of(std::string_view head) { return form_of(Lexer(without_bom(head))); }
 
 std::expected<TextModel, ReadError> parse_text(std::string_view text, const Task& task) {
-  if (auto error = proto::text_size_error(text.size())) return std::unexpected(std::move(*error));
   text = without_bom(text);
   switch (form_of(Lexer(text))) {
     case TextForm::json: return text::parse_json(text);
