@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "protocol/descriptor.h"
@@ -48,6 +49,25 @@ std::string displayed(std::string_view text) {
   return shown;
 }
 
+/// Where the text starts for a CI runner, which also skips Unicode's other spaces.
+std::size_t after_spaces(std::string_view text) {
+  constexpr auto spaces = std::to_array<std::string_view>(
+      {" ", "\u00a0", "\u1680", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006",
+       "\u2007", "\u2008", "\u2009", "\u200a", "\u202f", "\u205f", "\u3000"});
+  for (std::size_t at = 0;;) {
+    const auto space = std::ranges::find_if(
+        spaces, [&](std::string_view each) { return text.substr(at).starts_with(each); });
+    if (space == spaces.end()) return at;
+    at += space->size();
+  }
+}
+
+/// Whether a runner's command would come of putting the two together.
+bool completes_command(std::string_view before, std::string_view after) {
+  return (before.ends_with("##") && after.starts_with('[')) ||
+         (before.ends_with('#') && after.starts_with("#["));
+}
+
 /// JSON leaves the controls from U+0080 to U+009F as they are, and some terminals obey them.
 void escape_high_controls(std::string& json) {
   if (!json.contains('\xc2')) return;
@@ -72,10 +92,13 @@ void Terminal::choose_color(ColorChoice choice) {
 
 Terminal& Terminal::write(std::string_view text, Style style) {
   std::string shown = displayed(text);
-  if (const std::size_t first = shown.find_first_not_of(' '); line_is_blank_ && first != std::string::npos) {
+  if (const std::size_t first = line_is_blank_ ? after_spaces(shown) : shown.size(); first < shown.size()) {
     line_is_blank_ = false;
-    if (shown.compare(first, 2, "::") == 0) shown.replace(first, 1, R"(\x3a)");
+    // After a lone colon, the next text may bring the second.
+    if (const std::string start = shown.substr(first, 2); start == "::" || start == ":")
+      shown.replace(first, 1, R"(\x3a)");
   }
+  if (completes_command(buffer_, shown)) shown.replace(shown.find('['), 1, R"(\x5b)");
   const bool is_styled = has_color_ && style != Style::plain && !shown.empty();
   if (is_styled) buffer_ += sequence_for(style);
   buffer_ += shown;

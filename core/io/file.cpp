@@ -32,8 +32,9 @@ class FileReader final : public ByteReader {
   FileReader(std::string path, const FileStamp& stamp)
       : path_(std::move(path)),
         stamp_(stamp),
-        // Without O_NONBLOCK, a pipe put in the file's place would block the thread.
-        descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+        // Without O_NONBLOCK, a pipe put in the file's place would block the thread; without O_NOCTTY, a
+        // terminal would become ours.
+        descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {
     if (descriptor_ < 0 && errno == ENOENT) throw_changed();
     if (descriptor_ < 0) throw_last_error(path_);
   }

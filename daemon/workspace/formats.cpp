@@ -18,17 +18,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A Hugging Face cache holds each model as a nameless blob and as a link to it. Only beside the link is its
-/// external data found.
+/// A Hugging Face cache holds each model as a nameless blob, which may be a link itself, and as a named link
+/// to it. Only beside that is its external data found.
 void drop_linked_blobs(std::vector<std::string>& paths) {
   std::error_code error;
   std::set<fs::path> linked;
   for (const std::string& path : paths) {
-    if (fs::is_symlink(path, error)) linked.insert(fs::canonical(path, error));
+    if (fs::path(path).has_extension() && fs::is_symlink(path, error))
+      linked.insert(fs::canonical(path, error));
   }
   std::erase_if(paths, [&](const fs::path& path) {
-    return !path.has_extension() && !fs::is_symlink(path, error) &&
-           linked.contains(fs::canonical(path, error));
+    return !path.has_extension() && linked.contains(fs::canonical(path, error));
   });
 }
 

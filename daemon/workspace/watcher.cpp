@@ -44,8 +44,9 @@ FileEvent event_for(std::uint32_t mask) {
 /// Opening a device can have effects, and opening a pipe releases its writer.
 Descriptor open_if_regular(const std::string& path) {
   const auto stamp = stamp_of(path);
-  return stamp && stamp->is_regular ? Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))
-                                    : Descriptor();
+  return stamp && stamp->is_regular
+             ? Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY))
+             : Descriptor();
 }
 
 }  // namespace
