@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <span>
 
+#include "daemon/crash_record.h"
 #include "daemon/log.h"
 #include "daemon/memory.h"
 #include "daemon/methods/methods.h"
@@ -44,6 +45,7 @@ constexpr std::string_view usage =
   std::filesystem::current_path("/");
   open_log(log_path(socket));
   log_info(fmt::format("graphlensd {} (build {}) listens at {}", version(), services.build, socket));
+  open_crash_record(socket + ".work", services.build);
   serve(std::move(listener), services);
 }
 

@@ -2,6 +2,7 @@
 
 // Replaces operator new and delete for the whole process.
 #include <mimalloc-new-delete.h>
+#include <sys/prctl.h>
 
 #include <fstream>
 #include <string>
@@ -12,6 +13,11 @@ void tune_allocator() {
   // A save needs as much as the save before last has freed, and the system would clear it all first.
   constexpr long kept_for_milliseconds = 60'000;
   mi_option_set_default(mi_option_purge_delay, kept_for_milliseconds);
+}
+
+void allow_huge_pages(bool is_allowed) {
+  static const bool were_allowed = ::prctl(PR_GET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL) == 0;
+  if (were_allowed) ::prctl(PR_SET_THP_DISABLE, is_allowed ? 0UL : 1UL, 0UL, 0UL, 0UL);
 }
 
 MemoryUse memory_use() {

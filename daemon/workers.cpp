@@ -1,14 +1,20 @@
 #include "daemon/workers.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
+#include "daemon/crash_record.h"
 #include "daemon/log.h"
+#include "daemon/memory.h"
 
 namespace graphlens {
 namespace {
 
 constexpr std::size_t most_threads = 128;
+/// More than one client needs. Those that a crowd brings beyond these end once they have nothing to do.
+constexpr std::size_t lasting_threads = 12;
+constexpr std::chrono::seconds spare_thread_patience(5);
 
 /// By value, so that what the job holds is freed before the lock is taken again.
 void run_job(Workers::Job job) {
@@ -48,6 +54,7 @@ void Workers::enqueue(Job job) {
   if (running_ + jobs_.size() <= threads_.size() || threads_.size() == most_threads) return;
   try {
     threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+    if (threads_.size() == lasting_threads + 1) allow_huge_pages(false);
   } catch (const std::system_error&) {
     // Where the system grants no more threads, the job waits for one that we have.
     if (threads_.empty()) throw;
@@ -55,8 +62,23 @@ void Workers::enqueue(Job job) {
 }
 
 void Workers::work(const std::stop_token& stop) {
+  const FaultWitness witness;
   std::unique_lock lock(mutex_);
-  while (has_job_.wait(lock, stop, [&] { return !jobs_.empty(); })) {
+  const auto has_work = [&] { return !jobs_.empty(); };
+  while (!stop.stop_requested()) {
+    if (threads_.size() <= lasting_threads) {
+      has_job_.wait(lock, stop, has_work);
+    } else if (!has_job_.wait_for(lock, stop, spare_thread_patience, has_work) && !stop.stop_requested() &&
+               threads_.size() > lasting_threads) {
+      const auto self = std::ranges::find(threads_, std::this_thread::get_id(), &std::jthread::get_id);
+      self->detach();
+      threads_.erase(self);
+      if (threads_.size() == lasting_threads) allow_huge_pages(true);
+      lock.unlock();
+      release_free_memory();
+      return;
+    }
+    if (jobs_.empty()) continue;
     Job job = std::move(jobs_.front());
     jobs_.pop_front();
     ++running_;

@@ -16,7 +16,9 @@ Client::~Client() = default;
 
 // A request carries all that it needs, so it is simply repeated when the daemon goes away under it.
 Json Client::call(std::string_view method, const Json& params) {
-  constexpr int most_attempts = 3;
+  // The third daemon refuses a model that has ended two. Each may cost a further attempt, since a process
+  // that is ending closes its connections before it stops listening.
+  constexpr int most_attempts = 5;
   for (int attempt = 1;; ++attempt) {
     if (!connection_) connect();
     try {

@@ -23,6 +23,18 @@ constexpr std::size_t buffer_size = 1U << 18U;
   throw WriteError(fmt::format("{} exists; use --force to replace it", path));
 }
 
+/// Offers `create` hidden names beside `path` until one is free. Empty, with `errno` set, if it fails.
+template <class Create>
+std::string create_beside(const std::string& path, Create create) {
+  static std::atomic<unsigned> counter;
+  while (true) {
+    std::string name =
+        fs::path(path).replace_filename(fmt::format(".graphlens-{}-{}.tmp", ::getpid(), counter++));
+    if (create(name.c_str())) return name;
+    if (errno != EEXIST) return {};
+  }
+}
+
 }  // namespace
 
 void require_replaceable(const std::string& path, bool force) {
@@ -56,13 +68,15 @@ void AtomicFile::open() {
     if (::mkdir(reached.c_str(), 0777) == 0) made_folders_.push_back(reached);
   }
 
-  static std::atomic<unsigned> counter;
-  while (descriptor_ < 0) {
-    const fs::path name = folder / fmt::format(".graphlens-{}-{}.tmp", ::getpid(), counter++);
-    descriptor_ = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor_ < 0 && errno != EEXIST) fail();
-    if (descriptor_ >= 0) temporary_ = name;
+  // Without a name, it goes even if the process is killed; but not every disk has such files.
+  descriptor_ = ::open((folder / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) {
+    temporary_ = create_beside(path_, [&](const char* name) {
+      descriptor_ = ::open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+      return descriptor_ >= 0;
+    });
   }
+  if (descriptor_ < 0) fail();
   struct stat replaced{};
   if (::stat(path_.c_str(), &replaced) == 0) ::fchmod(descriptor_, replaced.st_mode & 0777U);
 }
@@ -92,7 +106,14 @@ void AtomicFile::write_through(std::string_view bytes) {
 
 void AtomicFile::finish() {
   flush();
-  if (::fdatasync(descriptor_) != 0 || ::close(std::exchange(descriptor_, -1)) != 0) fail();
+  if (::fdatasync(descriptor_) != 0) fail();
+  if (temporary_.empty()) {
+    const std::string nameless = fmt::format("/proc/self/fd/{}", descriptor_);
+    temporary_ = create_beside(path_, [&](const char* name) {
+      return ::linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    });
+  }
+  if (temporary_.empty() || ::close(std::exchange(descriptor_, -1)) != 0) fail();
 }
 
 WrittenFile AtomicFile::commit() {

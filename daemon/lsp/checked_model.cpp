@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/crash_record.h"
 #include "daemon/rpc/failure.h"
 #include "daemon/services.h"
 #include "daemon/workspace/document.h"
@@ -61,6 +62,7 @@ class Checker {
   }
 
   void read_buffer(const Buffer& buffer) {
+    const NotedWork work("checking the unsaved text of", input_.path);
     next_->file = buffer.file;
     next_->buffer_version = buffer.version;
     const Analysis* earlier = readable_ != nullptr ? readable_->analysis.get() : nullptr;
@@ -90,6 +92,7 @@ class Checker {
   }
 
   void lay_out() {
+    const NotedWork work("listing", input_.path);
     if (saved_) {
       next_->syntax = syntax_for_content(read_range(*saved_, {0, Frontend::head_size}));
       const bool has_places = next_->analysis || is_known(next_->error.where);

@@ -13,6 +13,7 @@
 #include <set>
 
 #include "core/io/file.h"
+#include "daemon/crash_record.h"
 #include "daemon/log.h"
 #include "daemon/rpc/peer.h"
 #include "daemon/server/outbox.h"
@@ -192,6 +193,7 @@ class Server {
 
   void stop(std::string_view reason) {
     log_info(fmt::format("stopping: {}", reason));
+    remove_crash_record();
     // Removed while we still listen, so no newer daemon can have taken it for stale and put its own there.
     const std::string& path = services_->options.socket;
     const auto present = stamp_of(path);

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "daemon/crash_record.h"
 #include "daemon/log.h"
 #include "daemon/workspace/joint_stop.h"
 
@@ -149,6 +150,8 @@ Snapshot Document::read(const Task& task) {
   const ModelPtr previous = last_model_;
   bool is_watched = watch(previous.get());
   const bool is_whole = !announcer_.is_being_written() && (is_watched || is_open_for_writing(path_) != true);
+  // After the watch is set, so that a model that is set aside is tried again at its next save.
+  const NotedWork work("reading", path_);
   Revision revision = read_revision(path_, previous.get(), task);
 
   if (revision.model && external_paths_of(revision.model.get()) != external_paths_of(previous.get())) {
@@ -207,6 +210,7 @@ AnalysisPtr Document::analyze(const Revision& revision, const AnalysisOptions& o
   const Turn turn(*this, task);
   if (AnalysisPtr analysis = cached(revision, options)) return analysis;
 
+  const NotedWork work("analysing", path_);
   const auto started = Clock::now();
   auto analysis = std::make_shared<const Analysis>(revision.model, options, seed_for(revision, options).get(),
                                                    turn.half(0.5));

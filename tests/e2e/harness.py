@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import subprocess
+import time
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,28 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("GRAPHLENS_BIN", ROOT / "build" / "bin"))
 # Only ever reached by a test that fails.
 TIMEOUT = 60
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def is_running(pid):
+    try:
+        status = Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+    # A zombie's other threads may still hold its files.
+    return "State:\tZ" not in status or "Threads:\t1\n" not in status
+
+
+def wait_for_end(pid, signal_number=None):
+    if signal_number:
+        os.kill(pid, signal_number)
+    wait_until(lambda: not is_running(pid))
 
 
 class RpcError(Exception):

@@ -1,33 +1,13 @@
 import json
-import os
 import select
 import shutil
 import signal
 import stat
 import subprocess
-import time
 from pathlib import Path
 
-from harness import BIN, TIMEOUT
+from harness import BIN, TIMEOUT, wait_for_end
 from samples import adder, chain
-
-
-def is_running(pid):
-    try:
-        status = Path(f"/proc/{pid}/status").read_text()
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-    # A zombie's other threads may still hold its files.
-    return "State:\tZ" not in status or "Threads:\t1\n" not in status
-
-
-def wait_for_end(pid, signal_number=None):
-    if signal_number:
-        os.kill(pid, signal_number)
-    deadline = time.monotonic() + TIMEOUT
-    while is_running(pid):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_start_status_and_stop(new_daemon, save):

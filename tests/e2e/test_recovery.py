@@ -1,0 +1,169 @@
+"""What is left after a crash, a kill or a full disk."""
+
+import os
+import resource
+import select
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from harness import TIMEOUT, wait_for_end
+from lsp_client import listing_uri
+from samples import BROKEN, GOOD, with_external_weights
+from wire_models import EXTENSIONS, ONE_NODE, field, onnx_model, onnx_nested, onnx_node
+
+
+def files_under(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture
+def fragile(new_daemon):
+    """A CLI whose daemons have stacks so small that a deeply nested model overflows them: a real crash."""
+    daemon = new_daemon()
+    before = {limit: resource.getrlimit(limit) for limit in (resource.RLIMIT_STACK, resource.RLIMIT_CORE)}
+    launch = subprocess.Popen
+
+    def shrink():
+        resource.setrlimit(resource.RLIMIT_STACK, (128 << 10, before[resource.RLIMIT_STACK][1]))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, before[resource.RLIMIT_CORE][1]))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            subprocess, "Popen", lambda *args, **options: launch(*args, preexec_fn=shrink, **options)
+        )
+        yield daemon
+
+
+@pytest.fixture
+def deadly(tmp_path):
+    path = tmp_path / "deadly.onnx"
+    path.write_bytes(onnx_nested(256))
+    return path
+
+
+def test_a_model_that_crashes_the_daemon_is_named_and_set_aside(fragile, deadly, tmp_path):
+    (tmp_path / "good.onnx").write_bytes(GOOD)
+    outcome = fragile.run("check", tmp_path, code=2)
+    assert "crashed or was killed twice" in outcome.err
+    assert str(deadly) in outcome.err
+    assert "good.onnx: no faults" in outcome.out
+
+    status = fragile.json("daemon", "status")
+    log = Path(status["log"]).read_text().splitlines()
+    assert [line.split()[-1] for line in log if "crashed while" in line] == [str(deadly)] * 2
+    assert str(deadly) in fragile.run("info", deadly, code=2).err
+    deadly.write_bytes(GOOD)
+    fragile.run("check", deadly, code=0)
+    assert fragile.json("daemon", "status")["pid"] == status["pid"]
+
+
+def test_an_editor_outlasts_a_model_that_crashes_the_daemon(fragile, deadly, new_editor, tmp_path):
+    for _ in range(2):
+        editor = new_editor(fragile).initialize()
+        editor.start("graphlens/openModel", path=deadly)
+        assert editor.process.wait(TIMEOUT) == 2
+
+    editor = new_editor(fragile).initialize()
+    editor.call("graphlens/openModel", path=deadly)
+    (problem,) = editor.published()[listing_uri(deadly)]
+    assert "crashed or was killed twice" in problem["message"]
+    deadly.write_bytes(BROKEN)
+    editor.problems(
+        listing_uri(deadly), lambda found: [each["code"] for each in found] == ["unresolved-input"]
+    )
+
+
+def kill_during(daemon, is_busy, method, **params):
+    """Freezes the daemon again and again until it is caught at the request, and then kills it."""
+    rpc = daemon.connect()
+    pid = rpc.call("daemon/status")["pid"]
+    rpc.start(method, **params)
+    while True:
+        os.kill(pid, signal.SIGSTOP)
+        if is_busy(pid):
+            break
+        os.kill(pid, signal.SIGCONT)
+        assert not select.select([rpc.socket], [], [], 0.001)[0], "the request was too quick"
+    wait_for_end(pid, signal.SIGKILL)
+    daemon.disconnect()
+
+
+def open_files(pid):
+    found = []
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            found.append(descriptor.readlink())
+    return found
+
+
+def test_one_kill_is_forgiven_and_two_are_until_a_stop(new_daemon, tmp_path):
+    daemon, path = new_daemon(), tmp_path / "slow.onnx"
+    # Empty doc strings, which take long to read and no time to analyse.
+    path.write_bytes(onnx_model(onnx_node(b"n") + field(10, b"") * 4_000_000))
+    record = Path(f"{daemon.socket}.work")
+
+    def kill_while_reading():
+        daemon.run("daemon", "start", code=0)
+        kill_during(daemon, lambda pid: path in open_files(pid), "model/check", path=path)
+
+    for _ in range(2):
+        kill_while_reading()
+        daemon.run("check", path, code=0)
+        wait_for_end(daemon.json("daemon", "status")["pid"], signal.SIGKILL)
+
+    kill_while_reading()
+    kill_while_reading()
+    assert f"twice while reading {path}" in daemon.run("check", path, code=2).err
+    daemon.stop()
+    assert not record.exists()
+    daemon.run("check", path, code=0)
+
+
+def test_a_kill_during_a_write_leaves_the_old_output_and_no_litter(new_daemon, save, tmp_path):
+    path, out = save(with_external_weights()), tmp_path / "out"
+    with (tmp_path / "weights.bin").open("wb") as weights:
+        weights.truncate(1 << 30)
+    out.mkdir()
+    (out / "net.onnx").write_text("old")
+
+    def is_copying(pid):
+        return sum(file.parent == out for file in open_files(pid)) == 2
+
+    kill_during(new_daemon(), is_copying, "model/fix", path=path, output=out / "net.onnx", force=True)
+    assert files_under(out) == {"net.onnx": b"old"}
+
+
+def without_room(daemon):
+    """Writes past 4,000 bytes fail from now on, as they would on a full disk."""
+    pid = daemon.json("daemon", "start")["pid"]
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (4000, 4000))
+    return pid
+
+
+@pytest.mark.parametrize("form", ONE_NODE)
+def test_a_full_disk_leaves_the_old_output_and_no_litter(new_daemon, tmp_path, form):
+    path, old, new = (tmp_path / (stem + EXTENSIONS[form]) for stem in ("in", "old", "new/deep/net"))
+    path.write_bytes(ONE_NODE[form](b"n" * 5000))
+    old.write_text("old")
+    before, daemon = files_under(tmp_path), new_daemon()
+    pid = without_room(daemon)
+    for output in (old, new, path):
+        outcome = daemon.run("apply", path, "sort", "-o", output, "--force", code=2)
+        assert f"cannot write {output}: File too large" in outcome.err
+    assert files_under(tmp_path) == before
+    assert daemon.json("daemon", "status")["pid"] == pid
+
+
+def test_weights_that_fit_are_not_left_behind_by_a_model_that_does_not(new_daemon, save, tmp_path):
+    model = with_external_weights("data/weights.bin")
+    model.doc_string = "d" * 5000
+    path = save(model)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "weights.bin").write_bytes(bytes(16))
+    before, daemon = files_under(tmp_path), new_daemon()
+    without_room(daemon)
+    assert "File too large" in daemon.run("apply", path, "sort", "-o", tmp_path / "out/net.onnx", code=2).err
+    assert files_under(tmp_path) == before
