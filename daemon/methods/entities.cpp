@@ -8,6 +8,7 @@
 
 #include "core/index/interface.h"
 #include "core/index/labels.h"
+#include "core/ir/description.h"
 #include "core/ir/elements.h"
 #include "core/ops/dialect.h"
 #include "core/query/tensor_reading.h"
@@ -104,6 +105,16 @@ Json port_json(const Analysis& analysis, NodeId node, Part part, std::size_t slo
   return name.empty() ? Json() : Json(name);
 }
 
+void add_port_description(Json& json, const Analysis& analysis, NodeId node, Part part, std::size_t slot) {
+  const NodeDetails& details = *analysis.index()[node].details;
+  Declaration port = (part == Part::input ? details.input_ports : details.output_ports)[slot];
+  if (port.description == nullptr) return;
+  TensorDescription description = *port.description;
+  description.kind = port_kind(analysis, node, part, slot);
+  port.description = &description;
+  add_description(json, port);
+}
+
 Json input_json(const Analysis& analysis, NodeId node, std::size_t slot) {
   const Index& index = analysis.index();
   const bool is_listed = slot < index[node].inputs.size();
@@ -111,7 +122,7 @@ Json input_json(const Analysis& analysis, NodeId node, std::size_t slot) {
   const ValueId value = is_listed ? index.inputs(node)[slot] : ValueId();
   Json json = known_value_json(analysis, name, value);
   if (const auto ports = index[node].details->input_ports; slot < ports.size()) {
-    add_description(json, ports[slot]);
+    add_port_description(json, analysis, node, Part::input, slot);
     // The two ends of an edge each state a type, and need not agree.
     const Type stated = type_of(ports[slot].type);
     if (stated.kind != TypeKind::unknown && stated != analysis.type(value) &&
@@ -176,7 +187,7 @@ Json node_json(const Analysis& analysis, NodeId id) {
     outputs.push_back(output_json(analysis, index.outputs(id)[slot]));
     outputs.back()["port"] = port_json(analysis, id, Part::output, slot);
     if (slot < node.details->output_ports.size())
-      add_description(outputs.back(), node.details->output_ports[slot]);
+      add_port_description(outputs.back(), analysis, id, Part::output, slot);
   }
   Json& control_inputs = json["controlInputs"] = Json::array();
   for (const Name name : node.details->control_inputs) control_inputs.push_back(name.text());

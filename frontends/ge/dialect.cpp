@@ -53,10 +53,10 @@ class GeDialect final : public Dialect {
   [[nodiscard]] Dim multiply_adds(const Analysis& analysis, NodeId node) const override { return ge::multiply_adds(analysis, node); }
 
   void check(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
-    for (const auto run : {check_descriptors, check_attributes, check_edges, check_graph_names}) run(analysis, found);
+    for (const auto run : {check_dimensions, check_attributes, check_edges, check_graph_names}) run(analysis, found);
   }
 
-  void review(const Analysis& analysis, std::vector<Diagnostic>& found) const override { excuse_compiler(analysis, found); }
+  void review(const Analysis& analysis, std::vector<Diagnostic>& found) const override { excuse_compiler(analysis, found); check_descriptor_counts(analysis, found); }
 };
 
 }  // namespace

@@ -23,6 +23,8 @@ struct FileFacts {
   /// See `partial_attributes_key`.
   bool has_partial_attributes = false;
   std::vector<LostInput> lost_inputs;
+  /// In the order of the file's list.
+  std::vector<Name> graph_names;
   /// Of a text file, for its next revision.
   std::shared_ptr<const ParsedText> text;
 };

@@ -63,14 +63,17 @@ void check_port_count(const Index& index, NodeId node, std::vector<Diagnostic>& 
 
 }  // namespace
 
-void check_descriptors(const Analysis& analysis, std::vector<Diagnostic>& found) {
+void check_dimensions(const Analysis& analysis, std::vector<Diagnostic>& found) {
+  for (const NodeId node : analysis.index().nodes()) check_dims(analysis.index(), node, found);
+}
+
+void check_descriptor_counts(const Analysis& analysis, std::vector<Diagnostic>& found) {
   const Index& index = analysis.index();
   std::vector<bool> has_wrong_arity(index.nodes().size());
   for (const Diagnostic& diagnostic : found) {
     if (diagnostic.code == Code::arity && diagnostic.at.node) has_wrong_arity[diagnostic.at.node.index()] = true;
   }
   for (const NodeId node : index.nodes()) {
-    check_dims(index, node, found);
     if (!has_wrong_arity[node.index()]) check_port_count(index, node, found);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/index/labels.h"
 #include "frontends/ge/checks/checks.h"
@@ -17,6 +18,13 @@ bool is_part_of_a_graph(const Graph& graph) {
   });
 }
 
+bool lies_within(const Index& index, NodeId node, Name name) {
+  for (GraphId graph = index.graph_of(node); graph; graph = index[graph].parent) {
+    if (index[graph].graph->name == name) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void check_graph_names(const Analysis& analysis, std::vector<Diagnostic>& found) {
@@ -26,8 +34,15 @@ void check_graph_names(const Analysis& analysis, std::vector<Diagnostic>& found)
 
   std::optional<bool> is_part;
   for (const NodeId node : index.nodes()) {
-    for (const Name name : index[node].details->subgraph_names) {
-      if (name.empty() || graphs.contains(name.id())) continue;
+    std::unordered_set<std::uint32_t> held;
+    for (const GraphId graph : index.subgraphs(node)) held.insert(index[graph].graph->name.id());
+    for (const Name name : index[node].details->subgraph_names) { if (name.empty() || held.contains(name.id())) continue; if (lies_within(index, node, name)) {
+        found.push_back({.code = Code::subgraph_signature,
+                         .at = at_node(index, node),
+                         .message = fmt::format("{} names '{}' as its subgraph, but lies within that graph", describe(index[node]), name)});
+        break;
+      }
+      if (graphs.contains(name.id())) continue;
       if (!is_part) is_part = is_part_of_a_graph(index.model().main);
       found.push_back({.code = Code::subgraph_signature,
                        .severity = *is_part ? Severity::warning : Severity::error,

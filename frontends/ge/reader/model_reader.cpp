@@ -116,6 +116,7 @@ class ModelReader {
     for (const ByteRange range : graphs) {
       parser_.use_weights(listed.empty() || !container_.has_more_models ? container_.weights : std::nullopt);
       listed.push_back(read_graph(range, listed.empty()));
+      read_.facts.graph_names.push_back(listed.back().graph.name);
     }
     read_.graph_order = nest_graphs(std::move(listed), model);
     locate_external_files();

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/ir/port_name.h"
+#include "frontends/ge/file_facts.h"
 #include "frontends/ge/op_kinds.h"
 #include "frontends/ge/ops/catalogue.h"
 #include "frontends/ge/writer/encoder.h"
@@ -27,19 +28,56 @@ void list_inputs(proto::Patch& patch, const Graph& graph) {
   }
 }
 
+/// The file's list mixes outputs and kept nodes, and may name a kept node by any of its ports.
+bool lists_same_outputs(const proto::Patch& patch, const Graph& graph) {
+  auto output = graph.outputs.begin();
+  auto kept = graph.kept_nodes.begin();
+  for (const std::string_view entry : patch.old_contents(graph_field::output)) {
+    const Edge edge = parse_edge(entry);
+    if (output != graph.outputs.end() && !edge.is_control && (*output)->name == output_name(edge.node, edge.port)) {
+      ++output;
+    } else if (kept != graph.kept_nodes.end() && *kept == edge.node) {
+      ++kept;
+    } else if (!edge.node.empty()) {
+      return false;
+    }
+  }
+  return output == graph.outputs.end() && kept == graph.kept_nodes.end();
+}
+
 void list_outputs(proto::Patch& patch, const Graph& graph) {
+  std::unordered_map<std::uint32_t, const Node*> nodes;
+  if (!graph.kept_nodes.empty()) {
+    for (const Node* node : graph.nodes) nodes.emplace(node->name.id(), node);
+  }
+  const auto is_there = [&](Name name) { return nodes.contains(name.id()); };
+  if (std::ranges::all_of(graph.kept_nodes, is_there) && lists_same_outputs(patch, graph)) return;
+
   proto::WireMessage& fields = patch.replace(graph_field::output);
   for (const Declaration* output : graph.outputs) {
     const PortName port = split_port(output->name.text());
     add_copy(fields, graph_field::output, fmt::format("{}:{}", port.node, port.port));
   }
-  if (graph.kept_nodes.empty()) return;
-  std::unordered_map<std::uint32_t, const Node*> nodes;
-  for (const Node* node : graph.nodes) nodes.emplace(node->name.id(), node);
+  
   for (const Name name : graph.kept_nodes) {
     if (const auto found = nodes.find(name.id()); found != nodes.end())
       add_copy(fields, graph_field::output, fmt::format("{}:{}", name, is_sink(*found->second) ? 0 : -1));
   }
+}
+
+struct EncodedGraph {
+  Name name;
+  proto::WireMessage message;
+};
+
+/// New graphs come after those that were read.
+void restore_order(std::span<EncodedGraph> graphs, std::span<const Name> as_read) {
+  std::unordered_map<std::uint32_t, std::size_t> positions;
+  for (std::size_t position = 0; position < as_read.size(); ++position) positions.emplace(as_read[position].id(), position);
+  std::ranges::stable_sort(graphs, {}, [&](const EncodedGraph& graph) {
+    const auto found = positions.find(graph.name.id());
+    return found != positions.end() ? found->second : as_read.size();
+  });
 }
 
 /// In the order of their roles.
@@ -63,17 +101,23 @@ proto::WireMessage Encoder::encode_model() {
   const Name root = model_.main.name;
   graph_names_.emplace(root.text());
   pending_.push_back({&model_.main, std::string(root.text())});
-  proto::Patch patch(model_.encoded);
-  proto::WireMessage& graphs = patch.replace(model_field::graph);
-  std::size_t done = 0;
+  std::vector<EncodedGraph> graphs;
   const auto add_pending = [&] {
-    for (; done < pending_.size(); ++done) graphs.add_message(model_field::graph, encode_graph(NamedGraph(pending_[done])));
+    while (graphs.size() < pending_.size()) {
+      // Encoding it adds to the list that it is from.
+      const NamedGraph next = pending_[graphs.size()];
+      graphs.push_back({next.graph->name, encode_graph(next)});
+    }
   };
   add_pending();
   for (const Function& function : model_.functions) {
     pending_.push_back({function.body, claim_name(function.name.text())});
     add_pending();
   }
+  restore_order(std::span(graphs).subspan(1), facts_of(model_).graph_names);
+  proto::Patch patch(model_.encoded);
+  proto::WireMessage& fields = patch.replace(model_field::graph);
+  for (EncodedGraph& graph : graphs) fields.add_message(model_field::graph, std::move(graph.message));
   return patch.finish();
 }
 

@@ -24,6 +24,19 @@ std::vector<std::string> edges_of(const Node& node) {
   return edges;
 }
 
+/// However they were spelt, and wherever the control edges stood.
+bool has_edges_as_read(const proto::Patch& patch, const Node& node) {
+  auto input = node.inputs.begin();
+  auto control = node.details->control_inputs.begin();
+  for (const std::string_view entry : patch.old_contents(op_field::input)) {
+    const Edge edge = parse_edge(entry);
+    const bool is_same = edge.is_control ? control != node.details->control_inputs.end() && *control++ == edge.node
+                                         : input != node.inputs.end() && *input++ == output_name(edge.node, edge.port);
+    if (!is_same) return false;
+  }
+  return input == node.inputs.end() && control == node.details->control_inputs.end();
+}
+
 void add_lists(proto::WireMessage& fields, const ListPair& pair, std::span<const std::string_view> keys, std::span<const std::int64_t> values) {
   if (keys.empty()) return;
   add_entry(fields, op_field::attr, pair.keys, encode_value({.type = {AttributeKind::string, true}, .values = keys}));
@@ -102,10 +115,9 @@ proto::WireMessage Encoder::encode_op(const Node& node, bool pads_ports) {
   set_texts(patch, op_field::subgraph_name, name_subgraphs(node));
   set_placement(patch, node);
 
-  const std::vector<std::string> edges = edges_of(node);
-  const bool is_rewired = !std::ranges::equal(edges, patch.old_contents(op_field::input));
+  const bool is_rewired = !has_edges_as_read(patch, node);
   if (is_rewired) {
-    set_texts(patch, op_field::input, edges);
+    set_texts(patch, op_field::input, edges_of(node));
     for (const std::uint32_t stale : {op_field::input_name, op_field::src_name, op_field::src_index, op_field::is_input_const}) patch.replace(stale);
   }
 
