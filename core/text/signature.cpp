@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/ir/description.h"
 #include "core/text/literals.h"
 
 namespace graphlens {

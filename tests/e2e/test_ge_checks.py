@@ -260,6 +260,7 @@ def test_users_extend_the_catalogue(check, cli, tmp_path):
         ('["T", "U"]', '["T", "W"]', "'W' is not an earlier symbol"),
         ('["T", "U"]', '["T"]', "two symbols"),
         ('dtype = "bool"', 'dtype = "L"', "must be variadic"),
+        ('dtype = "U" }', 'variadic = true }', "after a variadic one"),
     ],
 )
 def test_a_mistake_in_a_declaration_has_its_line(cli, tmp_path, old, new, cause):

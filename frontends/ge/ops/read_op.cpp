@@ -90,8 +90,8 @@ class OpReader {
     OpRule rule{.broadcasts = table.flag("broadcasts"), .accumulates = table.flag("accumulates")};
     for (const Entry& port : entries_at(table, "inputs")) add_port(port, schema_.inputs);
     for (const Entry& port : entries_at(table, "outputs")) add_port(port, schema_.outputs);
-    for (const Entry& port : entries_at(table, "inputs")) rule.shapes.inputs.push_back(read_port_shape(port, schema_));
-    for (const Entry& port : entries_at(table, "outputs")) rule.shapes.outputs.push_back(read_port_shape(port, schema_));
+    for (const Entry& port : entries_at(table, "inputs")) rule.shapes.inputs.push_back(read_shape(port));
+    for (const Entry& port : entries_at(table, "outputs")) rule.shapes.outputs.push_back(read_shape(port));
     schema_.infer = std::move(rule);
     return std::move(schema_);
   }
@@ -101,6 +101,16 @@ class OpReader {
     std::vector<std::string_view> names;
     for (const TypeParameter& symbol : std::span(schema_.type_parameters).first(count)) names.emplace_back(symbol.name);
     return names;
+  }
+
+  /// Shapes find their ports by position, which a variadic port shifts for those after it.
+  [[nodiscard]] DeclaredShapes::PortShape read_shape(const Entry& port) const {
+    const auto shifts = [](const std::vector<Port>& ports) {
+      return std::distance(std::ranges::find(ports, PortKind::variadic, &Port::kind), ports.end()) > 1;
+    };
+    if (const Entry* shape = port.find("shape"); shape != nullptr && (shifts(schema_.inputs) || shifts(schema_.outputs)))
+      shape->fail("'shape' cannot be used in an op that has a port after a variadic one");
+    return read_port_shape(port, schema_);
   }
 
   void read_symbol(const Entry& entry) {
