@@ -50,7 +50,7 @@ void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& fou
   };
 
   const auto visit = [&](NodeId node) {
-    if (index.inputs(node).empty() && dialect.is_literal(index[node])) {
+    if (std::ranges::all_of(index[node].inputs, &Name::empty) && dialect.is_literal(index[node])) {
       states[node] = State::literal;
     } else if (is_foldable(node)) {
       states[node] = State::computed;

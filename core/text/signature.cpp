@@ -61,7 +61,8 @@ std::string_view port_name(const Analysis& analysis, NodeId node, Part part, std
 
 PortKind port_kind(const Analysis& analysis, NodeId node, Part part, std::size_t slot) {
   const NodeDetails& details = *analysis.index()[node].details;
-  const TensorDescription* stated = (part == Part::input ? details.input_ports : details.output_ports)[slot].description;
+  const TensorDescription* stated =
+      (part == Part::input ? details.input_ports : details.output_ports)[slot].description;
   if (stated != nullptr && stated->kind != PortKind::required) return stated->kind;
   const OpSchema* schema = analysis.schema(node);
   if (schema == nullptr) return PortKind::required;
@@ -69,7 +70,9 @@ PortKind port_kind(const Analysis& analysis, NodeId node, Part part, std::size_t
   const std::vector<Port>& ports = part == Part::input ? schema->inputs : schema->outputs;
   auto port = std::ranges::find(ports, name, &Port::name);
   if (port == ports.end()) {
-    port = std::ranges::find_if(ports, [&](const Port& each) { return each.kind == PortKind::variadic && name.starts_with(each.name); });
+    port = std::ranges::find_if(ports, [&](const Port& each) {
+      return each.kind == PortKind::variadic && name.starts_with(each.name);
+    });
   }
   return port != ports.end() ? port->kind : PortKind::required;
 }

@@ -102,7 +102,8 @@ class Hover {
     if (const std::string_view name = port_name(analysis_, node, part, slot); !name.empty())
       line += " " + spell_name(name);
     const TensorDescription* description = port.description;
-    if (const PortKind kind = port_kind(analysis_, node, part, slot); description != nullptr && kind != PortKind::required)
+    if (const PortKind kind = port_kind(analysis_, node, part, slot);
+        description != nullptr && kind != PortKind::required)
       line += kind == PortKind::optional ? " (optional)" : " (dynamic)";
     line += ": " + (port.type.kind == TypeKind::unknown ? "not set" : spell_port(port));
     if (description != nullptr && description->offset)

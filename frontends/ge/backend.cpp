@@ -19,7 +19,8 @@ std::span<const Declaration> reshaped(Store& store, std::span<const Declaration>
   for (Declaration& port : ports) {
     if (is_unset(port) || type_of(port.type).shape == type.shape) continue;
     TensorDescription description = description_of(port);
-    description.origin.has_shape = wanted.has_shape && (description.origin.layout.empty() || description.origin.layout == port.type.layout);
+    description.origin.has_shape = wanted.has_shape && (description.origin.layout.empty() ||
+                                                        description.origin.layout == port.type.layout);
     description.origin.dims = description.origin.has_shape ? wanted.dims : std::span<const DeclaredDim>();
     description.shape_range = description.origin_shape_range = {};
     port.type.has_shape = wanted.has_shape;
@@ -39,8 +40,9 @@ class GeBackend final : public Backend {
 
   /// The compiler's own Identity nodes are copies that keep two tensors' memory apart.
   [[nodiscard]] bool is_identity(const Node& node) const override {
-    return node.op == "Identity" && node.inputs.size() == 1 && !node.inputs.front().empty() && node.outputs.size() == 1 &&
-           !is_compiled(node) && node.integer("_cannot_be_deleted").value_or(0) == 0;
+    return node.op == "Identity" && node.inputs.size() == 1 && !node.inputs.front().empty() &&
+           node.outputs.size() == 1 && !is_compiled(node) &&
+           node.integer("_cannot_be_deleted").value_or(0) == 0;
   }
 
   [[nodiscard]] bool has_effect(const Node& node) const override { return dialect().has_effect(node); }
@@ -52,8 +54,12 @@ class GeBackend final : public Backend {
   }
 
   void make_identity(NodeDraft& draft) const override { draft.set_op("Identity"); }
-  void make_literal(NodeDraft& draft, const Tensor& tensor) const override { draft.set_op("Const").set_tensor("value", tensor); }
-  void make_cast(NodeDraft& draft, DType to) const override { draft.set_op("Cast").set_integer("dst_type", api_number(to)); }
+  void make_literal(NodeDraft& draft, const Tensor& tensor) const override {
+    draft.set_op("Const").set_tensor("value", tensor);
+  }
+  void make_cast(NodeDraft& draft, DType to) const override {
+    draft.set_op("Cast").set_integer("dst_type", api_number(to));
+  }
 
   void make_input(NodeDraft& draft, const Type& type, std::size_t position) const override {
     if (role_of_op(draft.op.text()) != NodeRole::input) {
@@ -75,12 +81,14 @@ class GeBackend final : public Backend {
     return true;
   }
 
-  void state_types(NodeDraft& draft, std::span<const Type> inputs, std::span<const Type> outputs) const override {
+  void state_types(NodeDraft& draft, std::span<const Type> inputs,
+                   std::span<const Type> outputs) const override {
     if (role_of_op(draft.op.text()) != NodeRole::input) set_ports(draft, inputs, outputs);
   }
 
   [[nodiscard]] bool holds_initializers(const GraphEntry& /*graph*/) const override { return false; }
-  void update_header(const Model& /*before*/, Model& /*after*/, bool /*has_new_initializers*/) const override {}
+  void update_header(const Model& /*before*/, Model& /*after*/,
+                     bool /*has_new_initializers*/) const override {}
 
  private:
   std::span<const Pass> passes_;
@@ -89,6 +97,8 @@ class GeBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<const Backend> make_backend(std::span<const Pass> passes) { return std::make_unique<GeBackend>(passes); }
+std::unique_ptr<const Backend> make_backend(std::span<const Pass> passes) {
+  return std::make_unique<GeBackend>(passes);
+}
 
 }  // namespace graphlens::ge

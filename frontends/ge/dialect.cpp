@@ -22,14 +22,19 @@ class GeDialect final : public Dialect {
     return rules;
   }
 
-  [[nodiscard]] OpLookup find_op(std::string_view /*domain*/, std::string_view op, std::int64_t /*version*/) const override {
+  [[nodiscard]] OpLookup find_op(std::string_view /*domain*/, std::string_view op,
+                                 std::int64_t /*version*/) const override {
     if (const OpSchema* schema = find_schema(op)) return {schema};
     const std::vector<std::string> known = catalogued_ops();
     Speller speller(op);
     for (const std::string& candidate : known) speller.consider(candidate);
-    return {.problem = OpProblem{.severity = Severity::warning,
-                                 .message = fmt::format("is of a type outside the catalogue of GE ops, so only its edges are checked{}", did_you_mean(speller)),
-                                 .help = R"(To have it checked, declare it in graphlens.toml, as an [[op]] with format = "ge".)"}};
+    return {
+        .problem = OpProblem{
+            .severity = Severity::warning,
+            .message =
+                fmt::format("is of a type outside the catalogue of GE ops, so only its edges are checked{}",
+                            did_you_mean(speller)),
+            .help = R"(To have it checked, declare it in graphlens.toml, as an [[op]] with format = "ge".)"}};
   }
 
   [[nodiscard]] bool is_literal(const Node& node) const override { return is_constant_op(node.op.text()); }
@@ -50,13 +55,19 @@ class GeDialect final : public Dialect {
     return schema;
   }
 
-  [[nodiscard]] Dim multiply_adds(const Analysis& analysis, NodeId node) const override { return ge::multiply_adds(analysis, node); }
-
-  void check(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
-    for (const auto run : {check_dimensions, check_attributes, check_edges, check_graph_names}) run(analysis, found);
+  [[nodiscard]] Dim multiply_adds(const Analysis& analysis, NodeId node) const override {
+    return ge::multiply_adds(analysis, node);
   }
 
-  void review(const Analysis& analysis, std::vector<Diagnostic>& found) const override { excuse_compiler(analysis, found); check_descriptor_counts(analysis, found); }
+  void check(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
+    for (const auto run : {check_dimensions, check_attributes, check_edges, check_graph_names})
+      run(analysis, found);
+  }
+
+  void review(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
+    excuse_compiler(analysis, found);
+    check_descriptor_counts(analysis, found);
+  }
 };
 
 }  // namespace

@@ -66,9 +66,9 @@ const Numbering& numbering_with(Key Numbering::* member, Key key) {
 }
 
 /// Each promotes to any later one, but for the pairs that `promote` names.
-constexpr std::array promotion_order{DType::boolean,   DType::uint8,     DType::int8,      DType::int16,
-                                     DType::int32,     DType::int64,     DType::float16,   DType::bfloat16,
-                                     DType::float32,   DType::float64,   DType::complex32, DType::complex64,
+constexpr std::array promotion_order{DType::boolean,   DType::uint8,   DType::int8,      DType::int16,
+                                     DType::int32,     DType::int64,   DType::float16,   DType::bfloat16,
+                                     DType::float32,   DType::float64, DType::complex32, DType::complex64,
                                      DType::complex128};
 
 }  // namespace
@@ -77,7 +77,9 @@ DType dtype_of_wire(std::int64_t number) {
   return number >= 0 && number < std::ssize(numberings) ? numberings[number].dtype : DType::unknown;
 }
 
-std::int64_t wire_number(DType dtype) { return &numbering_with(&Numbering::dtype, dtype) - numberings.data(); }
+std::int64_t wire_number(DType dtype) {
+  return &numbering_with(&Numbering::dtype, dtype) - numberings.data();
+}
 
 DType dtype_of_api(std::int64_t number) { return numbering_with(&Numbering::api, number).dtype; }
 
@@ -100,7 +102,8 @@ DType promote(DType a, DType b) {
   if (*low == DType::uint8 && *high == DType::int8) return DType::int16;
   if (*low == DType::float16 && *high == DType::bfloat16) return DType::float32;
   if (*low == DType::float64) return DType::complex128;
-  if (*high == DType::complex32 && (*low == DType::bfloat16 || *low == DType::float32)) return DType::complex64;
+  if (*high == DType::complex32 && (*low == DType::bfloat16 || *low == DType::float32))
+    return DType::complex64;
   return *high;
 }
 

@@ -14,13 +14,14 @@ constexpr std::uint32_t name = 1, input = 4, output = 5, op = 6, attr = 11;
 namespace op_field {
 constexpr std::uint32_t name = 1, type = 2, input = 5, attr = 10, has_out_attr = 20, id = 21, stream_id = 22,
                         input_name = 23, src_name = 24, src_index = 25, dst_name = 26, dst_index = 27,
-                        input_i = 28, output_i = 29, workspace = 30, workspace_bytes = 31, is_input_const = 32,
-                        input_desc = 33, output_desc = 34, subgraph_name = 35;
+                        input_i = 28, output_i = 29, workspace = 30, workspace_bytes = 31,
+                        is_input_const = 32, input_desc = 33, output_desc = 34, subgraph_name = 35;
 }
 namespace desc_field {
 constexpr std::uint32_t name = 1, dtype = 2, shape = 3, layout = 4, attr = 5, size = 10, weight_size = 11,
                         reuse_input = 12, output_tensor = 13, device_type = 14, input_tensor = 15,
-                        real_dim_cnt = 16, data_offset = 18, cmps_size = 19, cmps_tab = 20, cmps_tab_offset = 21;
+                        real_dim_cnt = 16, data_offset = 18, cmps_size = 19, cmps_tab = 20,
+                        cmps_tab_offset = 21;
 }
 namespace tensor_field {
 constexpr std::uint32_t desc = 1, data = 2;

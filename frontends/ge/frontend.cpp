@@ -9,15 +9,20 @@
 namespace graphlens::ge {
 namespace {
 
+constexpr std::string_view pico_magic = "PICO";
+
 std::expected<BinaryModel, ReadError> read_any(const ReadRequest& request) {
   const std::string head = read_range(*request.source, {0, Frontend::head_size});
   if (head.starts_with(om_magic))
-    return open_om(*request.source).and_then([&](const Container& container) { return read_binary(request, container); });
+    return open_om(*request.source).and_then([&](const Container& container) {
+      return read_binary(request, container);
+    });
   const bool is_air = recognise_binary(head) != Recognition::no;
   if (const auto form = is_air ? std::nullopt : dump_form_of(head)) return read_dump(request, *form);
-  if (head.starts_with("PICO")) {
-    return std::unexpected(ReadError{"the file is a PICO model, another kind of .om file than Ascend's compiler writes",
-                                     "Give the model that it was converted from."});
+  if (head.starts_with(pico_magic)) {
+    return std::unexpected(
+        ReadError{"the file is a PICO model, another kind of .om file than Ascend's compiler writes",
+                  "Give the model that it was converted from."});
   }
   auto read = read_binary(request, {.kind = "air", .model = {0, request.source->size()}});
   if (read || is_air) return read;
@@ -29,10 +34,13 @@ class GeFrontend final : public Frontend {
   [[nodiscard]] const Dialect& dialect() const override { return ge::dialect(); }
 
   [[nodiscard]] Recognition recognise(std::string_view head) const override {
+    if (head.starts_with(pico_magic)) return Recognition::maybe;
     return head.starts_with(om_magic) || dump_form_of(head) ? Recognition::certain : recognise_binary(head);
   }
 
-  [[nodiscard]] bool owns_extension(std::string_view extension) const override { return extension == ".air" || extension == ".om"; }
+  [[nodiscard]] bool owns_extension(std::string_view extension) const override {
+    return extension == ".air" || extension == ".om";
+  }
 
   [[nodiscard]] std::expected<ReadResult, ReadError> read(const ReadRequest& request) const override {
     auto read = read_any(request);

@@ -10,7 +10,8 @@ std::vector<std::int64_t> integers_in(std::string_view message, std::uint32_t nu
   std::vector<std::int64_t> values;
   while (!message.empty()) {
     const proto::Field field = proto::take_field(message);
-    if (field.number() == number) proto::for_each_varint(field, [&](std::int64_t value) { values.push_back(value); });
+    if (field.number() == number)
+      proto::for_each_varint(field, [&](std::int64_t value) { values.push_back(value); });
   }
   return values;
 }

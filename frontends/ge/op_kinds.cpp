@@ -15,8 +15,9 @@ NodeRole role_of_op(std::string_view op) {
 }
 
 bool is_routing_op(std::string_view op) {
-  static constexpr auto ops = std::to_array<std::string_view>(
-      {"Switch", "RefSwitch", "Merge", "RefMerge", "StreamMerge", "Enter", "RefEnter", "Exit", "RefExit", "LoopCond"});
+  static constexpr auto ops =
+      std::to_array<std::string_view>({"Switch", "RefSwitch", "Merge", "RefMerge", "StreamMerge", "Enter",
+                                       "RefEnter", "Exit", "RefExit", "LoopCond"});
   return std::ranges::contains(ops, op);
 }
 
@@ -28,11 +29,16 @@ bool is_fused(const Node& node) {
 }
 
 bool is_compiled(const Node& node) {
-  static constexpr auto marks = std::to_array<std::string_view>(
-      {"tvm_magic", "tvm_blockdim", "imply_type", "_fe_imply_type", "_coretype", "_ge_attr_op_kernel_lib_name", "_lxfusion_engine_name"});
-  const auto is_mark = [](const Attribute& attribute) { return std::ranges::contains(marks, attribute.name.text()); };
+  static constexpr auto marks =
+      std::to_array<std::string_view>({"tvm_magic", "tvm_blockdim", "imply_type", "_fe_imply_type",
+                                       "_coretype", "_ge_attr_op_kernel_lib_name", "_lxfusion_engine_name"});
+  const auto is_mark = [](const Attribute& attribute) {
+    // The compiler's last step turns names into numbers, which start with a zero byte.
+    return std::ranges::contains(marks, attribute.name.text()) || attribute.name.text().starts_with('\0');
+  };
   const auto has_memory = [](const Declaration& port) { return description_of(port).offset.has_value(); };
-  return std::ranges::any_of(node.attributes, is_mark) || std::ranges::any_of(node.details->output_ports, has_memory) || is_fused(node);
+  return std::ranges::any_of(node.attributes, is_mark) ||
+         std::ranges::any_of(node.details->output_ports, has_memory) || is_fused(node);
 }
 
 }  // namespace graphlens::ge

@@ -25,7 +25,8 @@ constexpr std::string_view reader_ranks = "_src_out_peer_index_for_ge_txt_load";
 inline bool is_port_attribute(std::string_view name) {
   const auto has_it = [&](const ListPair& pair) { return pair.keys == name || pair.values == name; };
   return name == optional_inputs || name == reader_ranks ||
-         std::ranges::any_of(std::array{input_slots, older_input_slots, output_slots, input_kinds, output_kinds}, has_it);
+         std::ranges::any_of(
+             std::array{input_slots, older_input_slots, output_slots, input_kinds, output_kinds}, has_it);
 }
 
 }  // namespace graphlens::ge

@@ -26,7 +26,8 @@ std::span<const Declaration> keep_named(NodeDraft& draft, std::span<const Port> 
   descriptions.reserve(ports.size());
   for (const Declaration& port : ports) descriptions.push_back(description_of(port));
   name_ports(draft.store(), declared, draft.attributes, ports, descriptions);
-  for (std::size_t slot = 0; slot < ports.size(); ++slot) ports[slot].description = draft.store().add(descriptions[slot]);
+  for (std::size_t slot = 0; slot < ports.size(); ++slot)
+    ports[slot].description = draft.store().add(descriptions[slot]);
   return draft.store().copy(ports);
 }
 
@@ -78,7 +79,8 @@ std::vector<const Port*> bind_ports(std::span<const Port> declared, std::span<co
   for (std::size_t slot = 0; slot < std::min(count, stated.size()); ++slot)
     bound[slot] = port_named(declared, stated[slot].name.text());
   if (!std::ranges::contains(bound, nullptr)) return bound;
-  for (std::size_t slot = 0; slot < count; ++slot) bound[slot] = port_at(declared, attributes, slot, count).port;
+  for (std::size_t slot = 0; slot < count; ++slot)
+    bound[slot] = port_at(declared, attributes, slot, count).port;
   return bound;
 }
 

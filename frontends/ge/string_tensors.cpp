@@ -19,7 +19,8 @@ std::optional<std::vector<std::string_view>> unpack_strings(std::string_view dat
   for (std::size_t position = 0; position < count; ++position) {
     StringHead head;
     std::memcpy(&head, data.data() + (position * sizeof head), sizeof head);
-    if (head.offset < end || head.offset > data.size() || head.length > data.size() - head.offset) return std::nullopt;
+    if (head.offset < end || head.offset > data.size() || head.length > data.size() - head.offset)
+      return std::nullopt;
     strings.push_back(data.substr(head.offset, head.length));
     end = head.offset + head.length;
   }

@@ -64,7 +64,9 @@ def _make_classes():
         for field in fields.split():
             _add_field(message, *field.split(":"))
     types = descriptor_pool.DescriptorPool().AddSerializedFile(file.SerializeToString()).message_types_by_name
-    return (message_factory.GetMessageClass(types[name]) for name in ("Model", "Graph", "Op", "Desc", "Value"))
+    return (
+        message_factory.GetMessageClass(types[name]) for name in ("Model", "Graph", "Op", "Desc", "Value")
+    )
 
 
 Model, Graph, Op, Desc, Value = _make_classes()

@@ -61,7 +61,11 @@ TWINS = {
     ),
     "attribute with no value": (n("AddN", "x", N=Value()), n("AddN", "x", N=1), error("missing-attribute")),
     "attribute's type": (n("AddN", "x", N="one"), n("AddN", "x", N=1), error("invalid-attribute")),
-    "outside the set": (n("Sigmoid", "i", [INT], [INT]), n("Sigmoid", "h", [HALF], [HALF]), error("type-mismatch")),
+    "outside the set": (
+        n("Sigmoid", "i", [INT], [INT]),
+        n("Sigmoid", "h", [HALF], [HALF]),
+        error("type-mismatch"),
+    ),
     "one symbol": (n("Add", "x h", [FLOAT, HALF]), n("Mul", "x h", [FLOAT, HALF]), error("type-mismatch")),
     "one symbol on a dynamic port": (
         n("Pack", "x x i", [FLOAT, FLOAT, INT]),
@@ -89,7 +93,11 @@ TWINS = {
         warning("type-mismatch"),
     ),
     "no dtype's number": (n("Cast", "x", dst_type=-7), n("Cast", "x", dst_type=0), error("invalid-dtype")),
-    "edge's dtype": (n("Relu", "x", [HALF], [HALF]), n("Relu", "h", [HALF], [HALF]), warning("type-mismatch")),
+    "edge's dtype": (
+        n("Relu", "x", [HALF], [HALF]),
+        n("Relu", "h", [HALF], [HALF]),
+        warning("type-mismatch"),
+    ),
     "edge's shape": (
         n("Relu", "x", [desc(shape=[2, 5])]),
         n("Relu", "x", [desc(shape=[2, -1])]),
@@ -260,7 +268,7 @@ def test_users_extend_the_catalogue(check, cli, tmp_path):
         ('["T", "U"]', '["T", "W"]', "'W' is not an earlier symbol"),
         ('["T", "U"]', '["T"]', "two symbols"),
         ('dtype = "bool"', 'dtype = "L"', "must be variadic"),
-        ('dtype = "U" }', 'variadic = true }', "after a variadic one"),
+        ('dtype = "U" }', "variadic = true }", "after a variadic one"),
     ],
 )
 def test_a_mistake_in_a_declaration_has_its_line(cli, tmp_path, old, new, cause):

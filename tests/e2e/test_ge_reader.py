@@ -51,7 +51,11 @@ def branchy():
         op("if", "If", "p x", [flag, FLOAT], fields={"subgraph_name": ["yes", "no"]}),
         output("if"),
         inner=branch("Tanh"),
-        no=[data("in"), op("call", "PartitionedCall", "in", fields={"subgraph_name": ["inner"]}), output("call")],
+        no=[
+            data("in"),
+            op("call", "PartitionedCall", "in", fields={"subgraph_name": ["inner"]}),
+            output("call"),
+        ],
         yes=branch("Relu"),
     )
 
@@ -87,7 +91,7 @@ def test_both_dumps_of_a_stage_say_the_same(rpc, shared, stage):
         return {
             node["name"]: (
                 part(node, "op", "controlInputs", "stream", "workspaces"),
-                [part(port, *keys) for port in node["inputs"] + node["outputs"]],
+                [part(port, *keys) for port in node["inputs"] + node["outputs"] if port["name"]],
             )
             for node in nodes
         }
@@ -102,7 +106,12 @@ def test_each_form_is_told_by_content_and_has_its_edges(cli, tmp_path, form):
     assert (result["format"], result["diagnostics"]) == ("ge", [])
     node = cli.json("node", path, "y")
     assert node["controlInputs"] == ["x"]
-    assert part(node["inputs"][0], "name", "producer", "dtype", "shape") == ("a:b:1", "a:b", "float32", [1, 4])
+    assert part(node["inputs"][0], "name", "producer", "dtype", "shape") == (
+        "a:b:1",
+        "a:b",
+        "float32",
+        [1, 4],
+    )
     info = cli.json("info", path)
     assert [each["name"] for each in info["inputs"] + info["outputs"]] == ["x", "y"]
 
@@ -172,14 +181,25 @@ def test_node_gives_the_whole_description(cli, tmp_path, form):
     ]
     for port in (node["inputs"][0], node["outputs"][0]):
         assert part(port, "dtype", "shape", "layout") == ("float16", [None, 1, 8, 8, 16], "NC1HWC0")
-        assert part(port, "originDtype", "originShape", "originLayout") == ("float32", [None, 8, 8, 3], "NHWC")
+        assert part(port, "originDtype", "originShape", "originLayout") == (
+            "float32",
+            [None, 8, 8, 3],
+            "NHWC",
+        )
         assert (port["shapeRange"][0], port["originShapeRange"][0]) == ([1, 32], [1, -1])
         assert port["attributes"] == {"note": 7}
     assert part(node["outputs"][1], "shape", "layout") == (None, "FRACTAL_NZ")
     assert part(node, "opId", "stream", "attachedStreams") == (4, 2, [5, 6])
     assert node["workspaces"] == [{"offset": 8192, "bytes": 64}]
     public = {name: held for name, held in node["attributes"].items() if not name.startswith("_attached")}
-    assert public == {"alpha": 0.5, "flag": True, "mode": "SAME", "rows": [[1], [2, 3]], "to": "float16", "none": []}
+    assert public == {
+        "alpha": 0.5,
+        "flag": True,
+        "mode": "SAME",
+        "rows": [[1], [2, 3]],
+        "to": "float16",
+        "none": [],
+    }
 
 
 def test_the_catalogue_names_the_ports_that_a_file_does_not(cli, tmp_path):
@@ -204,10 +224,15 @@ def test_the_catalogue_names_the_ports_that_a_file_does_not(cli, tmp_path):
 
 
 def test_a_descriptor_from_before_inference_is_no_scalar(cli, tmp_path):
-    blank, scalar = desc(shape=[], layout="NCHW"), desc(shape=[], origin_shape=[], origin_data_type="DT_FLOAT")
+    blank, scalar = (
+        desc(shape=[], layout="NCHW"),
+        desc(shape=[], origin_shape=[], origin_data_type="DT_FLOAT"),
+    )
     blank.device_type = scalar.device_type = "NPU"
     half = desc("FLOAT16")
-    path = write(model(data("x", half), op("y", "Relu", "x", [blank], [blank]), data("s", scalar)), tmp_path / "g.txt")
+    path = write(
+        model(data("x", half), op("y", "Relu", "x", [blank], [blank]), data("s", scalar)), tmp_path / "g.txt"
+    )
     assert faults(cli.check(path)) == [("warning", "unused-input", "s")]
     assert part(cli.json("node", path, "y")["outputs"][0], "dtype", "shape") == ("float16", [2, 4])
     assert part(cli.json("node", path, "s")["outputs"][0], "dtype", "shape") == ("float32", [])
@@ -256,6 +281,36 @@ def test_an_om_file_has_its_weights_in_a_partition(cli, tmp_path, wide):
         assert cli.json("tensor", path, "w", "--limit", 600)["values"] == weights.tolist()
     path.write_bytes(om([(0, graph), (1, WEIGHTS.tobytes())], wide))
     assert faults(cli.check(path)) == [("error", "tensor-size", "w")]
+
+
+def compressed(strings, **attributes):
+    """As recent compilers write it. The names come late in their table, so that their numbers have two digits."""
+    names = ["unused"] * 127 + ["value", "mode", "tags", "note"]
+    keys = {name: f"\0{chr(position + 1)}\2" for position, name in enumerate(names[127:])}
+    tensor = desc(shape=[600], **{keys["mode"]: 0})
+    attributes["value"] = Value(t={"desc": desc(shape=[600]), "data": WEIGHTS.tobytes()})
+    graph = model(
+        op("w", "Const", "-", outs=[tensor], **{keys[name]: held for name, held in attributes.items()}),
+        output("w", [tensor]),
+    )
+    tables = {"attr_name_enum": names, "attr_value_enum": strings, "om_compress_version": 1}
+    tables["attrs_use_string_value"] = [name in ("mode", "tags") for name in names]
+    graph.MergeFrom(Model(attr=values(tables)))
+    return graph
+
+
+def test_an_om_file_may_have_compressed_attributes(cli, rpc, tmp_path):
+    for strings in (["a", "b"], ["c", "d"]):
+        path = write(compressed(strings, mode=1, tags=[1, 0], note=1), tmp_path / "g.om")
+        node = cli.json("node", path, "w")
+        assert part(node["attributes"], "mode", "tags", "note") == (strings[1], strings[::-1], 1)
+        assert node["outputs"][0]["attributes"] == {"mode": strings[0]}
+    assert faults(cli.check(path)) == []
+    cli.run("apply", path, "sort", "-o", tmp_path / "g.air", code=0)
+    assert cli.json("tensor", tmp_path / "g.air", "w", "--limit", 3)["values"] == [0, 1, 2]
+    assert cli.json("node", write(compressed(["a"], mode=9), path), "w")["attributes"]["mode"] == 9
+    endless = write(compressed(["a" * 10000], tags=[0] * 10000), path).read_bytes()
+    assert "limit of 64 times" in only_message(rpc, path, endless)
 
 
 def test_an_air_file_may_have_its_weights_beside_it_but_not_outside(cli, tmp_path):
@@ -310,7 +365,9 @@ def test_a_cut_off_file_says_so(rpc, tmp_path, form):
 )
 def test_an_om_file_that_lies(rpc, tmp_path, offset, patch, cause):
     whole = om([(0, small().SerializeToString())])
-    assert cause in only_message(rpc, tmp_path / "g.om", whole[:offset] + patch + whole[offset + len(patch) :])
+    assert cause in only_message(
+        rpc, tmp_path / "g.om", whole[:offset] + patch + whole[offset + len(patch) :]
+    )
 
 
 def test_other_files_are_named_for_what_they_are(rpc, tmp_path):
@@ -328,14 +385,22 @@ def test_a_syntax_error_has_its_place(cli, tmp_path):
 
 def test_deep_nesting_is_refused(rpc, tmp_path):
     def calls(depth):
-        graphs = {f"g{n}": [op("c", "PartitionedCall", fields={"subgraph_name": [f"g{n + 1}"]})] for n in range(depth)}
-        return model(op("c", "PartitionedCall", fields={"subgraph_name": ["g0"]}), **graphs, **{f"g{depth}": []})
+        graphs = {
+            f"g{n}": [op("c", "PartitionedCall", fields={"subgraph_name": [f"g{n + 1}"]})]
+            for n in range(depth)
+        }
+        return model(
+            op("c", "PartitionedCall", fields={"subgraph_name": ["g0"]}), **graphs, **{f"g{depth}": []}
+        )
 
     assert rpc.call("model/info", path=write(calls(200), tmp_path / "g.air"))["nodes"] == 201
     assert "256" in only_message(rpc, tmp_path / "g.air", calls(5000).SerializeToString())
 
     def field(tag, content):
-        return bytes([tag, len(content) & 127 | 128, len(content) >> 7 & 127 | 128, len(content) >> 14]) + content
+        return (
+            bytes([tag, len(content) & 127 | 128, len(content) >> 7 & 127 | 128, len(content) >> 14])
+            + content
+        )
 
     held = b""
     for _ in range(2000):
@@ -357,7 +422,9 @@ def test_damage_never_harms_the_daemon(rpc, tmp_path, form):
         damaged = bytearray(whole)
         damaged[chance.randrange(len(damaged))] = chance.choice([chance.randrange(256), *b'0-"{} '])
         (tmp_path / form).write_bytes(damaged)
-        unreadable += ("error", "unreadable-model", None) in faults(rpc.call("model/check", path=tmp_path / form))
+        unreadable += ("error", "unreadable-model", None) in faults(
+            rpc.call("model/check", path=tmp_path / form)
+        )
     assert 0 < unreadable < 150
 
 
@@ -383,7 +450,9 @@ def edit_at_random(graph, chance):
         case 2:
             del node.input[-1:]
         case 3:
-            node.subgraph_name[:] = chance.sample(["yes", "no", "inner", "root", "gone", ""], chance.randrange(3))
+            node.subgraph_name[:] = chance.sample(
+                ["yes", "no", "inner", "root", "gone", ""], chance.randrange(3)
+            )
         case 4:
             ops.insert(chance.randrange(len(ops)), op(f"n{chance.randrange(30)}", "Neg", f"{other.name}:0"))
         case 5 if len(ops) > 1:

@@ -30,7 +30,9 @@ NOTHING = "set-input-shapes"
 
 def intricate():
     """Every field, every kind of attribute, and lists in another order than graphlens would choose."""
-    tensor = desc("FLOAT16", [-1, 3], "NCHW", origin_shape=[-1, 3], shape_range=[[1, 4], [3, 3]], format_for_int=0)
+    tensor = desc(
+        "FLOAT16", [-1, 3], "NCHW", origin_shape=[-1, 3], shape_range=[[1, 4], [3, 3]], format_for_int=0
+    )
     tensor.MergeFrom(type(tensor)(name="t", size=64, device_type="NPU", real_dim_cnt=2, cmps_tab="tab"))
     fields = {"id": 3, "stream_id": -1, "has_out_attr": True, "input_name": ["x"], "src_name": ["x"]}
     fields |= {"src_index": [0], "dst_name": ["output"], "dst_index": [0], "input_i": [0, 8, 16, 24]}
@@ -47,7 +49,9 @@ def intricate():
         blob=Value(bt=b"\0\xff"),
         group=Value(func={"name": "g", "attr": values({"k": 1.5})}),
         described=Value(td=tensor),
-        tensors=Value(list={"t": [{"desc": desc(shape=[600]), "data": WEIGHTS.tobytes()}] * 2}),
+        tensors=Value(
+            list={"t": [{"desc": desc(shape=[600]), "data": WEIGHTS.tobytes()}] * 2, "val_type": 7}
+        ),
         graph=Value(g={"name": "held"}),
         rows=Value(list_list_float={"list_list_f": [{"list_f": [1]}, {}]}),
         **{"to": Value(dt=77), "unset": Value(), "zero": 0, "none": []},

@@ -16,20 +16,26 @@ AttributeKind storage_kind(AttributeKind kind) {
 
 bool fits(AttributeType given, AttributeType wanted) {
   if (wanted.kind == AttributeKind::undefined) return true;
-  return given.is_list == wanted.is_list && (given.kind == AttributeKind::undefined || storage_kind(given.kind) == storage_kind(wanted.kind));
+  return given.is_list == wanted.is_list &&
+         (given.kind == AttributeKind::undefined || storage_kind(given.kind) == storage_kind(wanted.kind));
 }
 
-void report_missing(const Index& index, NodeId node, const AttributeSchema& wanted, std::vector<Diagnostic>& found) {
+void report_missing(const Index& index, NodeId node, const AttributeSchema& wanted,
+                    std::vector<Diagnostic>& found) {
   const bool is_partial = facts_of(index.model()).has_partial_attributes;
   const AttributeKind kind = wanted.type.kind;
-  if (is_partial && kind != AttributeKind::integer && kind != AttributeKind::real && kind != AttributeKind::boolean) return;
+  if (is_partial && kind != AttributeKind::integer && kind != AttributeKind::real &&
+      kind != AttributeKind::boolean)
+    return;
   const bool may_be_empty = is_partial && wanted.type.is_list;
-  found.push_back({.code = Code::missing_attribute,
-                   .severity = may_be_empty ? Severity::warning : Severity::error,
-                   .at = at_node(index, node, Part::op),
-                   .message = fmt::format("{} lacks the required attribute '{}'{}", describe(index[node]), wanted.name,
-                                          kind == AttributeKind::undefined ? "" : fmt::format(" ({})", wanted.type)),
-                   .help = may_be_empty ? "A ge_onnx dump also leaves out a list that is empty; the ge_proto dump tells." : ""});
+  found.push_back(
+      {.code = Code::missing_attribute,
+       .severity = may_be_empty ? Severity::warning : Severity::error,
+       .at = at_node(index, node, Part::op),
+       .message = fmt::format("{} lacks the required attribute '{}'{}", describe(index[node]), wanted.name,
+                              kind == AttributeKind::undefined ? "" : fmt::format(" ({})", wanted.type)),
+       .help = may_be_empty ? "A ge_onnx dump also leaves out a list that is empty; the ge_proto dump tells."
+                            : ""});
 }
 
 }  // namespace
@@ -51,8 +57,10 @@ void check_attributes(const Analysis& analysis, std::vector<Diagnostic>& found) 
         continue;
       }
       found.push_back({.code = Code::invalid_attribute,
-                       .at = at_node(index, node, Part::attribute, static_cast<std::size_t>(given - record.attributes.data())),
-                       .message = fmt::format("{} has attribute '{}', which is {}, but must be {}", describe(record), wanted.name, given->type, wanted.type)});
+                       .at = at_node(index, node, Part::attribute,
+                                     static_cast<std::size_t>(given - record.attributes.data())),
+                       .message = fmt::format("{} has attribute '{}', which is {}, but must be {}",
+                                              describe(record), wanted.name, given->type, wanted.type)});
     }
   }
 }

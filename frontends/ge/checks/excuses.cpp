@@ -10,7 +10,8 @@ namespace {
 bool is_about_absent_tensor(const Index& index, const Diagnostic& diagnostic) {
   if (diagnostic.at.part != Part::attribute || diagnostic.code == Code::invalid_attribute) return false;
   const auto tensors = index[diagnostic.at.node].attributes[diagnostic.at.slot].tensors();
-  return std::ranges::any_of(tensors, [](const Tensor* tensor) { return tensor->place == DataPlace::absent; });
+  return std::ranges::any_of(tensors,
+                             [](const Tensor* tensor) { return tensor->place == DataPlace::absent; });
 }
 
 /// A dump of nodes and edges alone does not tell what the compiler has done to them.
@@ -33,10 +34,13 @@ void excuse_compiler(const Analysis& analysis, std::vector<Diagnostic>& found) {
     if (diagnostic.code == Code::type_mismatch && may_be_compiled) diagnostic.severity = Severity::warning;
     if (diagnostic.code == Code::arity && may_be_compiled) {
       diagnostic.severity = Severity::warning;
-      diagnostic.help = "It is no fault if the compiler has worked on the node, which a dump of nodes and edges alone does not tell.";
+      diagnostic.help =
+          "It is no fault if the compiler has worked on the node, which a dump of nodes and edges alone does "
+          "not tell.";
     }
     // The compiler does not keep the names of its own nodes apart, and does not go by them.
-    if (diagnostic.code == Code::duplicate_node_name && (is_om || node.op == "StreamActive" || is_compiled(node))) {
+    if (diagnostic.code == Code::duplicate_node_name &&
+        (is_om || node.op == "StreamActive" || is_compiled(node))) {
       diagnostic.severity = Severity::warning;
       with_twins.insert(diagnostic.at.graph);
     }
@@ -46,7 +50,8 @@ void excuse_compiler(const Analysis& analysis, std::vector<Diagnostic>& found) {
     // An edge may have been taken to mean the wrong twin.
     if (diagnostic.code == Code::cycle) return with_twins.contains(diagnostic.at.graph);
     if (diagnostic.code == Code::arity) return is_om;
-    const bool is_lack = diagnostic.code == Code::missing_attribute || diagnostic.code == Code::invalid_attribute;
+    const bool is_lack =
+        diagnostic.code == Code::missing_attribute || diagnostic.code == Code::invalid_attribute;
     return (may_be_compiled && is_lack) || is_about_absent_tensor(index, diagnostic);
   });
 }

@@ -36,10 +36,13 @@ void check_graph_names(const Analysis& analysis, std::vector<Diagnostic>& found)
   for (const NodeId node : index.nodes()) {
     std::unordered_set<std::uint32_t> held;
     for (const GraphId graph : index.subgraphs(node)) held.insert(index[graph].graph->name.id());
-    for (const Name name : index[node].details->subgraph_names) { if (name.empty() || held.contains(name.id())) continue; if (lies_within(index, node, name)) {
+    for (const Name name : index[node].details->subgraph_names) {
+      if (name.empty() || held.contains(name.id())) continue;
+      if (lies_within(index, node, name)) {
         found.push_back({.code = Code::subgraph_signature,
                          .at = at_node(index, node),
-                         .message = fmt::format("{} names '{}' as its subgraph, but lies within that graph", describe(index[node]), name)});
+                         .message = fmt::format("{} names '{}' as its subgraph, but lies within that graph",
+                                                describe(index[node]), name)});
         break;
       }
       if (graphs.contains(name.id())) continue;
@@ -47,8 +50,10 @@ void check_graph_names(const Analysis& analysis, std::vector<Diagnostic>& found)
       found.push_back({.code = Code::subgraph_signature,
                        .severity = *is_part ? Severity::warning : Severity::error,
                        .at = at_node(index, node),
-                       .message = fmt::format("{} names the subgraph '{}', which the file does not hold", describe(index[node]), name),
-                       .help = *is_part ? "This is a part of a graph; a dump of the whole has its subgraphs." : "GE cannot load such a model."});
+                       .message = fmt::format("{} names the subgraph '{}', which the file does not hold",
+                                              describe(index[node]), name),
+                       .help = *is_part ? "This is a part of a graph; a dump of the whole has its subgraphs."
+                                        : "GE cannot load such a model."});
     }
   }
   for (const auto [graph_name, node] : facts_of(index.model()).lost_inputs) {
@@ -56,7 +61,8 @@ void check_graph_names(const Analysis& analysis, std::vector<Diagnostic>& found)
     if (graph == graphs.end()) continue;
     found.push_back({.code = Code::unresolved_input,
                      .at = {.graph = graph->second, .value = node},
-                     .message = fmt::format("graph {} lists '{}' as an input, but no node has that name", path_of(index, graph->second), node)});
+                     .message = fmt::format("graph {} lists '{}' as an input, but no node has that name",
+                                            path_of(index, graph->second), node)});
   }
 }
 

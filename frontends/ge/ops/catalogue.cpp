@@ -16,7 +16,8 @@ Catalogue read_catalogue() {
   Catalogue ops;
   for (const Entry& table : document.require("op").list()) {
     const OpSchema schema = read_nameless_op(table);
-    for (const Entry& name : table.require("name").items()) ops.emplace(name.string(), schema).first->second.name = name.string();
+    for (const Entry& name : table.require("name").items())
+      ops.emplace(name.string(), schema).first->second.name = name.string();
   }
   return ops;
 }

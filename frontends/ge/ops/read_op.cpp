@@ -16,14 +16,19 @@ struct DTypeFamily {
   bool (*has)(DType);
 };
 
-constexpr bool is_any_float(DType dtype) { return is_float(dtype) || (dtype >= DType::float8_e4m3b11fnuz && dtype <= DType::hifloat4); }
+constexpr bool is_any_float(DType dtype) {
+  return is_float(dtype) || (dtype >= DType::float8_e4m3b11fnuz && dtype <= DType::hifloat4);
+}
 
 constexpr auto dtype_families = std::to_array<DTypeFamily>({
     {"floats", is_any_float},
     {"integers", is_integer},
     {"complex", is_complex},
     {"quantized", is_quantized},
-    {"numbers", [](DType dtype) { return is_any_float(dtype) || is_integer(dtype) || is_complex(dtype) || is_quantized(dtype); }},
+    {"numbers",
+     [](DType dtype) {
+       return is_any_float(dtype) || is_integer(dtype) || is_complex(dtype) || is_quantized(dtype);
+     }},
 });
 
 std::span<const Entry> entries_at(const Entry& table, std::string_view key) {
@@ -51,15 +56,18 @@ TypeSet read_dtypes(const Entry& stated, std::vector<std::string_view> also = {}
       item.fail(not_among(item.text, what, also));
     }
   }
-  if (!allowed.any && allowed.tensors.empty()) stated.fail(fmt::format(R"('{}' is empty; write "any" to allow any dtype)", stated.key));
+  if (!allowed.any && allowed.tensors.empty())
+    stated.fail(fmt::format(R"('{}' is empty; write "any" to allow any dtype)", stated.key));
   return allowed;
 }
 
 AttributeSchema read_attribute_schema(const Entry& table) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"int", "ints", "float", "floats", "string", "strings", "bool", "bools", "dtype", "dtypes", "tensor", "tensors", "int-lists"});
-  constexpr std::array kinds{AttributeKind::integer, AttributeKind::real, AttributeKind::string, AttributeKind::boolean,
-                             AttributeKind::dtype, AttributeKind::tensor, AttributeKind::integer_list};
+  constexpr auto names =
+      std::to_array<std::string_view>({"int", "ints", "float", "floats", "string", "strings", "bool", "bools",
+                                       "dtype", "dtypes", "tensor", "tensors", "int-lists"});
+  constexpr std::array kinds{AttributeKind::integer,     AttributeKind::real,  AttributeKind::string,
+                             AttributeKind::boolean,     AttributeKind::dtype, AttributeKind::tensor,
+                             AttributeKind::integer_list};
   table.allow_keys({"name", "type", "required", "default"});
   AttributeSchema attribute{.name = table.require("name").string(), .is_required = table.flag("required")};
   if (const Entry* type = table.find("type")) {
@@ -73,14 +81,16 @@ AttributeSchema read_attribute_schema(const Entry& table) {
 class OpReader {
  public:
   OpSchema read(const Entry& table) && {
-    table.allow_keys({"name", "format", "doc", "symbols", "inputs", "outputs", "attributes", "subgraphs", "pure", "open", "broadcasts", "accumulates"});
+    table.allow_keys({"name", "format", "doc", "symbols", "inputs", "outputs", "attributes", "subgraphs",
+                      "pure", "open", "broadcasts", "accumulates"});
     schema_.since_version = 0;
     schema_.verifies_itself = true;
     schema_.takes_any_attribute = true;
     schema_.is_pure = table.flag("pure");
     schema_.is_open = table.flag("open");
     if (const Entry* doc = table.find("doc")) schema_.doc = doc->string();
-    for (const Entry& attribute : entries_at(table, "attributes")) schema_.attributes.push_back(read_attribute_schema(attribute));
+    for (const Entry& attribute : entries_at(table, "attributes"))
+      schema_.attributes.push_back(read_attribute_schema(attribute));
     for (const Entry& role : entries_at(table, "subgraphs")) schema_.subgraphs.push_back(role.string());
     if (const Entry* symbols = table.find("symbols")) {
       for (const Entry& symbol : symbols->table()) read_symbol(symbol);
@@ -99,7 +109,8 @@ class OpReader {
  private:
   [[nodiscard]] std::vector<std::string_view> symbol_names(std::size_t count) const {
     std::vector<std::string_view> names;
-    for (const TypeParameter& symbol : std::span(schema_.type_parameters).first(count)) names.emplace_back(symbol.name);
+    for (const TypeParameter& symbol : std::span(schema_.type_parameters).first(count))
+      names.emplace_back(symbol.name);
     return names;
   }
 
@@ -108,7 +119,8 @@ class OpReader {
     const auto shifts = [](const std::vector<Port>& ports) {
       return std::distance(std::ranges::find(ports, PortKind::variadic, &Port::kind), ports.end()) > 1;
     };
-    if (const Entry* shape = port.find("shape"); shape != nullptr && (shifts(schema_.inputs) || shifts(schema_.outputs)))
+    if (const Entry* shape = port.find("shape");
+        shape != nullptr && (shifts(schema_.inputs) || shifts(schema_.outputs)))
       shape->fail("'shape' cannot be used in an op that has a port after a variadic one");
     return read_port_shape(port, schema_);
   }
@@ -125,9 +137,11 @@ class OpReader {
       entry.allow_keys({"list", "promote"});
       symbol.allowed.any = true;
       for (const Entry& operand : entry.require("promote").list()) {
-        const std::size_t position = operand.choice("an earlier symbol", symbol_names(schema_.type_parameters.size()));
+        const std::size_t position =
+            operand.choice("an earlier symbol", symbol_names(schema_.type_parameters.size()));
         const bool is_list = schema_.type_parameters[position].is_list;
-        if (!symbol.promotes.empty() && is_list != symbol.is_list) operand.fail("a list cannot be promoted with a single dtype");
+        if (!symbol.promotes.empty() && is_list != symbol.is_list)
+          operand.fail("a list cannot be promoted with a single dtype");
         symbol.is_list = is_list;
         symbol.promotes.push_back(static_cast<std::uint32_t>(position));
       }
@@ -145,7 +159,8 @@ class OpReader {
   std::uint32_t symbol_of(const Entry& dtype) {
     if (dtype.kind != Entry::Kind::string) return add_symbol(read_dtypes(dtype));
     std::vector<std::string_view> names = symbol_names(named_symbols_);
-    if (const auto found = std::ranges::find(names, dtype.text); found != names.end()) return static_cast<std::uint32_t>(found - names.begin());
+    if (const auto found = std::ranges::find(names, dtype.text); found != names.end())
+      return static_cast<std::uint32_t>(found - names.begin());
     for (Port& input : schema_.inputs) {
       names.emplace_back(input.name);
       if (input.name != dtype.text) continue;
@@ -158,7 +173,8 @@ class OpReader {
   void add_port(const Entry& table, std::vector<Port>& ports) {
     table.allow_keys({"name", "dtype", "shape", "optional", "variadic", "count"});
     Port port{.name = table.require("name").string()};
-    if (std::ranges::contains(ports, port.name, &Port::name)) table.fail(fmt::format("two {} are named '{}'", table.key, port.name));
+    if (std::ranges::contains(ports, port.name, &Port::name))
+      table.fail(fmt::format("two {} are named '{}'", table.key, port.name));
     if (table.flag("optional")) port.kind = PortKind::optional;
     if (table.flag("variadic")) {
       port.kind = PortKind::variadic;
@@ -167,7 +183,8 @@ class OpReader {
     if (const Entry* count = table.find("count")) port.count_attribute = count->string();
     if (const Entry* dtype = table.find("dtype")) port.type_parameter = symbol_of(*dtype);
     const bool is_list = port.type_parameter && schema_.type_parameters[*port.type_parameter].is_list;
-    if (is_list && port.kind != PortKind::variadic) table.fail(fmt::format("'{}' has a list of dtypes, so it must be variadic", port.name));
+    if (is_list && port.kind != PortKind::variadic)
+      table.fail(fmt::format("'{}' has a list of dtypes, so it must be variadic", port.name));
     port.is_homogeneous = port.type_parameter && !is_list;
     ports.push_back(std::move(port));
   }

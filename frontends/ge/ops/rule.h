@@ -5,8 +5,8 @@
 
 namespace graphlens::ge {
 
-/// The `OpSchema::infer` of every GE op: it holds a node to its ports and its dtype symbols, and gives the outputs
-/// what their descriptors leave open.
+/// The `OpSchema::infer` of every GE op: it holds a node to its ports and its dtype symbols, and gives the
+/// outputs what their descriptors leave open.
 struct OpRule {
   DeclaredShapes shapes;
   /// Whether the outputs have the shape that the inputs broadcast to.

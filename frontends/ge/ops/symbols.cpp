@@ -25,7 +25,8 @@ class Symbols {
       if (op_.findings().size() > faults) values_.back().clear();
     }
     const bool checks_outputs = op_.findings().empty() && !leeway_.is_compiled && !leeway_.accumulates;
-    const auto outputs = bind_ports(op_.schema().outputs, op_.node().details->output_ports, op_.attributes(), op_.output_count());
+    const auto outputs = bind_ports(op_.schema().outputs, op_.node().details->output_ports, op_.attributes(),
+                                    op_.output_count());
     std::size_t instance = 0;
     for (std::uint32_t slot = 0; slot < outputs.size(); ++slot) {
       instance = slot > 0 && outputs[slot] == outputs[slot - 1] ? instance + 1 : 0;
@@ -61,15 +62,19 @@ class Symbols {
   void report(Finding finding) {
     if (leeway_.is_compiled) finding.severity = Severity::warning;
     // A cast would leave the port's descriptor behind.
-    if (!finding.blames.empty() && stated_input(finding.blames.front().input) != DType::unknown) finding.cast_to = DType::unknown;
+    if (!finding.blames.empty() && stated_input(finding.blames.front().input) != DType::unknown)
+      finding.cast_to = DType::unknown;
     op_.report(std::move(finding));
   }
 
   SymbolValue evaluate(std::uint32_t position) {
     const TypeParameter& symbol = symbols_[position];
     if (!symbol.promotes.empty()) return promoted(symbol);
-    const auto is_bound = [&](const Port* port) { return port != nullptr && port->type_parameter == position; };
-    if (std::ranges::none_of(op_.schema().inputs, [&](const Port& port) { return is_bound(&port); })) return from_attribute(symbol);
+    const auto is_bound = [&](const Port* port) {
+      return port != nullptr && port->type_parameter == position;
+    };
+    if (std::ranges::none_of(op_.schema().inputs, [&](const Port& port) { return is_bound(&port); }))
+      return from_attribute(symbol);
 
     std::vector<std::size_t> slots;
     for (std::size_t slot = 0; slot < inputs_.size(); ++slot) {
@@ -77,8 +82,9 @@ class Symbols {
       slots.push_back(slot);
       if (allows(symbol, input_dtype(slot))) continue;
       report({.code = Code::type_mismatch,
-              .message = fmt::format("is given '{}', which is {}, as input {} ({}), but {} takes {} there", op_.node().inputs[slot],
-                                     input_dtype(slot), slot, inputs_[slot]->name, op_.schema().name, symbol.allowed.tensors),
+              .message = fmt::format("is given '{}', which is {}, as input {} ({}), but {} takes {} there",
+                                     op_.node().inputs[slot], input_dtype(slot), slot, inputs_[slot]->name,
+                                     op_.schema().name, symbol.allowed.tensors),
               .blames = {Blame::dtype(slot)},
               .cast_to = symbol.allowed.tensors.only()});
       return {};
@@ -96,8 +102,9 @@ class Symbols {
       const bool casts_first = is_float(input_dtype(slot)) && !is_float(input_dtype(*first));
       const std::size_t kept = casts_first ? slot : *first;
       report({.code = Code::type_mismatch,
-              .message = fmt::format("needs inputs of one dtype, but '{}' is {} and '{}' is {}", op_.node().inputs[*first],
-                                     input_dtype(*first), op_.node().inputs[slot], input_dtype(slot)),
+              .message = fmt::format("needs inputs of one dtype, but '{}' is {} and '{}' is {}",
+                                     op_.node().inputs[*first], input_dtype(*first), op_.node().inputs[slot],
+                                     input_dtype(slot)),
               .blames = {Blame::dtype(casts_first ? *first : slot), Blame::dtype(kept)},
               .cast_to = input_dtype(kept)});
       return DType::unknown;
@@ -115,8 +122,9 @@ class Symbols {
     for (const auto& list : lists) {
       if (list.size() == lists.front().size()) continue;
       report({.code = Code::arity,
-              .message = fmt::format("needs as many inputs '{}' as '{}', but has {} and {}", inputs_[list.front()]->name,
-                                     inputs_[slots.front()]->name, list.size(), lists.front().size()),
+              .message = fmt::format("needs as many inputs '{}' as '{}', but has {} and {}",
+                                     inputs_[list.front()]->name, inputs_[slots.front()]->name, list.size(),
+                                     lists.front().size()),
               .part = Part::op});
       return {};
     }
@@ -132,7 +140,8 @@ class Symbols {
 
   SymbolValue from_attribute(const TypeParameter& symbol) {
     const Attribute* attribute = op_.attribute(symbol.name);
-    if (attribute == nullptr) return symbol.is_list ? SymbolValue() : SymbolValue{symbol.allowed.tensors.only()};
+    if (attribute == nullptr)
+      return symbol.is_list ? SymbolValue() : SymbolValue{symbol.allowed.tensors.only()};
     // Later releases may number more dtypes, but not past a byte.
     constexpr std::int64_t highest_dtype = 255;
     const bool holds_dtypes = attribute->type.kind == AttributeKind::dtype;
@@ -141,8 +150,10 @@ class Symbols {
       value.push_back(holds_dtypes ? static_cast<DType>(number) : dtype_of_api(number));
       const bool is_dtype = number >= 0 && number <= highest_dtype;
       if (is_dtype && allows(symbol, value.back())) continue;
-      Finding finding = op_.attribute_finding(symbol.name, is_dtype ? fmt::format("{}, but {} takes {} there", value.back(), op_.schema().name, symbol.allowed.tensors)
-                                                                    : fmt::format("{}, which is no dtype's number", number));
+      Finding finding = op_.attribute_finding(
+          symbol.name, is_dtype ? fmt::format("{}, but {} takes {} there", value.back(), op_.schema().name,
+                                              symbol.allowed.tensors)
+                                : fmt::format("{}, which is no dtype's number", number));
       finding.code = is_dtype ? Code::type_mismatch : Code::invalid_dtype;
       report(std::move(finding));
       break;
@@ -156,9 +167,10 @@ class Symbols {
       const SymbolValue& next = values_[operand];
       if (value.empty() || next.empty()) return {};
       if (value.size() != next.size()) {
-        report({.code = Code::arity,
-                .message = fmt::format("pairs a list of {} tensors with one of {}", value.size(), next.size()),
-                .part = Part::op});
+        report(
+            {.code = Code::arity,
+             .message = fmt::format("pairs a list of {} tensors with one of {}", value.size(), next.size()),
+             .part = Part::op});
         return {};
       }
       std::ranges::transform(value, next, value.begin(), promote);
@@ -170,10 +182,13 @@ class Symbols {
   void check_output(std::uint32_t slot, DType expected, const TypeParameter& symbol) {
     const std::span<const Declaration> ports = op_.node().details->output_ports;
     const DType stated = slot < ports.size() ? ports[slot].type.dtype : DType::unknown;
-    if (stated == DType::unknown || (expected != DType::unknown ? stated == expected : allows(symbol, stated))) return;
+    if (stated == DType::unknown ||
+        (expected != DType::unknown ? stated == expected : allows(symbol, stated)))
+      return;
     op_.report({.code = Code::type_mismatch,
-                .message = fmt::format("describes output {} as {}, but {} gives {} here", slot, stated, op_.schema().name,
-                                       expected != DType::unknown ? DTypeSet{expected} : symbol.allowed.tensors),
+                .message = fmt::format(
+                    "describes output {} as {}, but {} gives {} here", slot, stated, op_.schema().name,
+                    expected != DType::unknown ? DTypeSet{expected} : symbol.allowed.tensors),
                 .part = Part::output,
                 .slot = slot,
                 .severity = Severity::warning});
@@ -188,6 +203,8 @@ class Symbols {
 
 }  // namespace
 
-void apply_symbols(OpContext& op, std::span<const Port* const> inputs, SymbolLeeway leeway) { Symbols(op, inputs, leeway).apply(); }
+void apply_symbols(OpContext& op, std::span<const Port* const> inputs, SymbolLeeway leeway) {
+  Symbols(op, inputs, leeway).apply();
+}
 
 }  // namespace graphlens::ge

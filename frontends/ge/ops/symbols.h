@@ -13,8 +13,8 @@ struct SymbolLeeway {
   bool accumulates = false;
 };
 
-/// Evaluates the op's dtype symbols, reports where the node does not fit them, and gives the outputs their dtypes.
-/// `inputs` is the port of each input.
+/// Evaluates the op's dtype symbols, reports where the node does not fit them, and gives the outputs their
+/// dtypes. `inputs` is the port of each input.
 void apply_symbols(OpContext& op, std::span<const Port* const> inputs, SymbolLeeway leeway);
 
 }  // namespace graphlens::ge

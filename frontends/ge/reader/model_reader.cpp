@@ -14,6 +14,7 @@
 #include "core/support/limits.h"
 #include "frontends/ge/op_kinds.h"
 #include "frontends/ge/ops/catalogue.h"
+#include "frontends/ge/reader/attribute_tables.h"
 #include "frontends/ge/reader/nesting.h"
 #include "frontends/ge/reader/record_parser.h"
 #include "frontends/protobuf/reading.h"
@@ -21,7 +22,8 @@
 namespace graphlens::ge {
 namespace {
 
-constexpr proto::MessageKind op_message = 1, entry_message = 2, value_message = 3, list_message = 4, tensor_message = 5;
+constexpr proto::MessageKind op_message = 1, entry_message = 2, value_message = 3, list_message = 4,
+                             tensor_message = 5;
 constexpr auto nestings = std::to_array<proto::Nesting>({{op_message, op_field::attr, entry_message},
                                                          {entry_message, entry_field::value, value_message},
                                                          {value_message, value_field::t, tensor_message},
@@ -76,7 +78,8 @@ class ModelReader {
 
   std::expected<BinaryModel, ReadError> read() {
     try {
-      if (!read_model()) return fail({"the file is no GE model: it holds no graph", "Check that the path names the model."});
+      if (!read_model())
+        return fail({"the file is no GE model: it holds no graph", "Check that the path names the model."});
     } catch (const proto::CutOff& cut) {
       return fail(proto::cut_off_error(cut, request_.source->size()));
     } catch (const proto::Malformed& malformed) {
@@ -111,6 +114,7 @@ class ModelReader {
 
     Model& model = read_.model;
     start_model();
+    if (container_.kind == "om") tables_ = AttributeTables::take_from(header, container_.model.size);
     read_header(model.store.copy_text(header));
     std::vector<ListedGraph> listed;
     for (const ByteRange range : graphs) {
@@ -150,11 +154,13 @@ class ModelReader {
     };
     add("name", proto::bytes_in(header, model_field::name));
     add("platform", container_.platform);
-    constexpr auto shown = std::to_array<std::string_view>({"soc_version", "stream_num", "event_num", "memory_size", "weight_size"});
+    constexpr auto shown = std::to_array<std::string_view>(
+        {"soc_version", "stream_num", "event_num", "memory_size", "weight_size"});
     for (const Attribute& attribute : parser_.parse_attributes(header, model_field::attr)) {
       read_.facts.has_partial_attributes |= attribute.name == partial_attributes_key;
       if (!std::ranges::contains(shown, attribute.name.text()) || attribute.type.is_list) continue;
-      for (const std::int64_t number : attribute.integers()) add(attribute.name.text(), fmt::to_string(number));
+      for (const std::int64_t number : attribute.integers())
+        add(attribute.name.text(), fmt::to_string(number));
       for (const std::string_view text : attribute.strings()) add(attribute.name.text(), text);
     }
   }
@@ -171,7 +177,8 @@ class ModelReader {
         continue;
       }
       ops.push_back(field.content);
-      if (++node_count_ > limits::nodes) throw proto::PastLimit(fmt::format("the model is past the limit of {} nodes", limits::nodes));
+      if (++node_count_ > limits::nodes)
+        throw proto::PastLimit(fmt::format("the model is past the limit of {} nodes", limits::nodes));
     }
 
     ListedGraph listed;
@@ -202,10 +209,13 @@ class ModelReader {
     if (++steps_ % ops_between_checkpoints == 0)
       request_.task.checkpoint(static_cast<double>(position_) / static_cast<double>(request_.source->size()));
     const proto::Skeleton& skeleton = walker_.read_skeleton(range, op_message);
-    if (const Node* same = before.take(skeleton.bytes); same != nullptr && move_payloads(*same, skeleton.payloads)) return same;
+    const std::string expanded = tables_ ? tables_->expand_op(skeleton.bytes) : std::string();
+    const std::string_view bytes = tables_ ? expanded : skeleton.bytes;
+    if (const Node* same = before.take(bytes); same != nullptr && move_payloads(*same, skeleton.payloads))
+      return same;
     ++read_.parsed_nodes;
     parser_.expect_payloads(skeleton.payloads);
-    return parser_.parse_op(read_.model.store.copy_text(skeleton.bytes));
+    return parser_.parse_op(read_.model.store.copy_text(bytes));
   }
 
   /// Points a reused node's payloads at where they lie now. False if that cannot be told without parsing it.
@@ -228,12 +238,14 @@ class ModelReader {
 
   void count_outputs(Graph& graph) {
     Store& store = read_.model.store;
-    const bool is_described = std::ranges::any_of(graph.nodes, [](const Node* node) { return has_descriptors(*node); });
+    const bool is_described =
+        std::ranges::any_of(graph.nodes, [](const Node* node) { return has_descriptors(*node); });
     std::unordered_map<std::string_view, std::size_t> in_use;
     if (!is_described) in_use = outputs_in_use(graph);
     for (const Node*& node : graph.nodes) {
-      const std::size_t count = is_described ? node->details->output_ports.size()
-                                             : std::max(std::exchange(in_use[node->name.text()], 0), usual_output_count(*node));
+      const std::size_t count =
+          is_described ? node->details->output_ports.size()
+                       : std::max(std::exchange(in_use[node->name.text()], 0), usual_output_count(*node));
       if (count == node->outputs.size()) continue;
       std::vector<Name> outputs(count);
       for (std::size_t slot = 0; slot < count; ++slot) outputs[slot] = output_name(store, node->name, slot);
@@ -271,7 +283,8 @@ class ModelReader {
   void add_output(Graph& graph, Name value, const Graph& before) {
     const std::size_t slot = graph.outputs.size();
     const bool is_same = slot < before.outputs.size() && before.outputs[slot]->name == value;
-    graph.outputs.push_back(is_same ? before.outputs[slot] : read_.model.store.add(Declaration{.name = value}));
+    graph.outputs.push_back(is_same ? before.outputs[slot]
+                                    : read_.model.store.add(Declaration{.name = value}));
   }
 
   void locate_external_files() {
@@ -289,6 +302,7 @@ class ModelReader {
   BinaryModel read_;
   proto::FileWalker walker_;
   RecordParser parser_;
+  std::optional<AttributeTables> tables_;
   std::unordered_map<std::string_view, const Graph*> graphs_before_;
   std::size_t node_count_ = 0;
   std::size_t steps_ = 0;
@@ -300,8 +314,11 @@ class ModelReader {
 Recognition recognise_graph(std::string_view head) {
   while (!head.empty()) {
     const proto::FieldHead field = proto::take_head(head);
-    if (field.tag == proto::bytes_tag(graph_field::op) || field.tag == proto::bytes_tag(graph_field::input)) return Recognition::certain;
-    if (field.tag != proto::bytes_tag(graph_field::name) && field.tag != proto::bytes_tag(graph_field::output)) break;
+    if (field.tag == proto::bytes_tag(graph_field::op) || field.tag == proto::bytes_tag(graph_field::input))
+      return Recognition::certain;
+    if (field.tag != proto::bytes_tag(graph_field::name) &&
+        field.tag != proto::bytes_tag(graph_field::output))
+      break;
     head.remove_prefix(std::min<std::uint64_t>(field.size, head.size()));
   }
   return Recognition::no;
@@ -310,12 +327,14 @@ Recognition recognise_graph(std::string_view head) {
 }  // namespace
 
 Recognition recognise_binary(std::string_view head) {
-  constexpr std::array before_graph{proto::bytes_tag(model_field::name), proto::varint_tag(model_field::version),
+  constexpr std::array before_graph{proto::bytes_tag(model_field::name),
+                                    proto::varint_tag(model_field::version),
                                     proto::bytes_tag(model_field::custom_version)};
   try {
     while (!head.empty()) {
       const proto::FieldHead field = proto::take_head(head);
-      if (field.tag == proto::bytes_tag(model_field::graph)) return recognise_graph(head.substr(0, field.size));
+      if (field.tag == proto::bytes_tag(model_field::graph))
+        return recognise_graph(head.substr(0, field.size));
       if (!std::ranges::contains(before_graph, field.tag)) break;
       head.remove_prefix(std::min<std::uint64_t>(field.size, head.size()));
     }

@@ -14,9 +14,11 @@ namespace {
 
 class Nester {
  public:
-  Nester(std::vector<ListedGraph> listed, Model& model) : listed_(std::move(listed)), is_placed_(listed_.size()), model_(model) {
+  Nester(std::vector<ListedGraph> listed, Model& model)
+      : listed_(std::move(listed)), is_placed_(listed_.size()), model_(model) {
     for (std::size_t position = 1; position < listed_.size(); ++position) {
-      if (const Name name = listed_[position].graph.name; !name.empty()) by_name_.emplace(name.id(), position);
+      if (const Name name = listed_[position].graph.name; !name.empty())
+        by_name_.emplace(name.id(), position);
     }
   }
 
@@ -31,7 +33,8 @@ class Nester {
     // What is left after the first round only names itself, in a ring.
     for (const bool takes_named : {false, true}) {
       for (std::size_t position = 1; position < listed_.size(); ++position) {
-        if (is_placed_[position] || (!takes_named && named.contains(listed_[position].graph.name.id()))) continue;
+        if (is_placed_[position] || (!takes_named && named.contains(listed_[position].graph.name.id())))
+          continue;
         const Graph* body = keep(position, 0);
         model_.functions.push_back({.name = body->name, .body = body, .is_detached_graph = true});
       }
@@ -54,8 +57,8 @@ class Nester {
   const Graph* keep(std::size_t position, std::size_t depth) {
     Graph graph = complete(position, depth);
     const Graph* before = listed_[position].before;
-    const bool is_same = before != nullptr && before->nodes == graph.nodes && before->outputs == graph.outputs &&
-                         before->encoded == graph.encoded;
+    const bool is_same = before != nullptr && before->nodes == graph.nodes &&
+                         before->outputs == graph.outputs && before->encoded == graph.encoded;
     return is_same ? before : model_.store.add(std::move(graph));
   }
 
@@ -77,7 +80,9 @@ class Nester {
       const auto found = by_name_.find(names[role].id());
       if (found == by_name_.end() || is_placed_[found->second]) continue;
       graphs.push_back(keep(found->second, depth));
-      if (has_roles) attributes.push_back({store.intern(roles[role]), {AttributeKind::graph}, store.copy(std::array{graphs.back()})});
+      if (has_roles)
+        attributes.push_back(
+            {store.intern(roles[role]), {AttributeKind::graph}, store.copy(std::array{graphs.back()})});
     }
     if (graphs == had) return &node;
     if (!has_roles && !graphs.empty()) {

@@ -13,8 +13,9 @@ struct ListedGraph {
   const Graph* before = nullptr;
 };
 
-/// Makes the first graph the model's main one, and hangs each other one on the first node that names it. Those
-/// that none names become detached graphs. Returns their positions in `listed`, in the order of `GraphId`.
+/// Makes the first graph the model's main one, and hangs each other one on the first node that names it.
+/// Those that none names become detached graphs. Returns their positions in `listed`, in the order of
+/// `GraphId`.
 std::vector<std::size_t> nest_graphs(std::vector<ListedGraph> listed, Model& model);
 
 }  // namespace graphlens::ge

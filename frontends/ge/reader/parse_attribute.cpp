@@ -18,7 +18,8 @@ auto parse_each(Store& store, std::string_view message, std::uint32_t number, Pa
 
 proto::WireType wire_type_of(AttributeKind kind) {
   if (kind == AttributeKind::real) return proto::WireType::fixed32;
-  const bool is_number = kind == AttributeKind::integer || kind == AttributeKind::boolean || kind == AttributeKind::dtype;
+  const bool is_number =
+      kind == AttributeKind::integer || kind == AttributeKind::boolean || kind == AttributeKind::dtype;
   return is_number ? proto::WireType::varint : proto::WireType::bytes;
 }
 
@@ -49,8 +50,10 @@ Attribute RecordParser::parse_value(std::string_view bytes) {
     const proto::Field field = proto::take_field(bytes);
     if (field.tag == proto::bytes_tag(value_field::list)) attribute = parse_list(field.content);
     const auto* stored = std::ranges::find(stored_kinds, field.number(), &StoredKind::field);
-    if (stored == stored_kinds.end() || field.tag != proto::tag_of(stored->field, wire_type_of(stored->kind))) continue;
-    const bool is_list = stored->kind == AttributeKind::integer_list || stored->kind == AttributeKind::real_list;
+    if (stored == stored_kinds.end() || field.tag != proto::tag_of(stored->field, wire_type_of(stored->kind)))
+      continue;
+    const bool is_list =
+        stored->kind == AttributeKind::integer_list || stored->kind == AttributeKind::real_list;
     attribute.type = {stored->kind, is_list};
     attribute.values = is_list ? parse_values(stored->kind, field.content, item_field)
                                : parse_values(stored->kind, field.whole, stored->field);
@@ -75,7 +78,8 @@ Attribute RecordParser::parse_list(std::string_view bytes) {
   return {.type = {stored->kind, true}, .values = parse_values(stored->kind, bytes, stored->field_in_list)};
 }
 
-Attribute::Values RecordParser::parse_values(AttributeKind kind, std::string_view message, std::uint32_t number) {
+Attribute::Values RecordParser::parse_values(AttributeKind kind, std::string_view message,
+                                             std::uint32_t number) {
   const auto each = [&](auto parse) { return parse_each(store_, message, number, parse); };
   switch (kind) {
     case AttributeKind::integer:

@@ -20,7 +20,8 @@ void for_each_pair(std::span<const Attribute> attributes, const ListPair& pair, 
   const Attribute* keys = find_attribute(attributes, pair.keys);
   const Attribute* values = find_attribute(attributes, pair.values);
   if (keys == nullptr || values == nullptr || keys->strings().size() != values->integers().size()) return;
-  for (std::size_t at = 0; at < keys->strings().size(); ++at) visit(keys->strings()[at], values->integers()[at]);
+  for (std::size_t at = 0; at < keys->strings().size(); ++at)
+    visit(keys->strings()[at], values->integers()[at]);
 }
 
 /// What an op's own attributes say of the kinds of its ports, by name.
@@ -28,9 +29,11 @@ using PortKinds = std::unordered_map<std::string_view, PortKind>;
 
 PortKinds kinds_of_ports(std::span<const Attribute> attributes, bool of_inputs) {
   PortKinds kinds;
-  for_each_pair(attributes, of_inputs ? input_kinds : output_kinds, [&](std::string_view name, std::int64_t kind) {
-    if (kind != 0) kinds[name] = of_inputs && kind == 1 ? PortKind::optional : PortKind::variadic;
-  });
+  for_each_pair(attributes, of_inputs ? input_kinds : output_kinds,
+                [&](std::string_view name, std::int64_t kind) {
+                  if (kind != 0)
+                    kinds[name] = of_inputs && kind == 1 ? PortKind::optional : PortKind::variadic;
+                });
   const std::string_view prefix = of_inputs ? "__dynamic_input_" : "__dynamic_output_";
   constexpr std::string_view suffix = "_cnt";
   for (const Attribute& attribute : attributes) {
@@ -46,10 +49,12 @@ PortKinds kinds_of_ports(std::span<const Attribute> attributes, bool of_inputs) 
 std::vector<std::int64_t> attached_streams(std::span<const Attribute> attributes) {
   std::vector<std::int64_t> streams;
   const auto add = [&](const Attribute* id) {
-    if (id != nullptr && id->integers().size() == 1 && id->integers().front() != -1) streams.push_back(id->integers().front());
+    if (id != nullptr && id->integers().size() == 1 && id->integers().front() != -1)
+      streams.push_back(id->integers().front());
   };
   if (const Attribute* list = find_attribute(attributes, "_attached_stream_info_list")) {
-    for (const AttributeGroup& group : list->groups()) add(find_attribute(group.attributes, "_attached_resource_id"));
+    for (const AttributeGroup& group : list->groups())
+      add(find_attribute(group.attributes, "_attached_resource_id"));
   } else {
     add(find_attribute(attributes, "_attached_stream_id"));
   }
@@ -144,27 +149,33 @@ std::span<const Declaration> RecordParser::keep(Ports& ports) {
 
 /// A constant's data may lie in a file of its own, and a dump leaves out the whole attribute.
 void RecordParser::locate_value(std::vector<Attribute>& attributes, std::span<const Declaration> outputs) {
-  const auto holder = std::ranges::find_if(attributes, [](const Attribute& a) { return a.tensors().size() == 1; });
+  const auto holder =
+      std::ranges::find_if(attributes, [](const Attribute& a) { return a.tensors().size() == 1; });
   if (holder == attributes.end()) {
     if (outputs.size() != 1 || find_attribute(attributes, "value") != nullptr) return;
     const Type type = type_of(outputs.front().type);
     const auto dims = type.shape ? numbers_of(*type.shape) : std::nullopt;
     if (!dims || type.dtype == DType::unknown) return;
-    const Tensor* tensor = store_.add(Tensor{.dims = store_.copy(*dims), .dtype = type.dtype, .place = DataPlace::absent});
-    const auto next = std::ranges::find_if(attributes, [](const Attribute& a) { return a.name.text() > "value"; });
-    attributes.insert(next, {.name = store_.intern("value"), .type = {AttributeKind::tensor}, .values = store_.copy(std::array{tensor})});
+    const Tensor* tensor =
+        store_.add(Tensor{.dims = store_.copy(*dims), .dtype = type.dtype, .place = DataPlace::absent});
+    const auto next =
+        std::ranges::find_if(attributes, [](const Attribute& a) { return a.name.text() > "value"; });
+    attributes.insert(next, {.name = store_.intern("value"),
+                             .type = {AttributeKind::tensor},
+                             .values = store_.copy(std::array{tensor})});
     return;
   }
 
   const Attribute* location = find_attribute(attributes, "location");
   const Attribute* length = find_attribute(attributes, "length");
   Tensor tensor = *holder->tensors().front();
-  if (location == nullptr || length == nullptr || location->strings().size() != 1 || length->integers().size() != 1 ||
-      tensor.place != DataPlace::absent || !raw_size(tensor))
+  if (location == nullptr || length == nullptr || location->strings().size() != 1 ||
+      length->integers().size() != 1 || tensor.place != DataPlace::absent || !raw_size(tensor))
     return;
   tensor.place = DataPlace::external_file;
-  tensor.external = store_.add(ExternalData{.location = store_.intern(location->strings().front()),
-                                            .length = static_cast<std::uint64_t>(length->integers().front())});
+  tensor.external =
+      store_.add(ExternalData{.location = store_.intern(location->strings().front()),
+                              .length = static_cast<std::uint64_t>(length->integers().front())});
   holder->values = store_.copy(std::array{store_.add(tensor)});
   std::erase_if(attributes, [](const Attribute& a) { return a.name == "location" || a.name == "length"; });
 }
@@ -185,7 +196,9 @@ const Node* RecordParser::parse_op(std::string_view bytes) {
       case proto::bytes_tag(op_field::type): node.op = store_.intern(field.content); break;
       case proto::bytes_tag(op_field::input_desc): in.add(*this, field.content); break;
       case proto::bytes_tag(op_field::output_desc): out.add(*this, field.content); break;
-      case proto::bytes_tag(op_field::subgraph_name): subgraph_names.push_back(store_.intern(field.content)); break;
+      case proto::bytes_tag(op_field::subgraph_name):
+        subgraph_names.push_back(store_.intern(field.content));
+        break;
       case proto::bytes_tag(op_field::input):
         if (const Edge edge = parse_edge(field.content); edge.is_control) {
           control_inputs.push_back(store_.intern(edge.node));
@@ -210,12 +223,14 @@ const Node* RecordParser::parse_op(std::string_view bytes) {
   }
   in.take_kinds(store_, kinds_of_ports(attributes, true));
   out.take_kinds(store_, kinds_of_ports(attributes, false));
-  std::erase_if(attributes, [](const Attribute& attribute) { return is_port_attribute(attribute.name.text()); });
+  std::erase_if(attributes,
+                [](const Attribute& attribute) { return is_port_attribute(attribute.name.text()); });
   if (is_constant_op(node.op.text())) locate_value(attributes, out.ports);
 
   std::vector<Name> outputs;
   outputs.reserve(out.ports.size());
-  for (std::size_t slot = 0; slot < out.ports.size(); ++slot) outputs.push_back(output_name(store_, node.name, slot));
+  for (std::size_t slot = 0; slot < out.ports.size(); ++slot)
+    outputs.push_back(output_name(store_, node.name, slot));
   node.inputs = store_.copy(inputs);
   node.outputs = store_.copy(outputs);
   node.attributes = store_.copy(attributes);

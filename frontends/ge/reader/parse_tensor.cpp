@@ -37,7 +37,9 @@ struct RecordParser::Descriptor {
   bool has_device = false;
   std::vector<Attribute> attributes;
 
-  [[nodiscard]] const Attribute* attribute(std::string_view name) const { return find_attribute(attributes, name); }
+  [[nodiscard]] const Attribute* attribute(std::string_view name) const {
+    return find_attribute(attributes, name);
+  }
 
   [[nodiscard]] std::optional<std::int64_t> integer(std::string_view name) const {
     const Attribute* found = attribute(name);
@@ -67,7 +69,8 @@ struct RecordParser::Descriptor {
 
   /// Until GE has inferred a tensor, its descriptor says that it is a scalar, and as a rule a float.
   [[nodiscard]] bool awaits_inference() const {
-    return has_device && dims.empty() && !(has_shape && has_origin_shape()) && integer("size").value_or(0) == 0;
+    return has_device && dims.empty() && !(has_shape && has_origin_shape()) &&
+           integer("size").value_or(0) == 0;
   }
 };
 
@@ -88,7 +91,8 @@ RecordParser::Descriptor RecordParser::scan_descriptor(std::string_view bytes) {
         break;
       default:
         const auto* shown = std::ranges::find(shown_fields, field.number(), &ShownField::number);
-        if (shown == shown_fields.end() || field.value == 0 || descriptor.attribute(shown->name) != nullptr) break;
+        if (shown == shown_fields.end() || field.value == 0 || descriptor.attribute(shown->name) != nullptr)
+          break;
         descriptor.attributes.push_back({.name = store_.intern(shown->name),
                                          .type = {AttributeKind::integer},
                                          .values = store_.copy(std::array{field.integer()})});
@@ -120,17 +124,20 @@ Declaration RecordParser::parse_descriptor(std::string_view bytes, TensorDescrip
   const std::string_view layout = descriptor.layout_from("format_for_int", descriptor.layout);
   if (descriptor.dtype == 0 && layout == reserved_layout) return {.encoded = bytes};
 
-  DeclaredType type{.kind = TypeKind::tensor, .dtype = descriptor.stated_dtype(), .layout = store_.intern(layout)};
+  DeclaredType type{
+      .kind = TypeKind::tensor, .dtype = descriptor.stated_dtype(), .layout = store_.intern(layout)};
   DeclaredType& origin = description.origin;
   origin.dtype = dtype_spelt(descriptor.string("origin_data_type"));
-  origin.layout = store_.intern(descriptor.layout_from("origin_format_for_int", descriptor.string("origin_format")));
+  origin.layout =
+      store_.intern(descriptor.layout_from("origin_format_for_int", descriptor.string("origin_format")));
   if (!descriptor.awaits_inference()) {
     if (descriptor.has_shape) set_dims(type, descriptor.dims);
     if (descriptor.has_origin_shape()) set_dims(origin, descriptor.attribute("origin_shape")->integers());
   } else if (type.dtype == DType::float32 && origin.dtype == DType::unknown) {
     type.dtype = DType::unknown;
   }
-  if (origin.dtype != DType::unknown || origin.has_shape || !origin.layout.empty()) origin.kind = TypeKind::tensor;
+  if (origin.dtype != DType::unknown || origin.has_shape || !origin.layout.empty())
+    origin.kind = TypeKind::tensor;
   description.shape_range = parse_ranges(descriptor.attribute("shape_range"));
   description.origin_shape_range = parse_ranges(descriptor.attribute("origin_shape_range"));
 
@@ -157,7 +164,8 @@ const Tensor* RecordParser::parse_tensor(std::string_view bytes) {
   if (bits_of(tensor.dtype) == 0) {
     // Data that cannot be made out stays where the writer finds it.
     const auto count = element_count(tensor.dims);
-    const auto strings = tensor.dtype == DType::string && count ? unpack_strings(tensor.bytes, *count) : std::nullopt;
+    const auto strings =
+        tensor.dtype == DType::string && count ? unpack_strings(tensor.bytes, *count) : std::nullopt;
     if (strings) tensor.strings = store_.copy(*strings);
     tensor.place = strings ? DataPlace::memory : DataPlace::absent;
     tensor.bytes = {};

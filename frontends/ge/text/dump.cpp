@@ -32,9 +32,13 @@ namespace {
 class DumpParser {
  public:
   DumpParser(ParsedText& now, const ParsedText* before)
-      : now_(now), text_(proto::without_bom(now.text)), found_(find_op_blocks(text_, op_field_name())), known_(found_.blocks.size()) {
+      : now_(now),
+        text_(proto::without_bom(now.text)),
+        found_(find_op_blocks(text_, op_field_name())),
+        known_(found_.blocks.size()) {
     for (std::size_t at = 0; before != nullptr && before->form == now.form && at < known_.size(); ++at) {
-      if (const auto same = before->ops.find(found_.blocks[at].text); same != before->ops.end()) known_[at] = same->second;
+      if (const auto same = before->ops.find(found_.blocks[at].text); same != before->ops.end())
+        known_[at] = same->second;
     }
   }
 
@@ -43,13 +47,15 @@ class DumpParser {
 
   std::expected<std::string, ReadError> parse() {
     const std::string shortened = without_known_ops();
-    const auto encoded = proto::parse_text(is_onnx() ? viewer_model_message() : model_message(), shortened.empty() ? text_ : shortened,
+    const auto encoded = proto::parse_text(is_onnx() ? viewer_model_message() : model_message(),
+                                           shortened.empty() ? text_ : shortened,
                                            [&](const proto::Located& root) { locate_graphs(root); });
     if (!encoded) return std::unexpected(explained(encoded.error()));
 
     proto::WireMessage model;
     if (is_onnx()) {
-      for (const std::string_view graph : proto::all_in(*encoded, viewer_field::graph)) add_viewer_graph(model, graph);
+      for (const std::string_view graph : proto::all_in(*encoded, viewer_field::graph))
+        add_viewer_graph(model, graph);
       model.append(header_of_viewer_model());
     } else {
       for (std::string_view rest = *encoded; !rest.empty();) {
@@ -125,7 +131,8 @@ class DumpParser {
   }
 
   const ParsedOp& locate_op(const proto::Located& op) {
-    const auto block = std::ranges::lower_bound(found_.blocks, op.whole.begin, {}, [](const OpBlock& b) { return b.range.begin; });
+    const auto block = std::ranges::lower_bound(found_.blocks, op.whole.begin, {},
+                                                [](const OpBlock& b) { return b.range.begin; });
     const bool is_block = block != found_.blocks.end() && block->range.begin == op.whole.begin;
     PendingOp& pending = pending_.emplace_back();
     if (is_block) pending.op = known_[block - found_.blocks.begin()];
@@ -141,7 +148,8 @@ class DumpParser {
   /// Ops must come in the order in which they were located.
   void add_op(proto::WireMessage& graph, std::string_view parsed) {
     const PendingOp& pending = pending_.at(next_++);
-    if (pending.fresh != nullptr) pending.fresh->encoded = is_onnx() ? op_of_viewer_node(parsed) : std::string(parsed);
+    if (pending.fresh != nullptr)
+      pending.fresh->encoded = is_onnx() ? op_of_viewer_node(parsed) : std::string(parsed);
     graph.add_bytes(graph_field::op, pending.op->encoded);
   }
 
@@ -190,7 +198,8 @@ std::expected<BinaryModel, ReadError> read_dump(const ReadRequest& request, Dump
     error->help = "Dump the graph without its weights, with DUMP_GE_GRAPH=2.";
     return std::unexpected(std::move(*error));
   }
-  const auto text = std::make_shared<ParsedText>(form, read_range(*request.source, {0, request.source->size()}));
+  const auto text =
+      std::make_shared<ParsedText>(form, read_range(*request.source, {0, request.source->size()}));
   DumpParser parser(*text, request.previous != nullptr ? facts_of(*request.previous).text.get() : nullptr);
   auto encoded = parser.parse();
   if (!encoded) return std::unexpected(std::move(encoded.error()));
@@ -198,7 +207,8 @@ std::expected<BinaryModel, ReadError> read_dump(const ReadRequest& request, Dump
 
   ReadRequest binary = request;
   binary.source = memory_source(std::move(*encoded));
-  auto read = read_binary(binary, {.kind = form == DumpForm::ge_onnx ? "ge_onnx" : "ge_proto", .model = {0, binary.source->size()}});
+  auto read = read_binary(binary, {.kind = form == DumpForm::ge_onnx ? "ge_onnx" : "ge_proto",
+                                   .model = {0, binary.source->size()}});
   if (!read) return read;
   read->model.source_map = make_outline(*read, parser.graphs);
   read->facts.text = text;

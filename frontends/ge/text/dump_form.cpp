@@ -34,7 +34,8 @@ std::optional<DumpForm> dump_form_of(std::string_view head) {
       is_from_ge |= token.is("producer_name") && value.value() == "GE";
     } else if (is_in_graph && depth == 1 && is_ge_graph_field(token, value)) {
       return DumpForm::ge_proto;
-    } else if (is_in_graph && token.is("op_type") && value.kind == proto::TokenKind::string && value.value() != subgraph_holder) {
+    } else if (is_in_graph && token.is("op_type") && value.kind == proto::TokenKind::string &&
+               value.value() != subgraph_holder) {
       return value.value().starts_with(viewer_op_prefix) ? std::optional(DumpForm::ge_onnx) : std::nullopt;
     }
   }

@@ -19,8 +19,8 @@ struct OpBlocks {
   bool is_cut_off = false;
 };
 
-/// The fields of that name that stand within one pair of braces, found by counting braces alone, which is many
-/// times faster than parsing. Ops that are written in another way are just not found.
+/// The fields of that name that stand within one pair of braces, found by counting braces alone, which is
+/// many times faster than parsing. Ops that are written in another way are just not found.
 OpBlocks find_op_blocks(std::string_view text, std::string_view field);
 
 }  // namespace graphlens::ge

@@ -10,14 +10,16 @@ namespace {
 
 class OutlineBuilder {
  public:
-  OutlineBuilder(std::span<const std::size_t> order, std::span<const GraphPlaces> graphs) : order_(order), graphs_(graphs) {}
+  OutlineBuilder(std::span<const std::size_t> order, std::span<const GraphPlaces> graphs)
+      : order_(order), graphs_(graphs) {}
 
   Outline outline;
 
   void add_graph(const Graph& graph) {
     const GraphPlaces& places = graphs_[order_[outline.graphs.size()]];
     GraphRanges& ranges = outline.graphs.emplace_back();
-    GraphOutline& details = outline.details.emplace_back(GraphOutline{.whole = places.whole, .name = places.name});
+    GraphOutline& details =
+        outline.details.emplace_back(GraphOutline{.whole = places.whole, .name = places.name});
     for (std::size_t at = 0; at < std::min(graph.nodes.size(), places.ops.size()); ++at)
       place_node(*graph.nodes[at], places.ops[at], ranges.nodes.emplace_back(), details.nodes.emplace_back());
     // The file's list also has the nodes that are only kept.
@@ -53,7 +55,8 @@ class OutlineBuilder {
     for (const TextRange& input : places.inputs) ranges.inputs.push_back(moved(input));
     for (const TextRange& input : places.control_inputs) ranges.control_inputs.push_back(moved(input));
     for (const Attribute& attribute : node.attributes) {
-      const auto found = std::ranges::lower_bound(places.attributes, attribute.name.text(), std::less(), &NamedPlace::name);
+      const auto found =
+          std::ranges::lower_bound(places.attributes, attribute.name.text(), std::less(), &NamedPlace::name);
       const bool is_there = found != places.attributes.end() && attribute.name == found->name;
       ranges.attributes.push_back(is_there ? moved(found->whole) : TextRange());
       details.attribute_names.push_back(is_there ? moved(found->of_name) : TextRange());
@@ -68,12 +71,14 @@ class OutlineBuilder {
 
 OpPlaces places_of_op(const proto::Located& op, DumpForm form) {
   const bool is_onnx = form == DumpForm::ge_onnx;
-  OpPlaces places{.whole = op.whole, .name = op.one("name").value, .type = op.one(is_onnx ? "op_type" : "type").value};
+  OpPlaces places{
+      .whole = op.whole, .name = op.one("name").value, .type = op.one(is_onnx ? "op_type" : "type").value};
   for (const proto::Located& input : op.all("input"))
     (parse_edge(input.text()).is_control ? places.control_inputs : places.inputs).push_back(input.value);
   for (const proto::Located& attribute : op.all(is_onnx ? "attribute" : "attr")) {
     const proto::Located key = attribute.one(is_onnx ? "name" : "key");
-    if (!is_onnx || !key.text().contains(':')) places.attributes.push_back({std::string(key.text()), attribute.whole, key.value});
+    if (!is_onnx || !key.text().contains(':'))
+      places.attributes.push_back({std::string(key.text()), attribute.whole, key.value});
   }
   std::ranges::sort(places.attributes, {}, &NamedPlace::name);
   return places;

@@ -120,7 +120,8 @@ std::string dtype_enumeration() {
 }  // namespace
 
 const proto::MessageType& model_message() {
-  static const proto::Schema schema(fmt::format(R"(syntax = "proto3"; {} {})", dtype_enumeration(), model_source));
+  static const proto::Schema schema(
+      fmt::format(R"(syntax = "proto3"; {} {})", dtype_enumeration(), model_source));
   return schema["Model"];
 }
 

@@ -23,7 +23,8 @@ class DumpSyntax final : public proto::TextprotoSyntax {
   [[nodiscard]] Cursor cursor_at(const TextFile& file, TextPosition position) const override {
     Cursor cursor = TextprotoSyntax::cursor_at(file, position);
     if (cursor.op.starts_with(op_prefix_)) cursor.op.erase(0, op_prefix_.size());
-    if (cursor.wants == Cursor::Wants::op && cursor.prefix.starts_with(op_prefix_)) cursor.prefix.erase(0, op_prefix_.size());
+    if (cursor.wants == Cursor::Wants::op && cursor.prefix.starts_with(op_prefix_))
+      cursor.prefix.erase(0, op_prefix_.size());
     return cursor;
   }
 
@@ -47,7 +48,10 @@ const TextSyntax& syntax_of(DumpForm form) {
     static const DumpSyntax own(model_message(), {.node = "Op", .op = "type"}, "");
     return own;
   }
-  static const DumpSyntax viewer(viewer_model_message(), {.node = "Node", .op = "op_type", .attribute = "attribute", .attribute_name = "name"}, viewer_op_prefix);
+  static const DumpSyntax viewer(
+      viewer_model_message(),
+      {.node = "Node", .op = "op_type", .attribute = "attribute", .attribute_name = "name"},
+      viewer_op_prefix);
   return viewer;
 }
 

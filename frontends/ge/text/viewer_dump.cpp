@@ -24,7 +24,9 @@ struct FlatValue {
   std::vector<float> reals;
   std::vector<std::string> strings;
 
-  [[nodiscard]] std::string_view text() const { return strings.empty() ? std::string_view() : strings.front(); }
+  [[nodiscard]] std::string_view text() const {
+    return strings.empty() ? std::string_view() : strings.front();
+  }
 
   [[nodiscard]] proto::WireMessage encode() const {
     const std::vector<std::string_view> views(strings.begin(), strings.end());
@@ -81,23 +83,36 @@ struct NamedField {
   std::uint32_t number;
 };
 
-constexpr auto flat_op_fields = std::to_array<NamedField>({
-    {"id", op_field::id}, {"stream_id", op_field::stream_id}, {"input_name", op_field::input_name},
-    {"src_name", op_field::src_name}, {"src_index", op_field::src_index}, {"dst_name", op_field::dst_name},
-    {"dst_index", op_field::dst_index}, {"input_i", op_field::input_i}, {"output_i", op_field::output_i},
-    {"workspace", op_field::workspace}, {"workspace_bytes", op_field::workspace_bytes},
-    {"is_input_const", op_field::is_input_const}});
+constexpr auto flat_op_fields = std::to_array<NamedField>({{"id", op_field::id},
+                                                           {"stream_id", op_field::stream_id},
+                                                           {"input_name", op_field::input_name},
+                                                           {"src_name", op_field::src_name},
+                                                           {"src_index", op_field::src_index},
+                                                           {"dst_name", op_field::dst_name},
+                                                           {"dst_index", op_field::dst_index},
+                                                           {"input_i", op_field::input_i},
+                                                           {"output_i", op_field::output_i},
+                                                           {"workspace", op_field::workspace},
+                                                           {"workspace_bytes", op_field::workspace_bytes},
+                                                           {"is_input_const", op_field::is_input_const}});
 
-constexpr auto flat_descriptor_fields = std::to_array<NamedField>({
-    {"layout", desc_field::layout}, {"size", desc_field::size}, {"weight_size", desc_field::weight_size},
-    {"reuse_input", desc_field::reuse_input}, {"output_tensor", desc_field::output_tensor},
-    {"device_type", desc_field::device_type}, {"input_tensor", desc_field::input_tensor},
-    {"real_dim_cnt", desc_field::real_dim_cnt}, {"data_offset", desc_field::data_offset},
-    {"cmps_size", desc_field::cmps_size}, {"cmps_tab", desc_field::cmps_tab},
-    {"cmps_tab_offset", desc_field::cmps_tab_offset}});
+constexpr auto flat_descriptor_fields =
+    std::to_array<NamedField>({{"layout", desc_field::layout},
+                               {"size", desc_field::size},
+                               {"weight_size", desc_field::weight_size},
+                               {"reuse_input", desc_field::reuse_input},
+                               {"output_tensor", desc_field::output_tensor},
+                               {"device_type", desc_field::device_type},
+                               {"input_tensor", desc_field::input_tensor},
+                               {"real_dim_cnt", desc_field::real_dim_cnt},
+                               {"data_offset", desc_field::data_offset},
+                               {"cmps_size", desc_field::cmps_size},
+                               {"cmps_tab", desc_field::cmps_tab},
+                               {"cmps_tab_offset", desc_field::cmps_tab_offset}});
 
 /// False if `name` is not among the fields.
-bool add_as_field(proto::WireMessage& message, std::span<const NamedField> fields, std::string_view name, const FlatValue& value) {
+bool add_as_field(proto::WireMessage& message, std::span<const NamedField> fields, std::string_view name,
+                  const FlatValue& value) {
   const auto found = std::ranges::find(fields, name, &NamedField::name);
   if (found == fields.end()) return false;
   for (const std::int64_t number : value.integers) {
@@ -109,8 +124,8 @@ bool add_as_field(proto::WireMessage& message, std::span<const NamedField> field
   return true;
 }
 
-/// Recent releases write each descriptor of an op with many ports as one JSON object, whose values are numbers,
-/// strings and lists of numbers.
+/// Recent releases write each descriptor of an op with many ports as one JSON object, whose values are
+/// numbers, strings and lists of numbers.
 void add_json_members(std::string_view json, FlatValues& parts) {
   for (proto::Lexer in(json); !in.at_end();) {
     const proto::Token key = in.advance();
@@ -144,12 +159,15 @@ struct FlatDescriptor {
       } else if (name == "shape") {
         message.add_message(desc_field::shape, encode_shape(value.integers));
       } else if (name == "origin_layout" || name == "origin_dtype") {
-        add_entry(message, desc_field::attr, name == "origin_layout" ? "origin_format" : "origin_data_type", value.encode());
+        add_entry(message, desc_field::attr, name == "origin_layout" ? "origin_format" : "origin_data_type",
+                  value.encode());
       } else if (name == "origin_shape") {
         // One that was never set is written as empty too.
         if (!value.integers.empty()) add_entry(message, desc_field::attr, name, value.encode());
-      } else if (!add_as_field(message, flat_descriptor_fields, name, value) && name.starts_with(attribute_prefix)) {
-        add_entry(message, desc_field::attr, std::string_view(name).substr(attribute_prefix.size()), value.encode());
+      } else if (!add_as_field(message, flat_descriptor_fields, name, value) &&
+                 name.starts_with(attribute_prefix)) {
+        add_entry(message, desc_field::attr, std::string_view(name).substr(attribute_prefix.size()),
+                  value.encode());
       }
     }
     for (const auto& [name, rows] : tables) {
@@ -163,10 +181,12 @@ struct FlatDescriptor {
 };
 
 /// From `input_desc_shape:0`, `input_desc_attr_shape_range:0_1` and the like.
-void add_descriptors(proto::WireMessage& op, std::uint32_t number, const std::string& prefix, const FlatValues& values) {
+void add_descriptors(proto::WireMessage& op, std::uint32_t number, const std::string& prefix,
+                     const FlatValues& values) {
   const auto count = values.find(prefix + "nums");
   if (count == values.end() || count->second.integers.empty()) return;
-  std::vector<FlatDescriptor> descriptors(std::clamp<std::int64_t>(count->second.integers.front(), 0, std::ssize(values)));
+  std::vector<FlatDescriptor> descriptors(
+      std::clamp<std::int64_t>(count->second.integers.front(), 0, std::ssize(values)));
   for (auto at = values.lower_bound(prefix); at != values.end() && at->first.starts_with(prefix); ++at) {
     const std::string_view rest = std::string_view(at->first).substr(prefix.size());
     const std::size_t colon = rest.rfind(':');
@@ -197,7 +217,8 @@ void take_tensors(FlatValues& values, proto::WireMessage& op) {
   for (const std::string& name : names) {
     FlatDescriptor descriptor;
     for (const char* part : {"dtype", "shape", "layout", "device_type"}) {
-      if (auto found = values.extract(name + "_desc_" + part)) descriptor.parts[part] = std::move(found.mapped());
+      if (auto found = values.extract(name + "_desc_" + part))
+        descriptor.parts[part] = std::move(found.mapped());
     }
     const auto data = values.extract(name + "_data");
     proto::WireMessage tensor;
@@ -221,12 +242,15 @@ std::string op_of_viewer_node(std::string_view node) {
     const proto::Field field = proto::take_field(node);
     if (field.number() == viewer_field::input) op.add_bytes(op_field::input, field.content);
     if (field.number() == viewer_field::attribute)
-      values.try_emplace(std::string(proto::bytes_in(field.content, viewer_field::attribute_name)), read_flat_value(field.content));
+      values.try_emplace(std::string(proto::bytes_in(field.content, viewer_field::attribute_name)),
+                         read_flat_value(field.content));
   }
   if (values.contains("id")) op.add_integer(op_field::has_out_attr, 1);
   add_descriptors(op, op_field::input_desc, "input_desc_", values);
   add_descriptors(op, op_field::output_desc, "output_desc_", values);
-  std::erase_if(values, [](const auto& entry) { return entry.first.starts_with("input_desc_") || entry.first.starts_with("output_desc_"); });
+  std::erase_if(values, [](const auto& entry) {
+    return entry.first.starts_with("input_desc_") || entry.first.starts_with("output_desc_");
+  });
   take_tensors(values, op);
   for (const auto& [name, value] : values) {
     if (!add_as_field(op, flat_op_fields, name, value)) add_entry(op, op_field::attr, name, value.encode());

@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-/// A ge_onnx dump is a GE graph dressed as ONNX for viewers. These undo that, from wire format to wire format.
+/// A ge_onnx dump is a GE graph dressed as ONNX for viewers. These undo that, from wire format to wire
+/// format.
 namespace graphlens::ge {
 
 constexpr std::string_view viewer_op_prefix = "ge:";
@@ -15,8 +16,9 @@ namespace viewer_field {
 constexpr std::uint32_t graph = 7;
 constexpr std::uint32_t node = 1, graph_name = 2, graph_input = 11, graph_output = 12, value_name = 1;
 constexpr std::uint32_t input = 1, name = 3, op_type = 4, attribute = 5;
-constexpr std::uint32_t attribute_name = 1, f = 2, i = 3, s = 4, g = 6, floats = 7, ints = 8, strings = 9, type = 20;
-}
+constexpr std::uint32_t attribute_name = 1, f = 2, i = 3, s = 4, g = 6, floats = 7, ints = 8, strings = 9,
+                        type = 20;
+}  // namespace viewer_field
 
 /// The op for a node.
 std::string op_of_viewer_node(std::string_view node);

@@ -10,7 +10,8 @@
 namespace graphlens::ge {
 namespace {
 
-void add_items(proto::WireMessage& message, std::uint32_t number, const Attribute& attribute, const EncodeItem& encode_item) {
+void add_items(proto::WireMessage& message, std::uint32_t number, const Attribute& attribute,
+               const EncodeItem& encode_item) {
   const bool holds_dtypes = attribute.type.kind == AttributeKind::dtype;
   for (const std::int64_t value : attribute.integers())
     message.add_integer(number, holds_dtypes ? api_number(static_cast<DType>(value)) : value);
@@ -22,8 +23,10 @@ void add_items(proto::WireMessage& message, std::uint32_t number, const Attribut
     for (const float value : row) list.add_real(item_field, value);
     message.add_message(number, std::move(list));
   }
-  const std::size_t records = attribute.tensors().size() + attribute.descriptions().size() + attribute.groups().size();
-  for (std::size_t position = 0; position < records; ++position) message.add_message(number, encode_item(position));
+  const std::size_t records =
+      attribute.tensors().size() + attribute.descriptions().size() + attribute.groups().size();
+  for (std::size_t position = 0; position < records; ++position)
+    message.add_message(number, encode_item(position));
 }
 
 /// GE has no shapes among attributes, only integers.
@@ -31,7 +34,8 @@ proto::WireMessage encode_shapes(const Attribute& attribute) {
   std::vector<std::vector<std::int64_t>> shapes;
   for (const DeclaredType& type : attribute.types()) shapes.push_back(dims_to_write(type));
   const std::vector<std::span<const std::int64_t>> rows(shapes.begin(), shapes.end());
-  if (attribute.type.is_list || rows.size() != 1) return encode_value({.type = {AttributeKind::integer_list, true}, .values = std::span(rows)});
+  if (attribute.type.is_list || rows.size() != 1)
+    return encode_value({.type = {AttributeKind::integer_list, true}, .values = std::span(rows)});
   return encode_value({.type = {AttributeKind::integer, true}, .values = rows.front()});
 }
 
@@ -39,7 +43,8 @@ proto::WireMessage encode_shapes(const Attribute& attribute) {
 
 proto::WireMessage encode_value(const Attribute& attribute, const EncodeItem& encode_item) {
   if (attribute.type.kind == AttributeKind::shape) return encode_shapes(attribute);
-  const AttributeKind kind = attribute.type.kind == AttributeKind::function ? AttributeKind::group : attribute.type.kind;
+  const AttributeKind kind =
+      attribute.type.kind == AttributeKind::function ? AttributeKind::group : attribute.type.kind;
   const auto* stored = std::ranges::find(stored_kinds, kind, &StoredKind::kind);
   proto::WireMessage value;
   proto::WireMessage list;
@@ -58,7 +63,8 @@ proto::WireMessage encode_value(const Attribute& attribute, const EncodeItem& en
   return value;
 }
 
-void add_entry(proto::WireMessage& message, std::uint32_t number, std::string_view key, proto::WireMessage value) {
+void add_entry(proto::WireMessage& message, std::uint32_t number, std::string_view key,
+               proto::WireMessage value) {
   proto::WireMessage entry;
   add_copy(entry, entry_field::key, key);
   entry.add_message(entry_field::value, std::move(value));

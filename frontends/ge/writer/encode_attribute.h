@@ -17,7 +17,8 @@ using EncodeItem = std::function<proto::WireMessage(std::size_t position)>;
 proto::WireMessage encode_value(const Attribute& attribute, const EncodeItem& encode_item = {});
 
 /// Adds to the map of attributes in that field.
-void add_entry(proto::WireMessage& message, std::uint32_t number, std::string_view key, proto::WireMessage value);
+void add_entry(proto::WireMessage& message, std::uint32_t number, std::string_view key,
+               proto::WireMessage value);
 
 proto::WireMessage encode_shape(std::span<const std::int64_t> dims);
 /// With GE's marks for what is unknown.

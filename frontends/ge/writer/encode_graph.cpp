@@ -23,7 +23,8 @@ void list_inputs(proto::Patch& patch, const Graph& graph) {
     if (unlisted.erase(parse_edge(entry).node) > 0) fields.add_bytes(graph_field::input, entry);
   }
   for (const Node* node : graph.nodes) {
-    if (node->encoded.empty() && role_of_op(node->op.text()) == NodeRole::input && unlisted.contains(node->name.text()))
+    if (node->encoded.empty() && role_of_op(node->op.text()) == NodeRole::input &&
+        unlisted.contains(node->name.text()))
       add_copy(fields, graph_field::input, fmt::format("{}:0", node->name));
   }
 }
@@ -34,7 +35,8 @@ bool lists_same_outputs(const proto::Patch& patch, const Graph& graph) {
   auto kept = graph.kept_nodes.begin();
   for (const std::string_view entry : patch.old_contents(graph_field::output)) {
     const Edge edge = parse_edge(entry);
-    if (output != graph.outputs.end() && !edge.is_control && (*output)->name == output_name(edge.node, edge.port)) {
+    if (output != graph.outputs.end() && !edge.is_control &&
+        (*output)->name == output_name(edge.node, edge.port)) {
       ++output;
     } else if (kept != graph.kept_nodes.end() && *kept == edge.node) {
       ++kept;
@@ -58,7 +60,7 @@ void list_outputs(proto::Patch& patch, const Graph& graph) {
     const PortName port = split_port(output->name.text());
     add_copy(fields, graph_field::output, fmt::format("{}:{}", port.node, port.port));
   }
-  
+
   for (const Name name : graph.kept_nodes) {
     if (const auto found = nodes.find(name.id()); found != nodes.end())
       add_copy(fields, graph_field::output, fmt::format("{}:{}", name, is_sink(*found->second) ? 0 : -1));
@@ -73,7 +75,8 @@ struct EncodedGraph {
 /// New graphs come after those that were read.
 void restore_order(std::span<EncodedGraph> graphs, std::span<const Name> as_read) {
   std::unordered_map<std::uint32_t, std::size_t> positions;
-  for (std::size_t position = 0; position < as_read.size(); ++position) positions.emplace(as_read[position].id(), position);
+  for (std::size_t position = 0; position < as_read.size(); ++position)
+    positions.emplace(as_read[position].id(), position);
   std::ranges::stable_sort(graphs, {}, [&](const EncodedGraph& graph) {
     const auto found = positions.find(graph.name.id());
     return found != positions.end() ? found->second : as_read.size();
@@ -88,7 +91,9 @@ std::vector<const Graph*> subgraphs_of(const Node& node) {
     if (!attribute.graphs().empty()) holders.push_back(&attribute);
   }
   if (schema != nullptr) {
-    std::ranges::stable_sort(holders, {}, [&](const Attribute* holder) { return std::ranges::find(schema->subgraphs, holder->name.text()); });
+    std::ranges::stable_sort(holders, {}, [&](const Attribute* holder) {
+      return std::ranges::find(schema->subgraphs, holder->name.text());
+    });
   }
   std::vector<const Graph*> graphs;
   for (const Attribute* holder : holders) graphs.append_range(holder->graphs());
@@ -131,15 +136,16 @@ std::string Encoder::claim_name(std::string_view wanted) {
 proto::WireMessage Encoder::encode_graph(const NamedGraph& named) {
   const Graph& graph = *named.graph;
   proto::Patch patch(graph.encoded);
-  if (patch.old_text(graph_field::name) != named.name) add_copy(patch.replace(graph_field::name), graph_field::name, named.name);
+  if (patch.old_text(graph_field::name) != named.name)
+    add_copy(patch.replace(graph_field::name), graph_field::name, named.name);
   list_inputs(patch, graph);
   list_outputs(patch, graph);
-  if (graph.encoded.empty()) add_attributes(patch.replace(graph_field::attr), graph_field::attr, graph.attributes);
+  if (graph.encoded.empty())
+    add_attributes(patch.replace(graph_field::attr), graph_field::attr, graph.attributes);
 
   // A dump of nodes and edges alone stays one.
-  const bool pads_ports = std::ranges::any_of(graph.nodes, [](const Node* node) {
-    return node->encoded.empty() || has_descriptors(*node);
-  });
+  const bool pads_ports = std::ranges::any_of(
+      graph.nodes, [](const Node* node) { return node->encoded.empty() || has_descriptors(*node); });
   proto::WireMessage& ops = patch.replace(graph_field::op);
   for (const Node* node : graph.nodes) ops.add_message(graph_field::op, encode_op(*node, pads_ports));
   return patch.finish();

@@ -30,17 +30,21 @@ bool has_edges_as_read(const proto::Patch& patch, const Node& node) {
   auto control = node.details->control_inputs.begin();
   for (const std::string_view entry : patch.old_contents(op_field::input)) {
     const Edge edge = parse_edge(entry);
-    const bool is_same = edge.is_control ? control != node.details->control_inputs.end() && *control++ == edge.node
-                                         : input != node.inputs.end() && *input++ == output_name(edge.node, edge.port);
+    const bool is_same = edge.is_control
+                             ? control != node.details->control_inputs.end() && *control++ == edge.node
+                             : input != node.inputs.end() && *input++ == output_name(edge.node, edge.port);
     if (!is_same) return false;
   }
   return input == node.inputs.end() && control == node.details->control_inputs.end();
 }
 
-void add_lists(proto::WireMessage& fields, const ListPair& pair, std::span<const std::string_view> keys, std::span<const std::int64_t> values) {
+void add_lists(proto::WireMessage& fields, const ListPair& pair, std::span<const std::string_view> keys,
+               std::span<const std::int64_t> values) {
   if (keys.empty()) return;
-  add_entry(fields, op_field::attr, pair.keys, encode_value({.type = {AttributeKind::string, true}, .values = keys}));
-  add_entry(fields, op_field::attr, pair.values, encode_value({.type = {AttributeKind::integer, true}, .values = values}));
+  add_entry(fields, op_field::attr, pair.keys,
+            encode_value({.type = {AttributeKind::string, true}, .values = keys}));
+  add_entry(fields, op_field::attr, pair.values,
+            encode_value({.type = {AttributeKind::integer, true}, .values = values}));
 }
 
 void add_port_names(proto::WireMessage& fields, std::span<const Declaration> ports, bool are_inputs) {
@@ -65,18 +69,21 @@ void add_port_names(proto::WireMessage& fields, std::span<const Declaration> por
   add_lists(fields, are_inputs ? input_slots : output_slots, names, slots);
   add_lists(fields, are_inputs ? input_kinds : output_kinds, declared, kinds);
   if (optional.empty()) return;
-  add_entry(fields, op_field::attr, optional_inputs, encode_value({.type = {AttributeKind::string, true}, .values = std::span(optional)}));
+  add_entry(fields, op_field::attr, optional_inputs,
+            encode_value({.type = {AttributeKind::string, true}, .values = std::span(optional)}));
 }
 
 bool has_ports_as_read(const proto::Patch& patch, const Node& node) {
   const auto same = [&](std::uint32_t number, std::span<const Declaration> ports) {
     return std::ranges::equal(patch.old_contents(number), ports, {}, {}, &Declaration::encoded);
   };
-  return !node.encoded.empty() && same(op_field::input_desc, node.details->input_ports) && same(op_field::output_desc, node.details->output_ports);
+  return !node.encoded.empty() && same(op_field::input_desc, node.details->input_ports) &&
+         same(op_field::output_desc, node.details->output_ports);
 }
 
 /// A list that was read may go on past the ports.
-void set_offsets(proto::Patch& patch, const Node& node, std::uint32_t number, std::span<const Declaration> ports, bool are_as_read) {
+void set_offsets(proto::Patch& patch, const Node& node, std::uint32_t number,
+                 std::span<const Declaration> ports, bool are_as_read) {
   std::vector<std::int64_t> offsets;
   for (const Declaration& port : ports) {
     if (const auto offset = description_of(port).offset) offsets.push_back(*offset);
@@ -92,7 +99,8 @@ void set_placement(proto::Patch& patch, const Node& node) {
   const Placement placement = node.details->placement != nullptr ? *node.details->placement : Placement();
   patch.set_integer(op_field::id, placement.id);
   patch.set_integer(op_field::stream_id, placement.stream);
-  for (const auto& [number, part] : {std::pair(op_field::workspace, &ScratchMemory::offset), std::pair(op_field::workspace_bytes, &ScratchMemory::size)}) {
+  for (const auto& [number, part] : {std::pair(op_field::workspace, &ScratchMemory::offset),
+                                     std::pair(op_field::workspace_bytes, &ScratchMemory::size)}) {
     proto::WireMessage& fields = patch.replace(number);
     for (const ScratchMemory& workspace : placement.workspaces) {
       if (const auto value = workspace.*part) fields.add_integer(number, *value);
@@ -118,27 +126,34 @@ proto::WireMessage Encoder::encode_op(const Node& node, bool pads_ports) {
   const bool is_rewired = !has_edges_as_read(patch, node);
   if (is_rewired) {
     set_texts(patch, op_field::input, edges_of(node));
-    for (const std::uint32_t stale : {op_field::input_name, op_field::src_name, op_field::src_index, op_field::is_input_const}) patch.replace(stale);
+    for (const std::uint32_t stale :
+         {op_field::input_name, op_field::src_name, op_field::src_index, op_field::is_input_const})
+      patch.replace(stale);
   }
 
   const bool are_as_read = has_ports_as_read(patch, node);
   set_offsets(patch, node, op_field::input_i, details.input_ports, are_as_read);
   set_offsets(patch, node, op_field::output_i, details.output_ports, are_as_read);
-  const auto set_descriptors = [&](std::uint32_t number, std::span<const Declaration> ports, std::span<const Name> values) {
+  const auto set_descriptors = [&](std::uint32_t number, std::span<const Declaration> ports,
+                                   std::span<const Name> values) {
     proto::WireMessage& fields = patch.replace(number);
     for (const Declaration& port : ports) fields.add_message(number, encode_descriptor(port));
-    for (std::size_t slot = ports.size(); pads_ports && slot < values.size(); ++slot) fields.add_message(number, {});
+    for (std::size_t slot = ports.size(); pads_ports && slot < values.size(); ++slot)
+      fields.add_message(number, {});
   };
-  // An unconnected input needs none, and a connected one past the others' is a fault, which is not to be hidden.
+  // An unconnected input needs none, and a connected one past the others' is a fault, which is not to be
+  // hidden.
   const bool states_inputs = are_as_read && !details.input_ports.empty();
-  set_descriptors(op_field::input_desc, details.input_ports, states_inputs ? std::span<const Name>() : node.inputs);
+  set_descriptors(op_field::input_desc, details.input_ports,
+                  states_inputs ? std::span<const Name>() : node.inputs);
   set_descriptors(op_field::output_desc, details.output_ports, node.outputs);
 
   proto::WireMessage& attributes = patch.replace(op_field::attr);
   if (are_as_read) {
     for (const std::string_view entry : patch.old_contents(op_field::attr)) {
       const std::string_view key = proto::bytes_in(entry, entry_field::key);
-      if (is_port_attribute(key) && !(is_rewired && key == reader_ranks)) attributes.add_bytes(op_field::attr, entry);
+      if (is_port_attribute(key) && !(is_rewired && key == reader_ranks))
+        attributes.add_bytes(op_field::attr, entry);
     }
   } else {
     add_port_names(attributes, details.input_ports, true);
@@ -150,7 +165,8 @@ proto::WireMessage Encoder::encode_op(const Node& node, bool pads_ports) {
 
 void Encoder::add_op_attributes(proto::WireMessage& fields, const Node& node) {
   for (const Attribute& attribute : node.attributes) {
-    const bool is_value = attribute.name == "value" && attribute.tensors().size() == 1 && is_constant_op(node.op.text());
+    const bool is_value =
+        attribute.name == "value" && attribute.tensors().size() == 1 && is_constant_op(node.op.text());
     const Tensor* tensor = is_value ? attribute.tensors().front() : nullptr;
     const bool is_absent = tensor != nullptr && tensor->place == DataPlace::absent;
     // The reader made it up from the output's descriptor.
@@ -160,7 +176,8 @@ void Encoder::add_op_attributes(proto::WireMessage& fields, const Node& node) {
       add_attributes(fields, op_field::attr, {&attribute, 1});
       continue;
     }
-    add_entry(fields, op_field::attr, "value", encode_value(attribute, [&](std::size_t) { return encode_tensor(*tensor, false); }));
+    add_entry(fields, op_field::attr, "value",
+              encode_value(attribute, [&](std::size_t) { return encode_tensor(*tensor, false); }));
     proto::WireMessage location;
     add_copy(location, value_field::s, move_out_(*tensor));
     add_entry(fields, op_field::attr, "location", std::move(location));
@@ -170,7 +187,8 @@ void Encoder::add_op_attributes(proto::WireMessage& fields, const Node& node) {
   }
 }
 
-void Encoder::add_attributes(proto::WireMessage& message, std::uint32_t number, std::span<const Attribute> attributes) {
+void Encoder::add_attributes(proto::WireMessage& message, std::uint32_t number,
+                             std::span<const Attribute> attributes) {
   for (const Attribute& attribute : attributes) {
     if (attribute.type.kind == AttributeKind::graph) continue;
     proto::WireMessage value;

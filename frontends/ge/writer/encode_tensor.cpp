@@ -38,10 +38,12 @@ class AttributeEdits {
     set("origin_shape_initialized", {.type = {AttributeKind::boolean}, .values = std::span(&is_known, 1)});
     drop("origin_shape");
     const std::vector<std::int64_t> dims = dims_to_write(origin);
-    if (origin.has_shape) set("origin_shape", {.type = {AttributeKind::integer, true}, .values = std::span(dims)});
+    if (origin.has_shape)
+      set("origin_shape", {.type = {AttributeKind::integer, true}, .values = std::span(dims)});
   }
 
-  void set_ranges(std::string_view key, std::span<const SizeRange> before, std::span<const SizeRange> ranges) {
+  void set_ranges(std::string_view key, std::span<const SizeRange> before,
+                  std::span<const SizeRange> ranges) {
     if (std::ranges::equal(before, ranges)) return;
     std::vector<std::array<std::int64_t, 2>> bounds;
     for (const SizeRange& range : ranges) bounds.push_back({range.low, range.high});
@@ -53,7 +55,8 @@ class AttributeEdits {
   proto::WireMessage& apply(proto::Patch& patch) {
     proto::WireMessage& fields = patch.replace(desc_field::attr);
     for (const std::string_view entry : patch.old_contents(desc_field::attr)) {
-      if (!std::ranges::contains(dropped_, proto::bytes_in(entry, entry_field::key))) fields.add_bytes(desc_field::attr, entry);
+      if (!std::ranges::contains(dropped_, proto::bytes_in(entry, entry_field::key)))
+        fields.add_bytes(desc_field::attr, entry);
     }
     fields.append(std::move(added_));
     return fields;
@@ -71,7 +74,9 @@ void set_shape_field(proto::Patch& patch, std::span<const std::int64_t> dims) {
 proto::WireMessage descriptor_of(const Tensor& tensor, std::string_view before) {
   proto::Patch patch(before);
   if (tensor.dtype != DType::unknown) patch.set_integer(desc_field::dtype, wire_number(tensor.dtype));
-  if (before.empty() || !std::ranges::equal(integers_in(patch.old_text(desc_field::shape), item_field), tensor.dims)) set_shape_field(patch, tensor.dims);
+  if (before.empty() ||
+      !std::ranges::equal(integers_in(patch.old_text(desc_field::shape), item_field), tensor.dims))
+    set_shape_field(patch, tensor.dims);
   if (before.empty()) patch.set_text(desc_field::layout, any_layout);
   return patch.finish();
 }
@@ -90,7 +95,9 @@ std::string packed_strings_of(const Tensor& tensor) {
 }
 
 /// Whether it is a range of the model's file that is copied as it is, even if its size is wrong.
-bool is_plain_payload(const Tensor& tensor) { return tensor.payload && tensor.encoding == DataEncoding::raw && !tensor.repeats_last; }
+bool is_plain_payload(const Tensor& tensor) {
+  return tensor.payload && tensor.encoding == DataEncoding::raw && !tensor.repeats_last;
+}
 
 }  // namespace
 
@@ -125,7 +132,8 @@ proto::WireMessage Encoder::encode_descriptor(const Declaration& port) {
     edits.set_text("origin_format", origin.layout.text());
     edits.drop("origin_format_for_int");
   }
-  if (origin.dtype != was.origin.dtype) edits.set_text("origin_data_type", origin.dtype == DType::unknown ? "" : spelling_of(origin.dtype));
+  if (origin.dtype != was.origin.dtype)
+    edits.set_text("origin_data_type", origin.dtype == DType::unknown ? "" : spelling_of(origin.dtype));
   if (dims_to_write(origin) != dims_to_write(was.origin)) edits.set_origin_shape(origin);
   edits.set_ranges("shape_range", was.shape_range, description.shape_range);
   edits.set_ranges("origin_shape_range", was.origin_shape_range, description.origin_shape_range);
@@ -137,7 +145,8 @@ proto::WireMessage Encoder::encode_descriptor(const Declaration& port) {
 proto::WireMessage Encoder::encode_tensor(const Tensor& tensor, bool with_data) {
   proto::Patch patch(tensor.encoded);
   patch.replace(proto::payload_marker_field);
-  patch.replace(tensor_field::desc).add_message(tensor_field::desc, descriptor_of(tensor, patch.old_text(tensor_field::desc)));
+  patch.replace(tensor_field::desc)
+      .add_message(tensor_field::desc, descriptor_of(tensor, patch.old_text(tensor_field::desc)));
   // Data that the reader could not make out is still among the old fields.
   if (tensor.place == DataPlace::absent && !tensor.payload) return patch.finish();
   proto::WireMessage& fields = patch.replace(tensor_field::data);
@@ -151,7 +160,8 @@ void Encoder::add_data(proto::WireMessage& fields, const Tensor& tensor) {
   } else if (tensor.place == DataPlace::memory && !tensor.repeats_last) {
     fields.add_bytes(tensor_field::data, tensor.bytes);
   } else {
-    const std::uint64_t size = is_plain_payload(tensor) ? model_.payloads[tensor.payload].size : raw_size(tensor).value_or(0);
+    const std::uint64_t size =
+        is_plain_payload(tensor) ? model_.payloads[tensor.payload].size : raw_size(tensor).value_or(0);
     fields.add_range(tensor_field::data, {streamed_.size(), size});
     streamed_.push_back(&tensor);
   }

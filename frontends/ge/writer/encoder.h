@@ -12,15 +12,16 @@
 
 namespace graphlens::ge {
 
-/// Makes the wire format of a model. What the IR holds is written from the IR, and the rest of each record that
-/// was read is carried over.
+/// Makes the wire format of a model. What the IR holds is written from the IR, and the rest of each record
+/// that was read is carried over.
 class Encoder {
  public:
   /// Gives the path of a file that is to hold a constant's data.
   using MoveOut = std::function<std::string(const Tensor&)>;
 
   /// With `move_out`, the data of large constants is left out.
-  explicit Encoder(const Model& model, MoveOut move_out = {}) : model_(model), move_out_(std::move(move_out)) {}
+  explicit Encoder(const Model& model, MoveOut move_out = {})
+      : model_(model), move_out_(std::move(move_out)) {}
 
   /// Each `ByteRange` in it stands for a tensor's data, which `tensor_of` gives.
   proto::WireMessage encode_model();
@@ -40,7 +41,8 @@ class Encoder {
   /// With `pads_ports`, each input and output gets a descriptor, as GE needs.
   proto::WireMessage encode_op(const Node& node, bool pads_ports);
   void add_op_attributes(proto::WireMessage& fields, const Node& node);
-  void add_attributes(proto::WireMessage& message, std::uint32_t number, std::span<const Attribute> attributes);
+  void add_attributes(proto::WireMessage& message, std::uint32_t number,
+                      std::span<const Attribute> attributes);
   proto::WireMessage encode_descriptor(const Declaration& port);
   proto::WireMessage encode_tensor(const Tensor& tensor, bool with_data);
   void add_data(proto::WireMessage& fields, const Tensor& tensor);

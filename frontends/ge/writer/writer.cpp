@@ -13,7 +13,8 @@
 namespace graphlens::ge {
 namespace {
 
-void stream_model(const Model& model, const Encoder& encoder, const proto::WireMessage& message, const Task& task, const proto::Sink& sink) {
+void stream_model(const Model& model, const Encoder& encoder, const proto::WireMessage& message,
+                  const Task& task, const proto::Sink& sink) {
   std::uint64_t done = 0;
   const proto::Sink counting = [&](std::string_view piece) {
     sink(piece);
@@ -36,14 +37,16 @@ std::string text_of(const Model& model, const Task& task) {
   Encoder encoder(model);
   const proto::WireMessage message = encoder.encode_model();
   if (proto::text_size_error(message.size()))
-    throw WriteError(fmt::format("cannot write the model as text: it would be past the limit of 512 MB; {}", advice));
+    throw WriteError(
+        fmt::format("cannot write the model as text: it would be past the limit of 512 MB; {}", advice));
   std::string encoded;
   stream_model(model, encoder, message, task, [&](std::string_view piece) { encoded += piece; });
   return proto::print_text(model_message(), encoded, advice);
 }
 
 /// False, with nothing written, if it would be larger than `largest`.
-bool write_binary(const Model& model, Encoder::MoveOut move_out, std::uint64_t largest, const Task& task, AtomicFile& file) {
+bool write_binary(const Model& model, Encoder::MoveOut move_out, std::uint64_t largest, const Task& task,
+                  AtomicFile& file) {
   Encoder encoder(model, std::move(move_out));
   const proto::WireMessage message = encoder.encode_model();
   if (message.size() > largest) return false;
@@ -56,7 +59,8 @@ bool write_binary(const Model& model, Encoder::MoveOut move_out, std::uint64_t l
 std::vector<WrittenFile> ModelWriter::write(const Model& model, const WriteRequest& request) const {
   const std::string extension = proto::extension_of(request.path);
   if (extension == ".om" || extension.starts_with(".onnx")) {
-    throw WriteError(fmt::format("cannot write {}: a GE graph is written as .air, or as text with .txt{}", request.path,
+    throw WriteError(fmt::format("cannot write {}: a GE graph is written as .air, or as text with .txt{}",
+                                 request.path,
                                  extension == ".om" ? "; only Ascend's compiler makes .om files" : ""));
   }
   AtomicFile file(request.path, request.force);
@@ -71,8 +75,11 @@ std::vector<WrittenFile> ModelWriter::write(const Model& model, const WriteReque
   };
   if (extension == ".txt" || proto::has_text_extension(request.path)) {
     file.write(text_of(model, request.task));
-  } else if (!write_binary(model, {}, largest_file_, request.task, file) && !write_binary(model, move_out, largest_file_, request.task, file)) {
-    throw WriteError(fmt::format("cannot write {}: even without its weights it takes more than the {} bytes that protobuf reads", request.path, largest_file_));
+  } else if (!write_binary(model, {}, largest_file_, request.task, file) &&
+             !write_binary(model, move_out, largest_file_, request.task, file)) {
+    throw WriteError(fmt::format(
+        "cannot write {}: even without its weights it takes more than the {} bytes that protobuf reads",
+        request.path, largest_file_));
   }
   file.finish();
   request.task.throw_if_cancelled();

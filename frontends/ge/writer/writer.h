@@ -12,9 +12,11 @@ class ModelWriter final : public Writer {
  public:
   /// The constants of an .air file that would be larger go to `air_weight/`. The default is all that protobuf
   /// reads.
-  explicit ModelWriter(std::uint64_t largest_file = std::numeric_limits<std::int32_t>::max()) : largest_file_(largest_file) {}
+  explicit ModelWriter(std::uint64_t largest_file = std::numeric_limits<std::int32_t>::max())
+      : largest_file_(largest_file) {}
 
-  [[nodiscard]] std::vector<WrittenFile> write(const Model& model, const WriteRequest& request) const override;
+  [[nodiscard]] std::vector<WrittenFile> write(const Model& model,
+                                               const WriteRequest& request) const override;
 
  private:
   std::uint64_t largest_file_;
