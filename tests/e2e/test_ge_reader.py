@@ -94,6 +94,8 @@ def test_both_dumps_of_a_stage_say_the_same(rpc, shared, stage):
                 [part(port, *keys) for port in node["inputs"] + node["outputs"] if port["name"]],
             )
             for node in nodes
+            # Its output is a float scalar, which a viewer's dump cannot tell from a tensor not yet inferred.
+            if node["op"] != "NetOutput"
         }
 
     assert described(f"ge_onnx_{stage}_*") == described(f"history/ge_proto_{stage}_*")
