@@ -1,4 +1,4 @@
-"""Holds the daemon's answers to protocol/openrpc.json, and more strictly than a client may: no field is left out of it."""
+"""Holds the daemon's answers to protocol/openrpc.json, which must name every field that they have."""
 
 import json
 
@@ -12,7 +12,9 @@ METHOD_OF_COMMAND = {
         name: f"model/{name}"
         for name in ("info", "node", "find", "trace", "tensor", "diff", "fix", "extract")
     },
-    **{"passes": "pass/list", "preview": "pass/preview", "apply": "pass/apply"},
+    "passes": "pass/list",
+    "preview": "pass/preview",
+    "apply": "pass/apply",
 }
 # Validation is slow, and the items of a list are alike.
 MOST_ITEMS = 12

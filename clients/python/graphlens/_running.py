@@ -126,4 +126,5 @@ def difference(was: Any, now: Any, rtol: float, atol: float, *, skips_unlike: bo
     if not wrong.any():
         return None
     at = tuple(int(index) for index in np.argwhere(wrong)[0])
-    return f"differs in {wrong.sum()} of {wrong.size} elements: at {list(at)} it is {now[at]!s}, and was {was[at]!s}"
+    first = f"at {list(at)} it is {now[at]!s}, and was {was[at]!s}"
+    return f"differs in {wrong.sum()} of {wrong.size} elements: {first}"
