@@ -84,6 +84,13 @@ WARNINGS = [
      "g (int64 i) => (int64 y) <int64 k = {214748364«8|7»}> { [at] y = Add(i, k) }"),
     ("lite-inputs", "saturates in int32",
      "g (int64 i) => (int64 y) { k = Constant<value = int64 {«-5000000000|9223372036854775807»}>() [at] y = Min(i, k) }"),
+    ("lite-inputs", "reads the constant 5000000000",
+     "g (int64[2] i) => (int64[2] y) { k = Constant<value_ints = [1, 5«000000000|»]>() [at] y = Add(i, k) }"),
+    ("lite-inputs", "gives the constant 5000000000",
+     "g () => (int64 y) { [at] y = Constant<value = int64 {5«000000000|»}>() }"),
+    ("lite-inputs", "other readers then get it permuted",
+     """g (float[1, 2, 2, 3] x) => (float[1, 3, 2, 2] y, float[1, 2, 2, 3] z) {
+        z = Relu(x) [at] y = Transpose<perm = [0, 3, 1, 2]>(«x|z») }"""),
     ("lite-inputs", "saturates in float32", "g (double x) => (double y) <double k = {1e3«9|8»}> { [at] y = Add(x, k) }"),
     ("lite-inputs", "leaves input 1 (min) empty", PAIR + "<float k = {6}> { [at] y = Clip(x, «|k», k) }"),
     ("lite-inputs", "leaves input 3 (axes) empty",
@@ -117,10 +124,21 @@ WARNINGS = [
     ("lite-quantize-linear", "floats for integers",
      """g (float x) => («int8 q|float y») <float s = {0.5}, int8 z = {0}> {
         [at] q = QuantizeLinear(x, s, z) «|y = DequantizeLinear(q, s, z)» }"""),
+    ("lite-quantize-linear", "follows no QuantizeLinear",
+     """g («int8 q|float x») => (float[2] y) <float s = {0.5}, int8 z = {0}, int64[1] a = {0}> {
+        «|q = QuantizeLinear(x, s, z)» u = Unsqueeze(q, a) c = Concat<axis = 0>(u, u) [at] y = DequantizeLinear(c, s, z) }"""),
+    ("lite-quantize-linear", "other parameters",
+     PAIR + """<float s = {0.5}, float t = {0.«1|5»}, int8 z = {0}> {
+        q = QuantizeLinear(x, s, z) r = Transpose(q) [at] y = DequantizeLinear(r, t, z) }"""),
+    ("lite-quantize-linear", "computes with its integers",
+     PAIR + """<float s = {0.5}, int8 z = {0}> {
+        [at] q = QuantizeLinear(x, s, z) r = Transpose(q) y = «Cast<to = 1>(r)|DequantizeLinear(r, s, z)» }"""),
     ("lite-custom-op", "gives float16",
      "g (float[2] x) => («float16|float»[2] y) { [at] y = RandomUniformLike<dtype = «10|1»>(x) }"),
     ("lite-nhwc", "the batch or the channels",
      IMAGE + "<float[4] s = {1, «2|1», 2, 2}> { [at] y = Resize(x, , s) }"),
+    ("lite-nhwc", "whose amounts are cut off",
+     IMAGE + '<float[4] s = {1, 2, 2, 2}> { [at] y = Resize<mode = "«linear|cubic»">(x, , s) }'),
     ("lite-nhwc", "names its axes", IMAGE + "<float[2] s = {2, 3}> { [at] y = Resize<axes = [«3, 2|2, 3»]>(x, , s) }"),
 ]  # fmt: skip
 CASES = [("error", *case) for case in ERRORS] + [("warning", *case) for case in WARNINGS]
@@ -172,6 +190,13 @@ def test_a_hazard_and_its_twin(rpc, save, severity, stage, says, text):
             ["warning"],
             "g (int64 i) => (int64 y) <int64 k = {5000000000}> { y = Add(i, k) }",
         ),
+        ("ascend", [], ["warning"], PAIR + "<float k = {6}> { y = Clip(x, , k) }"),
+        (
+            "mindir",
+            [],
+            ["warning"],
+            "g (float[1, 2, 2, 3] x) => (float[1, 3, 2, 2] y, float[1, 2, 2, 3] x) { y = Transpose<perm = [0, 3, 1, 2]>(x) }",
+        ),
         (
             "ascend",
             ["error"],
@@ -194,7 +219,11 @@ def test_a_graph_with_no_node(rpc, save):
 def test_what_the_converter_never_adjusts_is_no_hazard(rpc, save):
     dead = PAIR + '{ unread = Einsum<equation = "i->">(x) y = Abs(x) }'
     bounds = "g (float[4] x) => (float[?] y) <int64[1] o = {1}, int64[1] far = {5000000000}> { y = Slice(x, o, far) }"
-    for text in (dead, bounds):
+    outer_bound = """g (float[4] x, bool c) => (float[?] y) <int64[1] o = {1}> {
+        h = Relu(x) far = Constant<value = int64[1] {5000000000}>()
+        [choice] y = If(c) <then_branch = yes () => (float[?] a) { a = Slice(h, o, far) },
+                            else_branch = no () => (float[?] b) { b = Neg(h) }> }"""
+    for text in (dead, bounds, outer_bound):
         assert previewed(rpc, save(parse(text)), "lite-import") == []
 
 

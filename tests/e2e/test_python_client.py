@@ -37,7 +37,7 @@ def test_queries(cli, monkeypatch):
     monkeypatch.chdir(WHOLE.parent)
     path = WHOLE.name
     assert graphlens.info(path) == cli.json("info", WHOLE)
-    sized = graphlens.node(path, "conv", input_shapes={"image": (5, 1, "h", 8)})
+    sized = graphlens.node(path, "conv", input_shapes={"image": (np.int64(5), 1, "h", 8)})
     assert sized["outputs"][0]["shape"] == [5, 2, "h - 1", 7]
     assert [each["name"] for each in graphlens.find(path, attr="kernel_shape=2,2")["nodes"]] == ["conv"]
     assert graphlens.trace(path, "conv", to="pool")["total"] == 3

@@ -1,5 +1,6 @@
 """The protocol's methods as functions. Each keyword is a flag of the command of that name."""
 
+import operator
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -25,8 +26,13 @@ def listed(names: Names | None) -> list[str] | None:
     return None if names is None else list(names)
 
 
+def dimension(size: Dimension) -> Dimension:
+    # JSON does not take NumPy's integers.
+    return size if size is None or isinstance(size, str) else operator.index(size)
+
+
 def common(path: File, input_shapes: Shapes | None = None, target: File | None = None) -> dict[str, Any]:
-    shapes = input_shapes and {name: list(shape) for name, shape in input_shapes.items()}
+    shapes = input_shapes and {name: list(map(dimension, shape)) for name, shape in input_shapes.items()}
     if target is not None and (not isinstance(target, str) or "/" in target or target.endswith(".toml")):
         target = absolute(target)
     return {"path": absolute(path), "inputShapes": shapes, "target": target}

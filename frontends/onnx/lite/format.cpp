@@ -44,6 +44,8 @@ class Unifier {
   void move(const Site& site) {
     const Node& node = site.node();
     const bool filters = has_filter(node.op.text());
+    if (const Shape& shape = site.type(0).shape; shape && shape->size() != 4)
+      throw NearMiss("'{}' has rank {}, not 4", site.name(0), shape->size());
     if (!is_image(site.type(0)) && !(filters && is_image(site.type(1))))
       throw NearMiss("'{}' is not known to have rank 4", site.name(0));
     if (std::ranges::any_of(node.outputs.subspan(1), [](Name name) { return !name.empty(); }))
@@ -52,7 +54,8 @@ class Unifier {
     std::vector<Name> inputs(std::from_range, node.inputs);
     if (filters) inputs[1] = filter(site);
     const bool resizes = (node.op == "Resize" || node.op == "Upsample") && inputs.size() == 2;
-    if (resizes && resizes_only_the_plane(site)) inputs[1] = plane_amounts(site);
+    if (resizes && text_of(node, "mode", "") != "cubic" && resizes_only_the_plane(site))
+      inputs[1] = plane_amounts(site);
     inputs[0] = before(site, 0);
 
     NodeDraft& draft = rewriter_->edit(site.id()).set_string("format", "NHWC");

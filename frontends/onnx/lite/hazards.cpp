@@ -8,7 +8,6 @@
 #include <map>
 #include <ranges>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "core/index/labels.h"
@@ -70,6 +69,11 @@ void look_at_inputs(Survey& survey) {
              "If it is to be fed, remove its initializer; if not, remove it from the inputs.");
 }
 
+/// The ends of int64 stand for "as far as it goes", and so do those of int32.
+bool is_too_wide(std::int64_t number) {
+  return !std::in_range<std::int32_t>(number) && number > -INT64_MAX && number < INT64_MAX;
+}
+
 /// The first element that 32 bits cannot hold, if there is one.
 std::string first_too_wide(const Model& model, const Tensor& tensor) {
   std::string found;
@@ -79,12 +83,9 @@ std::string first_too_wide(const Model& model, const Tensor& tensor) {
         const double real = real_at(raw, tensor.dtype, at);
         if (std::isfinite(real) && std::abs(real) > std::numeric_limits<float>::max())
           found = fmt::to_string(real);
-        continue;
-      }
-      // The ends of int64 stand for "as far as it goes", and so do those of int32.
-      const std::int64_t number = integer_at(raw, tensor.dtype, at);
-      if (!std::in_range<std::int32_t>(number) && number > -INT64_MAX && number < INT64_MAX)
+      } else if (const std::int64_t number = integer_at(raw, tensor.dtype, at); is_too_wide(number)) {
         found = fmt::to_string(number);
+      }
     }
   };
   try {
@@ -97,37 +98,54 @@ std::string first_too_wide(const Model& model, const Tensor& tensor) {
   return found;
 }
 
+/// Likewise, if the value is stored and would be narrowed.
+std::string first_too_wide(const Survey& survey, ValueId value) {
+  const Index& index = survey.index();
+  const DType dtype = survey.analysis().type(value).dtype;
+  if (dtype != DType::float64 && (dtype != DType::int64 || survey.modes().keeps_dtype)) return {};
+  const Tensor* tensor = index[value].initializer;
+  if (const NodeId producer = index[value].producer; producer && is_onnx(index[producer], {"Constant"})) {
+    const auto listed = integers_of(index[producer], "value_ints");
+    if (const auto wide = std::ranges::find_if(listed, is_too_wide); wide != listed.end())
+      return fmt::to_string(*wide);
+    const Attribute* literal = index[producer].attribute("value");
+    if (literal != nullptr && !literal->tensors().empty()) tensor = literal->tensors().front();
+  }
+  if (tensor == nullptr || tensor->dtype != dtype || tensor->sparse != nullptr || !tensor->flaw.empty())
+    return {};
+  return first_too_wide(index.model(), *tensor);
+}
+
 void look_at_wide_constants(Survey& survey) {
   const Index& index = survey.index();
-  std::unordered_map<const Tensor*, std::string> seen;
+  std::map<ValueId, std::string> seen;
+  const auto look = [&](NodeId node, ValueId value, std::string_view verb, const Anchor& at) {
+    const DType dtype = survey.analysis().type(value).dtype;
+    if (!value || (dtype != DType::int64 && dtype != DType::float64)) return;
+    const auto [entry, is_new] = seen.try_emplace(value);
+    if (is_new) entry->second = first_too_wide(survey, value);
+    if (entry->second.empty()) return;
+    const bool is_integral = dtype == DType::int64;
+    survey
+        .changes(node,
+                 fmt::format("{} the constant {}, which saturates in {}", verb, entry->second,
+                             is_integral ? "int32" : "float32"),
+                 is_integral ? "Keep the value within int32, or convert with KEEP_ORIGIN_DTYPE=1."
+                             : "Keep the value within float32.")
+        .at = at;
+  };
   for (const NodeId node : survey.nodes()) {
-    const auto inputs = index.inputs(node);
-    const bool is_slice = is_named(index[node], {"Slice"}) || is_own(index[node], "StridedSlice");
+    const Node& record = index[node];
+    // Our If and While only hand on what was looked at in the graphs that they stand for.
+    if (!survey.is_needed(node) || (record.domain == own_domain && record.has_subgraphs)) continue;
     // A slice's bounds are clamped anyway.
-    for (std::size_t slot = 0; slot < (is_slice ? 1 : inputs.size()) && survey.is_needed(node); ++slot) {
-      const ValueId value = survey.input(node, slot);
-      const DType dtype = survey.analysis().type(value).dtype;
-      if (!value || (dtype != DType::float64 && (dtype != DType::int64 || survey.modes().keeps_dtype)))
-        continue;
-      const NodeId producer = index[value].producer;
-      const Attribute* literal =
-          producer && is_onnx(index[producer], {"Constant"}) ? index[producer].attribute("value") : nullptr;
-      const Tensor* tensor = literal != nullptr && !literal->tensors().empty() ? literal->tensors().front()
-                                                                               : index[value].initializer;
-      if (tensor == nullptr || tensor->dtype != dtype || tensor->sparse != nullptr || !tensor->flaw.empty())
-        continue;
-      const auto [entry, is_new] = seen.try_emplace(tensor);
-      if (is_new) entry->second = first_too_wide(index.model(), *tensor);
-      if (entry->second.empty()) continue;
-      const bool is_integral = dtype == DType::int64;
-      survey
-          .changes(node,
-                   fmt::format("reads the constant {}, which saturates in {}", entry->second,
-                               is_integral ? "int32" : "float32"),
-                   is_integral ? "Keep the value within int32, or convert with KEEP_ORIGIN_DTYPE=1."
-                               : "Keep the value within float32.")
-          .at = at_node(index, node, Part::input, slot);
-    }
+    const bool is_slice = is_named(record, {"Slice"}) || is_own(record, "StridedSlice");
+    for (std::size_t slot = 0; slot < (is_slice ? 1 : record.inputs.size()); ++slot)
+      look(node, survey.input(node, slot), "reads", at_node(index, node, Part::input, slot));
+  }
+  for (const ValueId output : index[main_graph].outputs) {
+    if (const NodeId producer = output ? index[output].producer : NodeId())
+      look(producer, output, "gives", at_node(index, producer));
   }
 }
 

@@ -27,6 +27,7 @@ enum class Stage : std::uint8_t {
 struct Modes {
   bool keeps_dtype = false;
   bool is_for_ascend = false;
+  bool saves_mindir = false;
 };
 
 /// False where the model lacks the ops that the stage is about. It needs no analysis.

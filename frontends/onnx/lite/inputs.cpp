@@ -117,6 +117,9 @@ void lower_roi_align(const Site& site) {
   if (dtype == DType::unknown) throw NearMiss("the dtype of its regions is not known");
   const Name column = site.reshape(site.cast(site.name(2), dtype).output(), {-1, 1}).output();
   site.become("ROIAlign", {site.name(0), site.concat({column, site.name(1)}, 1).output()});
+  // Ours has the default of opset 16.
+  if (site.opset() < 16)
+    site.rewriter().edit(site.id()).set_string("coordinate_transformation_mode", "output_half_pixel");
 }
 
 void lower_multinomial(const Site& site) {

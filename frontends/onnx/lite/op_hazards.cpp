@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "frontends/onnx/lite/einsum.h"
-#include "frontends/onnx/lite/quantization.h"
 #include "frontends/onnx/lite/survey.h"
 #include "frontends/onnx/ops/contents.h"
 
@@ -21,6 +20,8 @@ std::optional<std::vector<double>> numbers_at(const Survey& survey, NodeId node,
 
 void empty_input(Survey& survey, NodeId id) {
   const Node& node = survey.index()[id];
+  // Ascend's own mapper puts a Clip's inputs back.
+  if (node.op == "Clip" && survey.modes().is_for_ascend) return;
   // Its recurrent ops have no port for the sequence lengths, and count on the shift.
   const bool is_recurrent = node.op == "LSTM" || node.op == "GRU";
   for (std::size_t slot = 0; slot < node.inputs.size(); ++slot) {
@@ -131,6 +132,23 @@ void survey_deform_conv(Survey& survey, NodeId node) {
 
 // What adjusters get wrong.
 
+void input_transpose(Survey& survey, NodeId node) {
+  const Index& index = survey.index();
+  const ValueId value = survey.input(node, 0);
+  if (survey.modes().saves_mindir || !survey.is_needed(node) || !value ||
+      !std::ranges::equal(integers_of(index[node], "perm"), Integers{0, 3, 1, 2}))
+    return;
+  const ValueEntry& input = index[value];
+  if (input.kind != ValueKind::input || input.graph != main_graph || input.initializer != nullptr ||
+      index.graph_of(node) != main_graph || !type_at(survey, node, 0).shape)
+    return;
+  const auto is_other = [&](const Use& use) { return use.node != node && survey.is_needed(use.node); };
+  if (std::ranges::any_of(index.uses(value), is_other) ||
+      std::ranges::contains(index[main_graph].outputs, value))
+    survey.changes(node, "goes into the shape of its input, whose other readers then get it permuted too",
+                   "Put an Identity before this node, or save as MindIR.");
+}
+
 void slice(Survey& survey, NodeId node) {
   const Shape& starts = type_at(survey, node, 1).shape;
   const ValueId value = survey.input(node, 1);
@@ -165,6 +183,7 @@ void survey_resize(Survey& survey, NodeId node) {
 void resized_axes(Survey& survey, NodeId id) {
   const Node& node = survey.index()[id];
   if (node.attribute("format") != nullptr) return;
+  const bool is_cut = text_of(node, "mode", "") != "cubic";
   const bool has_sizes = survey.input(id, 3) && type_at(survey, id, 3).shape != Dims{0};
   const std::size_t slot = has_sizes ? 3 : (node.inputs.size() > 2 ? 2 : 1);
   const Shape& amounts = type_at(survey, id, slot).shape;
@@ -172,7 +191,7 @@ void resized_axes(Survey& survey, NodeId id) {
   const std::int64_t count = amounts->front().number();
   constexpr std::string_view cure =
       "Resize only the height and the width, with an amount for each of the four axes.";
-  if (survey.constant(id, slot) != nullptr && (count < 2 || count > 5)) {
+  if (is_cut && survey.constant(id, slot) != nullptr && (count < 2 || count > 5)) {
     survey.refuses(id, fmt::format("has a list of {} scales or sizes", count), cure);
     return;
   }
@@ -189,7 +208,7 @@ void resized_axes(Survey& survey, NodeId id) {
   const bool scales_others = scales && scales->size() == 4 && ((*scales)[0] != 1 || (*scales)[1] != 1);
   const bool sizes_others = result && result->size() == 4 &&
                             (conflict((*result)[0], (*image)[0]) || conflict((*result)[1], (*image)[1]));
-  if (scales_others || sizes_others)
+  if (is_cut && (scales_others || sizes_others))
     survey.changes(id, "resizes the batch or the channels, whose amounts are cut off", cure);
 }
 
@@ -266,53 +285,6 @@ void einsum(Survey& survey, NodeId node) {
   }
 }
 
-void quantize(Survey& survey, NodeId node) {
-  const Index& index = survey.index();
-  const Tensor* scale = survey.own_constant(node, 1);
-  const Tensor* zero_point = survey.own_constant(node, 2);
-  constexpr std::string_view cure =
-      "Give it a scale and an int8 or uint8 zero point, as initializers of its own graph.";
-  if (!survey.input(node, 2)) {
-    survey.refuses(node, "has no zero point", cure);
-  } else if (scale == nullptr || zero_point == nullptr) {
-    survey.refuses(node, "takes its scale or its zero point from no initializer or Constant of its own graph",
-                   cure);
-  } else if (zero_point->dtype != DType::int8 && zero_point->dtype != DType::uint8) {
-    survey.refuses(node, fmt::format("has a zero point of {}", zero_point->dtype), cure);
-  } else if (zero_point->dtype == DType::uint8 && index[survey.input(node, 2)].producer) {
-    survey.refuses(node, "takes a uint8 zero point from a Constant", cure);
-  } else if (survey.modes().is_for_ascend && survey.constant(node, 0) != nullptr &&
-             element_count(scale->dims) == 1) {
-    survey.refuses(node, "quantizes a weight per tensor, and for Ascend it must be per channel",
-                   "Quantize the weight per channel.");
-  } else if (std::ranges::contains(index[main_graph].outputs, index.outputs(node)[0])) {
-    survey.changes(node, "is bypassed, so that the model gives floats for integers",
-                   "Quantize the output outside the model.");
-  }
-}
-
-void dequantize(Survey& survey, NodeId node) {
-  const Index& index = survey.index();
-  ValueId source = survey.input(node, 0);
-  constexpr int most_steps = 64;
-  const OpNames movers{"Flatten", "Gather",  "Identity",  "MaxPool",  "Reshape",
-                       "Slice",   "Squeeze", "Transpose", "Unsqueeze"};
-  for (int step = 0; step < most_steps && source && index[source].producer &&
-                     is_onnx(index[index[source].producer], movers);
-       ++step)
-    source = survey.input(index[source].producer, 0);
-  // For Ascend, the import itself stores a weight as integers, and notes the parameters.
-  if (!source || !survey.is_needed(node) || has_quant_params(index[node])) return;
-  const ValueEntry& entry = index[source];
-  const bool is_unscaled = entry.producer ? is_onnx(index[entry.producer], {"Cast", "Constant"})
-                                          : entry.initializer != nullptr || entry.graph == main_graph;
-  if (is_unscaled) {
-    survey.changes(node,
-                   "follows no QuantizeLinear and is bypassed, so that its readers get the integers unscaled",
-                   "Keep the tensor in floats, with a QuantizeLinear before this node.");
-  }
-}
-
 void survey_random_uniform_like(Survey& survey, NodeId node) {
   const DType dtype = survey.analysis().type(survey.index().outputs(node)[0]).dtype;
   if (survey.is_needed(node) && is_float(dtype) && bits_of(dtype) < 32)
@@ -329,6 +301,7 @@ constexpr auto hazards = std::to_array<OpHazard>({
     {Stage::loops, "Loop", loop},
     // Resize is sound with any of its inputs left out.
     {Stage::inputs, "Clip Dropout GRU LSTM NonMaxSuppression Slice", empty_input},
+    {Stage::inputs, "Transpose", input_transpose},
     {Stage::inputs, "Slice", slice},
     {Stage::inputs, "Resize", survey_resize},
     {Stage::inputs, "Unsqueeze", survey_unsqueeze},
@@ -338,8 +311,8 @@ constexpr auto hazards = std::to_array<OpHazard>({
     {Stage::pad, "Pad", empty_input},
     {Stage::pad, "Pad", survey_pad},
     {Stage::einsum, "Einsum", einsum},
-    {Stage::quantize_linear, "QuantizeLinear", quantize},
-    {Stage::quantize_linear, "DequantizeLinear", dequantize},
+    {Stage::quantize_linear, "QuantizeLinear", survey_quantize},
+    {Stage::quantize_linear, "DequantizeLinear", survey_dequantize},
     {Stage::deform_conv, "MMCVModulatedDeformConv2d NPUDeformableConv2d", survey_deform_conv},
     {Stage::custom_op, "RandomUniformLike", survey_random_uniform_like},
     {Stage::format, "Resize Upsample", resized_axes},

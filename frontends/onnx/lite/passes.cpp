@@ -13,14 +13,15 @@ constexpr PassOption keep_dtype{"keep-dtype", PassOption::Kind::flag,
 constexpr PassOption mindir{"mindir", PassOption::Kind::flag,
                             "Keep the layout of the inputs, as when saving MindIR", "false"};
 constexpr PassOption ascend{"ascend", PassOption::Kind::flag,
-                            "Store quantized weights as integers, as for Ascend", "false"};
+                            "Convert for Ascend, which stores quantized weights as integers", "false"};
 
 void report(Rewriter& rewriter, const PassOptions& options, Stage stage) {
   if (!may_have_hazards(rewriter.model(), stage)) return;
   const auto is_set = [&](const PassOption& option) {
     return options.has(option.name) && options.flag(option.name);
   };
-  const Modes modes{.keeps_dtype = is_set(keep_dtype), .is_for_ascend = is_set(ascend)};
+  const Modes modes{
+      .keeps_dtype = is_set(keep_dtype), .is_for_ascend = is_set(ascend), .saves_mindir = is_set(mindir)};
   for (Diagnostic& hazard : find_hazards(rewriter.proven(), stage, modes, rewriter.task()))
     rewriter.report(std::move(hazard));
 }
@@ -41,7 +42,7 @@ std::vector<Pass> pass_list() {
       {.name = "lite-hazards",
        .summary = "Report what MindSpore Lite's converter would get wrong, and change nothing",
        .run = report_all,
-       .options = {keep_dtype, ascend}},
+       .options = {keep_dtype, mindir, ascend}},
       {.name = "explicit-captures",
        .summary = "Pass the outer values that If and Loop read as their inputs",
        .run = step<Stage::captures, explicit_captures>},
@@ -55,7 +56,7 @@ std::vector<Pass> pass_list() {
       {.name = "lite-inputs",
        .summary = "Narrow constants and inputs to 32 bits, and give ops the inputs that MindSpore's have",
        .run = step<Stage::inputs, adjust_inputs>,
-       .options = {keep_dtype, mindir},
+       .options = {keep_dtype, mindir, ascend},
        .is_lossy = true},
       {.name = "lite-dtypes",
        .summary = "Make Cast and ConstantOfShape give int32 for int64",

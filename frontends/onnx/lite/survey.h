@@ -58,4 +58,7 @@ struct OpHazard {
 
 std::span<const OpHazard> op_hazards();
 
+void survey_quantize(Survey& survey, NodeId node);
+void survey_dequantize(Survey& survey, NodeId node);
+
 }  // namespace graphlens::onnx::lite
