@@ -39,3 +39,9 @@ def normalised(graph_def):
 
 def errors(result):
     return [(d["code"], d["node"]) for d in result["diagnostics"] if d["severity"] == "error"]
+
+
+def faults_in(result):
+    """The diagnostics that are not about waste."""
+    waste = {"dead-node", "unused-input", "unused-initializer", "constant-node"}
+    return [d for d in result["diagnostics"] if d["code"] not in waste]

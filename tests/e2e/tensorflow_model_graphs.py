@@ -90,7 +90,7 @@ def keras_layers(tf):
     x = layers.Reshape((-1, 8))(layers.UpSampling2D()(layers.AveragePooling2D(3)(x)))
     x = layers.Conv1D(8, 3, padding="causal", activation="gelu")(x)
     x = layers.LayerNormalization()(x + layers.MultiHeadAttention(2, 4)(x, x, use_causal_mask=True))
-    x = layers.Bidirectional(layers.GRU(4, return_sequences=True))(layers.Masking()(x))
+    x = layers.Bidirectional(layers.GRU(4, return_sequences=True))(x)
     model = Model(images, layers.Dense(2, "softmax")(layers.LSTM(3)(x)))
     return lambda batch: tf.gradients(model(batch, training=True), batch)
 

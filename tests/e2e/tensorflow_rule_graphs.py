@@ -48,6 +48,8 @@ def shapes(tf, raw, x):
     tf.fill(tf.split(sizes, [1, -1])[1], 0)
     tf.fill(raw.BroadcastArgs(s0=sizes, s1=[1, 4]), 0)
     tf.transpose(x(2, 3, 4), tf.invert_permutation([2, 0, 1]))
+    tf.fill(tf.pad(sizes[1:], [[1, 2]], constant_values=1), 0)
+    tf.image.resize(x(2, 8, 6, 3), [5, 5], preserve_aspect_ratio=True)
     tf.transpose(x(2, 3, 4))
     tf.reduce_sum(x(2, 3, 4), tf.setdiff1d(tf.range(3), [1])[0])
     raw.ShapeN(input=[x(2, 3), x(4)], out_type=tf.int64)
@@ -119,6 +121,12 @@ def products(tf, raw, x):
     tf.einsum("...qd,...kd->...qk", x(2, 3, 4, 5), x(2, 3, 6, 5))
     tf.tensordot(x(2, 3, 4), tf.ones([4, 5]), 1)
     tf.linalg.slogdet(x(2, 3, 3))
+    squares = tf.linalg.diag(x(2, 3))
+    tf.linalg.solve(tf.linalg.inv(squares), x(2, 3, 4))
+    tf.linalg.eigh(squares)
+    tf.linalg.diag_part(x(2, 3, 4))
+    tf.linalg.qr(x(2, 4, 3))
+    tf.linalg.svd(x(2, 3, 4))
     raw.MatrixDiag(diagonal=x(2, 3))
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from google.protobuf import text_format
+from graph_defs import faults_in
 from harness import ROOT
 
 
@@ -306,11 +307,7 @@ def faults(rpc, tmp_path):
     def faults_of(text, producer=27):
         path = tmp_path / "graph.pbtxt"
         path.write_text(versioned(text, producer))
-        return [
-            found
-            for found in rpc.call("model/check", path=path)["diagnostics"]
-            if found["severity"] != "info"
-        ]
+        return faults_in(rpc.call("model/check", path=path))
 
     return faults_of
 

@@ -1,5 +1,6 @@
 """Inferred dtypes and shapes against TensorFlow's own inference, and against what it computes."""
 
+import importlib
 import json
 import random
 from dataclasses import dataclass
@@ -7,11 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from google.protobuf import text_format
+from graph_defs import faults_in
 from inferred import evaluate
 from tensorflow_model_graphs import PROGRAMS, keras_layers
 from tensorflow_rule_graphs import calls
-
-WASTE = {"dead-node", "unused-input", "unused-initializer", "constant-node"}
 
 
 def outputs_of(rpc, path, graph, count, **options):
@@ -43,6 +43,8 @@ def says_as_much(ours, theirs):
 class Tally:
     compared: int = 0
     as_full: int = 0
+    ranked: int = 0
+    sized: int = 0
 
     def add(self, label, ours, shape):
         """Whether our shape is as full as TensorFlow's."""
@@ -51,6 +53,8 @@ class Tally:
         self.compared += 1
         is_full = says_as_much(ours["shape"], theirs)
         self.as_full += is_full
+        self.ranked += ours["shape"] is not None
+        self.sized += ours["shape"] is not None and None not in ours["shape"]
         return is_full
 
     def add_graph(self, outputs, graph):
@@ -64,7 +68,9 @@ class Tally:
         return short
 
     def __str__(self):
-        return f"{self.compared} tensors, {self.as_full / self.compared:.1%} as full as TensorFlow's"
+        shares = {"a rank": self.ranked, "every size": self.sized, "all that TensorFlow knows": self.as_full}
+        parts = [f"{count / self.compared:.1%} with {what}" for what, count in shares.items()]
+        return f"{self.compared} tensors: {', '.join(parts)}"
 
 
 def imported(tf, graph_def):
@@ -148,8 +154,7 @@ def compare_program(rpc, tf, folder, graph):
     (folder / "stated.pb").write_bytes(stated.SerializeToString())
     bare = save_stripped(strip_defaults(stated), folder / "bare.pb")
     for name in ["stated.pb", "bare.pb"]:
-        found = rpc.call("model/check", path=folder / name)["diagnostics"]
-        assert [entry["message"] for entry in found if entry["code"] not in WASTE] == [], name
+        assert faults_in(rpc.call("model/check", path=folder / name)) == [], name
     outputs = outputs_of(rpc, folder / "bare.pb", "main", len(bare.node))
     Tally().add_graph(outputs, graph)
     tally = Tally()
@@ -159,7 +164,8 @@ def compare_program(rpc, tf, folder, graph):
 @pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_a_program_of_either_version_has_no_fault(rpc, tf, tmp_path, monkeypatch, program, version):
-    monkeypatch.setattr("tensorflow.python.ops.control_flow_util.ENABLE_CONTROL_FLOW_V2", version == 2)
+    switches = importlib.import_module("tensorflow.python.ops.control_flow_util")
+    monkeypatch.setattr(switches, "ENABLE_CONTROL_FLOW_V2", version == 2)
     with tf.Graph().as_default() as graph, tf.variable_scope("", use_resource=version == 2):
         program(tf)
     tally, short = compare_program(rpc, tf, tmp_path, graph)

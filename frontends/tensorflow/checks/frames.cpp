@@ -100,6 +100,8 @@ class FrameChecker {
     const Flow flow = graph_.kinds[node].flow;
     if (flow == Flow::enter) return enter(node, frame);
     if (!frame || (flow != Flow::exit && flow != Flow::next_iteration)) return frame;
+    // That it has no input is its fault.
+    if (index_.inputs(node).empty()) return {};
     if (frame != outermost_) return flow == Flow::exit ? frames_[frame].parent : frame;
     if (!std::exchange(lacks_enter_, true) && reported_.empty())
       report(node, "lies outside every loop: no Enter leads to it",

@@ -34,12 +34,13 @@ constexpr std::array arithmetic{
     Arithmetic{"LogicalAnd", [](Operand a, Operand b) { return a * b; }},
     Arithmetic{"LogicalNot", [](Operand a, Operand) { return 1 - a; }},
     Arithmetic{"LogicalOr", [](Operand a, Operand b) { return 1 - ((1 - a) * (1 - b)); }},
-    Arithmetic{"Maximum", max},
-    Arithmetic{"Minimum", min},
+    Arithmetic{"Maximum", max, [](double a, double b) { return std::max(a, b); }},
+    Arithmetic{"Minimum", min, [](double a, double b) { return std::min(a, b); }},
     Arithmetic{"Mul", [](Operand a, Operand b) { return a * b; }, [](double a, double b) { return a * b; }},
     Arithmetic{"Neg", [](Operand a, Operand) { return a * -1; }},
     Arithmetic{"NotEqual", [](Operand a, Operand b) { return 1 - equal(a, b); }},
     Arithmetic{"RealDiv", nullptr, [](double a, double b) { return a / b; }},
+    Arithmetic{"Round", nullptr, [](double a, double) { return std::nearbyint(a); }},
     Arithmetic{"Sub", [](Operand a, Operand b) { return a - b; }, [](double a, double b) { return a - b; }},
     Arithmetic{"TruncateDiv", truncated_div},
 };
@@ -190,7 +191,7 @@ void infer_quantize(OpContext& op) {
 
 std::span<const Rule> elementwise_rules() {
   static constexpr auto rules = std::to_array<Rule>({
-      {"Abs Ceil Floor LogicalNot Neg", infer_unary},
+      {"Abs Ceil Floor LogicalNot Neg Round", infer_unary},
       {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e Bucketize "
        "CheckNumerics "
        "CheckNumericsV2 ClipByValue ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp "
@@ -204,7 +205,7 @@ std::span<const Rule> elementwise_rules() {
        "QuantizeAndDequantizeV2 "
        "QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 RandomShuffle Real Reciprocal RegexFullMatch "
        "RegexReplace Relu Relu6 "
-       "Reverse ReverseSequence Rint Roll Round Rsqrt Selu Sigmoid Sign Sin Sinh Softplus Softsign Sqrt "
+       "Reverse ReverseSequence Rint Roll Rsqrt Selu Sigmoid Sign Sin Sinh Softplus Softsign Sqrt "
        "Square "
        "StaticRegexFullMatch StaticRegexReplace StringLength StringLower StringStrip StringToHashBucket "
        "StringToHashBucketFast "
@@ -216,7 +217,8 @@ std::span<const Rule> elementwise_rules() {
        "NotEqual Polygamma Pow "
        "RealDiv RightShift SquaredDifference Sub TruncateDiv TruncateMod Xdivy Xlog1py Xlogy Zeta",
        infer_binary},
-      {"AccumulateNV2 AddN ApproximateEqual EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad "
+      {"AccumulateNV2 AddN ApproximateEqual Cross EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad "
+       "ReluGrad "
        "RsqrtGrad SeluGrad "
        "SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad",
        infer_alike},

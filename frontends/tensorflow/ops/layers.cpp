@@ -107,7 +107,7 @@ std::span<const Rule> layer_rules() {
       {"SparseSoftmaxCrossEntropyWithLogits", infer_sparse_cross_entropy},
       {"BlockLSTM BlockLSTMV2 GRUBlockCell LSTMBlockCell", infer_recurrent_block},
       {"CudnnRNN CudnnRNNV2 CudnnRNNV3", infer_cudnn_rnn},
-      {"CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", infer_like_each_input},
+      {"CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3 SymbolicGradient", infer_like_each_input},
   });
   return rules;
 }

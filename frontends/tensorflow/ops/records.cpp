@@ -32,8 +32,10 @@ void infer_parse_example(OpContext& op) {
   for (std::size_t slot = 0; slot < sparse; ++slot) set_sparse(op, slot, sparse, rank_of(batch) + 1);
   for (std::size_t position = 0; position < dense; ++position)
     op.set_shape((3 * sparse) + position, join_shapes(batch, shape_attribute(op, "dense_shapes", position)));
+  const std::size_t first_split = (3 * sparse) + dense + length_of_list(op, "ragged_value_types");
+  const Dim splits = batch && batch->size() == 1 ? batch->front() + 1 : Dim();
   for (std::size_t slot = (3 * sparse) + dense; slot < op.output_count(); ++slot)
-    op.set_shape(slot, Dims{Dim()});
+    op.set_shape(slot, Dims{slot < first_split ? Dim() : splits});
 }
 
 void infer_decode_csv(OpContext& op) {

@@ -92,19 +92,6 @@ void infer_batch_mat_mul(OpContext& op) {
 
 void infer_einsum(OpContext& op) { op.set_shape(0, solve_einsum(op).result); }
 
-void infer_determinant(OpContext& op) {
-  require_rank_at_least(op, 0, 2);
-  require_equal(op, {0, -2}, {0, -1}, "the sides of a square");
-  if (!op.shape(0)) return;
-  for (std::size_t slot = 0; slot < op.output_count(); ++slot)
-    op.set_shape(slot, Dims(op.shape(0)->begin(), op.shape(0)->end() - 2));
-}
-
-void infer_matrix_diag(OpContext& op) {
-  require_rank_at_least(op, 0, 1);
-  op.set_shape(0, join_shapes(op.shape(0), Dims{op.dim(0, -1)}));
-}
-
 }  // namespace
 
 std::span<const Rule> reduction_rules() {
@@ -114,9 +101,6 @@ std::span<const Rule> reduction_rules() {
       {"MatMul QuantizedMatMul SparseMatMul _FusedMatMul", infer_mat_mul},
       {"BatchMatMul BatchMatMulV2 BatchMatMulV3", infer_batch_mat_mul},
       {"Einsum", infer_einsum},
-      {"LogMatrixDeterminant MatrixDeterminant", infer_determinant},
-      {"MatrixDiag", infer_matrix_diag},
-      {"Cholesky MatrixInverse", infer_like_first},
   });
   return rules;
 }

@@ -146,6 +146,17 @@ Dims margins_in(const OpContext& op, std::size_t slot, std::size_t count) {
   return margins;
 }
 
+/// Shapes are padded with ones to a rank.
+void pad_elements(OpContext& op) {
+  const Shape& elements = op.input(0).elements;
+  const auto margins = op.numbers(1);
+  const auto shape = small_shape(op.output().type.shape);
+  if (!elements || !margins || !shape || shape->size() != 1 || op.schema().name == "MirrorPad") return;
+  Dims& padded = op.output().elements.emplace(static_cast<std::size_t>(shape->front()),
+                                              op.has_input(2) ? op.scalar(2) : Dim(0));
+  std::ranges::copy(*elements, padded.begin() + margins->front());
+}
+
 void infer_pad(OpContext& op) {
   Shape dims = op.shape(0);
   if (const auto matrix = small_shape(op.shape(1));
@@ -155,6 +166,7 @@ void infer_pad(OpContext& op) {
   const Dims margins = margins_in(op, 1, dims->size());
   std::ranges::transform(*dims, margins, dims->begin(), [](const Dim& a, const Dim& b) { return a + b; });
   op.set_shape(0, std::move(dims));
+  pad_elements(op);
 }
 
 Dim divide_evenly(const OpContext& op, std::size_t axis, const Dim& size, const Dim& block) {

@@ -12,9 +12,10 @@ bool is_among(std::string_view name, std::string_view names) {
 }
 
 ShapeRule find_rule(std::string_view op) {
-  for (const auto rules : {control_flow_rules(), elementwise_rules(), gathering_rules(), generator_rules(),
-                           layer_rules(), media_rules(), record_rules(), reduction_rules(), reshaping_rules(),
-                           slicing_rules(), state_rules(), window_rules()}) {
+  for (const auto rules :
+       {control_flow_rules(), elementwise_rules(), gathering_rules(), generator_rules(), layer_rules(),
+        linear_algebra_rules(), media_rules(), record_rules(), reduction_rules(), reshaping_rules(),
+        slicing_rules(), state_rules(), window_rules()}) {
     for (const Rule& rule : rules) {
       if (is_among(op, rule.ops)) return rule.infer;
     }

@@ -26,6 +26,7 @@ std::span<const Rule> elementwise_rules();
 std::span<const Rule> gathering_rules();
 std::span<const Rule> generator_rules();
 std::span<const Rule> layer_rules();
+std::span<const Rule> linear_algebra_rules();
 std::span<const Rule> media_rules();
 std::span<const Rule> record_rules();
 std::span<const Rule> reduction_rules();
