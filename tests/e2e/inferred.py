@@ -51,3 +51,12 @@ def contradiction(value, tensor, symbols):
     if wrong_shape or value["dtype"] not in (None, dtype):
         return f"{value['name']}: inferred {value['dtype']}{shape}, computed {dtype}{list(tensor.shape)}"
     return None
+
+
+def contradicts(ours, theirs):
+    """Of two shapes in which None is unknown."""
+    if ours is None or theirs is None:
+        return False
+    return len(ours) != len(theirs) or any(
+        None not in (a, b) and a != b for a, b in zip(ours, theirs, strict=True)
+    )

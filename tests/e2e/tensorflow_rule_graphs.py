@@ -5,7 +5,19 @@ import numpy as np
 
 def calls(tf, x):
     """Adds them to the current graph. `x(*sizes)` gives an input, whose first size may be hidden."""
-    for add in [elementwise, shapes, slices, gathers, products, windows, layers, media, records, state, control_flow]:
+    for add in [
+        elementwise,
+        shapes,
+        slices,
+        gathers,
+        products,
+        windows,
+        layers,
+        media,
+        records,
+        state,
+        control_flow,
+    ]:
         add(tf, tf.raw_ops, x)
 
 
@@ -180,7 +192,9 @@ def layers(tf, raw, x):
 def media(tf, raw, x):
     image = x(2, 4, 5, 3)
     tf.gradients(tf.image.resize_bilinear(image, [7, 9]), image)
-    raw.ImageProjectiveTransformV2(images=image, transforms=x(1, 8), output_shape=[6, 7], interpolation="NEAREST")
+    raw.ImageProjectiveTransformV2(
+        images=image, transforms=x(1, 8), output_shape=[6, 7], interpolation="NEAREST"
+    )
     tf.image.crop_and_resize(x(2, 4, 5, 3), x(3, 4), [0, 1, 1], [2, 6])
     raw.NonMaxSuppressionV4(
         boxes=x(5, 4),
@@ -235,7 +249,9 @@ def state(tf, raw, x):
     raw.TensorListGather(input_handle=items, indices=[0, 1], element_shape=-1, **kind)
     raw.TensorListPopBack(input_handle=items, element_shape=-1, **kind)
     items = raw.TensorListScatterV2(tensor=x(2, 3), indices=[0, 1], element_shape=[3], num_elements=2)
-    raw.TensorListStack(input_handle=raw.TensorListResize(input_handle=items, size=1), element_shape=-1, **kind)
+    raw.TensorListStack(
+        input_handle=raw.TensorListResize(input_handle=items, size=1), element_shape=-1, **kind
+    )
     items = raw.TensorListReserve(element_shape=[-1, 3], num_elements=2, **kind)
     items = raw.TensorListSetItem(input_handle=items, index=0, item=x(2, 3))
     raw.TensorListGetItem(input_handle=items, index=0, element_shape=[2, -1], **kind)

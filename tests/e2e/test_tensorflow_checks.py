@@ -8,62 +8,24 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from google.protobuf import text_format
+from graph_def_text import (
+    BOOL,
+    FLOAT,
+    INT,
+    LONG,
+    STRING,
+    Raw,
+    catalogue_rows,
+    const,
+    floats,
+    func,
+    given,
+    ints,
+    node,
+    shape,
+)
 from graph_defs import faults_in
 from harness import ROOT
-
-
-class Raw(str):
-    """An attribute's value in protobuf's text form."""
-
-
-FLOAT, INT, LONG, BOOL, STRING = (
-    Raw(f"type: DT_{name}") for name in ["FLOAT", "INT32", "INT64", "BOOL", "STRING"]
-)
-
-
-def dims_text(dims):
-    return " ".join(f"dim {{ size: {size} }}" for size in dims)
-
-
-def shape(*dims):
-    return Raw(f"shape {{ {dims_text(dims)} }}")
-
-
-def func(name):
-    return Raw(f'func {{ name: "{name}" }}')
-
-
-def value_text(value):
-    if isinstance(value, list):
-        return f"list {{ {' '.join(map(value_text, value))} }}"
-    field = {Raw: None, bool: "b", int: "i", str: "s"}[type(value)]
-    return f"{field}: {json.dumps(value)}" if field else value
-
-
-def node(name, op, *inputs, **attributes):
-    fields = [f'name: "{name}" op: "{op}"', *(f'input: "{source}"' for source in inputs)]
-    fields += [
-        f'attr {{ key: "{key}" value {{ {value_text(value)} }} }}' for key, value in attributes.items()
-    ]
-    return f"node {{ {' '.join(fields)} }}\n"
-
-
-def floats(name, op, *inputs, **attributes):
-    return node(name, op, *inputs, T=FLOAT, **attributes)
-
-
-def given(name, *dims, dtype=FLOAT):
-    return node(name, "Placeholder", dtype=dtype, shape=shape(*dims))
-
-
-def const(name, dims, data, *inputs, dtype=FLOAT, stated=None):
-    value = Raw(f"tensor {{ d{dtype} tensor_shape {{ {dims_text(dims)} }} {data} }}")
-    return node(name, "Const", *inputs, dtype=stated or dtype, value=value)
-
-
-def ints(name, values, *inputs):
-    data = " ".join(f"int_val: {number}" for number in np.ravel(values))
-    return const(name, np.shape(values), data, *inputs, dtype=INT)
 
 
 def function(name, arguments, body, result, dtype=FLOAT):
@@ -118,7 +80,11 @@ def repeat(goes_on):
     answer = const("c", [], f"bool_val: {json.dumps(goes_on)}", dtype=BOOL)
     library = function("asks", "a", answer, "c:output:0", BOOL)
     library += function("squares", "a", floats("m", "MatMul", "a", "a"), "m:product:0")
-    return X + node("y", "While", "x", T=[FLOAT], cond=func("asks"), body=func("squares")) + f"library {{ {library} }}"
+    return (
+        X
+        + node("y", "While", "x", T=[FLOAT], cond=func("asks"), body=func("squares"))
+        + f"library {{ {library} }}"
+    )
 
 
 def is_size(size):
@@ -394,7 +360,11 @@ def test_an_attribute_that_the_op_lacks_is_a_warning(faults):
 
 
 def test_a_colocation_with_no_node_is_one_warning(faults, tf):
-    text = X + floats("y", "Neg", "x", _class=["loc:@gone"]) + floats("z", "Neg", "y", _class=["loc:@gone", "loc:@x"])
+    text = (
+        X
+        + floats("y", "Neg", "x", _class=["loc:@gone"])
+        + floats("z", "Neg", "y", _class=["loc:@gone", "loc:@x"])
+    )
     assert places(faults(text)) == [("warning", "invalid-attribute", "y")]
     assert not runs(tf, text)
     assert faults(text.replace("gone", "x")) == []
@@ -435,11 +405,7 @@ def test_the_catalogue_is_what_tensorflow_registers(tf, monkeypatch):
 
 
 def test_every_registered_op_is_known_and_survives_bare_nodes(faults, tf):
-    names = [
-        line[1:].split("|")[0].rstrip('",')
-        for line in (ROOT / "frontends/tensorflow/ops/registered_ops.inc").read_text().splitlines()
-        if line[0] == '"'
-    ]
+    names = [row.split("|")[0] for row in catalogue_rows()]
     assert set(names) >= {name for name in dir(tf.raw_ops) if name[0].isupper()}
     found = faults("".join(node(f"n{position}", name) for position, name in enumerate(names)), producer=0)
     assert {diagnostic["code"] for diagnostic in found} == {"arity", "missing-attribute"}

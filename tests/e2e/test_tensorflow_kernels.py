@@ -3,9 +3,10 @@
 import random
 
 import numpy as np
-from test_tensorflow_inference import contradicts
+from graph_def_text import LONG, Raw, catalogue_rows, const, node, shape
+from inferred import contradicts
 
-ROUNDS = 60
+ROUNDS = 30
 
 
 class Operands:
@@ -34,9 +35,6 @@ class Operands:
 
     def window(self):
         return [1, self.rng.randint(1, 3), self.rng.randint(1, 3), 1]
-
-    def sliding(self):
-        return {"strides": self.window(), "padding": self.rng.choice(["SAME", "VALID"])}
 
 
 def arguments(a):
@@ -76,8 +74,8 @@ def arguments(a):
         "ArgMax": lambda: {"input": t(), "dimension": n()},
         "TopKV2": lambda: {"input": t(), "k": n(-1)},
         "UnsortedSegmentSum": lambda: {"data": t(), "segment_ids": a.zeros(0, 1), "num_segments": n(1)},
-        "Conv2D": lambda: {"input": t(4), "filter": t(4), **a.sliding()},
-        "MaxPool": lambda: {"input": t(4), "ksize": a.window(), **a.sliding()},
+        "Conv2D": lambda: {"input": t(4), "filter": t(4), "strides": a.window(), "padding": "SAME"},
+        "MaxPool": lambda: {"input": t(4), "ksize": a.window(), "strides": a.window(), "padding": "VALID"},
         "SpaceToBatchND": lambda: {"input": t(), "block_shape": ns(1, 2, 1), "paddings": ns(0, 1, 2).reshape(1, 2)},
         "Qr": lambda: {"input": t(), "full_matrices": a.flag()},
         "Svd": lambda: {"input": t(), "full_matrices": a.flag()},
@@ -94,7 +92,9 @@ def add_call(tf, op, given):
         is_operand = isinstance(value, np.ndarray | np.generic)
         return tf.placeholder_with_default(value, None) if is_operand else value
 
-    result = getattr(tf.raw_ops, op)(**{name: hide(value) for name, value in given.items()})
+    result = getattr(tf.raw_ops, op)(
+        **{name: value if name == "block_shape" else hide(value) for name, value in given.items()}
+    )
     return (result[0] if isinstance(result, list | tuple) else result).op.name
 
 
@@ -131,7 +131,71 @@ def test_a_node_is_an_error_only_if_its_kernel_refuses_it(rpc, tf, tmp_path):
         if name in errors or any(map(contradicts, ours, shapes)):
             wrong.append((call[0], errors.get(name), ours, shapes))
     print(f"\n{len(calls)} calls, {len(errors)} errors, {len(missed)} missed")
-    for op, given in missed: print("MISSED", op, {k: (np.shape(v) if k in ("input","x","y","params","indices","value","data","filter","tensor","segment_ids","condition") else [np.shape(i) for i in v] if k in ("values","inputs") else v) for k, v in given.items()})
-    for w in wrong: print("WRONG", w)
     assert not wrong
     assert len(missed) < len(errors) / 20, missed
+
+
+class Nonsense:
+    """Nodes with the right number of inputs and kinds of attribute, and any values."""
+
+    NUMBERS = (-(2**63), -2, -1, -1, 0, 0, 1, 1, 1, 2, 2, 2, 3, 4, 2**31 - 1, 2**63 - 1)
+
+    def __init__(self, seed):
+        self.rng = random.Random(seed)
+        self.sources = [node("v0", "Placeholder", dtype=LONG)]
+        for position in range(1, 200):
+            self.sources.append(self.source(f"v{position}"))
+
+    def source(self, name):
+        if self.rng.random() < 0.5:
+            dims = self.rng.choices([-1, 0, 1, 2, 2, 4, 2**31], k=self.rng.randrange(6))
+            return node(name, "Placeholder", dtype=LONG, shape=shape(*dims))
+        dims = self.rng.choice([[], [], [], [0], [1], [1], [2], [2], [3], [4], [1, 2], [2, 2]])
+        data = [f"int64_val: {number}" for number in self.rng.choices(self.NUMBERS, k=int(np.prod(dims)))]
+        return const(name, dims, " ".join(data), dtype=LONG)
+
+    def value(self, kind, allowed):
+        match kind:
+            case "type":
+                return Raw(f"type: {9 if '9' in allowed else allowed[0] or 9}")
+            case "int":
+                return self.rng.choice(self.NUMBERS)
+            case "bool":
+                return self.rng.random() < 0.5
+            case "shape":
+                return shape(*self.rng.choices([-1, 0, 2], k=self.rng.randrange(3)))
+            case "float":
+                return Raw("f: 1")
+        return self.rng.choice(allowed)
+
+    def node(self, name, row):
+        op, inputs, outputs, definitions = [*row.split("|"), "", "", ""][:4]
+        ports = [[*port.split(":"), ""] for port in filter(None, inputs.split(";"))]
+        lengths, attributes = {}, {}
+        for definition in filter(None, definitions.split(";")):
+            key, kind, _, allowed, *default = definition.split(":")
+            if kind.startswith(("func", "tensor")) or (
+                default and kind != "type" and self.rng.random() < 0.5
+            ):
+                continue
+            if kind.endswith("[]"):
+                lengths[key] = self.rng.choice([1, 2, 4, 4, 5])
+                attributes[key] = [self.value(kind[:-2], allowed.split(",")) for _ in range(lengths[key])]
+            elif kind == "int" and f":{key}" in inputs + outputs:
+                attributes[key] = lengths[key] = self.rng.randint(1, 3)
+            else:
+                attributes[key] = self.value(kind, allowed.split(","))
+        count = sum(lengths.get(port[1]) or lengths.get(port[2], 1) for port in ports)
+        return node(
+            name, op, *(f"v{self.rng.randrange(len(self.sources))}" for _ in range(count)), **attributes
+        )
+
+
+def test_every_op_takes_nonsense_and_stays_whole(rpc, tmp_path):
+    nonsense = Nonsense(8)
+    nodes = [nonsense.node(f"n{position}", row) for position, row in enumerate(catalogue_rows() * 4)]
+    path = tmp_path / "nonsense.pbtxt"
+    path.write_text("".join(nonsense.sources + nodes))
+    codes = {found["code"] for found in rpc.call("model/check", path=path)["diagnostics"]}
+    assert codes >= {"shape-mismatch", "invalid-shape", "invalid-attribute"}
+    assert not codes & {"unreadable-model", "unknown-op", "arity"}

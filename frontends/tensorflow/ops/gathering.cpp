@@ -7,12 +7,18 @@
 namespace graphlens::tensorflow {
 namespace {
 
+void require_leading_axes(const OpContext& op, std::size_t count, std::string_view what) {
+  for (std::int64_t axis = 0; std::cmp_less(axis, count); ++axis)
+    require_equal(op, {0, axis}, {1, axis}, what);
+}
+
 Shape gathered_shape(const OpContext& op, const Shape& params, std::optional<std::size_t> axis,
                      std::size_t batch) {
   const Shape& indices = op.shape(1);
   if (!params || !indices || params->size() <= batch || indices->size() < batch) return std::nullopt;
   if (!axis) return Dims(params->size() + indices->size() - 1 - batch);
-  if (*axis < batch) return std::nullopt;
+  if (*axis < batch)
+    op.fail_attribute("batch_dims", "{}, but gathers along axis {}, which is one of those", batch, *axis);
   Dims dims(std::from_range, std::span(*params).first(*axis));
   dims.append_range(std::span(*indices).subspan(batch));
   dims.append_range(std::span(*params).subspan(*axis + 1));
@@ -32,6 +38,9 @@ void infer_gather(OpContext& op) {
   const Shape& params = op.shape(0);
   const auto batch = batch_axes(op);
   if (!params || !batch) return;
+  require_rank_at_least(op, 0, *batch + 1);
+  require_rank_at_least(op, 1, *batch);
+  require_leading_axes(op, *batch, "the batch");
   const auto axis = op.has_input(2) ? axis_in(op, 2, params->size()) : std::optional<std::size_t>(0);
   op.set_shape(0, gathered_shape(op, params, axis, *batch));
 
@@ -71,6 +80,7 @@ void infer_segments(OpContext& op) {
 void infer_unsorted_segments(OpContext& op) {
   if (!op.shape(1)) return;
   require_rank_at_least(op, 0, op.shape(1)->size());
+  require_leading_axes(op, op.shape(1)->size(), "the axes of the segment ids");
   op.set_shape(0, join_shapes(Dims{size_in(op, 2)}, trailing_shape(op.shape(0), op.shape(1)->size())));
 }
 

@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
+#include <ranges>
+#include <string>
 #include <utility>
 
 #include "core/ops/einsum.h"
@@ -42,7 +45,7 @@ void infer_reduction(OpContext& op) {
 void infer_arg_reduction(OpContext& op) {
   Shape dims = op.shape(0);
   if (!dims) return;
-  if (dims->size() <= 1) return op.set_shape(0, Dims());
+  require_rank_at_least(op, 0, 1);
   const auto axis = axis_in(op, 1, dims->size());
   if (axis) dims->erase(dims->begin() + static_cast<std::ptrdiff_t>(*axis));
   op.set_shape(0, axis ? std::move(dims) : Dims(dims->size() - 1));
@@ -90,7 +93,30 @@ void infer_batch_mat_mul(OpContext& op) {
   op.set_shape(0, join_shapes(std::move(batch), matrix));
 }
 
-void infer_einsum(OpContext& op) { op.set_shape(0, solve_einsum(op).result); }
+/// Only the axes under an ellipsis are broadcast.
+void require_equal_labels(const OpContext& op) {
+  const std::string_view equation = op.string("equation", "");
+  std::map<char, InputAxis> first_use;
+  std::size_t slot = 0;
+  for (const auto letters : std::views::split(equation.substr(0, equation.find("->")), ',')) {
+    std::string term(std::from_range, letters);
+    std::erase(term, ' ');
+    const std::size_t dots = term.find('.');
+    for (std::size_t position = 0; position < term.size(); ++position) {
+      if (term[position] == '.') continue;
+      const InputAxis at{slot,
+                         static_cast<std::int64_t>(position) - (position > dots ? std::ssize(term) : 0)};
+      require_equal(op, first_use.try_emplace(term[position], at).first->second, at,
+                    fmt::format("the size of '{}'", term[position]));
+    }
+    ++slot;
+  }
+}
+
+void infer_einsum(OpContext& op) {
+  op.set_shape(0, solve_einsum(op).result);
+  require_equal_labels(op);
+}
 
 }  // namespace
 

@@ -29,9 +29,8 @@ void infer_reshape(OpContext& op) {
   for (const Dim& dim : target) known = known * (dim.is_known() ? dim : Dim(1));
   const auto open = std::ranges::count(target, Dim());
   const Dim count = op.shape(0) ? product(*op.shape(0)) : Dim();
-  if (open == 0
-          ? conflict(count, known)
-          : !known.is(0) && conflict(floor_mod(count, known), 0) && count.is_number() && known.is_number()) {
+  const bool leaves_rest = count.is_number() && known.is_number() && conflict(floor_mod(count, known), 0);
+  if (open == 0 || known.is(0) ? conflict(count, known) : leaves_rest) {
     op.fail(Code::shape_mismatch, {Blame::contents(1), Blame::shape(0)},
             "cannot reshape {} to {}: {} elements {} {}", op.show(0), to_string(*written), count,
             open == 0 ? "do not fill" : "are no multiple of", known);

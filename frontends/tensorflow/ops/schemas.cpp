@@ -102,6 +102,14 @@ void take_listed_dtypes(OpContext& op) {
     op.output(slot).type = Type::tensor(dtypes->dtype(slot));
 }
 
+}
+
+bool makes_dataset(const OpDef& def) {
+  return def.name.contains("Dataset") && def.outputs.size() == 1 && def.outputs.front().name == "handle";
+}
+
+ShapeRule rule_of(const OpDef& def) { return makes_dataset(def) ? infer_scalars : find_rule(def.name); }
+
 struct BuiltSchemas {
   std::mutex mutex;
   /// By op, and by whether it is read in its old meaning.
@@ -137,7 +145,7 @@ OpLookup find_op(std::string_view domain, std::string_view name, std::int64_t pr
   const bool is_old = name == "Placeholder" && producer <= last_producer_without_scalar_placeholders;
   const std::scoped_lock lock(built.mutex);
   const auto [entry, is_new] = built.registered.try_emplace({def, is_old});
-  if (is_new) entry->second = schema_of(*def, is_old ? infer_from_old_shape_attribute : find_rule(name));
+  if (is_new) entry->second = schema_of(*def, is_old ? infer_from_old_shape_attribute : rule_of(*def));
   OpLookup found{&entry->second};
   if (def->removed_in > 0 && producer >= def->removed_in) {
     found.problem = {

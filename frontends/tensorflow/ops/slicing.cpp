@@ -57,6 +57,9 @@ class StridedSlicer {
       } else if (has("new_axis_mask", i)) {
         result_.emplace_back(1);
       } else if (has("shrink_axis_mask", i)) {
+        if (provably_at_most(strides_[i], 0))
+          op_.fail(Code::invalid_shape, {Blame::contents(3)},
+                   "has the strides {}, but that of a single index must be positive", to_string(strides_));
         pick(begin_[i]);
       } else {
         take_range(i);

@@ -115,6 +115,11 @@ void infer_array_gather(OpContext& op) {
       0, join_shapes(Dims{op.dim(1, 0)}, merge_shapes(shape_attribute(op, "element_shape"), held_shape(op))));
 }
 
+/// The handles of TensorFlow 1 were two strings, and that of a stack keeps that shape.
+void infer_old_handle(OpContext& op) { op.set_shape(0, Dims{2}); }
+
+void infer_stack_push(OpContext& op) { op.set_shape(0, op.shape(1)); }
+
 void infer_lookup(OpContext& op) {
   // A table's values are scalars where its default is one.
   if (op.shape(2) == Dims() && op.input(0).type.element) op.set_shape(0, op.shape(1));
@@ -152,6 +157,9 @@ std::span<const Rule> state_rules() {
       {"TensorArrayReadV3", infer_array_item},
       {"TensorArrayGatherV3", infer_array_gather},
       {"TensorArrayScatterV3 TensorArraySplitV3 TensorArrayWriteV3", infer_scalars},
+      {"FIFOQueue HashTable MutableHashTable PaddingFIFOQueue RandomShuffleQueue Stack StackV2",
+       infer_old_handle},
+      {"StackPush StackPushV2", infer_stack_push},
       {"HashTableV2 MutableHashTableV2", infer_hash_table},
       {"LookupTableFindV2", infer_lookup},
   });
