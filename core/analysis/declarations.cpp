@@ -92,6 +92,8 @@ FactPtr reconcile(const FactPtr& computed, const Node& node, const Declaration& 
   if (!has_wrong_dtype && use != DeclarationUse::full) return computed;
 
   if (!has_error(findings)) {
+    // Some formats state shapes alone.
+    if (stated.is_tensor() && stated.dtype == DType::unknown) stated.dtype = computed->type.dtype;
     findings.push_back({.code = has_wrong_dtype ? Code::type_mismatch : Code::shape_mismatch,
                         .message = fmt::format("computes {} for '{}', but the model declares it as {}",
                                                computed->type, node.outputs[slot], stated),

@@ -171,7 +171,7 @@ FAULTS = {
     "content too short": Fault(
         "tensor-size", const("y", [4], r'tensor_content: "\0\0\0\0"') + X + floats("z", "AddV2", "x", "y"), "holds 4"
     ),
-    "stated shape": Fault("shape-mismatch", X + floats("y", "Neg", "x", _output_shapes=[shape(2, 4)]), "[2, 4]"),
+    "stated shape": Fault("shape-mismatch", X + floats("y", "Neg", "x", _output_shapes=[shape(2, 4)]), "as float32[2, 4]"),
     "stated shapes too few": Fault("invalid-attribute", with_ints("Unpack", num=2, _output_shapes=[shape(3)]), "2 outputs"),
     "stated shapes empty": Fault("invalid-attribute", X + floats("y", "Neg", "x", _output_shapes=[]), "only 0"),
     "control input first": Fault("input-order", X + given("w", 1) + floats("y", "Relu", "^w", "x"), "control input"),

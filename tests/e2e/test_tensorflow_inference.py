@@ -172,7 +172,7 @@ def test_keras_layers_have_no_fault(rpc, tf, tmp_path):
     )
     tally, short = compare_program(rpc, tf, tmp_path, traced.graph)
     print(f"\nKeras: {tally}", {tensor.op.type for tensor in short})
-    assert tally.as_full / tally.compared > 0.9, short
+    assert short == []
 
 
 def test_random_subscripts_agree_with_numpy(rpc, tf, tmp_path):

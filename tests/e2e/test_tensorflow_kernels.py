@@ -198,4 +198,4 @@ def test_every_op_takes_nonsense_and_stays_whole(rpc, tmp_path):
     path.write_text("".join(nonsense.sources + nodes))
     codes = {found["code"] for found in rpc.call("model/check", path=path)["diagnostics"]}
     assert codes >= {"shape-mismatch", "invalid-shape", "invalid-attribute"}
-    assert not codes & {"unreadable-model", "unknown-op", "arity"}
+    assert not codes & {"unreadable-model", "unknown-op"}

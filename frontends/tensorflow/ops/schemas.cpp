@@ -102,8 +102,6 @@ void take_listed_dtypes(OpContext& op) {
     op.output(slot).type = Type::tensor(dtypes->dtype(slot));
 }
 
-}
-
 bool makes_dataset(const OpDef& def) {
   return def.name.contains("Dataset") && def.outputs.size() == 1 && def.outputs.front().name == "handle";
 }
