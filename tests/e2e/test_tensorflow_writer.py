@@ -107,6 +107,19 @@ def test_what_the_ir_does_not_tell_apart_is_written_as_it_was(cli, tf, tmp_path)
     assert load(tf.GraphDef, tmp_path / "out.pb") == load(tf.GraphDef, source)
 
 
+def test_a_gradient_function_is_not_dead(cli, tf, tmp_path):
+    from tensorflow.python.framework.function import Defun  # noqa: PLC0415
+
+    gradient = Defun(tf.float32, tf.float32, func_name="Sevenfold")(lambda _, dy: 7 * dy)
+    square = Defun(tf.float32, func_name="Squared", grad_func=gradient)(lambda x: x * x)
+    graph = build(tf, lambda: square(tf.placeholder(tf.float32, name="x"), name="y"))
+    graph.library.function.add(signature={"name": "Unused"})
+    cli.run("apply", write(graph, tmp_path / "in.pb"), "eliminate-dead", "-o", tmp_path / "out.pb", code=0)
+    written = load(tf.GraphDef, tmp_path / "out.pb")
+    assert sorted(each.signature.name for each in written.library.function) == ["Sevenfold", "Squared"]
+    assert run(tf, written, "y:0", {"x:0": 3}) == 9
+
+
 def test_fix_puts_control_inputs_last(cli, tf, tmp_path):
     graph = build(tf, lambda: tf.negative(tf.constant(2.0, name="c"), name="y"))
     graph.node[1].input.insert(0, "^c")

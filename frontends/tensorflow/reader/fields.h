@@ -49,6 +49,11 @@ namespace library_field {
 constexpr std::uint32_t function = 1, gradient = 2, registered_gradient = 3;
 }
 
+/// Of a GradientDef, and the function of a RegisteredGradient.
+namespace gradient_field {
+constexpr std::uint32_t function = 1, gradient = 2, registered = 1;
+}
+
 namespace function_field {
 constexpr std::uint32_t signature = 1, node = 3, ret = 4, attr = 5, control_ret = 6, arg_attr = 7;
 }

@@ -93,6 +93,7 @@ class ModelReader {
     read_functions();
     count_outputs();
     position_ = 0;
+    note_gradients();
     model_.main.kept_nodes = nodes_referred_to(model_);
     wrapping_.references = model_.signatures.size() + model_.main.kept_nodes.size();
     model_.frontend_data = std::make_shared<const Wrapping>(wrapping_);
@@ -285,6 +286,27 @@ class ModelReader {
       }
       model_.functions.back().opsets = model_.opsets;
     }
+  }
+
+  /// TensorFlow refuses a library that lacks a function which its gradients name, called or not.
+  void note_gradients() {
+    std::vector<AttributeGroup> functions;
+    const auto note = [&](std::string_view entry, std::uint32_t number) {
+      functions.push_back({.name = model_.store.intern(bytes_in(entry, number))});
+    };
+    for (const std::string_view library : all_in(model_.main.encoded, graph_field::library)) {
+      for (const std::string_view entry : all_in(library, library_field::gradient)) {
+        note(entry, gradient_field::function);
+        note(entry, gradient_field::gradient);
+      }
+      for (const std::string_view entry : all_in(library, library_field::registered_gradient))
+        note(entry, gradient_field::registered);
+    }
+    if (functions.empty()) return;
+    model_.main.attributes = {model_.store.add(Attribute{.name = model_.store.intern("gradients"),
+                                                         .type = {AttributeKind::function, true},
+                                                         .values = model_.store.copy(functions)}),
+                              1};
   }
 
   /// For each of the uncounted nodes' names, how many outputs its readers take it to have.
