@@ -28,13 +28,9 @@ def run(tf, graph_def, fetches, feeds=None):
         return session.run(fetches, feeds)
 
 
-def normalised(graph_def):
-    """Without the differences that mean nothing: an empty library, the order of a map's entries."""
-    copy = type(graph_def)()
-    copy.CopyFrom(graph_def)
-    if not copy.library.ByteSize():
-        copy.ClearField("library")
-    return copy.SerializeToString(deterministic=True)
+def canonical(message):
+    """Its bytes, with the entries of each map in order."""
+    return message.SerializeToString(deterministic=True)
 
 
 def errors(result):

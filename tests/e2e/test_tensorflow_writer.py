@@ -6,7 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
-from graph_defs import build, errors, load, normalised, run, write
+from graph_defs import build, canonical, errors, load, run, write
 
 X = np.linspace(-1, 2, 8, dtype=np.float32).reshape(2, 4)
 SCALE = "scale/.ATTRIBUTES/VARIABLE_VALUE"
@@ -134,7 +134,7 @@ def test_unknown_fields_are_kept_or_else_nothing_is_written(cli, tf, tmp_path):
         message.MergeFromString(b"\xfa\x06\x03new")
     source = write(graph, tmp_path / "in.pb")
     cli.run("apply", source, "sort", "-o", tmp_path / "out.pb", code=0)
-    assert normalised(load(tf.GraphDef, tmp_path / "out.pb")) == normalised(graph)
+    assert canonical(load(tf.GraphDef, tmp_path / "out.pb")) == canonical(graph)
     assert "binary" in cli.run("apply", source, "sort", "-o", tmp_path / "out.pbtxt", code=2).err
     assert ".pb" in cli.run("apply", source, "sort", "-o", tmp_path / "out.onnx", code=2).err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.pb", "out.pb"]
@@ -225,16 +225,15 @@ def test_the_corpus_is_written_as_it_was_read(cli, tf, shared, tmp_path):
     for entry in json.loads((folder / "manifest.json").read_text()):
         source = folder / entry["file"]
         source = source / "saved_model.pb" if source.is_dir() else source
-        output = tmp_path / entry["file"] / source.name
-        cli.run("apply", source, "set-input-shapes", "-o", output)
         kind = {"SavedModel": SavedModel, "MetaGraphDef": tf.MetaGraphDef}.get(entry["format"], tf.GraphDef)
-        before, after = load(kind, source), load(kind, output)
-        if kind is SavedModel:
-            before, after = before.meta_graphs[0], after.meta_graphs[0]
-        if kind is not tf.GraphDef:
-            assert normalised(after.graph_def) == normalised(before.graph_def), entry["file"]
-            before.ClearField("graph_def")
-            after.ClearField("graph_def")
-            assert after == before, entry["file"]
-        else:
-            assert normalised(after) == normalised(before), entry["file"]
+        copy = tmp_path / entry["file"] / source.name
+        text = copy.with_name(source.name + "txt" if source.suffix == ".pb" else source.name + ".pbtxt")
+        again = tmp_path / "again" / entry["file"] / source.name
+        steps = [(source, copy)]
+        if source.stat().st_size < 1e6:
+            steps += [(copy, text), (text, again)]
+        for step in steps:
+            # With no shape given, this pass changes nothing.
+            cli.run("apply", step[0], "set-input-shapes", "-o", step[1])
+        for written in {copy, steps[-1][1]}:
+            assert canonical(load(kind, written)) == canonical(load(kind, source)), written

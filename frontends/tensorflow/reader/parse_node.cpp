@@ -12,8 +12,9 @@
 namespace graphlens::tensorflow {
 namespace {
 
-/// Of a whole model, each node's first aside. A few bytes can ask for thousands.
-constexpr std::size_t most_further_outputs = 5'000'000;
+// A few bytes can ask for thousands of outputs.
+constexpr std::size_t outputs_for_each_node = 8;
+constexpr std::size_t spare_outputs = 1'000'000;
 
 /// A map has no order, and of its entries with one key the last counts.
 void sort_by_name(std::vector<Attribute>& attributes) {
@@ -93,11 +94,10 @@ void RecordParser::parse_node(std::string_view bytes, bool is_in_function, OpenN
 const Node* RecordParser::close_node(OpenNode& open, std::size_t output_count) {
   if (++nodes_ > limits::nodes)
     throw proto::PastLimit(fmt::format("the model has more nodes than the limit of {}", limits::nodes));
-  further_outputs_ += std::max(output_count, 1UZ) - 1;
-  if (further_outputs_ > most_further_outputs) {
-    throw proto::PastLimit(
-        fmt::format("the model's nodes have more outputs, besides their first, than the limit of {}",
-                    most_further_outputs));
+  outputs_ += output_count;
+  if (outputs_ > spare_outputs + (outputs_for_each_node * nodes_)) {
+    throw proto::PastLimit(fmt::format("the model has more outputs than the limit of {}, and {} for each node",
+                                       spare_outputs, outputs_for_each_node));
   }
   names_.clear();
   for (std::size_t port = 0; port < output_count; ++port)

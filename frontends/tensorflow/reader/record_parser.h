@@ -57,7 +57,7 @@ class RecordParser {
   std::span<const ByteRange> payloads_;
   std::size_t depth_ = 0;
   std::size_t nodes_ = 0;
-  std::size_t further_outputs_ = 0;
+  std::size_t outputs_ = 0;
   // Scratch, so that a record costs no allocation.
   std::vector<Store::Announced> inputs_;
   std::vector<Name> names_;
