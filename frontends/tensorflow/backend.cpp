@@ -8,6 +8,21 @@
 namespace graphlens::tensorflow {
 namespace {
 
+/// A GraphDef has no symbols, and a preview must show what would be written.
+DeclaredType stated_shape(Store& store, const Type& type) {
+  DeclaredType shape = declare(store, Type::tensor(DType::unknown, type.shape));
+  std::vector<DeclaredDim> dims;
+  for (const DeclaredDim& dim : shape.dims) dims.push_back({dim.size});
+  shape.dims = store.copy(dims);
+  return shape;
+}
+
+bool states_result_shapes(std::string_view op) {
+  if (constexpr std::string_view prefix = "Stateless"; op.starts_with(prefix))
+    op.remove_prefix(prefix.size());
+  return op == "If" || op == "Case" || op == "While";
+}
+
 class TensorFlowBackend final : public Backend {
  public:
   explicit TensorFlowBackend(std::span<const Pass> passes) : passes_(passes) {}
@@ -40,22 +55,24 @@ class TensorFlowBackend final : public Backend {
       draft.attributes.clear();
       draft.forget_encoding().set_op("Placeholder").set_dtype("dtype", type.dtype);
     }
-    DeclaredType shape = declare(draft.store(), Type::tensor(DType::unknown, type.shape));
-    // A GraphDef has no symbols, and a preview must show what would be written.
-    std::vector<DeclaredDim> dims;
-    for (const DeclaredDim& dim : shape.dims) dims.push_back({dim.size});
-    shape.dims = draft.store().copy(dims);
-
+    const DeclaredType shape = stated_shape(draft.store(), type);
     const bool has_shape_attribute = draft.op != "_Arg";
     if (has_shape_attribute) draft.set_shape("shape", shape);
     // In an old graph, a Placeholder's empty shape means any shape.
-    const bool needs_port = !has_shape_attribute || (shape.has_shape && dims.empty());
+    const bool needs_port = !has_shape_attribute || (shape.has_shape && shape.dims.empty());
     if (needs_port || !draft.details.output_ports.empty())
       draft.details.output_ports = {draft.store().add(Declaration{.type = shape}), 1};
   }
 
   void state_types(NodeDraft& draft, std::span<const Type> inputs,
-                   std::span<const Type> /*outputs*/) const override {
+                   std::span<const Type> outputs) const override {
+    if (states_result_shapes(draft.op.text())) {
+      std::vector<DeclaredType> shapes;
+      for (const Type& type : outputs) shapes.push_back(stated_shape(draft.store(), type));
+      draft.set({.name = draft.store().intern("output_shapes"),
+                 .type = {AttributeKind::shape, true},
+                 .values = draft.store().copy(shapes)});
+    }
     if (inputs.empty()) return;
     if (draft.op == "Identity") draft.set_dtype("T", inputs.front().dtype);
     if (draft.op == "Cast") draft.set_dtype("SrcT", inputs.front().dtype);

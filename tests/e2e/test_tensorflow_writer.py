@@ -79,16 +79,20 @@ def test_input_shapes_are_stated(cli, tf, graph, tmp_path):
 
 
 def test_a_function_gives_up_the_shapes_that_it_was_traced_at(cli, tf, tmp_path):
-    twice = tf.function(lambda x: tf.concat([x, x], 0), autograph=False)
-    graph = build(
-        tf, lambda: tf.negative(twice(tf.placeholder(tf.float32, [3, 4], "x")), name="y"), add_shapes=True
-    )
+    def branch(x):
+        return tf.cond(tf.size(x) > 0, lambda: tf.concat([x, x], 0), lambda: tf.tile(x, [2, 1]))
+
+    def make():
+        value = tf.function(branch, autograph=False)(branch(tf.placeholder(tf.float32, [3, 4], "x")))
+        tf.identity(tf.while_loop(lambda i, _: i < 3, lambda i, v: (i + 1, -v), (0, value))[1], name="y")
+
+    graph = build(tf, make, add_shapes=True)
     source, output = write(graph, tmp_path / "in.pb"), tmp_path / "out.pb"
     cli.run("apply", source, "set-input-shapes:x=2,4", "-o", output, code=0)
-    assert cli.json("node", output, "y")["outputs"][0]["shape"] == [4, 4]
+    assert cli.json("node", output, "y")["outputs"][0]["shape"] == [8, 4]
     written = load(tf.GraphDef, output)
-    assert "size: 3" not in str(written)
-    np.testing.assert_array_equal(run(tf, written, "y:0", {"x:0": X}), -np.concatenate([X, X]))
+    assert not any(f"size: {size}\n" in str(written) for size in (3, 6, 12))
+    np.testing.assert_array_equal(run(tf, written, "y:0", {"x:0": X}), -np.tile(X, [4, 1]))
 
 
 def test_what_the_ir_does_not_tell_apart_is_written_as_it_was(cli, tf, tmp_path):
@@ -110,7 +114,7 @@ def test_what_the_ir_does_not_tell_apart_is_written_as_it_was(cli, tf, tmp_path)
 def test_a_gradient_function_is_not_dead(cli, tf, tmp_path):
     from tensorflow.python.framework.function import Defun  # noqa: PLC0415
 
-    gradient = Defun(tf.float32, tf.float32, func_name="Sevenfold")(lambda _, dy: 7 * dy)
+    gradient = Defun(tf.float32, tf.float32, func_name="Sevenfold")(lambda x, dy: 0 * x + 7 * dy)
     square = Defun(tf.float32, func_name="Squared", grad_func=gradient)(lambda x: x * x)
     graph = build(tf, lambda: square(tf.placeholder(tf.float32, name="x"), name="y"))
     graph.library.function.add(signature={"name": "Unused"})

@@ -64,6 +64,19 @@ IdVector<ValueId, bool> downstream_of(const Index& index, std::vector<ValueId> s
   return reached;
 }
 
+/// A node that runs functions may state their results among its attributes.
+void forget_shapes_of_calls(Rewriter& rewriter, const Analysis& after,
+                            const IdVector<ValueId, bool>& is_affected) {
+  const Index& index = rewriter.index();
+  for (const NodeId node : index.nodes()) {
+    if (!index[node].names_functions || index.outputs(node).empty()) continue;
+    if (index.graph_of(node) == main_graph && !is_affected[index.outputs(node)[0]]) continue;
+    std::vector<Type> outputs;
+    for (const ValueId value : index.outputs(node)) outputs.push_back(without_shapes(after.type(value)));
+    rewriter.backend().state_types(rewriter.edit(node), {}, outputs);
+  }
+}
+
 void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
   if (options.input_shapes.empty()) {
     rewriter.skip({}, "no shape is given; use --input-shape NAME=DIMS, or set-input-shapes:NAME=DIMS");
@@ -118,6 +131,7 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
       continue;
     rewriter.restate(value, without_shapes(type_of(entry.declaration->type)));
   }
+  forget_shapes_of_calls(rewriter, after, is_affected);
 }
 
 }  // namespace

@@ -96,8 +96,9 @@ const Node* RecordParser::close_node(OpenNode& open, std::size_t output_count) {
     throw proto::PastLimit(fmt::format("the model has more nodes than the limit of {}", limits::nodes));
   outputs_ += output_count;
   if (outputs_ > spare_outputs + (outputs_for_each_node * nodes_)) {
-    throw proto::PastLimit(fmt::format("the model has more outputs than the limit of {}, and {} for each node",
-                                       spare_outputs, outputs_for_each_node));
+    throw proto::PastLimit(
+        fmt::format("the model has more outputs than the limit of {}, and {} for each node", spare_outputs,
+                    outputs_for_each_node));
   }
   names_.clear();
   for (std::size_t port = 0; port < output_count; ++port)
