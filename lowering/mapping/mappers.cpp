@@ -128,6 +128,12 @@ constexpr auto mappers = std::to_array<Mapper>({
     {"StatefulPartitionedCall", "StatefulPartitionedCall", nullptr, call_roles},
 });
 
+/// GE's parser has these built in, under TensorFlow's names, though the catalogue may not describe them.
+constexpr auto kept_ops = std::to_array<std::string_view>(
+    {"Bitcast", "BroadcastArgs", "BroadcastGradientArgs", "ControlTrigger", "DestroyTemporaryVariable",
+     "Empty", "GuaranteeConst", "PlaceholderWithDefault", "PreventGradient", "Snapshot",
+     "TemporaryVariable"});
+
 using MapperTable = std::unordered_map<std::string_view, const Mapper*>;
 
 MapperTable mappers_by(std::string_view Mapper::* key) {
@@ -154,6 +160,10 @@ const Mapper* find_mapper(std::string_view tensorflow_op) {
   static const MapperTable& table = *new MapperTable(mappers_by(&Mapper::tensorflow_op));
   const auto found = table.find(tensorflow_op);
   return found != table.end() ? found->second : nullptr;
+}
+
+bool is_kept_by_parser(std::string_view tensorflow_op) {
+  return std::ranges::contains(kept_ops, tensorflow_op);
 }
 
 std::string_view tensorflow_name(std::string_view ge_op) {

@@ -47,6 +47,7 @@ struct Mapper {
 
 /// Null if the op has none. Then it keeps its name.
 const Mapper* find_mapper(std::string_view tensorflow_op);
+bool is_kept_by_parser(std::string_view tensorflow_op);
 /// Of the first op that is mapped to this one; else the name itself.
 std::string_view tensorflow_name(std::string_view ge_op);
 

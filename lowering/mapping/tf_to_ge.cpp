@@ -142,7 +142,8 @@ class GraphMapper {
     const auto is_same = [&](const OpSchema& schema) {
       return schema.name == op && schema.format == ge_backend().dialect().name();
     };
-    return ge::find_schema(op) != nullptr || (declared && std::ranges::any_of(*declared, is_same));
+    return ge::find_schema(op) != nullptr || is_kept_by_parser(op) ||
+           (declared && std::ranges::any_of(*declared, is_same));
   }
 
   void map_subgraphs(Mapping& mapping, const SubgraphRole& role) {

@@ -97,6 +97,7 @@ class ScopeMatcher {
     if (by_name.size() == 1 && by_name[0].name.empty() && output.contains('/'))
       by_name[0].name = output.substr(0, output.find('/'));
     if (std::ranges::contains(by_name, "", &ScopeTest::name)) return;
+    report_lone_scopes(pattern, by_name);
     for (const std::vector<ScopeId>& scopes : find_sets(by_name)) {
       for (std::size_t i = 0; i < scopes.size(); ++i) {
         const std::optional<std::string> wrong = tree_.mismatch(scopes[i], pattern.scopes[i]);
@@ -105,6 +106,19 @@ class ScopeMatcher {
         skip_scope(*rewriter_, start(pattern, scopes),
                    fmt::format("'{}' {}", tree_[scopes[i]].name(), *wrong));
         break;
+      }
+    }
+  }
+
+  /// Those that pass one of the pattern's tests, and have no sibling of the next one's name.
+  void report_lone_scopes(const ScopePattern& pattern, std::span<const ScopeTest> by_name) {
+    for (std::size_t i = 0; by_name.size() > 1 && i < by_name.size(); ++i) {
+      const ScopeTest& next = by_name[(i + 1) % by_name.size()];
+      const Siblings siblings(tree_, tree_.matches(next));
+      for (const ScopeId scope : tree_.matches(pattern.scopes[i])) {
+        if (!siblings.beside(scope))
+          skip_scope(*rewriter_, start(pattern, {scope}),
+                     fmt::format("it has no scope '{}' beside it", next.name));
       }
     }
   }

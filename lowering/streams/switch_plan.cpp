@@ -1,5 +1,7 @@
 #include "lowering/streams/switch_plan.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <map>
@@ -14,6 +16,9 @@ namespace {
 
 /// A group's two StreamSwitches, and its Cast, which also stands for its StreamActive.
 constexpr std::uint32_t vertices_of_group = 3;
+
+/// Edges that cannot go to a Cast pile up along a chain of Switches, so their number may grow as its square.
+constexpr std::size_t most_passed_on = 10'000'000;
 
 Wait wait_for(NodeId node) { return {Wait::Kind::node, node.index()}; }
 
@@ -100,11 +105,23 @@ void SwitchPlan::find_repeats() {
   repeats_ = find_recurrences(*index_, graph_, order_, sets);
 }
 
+void SwitchPlan::pass_on(NodeId from, std::vector<Wait>& waits) const {
+  const std::vector<Wait>& own = member(from)->passed_on;
+  passed_on_count_ += own.size();
+  if (passed_on_count_ > most_passed_on) {
+    throw Refusal(
+        fmt::format("the Switches would hand over {} control edges on to their readers, which is the limit",
+                    most_passed_on),
+        from);
+  }
+  waits.append_range(own);
+}
+
 void SwitchPlan::add_read_waits(ValueId value, std::vector<Wait>& waits) const {
   const Member* from = giver(value);
   if (from == nullptr) return;
   waits.push_back(wait_for_branch(*from->group, index_->outputs(producer_of(value)).position_of(value)));
-  waits.append_range(from->passed_on);
+  pass_on(producer_of(value), waits);
 }
 
 void SwitchPlan::add_control_waits(NodeId node, NodeId awaited, std::vector<Wait>& waits) const {
@@ -123,7 +140,7 @@ void SwitchPlan::add_control_waits(NodeId node, NodeId awaited, std::vector<Wait
   }
   if (!from->cast_waits_for_source && producer_of(from->source))
     waits.push_back(wait_for(producer_of(from->source)));
-  waits.append_range(from->passed_on);
+  pass_on(awaited, waits);
 }
 
 /// What the Switch waits for by way of its inputs.

@@ -64,7 +64,7 @@ class SwitchPlan {
     std::optional<Departure> departure;
   };
 
-  /// Each Switch must have both inputs.
+  /// Each Switch must have both inputs. This and the methods that add waits may throw `Refusal`.
   SwitchPlan(const Index& index, GraphId graph, bool splits_by_fused_group);
 
   /// Each after those that it depends on.
@@ -81,6 +81,7 @@ class SwitchPlan {
   void add_control_waits(NodeId node, NodeId awaited, std::vector<Wait>& waits) const;
 
  private:
+  void pass_on(NodeId from, std::vector<Wait>& waits) const;
   void form_groups(bool splits_by_fused_group);
   void find_repeats();
   void place_waits();
@@ -105,6 +106,7 @@ class SwitchPlan {
   std::vector<Recurrence> repeats_;
   /// For each vertex, its strongly connected part under GE's own placement; empty if that has no cycle.
   std::vector<std::uint32_t> tangle_of_;
+  mutable std::size_t passed_on_count_ = 0;
 };
 
 }  // namespace graphlens::lowering

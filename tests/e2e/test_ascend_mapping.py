@@ -63,6 +63,16 @@ def test_a_real_graph_is_mapped_and_reads_back(rpc, tmp_path, path):
     assert rpc.call("pass/preview", path=output, passes=passes, brief=True)["steps"] == []
 
 
+@pytest.mark.parametrize(
+    "name", ["made_cond_v2.pbtxt", "made_while_v2.pbtxt", "made_keras_saved_model", "kws_cnn_s.pb"]
+)
+@pytest.mark.parametrize("output", ["mapped.air", "mapped.txt"])
+def test_a_preview_shows_what_is_written(rpc, shared, tmp_path, name, output):
+    apply_and_verify(
+        rpc, shared / "corpus" / "tensorflow" / name, "tf-to-ge,infer-layouts", tmp_path / output
+    )
+
+
 @pytest.mark.parametrize("path", corpus("ge"))
 def test_the_passes_bring_no_error_into_a_real_dump(rpc, path):
     passes = ["fuse-scopes", "infer-layouts", "merge-to-stream", "switch-to-stream"]
@@ -117,7 +127,8 @@ def test_a_large_weight_is_carried_over(rpc, tmp_path):
 
 def test_an_op_that_the_user_declares_is_not_listed_as_unmapped(rpc, tmp_path):
     path = sketches.save(
-        "x: float32[2] = Placeholder()\na = Digamma(x)\nb = Lgamma(a)\nc = Lgamma(b)", tmp_path
+        "x: float32[2] = Placeholder()\na = Digamma(x)\nb = Lgamma(a)\nc = Lgamma(b)\nd = Snapshot(c)",
+        tmp_path,
     )
 
     def listed():

@@ -1,3 +1,4 @@
+import graph_defs
 import pytest
 import sketches
 from equivalence import apply_and_verify
@@ -64,6 +65,28 @@ def test_tensorflows_own_layer_norm(rpc, shared, tmp_path):
         assert quirk in fused.hazards
 
 
+def test_a_layer_norm_in_a_function(rpc, tf, tmp_path):
+    @tf.function
+    def normalize(x, gamma, beta):
+        with tf.name_scope("norm"):
+            mean, variance = tf.nn.moments(x, [1, 2], keepdims=True)
+            return tf.nn.batch_normalization(x, mean, variance, beta, gamma, 1e-5)
+
+    def make():
+        normalize(*(tf.placeholder(tf.float32, shape) for shape in ([None, 3, 4], [3, 4], [3, 4])))
+
+    path = graph_defs.write(graph_defs.build(tf, make), tmp_path / "before.pb")
+    for passes, output in (("fuse-scopes", "after.pb"), ("fuse-scopes,tf-to-ge", "after.air")):
+        fused = Fused(rpc, apply_and_verify(rpc, path, passes, tmp_path / output))
+        attributes = fused.node("norm")["attributes"]
+        assert [attributes[key] for key in ("begin_norm_axis", "begin_params_axis", "epsilon")] == [
+            1,
+            -2,
+            1e-5,
+        ]
+        assert "spans 2 axes" in fused.hazards
+
+
 def test_control_edges_go_to_the_fused_node(fuse):
     sketch = PLAIN_NORM.replace(
         "Rsqrt(norm/batchnorm/add)", "Rsqrt(norm/batchnorm/add, ^first, ^norm/moments/mean)"
@@ -106,6 +129,7 @@ def test_what_ge_would_skip_is_fused_unless_strict(fuse, sketch, hazard):
     ("old", "new", "reason", "misleads_ge"),
     [
         ("Rsqrt(", "Sqrt(", "holds 0 Rsqrt where the pattern has 1", False),
+        ("norm/moments/", "norm/stats/", "it has no scope 'moments' beside it", False),
         ("value=[1]", "value=[0]", "the axes [0], which are not the last ones", True),
         (
             "Sub(norm/beta, norm/batchnorm/mul_2)",

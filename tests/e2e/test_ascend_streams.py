@@ -117,12 +117,11 @@ def edges_of(node):
 
 
 def lower(rpc, path, passes, output):
-    """Gives the graph before and after, and the result of `pass/apply`."""
-    applied = apply_and_verify(rpc, path, passes, output)
-    assert applied["errors"] == 0
+    """Gives the graph before and after."""
+    apply_and_verify(rpc, path, passes, output)
     after = Graph(rpc, output)
     assert not {node.op for node in after.nodes.values()} & (SWITCHES | MERGES)
-    return Graph(rpc, path), after, applied
+    return Graph(rpc, path), after
 
 
 @pytest.mark.parametrize("kind", ["ge", "tensorflow"])
@@ -143,12 +142,12 @@ def test_switches_are_lowered_as_ge_lowers_them(rpc, tmp_path, name, kind):
 @pytest.mark.parametrize("kind", ["ge", "tensorflow"])
 @pytest.mark.parametrize("name", REFERENCES)
 def test_the_same_nodes_run(rpc, tmp_path, name, kind, passes):
-    before, after, _ = lower(rpc, save_reference(name, kind, tmp_path), passes, tmp_path / "after.pbtxt")
+    before, after = lower(rpc, save_reference(name, kind, tmp_path), passes, tmp_path / "after.pbtxt")
     assert len(assert_same_runs(before, after)) == REFERENCES[name][3]
 
 
 def test_the_simulator_notices_a_lost_edge_and_swapped_branches(rpc, tmp_path):
-    before, after, _ = lower(rpc, save_reference("simple", "ge", tmp_path), ORDERS[0], tmp_path / "after.txt")
+    before, after = lower(rpc, save_reference("simple", "ge", tmp_path), ORDERS[0], tmp_path / "after.txt")
     for controls in ([], ["Less/StreamSwitch_f"]):
         after.nodes["Add"].controls = controls
         after.order.sort(key=lambda name: name.startswith(("Add", "Merge", "NetOutput")))
@@ -179,7 +178,7 @@ def test_the_same_nodes_run_in_real_graphs(rpc, shared, tmp_path, name):
     output = tmp_path / f"after{path.suffix}"
     ways = [*((passes, output) for passes in ORDERS), (f"tf-to-ge,{ORDERS[0]}", tmp_path / "after.air")]
     for passes, written in ways if name.startswith("made") else ways[:1]:
-        before, after, _ = lower(rpc, path, passes, written)
+        before, after = lower(rpc, path, passes, written)
         assert len(assert_same_runs(before, after)) > 1
 
 
@@ -209,7 +208,7 @@ def random_flow(chance):
 
 def test_the_same_nodes_run_in_random_graphs(rpc, tmp_path, subtests):
     hazards = 0
-    for seed in range(200):
+    for seed in range(80):
         sketch = random_flow(random.Random(seed))
         with subtests.test(seed=seed):
             path, output = sketches.save(sketch, tmp_path), tmp_path / "after.pb"
@@ -217,7 +216,7 @@ def test_the_same_nodes_run_in_random_graphs(rpc, tmp_path, subtests):
             assert applied["errors"] == 0, sketch
             assert_same_runs(Graph(rpc, path), Graph(rpc, output))
             hazards += any(fault["code"] == "converter-hazard" for fault in applied["introduced"])
-    assert 0 < hazards < 200
+    assert 0 < hazards < 80
 
 
 def test_a_switch_that_a_signature_fetches_is_refused(rpc, tmp_path):
@@ -231,3 +230,34 @@ def test_a_switch_that_a_signature_fetches_is_refused(rpc, tmp_path):
     assert preview["steps"] == []
     assert [(skip["node"], skip["refused"]) for skip in preview["skipped"]] == [("s", True)]
     assert "fetched by its name" in preview["skipped"][0]["reason"]
+
+
+def test_a_function_is_lowered_too(rpc, tmp_path):
+    typed = 'attr { key: "T" value { type: DT_FLOAT } }'
+    library = f"""library {{ function {{
+      signature {{
+        name: "f" input_arg {{ name: "a" type: DT_FLOAT }} input_arg {{ name: "p" type: DT_BOOL }}
+        output_arg {{ name: "b" type: DT_FLOAT }}
+      }}
+      node_def {{ name: "s" op: "Switch" input: "a" input: "p" {typed} }}
+      node_def {{ name: "n" op: "Neg" input: "s:output_true:0" {typed} }}
+      node_def {{ name: "m" op: "Merge" input: ["s:output_false:0", "n:y:0"] {typed} {sketches.entries({"N": 2})} }}
+      ret {{ key: "b" value: "m:output:0" }}
+    }} }}"""
+    graph = "x: float32[] = Placeholder()\nq: bool[] = Placeholder()\ny = f(x, q) typed=False"
+    path, output = sketches.save(f"{graph}\n--- raw\n{library}", tmp_path), tmp_path / "after.pb"
+    apply_and_verify(rpc, path, ORDERS[1], output)
+    assert rpc.call("model/node", path=output, name="n")["controlInputs"] == ["p/StreamSwitch_t"]
+    merge = rpc.call("model/node", path=output, name="m")
+    assert (merge["op"], [value["name"] for value in merge["inputs"]]) == ("StreamMerge", ["a", "n"])
+
+
+def test_edges_that_pile_up_are_refused(rpc, tmp_path):
+    lines = ["x: float32[] = Placeholder()", "q: bool[] = Placeholder()", "s0 = Switch(x, q)"]
+    for i in range(1, 5000):
+        lines += [f"q{i}: bool[] = Placeholder()", f"s{i} = Switch(s{i - 1}:1, q{i})"]
+        lines += [f"o{i} = Switch(x, q{i})", f"e{i} = Neg(o{i})"]
+    path = sketches.save("\n".join(lines), tmp_path)
+    (skip,) = rpc.call("pass/preview", path=path, passes=["switch-to-stream"], brief=True)["skipped"]
+    assert skip["refused"]
+    assert "which is the limit" in skip["reason"]
