@@ -114,6 +114,7 @@ class Fuser {
       inputs.push_back(analysis.type(input));
     }
     std::vector<Type> outputs;
+    outputs.reserve(fusion.outputs.size());
     for (const ValueId output : fusion.outputs) outputs.push_back(analysis.type(output));
     state_ge_types(rewriter_->model(), fused, inputs, outputs);
 

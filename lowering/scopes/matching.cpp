@@ -92,6 +92,7 @@ class ScopeMatcher {
   /// Scopes that have the pattern's names, but fail another of its tests.
   void report_near_misses(const ScopePattern& pattern) {
     std::vector<ScopeTest> by_name;
+    by_name.reserve(pattern.scopes.size());
     for (const ScopeTest& test : pattern.scopes) by_name.push_back({.name = test.name});
     const std::string& output = pattern.outputs.front().node;
     if (by_name.size() == 1 && by_name[0].name.empty() && output.contains('/'))

@@ -56,7 +56,7 @@ std::int64_t count_of(const Entry& entry) {
   return entry.number;
 }
 
-const Entry& plain_value(const Entry& entry) {
+Entry plain_value(const Entry& entry) {
   using enum Entry::Kind;
   if (!std::ranges::contains(std::array{boolean, integer, real, string}, entry.kind))
     entry.fail("'value' must be a number, a string, true or false");

@@ -15,7 +15,8 @@ Each pass has one file, NAME.txt:
     --- result
     The text view of the result, or "no change"; then what was skipped.
 
-`./dev python tests/e2e/pass_examples.py [NAME...]` fills in the results and writes the manuals. Read the diff.
+`./dev python tests/e2e/pass_examples.py [NAME...]` fills in the results and writes the manuals.
+Read the diff.
 """
 
 import re

@@ -4,10 +4,11 @@
     axes: int32[1] = Const() value=[1]
     y = Sum(x, axes, ^x) keep_dims=True
 
-A node with no type has that of its first input. Attributes are Python's keyword arguments, and a bare name is
-a dtype. TensorFlow's `T` and `N` are filled in. `packed=True` stores a Const as `tensor_content`. In a GE graph
-a type may end in a layout, `float32[1]/NCHW`, and `layouts=["NHWC"]` gives those of the inputs; "" is an unset
-port, and "A/B" a layout with another origin. What follows a line `--- raw` is copied as it is.
+A node with no type has that of its first input. Attributes are Python's keyword arguments: a bare name is a
+dtype, and `raw("...")` gives a value's fields. TensorFlow's `N` is filled in, and `T` unless `typed=False`.
+`packed=True` stores a Const as `tensor_content`. In a GE graph a type may end in a layout, `float32[1]/NCHW`,
+and `layouts=["NHWC"]` gives those of the inputs; "" is an unset port, and "A/B" a layout with another origin.
+What follows a line `--- raw` is copied as it is.
 """
 
 import ast

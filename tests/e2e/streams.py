@@ -1,8 +1,9 @@
 """A simulator that says which nodes of a graph run, before and after its Switches and Merges are lowered.
 
-A node runs if all that it reads and waits for does. A Switch gives one of its outputs, and a StreamSwitch runs if
-its Cast's predicate equals its Constant. A loop's condition that is true is false in the end, so there both
-branches are taken. A Merge needs one input: where that came from a Switch, one of its StreamSwitches stands for it.
+A node runs if all that it reads and waits for does. A Switch gives one of its outputs, and a StreamSwitch
+runs if its Cast's predicate equals its Constant. A loop's condition that is true is false in the end, so
+there both branches are taken. A Merge needs one input: where that came from a Switch, one of its
+StreamSwitches stands for it.
 """
 
 import graphlib

@@ -83,15 +83,23 @@ def test_each_kind_of_attribute(mapped):
     node = mapped("""
         x: float32[2] = Placeholder()
         y = Neg(x) _s="text", _i=-3, _f=0.5, _b=True, _type=int64, _ints=[1, 2], _types=[bool], _empty=[]
-        shapes = Neg(x) _one=raw("shape { dim { size: 2 } dim { size: -1 } }"), _open=raw("shape { unknown_rank: true }")
+        shapes = Neg(x) _one=raw("shape { dim { size: 2 } dim { size: -1 } }")
+        open = Neg(x) _open=raw("shape { unknown_rank: true }")
         lists = Neg(x) _many=raw("list { shape { dim { size: 2 } } shape { } }")
         call = Neg(x) _call=raw('func { name: "f" attr { key: "n" value { i: 1 } } }')
     """)
     assert node("y")["attributes"] == {
-        **{"T": "float32", "_s": "text", "_i": -3, "_f": 0.5, "_b": True},
-        **{"_type": "int64", "_ints": [1, 2], "_types": ["bool"]},
+        "T": "float32",
+        "_s": "text",
+        "_i": -3,
+        "_f": 0.5,
+        "_b": True,
+        "_type": "int64",
+        "_ints": [1, 2],
+        "_types": ["bool"],
     }
-    assert node("shapes")["attributes"] == {"T": "float32", "_one": [2, -1], "_open": [-1]}
+    assert node("shapes")["attributes"] == {"T": "float32", "_one": [2, -1]}
+    assert node("open")["attributes"]["_open"] == [-1]
     assert node("lists")["attributes"]["_many"] == [[2], []]
     assert node("call")["attributes"]["_call"] == {"group": "f", "attributes": {"n": 1}}
 
@@ -188,14 +196,17 @@ def test_a_refused_squeeze_writes_nothing(refusal):
 
 
 def with_function(op):
+    typed = "" if op == "f" else 'attr { key: "T" value { type: DT_FLOAT } }'
     return f"""
         x: float32[2] = Placeholder()
         first = f(x) typed=False
         second = f(first) typed=False
 --- raw
         library {{ function {{
-          signature {{ name: "f" input_arg {{ name: "a" type: DT_FLOAT }} output_arg {{ name: "b" type: DT_FLOAT }} }}
-          node_def {{ name: "inner" op: "{op}" input: "a" {'attr { key: "T" value { type: DT_FLOAT } }' * (op != "f")} }}
+          signature {{
+            name: "f" input_arg {{ name: "a" type: DT_FLOAT }} output_arg {{ name: "b" type: DT_FLOAT }}
+          }}
+          node_def {{ name: "inner" op: "{op}" input: "a" {typed} }}
           ret {{ key: "b" value: "inner:{"b" if op == "f" else "y"}:0" }}
         }} }}
     """

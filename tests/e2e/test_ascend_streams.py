@@ -8,8 +8,8 @@ from streams import MERGES, SWITCHES, Graph, assert_same_runs
 ORDERS = ["merge-to-stream,switch-to-stream", "switch-to-stream,merge-to-stream"]
 VARIABLES = "".join(f"{name}: float32[] = VariableV2()\n" for name in "xyz")
 
-# The graphs of GE's own test of the pass. Each has its sketch; its nodes, data edges and control edges afterwards;
-# the inputs of each node that changes or is a Cast; and how many ways it can run.
+# The graphs of GE's own test of the pass. Each has its sketch; its nodes, data edges and control edges
+# afterwards; the inputs of each node that changes or is a Cast; and how many ways it can run.
 REFERENCES = {
     "simple": (
         VARIABLES
@@ -234,6 +234,7 @@ def test_a_switch_that_a_signature_fetches_is_refused(rpc, tmp_path):
 
 def test_a_function_is_lowered_too(rpc, tmp_path):
     typed = 'attr { key: "T" value { type: DT_FLOAT } }'
+    two = sketches.entries({"N": 2})
     library = f"""library {{ function {{
       signature {{
         name: "f" input_arg {{ name: "a" type: DT_FLOAT }} input_arg {{ name: "p" type: DT_BOOL }}
@@ -241,7 +242,7 @@ def test_a_function_is_lowered_too(rpc, tmp_path):
       }}
       node_def {{ name: "s" op: "Switch" input: "a" input: "p" {typed} }}
       node_def {{ name: "n" op: "Neg" input: "s:output_true:0" {typed} }}
-      node_def {{ name: "m" op: "Merge" input: ["s:output_false:0", "n:y:0"] {typed} {sketches.entries({"N": 2})} }}
+      node_def {{ name: "m" op: "Merge" input: ["s:output_false:0", "n:y:0"] {typed} {two} }}
       ret {{ key: "b" value: "m:output:0" }}
     }} }}"""
     graph = "x: float32[] = Placeholder()\nq: bool[] = Placeholder()\ny = f(x, q) typed=False"
