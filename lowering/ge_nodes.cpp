@@ -71,7 +71,11 @@ std::vector<Type> output_types(const Analysis& analysis, NodeId node) {
 }
 
 void sort_attributes(NodeDraft& draft) {
-  std::ranges::sort(draft.attributes, {}, [](const Attribute& attribute) { return attribute.name.text(); });
+  // Subgraphs come last, in the order of their roles.
+  std::ranges::stable_sort(draft.attributes, {}, [](const Attribute& attribute) {
+    const bool is_subgraph = attribute.type.kind == AttributeKind::graph;
+    return std::pair(is_subgraph, is_subgraph ? std::string_view() : attribute.name.text());
+  });
 }
 
 void drop_repeats(std::vector<Name>& names) {

@@ -11,7 +11,7 @@
 namespace graphlens::lowering {
 namespace {
 
-// GE's own LayerNorm also forbids a StopGradient, which tf.nn.moments always makes. built_in.cpp says so
+// GE's own LayerNorm also forbids a StopGradient, which tf.nn.moments makes. built_in.cpp says so
 // where it matters, and reads the parameters.
 constexpr std::string_view built_in_patterns = R"toml(
 [[pattern]]

@@ -64,7 +64,7 @@ def test_a_real_graph_is_mapped_and_reads_back(rpc, tmp_path, path):
 
 
 @pytest.mark.parametrize(
-    "name", ["made_cond_v2.pbtxt", "made_while_v2.pbtxt", "made_keras_saved_model", "kws_cnn_s.pb"]
+    "name", ["made_cond_v2.pbtxt", "made_while_v2.pbtxt", "tfnet_cond.meta", "kws_cnn_s.pb"]
 )
 @pytest.mark.parametrize("output", ["mapped.air", "mapped.txt"])
 def test_a_preview_shows_what_is_written(rpc, shared, tmp_path, name, output):

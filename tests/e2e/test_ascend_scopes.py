@@ -69,7 +69,9 @@ def test_a_layer_norm_in_a_function(rpc, tf, tmp_path):
     @tf.function
     def normalize(x, gamma, beta):
         with tf.name_scope("norm"):
-            mean, variance = tf.nn.moments(x, [1, 2], keepdims=True)
+            with tf.name_scope("moments"):
+                mean = tf.reduce_mean(x, [1, 2], keepdims=True, name="mean")
+                variance = tf.reduce_mean(tf.squared_difference(x, mean), [1, 2], keepdims=True)
             return tf.nn.batch_normalization(x, mean, variance, beta, gamma, 1e-5)
 
     def make():
