@@ -224,7 +224,10 @@ OWN_OPS = """
 [[op]]
 format = "ge"
 name = "Blend"
-symbols = { T = ["float32", "float16"], U = "numbers", V = { promote = ["T", "U"] }, L = { list = "integers" } }
+symbols.T = ["float32", "float16"]
+symbols.U = "numbers"
+symbols.V = { promote = ["T", "U"] }
+symbols.L = { list = "integers" }
 inputs = [
   { name = "x", dtype = "T" },
   { name = "scale", dtype = "U" },

@@ -169,7 +169,12 @@ def test_node_gives_the_whole_description(cli, tmp_path, form):
         _ir_outputs_value=[0, 1],
         _attached_stream_id=9,
         _attached_stream_info_list=Value(list={"na": streams, "val_type": "VT_LIST_NAMED_ATTRS"}),
-        **{"alpha": 0.5, "flag": True, "mode": "SAME", "rows": [[1], [2, 3]], "to": Value(dt=1), "none": []},
+        alpha=0.5,
+        flag=True,
+        mode="SAME",
+        rows=[[1], [2, 3]],
+        to=Value(dt=1),
+        none=[],
     )
     node = cli.json("node", write(model(data("x", tiled), custom), tmp_path / form), "n")
 
@@ -286,7 +291,7 @@ def test_an_om_file_has_its_weights_in_a_partition(cli, tmp_path, wide):
 
 
 def compressed(strings, **attributes):
-    """As recent compilers write it. The names come late in their table, so that their numbers have two digits."""
+    """As recent compilers write it. The names come late in their table, so their numbers have two digits."""
     names = ["unused"] * 127 + ["value", "mode", "tags", "note"]
     keys = {name: f"\0{chr(position + 1)}\2" for position, name in enumerate(names[127:])}
     tensor = desc(shape=[600], **{keys["mode"]: 0})
@@ -383,6 +388,18 @@ def test_a_syntax_error_has_its_place(cli, tmp_path):
     printed = cli.run("check", tmp_path / "g.txt", code=1).out
     assert "g.txt:3:" in printed
     assert 'no field named "nam"' in printed
+
+
+@pytest.mark.parametrize("form", ["g.txt", "g.pbtxt"])
+def test_faults_have_their_places_far_into_a_dump(editor, tmp_path, form):
+    chain = [op(f"n{n + 1}", "Relu", f"n{n}") for n in range(1000)]
+    text = write(model(data("n0"), *chain), tmp_path / form).read_text()
+    document = editor.open_text(tmp_path / form, text.replace('"n900:0"', '"gone:0"'))
+    (problem,) = document.problems()
+    assert document.slice(problem["range"]) == '"gone:0"'
+    document.replace('input: "n500:0"', 'inptu: "n500:0"')
+    (problem,) = document.problems()
+    assert "inptu" in document.line(problem["range"])
 
 
 def test_deep_nesting_is_refused(rpc, tmp_path):

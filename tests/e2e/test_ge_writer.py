@@ -54,7 +54,10 @@ def intricate():
         ),
         graph=Value(g={"name": "held"}),
         rows=Value(list_list_float={"list_list_f": [{"list_f": [1]}, {}]}),
-        **{"to": Value(dt=77), "unset": Value(), "zero": 0, "none": []},
+        to=Value(dt=77),
+        unset=Value(),
+        zero=0,
+        none=[],
     )
     graph = model(
         data("x", tensor),

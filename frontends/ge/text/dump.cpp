@@ -13,20 +13,22 @@
 
 namespace graphlens::ge {
 
-struct ParsedOp {
-  /// In the wire format of a GE op.
-  std::string encoded;
-  OpPlaces places;
-};
-
 struct ParsedText {
+  struct Op {
+    /// In the wire format of a GE op.
+    std::string encoded;
+    OpPlaces places;
+  };
+
   DumpForm form = DumpForm::ge_proto;
   std::string text;
   /// By their texts.
-  std::unordered_map<std::string_view, std::shared_ptr<const ParsedOp>> ops;
+  std::unordered_map<std::string_view, std::shared_ptr<const Op>> ops;
 };
 
 namespace {
+
+using ParsedOp = ParsedText::Op;
 
 /// Turns a dump into the wire format of a GE model, which is all that the reader knows.
 class DumpParser {
@@ -45,10 +47,10 @@ class DumpParser {
   std::vector<GraphPlaces> graphs;
   std::size_t parsed_ops = 0;
 
-  std::expected<std::string, ReadError> parse() {
+  std::expected<std::string, ReadError> parse(const Task& task) {
+    parse_new_ops(task);
     const std::string shortened = without_known_ops();
-    const auto encoded = proto::parse_text(is_onnx() ? viewer_model_message() : model_message(),
-                                           shortened.empty() ? text_ : shortened,
+    const auto encoded = proto::parse_text(message_type(), shortened.empty() ? text_ : shortened,
                                            [&](const proto::Located& root) { locate_graphs(root); });
     if (!encoded) return std::unexpected(explained(encoded.error()));
 
@@ -78,7 +80,51 @@ class DumpParser {
   };
 
   [[nodiscard]] bool is_onnx() const { return now_.form == DumpForm::ge_onnx; }
+  [[nodiscard]] const proto::MessageType& message_type() const {
+    return is_onnx() ? viewer_model_message() : model_message();
+  }
+  [[nodiscard]] std::string encode_op(std::string_view parsed) const {
+    return is_onnx() ? op_of_viewer_node(parsed) : std::string(parsed);
+  }
   [[nodiscard]] std::string_view op_field_name() const { return is_onnx() ? "node" : "op"; }
+
+  /// A few at a time, since a parsed text takes ten times its size. What is left out here, as it has a syntax
+  /// error or holds a subgraph, is parsed with the rest of the file.
+  void parse_new_ops(const Task& task) {
+    constexpr std::size_t batch_size = 1U << 17U;
+    for (std::size_t at = 0; at < known_.size();) {
+      task.checkpoint(static_cast<double>(at) / static_cast<double>(known_.size()));
+      std::vector<std::size_t> batch;
+      std::string text = "graph {\n";
+      for (; at < known_.size() && text.size() < batch_size; ++at) {
+        const std::string_view block = found_.blocks[at].text;
+        if (known_[at] || (is_onnx() && block.contains(R"(op_type: "subgraph")"))) continue;
+        batch.push_back(at);
+        text.append(block).push_back('\n');
+      }
+      if (!batch.empty() && !parse_batch(text + '}', batch)) return;
+    }
+  }
+
+  bool parse_batch(const std::string& text, std::span<const std::size_t> batch) {
+    std::vector<OpPlaces> places;
+    const auto encoded = proto::parse_text(message_type(), text, [&](const proto::Located& root) {
+      const proto::Located graph = is_onnx() ? root.one("graph") : root.all("graph").front();
+      for (const proto::Located& op : graph.all(op_field_name()))
+        places.push_back(places_of_op(op, now_.form));
+    });
+    if (!encoded || places.size() != batch.size()) return false;
+    const std::vector<std::string_view> ops =
+        is_onnx() ? proto::all_in(proto::bytes_in(*encoded, viewer_field::graph), viewer_field::node)
+                  : proto::all_in(proto::bytes_in(*encoded, model_field::graph), graph_field::op);
+    for (std::size_t at = 0; at < batch.size(); ++at) {
+      const std::string_view op = ops.at(at);
+      if (is_onnx() && proto::bytes_in(op, viewer_field::op_type) == subgraph_holder) continue;
+      known_[batch[at]] = std::make_shared<const ParsedOp>(encode_op(op), std::move(places[at]));
+      ++parsed_ops;
+    }
+    return true;
+  }
 
   /// The text with each known op emptied, and all else in its place; nothing if none is known.
   [[nodiscard]] std::string without_known_ops() const {
@@ -148,8 +194,7 @@ class DumpParser {
   /// Ops must come in the order in which they were located.
   void add_op(proto::WireMessage& graph, std::string_view parsed) {
     const PendingOp& pending = pending_.at(next_++);
-    if (pending.fresh != nullptr)
-      pending.fresh->encoded = is_onnx() ? op_of_viewer_node(parsed) : std::string(parsed);
+    if (pending.fresh != nullptr) pending.fresh->encoded = encode_op(parsed);
     graph.add_bytes(graph_field::op, pending.op->encoded);
   }
 
@@ -185,7 +230,7 @@ class DumpParser {
   ParsedText& now_;
   std::string_view text_;
   OpBlocks found_;
-  /// Parallel to the blocks; null for one that is new.
+  /// Parallel to the blocks; null for one that has not been parsed.
   std::vector<std::shared_ptr<const ParsedOp>> known_;
   std::vector<PendingOp> pending_;
   std::size_t next_ = 0;
@@ -201,7 +246,7 @@ std::expected<BinaryModel, ReadError> read_dump(const ReadRequest& request, Dump
   const auto text =
       std::make_shared<ParsedText>(form, read_range(*request.source, {0, request.source->size()}));
   DumpParser parser(*text, request.previous != nullptr ? facts_of(*request.previous).text.get() : nullptr);
-  auto encoded = parser.parse();
+  auto encoded = parser.parse(request.task);
   if (!encoded) return std::unexpected(std::move(encoded.error()));
   request.task.throw_if_cancelled();
 

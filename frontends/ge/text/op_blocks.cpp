@@ -50,7 +50,8 @@ OpBlocks find_op_blocks(std::string_view text, std::string_view field) {
         *start += line_start;
         break;
       case '}':
-        if (depth == 0 || --depth != 1 || !start) break;
+        if (depth > 0) --depth;
+        if (depth != 1 || !start) break;
         found.blocks.push_back({text.substr(*start, at + 1 - *start),
                                 {begin, {line, static_cast<std::uint32_t>(at - line_start + 2)}}});
         start.reset();

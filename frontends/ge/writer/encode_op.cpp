@@ -26,16 +26,17 @@ std::vector<std::string> edges_of(const Node& node) {
 
 /// However they were spelt, and wherever the control edges stood.
 bool has_edges_as_read(const proto::Patch& patch, const Node& node) {
-  auto input = node.inputs.begin();
-  auto control = node.details->control_inputs.begin();
+  std::vector<std::string> inputs;
+  std::vector<std::string_view> control_inputs;
   for (const std::string_view entry : patch.old_contents(op_field::input)) {
-    const Edge edge = parse_edge(entry);
-    const bool is_same = edge.is_control
-                             ? control != node.details->control_inputs.end() && *control++ == edge.node
-                             : input != node.inputs.end() && *input++ == output_name(edge.node, edge.port);
-    if (!is_same) return false;
+    if (const Edge edge = parse_edge(entry); edge.is_control) {
+      control_inputs.push_back(edge.node);
+    } else {
+      inputs.push_back(output_name(edge.node, edge.port));
+    }
   }
-  return input == node.inputs.end() && control == node.details->control_inputs.end();
+  return std::ranges::equal(inputs, node.inputs, {}, {}, &Name::text) &&
+         std::ranges::equal(control_inputs, node.details->control_inputs, {}, {}, &Name::text);
 }
 
 void add_lists(proto::WireMessage& fields, const ListPair& pair, std::span<const std::string_view> keys,
