@@ -20,6 +20,14 @@ std::string function_path(const Function& function) {
                      function.overload);
 }
 
+/// Each fault of a node repeats its label, so a huge name would be paid for many times over.
+std::string abridged(std::string_view name) {
+  constexpr std::size_t longest_in_label = 500;
+  if (name.size() <= longest_in_label) return std::string(name);
+  return fmt::format("{}...{}", name.substr(0, longest_in_label / 2),
+                     name.substr(name.size() - (longest_in_label / 2)));
+}
+
 }  // namespace
 
 std::string path_of(const Index& index, GraphId graph) {
@@ -63,11 +71,11 @@ NodeId node_with_id(const Index& index, std::string_view id) {
 }
 
 std::string describe(const Node& node) {
-  const std::string_view op = node.op.empty() ? "node" : node.op.text();
-  if (!node.name.empty()) return fmt::format("{} '{}'", op, node.name);
+  const std::string op = node.op.empty() ? "node" : abridged(node.op.text());
+  if (!node.name.empty()) return fmt::format("{} '{}'", op, abridged(node.name.text()));
   const auto output = std::ranges::find_if_not(node.outputs, &Name::empty);
   if (output == node.outputs.end()) return fmt::format("an unnamed {}", op);
-  return fmt::format("the {} that produces '{}'", op, *output);
+  return fmt::format("the {} that produces '{}'", op, abridged(output->text()));
 }
 
 std::string describe(const Index& index, ValueId value) {

@@ -134,7 +134,9 @@ std::string_view Store::copy_text(std::string_view text) {
 
 std::size_t Store::bytes() const {
   std::size_t total = arena_->bytes + names_->bytes() + (base_names_ ? base_names_->bytes() : 0);
-  for (const auto& arena : inherited_) total += arena->bytes;
+  // However little a save has changed, its arena holds a chunk for each pool.
+  constexpr std::size_t bytes_beside_records = 4096;
+  for (const auto& arena : inherited_) total += arena->bytes + bytes_beside_records;
   return total;
 }
 

@@ -117,10 +117,15 @@ void verify_arity(OpContext& op, const Dialect& dialect) {
 void verify_attributes(OpContext& op, const Dialect& dialect) {
   const OpSchema& schema = op.schema();
   const bool takes_any = schema.is_open || schema.takes_any_attribute;
+  // Each finding searches the attributes, and no real node has so many faults.
+  constexpr std::size_t most_findings = 100;
+  std::size_t findings = 0;
   for (const Attribute& attribute : op.attributes()) {
+    if (findings == most_findings) break;
     const std::string_view name = attribute.name.text();
     const AttributeSchema* expected = schema.attribute(name);
     const auto report = [&](std::string_view problem) {
+      ++findings;
       Finding finding = op.attribute_finding(name, "");
       finding.message = fmt::format("has attribute '{}', which {}", name, problem);
       op.report(std::move(finding));
@@ -128,8 +133,9 @@ void verify_attributes(OpContext& op, const Dialect& dialect) {
     if (!attribute.flaw.empty()) {
       report(attribute.flaw);
     } else if (expected == nullptr) {
-      if (!takes_any && !name.starts_with(dialect.wiring_rules().private_prefix))
-        report_unknown_attribute(op, name, dialect);
+      if (takes_any || name.starts_with(dialect.wiring_rules().private_prefix)) continue;
+      ++findings;
+      report_unknown_attribute(op, name, dialect);
     } else if (op.attribute(name) != &attribute) {
       report("is given twice");
     } else if (expected->type.kind != AttributeKind::undefined &&

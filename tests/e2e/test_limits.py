@@ -58,6 +58,20 @@ def test_the_length_of_a_name_in_text(capped):
     assert f"limit of {NAME_BYTES}" in capped.refusal(text % (b"n" * (NAME_BYTES + 1)))
 
 
+def test_a_long_name_is_not_paid_for_with_each_fault(capped):
+    inputs = b"".join(field(1, b"lost%d" % number) for number in range(10_000))
+    node = field(1, inputs + field(2, b"y") + field(3, b"n" * NAME_BYTES) + field(4, b"Sum"))
+    result = capped.check(onnx_model(node), limit=1)
+    assert result["codes"]["unresolved-input"] == 10_000
+    assert capped.peak() < 200e6
+
+
+def test_a_node_with_a_flood_of_attributes(capped):
+    attributes = b"".join(field(5, field(1, b"a%d" % number) + field(20, 2)) for number in range(100_000))
+    node = field(1, field(1, b"x") + field(2, b"y") + field(4, b"Neg") + attributes)
+    assert capped.check(onnx_model(node))["codes"] == {"invalid-attribute": 100}
+
+
 @pytest.mark.parametrize("form", NESTED)
 def test_nesting(capped, form):
     result = capped.check(NESTED[form](NESTING))
