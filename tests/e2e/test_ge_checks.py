@@ -198,6 +198,8 @@ def test_subgraphs_exist_and_see_only_their_own_nodes(check):
 def test_waste(check):
     graph = model(data("x"), n("Relu", "x"), op("send", "Send", "^x", outs=[]), output("x"))
     assert check(graph) == warning("dead-node")
+    for kind, expected in (("Neg", [("info", "constant-node", "n")]), ("Identity", [])):
+        assert check(model(op("w", "Const"), n(kind, "w"), output("n"))) == expected
 
 
 @pytest.mark.parametrize(

@@ -82,12 +82,13 @@ class OpReader {
  public:
   OpSchema read(const Entry& table) && {
     table.allow_keys({"name", "format", "doc", "symbols", "inputs", "outputs", "attributes", "subgraphs",
-                      "pure", "open", "broadcasts", "accumulates"});
+                      "pure", "open", "broadcasts", "accumulates", "stays-on-constants"});
     schema_.since_version = 0;
     schema_.verifies_itself = true;
     schema_.takes_any_attribute = true;
     schema_.is_pure = table.flag("pure");
     schema_.is_open = table.flag("open");
+    schema_.stays_on_constants = table.flag("stays-on-constants");
     if (const Entry* doc = table.find("doc")) schema_.doc = doc->string();
     for (const Entry& attribute : entries_at(table, "attributes"))
       schema_.attributes.push_back(read_attribute_schema(attribute));
