@@ -103,7 +103,8 @@ def test_what_the_ir_does_not_tell_apart_is_written_as_it_was(cli, tf, tmp_path)
              attr { key: "_class" value { list {} } } }
       library { function {
         signature { name: "f" input_arg { name: "x" type: DT_FLOAT }
-                    output_arg { name: "rows" type: DT_FLOAT number_attr: "N" } attr { name: "N" type: "int" } }
+                    output_arg { name: "rows" type: DT_FLOAT number_attr: "N" }
+                    attr { name: "N" type: "int" } }
         node_def { name: "u" op: "Unpack" input: "x" attr { key: "T" value { type: DT_FLOAT } }
                    attr { key: "num" value { i: 2 } } }
         ret { key: "rows" value: "u:output" } } }""")
@@ -112,7 +113,7 @@ def test_what_the_ir_does_not_tell_apart_is_written_as_it_was(cli, tf, tmp_path)
 
 
 def test_a_gradient_function_is_not_dead(cli, tf, tmp_path):
-    from tensorflow.python.framework.function import Defun  # noqa: PLC0415
+    from tensorflow.python.framework.function import Defun
 
     gradient = Defun(tf.float32, tf.float32, func_name="Sevenfold")(lambda x, dy: 0 * x + 7 * dy)
     square = Defun(tf.float32, func_name="Squared", grad_func=gradient)(lambda x: x * x)
@@ -223,7 +224,7 @@ def test_a_meta_graph_still_restores_its_checkpoint(cli, tf, tmp_path):
 
 
 def test_the_corpus_is_written_as_it_was_read(cli, tf, shared, tmp_path):
-    from tensorflow.core.protobuf.saved_model_pb2 import SavedModel  # noqa: PLC0415
+    from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
     folder = shared / "corpus/tensorflow"
     for entry in json.loads((folder / "manifest.json").read_text()):
