@@ -82,7 +82,7 @@ def input_pipeline(tf):
 
 def keras_layers(tf):
     """Gives a function to trace, of a batch of images."""
-    from keras import Input, Model, layers  # noqa: PLC0415
+    from keras import Input, Model, layers
 
     images = Input([12, 12, 3])
     x = layers.SeparableConv2D(8, 3, dilation_rate=2)(images)

@@ -174,6 +174,9 @@ FAULTS = {
     "stated shape": Fault("shape-mismatch", X + floats("y", "Neg", "x", _output_shapes=[shape(2, 4)]), "as float32[2, 4]"),
     "stated shapes too few": Fault("invalid-attribute", with_ints("Unpack", num=2, _output_shapes=[shape(3)]), "2 outputs"),
     "stated shapes empty": Fault("invalid-attribute", X + floats("y", "Neg", "x", _output_shapes=[]), "only 0"),
+    "no such port": Fault("unresolved-input", X + floats("y", "Neg", "x:1"), "x:1"),
+    "no such control input": Fault("unresolved-input", X + floats("y", "Neg", "x", "^gone"), "gone"),
+    "ring of control inputs": Fault("cycle", X + floats("y", "Neg", "x", "^z") + node("z", "NoOp", "^y"), "itself"),
     "control input first": Fault("input-order", X + given("w", 1) + floats("y", "Relu", "^w", "x"), "control input"),
     "broadcast": Fault("shape-mismatch", with_second("AddV2", 4) + floats("z", "AddV2", "y", "w"), "3 meets 4"),
     "product": Fault("shape-mismatch", with_second("MatMul", 3, 4, transpose_b=True), "3 columns meet 4 rows"),
@@ -357,6 +360,17 @@ def test_an_attribute_that_the_op_lacks_is_a_warning(faults):
     (found,) = faults(with_second("MatMul", 3, 2, transpose_c=True))
     assert places([found]) == [("warning", "invalid-attribute", "y")]
     assert "did you mean 'transpose_a'" in found["message"]
+
+
+def test_a_function_names_outputs_by_port(faults):
+    def library(source, result):
+        body = floats("m", "Neg", "a") + floats("n", "Neg", source)
+        return X + f"library {{ {function('f', 'a', body, result)} }}"
+
+    assert faults(library("m:y:0", "n:y:0")) == []
+    for source in ["m", "m:output:0", "m:y:1"]:
+        assert places(faults(library(source, "n:y:0"))) == [("error", "unresolved-input", "n")]
+    assert places(faults(library("m:y:0", "n"))) == [("error", "unresolved-output", None)]
 
 
 def test_a_colocation_with_no_node_is_one_warning(faults, tf):

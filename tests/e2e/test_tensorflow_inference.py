@@ -133,8 +133,8 @@ def test_each_rule_agrees_with_tensorflow(rpc, tf, tmp_path, hides):
 
 def strip_defaults(graph_def):
     """As a producer that is older than those attributes would have left them out."""
-    from tensorflow.core.protobuf.meta_graph_pb2 import MetaGraphDef  # noqa: PLC0415
-    from tensorflow.python.framework.meta_graph import strip_graph_default_valued_attrs  # noqa: PLC0415
+    from tensorflow.core.protobuf.meta_graph_pb2 import MetaGraphDef
+    from tensorflow.python.framework.meta_graph import strip_graph_default_valued_attrs
 
     holder = MetaGraphDef(graph_def=graph_def)
     strip_graph_default_valued_attrs(holder)
@@ -142,7 +142,7 @@ def strip_defaults(graph_def):
 
 
 def compare_program(rpc, tf, folder, graph):
-    """It has no fault, with or without its stated shapes and defaults, and the shapes that TensorFlow gave it."""
+    """It must have no fault, with or without its stated shapes and default attributes."""
     stated = graph.as_graph_def(add_shapes=True)
     (folder / "stated.pb").write_bytes(stated.SerializeToString())
     bare = save_stripped(strip_defaults(stated), folder / "bare.pb")
@@ -231,7 +231,7 @@ def test_multiply_adds_are_counted_through_calls(rpc, tf, tmp_path):
 
 def graph_def_in(tf, path):
     if path.is_dir():
-        from tensorflow.core.protobuf.saved_model_pb2 import SavedModel  # noqa: PLC0415
+        from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
         return SavedModel.FromString((path / "saved_model.pb").read_bytes()).meta_graphs[0].graph_def
     if path.suffix == ".meta":

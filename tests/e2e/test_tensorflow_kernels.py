@@ -58,17 +58,34 @@ def arguments(a):
         "Pad": lambda: {"input": t(1, 2), "paddings": ns(0, 2, 4).reshape(2, 2)},
         "Slice": lambda: {"input": t(2), "begin": ns(0, 2, 2), "size": ns(-1, 2, 2)},
         "StridedSlice": lambda: {
-            "input": t(), "begin": ns(-3, 3, 2), "end": ns(-3, 3, 2), "strides": ns(-1, 2, 2),
-            **{f"{mask}_mask": int(n(0, 3) & n(0, 3)) for mask in ["begin", "end", "ellipsis", "new_axis", "shrink_axis"]},
+            "input": t(),
+            "begin": ns(-3, 3, 2),
+            "end": ns(-3, 3, 2),
+            "strides": ns(-1, 2, 2),
+            **{
+                f"{mask}_mask": int(n(0, 3) & n(0, 3))
+                for mask in ["begin", "end", "ellipsis", "new_axis", "shrink_axis"]
+            },
         },
         "Split": lambda: {"axis": n(-2, 2), "value": t(), "num_split": a.size()},
         "SplitV": lambda: {"value": t(), "size_splits": ns(-1, 2, 2), "axis": n(-2, 1), "num_split": 2},
         "Unpack": lambda: {"value": t(), "num": a.size(), "axis": int(n(-2, 1))},
         "Pack": lambda: {"values": [t(0, 1), t(0, 1)], "axis": int(n(-2, 1))},
         "ConcatV2": lambda: {"values": [t(1, 2), t(1, 2)], "axis": n(-2, 1)},
-        "GatherV2": lambda: {"params": t(), "indices": a.zeros(), "axis": n(-2, 2), "batch_dims": int(n(-1, 1))},
+        "GatherV2": lambda: {
+            "params": t(),
+            "indices": a.zeros(),
+            "axis": n(-2, 2),
+            "batch_dims": int(n(-1, 1)),
+        },
         "GatherNd": lambda: {"params": t(), "indices": a.zeros()},
-        "OneHot": lambda: {"indices": a.zeros(), "depth": n(-1), "on_value": t(0), "off_value": t(0), "axis": int(n(-1))},
+        "OneHot": lambda: {
+            "indices": a.zeros(),
+            "depth": n(-1),
+            "on_value": t(0),
+            "off_value": t(0),
+            "axis": int(n(-1)),
+        },
         "Range": lambda: {"start": n(), "limit": n(), "delta": n()},
         "Sum": lambda: {"input": t(), "axis": ns(-2, 2), "keep_dims": a.flag()},
         "ArgMax": lambda: {"input": t(), "dimension": n()},
@@ -76,11 +93,15 @@ def arguments(a):
         "UnsortedSegmentSum": lambda: {"data": t(), "segment_ids": a.zeros(0, 1), "num_segments": n(1)},
         "Conv2D": lambda: {"input": t(4), "filter": t(4), "strides": a.window(), "padding": "SAME"},
         "MaxPool": lambda: {"input": t(4), "ksize": a.window(), "strides": a.window(), "padding": "VALID"},
-        "SpaceToBatchND": lambda: {"input": t(), "block_shape": ns(1, 2, 1), "paddings": ns(0, 1, 2).reshape(1, 2)},
+        "SpaceToBatchND": lambda: {
+            "input": t(),
+            "block_shape": ns(1, 2, 1),
+            "paddings": ns(0, 1, 2).reshape(1, 2),
+        },
         "Qr": lambda: {"input": t(), "full_matrices": a.flag()},
         "Svd": lambda: {"input": t(), "full_matrices": a.flag()},
         "MatrixDiagPartV3": lambda: {"input": t(), "k": n(0, 0), "padding_value": t(0)},
-    }  # fmt: skip
+    }
 
 
 def add_call(tf, op, given):
@@ -111,11 +132,11 @@ def test_a_node_is_an_error_only_if_its_kernel_refuses_it(rpc, tf, tmp_path):
     with tf.Graph().as_default() as graph:
         names = [add_call(tf, *call) for call in calls]
     graph_def = graph.as_graph_def()
-    for node in graph_def.node:
-        if node.op == "PlaceholderWithDefault":
-            node.op = "Identity"
-            node.attr["T"].type = node.attr["dtype"].type
-            del node.attr["dtype"], node.attr["shape"]
+    for source in graph_def.node:
+        if source.op == "PlaceholderWithDefault":
+            source.op = "Identity"
+            source.attr["T"].type = source.attr["dtype"].type
+            del source.attr["dtype"], source.attr["shape"]
     path = tmp_path / "calls.pb"
     path.write_bytes(graph_def.SerializeToString())
 

@@ -165,14 +165,20 @@ void infer_while(OpContext& op) {
   body.verify_inputs();
   body.verify_outputs();
 
-  std::vector<FactPtr> state;
-  for (std::size_t slot = 0; slot < op.input_count(); ++slot) state.push_back(op.shared_input(slot));
-  if (taken_branch(*condition.call_or_fail(state).front(), 2) == 0) return set_results(op, state);
+  std::vector<FactPtr> state(std::from_range, op.inputs());
+  std::ranges::replace(state, FactPtr(), unknown_fact());
+  if (taken_branch(*condition.call_or_fail(state).front(), 2) == 0) {
+    set_results(op, state);
+    return;
+  }
   constexpr int most_runs = 6;
   for (int run = 0; run < most_runs && op.subgraphs().may_iterate(); ++run) {
     std::vector<FactPtr> next = run == 0 ? body.call_or_fail(state) : body.call(state).outputs;
     std::ranges::transform(state, next, next.begin(), common_fact);
-    if (std::ranges::equal(state, next, same)) return set_results(op, state);
+    if (std::ranges::equal(state, next, same)) {
+      set_results(op, state);
+      return;
+    }
     state = std::move(next);
   }
   set_results(op, {});

@@ -112,7 +112,8 @@ void infer_string_join(OpContext& op) {
   Shape shape = Dims();
   for (std::size_t slot = 0; slot < op.input_count(); ++slot) {
     if (op.shape(slot) == Dims()) continue;
-    shape = shape == Dims() ? op.shape(slot) : merge_shapes(std::move(shape), op.shape(slot));
+    if (shape == Dims()) shape.reset();
+    shape = merge_shapes(std::move(shape), op.shape(slot));
   }
   op.set_shape(0, std::move(shape));
 }

@@ -32,7 +32,10 @@ void infer_reduction(OpContext& op) {
   if (!dims) return;
   const bool keeps_axes = op.flag("keep_dims");
   const auto axes = op.numbers(1);
-  if (!axes) return op.set_shape(0, keeps_axes ? Shape(Dims(dims->size())) : Shape());
+  if (!axes) {
+    op.set_shape(0, keeps_axes ? Shape(Dims(dims->size())) : Shape());
+    return;
+  }
   const std::vector<bool> is_reduced = axis_flags(op, *axes, dims->size(), 1, true);
   Dims kept;
   for (std::size_t axis = 0; axis < dims->size(); ++axis) {

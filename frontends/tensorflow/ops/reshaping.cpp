@@ -74,7 +74,10 @@ void infer_transpose(OpContext& op) {
   if (!dims && !order) return;
   const std::size_t rank = dims ? dims->size() : order->size();
   // TensorFlow takes a scalar whatever the order.
-  if (rank == 0) return infer_like_first(op);
+  if (rank == 0) {
+    infer_like_first(op);
+    return;
+  }
   require_size(op, {1, 0}, static_cast<std::int64_t>(rank), "the rank of its input");
   const auto numbers = op.numbers(1);
   op.set_shape(0, Dims(rank));

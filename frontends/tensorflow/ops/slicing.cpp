@@ -100,7 +100,10 @@ class StridedSlicer {
     if (strides_[i].is(0))
       op_.fail(Code::invalid_shape, {Blame::contents(3)}, "has the strides {}, but none may be 0",
                to_string(strides_));
-    if (!strides_[i].is_number()) return add_axis({Dim()}, {});
+    if (!strides_[i].is_number()) {
+      add_axis({Dim()}, {});
+      return;
+    }
     const std::int64_t step = strides_[i].number();
     const Dim& size = dims_[cuts_.size()];
     const Dim lowest = step > 0 ? 0 : -1;
@@ -259,7 +262,10 @@ void infer_concat(OpContext& op) {
   Dims dims = *op.shape(ranked);
   const auto axis = axis_in(op, axis_is_last ? count : 0, dims.size(), ranked);
   for (std::size_t slot = first; slot < first + count; ++slot) require_rank(op, slot, dims.size());
-  if (!axis) return op.set_shape(0, Dims(dims.size()));
+  if (!axis) {
+    op.set_shape(0, Dims(dims.size()));
+    return;
+  }
 
   for (std::int64_t other = 0; other < std::ssize(dims); ++other) {
     Dim& size = dims.begin()[other] = std::cmp_equal(other, *axis) ? Dim(0) : Dim();
