@@ -135,7 +135,9 @@ FAULTS = {
         "missing-attribute", conv().replace('"padding"', '"paddng"'), "is 'paddng' a misspelling"
     ),
     "attribute of another kind": Fault("invalid-attribute", conv(strides=1), "must be a list"),
-    "integer for a boolean": Fault("invalid-attribute", with_second("MatMul", 3, 2, transpose_a=0), "transpose_a"),
+    "integer for a boolean": Fault(
+        "invalid-attribute", with_second("MatMul", 3, 2, transpose_a=0), "transpose_a"
+    ),
     "string not allowed": Fault("invalid-attribute", conv(padding="FULL"), "'SAME', 'VALID'"),
     "below the minimum": Fault("invalid-attribute", floats("y", "AddN", N=0), "at least 1"),
     "list too short": Fault(
@@ -146,69 +148,113 @@ FAULTS = {
     "stride of 0": Fault("invalid-attribute", conv(strides=[1, 0, 1, 1]), "positive"),
     "no explicit paddings": Fault("invalid-attribute", conv(padding="EXPLICIT"), "needs 8 numbers"),
     "no dtype": Fault("invalid-dtype", given("y", 2, dtype=Raw("type: DT_INVALID")), "names no dtype"),
-    "dtype not allowed": Fault("type-mismatch", given("x", 2, dtype=STRING) + node("y", "Relu", "x", T=STRING), "is string"),
+    "dtype not allowed": Fault(
+        "type-mismatch", given("x", 2, dtype=STRING) + node("y", "Relu", "x", T=STRING), "is string"
+    ),
     "input against T": Fault(
         "type-mismatch", X + node("y", "Relu", "x", T=INT) + floats("z", "Neg", "y"), "'T' calls for int32"
     ),
     "input against a default": Fault(
-        "type-mismatch", X + given("c", 1, dtype=LONG) + floats("y", "Reshape", "x", "c"), "'Tshape' calls for int32"
+        "type-mismatch",
+        X + given("c", 1, dtype=LONG) + floats("y", "Reshape", "x", "c"),
+        "'Tshape' calls for int32",
     ),
     "input against a fixed dtype": Fault("type-mismatch", X + node("y", "LogicalNot", "x"), "takes bool"),
     "Const against its value": Fault(
-        "type-mismatch", const("y", [], "float_val: 1", stated=INT) + floats("z", "Neg", "y"), "its value is float32"
+        "type-mismatch",
+        const("y", [], "float_val: 1", stated=INT) + floats("z", "Neg", "y"),
+        "its value is float32",
     ),
     "frozen variable": Fault(
-        "type-mismatch", X + const("v", [2, 3], "float_val: 1") + floats("y", "Assign", "v", "x"), "needs a reference"
+        "type-mismatch",
+        X + const("v", [2, 3], "float_val: 1") + floats("y", "Assign", "v", "x"),
+        "needs a reference",
     ),
-    "read of another dtype": Fault("type-mismatch", variable(2) + node("y", "ReadVariableOp", "v", dtype=INT), "holds float32"),
-    "write of another shape": Fault("shape-mismatch", X + variable(2) + node("y", "AssignVariableOp", "v", "x", dtype=FLOAT), "[2]"),
+    "read of another dtype": Fault(
+        "type-mismatch", variable(2) + node("y", "ReadVariableOp", "v", dtype=INT), "holds float32"
+    ),
+    "write of another shape": Fault(
+        "shape-mismatch", X + variable(2) + node("y", "AssignVariableOp", "v", "x", dtype=FLOAT), "[2]"
+    ),
     "size below -1": Fault("invalid-shape", given("y", 2, -3), "-3"),
     "stated size overflows": Fault("tensor-size", given("y", 2**40, 2**40), "overflows"),
     "stored size overflows": Fault("tensor-size", const("y", [2**40, 2**40], "float_val: 1"), "overflows"),
     "computed size overflows": Fault(
-        "tensor-size", ints("c", [2**30] * 3) + const("v", [], "float_val: 1") + floats("y", "Fill", "c", "v"), "overflows"
+        "tensor-size",
+        ints("c", [2**30] * 3) + const("v", [], "float_val: 1") + floats("y", "Fill", "c", "v"),
+        "overflows",
     ),
     "content too short": Fault(
-        "tensor-size", const("y", [4], r'tensor_content: "\0\0\0\0"') + X + floats("z", "AddV2", "x", "y"), "holds 4"
+        "tensor-size",
+        const("y", [4], r'tensor_content: "\0\0\0\0"') + X + floats("z", "AddV2", "x", "y"),
+        "holds 4",
     ),
-    "stated shape": Fault("shape-mismatch", X + floats("y", "Neg", "x", _output_shapes=[shape(2, 4)]), "as float32[2, 4]"),
-    "stated shapes too few": Fault("invalid-attribute", with_ints("Unpack", num=2, _output_shapes=[shape(3)]), "2 outputs"),
-    "stated shapes empty": Fault("invalid-attribute", X + floats("y", "Neg", "x", _output_shapes=[]), "only 0"),
+    "stated shape": Fault(
+        "shape-mismatch", X + floats("y", "Neg", "x", _output_shapes=[shape(2, 4)]), "as float32[2, 4]"
+    ),
+    "stated shapes too few": Fault(
+        "invalid-attribute", with_ints("Unpack", num=2, _output_shapes=[shape(3)]), "2 outputs"
+    ),
+    "stated shapes empty": Fault(
+        "invalid-attribute", X + floats("y", "Neg", "x", _output_shapes=[]), "only 0"
+    ),
     "no such port": Fault("unresolved-input", X + floats("y", "Neg", "x:1"), "x:1"),
     "no such control input": Fault("unresolved-input", X + floats("y", "Neg", "x", "^gone"), "gone"),
-    "ring of control inputs": Fault("cycle", X + floats("y", "Neg", "x", "^z") + node("z", "NoOp", "^y"), "itself"),
-    "control input first": Fault("input-order", X + given("w", 1) + floats("y", "Relu", "^w", "x"), "control input"),
-    "broadcast": Fault("shape-mismatch", with_second("AddV2", 4) + floats("z", "AddV2", "y", "w"), "3 meets 4"),
-    "product": Fault("shape-mismatch", with_second("MatMul", 3, 4, transpose_b=True), "3 columns meet 4 rows"),
+    "ring of control inputs": Fault(
+        "cycle", X + floats("y", "Neg", "x", "^z") + node("z", "NoOp", "^y"), "itself"
+    ),
+    "control input first": Fault(
+        "input-order", X + given("w", 1) + floats("y", "Relu", "^w", "x"), "control input"
+    ),
+    "broadcast": Fault(
+        "shape-mismatch", with_second("AddV2", 4) + floats("z", "AddV2", "y", "w"), "3 meets 4"
+    ),
+    "product": Fault(
+        "shape-mismatch", with_second("MatMul", 3, 4, transpose_b=True), "3 columns meet 4 rows"
+    ),
     "batch product": Fault(
-        "shape-mismatch", given("x", 2, 3, 4) + given("w", 5, 4, 3) + floats("y", "BatchMatMulV2", "x", "w"), "the batch"
+        "shape-mismatch",
+        given("x", 2, 3, 4) + given("w", 5, 4, 3) + floats("y", "BatchMatMulV2", "x", "w"),
+        "the batch",
     ),
     "einsum": Fault("shape-mismatch", with_second("Einsum", 4, 5, N=2, equation="ab,bc->ac"), "'b'"),
     "bias": Fault("shape-mismatch", with_second("BiasAdd", 2), "channels"),
     "channels": Fault("shape-mismatch", conv(weights=(3, 3, 3, 6)), "takes 3"),
     "groups": Fault("shape-mismatch", conv(weights=(3, 3, 2, 5)), "2 groups"),
-    "depthwise channels": Fault("shape-mismatch", conv(weights=(3, 3, 2, 1), op="DepthwiseConv2dNative"), "channels"),
+    "depthwise channels": Fault(
+        "shape-mismatch", conv(weights=(3, 3, 2, 1), op="DepthwiseConv2dNative"), "channels"
+    ),
     "image without a batch": Fault("shape-mismatch", conv(image=(8, 8, 4)), "needs rank 4"),
     "window too large": Fault("shape-mismatch", conv(image=(1, 1, 8, 4)), "has only 1"),
     "reshape": Fault("shape-mismatch", with_ints("Reshape", [4, 2]), "6 elements do not fill 8"),
     "reshape with a rest": Fault("shape-mismatch", with_ints("Reshape", [-1, 4]), "no multiple of 4"),
     "reshape with two open sizes": Fault("invalid-shape", with_ints("Reshape", [-1, -1]), "more than one"),
     "squeeze": Fault("shape-mismatch", with_ints("Squeeze", squeeze_dims=[-1]), "is 3, not 1"),
-    "squeeze no such axis": Fault("invalid-attribute", with_ints("Squeeze", squeeze_dims=[2]), "squeeze_dims 2"),
+    "squeeze no such axis": Fault(
+        "invalid-attribute", with_ints("Squeeze", squeeze_dims=[2]), "squeeze_dims 2"
+    ),
     "expand": Fault("shape-mismatch", with_ints("ExpandDims", 3), "axis 3"),
     "transpose": Fault("shape-mismatch", with_ints("Transpose", [0, 2, 1]), "the rank"),
     "transpose twice": Fault("shape-mismatch", with_ints("Transpose", [1, 1]), "twice"),
     "reduce": Fault("shape-mismatch", with_ints("Sum", [2]), "axis 2"),
     "pad": Fault("shape-mismatch", with_ints("Pad", [[1, 1]], Tpaddings=INT), "one row for each axis"),
     "slice": Fault("shape-mismatch", with_ints("Slice", [0, 2], [1, 2], Index=INT), "does not lie within"),
-    "index": Fault("shape-mismatch", with_ints("StridedSlice", [2], [3], [1], Index=INT, shrink_axis_mask=1), "index 2"),
+    "index": Fault(
+        "shape-mismatch", with_ints("StridedSlice", [2], [3], [1], Index=INT, shrink_axis_mask=1), "index 2"
+    ),
     "step of 0": Fault("invalid-shape", with_ints("StridedSlice", [0], [1], [0], Index=INT), "none may be 0"),
-    "split": Fault("shape-mismatch", X + ints("c", 1) + floats("y", "Split", "c", "x", num_split=2), "2 equal parts"),
-    "split by sizes": Fault("shape-mismatch", with_ints("SplitV", [1, 1], 1, num_split=2, Tlen=INT), "size 3"),
+    "split": Fault(
+        "shape-mismatch", X + ints("c", 1) + floats("y", "Split", "c", "x", num_split=2), "2 equal parts"
+    ),
+    "split by sizes": Fault(
+        "shape-mismatch", with_ints("SplitV", [1, 1], 1, num_split=2, Tlen=INT), "size 3"
+    ),
     "unpack": Fault("shape-mismatch", with_ints("Unpack", num=3), "num"),
     "pack": Fault("shape-mismatch", with_second("Pack", 3, 2, N=2), "one shape"),
     "concat": Fault(
-        "shape-mismatch", X + given("w", 2, 4) + ints("c", 0) + floats("y", "ConcatV2", "x", "w", "c", N=2), "has 4"
+        "shape-mismatch",
+        X + given("w", 2, 4) + ints("c", 0) + floats("y", "ConcatV2", "x", "w", "c", N=2),
+        "has 4",
     ),
     "top k": Fault("shape-mismatch", with_ints("TopKV2", 4), "4 largest"),
     "missing function": Fault("unknown-op", call("gone", 3, 2), "'gone'"),
@@ -216,25 +262,42 @@ FAULTS = {
     "result of another dtype": Fault("type-mismatch", call("product", 3, 2, result=INT), "has float32"),
     "arguments that do not fit": Fault("shape-mismatch", call("product", 4, 2), "3 columns meet 4 rows"),
     "no branch fits": Fault("shape-mismatch", branch(P, "product", "product"), "3 columns meet 2 rows"),
-    "the taken branch does not fit": Fault("shape-mismatch", branch(is_size(6), "product", "first"), "3 columns"),
+    "the taken branch does not fit": Fault(
+        "shape-mismatch", branch(is_size(6), "product", "first"), "3 columns"
+    ),
     "the loop's body does not fit": Fault("shape-mismatch", repeat(True), "3 columns meet 2 rows"),
-    "predicate is a vector": Fault("control-flow", X + given("p", 1, dtype=BOOL) + floats("y", "Switch", "x", "p"), "scalar"),
-    "predicate is a float": Fault("control-flow", X + given("p") + floats("y", "Switch", "x", "p"), "takes bool"),
+    "predicate is a vector": Fault(
+        "control-flow", X + given("p", 1, dtype=BOOL) + floats("y", "Switch", "x", "p"), "scalar"
+    ),
+    "predicate is a float": Fault(
+        "control-flow", X + given("p") + floats("y", "Switch", "x", "p"), "takes bool"
+    ),
     "exit without enter": Fault("control-flow", X + floats("y", "Exit", "x"), "no Enter"),
     "enter into another frame": Fault(
-        "control-flow", loop(bound=node("bound", "Enter", "limit", T=INT, frame_name="other")), "frame 'other'", "below"
+        "control-flow",
+        loop(bound=node("bound", "Enter", "limit", T=INT, frame_name="other")),
+        "frame 'other'",
+        "below",
     ),
     "value that does not enter": Fault("control-flow", loop(one=ints("one", 1)), "outside every loop", "sum"),
-    "value that does not exit": Fault("control-flow", loop(y=node("y", "AddV2", "branch", "limit", T=INT)), "frame 'count'"),
+    "value that does not exit": Fault(
+        "control-flow", loop(y=node("y", "AddV2", "branch", "limit", T=INT)), "frame 'count'"
+    ),
     "back edge of another dtype": Fault(
         "type-mismatch",
-        loop(next=node("cast", "Cast", "sum", SrcT=INT, DstT=FLOAT) + floats("next", "NextIteration", "cast")),
+        loop(
+            next=node("cast", "Cast", "sum", SrcT=INT, DstT=FLOAT) + floats("next", "NextIteration", "cast")
+        ),
         "float32",
         "now",
     ),
-    "loop without NextIteration": Fault("cycle", loop(next=node("next", "Identity", "sum", T=INT)), "itself", "now"),
-    "loop without Merge": Fault("cycle", loop(now=node("now", "AddV2", "enter", "next", T=INT)), "no Merge", "now"),
-}  # fmt: skip
+    "loop without NextIteration": Fault(
+        "cycle", loop(next=node("next", "Identity", "sum", T=INT)), "itself", "now"
+    ),
+    "loop without Merge": Fault(
+        "cycle", loop(now=node("now", "AddV2", "enter", "next", T=INT)), "no Merge", "now"
+    ),
+}
 
 SOUND = {
     "loop": loop(),
@@ -243,26 +306,38 @@ SOUND = {
     "branch for other shapes": branch(P, "product", "first"),
     "branch that is not taken": branch(is_size(5), "product", "first"),
     "loop without trips": repeat(False),
-    "merged branches": SWITCH + floats("m", "Merge", "s", "s:1", N=2) + floats("t", "Switch", "m", "p")
+    "merged branches": SWITCH
+    + floats("m", "Merge", "s", "s:1", N=2)
+    + floats("t", "Switch", "m", "p")
     + floats("y", "AddV2", "t", "s"),
-    "trigger after both branches": SWITCH + floats("a", "Neg", "s") + floats("b", "Neg", "s:1")
-    + node("t", "ControlTrigger", "^a", "^b") + floats("y", "Neg", "x", "^t"),
-    "assignment": X + node("v", "VariableV2", dtype=FLOAT, shape=shape(2, 3)) + floats("y", "Assign", "v", "x"),
+    "trigger after both branches": SWITCH
+    + floats("a", "Neg", "s")
+    + floats("b", "Neg", "s:1")
+    + node("t", "ControlTrigger", "^a", "^b")
+    + floats("y", "Neg", "x", "^t"),
+    "assignment": X
+    + node("v", "VariableV2", dtype=FLOAT, shape=shape(2, 3))
+    + floats("y", "Assign", "v", "x"),
     "private attribute": X + floats("y", "Relu", "x", _note="mine"),
     "one value fills a Const": const("y", [2**10, 2**10], "float_val: 1"),
     "empty reshape": given("x", 0, 3) + ints("c", [-1, 5]) + floats("y", "Reshape", "x", "c"),
     "unequal shapes compared": with_second("Equal", 4, incompatible_shape_error=False),
-}  # fmt: skip
+}
 
 NEVER_RUN = {
     "both outputs": SWITCH + floats("y", "AddV2", "s", "s:1") + floats("z", "Neg", "y"),
-    "two switches": SWITCH + node("q", "Identity", "p", T=BOOL) + floats("t", "Switch", "x", "q")
+    "two switches": SWITCH
+    + node("q", "Identity", "p", T=BOOL)
+    + floats("t", "Switch", "x", "q")
     + floats("y", "AddV2", "s", "t:1"),
     "control input": SWITCH + floats("a", "Neg", "s:1") + floats("y", "Neg", "s", "^a"),
     "nested on itself": SWITCH + floats("t", "Switch", "s:1", "p") + floats("y", "Neg", "t"),
-    "past an inner merge": SWITCH + given("q", dtype=BOOL) + floats("t", "Switch", "s:1", "q")
-    + floats("m", "Merge", "t", "t:1", N=2) + floats("y", "AddV2", "m", "s"),
-}  # fmt: skip
+    "past an inner merge": SWITCH
+    + given("q", dtype=BOOL)
+    + floats("t", "Switch", "s:1", "q")
+    + floats("m", "Merge", "t", "t:1", N=2)
+    + floats("y", "AddV2", "m", "s"),
+}
 
 
 def versioned(text, producer=27):
@@ -387,9 +462,10 @@ def test_a_colocation_with_no_node_is_one_warning(faults, tf):
 def test_a_custom_op_is_an_error_until_it_is_declared(faults, tmp_path):
     text = X + node("y", "Swirl", "x") + floats("z", "AddV2", "y", "y:1")
     assert places(faults(text)) == [("error", "unknown-op", "y")]
-    ports = 'inputs = [{ name = "x" }]\noutputs = [{ name = "a", shape = "x" }, { name = "b", shape = ["x[0]", %d] }]'
+    head = '[[op]]\nname = "Swirl"\ninputs = [{ name = "x" }]\n'
+    ports = 'outputs = [{ name = "a", shape = "x" }, { name = "b", shape = ["x[0]", %d] }]'
     for size, expected in [(1, []), (4, [("error", "shape-mismatch", "z")])]:
-        (tmp_path / "graphlens.toml").write_text('[[op]]\nname = "Swirl"\n' + ports % size)
+        (tmp_path / "graphlens.toml").write_text(head + ports % size)
         assert places(faults(text)) == expected
 
 
