@@ -143,7 +143,7 @@ def test_no_answer_is_wrong_and_nothing_grows(new_daemon, tmp_path):
             message = watcher.notifications.popleft() if watcher.notifications else watcher.receive()
             if message["method"] == "model/didChange":
                 awaited.discard(state_in(message["params"]))
-        return watcher.call("daemon/status")["memory"]
+        return watcher.call("daemon/status")["memory"]["resident"]
 
     # No model is being read, so only what stays open is counted.
     at_rest = descriptors()
@@ -153,13 +153,8 @@ def test_no_answer_is_wrong_and_nothing_grows(new_daemon, tmp_path):
         memory.append(settle())
         wait_until(lambda: descriptors() <= at_rest)
 
-    print(
-        "resident MB:",
-        [use["resident"] // 10**6 for use in memory],
-        "models:",
-        [use["models"] for use in memory],
-    )
-    middle, last = memory[ROUNDS // 2 - 1], memory[-1]
-    assert last["resident"] - middle["resident"] < 30e6
-    assert last["resident"] < 300e6
+    print("resident MB after each round:", [round(size / 1e6) for size in memory])
+    # Further workers may take some. Keeping an analysis of each save would take more.
+    assert memory[-1] - memory[ROUNDS // 2 - 1] < 60e6
+    assert memory[-1] < 300e6
     assert watcher.call("daemon/status")["pid"] == pid

@@ -84,7 +84,7 @@ def link(path, target):
 
 
 def hub_cache(root, shared_files):
-    """Lays out a Hugging Face cache, and gives the model's path. Some files lie in the store of all repositories."""
+    """Lays out a Hugging Face cache, some files in the store of all repositories. Gives the model's path."""
     repository = root / "models--org--net"
     (repository / "blobs").mkdir(parents=True)
     for digit, name, content in (("a", "net.onnx", WITH_WEIGHTS), ("b", "weights.bin", bytes(16))):
