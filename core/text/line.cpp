@@ -80,7 +80,7 @@ class LineWriter {
       });
       text_ += ')';
     }
-    write_opsets(function.opsets);
+    if (!index_.values_are_ports()) write_opsets(function.opsets);
   }
 
   void write_graph(const GraphEntry& entry) {

@@ -170,7 +170,6 @@ std::string spell_op(Name domain, Name op, Name overload) {
 
 std::string spell_type(const Type& type) {
   std::string text = format_as(type);
-  if (!type.layout.empty()) text += fmt::format(" {}", type.layout);
   // The names of dimensions come from the model.
   if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return text;
   text = quoted(text);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/index/interface.h"
+#include "core/ops/dialect.h"
 #include "core/passes/fault_changes.h"
 #include "core/query/lookup.h"
 #include "daemon/methods/convert.h"
@@ -29,20 +31,48 @@ struct Lineage {
   Stage last;
 };
 
+std::vector<std::string_view> input_names(const Index& index) {
+  std::vector<std::string_view> names;
+  for (const ValueId input : inputs_of(index, main_graph)) names.push_back(index[input].name.text());
+  std::ranges::sort(names);
+  return names;
+}
+
+/// Constants are left out, since folding renames them all.
+double share_of_kept_nodes(const Index& before, const Index& after) {
+  double all = 0;
+  double kept = 0;
+  for (const Node* node : before.model().main.nodes) {
+    if (before.model().dialect->is_literal(*node)) continue;
+    ++all;
+    if (after.find_node(node->name.text())) ++kept;
+  }
+  return kept / std::max(all, 1.0);
+}
+
 /// How surely `next` shows the graph that `last` did; 0 if it is another. A compiler renames its graph now
 /// and then, and dumps the parts that it cuts it into under the same id.
 double kinship(const Stage& last, const Stage& next) {
   if (last.dump->graph != next.dump->graph) return 0;
-  const Graph& before = last.analysis->model().main;
-  const Graph& after = next.analysis->model().main;
-  if (before.name == after.name.text()) return 2;
-  const auto is_kept = [&](const Node* node) {
-    return static_cast<bool>(next.analysis->index().find_node(node->name.text()));
-  };
-  const auto kept = static_cast<double>(std::ranges::count_if(before.nodes, is_kept));
-  const double share = kept / static_cast<double>(std::max({before.nodes.size(), after.nodes.size(), 1UZ}));
+  const Index& before = last.analysis->index();
+  const Index& after = next.analysis->index();
+  if (before.model().main.name == after.model().main.name.text()) return 3;
+  const bool is_part = states_outputs(before, main_graph) && !states_outputs(after, main_graph);
+  if (is_part) return 0;
+  const double share = share_of_kept_nodes(before, after);
+  const std::vector<std::string_view> inputs = input_names(before);
+  if (!inputs.empty() && inputs == input_names(after)) return 1 + share;
   constexpr double least_share = 1.0 / 3;
   return share >= least_share ? share : 0;
+}
+
+/// The name of the node that says it was made from this one; null if none does.
+Json heir_of(const Index& index, std::string_view name) {
+  for (const NodeId node : index.nodes()) {
+    const Attribute* sources = index[node].attribute("_datadump_original_op_names");
+    if (sources != nullptr && std::ranges::contains(sources->strings(), name)) return index[node].name.text();
+  }
+  return nullptr;
 }
 
 Json stage_brief_json(const Dump& dump) {
@@ -114,7 +144,9 @@ class History {
     Json json = diff_json(before, after, diff);
     if (!is_brief_) return json;
     json["text"] = "";
-    for (Json& change : json["changed"]) change["details"].clear();
+    for (Json& change : json["changed"]) {
+      for (Json& detail : change["details"]) detail["old"] = detail["new"] = nullptr;
+    }
     return json;
   }
 
@@ -145,7 +177,9 @@ class History {
     const NodeId is = followed_in(after);
     if (is && !was) note_event(after, "added");
     if (was && !is) {
-      note_event(after, "removed")["op"] = before.analysis->index()[was].op.text();
+      note_event(after, "removed")
+          .update({{"op", before.analysis->index()[was].op.text()},
+                   {"into", heir_of(after.analysis->index(), *node_)}});
       removed_by_ = stage_brief_json(*after.dump);
     }
     const auto change = std::ranges::find(diff.changed, is, &NodeChange::after);

@@ -37,7 +37,7 @@ def test_each_stage_says_what_it_changed_and_broke(cli, dumps):
     assert changes(stages["Fuse"]) == [["extra"], [], ["y"]]
     assert stages["Fuse"]["changed"][0]["details"][0] == {
         "aspect": "op",
-        "key": "",
+        "key": None,
         "old": "Tanh",
         "new": "Sigmoid",
     }
@@ -48,6 +48,7 @@ def test_each_stage_says_what_it_changed_and_broke(cli, dumps):
     text = cli.run("diff", dumps, code=1).out
     assert "ge_proto_00002_Idle.txt: no change\n" in text
     assert "  - 1 Identity  copy\n" in text
+    assert "  ~ 1 Add  sum\n    in input (1)\n" in text
     assert text.index("10_Fold") < text.index("brings in warning[type-mismatch]") < text.index("11_Fuse")
 
 
@@ -74,7 +75,7 @@ def test_the_dumps_of_other_graphs_are_kept_apart(cli, tmp_path):
     other = "a = Input\nb = Relu a\nend = Output b"
     write_graph(tmp_path / "ge_proto_1_graph_0_Start.txt")
     write_graph(tmp_path / "ge_proto_2_graph_1_Start.txt", other)
-    write_graph(tmp_path / "ge_proto_3_graph_0_Part.txt", other, name="partition0")
+    write_graph(tmp_path / "ge_proto_3_graph_0_Part.txt", NET.replace("out = Output y", ""), name="part0")
     write_graph(tmp_path / "ge_proto_4_graph_0_Merged.txt", LEAN, name="renamed")
     stages = cli.json("diff", tmp_path)["stages"]
     assert [stage["previous"] for stage in stages] == [None, None, None, stages[0]["path"]]
@@ -106,3 +107,5 @@ def test_the_stages_of_a_real_compilation_add_up(cli, shared):
     for before, after in zip(stages, stages[1:], strict=False):
         assert after["previous"] == before["path"]
         assert after["nodes"] == before["nodes"] + len(after["added"]) - len(after["removed"])
+    fate = cli.run("diff", shared / "corpus/ge/history", "--node", "relu1_1").out
+    assert "it is now part of 'conv1_1" in fate

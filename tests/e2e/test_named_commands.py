@@ -82,6 +82,7 @@ def test_find_trace_and_print(cli, write):
     assert names(cli.json("trace", path, "gate", "--to", "y")["nodes"]) == ["gate", "sum", "y"]
     text = cli.run("print", path, code=0).out
     assert text.startswith("model ge\n" if format_of(path) == "ge" else "model tensorflow, version 1000\n")
+    assert f"  act: float32[2, 4]{' ND' * (format_of(path) == 'ge')} = Relu(x" in text
     assert "  NoOp() after act  # gate\n" in text
     assert ") after gate\n" in text
 

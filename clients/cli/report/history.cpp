@@ -8,6 +8,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <ranges>
+#include <set>
 
 #include "clients/cli/report/diff.h"
 #include "clients/cli/report/text.h"
@@ -46,6 +47,27 @@ void show_nodes_by_op(Terminal& out, const Json& nodes, std::string_view sign, S
   show_rest(out, groups.size(), "op");
 }
 
+/// What the changes to nodes are about, the commonest first.
+void show_aspects(Terminal& out, const Json& changed) {
+  std::map<std::string, std::size_t> counts;
+  for (const Json& node : changed) {
+    std::set<std::string> aspects;
+    for (const Json& detail : node.at("details")) {
+      const std::string_view aspect = text_of(detail, "aspect");
+      aspects.insert(aspect == "attribute" ? fmt::format("attribute {}", text_of(detail, "key"))
+                                           : std::string(aspect));
+    }
+    for (const std::string& aspect : aspects) ++counts[aspect];
+  }
+  std::vector<std::pair<std::string, std::size_t>> sorted(counts.begin(), counts.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second; });
+  std::vector<std::string> parts;
+  for (const auto& [aspect, count] : sorted | std::views::take(most_for_a_stage))
+    parts.push_back(fmt::format("{} ({})", aspect, grouped(count)));
+  if (sorted.size() > parts.size()) parts.emplace_back("...");
+  if (!parts.empty()) out.line(fmt::format("    in {}", fmt::join(parts, ", ")), Style::dim);
+}
+
 void show_stage_faults(Terminal& out, const Json& stage) {
   std::vector<const Json*> faults;
   for (const Json& fault : stage.at("introduced")) faults.push_back(&fault);
@@ -76,6 +98,7 @@ void show_stage(Terminal& out, const Json& stage, std::string_view path_before) 
   show_nodes_by_op(out, stage.at("added"), "+", Style::added);
   show_nodes_by_op(out, stage.at("removed"), "-", Style::removed);
   show_nodes_by_op(out, stage.at("changed"), "~", Style::changed);
+  show_aspects(out, stage.at("changed"));
   show_stage_faults(out, stage);
 }
 
@@ -84,6 +107,8 @@ void show_fate(Terminal& out, const Json& node) {
     out.write(file_name(event), Style::bold)
         .line(fmt::format(": {} '{}' is {}", text_of(event, "op"), text_of(node, "name"),
                           text_of(event, "event")));
+    if (const std::string_view heir = text_of(event, "into"); !heir.empty())
+      out.line(fmt::format("    it is now part of '{}'", heir));
     const Json& details = items_of(event, "details");
     for (const Json& detail : details | std::views::take(most_for_a_stage))
       out.write("    ").line(detail_text(detail));

@@ -34,7 +34,7 @@ class DumpSyntax final : public proto::TextprotoSyntax {
 
   [[nodiscard]] std::string spell_read(std::string_view value) const override {
     const PortName port = split_port(value);
-    return spell_name(fmt::format("{}:{}", port.node, port.port));
+    return fmt::format("{}:{}", port.node, port.port);
   }
 
  private:
