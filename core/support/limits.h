@@ -9,6 +9,6 @@ namespace graphlens::limits {
 constexpr std::size_t nesting = 256;
 /// Functions that call functions.
 constexpr std::size_t call_depth = 100;
-constexpr std::size_t nodes = 20'000'000;
+constexpr std::size_t nodes = 5'000'000;
 
 }  // namespace graphlens::limits
