@@ -12,7 +12,9 @@
 namespace graphlens {
 
 Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* previous, const Task& task)
-    : model_(std::move(model)), options_(std::move(options)), index_(*model_) {
+    : model_(std::move(model)),
+      options_(std::move(options)),
+      index_(*model_, previous != nullptr ? &previous->index_ : nullptr) {
   constexpr std::size_t worth_a_thread = 10'000;
   auto structure_faults =
       std::async(index_.nodes().size() < worth_a_thread ? std::launch::deferred

@@ -3,10 +3,13 @@
 #include <numeric>
 
 #include "core/index/index_builder.h"
+#include "core/index/index_patcher.h"
 
 namespace graphlens {
 
-Index::Index(const Model& model) : model_(&model) { IndexBuilder(*this).build(); }
+Index::Index(const Model& model, const Index* earlier) : model_(&model) {
+  if (earlier == nullptr || !IndexPatcher(*this, *earlier).patch()) IndexBuilder(*this).build();
+}
 
 std::span<const Use> Index::uses(ValueId id) const {
   const Lookups& tables = lookups();

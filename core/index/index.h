@@ -67,7 +67,8 @@ struct Redefinition {
 /// whatever the file does, dangling inputs and cycles included. The model must outlive it.
 class Index {
  public:
-  explicit Index(const Model& model);
+  /// `earlier` only saves work.
+  explicit Index(const Model& model, const Index* earlier = nullptr);
 
   [[nodiscard]] const Model& model() const { return *model_; }
 
@@ -143,6 +144,7 @@ class Index {
 
  private:
   friend class IndexBuilder;
+  friend class IndexPatcher;
 
   struct NodeEntry {
     const Node* node = nullptr;
@@ -173,6 +175,7 @@ class Index {
   [[nodiscard]] const Lookups& lookups() const;
 
   const Model* model_;
+  // `IndexPatcher` copies each of these but the lookups.
   IdVector<GraphId, GraphEntry> graphs_;
   IdVector<NodeId, NodeEntry> nodes_;
   IdVector<ValueId, ValueEntry> values_;
