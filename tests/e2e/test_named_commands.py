@@ -2,7 +2,7 @@
 
 import pytest
 from harness import RpcError
-from named_graphs import FORMS, NET, faults, format_of, names, write_graph, write_saved_model
+from named_graphs import FORMS, NET, faults, format_of, message_of, names, write_graph, write_message, write_saved_model
 
 TYPO = NET.replace("Add copy", "Add cpy")
 
@@ -87,6 +87,18 @@ def test_find_trace_and_print(cli, write):
     assert ") after gate\n" in text
 
 
+def test_trace_and_passes_enter_the_subgraphs_of_a_ge_op(cli, tmp_path):
+    message = message_of("x = Input\ncall = PartitionedCall x\nout = Output call", "ge")
+    (_, _, (_, _, (_, _, call), _)) = message[0]
+    call.append(("subgraph_name", 35, "body"))
+    message += message_of("a = Input\nsame = Identity a\nb = Relu same\nend = Output b", "ge", name="body")
+    path = write_message(tmp_path / "net.air", message)
+    assert names(cli.json("trace", path, "x", "--to", "b")["nodes"]) == ["x", "call", "a", "same", "b"]
+    assert names(cli.json("trace", path, "b", "--to", "out")["nodes"]) == ["b", "end", "call", "out"]
+    cli.run("apply", path, "eliminate-identity", "-o", beside(path), code=0)
+    assert cli.json("node", beside(path), "b")["inputs"][0]["producer"] == "a"
+
+
 @pytest.mark.parametrize("size", [4, 4000])
 def test_tensor_reads_a_constant(cli, write, size):
     path = write(f"x = Input\nw = Const [{size}]")
@@ -128,13 +140,12 @@ def test_fix_reconnects_and_keeps_control_edges(cli, rpc, write):
     assert wiring(rpc, beside(path)) == wiring(rpc, write(folder="sound"))
 
 
-def test_fix_inserts_a_cast(cli, write):
-    path = write(NET.replace("w = Const", "w = Const :int32").replace("sum = Add", "sum = Sub"))
-    assert ("type-mismatch", "sum") in faults(cli.check(path))
-    if format_of(path) == "tensorflow":
-        cli.run("fix", path, "--unsafe", "-o", beside(path), code=0)
-        assert faults(cli.check(beside(path))) == []
-        assert cli.json("info", beside(path))["ops"]["Cast"] == 1
+def test_fix_inserts_a_cast(cli, tmp_path):
+    path = write_graph(tmp_path / "net.pb", NET.replace("w = Const", "w = Const :int32"))
+    assert faults(cli.check(path)) == [("type-mismatch", "sum")]
+    cli.run("fix", path, "--unsafe", "-o", beside(path), code=0)
+    assert faults(cli.check(beside(path))) == []
+    assert cli.json("info", beside(path))["ops"]["Cast"] == 1
 
 
 def test_identities_go_unless_they_carry_a_control_edge(cli, rpc, write):
