@@ -8,6 +8,26 @@
 #include "core/ops/dialect.h"
 
 namespace graphlens {
+namespace {
+
+std::vector<bool> faulty_nodes(const Index& index, std::span<const Diagnostic> found) {
+  std::vector<bool> is_faulty(index.nodes().size());
+  for (const Diagnostic& diagnostic : found) {
+    if (diagnostic.at.node && diagnostic.code != Code::dead_node)
+      is_faulty[diagnostic.at.node.index()] = true;
+  }
+  return is_faulty;
+}
+
+bool depends_on_inputs_alone(const Analysis& analysis, NodeId node) {
+  const Index& index = analysis.index();
+  const OpSchema* schema = analysis.schema(node);
+  return !index.inputs(node).empty() && schema != nullptr && schema->is_pure && !schema->stays_on_constants &&
+         !index[node].has_subgraphs && !index[node].names_functions && index.control_inputs(node).empty() &&
+         index.role(node) == NodeRole::plain;
+}
+
+}  // namespace
 
 // A constant computation is reported once, at the node that hands its result to the rest of the model.
 void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& found) {
@@ -16,11 +36,7 @@ void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& fou
   const bool defaults_are_constant = !dialect.may_feed_initializers(index.model());
   enum class State : std::uint8_t { variable, literal, computed, reported };
   IdVector<NodeId, State> states(index.nodes().size(), State::variable);
-  std::vector<bool> is_faulty(index.nodes().size());
-  for (const Diagnostic& diagnostic : found) {
-    if (diagnostic.at.node && diagnostic.code != Code::dead_node)
-      is_faulty[diagnostic.at.node.index()] = true;
-  }
+  const std::vector<bool> is_faulty = faulty_nodes(index, found);
 
   const auto is_constant = [&](ValueId value) {
     const ValueEntry& entry = index[value];
@@ -32,10 +48,7 @@ void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& fou
     for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
       if (inputs[slot] ? !is_constant(inputs[slot]) : !index[node].inputs[slot].empty()) return false;
     }
-    const OpSchema* schema = analysis.schema(node);
-    return !inputs.empty() && schema != nullptr && schema->is_pure && !schema->stays_on_constants &&
-           !index[node].has_subgraphs && !index[node].names_functions && index.control_inputs(node).empty() &&
-           index.role(node) == NodeRole::plain && !is_faulty[node.index()];
+    return depends_on_inputs_alone(analysis, node) && !is_faulty[node.index()];
   };
   bool has_computed = false;
   const auto report_producer = [&](ValueId value) {

@@ -2,7 +2,17 @@
 
 import pytest
 from harness import RpcError
-from named_graphs import FORMS, NET, faults, format_of, message_of, names, write_graph, write_message, write_saved_model
+from named_graphs import (
+    FORMS,
+    NET,
+    faults,
+    format_of,
+    message_of,
+    names,
+    write_graph,
+    write_message,
+    write_saved_model,
+)
 
 TYPO = NET.replace("Add copy", "Add cpy")
 
