@@ -4,8 +4,9 @@ import tempfile
 from contextlib import ExitStack, closing
 
 import onnx
+import openrpc
 import pytest
-from harness import ROOT, Daemon
+from harness import ROOT, Daemon, Rpc
 from lsp_client import Editor
 
 
@@ -30,6 +31,30 @@ def cli(session_daemon):
     yield session_daemon
     session_daemon.disconnect()
     assert session_daemon.json("daemon", "start")["pid"] == pid, "the daemon died"
+
+
+@pytest.fixture(autouse=True)
+def answers_are_as_described(monkeypatch):
+    """Holds each test's first answer of each method to the protocol's description."""
+    unseen = {name for name, method in openrpc.METHODS.items() if "result" in method}
+    call, print_json = Rpc.call, Daemon.json
+
+    def held(method, result):
+        if method in unseen:
+            unseen.remove(method)
+            openrpc.validate_result(method, result)
+        return result
+
+    def held_json(daemon, command, *args, **options):
+        result = print_json(daemon, command, *args, **options)
+        for model in result["models"] if command == "check" else []:
+            held("model/check", model)
+        return held(openrpc.METHOD_OF_COMMAND.get(command), result)
+
+    monkeypatch.setattr(
+        Rpc, "call", lambda rpc, method, /, **params: held(method, call(rpc, method, **params))
+    )
+    monkeypatch.setattr(Daemon, "json", held_json)
 
 
 @pytest.fixture
