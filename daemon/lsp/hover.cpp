@@ -139,7 +139,7 @@ class Hover {
     if (details.placement != nullptr) add_placement_lines(*details.placement, lines);
     for (const Attribute& attribute : index_[id].attributes)
       lines.push_back(fmt::format("{}={}", spell_name(attribute.name.text()), spell_value(attribute)));
-    if (!lines.empty()) add(code_block(fmt::to_string(fmt::join(lines, "\n"))));
+    if (!lines.empty()) add(code_block(lines));
   }
 
   [[nodiscard]] std::string origin_sentence(const ValueEntry& entry) const {

@@ -1,6 +1,7 @@
 #include "daemon/lsp/wording.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>
@@ -35,9 +36,13 @@ std::string inline_code(std::string_view text) {
   return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", shown);
 }
 
-std::string code_block(std::string_view text, std::string_view language) {
-  const std::string shown = printable(text);
+std::string code_block(std::span<const std::string> lines, std::string_view language) {
+  const std::string shown = fmt::to_string(fmt::join(std::views::transform(lines, printable), "\n"));
   return fmt::format("{0}{1}\n{2}\n{0}", fence_for(shown, 3), language, shown);
+}
+
+std::string code_block(std::string_view line, std::string_view language) {
+  return code_block(std::vector{std::string(line)}, language);
 }
 
 std::string op_documentation(std::string_view text) {

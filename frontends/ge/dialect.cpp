@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include "core/support/spelling.h"
 #include "frontends/ge/checks/checks.h"
 #include "frontends/ge/op_kinds.h"
@@ -27,7 +30,11 @@ class GeDialect final : public Dialect {
     if (const OpSchema* schema = find_schema(op)) return {schema};
     const std::vector<std::string> known = catalogued_ops();
     Speller speller(op);
-    for (const std::string& candidate : known) speller.consider(candidate);
+    // The catalogue lacks many real ops, so a name that is merely near is most likely another op.
+    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    for (const std::string& candidate : known) {
+      if (std::ranges::equal(candidate, op, {}, lower, lower)) speller.consider(candidate);
+    }
     return {
         .problem = OpProblem{
             .severity = Severity::warning,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <ranges>
 
 #include "core/index/labels.h"
 #include "frontends/ge/ports.h"
@@ -68,6 +69,25 @@ Declaration descriptor_from(const Mapping& mapping, std::string_view source) {
   return port;
 }
 
+/// Without 'squeeze_dims', TensorFlow removes every axis of size 1.
+void report_if_axis_narrows(const Mapping& mapping, std::span<const std::int64_t> axes) {
+  const Shape shape = mapping.inputs.empty() ? Shape() : mapping.inputs.front().shape;
+  const auto is_treated_alike = [&](std::int64_t axis) {
+    const Dim& size = (*shape)[static_cast<std::size_t>(axis)];
+    const bool is_named =
+        std::ranges::contains(axes, axis) || std::ranges::contains(axes, axis - std::ssize(*shape));
+    return size.is_number() && size.is(1) == is_named;
+  };
+  if (axes.empty() ||
+      (shape && std::ranges::all_of(std::views::iota(0Z, std::ssize(*shape)), is_treated_alike)))
+    return;
+  report_hazard(
+      *mapping.rewriter, mapping.id,
+      fmt::format("{} has only 'axis', which GE obeys, while TensorFlow removes every axis of size 1",
+                  describe(mapping.node())),
+      "Name the axes in 'squeeze_dims', which both read.");
+}
+
 }  // namespace
 
 void map_squeeze(Mapping& mapping) {
@@ -82,6 +102,7 @@ void map_squeeze(Mapping& mapping) {
   std::vector<std::int64_t> axes;
   for (const std::int64_t value : given.type.is_list ? given.integers() : std::span<const std::int64_t>())
     axes.push_back(static_cast<std::int32_t>(value));
+  if (axis != nullptr) report_if_axis_narrows(mapping, axes);
   mapping.draft.set_integers("axis", axes);
   if (!mapping.is_training) return;
   mapping.draft.set_description("input_desc_reshape", descriptor_from(mapping, "input_tensor_desc"));

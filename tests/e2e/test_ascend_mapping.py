@@ -191,6 +191,13 @@ def test_an_overflow_that_ge_misses_is_a_hazard(rpc, tmp_path):
     assert (hazard["code"], hazard["severity"], hazard["node"]) == ("converter-hazard", "warning", "y")
 
 
+@pytest.mark.parametrize(("axis", "codes"), [("[1]", ["converter-hazard"]), ("[1, -1]", [])])
+def test_an_axis_that_only_ge_obeys_is_a_hazard(rpc, tmp_path, axis, codes):
+    path = sketches.save(f"x: float32[2, 1, 1] = Placeholder()\ny = Squeeze(x) axis={axis}", tmp_path)
+    introduced = rpc.call("pass/preview", path=path, passes=["tf-to-ge"])["introduced"]
+    assert [fault["code"] for fault in introduced] == codes
+
+
 def test_a_refused_squeeze_writes_nothing(refusal):
     assert "both 'axis' and 'squeeze_dims'" in refusal(squeeze("axis=[1], squeeze_dims=[1]"))
 

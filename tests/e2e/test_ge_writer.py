@@ -177,6 +177,13 @@ def test_new_input_shapes_reach_both_ends_of_each_edge(cli, tmp_path):
     assert [(each.shape.dim, each.attr["origin_shape"].list.i) for each in tensors] == [([8, 4], [8, 4])] * 5
 
 
+def test_new_input_shapes_leave_none_stale_in_a_subgraph(cli, tmp_path):
+    source, result = write(wasteful(), tmp_path / "in.txt"), tmp_path / "out.txt"
+    cli.run("apply", source, "set-input-shapes", "--input-shape", "x=8,4", "-o", result, code=0)
+    before, after = (cli.json("node", path, "relu")["outputs"][0]["shape"] for path in (source, result))
+    assert (before is not None, after) == (True, None)
+
+
 def test_an_extracted_part_has_its_own_data_and_output(cli, tmp_path):
     source, result = write(wasteful(), tmp_path / "in.txt"), tmp_path / "part.air"
     cli.run("extract", source, "--inputs", "a,b", "--outputs", "sum", "-o", result, code=0)

@@ -52,6 +52,11 @@ def test_each_stage_says_what_it_changed_and_broke(cli, dumps):
     assert text.index("10_Fold") < text.index("brings in warning[type-mismatch]") < text.index("11_Fuse")
 
 
+def test_a_node_that_comes_back(cli, dumps):
+    write_graph(dumps / "ge_proto_12_Undo.txt", NET)
+    assert cli.run("diff", dumps, "--node", "copy").out.endswith("no stage removes 'copy' for good\n")
+
+
 def test_a_stage_cures_a_fault(cli, dumps):
     write_graph(dumps / "ge_proto_12_Cast.txt", FUSED.replace(":int32", ""))
     assert faults(cli.json("diff", dumps)["stages"][-1], "resolved") == [("type-mismatch", "sum")]

@@ -234,3 +234,4 @@ def test_hover_gives_it_too(editor, tmp_path):
         "alpha=0.1",
     ):
         assert piece in hover
+    assert {"subgraph inner", "alpha=0.1"} <= set(hover.splitlines())

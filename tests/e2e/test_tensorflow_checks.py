@@ -431,6 +431,11 @@ def test_a_branch_need_not_fit_the_shapes_that_never_take_it(faults, rpc, tmp_pa
     assert ("warning", "shape-mismatch", "y") in places(found)
 
 
+def test_a_window_just_past_the_image_is_one_warning(faults):
+    assert places(faults(conv(image=(1, 2, 2, 4), padding="VALID"))) == [("warning", "shape-mismatch", "y")]
+    assert faults(conv(image=(1, 3, 3, 4), padding="VALID")) == []
+
+
 def test_an_attribute_that_the_op_lacks_is_a_warning(faults):
     (found,) = faults(with_second("MatMul", 3, 2, transpose_c=True))
     assert places([found]) == [("warning", "invalid-attribute", "y")]

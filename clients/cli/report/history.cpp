@@ -115,8 +115,10 @@ void show_fate(Terminal& out, const Json& node) {
     show_rest(out, details.size(), "change");
   }
   const Json& removal = node.at("removedBy");
+  const bool is_back = std::ranges::any_of(
+      node.at("events"), [](const Json& event) { return text_of(event, "event") == "removed"; });
   out.line(removal.is_null()
-               ? fmt::format("no stage removes '{}'", text_of(node, "name"))
+               ? fmt::format("no stage removes '{}'{}", text_of(node, "name"), is_back ? " for good" : "")
                : fmt::format("stage {} ({}) removes '{}'", removal.at("number").get<std::uint64_t>(),
                              text_of(removal, "stage"), text_of(node, "name")),
            Style::bold);

@@ -57,7 +57,7 @@ IdVector<ValueId, bool> downstream_of(const Index& index, std::vector<ValueId> s
       for (NodeId node = use.node; node && !visited[node]; node = index[index.graph_of(node)].owner) {
         visited[node] = true;
         reach(index.outputs(node));
-        for (const GraphId graph : index.subgraphs(node)) reach(index[graph].inputs);
+        for (const GraphId graph : index.subgraphs(node)) reach(inputs_of(index, graph));
       }
     }
   }
@@ -122,13 +122,14 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
     for (const Declaration& output : signature.outputs) update(index.value_of(output), &output);
   }
   for (const ValueId value : index.values()) update(value, index[value].declaration);
-  // A function states the shapes that it was traced at.
+  // A function states the shapes that it was traced at, and a subgraph's input nodes those that it was built
+  // for.
   if (keeps_sizes || !index.values_are_ports()) return;
   for (const ValueId value : index.values()) {
     const ValueEntry& entry = index[value];
-    if (index[entry.graph].function == nullptr || entry.declaration == nullptr ||
-        !entry.declaration->type.has_shape)
-      continue;
+    const bool is_stale =
+        index[entry.graph].function != nullptr || (entry.graph != main_graph && is_affected[value]);
+    if (!is_stale || entry.declaration == nullptr || !entry.declaration->type.has_shape) continue;
     rewriter.restate(value, without_shapes(type_of(entry.declaration->type)));
   }
   forget_shapes_of_calls(rewriter, after, is_affected);

@@ -13,7 +13,7 @@ namespace {
 /// input's axes.
 class Window {
  public:
-  Window(const OpContext& op, std::size_t rank)
+  Window(OpContext& op, std::size_t rank)
       : op_(op),
         rank_(rank),
         channel_axis_(op.string("data_format", "").starts_with("NC") ? 1 : rank - 1),
@@ -48,17 +48,24 @@ class Window {
     if (padding_ == "EXPLICIT") length = length + margins_[2 * axis] + margins_[(2 * axis) + 1];
     const Dim reach = ((size - 1) * dilation) + 1;
     const Dim room = length - reach + stride;
-    if (room.is_number() && room.number() < 0) {
-      op_.fail(Code::shape_mismatch, {Blame::dim(0, axis)},
-               "slides a window of {} along axis {} of {}, which has only {}", reach, axis, op_.show(0),
-               length);
+    if (!provably_less(length, reach)) return floor_div(room, stride);
+    const std::string fault = fmt::format("slides a window of {} along axis {} of {}, which has only {}",
+                                          reach, axis, op_.show(0), length);
+    if (room.is_number() && room.number() < 0)
+      op_.fail(Code::shape_mismatch, {Blame::dim(0, axis)}, "{}", fault);
+    if (op_.findings().empty()) {
+      op_.report(
+          {.message = fault,
+           .blames = {Blame::dim(0, axis)},
+           .severity = Severity::warning,
+           .help =
+               "TensorFlow's import refuses it if it can tell that size; otherwise the result is empty."});
     }
-    // A window that is a little too large gives an empty result in some versions, and is refused by others.
-    return provably_less(length, reach) ? Dim() : floor_div(room, stride);
+    return {};
   }
 
  private:
-  const OpContext& op_;
+  OpContext& op_;
   std::size_t rank_;
   std::size_t channel_axis_;
   std::string_view padding_;
