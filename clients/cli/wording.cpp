@@ -61,7 +61,10 @@ std::string size_text(std::uint64_t bytes) {
   if (bytes < 1000) return fmt::format("{} B", bytes);
   double size = static_cast<double>(bytes) / 1000;
   std::size_t unit = 0;
-  for (; size >= 999.95; size /= 1000) ++unit;
+  while (size >= 999.95) {
+    size /= 1000;
+    ++unit;
+  }
   return fmt::format("{:.1f} {}", size, units.at(unit));
 }
 

@@ -34,6 +34,15 @@ std::vector<std::size_t> hide(Shape& sizes, const Dim& size) {
   return positions;
 }
 
+/// Null where the node omits an input.
+std::vector<FactPtr> shared_inputs(const Node& node, const std::vector<Fact>& facts) {
+  std::vector<FactPtr> inputs;
+  inputs.reserve(facts.size());
+  for (std::size_t slot = 0; slot < facts.size(); ++slot)
+    inputs.push_back(node.inputs[slot].empty() ? nullptr : share(facts[slot]));
+  return inputs;
+}
+
 }  // namespace
 
 std::optional<Note> Provenance::explain(NodeId node, Blame blame) {
@@ -120,10 +129,7 @@ std::optional<Provenance::Spot> Provenance::source_of_size(Spot spot, const Dim&
   }
 
   const auto yields_size = [&] {
-    std::vector<FactPtr> inputs;
-    inputs.reserve(facts.size());
-    for (std::size_t slot = 0; slot < facts.size(); ++slot)
-      inputs.push_back(record.inputs[slot].empty() ? nullptr : share(facts[slot]));
+    const std::vector<FactPtr> inputs = shared_inputs(record, facts);
     OpContext context(record, *schema, record.attributes, inputs, no_subgraphs());
     const Outcome outcome = evaluate(context, *index_.model().dialect);
     return size_at(*outcome.outputs[index_.outputs(node).position_of(spot.value)], spot.is_element,

@@ -73,6 +73,20 @@ class Explainer {
   }
 
  private:
+  template <class Visit>
+  void for_each_in_scope(GraphId graph, NodeId reader, const Visit& visit) const {
+    for (auto [scope, before] = std::pair(graph, reader); scope;
+         before = index_[scope].owner, scope = index_[scope].parent) {
+      for (const ValueId value : index_[scope].values) {
+        const ValueEntry& entry = index_[value];
+        if (before && entry.producer && entry.producer >= before && !index_.values_are_ports()) break;
+        if (before && entry.producer == before) continue;
+        visit(value);
+      }
+      if (!reader || index_.values_are_ports()) break;
+    }
+  }
+
   /// Among the values in scope. One that nothing reads has probably lost its reader, so it wins over a closer
   /// one.
   ValueId nearest_value(GraphId graph, NodeId reader, Name name) {
@@ -81,16 +95,9 @@ class Explainer {
     for (const bool unread_only : {true, false}) {
       Speller speller(name.text());
       const auto for_each_candidate = [&](auto visit) {
-        for (auto [scope, before] = std::pair(graph, reader); scope;
-             before = index_[scope].owner, scope = index_[scope].parent) {
-          for (const ValueId value : index_[scope].values) {
-            const ValueEntry& entry = index_[value];
-            if (before && entry.producer && entry.producer >= before && !index_.values_are_ports()) break;
-            if (before && entry.producer == before) continue;
-            if ((entry.reads == 0) == unread_only) visit(value);
-          }
-          if (!reader || index_.values_are_ports()) break;
-        }
+        for_each_in_scope(graph, reader, [&](ValueId value) {
+          if ((index_[value].reads == 0) == unread_only) visit(value);
+        });
       };
       for_each_candidate([&](ValueId value) { speller.consider(index_[value].name.text()); });
       if (speller.nearest().empty()) continue;

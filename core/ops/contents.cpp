@@ -16,7 +16,10 @@ void for_each_index(const Numbers& shape, const std::function<void(const Numbers
   Numbers index(shape.size());
   for (std::size_t left = count_of(shape); left > 0; --left) {
     visit(index);
-    for (std::size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+      if (++index[axis] != shape[axis]) break;
+      index[axis] = 0;
+    }
   }
 }
 

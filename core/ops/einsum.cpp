@@ -60,16 +60,44 @@ Equation parse_equation(const OpContext& op) {
   return equation;
 }
 
+struct LabelSize {
+  Dim size;
+  InputAxis at;
+};
+
+/// The axes under the ellipsis have the labels -1, -2 and so on, from the right.
+using LabelSizes = std::map<std::int64_t, LabelSize>;
+
+void bind_label(const OpContext& op, std::int64_t label, InputAxis at, LabelSizes& sizes) {
+  LabelSize& bound = sizes.try_emplace(label, LabelSize{1, at}).first->second;
+  const auto joined = broadcast(bound.size, op.dim(at.slot, at.axis));
+  if (!joined) {
+    require_equal(
+        op, bound.at, at,
+        label < 0 ? "the axes under '...'" : fmt::format("the size of '{}'", static_cast<char>(label)));
+  } else if (*joined != bound.size) {
+    bound = {*joined, at};
+  }
+}
+
+void bind_term(const OpContext& op, std::size_t slot, const std::string& term, LabelSizes& sizes) {
+  const Shape& shape = op.shape(slot);
+  std::int64_t axis = 0;
+  for (const char label : term) {
+    if (label != ellipsis) {
+      bind_label(op, label, {slot, axis++}, sizes);
+    } else if (shape) {
+      for (auto left = std::ssize(*shape) - std::ssize(term) + 1; left > 0; --left)
+        bind_label(op, -left, {slot, axis++}, sizes);
+    }
+  }
+}
+
 }  // namespace
 
 EinsumSizes solve_einsum(const OpContext& op) {
   const Equation equation = parse_equation(op);
-  struct Bound {
-    Dim size;
-    InputAxis at;
-  };
-  // The axes under the ellipsis have the labels -1, -2 and so on, from the right.
-  std::map<std::int64_t, Bound> sizes;
+  LabelSizes sizes;
   bool knows_ellipsis = true;
   for (std::size_t slot = 0; slot < op.input_count(); ++slot) {
     const std::string& term = equation.inputs[slot];
@@ -77,23 +105,7 @@ EinsumSizes solve_einsum(const OpContext& op) {
     const bool has_ellipsis = term.contains(ellipsis);
     has_ellipsis ? require_rank_at_least(op, slot, term.size() - 1) : require_rank(op, slot, term.size());
     knows_ellipsis &= shape || !has_ellipsis;
-    std::int64_t axis = 0;
-    const auto bind = [&](std::int64_t label) {
-      const InputAxis at{slot, axis++};
-      Bound& bound = sizes.try_emplace(label, Bound{1, at}).first->second;
-      const auto joined = broadcast(bound.size, op.dim(slot, at.axis));
-      if (!joined)
-        require_equal(
-            op, bound.at, at,
-            label < 0 ? "the axes under '...'" : fmt::format("the size of '{}'", static_cast<char>(label)));
-      if (joined && *joined != bound.size) bound = {*joined, at};
-    };
-    for (const char label : term) {
-      if (label != ellipsis) bind(label);
-      for (auto left = label == ellipsis && shape ? std::ssize(*shape) - std::ssize(term) + 1 : 0; left > 0;
-           --left)
-        bind(-left);
-    }
+    bind_term(op, slot, term, sizes);
   }
   if (!knows_ellipsis) return {};
 

@@ -96,7 +96,11 @@ Outcome evaluate(OpContext& op, const Dialect& dialect) {
   outcome.outputs.reserve(op.output_count());
   for (Fact& fact : op.outputs()) {
     // Most ops give their first input's type, and one shared fact compares by address.
-    outcome.outputs.push_back(fact == op.input(0) ? op.shared_input(0) : share(std::move(fact)));
+    if (fact == op.input(0)) {
+      outcome.outputs.push_back(op.shared_input(0));
+    } else {
+      outcome.outputs.push_back(share(std::move(fact)));
+    }
   }
   return outcome;
 }

@@ -153,6 +153,23 @@ void verify_attributes(OpContext& op, const Dialect& dialect) {
   }
 }
 
+/// `first` is the type of an earlier input.
+void report_mixed_inputs(OpContext& op, std::size_t slot, const Port& port, const Type& first) {
+  const Type& type = op.input(slot).type;
+  std::size_t first_slot = 0;
+  while (&op.input(first_slot).type != &first) ++first_slot;
+  // The cast that is offered keeps fractions.
+  const bool casts_first = is_float(type.dtype) && !is_float(first.dtype);
+  const std::size_t cast = casts_first ? first_slot : slot;
+  const std::size_t kept = casts_first ? slot : first_slot;
+  op.report({.code = port.wrong_type,
+             .message = fmt::format("needs inputs of one type, but '{}' is {} and '{}' is {}",
+                                    op.node().inputs[first_slot], without_shapes(first),
+                                    op.node().inputs[slot], without_shapes(type)),
+             .blames = {Blame::dtype(cast), Blame::dtype(kept)},
+             .cast_to = type.is_tensor() && first.is_tensor() ? op.dtype(kept) : DType::unknown});
+}
+
 std::vector<const Type*> verify_input_types(OpContext& op) {
   const OpSchema& schema = op.schema();
   std::vector<const Type*> bound(schema.type_parameters.size());
@@ -174,18 +191,7 @@ std::vector<const Type*> verify_input_types(OpContext& op) {
     } else if (first == nullptr || (first->is_tensor() && first->dtype == DType::unknown)) {
       bound[parameter] = &type;
     } else if (dtypes_conflict(*first, type)) {
-      std::size_t first_slot = 0;
-      while (&op.input(first_slot).type != first) ++first_slot;
-      // The cast that is offered keeps fractions.
-      const bool casts_first = is_float(type.dtype) && !is_float(first->dtype);
-      const std::size_t cast = casts_first ? first_slot : slot;
-      const std::size_t kept = casts_first ? slot : first_slot;
-      op.report({.code = port->wrong_type,
-                 .message = fmt::format("needs inputs of one type, but '{}' is {} and '{}' is {}",
-                                        op.node().inputs[first_slot], without_shapes(*first),
-                                        op.node().inputs[slot], without_shapes(type)),
-                 .blames = {Blame::dtype(cast), Blame::dtype(kept)},
-                 .cast_to = type.is_tensor() && first->is_tensor() ? op.dtype(kept) : DType::unknown});
+      report_mixed_inputs(op, slot, *port, *first);
       is_broken[parameter] = true;
     }
   }

@@ -114,6 +114,7 @@ void cut_by_nodes(Rewriter& rewriter, const Analysis& analysis, const Liveness& 
   // A node that states its ports also states its place among the inputs.
   const bool are_renumbered = inputs != old_inputs && index.model().dialect->wiring_rules().stated_types_hold;
   std::vector<Name> output_names;
+  output_names.reserve(cut.outputs.size());
   for (const ValueId value : cut.outputs) output_names.push_back(index[value].name);
 
   for (std::size_t position = 0; position < inputs.size(); ++position) {

@@ -16,7 +16,7 @@ class Pairing {
 
   /// Pairs the unpaired that have one text and, with `by_node`, stand at a node and at one made from it.
   template <class Text, class Sources>
-  void pair(Text text_of, bool by_node, Sources sources_of) {
+  void pair(Text text_of, bool by_node, const Sources& sources_of) {
     std::multimap<Key, std::size_t> open;
     for (std::size_t i = 0; i < before_.size(); ++i) {
       const Diagnostic& old = before_[i];

@@ -10,6 +10,17 @@ namespace {
 
 std::uint64_t key_of(GraphId graph, Name name) { return (std::uint64_t{graph.index()} << 32U) | name.id(); }
 
+/// The keys of the nodes that control edges name.
+std::unordered_set<std::uint64_t> awaited_nodes(const Index& index, std::span<const Layout::Item> items) {
+  std::unordered_set<std::uint64_t> awaited;
+  for (const Layout::Item& item : items) {
+    const std::span<const Name> names =
+        item.draft != nullptr ? item.draft->control_inputs : index[item.node].details->control_inputs;
+    for (const Name name : names) awaited.insert(key_of(item.graph, name));
+  }
+  return awaited;
+}
+
 }  // namespace
 
 Layout::Layout(const Index& index, const Scopes& scopes, Edits& edits)
@@ -181,12 +192,7 @@ void Layout::sweep(const std::function<bool(NodeId)>& must_stay) {
   for (Item& item : items_) item.is_swept = !is_reached_[item.graph];
 
   // What a control edge names stays, even if the node that waits for it is then swept.
-  std::unordered_set<std::uint64_t> awaited;
-  for (const Item& item : items_) {
-    const std::span<const Name> names =
-        item.draft != nullptr ? item.draft->control_inputs : (*index_)[item.node].details->control_inputs;
-    for (const Name name : names) awaited.insert(key_of(item.graph, name));
-  }
+  const std::unordered_set<std::uint64_t> awaited = awaited_nodes(*index_, items_);
   const auto stays = [&](const Item& item) {
     const Name name = item.draft != nullptr ? item.draft->name : (*index_)[item.node].name;
     return awaited.contains(key_of(item.graph, name)) || (!item.is_inserted && must_stay(item.node));

@@ -48,6 +48,7 @@ class NameFinder {
 
   [[nodiscard]] std::vector<Replacement> replacements(const std::string& text) const {
     std::vector<Replacement> all;
+    all.reserve(places_.size());
     for (const auto& [begin, end] : places_) all.push_back({{begin, end}, text});
     return all;
   }

@@ -254,7 +254,7 @@ AS_STANDARD = {
 IN_NUMPY = {
     "MatMulFusion": matmul,
     "OneHot": one_hot,
-    "ReverseV2": lambda x, axis: np.flip(x, axis),
+    "ReverseV2": np.flip,
     "ScaleFusion": lambda x, scale, axis: (
         x * scale.reshape(scale.shape + (1,) * (x.ndim - axis - scale.ndim))
     ),
@@ -274,7 +274,7 @@ def narrowed(value):
 
 
 class Imported(Original):
-    """Holds a result of the import to its original, but for 32 bits in place of 64, and its inputs' layout."""
+    """Holds a result of the import to its original, but for 32 bits in place of 64 and its inputs' layout."""
 
     def feeds_for(self, graph):
         before = onnx.load(self.path, load_external_data=False).graph

@@ -37,9 +37,8 @@ def as_text(fields, indent=""):
         if isinstance(value, list):
             lines.append(f"{indent}{name} {{\n{as_text(value, indent + '  ')}{indent}}}\n")
             continue
-        if isinstance(value, bytes):
-            value = "".join(f"\\{byte:03o}" for byte in value)
-        spelled = f'"{value}"' if isinstance(value, str) else getattr(value, "name", value)
+        text = "".join(f"\\{byte:03o}" for byte in value) if isinstance(value, bytes) else value
+        spelled = f'"{text}"' if isinstance(text, str) else getattr(text, "name", text)
         lines.append(f"{indent}{name}: {spelled}\n")
     return "".join(lines)
 
@@ -55,9 +54,11 @@ def as_binary(fields):
         if isinstance(value, int | Enum):
             parts.append(varint(number << 3) + varint(getattr(value, "number", value)))
             continue
-        if not isinstance(value, bytes):
-            value = value.encode() if isinstance(value, str) else as_binary(value)
-        parts.append(varint(number << 3 | 2) + varint(len(value)) + value)
+        if isinstance(value, bytes):
+            payload = value
+        else:
+            payload = value.encode() if isinstance(value, str) else as_binary(value)
+        parts.append(varint(number << 3 | 2) + varint(len(payload)) + payload)
     return b"".join(parts)
 
 

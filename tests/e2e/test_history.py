@@ -1,5 +1,7 @@
 """`graphlens diff` of a folder of GE's numbered dumps."""
 
+from itertools import pairwise
+
 import pytest
 from named_graphs import NET, faults, names, write_graph
 
@@ -109,7 +111,7 @@ def test_a_history_takes_two_dumps(cli, tmp_path):
 def test_the_stages_of_a_real_compilation_add_up(cli, shared):
     stages = cli.json("diff", shared / "corpus/ge/history")["stages"]
     assert [stage["number"] for stage in stages] == [1, 8, 23, 35]
-    for before, after in zip(stages, stages[1:], strict=False):
+    for before, after in pairwise(stages):
         assert after["previous"] == before["path"]
         assert after["nodes"] == before["nodes"] + len(after["added"]) - len(after["removed"])
     fate = cli.run("diff", shared / "corpus/ge/history", "--node", "relu1_1").out

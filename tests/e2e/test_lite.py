@@ -178,11 +178,13 @@ def soft(x):
     ("graph", "meaning"),
     [
         (
-            "(float[2, 3] x) => (float[2, 3] y) <bool[3] m = {0, 1, 0}> { y = v.ScaledMaskedSoftmax<scale = 0.5>(x, m) }",
+            """(float[2, 3] x) => (float[2, 3] y) <bool[3] m = {0, 1, 0}> {
+                y = v.ScaledMaskedSoftmax<scale = 0.5>(x, m) }""",
             lambda x: soft(np.where([0, 1, 0], np.float32(-10000), x / 2)),
         ),
         (
-            "(float[2, 3] x) => (float[2, 2] y) { y = v.LinearWithGradAccumulationAndAsyncCommunication(x, x) }",
+            """(float[2, 3] x) => (float[2, 2] y) {
+                y = v.LinearWithGradAccumulationAndAsyncCommunication(x, x) }""",
             lambda x: x @ x.T,
         ),
         (

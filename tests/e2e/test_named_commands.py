@@ -318,5 +318,5 @@ def test_a_folder_is_searched_for_every_format(cli, save, tmp_path):
 
 
 def test_a_folder_that_is_no_model_is_refused(rpc, tmp_path):
-    with pytest.raises(RpcError, match="folder|directory"):
+    with pytest.raises(RpcError, match=r"folder|directory"):
         rpc.call("model/info", path=tmp_path)

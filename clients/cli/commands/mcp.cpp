@@ -23,7 +23,7 @@ Exit serve_mcp(Invocation& call) {
   };
   for (std::string buffer(most_line_bytes + 1, '\0'); std::cin.good();) {
     std::cin.getline(buffer.data(), std::ssize(buffer));
-    const std::string_view line = buffer.c_str();
+    const std::string_view line = std::string_view(buffer).substr(0, buffer.find('\0'));
     if (std::cin.fail() && !std::cin.eof() && !std::cin.bad()) {
       std::cin.clear();
       std::cin.ignore(std::numeric_limits<std::streamsize>::max(), '\n');

@@ -156,7 +156,7 @@ std::string multiply_adds_text(const Json& info) {
       gaps.push_back(fmt::format("{} {}", counted(count, "node"), what));
     }
   }
-  const std::string sum = total.is_number() ? grouped(total) : std::string(text_of(info, "multiplyAdds"));
+  std::string sum = total.is_number() ? grouped(total) : std::string(text_of(info, "multiplyAdds"));
   if (gaps.empty()) return sum;
   return fmt::format("{} (not counted: {})", total.is_null() ? "unknown" : "at least " + sum,
                      fmt::join(gaps, ", "));

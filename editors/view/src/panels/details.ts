@@ -123,7 +123,9 @@ export function nodeDetails(box: Box, details: Details, actions: Actions): Child
     ports(box.kind === "node" ? "Outputs" : "Yields", details.outputs, actions),
     section(
       "Runs after",
-      (details.controlInputs ?? []).slice(0, mostPorts).map((name) => html("div", "port", ...breakable(name))),
+      (details.controlInputs ?? [])
+        .slice(0, mostPorts)
+        .map((name) => html("div", "port", ...breakable(name))),
     ),
     origin(details, actions),
   ];

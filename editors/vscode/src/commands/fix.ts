@@ -51,7 +51,10 @@ export async function quickFix(): Promise<void> {
   const choices = actions.flatMap(({ title, command }) =>
     command?.command === writeFixedCommand ? [{ label: inert(title), command }] : [],
   );
-  if (choices.length === 0) return inform("There is no fix for this line.");
+  if (choices.length === 0) {
+    inform("There is no fix for this line.");
+    return;
+  }
   const { command } = await answer(vscode.window.showQuickPick(choices, { title: "Which fix?" }));
   await vscode.commands.executeCommand(command.command, command.arguments?.[0]);
 }
