@@ -121,6 +121,7 @@ void infer_as(OpContext& op, std::string_view standard, std::int64_t version, st
               std::span<const Attribute> attributes) {
   // Messages name inputs, so each must have a name in its new slot.
   std::vector<Name> names;
+  names.reserve(inputs.size());
   for (std::size_t slot = 0; slot < inputs.size(); ++slot)
     names.push_back(op.node().inputs[std::min(slot, op.input_count() - 1)]);
   Node node = op.node();
