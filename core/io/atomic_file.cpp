@@ -139,4 +139,12 @@ void AtomicFile::fail() const {
   throw WriteError(fmt::format("cannot write {}: {}", path_, std::generic_category().message(errno)));
 }
 
+std::vector<WrittenFile> commit_together(AtomicFile& model, std::deque<AtomicFile>& companions) {
+  std::vector<WrittenFile> written;
+  written.reserve(companions.size() + 1);
+  for (AtomicFile& companion : companions) written.push_back(companion.commit());
+  written.insert(written.begin(), model.commit());
+  return written;
+}
+
 }  // namespace graphlens

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -46,5 +47,8 @@ class AtomicFile {
   std::string buffer_;
   std::uint64_t size_ = 0;
 };
+
+/// Commits the model last, so that whoever sees it finds the files that it needs. It is first in the result.
+std::vector<WrittenFile> commit_together(AtomicFile& model, std::deque<AtomicFile>& companions);
 
 }  // namespace graphlens

@@ -83,13 +83,7 @@ std::vector<WrittenFile> ModelWriter::write(const Model& model, const WriteReque
   }
   file.finish();
   request.task.throw_if_cancelled();
-
-  // The model comes last, so that whoever sees it finds its weights.
-  std::vector<WrittenFile> written;
-  written.reserve(weight_files.size() + 1);
-  for (AtomicFile& weights : weight_files) written.push_back(weights.commit());
-  written.insert(written.begin(), file.commit());
-  return written;
+  return commit_together(file, weight_files);
 }
 
 }  // namespace graphlens::ge

@@ -66,12 +66,7 @@ std::vector<WrittenFile> ModelWriter::write(const Model& model, const WriteReque
   write_content(message, model, request, file);
   file.finish();
   request.task.throw_if_cancelled();
-
-  // The model comes last, so that whoever sees it finds its weights.
-  std::vector<WrittenFile> written;
-  for (AtomicFile& data : data_files) written.push_back(data.commit());
-  written.insert(written.begin(), file.commit());
-  return written;
+  return commit_together(file, data_files);
 }
 
 }  // namespace graphlens::onnx

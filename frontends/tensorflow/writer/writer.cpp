@@ -153,13 +153,7 @@ std::vector<WrittenFile> GraphWriter::write(const Model& model, const WriteReque
   if (is_saved_model && was_saved_model && is_whole)
     stage_companions(model, to.file.parent_path(), request, companions);
   request.task.throw_if_cancelled();
-
-  // The graph comes last, so that whoever sees it finds its variables.
-  std::vector<WrittenFile> written;
-  written.reserve(companions.size() + 1);
-  for (AtomicFile& companion : companions) written.push_back(companion.commit());
-  written.insert(written.begin(), file.commit());
-  return written;
+  return commit_together(file, companions);
 }
 
 }  // namespace graphlens::tensorflow
