@@ -38,11 +38,13 @@ void require_allowed(const OpSchema& schema, const Port& port, const Type& type)
 }
 
 void fit_ports(Conversion& node, const OpSchema& schema) {
-  for (std::size_t slot = node.inputs().size(); slot-- > 0 && schema.input_port(slot) == nullptr;) {
+  for (std::size_t slot = node.inputs().size(); slot-- > 0;) {
+    if (schema.input_port(slot) != nullptr) break;
     if (node.has_input(slot)) throw NearMiss("there it has no input for '{}'", node.inputs()[slot]);
     node.edit().inputs.pop_back();
   }
-  for (std::size_t slot = node.outputs().size(); slot-- > 0 && schema.output_port(slot) == nullptr;) {
+  for (std::size_t slot = node.outputs().size(); slot-- > 0;) {
+    if (schema.output_port(slot) != nullptr) break;
     if (node.is_output_read(slot)) throw NearMiss("there it has no output for '{}'", node.outputs()[slot]);
     node.edit().outputs.pop_back();
   }

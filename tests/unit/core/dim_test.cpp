@@ -80,7 +80,7 @@ Sample random_sample(std::mt19937& random, int depth) {
 }
 
 TEST_CASE("simplifying keeps an expression's value, and what is proved holds") {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::size_t compared = 0;
   std::size_t proofs = 0;
   for (int round = 0; round < 5000; ++round) {

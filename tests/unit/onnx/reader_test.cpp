@@ -111,7 +111,7 @@ TEST_CASE("a file that ends within its graph is said to be cut off there") {
 
 TEST_CASE("damaged bytes are refused or analysed, and never crash") {
   const std::string original = small_model().SerializeAsString();
-  std::mt19937 random(11);
+  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   int refused = 0;
   int faulty = 0;
   for (int round = 0; round < 20'000; ++round) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <unordered_set>
 
 namespace graphlens::onnx::passes {
@@ -87,7 +88,7 @@ Integers perm_of(const Op& transpose) {
   Integers perm = transpose.integers("perm");
   if (perm.empty() && transpose.input_type(0).shape) {
     perm.resize(transpose.input_type(0).shape->size());
-    std::iota(perm.rbegin(), perm.rend(), 0);
+    std::ranges::iota(std::views::reverse(perm), 0);
   }
   for (std::int64_t& axis : perm) axis = static_cast<std::int64_t>(axis_in(axis, perm.size()));
   return perm;
