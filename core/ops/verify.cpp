@@ -103,6 +103,23 @@ void report_disallowed_input(OpContext& op, std::size_t slot, const Port& port, 
              .cast_to = type.is_tensor() ? cure : DType::unknown});
 }
 
+/// `first` is the type of an earlier input.
+void report_mixed_inputs(OpContext& op, std::size_t slot, const Port& port, const Type& first) {
+  const Type& type = op.input(slot).type;
+  std::size_t first_slot = 0;
+  while (&op.input(first_slot).type != &first) ++first_slot;
+  // The cast that is offered keeps fractions.
+  const bool casts_first = is_float(type.dtype) && !is_float(first.dtype);
+  const std::size_t cast = casts_first ? first_slot : slot;
+  const std::size_t kept = casts_first ? slot : first_slot;
+  op.report({.code = port.wrong_type,
+             .message = fmt::format("needs inputs of one type, but '{}' is {} and '{}' is {}",
+                                    op.node().inputs[first_slot], without_shapes(first),
+                                    op.node().inputs[slot], without_shapes(type)),
+             .blames = {Blame::dtype(cast), Blame::dtype(kept)},
+             .cast_to = type.is_tensor() && first.is_tensor() ? op.dtype(kept) : DType::unknown});
+}
+
 }  // namespace
 
 void verify_arity(OpContext& op, const Dialect& dialect) {
@@ -151,23 +168,6 @@ void verify_attributes(OpContext& op, const Dialect& dialect) {
                .message = fmt::format("lacks the required attribute '{}' ({})", expected.name, expected.type),
                .part = Part::op});
   }
-}
-
-/// `first` is the type of an earlier input.
-void report_mixed_inputs(OpContext& op, std::size_t slot, const Port& port, const Type& first) {
-  const Type& type = op.input(slot).type;
-  std::size_t first_slot = 0;
-  while (&op.input(first_slot).type != &first) ++first_slot;
-  // The cast that is offered keeps fractions.
-  const bool casts_first = is_float(type.dtype) && !is_float(first.dtype);
-  const std::size_t cast = casts_first ? first_slot : slot;
-  const std::size_t kept = casts_first ? slot : first_slot;
-  op.report({.code = port.wrong_type,
-             .message = fmt::format("needs inputs of one type, but '{}' is {} and '{}' is {}",
-                                    op.node().inputs[first_slot], without_shapes(first),
-                                    op.node().inputs[slot], without_shapes(type)),
-             .blames = {Blame::dtype(cast), Blame::dtype(kept)},
-             .cast_to = type.is_tensor() && first.is_tensor() ? op.dtype(kept) : DType::unknown});
 }
 
 std::vector<const Type*> verify_input_types(OpContext& op) {
