@@ -77,6 +77,19 @@ void forget_shapes_of_calls(Rewriter& rewriter, const Analysis& after,
   }
 }
 
+/// A function states the shapes that it was traced at, and a subgraph's input nodes those that it was built
+/// for.
+void forget_shapes_in_bodies(Rewriter& rewriter, const Index& index,
+                             const IdVector<ValueId, bool>& is_affected) {
+  for (const ValueId value : index.values()) {
+    const ValueEntry& entry = index[value];
+    const bool is_stale =
+        index[entry.graph].function != nullptr || (entry.graph != main_graph && is_affected[value]);
+    if (!is_stale || entry.declaration == nullptr || !entry.declaration->type.has_shape) continue;
+    rewriter.restate(value, without_shapes(type_of(entry.declaration->type)));
+  }
+}
+
 void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
   if (options.input_shapes.empty()) {
     rewriter.skip({}, "no shape is given; use --input-shape NAME=DIMS, or set-input-shapes:NAME=DIMS");
@@ -122,16 +135,8 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
     for (const Declaration& output : signature.outputs) update(index.value_of(output), &output);
   }
   for (const ValueId value : index.values()) update(value, index[value].declaration);
-  // A function states the shapes that it was traced at, and a subgraph's input nodes those that it was built
-  // for.
   if (keeps_sizes || !index.values_are_ports()) return;
-  for (const ValueId value : index.values()) {
-    const ValueEntry& entry = index[value];
-    const bool is_stale =
-        index[entry.graph].function != nullptr || (entry.graph != main_graph && is_affected[value]);
-    if (!is_stale || entry.declaration == nullptr || !entry.declaration->type.has_shape) continue;
-    rewriter.restate(value, without_shapes(type_of(entry.declaration->type)));
-  }
+  forget_shapes_in_bodies(rewriter, index, is_affected);
   forget_shapes_of_calls(rewriter, after, is_affected);
 }
 
