@@ -32,7 +32,8 @@ def plot_cold(results: dict[str, dict[str, Samples]], path: Path) -> None:
             draw_bar(memory, row, samples.megabytes, f"{samples.megabytes:,.0f}", colour)
 
     time.set_yticks([group * pitch + (len(tools) - 1) / 2 for group in range(len(results))], list(results))
-    time.invert_yaxis()
+    # A failure has no bar, so its row would not count towards the limits.
+    time.set_ylim(len(results) * pitch - 1, -1)
     for axes, title, least in ((time, "Seconds", 0.01), (memory, "Peak memory, MB", 10)):
         axes.set(xscale="log", title=title)
         axes.set_xlim(least, 3 * axes.get_xlim()[1])
