@@ -10,13 +10,6 @@
 namespace graphlens {
 namespace {
 
-/// Whether `dims` only give numbers to sizes that `stated` leaves open.
-bool only_binds(const Shape& stated, const Dims& dims) {
-  return !stated || std::ranges::equal(*stated, dims, [](const Dim& was, const Dim& is) {
-    return !was.is_number() || was == is;
-  });
-}
-
 /// Whether the one size that each leaves open stands at another axis: the statement then has its axes mixed
 /// up.
 bool misplaces_open_size(const Dims& stated, const Dims& computed) {

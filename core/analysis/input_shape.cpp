@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <ranges>
 
 #include "core/index/interface.h"
 #include "core/ir/port_name.h"
+#include "core/support/parsing.h"
 #include "core/support/spelling.h"
 
 namespace graphlens {
@@ -21,12 +21,9 @@ bool is_symbol(std::string_view text) {
 }
 
 Dim parse_dim(std::string_view text, std::string_view input) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
+  text = trimmed(text);
   if (is_symbol(text)) return Dim::symbol(text);
-  std::int64_t size = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (error == std::errc() && end == text.data() + text.size() && size >= 0) return size;
+  if (const auto size = parse_number<std::int64_t>(text); size && *size >= 0) return *size;
   throw OptionError(fmt::format(
       "a dimension of '{}' must be a number from 0 up, or a name such as batch, not '{}'", input, text));
 }
@@ -43,6 +40,11 @@ InputShape parse_input_shape(std::string_view text) {
     shape.dims.push_back(parse_dim(std::string_view(dim), shape.name));
   }
   return shape;
+}
+
+bool only_binds(const Shape& stated, const Dims& dims) {
+  const auto allows = [](const Dim& was, const Dim& is) { return !was.is_number() || was == is; };
+  return !stated || std::ranges::equal(*stated, dims, allows);
 }
 
 ValueId find_input(const Index& index, std::string_view name) {

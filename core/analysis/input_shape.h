@@ -9,6 +9,9 @@ namespace graphlens {
 /// Reads "NAME=batch,3,224,224"; "NAME=" is a scalar. Throws `OptionError`.
 InputShape parse_input_shape(std::string_view text);
 
+/// Whether `dims` only give numbers to sizes that `stated` leaves open. Other stated sizes then stay true.
+bool only_binds(const Shape& stated, const Dims& dims);
+
 /// The main graph's input of that name, if it has one.
 ValueId find_input(const Index& index, std::string_view name);
 /// Throws an `OptionError` that lists the inputs.

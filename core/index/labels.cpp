@@ -3,17 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
+
+#include "core/support/parsing.h"
 
 namespace graphlens {
 namespace {
-
-std::optional<std::uint32_t> number_in(std::string_view text) {
-  std::uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 std::string function_path(const Function& function) {
   return fmt::format("{}::{}{}{}", function.domain, function.name, function.overload.empty() ? "" : ":",
@@ -63,8 +58,8 @@ NodeId node_with_id(const Index& index, std::string_view id) {
   const std::string_view scope = id.substr(0, mark);
   std::optional<std::uint32_t> graph;
   if (scope == "main") graph = 0;
-  if (scope.starts_with(prefix)) graph = number_in(scope.substr(prefix.size()));
-  const auto position = number_in(id.substr(mark + 1));
+  if (scope.starts_with(prefix)) graph = parse_number<std::uint32_t>(scope.substr(prefix.size()));
+  const auto position = parse_number<std::uint32_t>(id.substr(mark + 1));
   if (!graph || !position || *graph >= index.graphs().size()) return {};
   const IdRange<NodeId> nodes = index[GraphId(*graph)].nodes;
   return *position < nodes.size() ? nodes[*position] : NodeId();

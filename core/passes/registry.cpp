@@ -4,22 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 #include "core/analysis/input_shape.h"
 #include "core/ops/dialect.h"
 #include "core/passes/generic/list.h"
+#include "core/support/parsing.h"
 #include "core/support/spelling.h"
 
 namespace graphlens {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
@@ -35,11 +29,7 @@ const Pass* pass_named(const Backend& backend, std::string_view name) {
   return found != passes.end() ? *found : nullptr;
 }
 
-bool is_count(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() && number >= 0;
-}
+bool is_count(std::string_view text) { return parse_number<std::int64_t>(text).value_or(-1) >= 0; }
 
 const PassOption& find_option(const Pass& pass, std::string_view key) {
   const auto found = std::ranges::find(pass.options, key, &PassOption::name);

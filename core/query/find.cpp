@@ -3,25 +3,17 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
+#include "core/support/parsing.h"
 #include "core/text/literals.h"
 
 namespace graphlens {
 namespace {
 
-std::string_view trimmed(std::string_view text, std::string_view unwanted) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(unwanted)));
-  return text.substr(0, text.find_last_not_of(unwanted) + 1);
-}
-
 template <class Number>
 bool spells(std::string_view text, Number number) {
-  Number parsed{};
-  const char* end = std::to_address(text.end());
-  const auto result = std::from_chars(std::to_address(text.begin()), end, parsed);
-  return result.ec == std::errc() && result.ptr == end && parsed == number;
+  return parse_number<Number>(text) == number;
 }
 
 bool spells(std::string_view text, std::string_view string) { return trimmed(text, "\"") == string; }
@@ -38,7 +30,7 @@ class AttributeCondition {
     if (name_.size() == text.size()) return;
     value_ = text.substr(name_.size() + 1);
     for (const auto item : std::views::split(trimmed(*value_, "[] "), ',')) {
-      items_.push_back(trimmed(std::string_view(item), " "));
+      items_.push_back(trimmed(std::string_view(item)));
     }
   }
 

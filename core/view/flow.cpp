@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/index/labels.h"
 #include "core/ops/dialect.h"
+#include "core/support/parsing.h"
 
 namespace graphlens::view {
 namespace {
@@ -294,11 +294,10 @@ VertexId Flow::find_port(std::string_view id) const {
   for (const GraphId graph : index().graphs()) {
     const std::string prefix = id_prefix(graph);
     if (!id.starts_with(prefix)) continue;
-    std::size_t position = 0;
-    const auto [end, error] = std::from_chars(id.begin() + prefix.size(), id.end(), position);
+    const auto position = parse_number<std::size_t>(id.substr(prefix.size()));
     const std::size_t count = (is_input ? index()[graph].inputs : index()[graph].outputs).size();
-    if (error != std::errc() || end != id.end() || position >= count) return {};
-    return is_input ? input_vertex(graph, position) : output_vertex(graph, position);
+    if (!position || *position >= count) return {};
+    return is_input ? input_vertex(graph, *position) : output_vertex(graph, *position);
   }
   return {};
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -11,16 +10,11 @@
 #include <tuple>
 
 #include "core/io/byte_source.h"
+#include "core/support/parsing.h"
 #include "daemon/workspace/formats.h"
 
 namespace graphlens {
 namespace {
-
-std::optional<std::uint64_t> whole_number(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 /// Takes the text up to the next underscore off `rest`.
 std::string_view take_word(std::string_view& rest) {
@@ -34,14 +28,14 @@ std::optional<Dump> dump_at(const std::filesystem::path& path) {
   Dump dump{.path = path};
   for (std::string_view rest = stem; !rest.empty();) {
     const std::string_view word = take_word(rest);
-    const auto number = whole_number(word);
+    const auto number = parse_number<std::uint64_t>(word);
     if (!number) {
       dump.kind += fmt::format("{}{}", dump.kind.empty() ? "" : "_", word);
       continue;
     }
     dump.number = *number;
     if (std::string_view stage = rest; take_word(stage) == "graph") {
-      if (const std::string_view id = take_word(stage); whole_number(id)) {
+      if (const std::string_view id = take_word(stage); parse_number<std::uint64_t>(id)) {
         dump.graph = id;
         rest = stage;
       }

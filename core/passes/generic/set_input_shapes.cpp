@@ -10,14 +10,6 @@
 namespace graphlens {
 namespace {
 
-/// Whether the new shape is one of those that the old one allowed. Stated sizes then stay true.
-bool narrows(const Shape& old, const Dims& dims) {
-  const auto allows = [](const Dim& before, const Dim& after) {
-    return !before.is_number() || before == after;
-  };
-  return !old || std::ranges::equal(*old, dims, allows);
-}
-
 /// The stated type of a value that was inferred as `before`, and is now inferred as `after`.
 Type updated(Type stated, const Type& before, const Type& after, bool keeps_sizes) {
   if (stated.element) {
@@ -108,7 +100,7 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
     Type type = index[input].producer ? before.type(input) : type_of(index[input].declaration->type);
     if (!type.is_tensor()) throw Refusal(fmt::format("the input '{}' is not a tensor", shape.name));
     if (type.shape == shape.dims) continue;
-    keeps_sizes = keeps_sizes && narrows(type.shape, shape.dims);
+    keeps_sizes = keeps_sizes && only_binds(type.shape, shape.dims);
     type.shape = shape.dims;
     const Tensor* fallback = index[input].initializer;
     if (fallback != nullptr && shapes_conflict(type, fact_of(*fallback).type)) {

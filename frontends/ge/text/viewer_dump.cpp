@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 #include <optional>
 #include <ranges>
 
+#include "core/support/parsing.h"
 #include "frontends/ge/dtypes.h"
 #include "frontends/ge/fields.h"
 #include "frontends/ge/file_facts.h"
@@ -71,13 +71,6 @@ FlatValue read_flat_value(std::string_view bytes) {
   return value;
 }
 
-template <class Number>
-std::optional<Number> whole_number(std::string_view text) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 struct NamedField {
   std::string_view name;
   std::uint32_t number;
@@ -136,7 +129,7 @@ void add_json_members(std::string_view json, FlatValues& parts) {
       continue;
     }
     value.type = {AttributeKind::integer, in.accept("[")};
-    while (const auto number = whole_number<std::int64_t>(in.token().text)) {
+    while (const auto number = parse_number<std::int64_t>(in.token().text)) {
       value.integers.push_back(*number);
       in.advance();
       in.accept(",");
@@ -192,7 +185,7 @@ void add_descriptors(proto::WireMessage& op, std::uint32_t number, const std::st
     const std::size_t colon = rest.rfind(':');
     const std::string_view place = rest.substr(colon + 1);
     const std::size_t bar = place.find('_');
-    const auto port = whole_number<std::size_t>(place.substr(0, bar));
+    const auto port = parse_number<std::size_t>(place.substr(0, bar));
     if (!port || *port >= descriptors.size()) continue;
     FlatDescriptor& descriptor = descriptors[*port];
     const std::string name(rest.substr(0, colon));
@@ -200,7 +193,7 @@ void add_descriptors(proto::WireMessage& op, std::uint32_t number, const std::st
       add_json_members(at->second.text(), descriptor.parts);
     } else if (bar == std::string_view::npos) {
       descriptor.parts[name] = at->second;
-    } else if (const auto row = whole_number<std::size_t>(place.substr(bar + 1))) {
+    } else if (const auto row = parse_number<std::size_t>(place.substr(bar + 1))) {
       descriptor.tables[name][*row] = at->second.integers;
     }
   }

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "core/support/parsing.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/reader/fields.h"
 #include "frontends/onnx/reader/record_parser.h"
@@ -74,13 +74,12 @@ void parse_external_data(Tensor& tensor, Store& store) {
     if (key == "location") external.location = store.intern(value);
     if ((key != "offset" && key != "length") || value.empty()) continue;
 
-    std::uint64_t number = 0;
-    const auto [end, error] = std::from_chars(value.begin(), value.end(), number);
-    if (error != std::errc() || end != value.end()) {
+    const auto number = parse_number<std::uint64_t>(value);
+    if (!number) {
       tensor.flaw =
           store.copy_text(fmt::format("gives its {} as '{}', which is no number of bytes", key, value));
     } else if (key == "offset") {
-      external.offset = number;
+      external.offset = *number;
     } else {
       external.length = number;
     }

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string_view>
+
+namespace graphlens {
+
+/// Without the `unwanted` characters at either end.
+constexpr std::string_view trimmed(std::string_view text, std::string_view unwanted = " ") {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(unwanted)));
+  return text.substr(0, text.find_last_not_of(unwanted) + 1);
+}
+
+/// Nothing unless all of the text is one decimal number, and the type holds it.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace graphlens
