@@ -72,6 +72,11 @@ bool Entry::flag(std::string_view wanted) const {
   return found != nullptr && found->boolean();
 }
 
+std::span<const Entry> Entry::items_at(std::string_view wanted) const {
+  const Entry* found = find(wanted);
+  return found != nullptr ? found->items() : std::span<const Entry>();
+}
+
 void Entry::allow_keys(std::initializer_list<std::string_view> known) const {
   for (const Entry& child : table()) {
     if (std::ranges::contains(known, child.key)) continue;

@@ -41,6 +41,8 @@ struct Entry {
   [[nodiscard]] const Entry& require(std::string_view wanted) const;
   /// False if the table lacks the key.
   [[nodiscard]] bool flag(std::string_view wanted) const;
+  /// The `items` under the key; none if the table lacks it.
+  [[nodiscard]] std::span<const Entry> items_at(std::string_view wanted) const;
   void allow_keys(std::initializer_list<std::string_view> known) const;
   /// The position of the string among `known`. `what` is such as "a severity".
   [[nodiscard]] std::size_t choice(std::string_view what, std::span<const std::string_view> known) const;

@@ -12,11 +12,6 @@
 namespace graphlens {
 namespace {
 
-std::span<const Entry> listed(const Entry& table, std::string_view key) {
-  const Entry* list = table.find(key);
-  return list != nullptr ? list->items() : std::span<const Entry>();
-}
-
 AttributeSchema read_attribute(const Entry& table) {
   constexpr auto names = std::to_array<std::string_view>(
       {"int", "ints", "float", "floats", "string", "strings", "tensor", "tensors", "graph", "graphs", "bool",
@@ -89,7 +84,7 @@ OpSchema read_common_op(const Entry& table) {
     schema.domain = domain->text;
   }
   if (const Entry* doc = table.find("doc")) schema.doc = doc->string();
-  for (const Entry& attribute : listed(table, "attributes"))
+  for (const Entry& attribute : table.items_at("attributes"))
     schema.attributes.push_back(read_attribute(attribute));
 
   const auto inputs = table.require("inputs").items();

@@ -31,11 +31,6 @@ inputs = ["clip_boxes/Maximum:0", "clip_boxes/ReverseV2:0"]
 outputs = "clip_boxes/fastrcnn_all_boxes"
 )toml";
 
-std::span<const Entry> items_at(const Entry& table, std::string_view key) {
-  const Entry* list = table.find(key);
-  return list != nullptr ? list->items() : std::span<const Entry>();
-}
-
 std::span<const Entry> table_at(const Entry& table, std::string_view key) {
   const Entry* inner = table.find(key);
   return inner != nullptr ? inner->table() : std::span<const Entry>();
@@ -76,7 +71,7 @@ ScopeTest read_scope_test(const Entry& table) {
   ScopeTest test{.name = word_at(table, "name"), .contains = word_at(table, "contains")};
   for (const Entry& op : table_at(table, "ops")) test.ops.push_back(read_op_count(op));
   for (const Entry& label : table_at(table, "holds")) test.holds.push_back({label.key, count_of(label)});
-  for (const Entry& attribute : items_at(table, "attributes")) {
+  for (const Entry& attribute : table.items_at("attributes")) {
     attribute.allow_keys({"op", "name", "value"});
     test.attributes.push_back({word_of(attribute.require("op")), word_of(attribute.require("name")),
                                plain_value(attribute.require("value"))});
@@ -132,11 +127,11 @@ ScopePattern read_pattern(const Entry& table, std::span<const ScopePattern> earl
   if (pattern.scopes.empty()) table.fail("'scopes' is empty");
   if (only_labels) return pattern;
 
-  for (const Entry& part : items_at(table, "not-under")) pattern.not_under.push_back(word_of(part));
-  for (const Entry& port : items_at(table, "inputs")) pattern.inputs.push_back(read_inner_port(port));
+  for (const Entry& part : table.items_at("not-under")) pattern.not_under.push_back(word_of(part));
+  for (const Entry& port : table.items_at("inputs")) pattern.inputs.push_back(read_inner_port(port));
   for (const Entry& port : table.require("outputs").items()) pattern.outputs.push_back(read_inner_port(port));
   if (pattern.outputs.empty()) table.fail("'outputs' is empty");
-  for (const Entry& entry : items_at(table, "parameters")) {
+  for (const Entry& entry : table.items_at("parameters")) {
     Parameter parameter = read_parameter(entry);
     if (std::ranges::contains(pattern.parameters, parameter.name, &Parameter::name))
       entry.fail(fmt::format("two parameters are named '{}'", parameter.name));
@@ -150,7 +145,7 @@ ScopePattern read_pattern(const Entry& table, std::span<const ScopePattern> earl
 void read_patterns(const Entry& table, std::vector<ScopePattern>& patterns) {
   table.allow_keys({"format-version", "pattern"});
   check_format_version(table);
-  for (const Entry& entry : items_at(table, "pattern")) patterns.push_back(read_pattern(entry, patterns));
+  for (const Entry& entry : table.items_at("pattern")) patterns.push_back(read_pattern(entry, patterns));
 }
 
 void add_built_in_patterns(std::vector<ScopePattern>& patterns) {

@@ -31,11 +31,6 @@ constexpr auto dtype_families = std::to_array<DTypeFamily>({
      }},
 });
 
-std::span<const Entry> entries_at(const Entry& table, std::string_view key) {
-  const Entry* list = table.find(key);
-  return list != nullptr ? list->items() : std::span<const Entry>();
-}
-
 /// `also` is what else one word could have been.
 TypeSet read_dtypes(const Entry& stated, std::vector<std::string_view> also = {}) {
   TypeSet allowed;
@@ -90,19 +85,19 @@ class OpReader {
     schema_.is_open = table.flag("open");
     schema_.stays_on_constants = table.flag("stays-on-constants");
     if (const Entry* doc = table.find("doc")) schema_.doc = doc->string();
-    for (const Entry& attribute : entries_at(table, "attributes"))
+    for (const Entry& attribute : table.items_at("attributes"))
       schema_.attributes.push_back(read_attribute_schema(attribute));
-    for (const Entry& role : entries_at(table, "subgraphs")) schema_.subgraphs.push_back(role.string());
+    for (const Entry& role : table.items_at("subgraphs")) schema_.subgraphs.push_back(role.string());
     if (const Entry* symbols = table.find("symbols")) {
       for (const Entry& symbol : symbols->table()) read_symbol(symbol);
     }
     named_symbols_ = schema_.type_parameters.size();
 
     OpRule rule{.broadcasts = table.flag("broadcasts"), .accumulates = table.flag("accumulates")};
-    for (const Entry& port : entries_at(table, "inputs")) add_port(port, schema_.inputs);
-    for (const Entry& port : entries_at(table, "outputs")) add_port(port, schema_.outputs);
-    for (const Entry& port : entries_at(table, "inputs")) rule.shapes.inputs.push_back(read_shape(port));
-    for (const Entry& port : entries_at(table, "outputs")) rule.shapes.outputs.push_back(read_shape(port));
+    for (const Entry& port : table.items_at("inputs")) add_port(port, schema_.inputs);
+    for (const Entry& port : table.items_at("outputs")) add_port(port, schema_.outputs);
+    for (const Entry& port : table.items_at("inputs")) rule.shapes.inputs.push_back(read_shape(port));
+    for (const Entry& port : table.items_at("outputs")) rule.shapes.outputs.push_back(read_shape(port));
     schema_.infer = std::move(rule);
     return std::move(schema_);
   }
