@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace graphlens::proto {
 
 const Model* worth_reusing(const Model* previous) {
@@ -9,6 +11,24 @@ const Model* worth_reusing(const Model* previous) {
   return previous != nullptr && previous->store.bytes() <= (2 * previous->fresh_store_bytes) + slack
              ? previous
              : nullptr;
+}
+
+void start_model(Model& model, const ReadRequest& request, const Model* previous) {
+  model.path = request.path;
+  model.source = request.source;
+  if (previous == nullptr) return;
+  model.store = previous->store.fork();
+  model.payloads = previous->payloads;
+  model.fresh_store_bytes = previous->fresh_store_bytes;
+}
+
+void locate_external_files(Model& model) {
+  std::set<std::string_view> locations;
+  for_each_tensor(model, [&](const Tensor& tensor) {
+    if (tensor.external != nullptr) locations.insert(tensor.external->location.text());
+  });
+  for (const std::string_view location : locations)
+    model.external_files.push_back(locate_external_file(model.path, location));
 }
 
 ReadError cut_off_error(const CutOff& cut, std::uint64_t file_size) {

@@ -4,13 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <unordered_map>
 #include <utility>
 
 #include "core/io/record_matcher.h"
 #include "core/ir/port_name.h"
-#include "core/ir/walk.h"
 #include "core/support/limits.h"
 #include "frontends/ge/op_kinds.h"
 #include "frontends/ge/ops/catalogue.h"
@@ -123,21 +121,17 @@ class ModelReader {
       read_.facts.graph_names.push_back(listed.back().graph.name);
     }
     read_.graph_order = nest_graphs(std::move(listed), model);
-    locate_external_files();
+    proto::locate_external_files(model);
     if (previous_ == nullptr) model.fresh_store_bytes = model.store.bytes();
     return true;
   }
 
   void start_model() {
     Model& model = read_.model;
-    model.path = request_.path;
-    model.source = request_.source;
+    proto::start_model(model, request_, previous_);
     model.container = container_.kind;
     read_.facts.weights = container_.weights;
     if (previous_ == nullptr) return;
-    model.store = previous_->store.fork();
-    model.payloads = previous_->payloads;
-    model.fresh_store_bytes = previous_->fresh_store_bytes;
     list_graphs(previous_->main, graphs_before_);
     for (const Function& function : previous_->functions) {
       graphs_before_.emplace(function.name.text(), function.body);
@@ -285,15 +279,6 @@ class ModelReader {
     const bool is_same = slot < before.outputs.size() && before.outputs[slot]->name == value;
     graph.outputs.push_back(is_same ? before.outputs[slot]
                                     : read_.model.store.add(Declaration{.name = value}));
-  }
-
-  void locate_external_files() {
-    std::set<std::string_view> locations;
-    for_each_tensor(read_.model, [&](const Tensor& tensor) {
-      if (tensor.external != nullptr) locations.insert(tensor.external->location.text());
-    });
-    for (const std::string_view location : locations)
-      read_.model.external_files.push_back(locate_external_file(request_.path, location));
   }
 
   const ReadRequest& request_;

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <unordered_map>
 #include <utility>
 
 #include "core/io/record_matcher.h"
-#include "core/ir/walk.h"
 #include "frontends/onnx/reader/fields.h"
 #include "frontends/onnx/reader/record_parser.h"
 #include "frontends/protobuf/reading.h"
@@ -104,7 +102,8 @@ class ModelReader {
     read_header(header);
     read_main_graph(graphs);
     read_functions(functions);
-    locate_external_files();
+    if (parser_.saw_external_data() || (previous_ != nullptr && !previous_->external_files.empty()))
+      locate_external_files(model_);
     if (previous_ == nullptr) model_.fresh_store_bytes = model_.store.bytes();
     return true;
   }
@@ -112,12 +111,8 @@ class ModelReader {
   void start_model() {
     // How an attribute is read depends on the IR version.
     if (previous_ != nullptr && previous_->ir_version != model_.ir_version) previous_ = nullptr;
-    model_.path = request_.path;
-    model_.source = request_.source;
+    proto::start_model(model_, request_, previous_);
     if (previous_ == nullptr) return;
-    model_.store = previous_->store.fork();
-    model_.payloads = previous_->payloads;
-    model_.fresh_store_bytes = previous_->fresh_store_bytes;
     model_.main.nodes.reserve(previous_->main.nodes.size());
     model_.main.initializers.reserve(previous_->main.initializers.size());
   }
@@ -216,30 +211,21 @@ class ModelReader {
                             const Record* (RecordParser::*parse)(std::string_view)) {
     const Skeleton& skeleton = walker_.read_skeleton(field.content, message);
     if (const Record* same = before.take(skeleton.bytes);
-        same != nullptr && move_payloads(*same, skeleton.payloads))
+        same != nullptr && take_over(*same, skeleton.payloads))
       return same;
     parser_.expect_payloads(skeleton.payloads);
     return (parser_.*parse)(model_.store.copy_text(skeleton.bytes));
   }
 
-  /// Points a reused record's payloads at where they lie now. False if it does not hold just those.
   template <class Record>
-  bool move_payloads(const Record& record, std::span<const ByteRange> ranges) {
-    if (ranges.empty()) return true;
-    std::vector<PayloadId> ids;
-    const auto collect = [&](const Tensor& tensor) {
-      if (tensor.payload) ids.push_back(tensor.payload);
-    };
+  bool take_over(const Record& record, std::span<const ByteRange> ranges) {
     if constexpr (std::is_same_v<Record, Node>) {
-      for_each_tensor(record.attributes, collect);
-    } else if constexpr (!std::is_same_v<Record, Declaration>) {
-      for_each_tensor(record, collect);
+      return move_payloads(model_, record.attributes, ranges);
+    } else if constexpr (std::is_same_v<Record, Declaration>) {
+      return ranges.empty();
+    } else {
+      return move_payloads(model_, record, ranges);
     }
-    if (ids.size() != ranges.size()) return false;
-    // Ids were given out in the order of the markers.
-    std::ranges::sort(ids);
-    for (std::size_t i = 0; i < ids.size(); ++i) model_.payloads[ids[i]] = ranges[i];
-    return true;
   }
 
   void read_functions(const std::vector<ByteRange>& ranges) {
@@ -252,23 +238,12 @@ class ModelReader {
       request_.task.throw_if_cancelled();
       const Skeleton& skeleton = walker_.read_skeleton(range, kind::function);
       if (const auto same = before.extract(skeleton.bytes);
-          same && move_payloads(*same.mapped(), skeleton.payloads)) {
+          same && move_payloads(model_, *same.mapped(), skeleton.payloads)) {
         model_.functions.push_back(*same.mapped());
         continue;
       }
       parser_.expect_payloads(skeleton.payloads);
       model_.functions.push_back(parser_.parse_function(model_.store.copy_text(skeleton.bytes)));
-    }
-  }
-
-  void locate_external_files() {
-    if (!parser_.saw_external_data() && (previous_ == nullptr || previous_->external_files.empty())) return;
-    std::set<std::string_view> locations;
-    for_each_tensor(model_, [&](const Tensor& tensor) {
-      if (tensor.external != nullptr) locations.insert(tensor.external->location.text());
-    });
-    for (const std::string_view location : locations) {
-      model_.external_files.push_back(locate_external_file(model_.path, location));
     }
   }
 

@@ -9,7 +9,6 @@
 
 #include "core/io/record_matcher.h"
 #include "core/ir/port_name.h"
-#include "core/ir/walk.h"
 #include "frontends/protobuf/reading.h"
 #include "frontends/tensorflow/reader/meta_graph.h"
 #include "frontends/tensorflow/reader/parse_function.h"
@@ -102,14 +101,9 @@ class ModelReader {
   }
 
   void start_model() {
-    model_.path = request_.path;
-    model_.source = request_.source;
+    proto::start_model(model_, request_, previous_);
     model_.container = name_of(wrapping_.container);
-    if (previous_ == nullptr) return;
-    model_.store = previous_->store.fork();
-    model_.payloads = previous_->payloads;
-    model_.fresh_store_bytes = previous_->fresh_store_bytes;
-    model_.main.nodes.reserve(previous_->main.nodes.size());
+    if (previous_ != nullptr) model_.main.nodes.reserve(previous_->main.nodes.size());
   }
 
   proto::FileField next_field(ByteRange& rest) {
@@ -185,7 +179,7 @@ class ModelReader {
 
     const proto::Skeleton& skeleton = walker_.read_skeleton(range, message_kind::node);
     if (const Node* same = before.take(skeleton.bytes);
-        same != nullptr && move_payloads(same->attributes, skeleton.payloads)) {
+        same != nullptr && proto::move_payloads(model_, same->attributes, skeleton.payloads)) {
       if (!outputs_.count_of_registered(*same, same->attributes)) uncounted_.push_back({nodes.size(), same});
       nodes.push_back(same);
       return;
@@ -200,27 +194,6 @@ class ModelReader {
 
   [[nodiscard]] double share_done() const {
     return static_cast<double>(position_) / static_cast<double>(request_.source->size());
-  }
-
-  /// In the order of their markers.
-  template <class Record>
-  static std::vector<PayloadId> payloads_of(const Record& record) {
-    std::vector<PayloadId> ids;
-    for_each_tensor(record, [&](const Tensor& tensor) {
-      if (tensor.payload) ids.push_back(tensor.payload);
-    });
-    std::ranges::sort(ids);
-    return ids;
-  }
-
-  /// Points a reused record's payloads at where they lie now. False if it does not hold just those.
-  template <class Record>
-  bool move_payloads(const Record& record, std::span<const ByteRange> ranges) {
-    if (ranges.empty()) return true;
-    const std::vector<PayloadId> ids = payloads_of(record);
-    if (ids.size() != ranges.size()) return false;
-    for (std::size_t i = 0; i < ids.size(); ++i) model_.payloads[ids[i]] = ranges[i];
-    return true;
   }
 
   /// The rest of the library stays among the graph's own fields.
@@ -278,7 +251,7 @@ class ModelReader {
       position_ = record.position;
       request_.task.throw_if_cancelled();
       if (record.before != nullptr && std::ranges::none_of(record.before->body->nodes, calls_changed) &&
-          move_payloads(*record.before, record.payloads)) {
+          proto::move_payloads(model_, *record.before, record.payloads)) {
         model_.functions.push_back(*record.before);
       } else {
         parser_.expect_payloads(record.payloads);
@@ -352,7 +325,7 @@ class ModelReader {
 
   void reopen(const Node& node, OpenNode& open) {
     std::vector<ByteRange> payloads;
-    for (const PayloadId id : payloads_of(node.attributes)) payloads.push_back(model_.payloads[id]);
+    for (const PayloadId id : proto::payloads_of(node.attributes)) payloads.push_back(model_.payloads[id]);
     ++parsed_nodes_;
     parser_.expect_payloads(payloads);
     parser_.parse_node(node.encoded, /*is_in_function=*/false, open);
