@@ -4,12 +4,10 @@
 #include <ranges>
 
 #include "core/diff/diff.h"
-#include "core/passes/pipeline.h"
 #include "core/text/text_view.h"
 #include "daemon/lsp/methods.h"
 #include "daemon/lsp/wire.h"
 #include "daemon/methods/convert.h"
-#include "daemon/methods/output.h"
 #include "daemon/methods/passes.h"
 #include "daemon/workspace/document.h"
 
@@ -43,15 +41,9 @@ Json texts_json(const Analysis& before, const Analysis& after, const Task& task)
           {"abridged", false}};
 }
 
-Json preview_json(AnalysisPtr original, const Request& request) {
-  const Backend& backend = backend_for(original->model());
-  const auto calls = requested_passes(request.params(), *original);
-  if (std::ranges::any_of(calls, [](const PassCall& call) { return call.pass->takes_input_shapes; })) {
-    original = with_stated_shapes(original, request.task());
-  }
-  Pipeline pipeline(original, backend, request.task());
-  for (const PassCall& call : calls) pipeline.run(call);
-  return texts_json(*original, *pipeline.result(), request.task());
+Json preview_json(const AnalysisPtr& original, const Request& request) {
+  const auto [before, after] = run_requested_passes(request.params(), original, request.task());
+  return texts_json(*before, *after, request.task());
 }
 
 struct Saved {

@@ -37,23 +37,15 @@ Output::Output(Request& request)
       target_{.path = request.params().path("output"),
               .force = request.params().flag("force"),
               .task = request.task()} {
-  try {
-    require_replaceable(target_.path, target_.force);
-  } catch (const WriteError& error) {
-    throw RpcError(ErrorCode::request_failed, error.what());
-  }
+  require_replaceable(target_.path, target_.force);
 }
 
 Json Output::write(const Model& model) const {
   WriteRequest target = target_;
   target.may_repack = &model != &request_->analysis()->model();
   Json files = Json::array();
-  try {
-    for (const WrittenFile& file : backend_for(model).writer().write(model, target)) {
-      files.push_back({{"path", file.path}, {"bytes", file.size}});
-    }
-  } catch (const WriteError& error) {
-    throw RpcError(ErrorCode::request_failed, error.what());
+  for (const WrittenFile& file : backend_for(model).writer().write(model, target)) {
+    files.push_back({{"path", file.path}, {"bytes", file.size}});
   }
   return {{"output", target.path}, {"files", std::move(files)}};
 }

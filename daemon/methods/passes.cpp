@@ -14,6 +14,7 @@
 #include "core/ops/dialect.h"
 #include "core/passes/fault_changes.h"
 #include "core/passes/pipeline.h"
+#include "core/passes/registry.h"
 #include "core/policy/target_check.h"
 #include "daemon/config/target_file.h"
 #include "daemon/methods/convert.h"
@@ -81,6 +82,22 @@ Json skip_json(const Index& index, const Pipeline::Skipped& skipped) {
   return json;
 }
 
+std::vector<PassCall> requested_passes(const Params& params, const Analysis& analysis) {
+  std::vector<PassCall> calls =
+      parse_pipeline(backend_for(analysis.model()), fmt::to_string(fmt::join(params.texts("passes"), ",")),
+                     analysis.options().input_shapes);
+  resolve_paths(calls, params.has("folder")
+                           ? params.path("folder")
+                           : std::filesystem::path(analysis.model().path).parent_path().native());
+  return calls;
+}
+
+/// Shapes that a pass is to write into the model must not be there before it.
+AnalysisPtr starting_point(const AnalysisPtr& analysis, std::span<const PassCall> calls, const Task& task) {
+  const auto sets_shapes = [](const PassCall& call) { return call.pass->takes_input_shapes; };
+  return std::ranges::any_of(calls, sets_shapes) ? with_stated_shapes(analysis, task) : analysis;
+}
+
 /// The passes of a request, run, and what they changed.
 class Preview {
  public:
@@ -89,7 +106,7 @@ class Preview {
         backend_(&backend_for(request.analysis()->model())),
         calls_(requested_passes(request.params(), *request.analysis())),
         is_brief_(request.params().flag("brief")),
-        original_(starting_point()),
+        original_(starting_point(request.analysis(), calls_, request.task())),
         result_(original_),
         pipeline_(original_, *backend_, request.task(),
                   [this](const Pipeline::Step& step) { add_step(step); }) {
@@ -126,14 +143,6 @@ class Preview {
   }
 
  private:
-  /// Shapes that a pass is to write into the model must not be there before it.
-  [[nodiscard]] AnalysisPtr starting_point() const {
-    const auto sets_shapes = [](const PassCall& call) { return call.pass->takes_input_shapes; };
-    const AnalysisPtr& analysis = request_->analysis();
-    return std::ranges::any_of(calls_, sets_shapes) ? with_stated_shapes(analysis, request_->task())
-                                                    : analysis;
-  }
-
   /// A pipeline that stands for a converter also names the ops that the converter lacks.
   void report_unsupported_ops(const Pass& pass) {
     if (pass.steps.empty()) return;
@@ -226,14 +235,12 @@ class Preview {
 
 }  // namespace
 
-std::vector<PassCall> requested_passes(const Params& params, const Analysis& analysis) {
-  std::vector<PassCall> calls =
-      parse_pipeline(backend_for(analysis.model()), fmt::to_string(fmt::join(params.texts("passes"), ",")),
-                     analysis.options().input_shapes);
-  resolve_paths(calls, params.has("folder")
-                           ? params.path("folder")
-                           : std::filesystem::path(analysis.model().path).parent_path().native());
-  return calls;
+BeforeAndAfter run_requested_passes(const Params& params, const AnalysisPtr& analysis, const Task& task) {
+  const std::vector<PassCall> calls = requested_passes(params, *analysis);
+  const AnalysisPtr before = starting_point(analysis, calls, task);
+  Pipeline pipeline(before, backend_for(analysis->model()), task);
+  for (const PassCall& call : calls) pipeline.run(call);
+  return {before, pipeline.result()};
 }
 
 Json list_passes(Request& request) {

@@ -1,16 +1,19 @@
 #pragma once
 
-#include <vector>
-
-#include "core/passes/registry.h"
+#include "core/analysis/analysis.h"
 #include "daemon/rpc/method.h"
 
 namespace graphlens {
 
 class Params;
 
-/// The request's `passes`. A path among their options is taken from `folder`, or else from the model's.
-std::vector<PassCall> requested_passes(const Params& params, const Analysis& analysis);
+struct BeforeAndAfter {
+  AnalysisPtr before;
+  AnalysisPtr after;
+};
+
+/// Runs the request's `passes`. A path among their options is taken from `folder`, or else from the model's.
+BeforeAndAfter run_requested_passes(const Params& params, const AnalysisPtr& analysis, const Task& task);
 
 Json list_passes(Request& request);
 Json preview_passes(Request& request);

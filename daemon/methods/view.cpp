@@ -110,7 +110,7 @@ std::string extension_of(const std::string& path) {
   return extension;
 }
 
-Json draw(Request& request) try {
+Json draw(Request& request) {
   const Params& params = request.params();
   const std::string output = params.path("output");
   const std::string extension = extension_of(output);
@@ -136,8 +136,6 @@ Json draw(Request& request) try {
     if (picture.boxes[id].fold == view::Fold::folded) ++folded;
   }
   return {{"output", output}, {"bytes", file.commit().size}, {"drawn", drawn}, {"folded", folded}};
-} catch (const WriteError& error) {
-  throw RpcError(ErrorCode::request_failed, error.what());
 }
 
 }  // namespace

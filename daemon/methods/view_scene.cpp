@@ -6,10 +6,9 @@
 #include <mutex>
 
 #include "core/index/labels.h"
-#include "core/passes/pipeline.h"
 #include "daemon/methods/convert.h"
-#include "daemon/methods/output.h"
 #include "daemon/methods/passes.h"
+#include "daemon/rpc/request.h"
 #include "daemon/services.h"
 #include "protocol/escape.h"
 
@@ -61,17 +60,6 @@ class RecentComparison {
   std::uint64_t uses_ = 0;
 };
 
-void run_passes(Comparison& comparison, const Params& params, const Task& task) {
-  const Backend& backend = backend_for(comparison.model->model());
-  const auto calls = requested_passes(params, *comparison.model);
-  const bool sets_shapes =
-      std::ranges::any_of(calls, [](const PassCall& call) { return call.pass->takes_input_shapes; });
-  comparison.before = sets_shapes ? with_stated_shapes(comparison.model, task) : comparison.model;
-  Pipeline pipeline(comparison.before, backend, task);
-  for (const PassCall& call : calls) pipeline.run(call);
-  comparison.after = pipeline.result();
-}
-
 ComparisonPtr comparison_for(Request& request) {
   const Params& params = request.params();
   Comparison wanted{.model = request.analysis(),
@@ -95,7 +83,11 @@ ComparisonPtr comparison_for(Request& request) {
   static RecentComparison recent;
   ComparisonPtr comparison = recent.find(wanted);
   if (!comparison) {
-    if (!wanted.passes.empty()) run_passes(wanted, params, request.task());
+    if (!wanted.passes.empty()) {
+      const auto [before, after] = run_requested_passes(params, wanted.model, request.task());
+      wanted.before = before;
+      wanted.after = after;
+    }
     wanted.diff = diff_models(*wanted.before, *wanted.after, {}, request.task());
     comparison = std::make_shared<const Comparison>(std::move(wanted));
   }

@@ -5,6 +5,7 @@
 #include "core/analysis/analysis.h"
 #include "core/config/config_error.h"
 #include "core/io/byte_source.h"
+#include "core/io/writer.h"
 #include "core/support/limit_error.h"
 #include "daemon/log.h"
 
@@ -30,6 +31,8 @@ RpcError error_for(const std::exception_ptr& failure, std::string_view activity)
     return {ErrorCode::content_modified, error.what()};
   } catch (const IoError& error) {
     return {ErrorCode::file_error, error.what()};
+  } catch (const WriteError& error) {
+    return {ErrorCode::request_failed, error.what()};
   } catch (const LimitError& error) {
     return {ErrorCode::limit_exceeded, error.what()};
   } catch (const OptionError& error) {
