@@ -7,7 +7,7 @@
 #include "daemon/services.h"
 #include "daemon/workspace/document.h"
 #include "daemon/workspace/formats.h"
-#include "daemon/workspace/source.h"
+#include "daemon/workspace/revision.h"
 
 namespace graphlens::lsp {
 namespace {

@@ -7,7 +7,6 @@
 #include "core/support/limit_error.h"
 #include "core/support/limits.h"
 #include "daemon/workspace/formats.h"
-#include "daemon/workspace/source.h"
 #include "frontends/foreign/foreign.h"
 
 namespace graphlens {

@@ -29,6 +29,10 @@ using RevisionPtr = std::shared_ptr<const Revision>;
 /// The file as it is now, not yet numbered. Throws `Cancelled`, `FileChanged` and `IoError`.
 Revision read_revision(const std::string& path, const Model* previous, const Task& task);
 
+/// What the file would hold if it had these bytes. The result has neither number nor stamp.
+Revision read_source(const std::string& path, std::shared_ptr<const ByteSource> source, const Model* previous,
+                     const Task& task);
+
 /// Whether both are readings of one save: nothing but permissions, links or the file's name has changed.
 bool are_one_save(const Revision& a, const Revision& b);
 
