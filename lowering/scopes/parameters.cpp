@@ -104,6 +104,8 @@ std::vector<double> read_numbers(Rewriter& rewriter, ValueId constant) {
   std::string raw;
   try {
     raw = read_weights(rewriter.model(), tensor);
+  } catch (const FileChanged&) {
+    throw;
   } catch (const IoError& error) {
     throw Misfit(fmt::format("its constant '{}' cannot be read: {}", name, error.what()), false);
   }
