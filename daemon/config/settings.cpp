@@ -32,22 +32,40 @@ Section merge_sections(const Configuration& configuration, const std::string& re
   return merged;
 }
 
+/// The own name of the input that `find_input` would find, for a model that has no index yet. Empty if there
+/// is none.
+Name input_meant_by(const Model& model, std::string_view name) {
+  const auto listed =
+      std::ranges::find(model.main.inputs, name, [](const Declaration* input) { return input->name.text(); });
+  if (listed != model.main.inputs.end()) return (*listed)->name;
+  if (!model.dialect->wiring_rules().values_are_ports) return {};
+  const auto input_node = [&](std::string_view value) {
+    const PortName port = split_port(value);
+    const auto found = std::ranges::find_if(model.main.nodes, [&](const Node* node) {
+      return port.port == 0 && node->name == port.node &&
+             model.dialect->role_of(node->op.text()) == NodeRole::input;
+    });
+    return found != model.main.nodes.end() ? (*found)->name : Name();
+  };
+  if (const Name node = input_node(name); !node.empty()) return node;
+  for (const ModelSignature& signature : model.signatures) {
+    for (const Declaration& entry : signature.inputs) {
+      if (const Name node = entry.alias == name ? input_node(entry.name.text()) : Name(); !node.empty())
+        return node;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 AnalysisOptions Settings::options_for(const Model& model) const {
   AnalysisOptions options = requested;
   for (const InputShape& shape : configured_shapes) {
-    const auto is_meant = [&](const Declaration* input) { return input->name == shape.name; };
-    const auto is_input_node = [&](const Node* node) {
-      return node->name == split_port(shape.name).node &&
-             model.dialect->role_of(node->op.text()) == NodeRole::input;
-    };
-    if ((std::ranges::any_of(model.main.inputs, is_meant) ||
-         (model.dialect->wiring_rules().values_are_ports &&
-          std::ranges::any_of(model.main.nodes, is_input_node))) &&
-        !std::ranges::contains(requested.input_shapes, shape.name, &InputShape::name)) {
+    const Name input = input_meant_by(model, shape.name);
+    const auto is_for_it = [&](const InputShape& own) { return input_meant_by(model, own.name) == input; };
+    if (!input.empty() && std::ranges::none_of(requested.input_shapes, is_for_it))
       options.input_shapes.push_back(shape);
-    }
   }
   return options;
 }

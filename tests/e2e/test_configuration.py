@@ -3,6 +3,7 @@ import re
 
 import pytest
 from harness import ROOT
+from named_graphs import write_saved_model
 
 WASTEFUL = """
 <ir_version: 8, opset_import: ["": 17]>
@@ -106,6 +107,15 @@ def test_shapes_apply_where_they_can_and_yield_to_the_request(cli, save, configu
     assert shape_of(cli, model, "act") == ["batch", 4]
     assert shape_of(cli, model, "act", "--input-shape", "x=5,4") == [5, 4]
     cli.run("check", model, "--input-shape", "of.another.model=1", code=2)
+
+
+@pytest.mark.parametrize("configured", ["x", "x:0", "features"])
+def test_every_name_of_an_input_node_means_the_same_input(cli, tmp_path, configure, configured):
+    configure(f'[input-shapes]\n"{configured}" = [7, 4]\n"x:1" = [9]')
+    model = write_saved_model(tmp_path / "export")
+    assert shape_of(cli, model, "x") == [7, 4]
+    for requested in ["x", "x:0", "features"]:
+        assert shape_of(cli, model, "x", "--input-shape", f"{requested}=5,4") == [5, 4]
 
 
 def test_a_model_section_wins_for_its_models(cli, save, configure):
