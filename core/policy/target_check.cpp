@@ -118,7 +118,8 @@ class NodeSurvey {
   [[nodiscard]] bool is_declared(const Node& node) const {
     const auto& declared = analysis_->options().custom_ops;
     return declared && std::ranges::any_of(*declared, [&](const OpSchema& schema) {
-             return node.op == schema.name && node.domain == schema.domain;
+             return node.op == schema.name && node.domain == schema.domain &&
+                    (schema.format.empty() || schema.format == analysis_->model().dialect->name());
            });
   }
 

@@ -210,6 +210,13 @@ def test_a_target_is_taken_to_have_declared_ops(cli, save, configure):
     assert severities(cli, model, "--target", "onnxruntime") == {}
 
 
+@pytest.mark.parametrize(("declared_for", "is_supplied"), [("onnx", True), ("tensorflow", False)])
+def test_a_target_has_only_the_ops_declared_for_its_format(cli, save, configure, declared_for, is_supplied):
+    configure(SPLIT_HEADS % HEADS_SHAPE + f'format = "{declared_for}"')
+    found = severities(cli, save(CUSTOM % ("float[12] bias", "heads = 3")), "--target", "onnxruntime")
+    assert ("unsupported-op" not in found) == is_supplied
+
+
 def test_the_examples_of_the_manual_are_accepted(cli, save, configure):
     examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/configuration.md").read_text(), re.DOTALL)
     assert examples
