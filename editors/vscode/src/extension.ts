@@ -7,6 +7,7 @@ import { Models } from "./models.ts";
 import { Navigation } from "./navigation.ts";
 import { Server } from "./server.ts";
 import { showStatus } from "./status.ts";
+import { keepFaultyGraphsOpen } from "./tabs.ts";
 import { shareWithTerminals } from "./terminal.ts";
 
 let server: Server | undefined;
@@ -20,6 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     registerCommands({ server, models, graphs, navigation, comparisons }),
     showStatus(server, models),
+    keepFaultyGraphsOpen(server, models),
     serveDocuments(server),
     shareWithTerminals(context),
   );

@@ -62,6 +62,35 @@ test("a broken model shows its problems, which lead to the node and the Python l
   await expect(code.node("MatMul")).not.toHaveClass(/error/);
 });
 
+test("a faulty model that one click has opened stays open while its problems are followed", async ({
+  code,
+}) => {
+  const previewTabs = code.tabs.locator(".italic");
+  code.write("glance.onnx", code.sample("whole"));
+  await code.page.getByRole("treeitem", { name: "glance.onnx" }).click();
+  await expect(code.status).toContainText("no errors");
+  await expect(previewTabs).toHaveCount(1);
+
+  code.write("faulty.onnx", code.sample("broken"));
+  await code.page.getByRole("treeitem", { name: "faulty.onnx" }).click();
+  await expect(code.status).toContainText("2 errors");
+  await expect(previewTabs).toHaveCount(0);
+
+  await code.showProblems();
+  await code.problem("shape-mismatch").click();
+  await expect(code.node("MatMul")).toHaveClass(/selected/);
+  await code
+    .problem(/exported from/)
+    .first()
+    .click();
+  await expect(code.activeTab).toContainText("export.py");
+  await expect(code.node("MatMul")).toHaveClass(/error/);
+  await expect(code.problem("shape-mismatch")).toBeVisible();
+
+  code.write("faulty.onnx", code.sample("whole"));
+  await expect(code.node("MatMul")).not.toHaveClass(/error/);
+});
+
 test("the graph and the text view select the same node", async ({ code }) => {
   await code.openGraph("linked.ONNX", "marked-up");
   await code.press("Show Text View");
