@@ -1,15 +1,19 @@
 """Runs each `graphlens` command of the README and the docs, among files of the names that they use."""
 
+import importlib
+import json
 import re
 import shlex
 import shutil
+import socket
+import subprocess
 
 import onnx
 import pytest
 import sketches
 from equivalence import parse
 from ge_graphs import om
-from harness import ROOT
+from harness import ROOT, TIMEOUT
 from named_graphs import NET, write_graph, write_saved_model
 
 CLASSIFIER = """
@@ -84,6 +88,51 @@ def test_the_fault_that_the_readme_shows_is_printed_so(cli):
     readme = (ROOT / "README.md").read_text()
     command = re.search(r"^\./dev run (.*)", readme, re.MULTILINE)[1].split()
     assert re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1] in cli.run(*command, cwd=ROOT, code=1).out
+
+
+def block_of(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+def test_the_far_side_of_the_ssh_command_listens_on_its_port(cli, folder):
+    command = re.search(r"`ssh .* HOST graphlens (.*?)`", (ROOT / "docs/view.md").read_text())[1]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    assert f"http://127.0.0.1:{port}/" in first_line(cli, folder, *command.replace("8000", port).split())
+
+
+def test_the_protocols_frame_is_answered(rpc):
+    rpc.socket.sendall(
+        block_of("protocol.md", "text").replace("\n", "").encode().decode("unicode_escape").encode()
+    )
+    assert "/m/net.onnx" in rpc.receive()["error"]["message"]
+
+
+def test_the_entry_for_agents_starts_the_server(cli):
+    entry = json.loads(block_of("mcp.md", "json"))["mcpServers"]["graphlens"]
+    assert entry["command"] == "graphlens"
+    with cli.spawn(*entry["args"], stdin=subprocess.PIPE) as server:
+        answer, _ = server.communicate('{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}\n', TIMEOUT)
+    table = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/mcp.md").read_text(), re.MULTILINE)
+    assert {tool["name"] for tool in json.loads(answer)["result"]["tools"]} == set(
+        re.findall(r"\w+", " ".join(table))
+    )
+
+
+def test_the_declared_ge_op_is_checked(cli, tmp_path):
+    (tmp_path / "graphlens.toml").write_text(block_of("ge.md", "toml"))
+    path = write_graph(tmp_path / "model.air", NET.replace("Tanh", "Blend"))
+    assert {found["code"] for found in cli.check(path)["diagnostics"]} == {"arity", "missing-attribute"}
+
+
+@pytest.mark.parametrize("tool", re.findall(r"tools/(\w+)\.py", block_of("targets.md", "sh")))
+def test_a_generator_writes_what_is_committed(tool, monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(ROOT / "tools")
+    generator = importlib.import_module(tool)
+    committed = generator.OUTPUT.read_text()
+    monkeypatch.setattr(generator, "OUTPUT", tmp_path / "output")
+    generator.main()
+    assert generator.OUTPUT.read_text() == committed
 
 
 def headings_of(page):
