@@ -67,11 +67,13 @@ test("a faulty model that one click has opened stays open while its problems are
 }) => {
   const previewTabs = code.tabs.locator(".italic");
   code.write("glance.onnx", code.sample("whole"));
+  code.write("faulty.onnx", code.sample("broken"));
+  // A new window misses the files that are written before its watcher starts.
+  await code.run("Refresh Explorer");
   await code.page.getByRole("treeitem", { name: "glance.onnx" }).click();
   await expect(code.status).toContainText("no errors");
   await expect(previewTabs).toHaveCount(1);
 
-  code.write("faulty.onnx", code.sample("broken"));
   await code.page.getByRole("treeitem", { name: "faulty.onnx" }).click();
   await expect(code.status).toContainText("2 errors");
   await expect(previewTabs).toHaveCount(0);
