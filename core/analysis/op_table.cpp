@@ -57,7 +57,6 @@ class Resolver {
   }
 
  private:
-  /// What the user declared, or else a pass.
   [[nodiscard]] const OpSchema* declared_schema(const Node& node) const {
     const auto is_it = [&](const OpSchema& schema) {
       return node.op == schema.name && node.domain == schema.domain;
@@ -67,10 +66,7 @@ class Resolver {
       if (is_it(schema) && schema.format == model_.dialect->name()) return &schema;
       if (is_it(schema) && schema.format.empty()) for_any_format = &schema;
     }
-    if (for_any_format != nullptr) return for_any_format;
-    const auto added =
-        std::ranges::find_if(model_.added_ops, [&](const auto& schema) { return is_it(*schema); });
-    return added != model_.added_ops.end() ? added->get() : nullptr;
+    return for_any_format;
   }
 
   /// A domain in which the model defines functions is one that we know whole.

@@ -25,7 +25,6 @@ Reuse::Reuse(const Index& index, const AnalysisOptions& options, const Precedent
       same_surroundings_(
           options.custom_ops == before.options.custom_ops &&
           index.model().dialect == before.index.model().dialect &&
-          index.model().added_ops == before.index.model().added_ops &&
           options.use_input_defaults == before.options.use_input_defaults &&
           result.declaration_use == before.inference.declaration_use &&
           index.model().ir_version == before.index.model().ir_version &&

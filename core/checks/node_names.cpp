@@ -46,7 +46,7 @@ void check_node_names(const Analysis& analysis, std::vector<Diagnostic>& found) 
                        // Runtimes rename a function's nodes as they expand it.
                        .severity = index[graph].function != nullptr && !rules.functions_are_called
                                        ? Severity::warning
-                                       : rules.duplicate_names,
+                                       : Severity::error,
                        .at = at_node(index, node),
                        .message = fmt::format("{} has the same name as an earlier {}", describe(index[node]),
                                               index[first].op),

@@ -219,9 +219,7 @@ void check_outputs(const Index& index, GraphId graph, Explainer& explainer, std:
   const GraphEntry& entry = index[graph];
   for (std::uint32_t slot = 0; slot < entry.outputs.size(); ++slot) {
     const ValueId value = entry.outputs[slot];
-    if (value &&
-        (index[value].graph == graph || index.model().dialect->wiring_rules().outputs_may_be_outer_values))
-      continue;
+    if (value && index[value].graph == graph) continue;
     const Name name = entry.graph->outputs[slot]->name;
     Diagnostic& diagnostic = found.emplace_back(Diagnostic{
         .code = Code::unresolved_output,

@@ -15,7 +15,6 @@
 namespace graphlens {
 
 class Dialect;
-struct OpSchema;
 
 /// Everything in a model but the memory behind it.
 struct ModelContents {
@@ -38,8 +37,6 @@ struct ModelContents {
   std::vector<Property> properties;
   /// Whatever its frontend wants to keep for its own checks and its writer. Forks share it.
   std::shared_ptr<const void> frontend_data;
-  /// Ops that a pass brought in, and that the format does not know. They are not saved.
-  std::vector<std::shared_ptr<const OpSchema>> added_ops;
 
   /// The file that it was read from.
   std::string path;

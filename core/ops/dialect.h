@@ -19,12 +19,9 @@ struct Entry;
 struct WiringRules {
   bool nodes_must_be_sorted = true;
   bool main_graph_needs_outputs = true;
-  /// Whether a subgraph may name a value of an enclosing graph as its own output.
-  bool outputs_may_be_outer_values = false;
   /// Whether values are named after nodes (core/ir/port_name.h), and nodes have roles.
   bool values_are_ports = false;
   bool subgraphs_see_outer_values = true;
-  Severity duplicate_names = Severity::error;
   /// Whether an output is what its port states, whatever a rule makes of it.
   bool stated_types_hold = false;
   /// Whether a function runs when it is called, and is not expanded in place. It may then call itself, and a

@@ -83,20 +83,9 @@ NodeDraft& NodeDraft::set_dtypes(std::string_view attribute, std::span<const DTy
   return set_values<std::int64_t>(attribute, {AttributeKind::dtype, true}, numbers);
 }
 
-NodeDraft& NodeDraft::set_integer_lists(std::string_view attribute,
-                                        std::span<const std::vector<std::int64_t>> values) {
-  std::vector<std::span<const std::int64_t>> kept;
-  for (const std::vector<std::int64_t>& list : values) kept.push_back(store_->copy(list));
-  return set_values<std::span<const std::int64_t>>(attribute, {AttributeKind::integer_list, true}, kept);
-}
-
 NodeDraft& NodeDraft::set_shape(std::string_view attribute, const DeclaredType& value) {
   const DeclaredType shape{.kind = TypeKind::tensor, .has_shape = value.has_shape, .dims = value.dims};
   return set_values<DeclaredType>(attribute, {AttributeKind::shape}, {&shape, 1});
-}
-
-NodeDraft& NodeDraft::set_group(std::string_view attribute, const AttributeGroup& value) {
-  return set_values<AttributeGroup>(attribute, {AttributeKind::group}, {&value, 1});
 }
 
 NodeDraft& NodeDraft::set_description(std::string_view attribute, const Declaration& value) {

@@ -48,10 +48,8 @@ class NodeDraft {
   NodeDraft& set_strings(std::string_view attribute, std::span<const std::string_view> values);
   NodeDraft& set_dtype(std::string_view attribute, DType value);
   NodeDraft& set_dtypes(std::string_view attribute, std::span<const DType> values);
-  NodeDraft& set_integer_lists(std::string_view attribute, std::span<const std::vector<std::int64_t>> values);
   // What these values point to must lie in the store.
   NodeDraft& set_shape(std::string_view attribute, const DeclaredType& value);
-  NodeDraft& set_group(std::string_view attribute, const AttributeGroup& value);
   NodeDraft& set_description(std::string_view attribute, const Declaration& value);
   NodeDraft& set(const Attribute& attribute);
   NodeDraft& erase(std::string_view attribute);

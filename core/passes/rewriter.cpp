@@ -463,14 +463,6 @@ void Rewriter::import_opset(GraphId graph, std::string_view domain, std::int64_t
   has_new_header_ = true;
 }
 
-void Rewriter::declare_op(OpSchema schema) {
-  const auto is_same = [&](const auto& other) {
-    return other->domain == schema.domain && other->name == schema.name;
-  };
-  if (std::ranges::none_of(fork_.added_ops, is_same))
-    fork_.added_ops.push_back(std::make_shared<const OpSchema>(std::move(schema)));
-}
-
 void Rewriter::drop_signatures() {
   has_new_header_ |= !fork_.signatures.empty();
   fork_.signatures.clear();

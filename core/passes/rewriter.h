@@ -172,8 +172,6 @@ class Rewriter {
   void remove_function(const Function& function);
   /// Adds the import or changes its version, in the function that the graph lies in, or else in the model.
   void import_opset(GraphId graph, std::string_view domain, std::int64_t version);
-  /// Makes an op known in the result, unless one of its domain and name has been declared before.
-  void declare_op(OpSchema schema);
   /// Drops the signatures and the main graph's kept nodes.
   void drop_signatures();
 
