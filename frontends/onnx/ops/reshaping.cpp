@@ -80,7 +80,7 @@ void reshape(OpContext& op) {
   if (open_axes.empty() ? counts_differ(count, rest_of_target) : is_indivisible) {
     op.fail(Code::shape_mismatch, {Blame::contents(1), Blame::shape(0)},
             "cannot reshape {} to {}: {} elements {} {}", op.show(0), to_string(*written), count,
-            open_axes.empty() ? "do not fill" : "are no multiple of", rest_of_target);
+            open_axes.empty() ? "cannot become" : "are no multiple of", rest_of_target);
   }
   if (open_axes.size() == 1) target[open_axes.front()] = floor_div(count, rest_of_target);
   set_reshaped(op, std::move(target));

@@ -33,7 +33,7 @@ void infer_reshape(OpContext& op) {
   if (open == 0 || known.is(0) ? conflict(count, known) : leaves_rest) {
     op.fail(Code::shape_mismatch, {Blame::contents(1), Blame::shape(0)},
             "cannot reshape {} to {}: {} elements {} {}", op.show(0), to_string(*written), count,
-            open == 0 ? "do not fill" : "are no multiple of", known);
+            open == 0 ? "cannot become" : "are no multiple of", known);
   }
   if (open == 1 && !known.is(0)) std::ranges::replace(target, Dim(), floor_div(count, known));
   set_reshaped(op, std::move(target));
