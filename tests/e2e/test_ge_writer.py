@@ -84,6 +84,13 @@ def test_an_unchanged_model_is_written_field_for_field(cli, tmp_path, source, ta
     assert load(tmp_path / target) == intricate()
 
 
+@pytest.mark.parametrize("target", ["out.om", "out.onnx", "saved_model.pb", "saved_model.pbtxt"])
+def test_a_name_that_promises_another_format_is_refused(cli, tmp_path, target):
+    source = write(intricate(), tmp_path / "in.air")
+    assert "written as .air" in cli.run("apply", source, NOTHING, "-o", tmp_path / target, code=2).err
+    assert not (tmp_path / target).exists()
+
+
 def test_the_corpus_is_written_as_it_was_read(cli, shared, tmp_path):
     folder = shared / "corpus/ge"
     for number, entry in enumerate(json.loads((folder / "manifest.json").read_text())):

@@ -58,7 +58,9 @@ bool write_binary(const Model& model, Encoder::MoveOut move_out, std::uint64_t l
 
 std::vector<WrittenFile> ModelWriter::write(const Model& model, const WriteRequest& request) const {
   const std::string extension = proto::extension_of(request.path);
-  if (extension == ".om" || extension.starts_with(".onnx")) {
+  const bool is_saved_model =
+      std::filesystem::path(request.path).stem() == "saved_model" && extension.starts_with(".pb");
+  if (extension == ".om" || extension.starts_with(".onnx") || is_saved_model) {
     throw WriteError(fmt::format("cannot write {}: a GE graph is written as .air, or as text with .txt{}",
                                  request.path,
                                  extension == ".om" ? "; only Ascend's compiler makes .om files" : ""));
