@@ -18,7 +18,7 @@ std::int64_t usual_opset(std::string_view domain, std::int64_t ir_version) {
   // From IR version 3 on.
   constexpr std::array default_opsets{8, 9, 10, 11, 14, 18, 20, 22, 23, 24};
   constexpr std::array ml_opsets{1, 1, 1, 2, 2, 3, 3, 3, 3, 3};
-  const auto position = static_cast<std::size_t>(ir_version - 3);
+  const auto position = static_cast<std::size_t>(ir_version) - 3;
   if (domain == "ai.onnx.ml") return position < ml_opsets.size() ? ml_opsets[position] : ml_opsets.back();
   if (!domain.empty()) return 1;
   return position < default_opsets.size() ? default_opsets[position] : default_opsets.back();

@@ -137,3 +137,10 @@ def test_the_size_of_a_record(capped, form):
 )
 def test_the_size_of_a_text(capped, start):
     assert "limit of 512 MB" in capped.refusal(start + b"\n" * 5000, hole=1 << 36)
+
+
+@pytest.mark.parametrize("version", [2**63, 2**63 - 1], ids=["least", "greatest"])
+def test_an_opset_is_guessed_whatever_the_ir_version(capped, version):
+    node = field(1, field(1, b"x") + field(2, b"y") + field(4, b"Binarizer") + field(7, b"ai.onnx.ml"))
+    result = capped.check(onnx_model(node) + field(1, version))
+    assert result["codes"]["missing-opset"] == 1
