@@ -73,8 +73,9 @@ bool FrameReader::read_header() {
   // JSON without a header would otherwise wait for ever for an answer.
   if (head.starts_with('{') || head.starts_with('[')) refuse_header();
   const std::size_t end = head.find(terminator);
+  if (head.substr(0, end).contains("\n\n")) refuse_header();
   if (end == std::string_view::npos) {
-    if (head.size() == limits::header_bytes || head.contains("\n\n")) refuse_header();
+    if (head.size() == limits::header_bytes) refuse_header();
     return false;
   }
 

@@ -41,6 +41,7 @@ def test_a_malformed_request_fails_alone(rpc, message, code):
         (b'{"jsonrpc": "2.0"}\n', -32700),
         (b"Content-Length: -1\r\n\r\n", -32700),
         (b"Content-Type: text\r\n\r\n", -32700),
+        (b"A: b\n\n\r\nContent-Length: 2\r\n\r\n{}", -32700),
         pytest.param(b"x" * 5000, -32700, id="endless"),
         (b"Content-Length: 99999999999999999999999\r\n\r\n", LIMIT_EXCEEDED),
     ],
