@@ -42,18 +42,18 @@ void check_node_names(const Analysis& analysis, std::vector<Diagnostic>& found) 
         first = node;
         continue;
       }
-      found.push_back({.code = Code::duplicate_node_name,
-                       // Runtimes rename a function's nodes as they expand it.
-                       .severity = index[graph].function != nullptr && !rules.functions_are_called
-                                       ? Severity::warning
-                                       : Severity::error,
-                       .at = at_node(index, node),
-                       .message = fmt::format("{} has the same name as an earlier {}", describe(index[node]),
-                                              index[first].op),
-                       .related = {{at_node(index, first), fmt::format("the first node named '{}'", name)}},
-                       .fixes = {{.title = "Give the node a name of its own",
-                                  .safe = is_safe_to_rename(index, first, node),
-                                  .edit = edit::RenameNode{node}}}});
+      found.push_back(
+          {.code = Code::duplicate_node_name,
+           // Runtimes rename a function's nodes as they expand it.
+           .severity = index[graph].function != nullptr && !rules.functions_are_called ? Severity::warning
+                                                                                       : Severity::error,
+           .at = at_node(index, node),
+           .message =
+               fmt::format("{} has the same name as an earlier {}", describe(index[node]), index[first].op),
+           .related = {{at_node(index, first), fmt::format("the first node named '{}'", name)}},
+           .fixes = {{.title = "Give the node a name of its own",
+                      .safe = is_safe_to_rename(index, first, node),
+                      .edit = edit::RenameNode{node}}}});
     }
   }
 }

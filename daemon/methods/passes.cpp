@@ -138,6 +138,7 @@ class Preview {
   /// All other fields.
   void add_outcome(Json& json) {
     json["steps"] = std::move(steps_);
+    json["converted"] = model().dialect != original_->model().dialect;
     add_skipped(json);
     add_faults(json);
   }

@@ -320,3 +320,8 @@ def test_a_folder_is_searched_for_every_format(cli, save, tmp_path):
 def test_a_folder_that_is_no_model_is_refused(rpc, tmp_path):
     with pytest.raises(RpcError, match=r"folder|directory"):
         rpc.call("model/info", path=tmp_path)
+
+
+@pytest.mark.parametrize(("name", "converts"), [("tf-to-ge", True), ("infer-layouts", True), ("sort", False)])
+def test_a_preview_says_whether_its_result_is_of_another_format(cli, tmp_path, name, converts):
+    assert cli.json("preview", write_graph(tmp_path / "net.pb"), name)["converted"] is converts

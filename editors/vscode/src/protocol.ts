@@ -51,6 +51,7 @@ export interface Changes {
 }
 
 export interface Preview extends Changes {
+  converted: boolean;
   steps: unknown[];
   introduced: Diagnostic[];
   resolved: Diagnostic[];

@@ -74,10 +74,9 @@ async function tryPasses({ server, models }: Services, model: string, passes: st
   return undefined;
 }
 
-async function write(services: Services, model: string, passes: string[]): Promise<void> {
+async function write(services: Services, model: string, passes: string[], preview: Preview): Promise<void> {
   const tag = passes.length > 1 ? "rewritten" : passes.join().replace(/:.*/, "");
-  const becomesGe = isCompiled(model) || passes.some((pass) => pass.startsWith("tf-to-ge"));
-  const output = await chooseOutput(model, tag, becomesGe);
+  const output = await chooseOutput(model, tag, isCompiled(model) || preview.converted);
   const params = { ...(await services.models.params(model)), ...output, passes };
   const written = await withProgress(`Applying ${passes.join(", ")}`, (token) =>
     services.server.request("pass/apply", params, token),
@@ -90,6 +89,11 @@ async function write(services: Services, model: string, passes: string[]): Promi
   announce(services, model, written, describeChanges(written));
 }
 
+async function tryAndWrite(services: Services, model: string, passes: string[]): Promise<void> {
+  const preview = await tryPasses(services, model, passes);
+  if (preview) await write(services, model, passes, preview);
+}
+
 export async function previewPasses(services: Services, model: string): Promise<void> {
   const passes = await choosePasses(services, model, "Preview a pass");
   const preview = await tryPasses(services, model, passes);
@@ -97,17 +101,16 @@ export async function previewPasses(services: Services, model: string): Promise<
   await services.comparisons.show(model, { passes });
   const tell = preview.introduced.some(({ severity }) => severity !== "info") ? warn : inform;
   tell([`${passes.join(", ")}: ${describeChanges(preview)}.`, ...remarksOn(preview)].join(" "), {
-    "Apply…": () => write(services, model, passes),
+    "Apply…": () => write(services, model, passes, preview),
   });
 }
 
 export async function applyPasses(services: Services, model: string): Promise<void> {
-  const passes = await choosePasses(services, model, "Apply a pass");
-  if (await tryPasses(services, model, passes)) await write(services, model, passes);
+  await tryAndWrite(services, model, await choosePasses(services, model, "Apply a pass"));
 }
 
 export async function applyPreview(services: Services, uri = vscode.window.activeTextEditor?.document.uri) {
   const model = uri && modelOf(uri);
   const comparison = comparisonOf(uri);
-  if (model && comparison && "passes" in comparison) await write(services, model, comparison.passes);
+  if (model && comparison && "passes" in comparison) await tryAndWrite(services, model, comparison.passes);
 }
