@@ -19,6 +19,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror -Wno-missing-field
 include_directories("${PROJECT_SOURCE_DIR}")
 
 include(cmake/batches.cmake)
+include(cmake/sanitizers.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt CONFIG REQUIRED)
@@ -39,4 +40,5 @@ add_subdirectory(clients/cli)
 
 if(GRAPHLENS_BUILD_TESTS)
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -1,8 +1,12 @@
 #include "daemon/memory.h"
 
-// Replaces operator new and delete for the whole process.
-#include <mimalloc-new-delete.h>
+#include <mimalloc.h>
 #include <sys/prctl.h>
+
+// Replaces operator new and delete for the whole process. A sanitizer must have its own.
+#ifndef GRAPHLENS_SANITIZED
+#include <mimalloc-new-delete.h>
+#endif
 
 #include <fstream>
 #include <string>

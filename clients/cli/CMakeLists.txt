@@ -10,7 +10,7 @@ target_link_libraries(graphlens PRIVATE graphlens_protocol fmt::fmt-header-only 
 # Loading shared libraries would take longer than a warm request does.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -static GRAPHLENS_CAN_LINK_STATICALLY)
-if(GRAPHLENS_CAN_LINK_STATICALLY)
+if(GRAPHLENS_CAN_LINK_STATICALLY AND NOT GRAPHLENS_SANITIZE)
   target_link_options(graphlens PRIVATE -static)
   # libstdc++ refers to these weakly, which takes nothing from a static libc: a thread would start at address 0.
   foreach(function create detach join cond_broadcast cond_destroy cond_signal cond_wait)
