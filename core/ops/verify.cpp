@@ -158,6 +158,10 @@ void verify_attributes(OpContext& op, const Dialect& dialect) {
     } else if (expected->type.kind != AttributeKind::undefined &&
                attribute.type.kind != AttributeKind::undefined && expected->type != attribute.type) {
       report(fmt::format("is {}, but must be {}", attribute.type, expected->type));
+    } else if (expected->type.kind != AttributeKind::undefined && !expected->type.is_list &&
+               attribute.size() == 0 && attribute.reference.empty()) {
+      // With no type either, it could only be an empty list.
+      report("holds no value");
     }
   }
   for (const AttributeSchema& expected : schema.attributes) {

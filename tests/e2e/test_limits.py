@@ -144,3 +144,16 @@ def test_an_opset_is_guessed_whatever_the_ir_version(capped, version):
     node = field(1, field(1, b"x") + field(2, b"y") + field(4, b"Binarizer") + field(7, b"ai.onnx.ml"))
     result = capped.check(onnx_model(node) + field(1, version))
     assert result["codes"]["missing-opset"] == 1
+
+
+@pytest.mark.parametrize(
+    ("op", "names"),
+    [(b"If", [b"then_branch", b"else_branch"]), (b"Cast", [b"to"]), (b"Constant", [b"value"])],
+)
+def test_an_attribute_with_no_type_and_no_value_in_the_first_ir_version(capped, op, names):
+    inputs = b"" if op == b"Constant" else field(1, b"x")
+    attributes = b"".join(field(5, field(1, name)) for name in names)
+    result = capped.check(
+        onnx_model(field(1, inputs + field(2, b"y") + field(4, op) + attributes)) + field(1, 1)
+    )
+    assert sum("holds no value" in each["message"] for each in result["diagnostics"]) == len(names)
