@@ -1,14 +1,16 @@
 # Builds with Clang's sanitizers. "address" also has UBSan, the standard library's assertions, and libFuzzer.
 
-set(GRAPHLENS_SANITIZE "" CACHE STRING "Empty, or address")
+set(GRAPHLENS_SANITIZE "" CACHE STRING "Empty, address or thread")
 
 if(NOT GRAPHLENS_SANITIZE)
   return()
 elseif(GRAPHLENS_SANITIZE STREQUAL "address")
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
+elseif(GRAPHLENS_SANITIZE STREQUAL "thread")
+  set(sanitizers -fsanitize=thread)
 else()
-  message(FATAL_ERROR "GRAPHLENS_SANITIZE is '${GRAPHLENS_SANITIZE}', and not address")
+  message(FATAL_ERROR "GRAPHLENS_SANITIZE is '${GRAPHLENS_SANITIZE}', and not address or thread")
 endif()
 
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer")

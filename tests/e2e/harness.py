@@ -1,6 +1,7 @@
 """Drives the real binaries: the CLI as a user would, and the daemon as an editor would."""
 
 import json
+import math
 import os
 import socket
 import subprocess
@@ -11,8 +12,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("GRAPHLENS_BIN", ROOT / "build" / "bin"))
+# Set by `./dev sanitize`.
+SANITIZER_OPTIONS = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 # Only ever reached by a test that fails.
-TIMEOUT = 60
+TIMEOUT = 300 if SANITIZER_OPTIONS else 60
+
+
+def memory_bound(megabytes):
+    """In bytes. A sanitizer holds on to freed memory, and adds its own."""
+    return math.inf if SANITIZER_OPTIONS else megabytes * 1e6
 
 
 def wait_until(condition):
@@ -130,7 +138,7 @@ class Daemon:
 
     def __init__(self, folder, **env):
         self.socket = Path(folder) / "daemon.sock"
-        self.env = {"PATH": os.defpath, "GRAPHLENS_SOCKET": str(self.socket), **env}
+        self.env = {"PATH": os.defpath, "GRAPHLENS_SOCKET": str(self.socket), **SANITIZER_OPTIONS, **env}
         self._connections = []
 
     def run(self, *args, code=None, cwd=None, env=None, program=BIN / "graphlens"):

@@ -4,7 +4,7 @@ import pty
 import subprocess
 
 import pytest
-from harness import BIN
+from harness import BIN, SANITIZER_OPTIONS
 from onnx import helper
 from samples import BROKEN, GOOD, adder, chain, errors, model_of
 
@@ -81,6 +81,7 @@ def test_every_command_has_help_with_examples_and_needs_no_daemon(new_daemon):
     assert not daemon.socket.exists()
 
 
+@pytest.mark.skipif(bool(SANITIZER_OPTIONS), reason="a sanitized program cannot be static")
 def test_the_cli_loads_no_library_of_ours():
     linked = subprocess.run(["ldd", BIN / "graphlens"], capture_output=True, text=True, check=False).stdout
     assert not [name for name in ("onnx", "protobuf", "fmt", "stdc++") if name in linked]

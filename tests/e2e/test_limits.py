@@ -4,6 +4,7 @@ import os
 import resource
 
 import pytest
+from harness import SANITIZER_OPTIONS, memory_bound
 from wire_models import NESTED, ONE_NODE, field, ge_model, head, onnx_model, tensorflow_model, tensorflow_node
 
 NODES = 5_000_000
@@ -17,8 +18,9 @@ class CappedDaemon:
     def __init__(self, daemon, path):
         self.rpc, self.path = daemon.connect(), path
         pid = self.rpc.call("daemon/status")["pid"]
-        resource.prlimit(pid, resource.RLIMIT_AS, (3 << 30, 3 << 30))
-        resource.prlimit(pid, resource.RLIMIT_CPU, (20, 20))
+        if not SANITIZER_OPTIONS:
+            resource.prlimit(pid, resource.RLIMIT_AS, (3 << 30, 3 << 30))
+            resource.prlimit(pid, resource.RLIMIT_CPU, (20, 20))
 
     def check(self, content, hole=0, **params):
         """`hole` is a number of zeros that follow the content, and take no room on the disk."""
@@ -29,7 +31,7 @@ class CappedDaemon:
     def refusal(self, content, hole=0, megabytes=200):
         (found,) = self.check(content, hole)["diagnostics"]
         assert found["code"] == "unreadable-model"
-        assert self.peak() < megabytes * 1e6
+        assert self.peak() < memory_bound(megabytes)
         return found["message"]
 
     def peak(self):
@@ -63,7 +65,7 @@ def test_a_long_name_is_not_paid_for_with_each_fault(capped):
     node = field(1, inputs + field(2, b"y") + field(3, b"n" * NAME_BYTES) + field(4, b"Sum"))
     result = capped.check(onnx_model(node), limit=1)
     assert result["codes"]["unresolved-input"] == 10_000
-    assert capped.peak() < 200e6
+    assert capped.peak() < memory_bound(200)
 
 
 def test_a_node_with_a_flood_of_attributes(capped):
@@ -121,7 +123,7 @@ def test_a_shape_that_lies_allocates_nothing(capped):
     constant = tensorflow_node(b"c", b"Const", None, [(b"value", field(8, tensor))])
     assert capped.check(tensorflow_model(constant), weights=True)["counts"]["error"] == 0
     assert capped.rpc.call("model/tensor", path=capped.path, name="c", limit=2)["values"] == [0, 0]
-    assert capped.peak() < 200e6
+    assert capped.peak() < memory_bound(200)
 
 
 @pytest.mark.parametrize("form", ONE_NODE)

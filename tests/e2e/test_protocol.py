@@ -2,7 +2,7 @@ import socket
 import threading
 
 import pytest
-from harness import RpcError, frame
+from harness import RpcError, frame, memory_bound
 from samples import adder, chain, errors
 
 STATUS = {"jsonrpc": "2.0", "id": 1, "method": "daemon/status"}
@@ -59,7 +59,7 @@ def test_a_length_that_lies_allocates_nothing(new_daemon):
     refused = daemon.connect()
     refused.socket.sendall(b"Content-Length: %d\r\n\r\n" % ((32 << 20) + 1))
     assert "limit of 33554432 bytes" in refused.receive()["error"]["message"]
-    assert daemon.json("daemon", "status")["memory"]["peak"] < 200e6
+    assert daemon.json("daemon", "status")["memory"]["peak"] < memory_bound(200)
 
 
 def test_a_message_may_come_in_any_pieces(rpc):
@@ -143,4 +143,4 @@ def test_a_client_that_never_reads_cannot_bloat_the_daemon(new_daemon):
     deaf.socket.settimeout(0.5)
     with pytest.raises(TimeoutError):
         deaf.socket.sendall(frame(STATUS | {"method": "code/list"}) * 200_000)
-    assert other.call("daemon/status")["memory"]["resident"] - before < 60e6
+    assert other.call("daemon/status")["memory"]["resident"] - before < memory_bound(60)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from harness import TIMEOUT, wait_for_end
+from harness import SANITIZER_OPTIONS, TIMEOUT, wait_for_end
 from lsp_client import listing_uri
 from samples import BROKEN, GOOD, with_external_weights
 from wire_models import EXTENSIONS, ONE_NODE, field, onnx_model, onnx_nested, onnx_node
@@ -22,6 +22,8 @@ def files_under(folder):
 @pytest.fixture
 def fragile(new_daemon):
     """A CLI whose daemons have stacks so small that a deeply nested model overflows them: a real crash."""
+    if SANITIZER_OPTIONS:
+        pytest.skip("a sanitizer would report the crash")
     daemon = new_daemon()
     before = {limit: resource.getrlimit(limit) for limit in (resource.RLIMIT_STACK, resource.RLIMIT_CORE)}
     launch = subprocess.Popen

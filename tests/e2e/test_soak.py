@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from harness import TIMEOUT, Rpc, RpcError, frame, wait_until
+from harness import TIMEOUT, Rpc, RpcError, frame, memory_bound, wait_until
 from samples import chain, errors
 
 CLIENTS = 32
@@ -155,6 +155,6 @@ def test_no_answer_is_wrong_and_nothing_grows(new_daemon, tmp_path):
 
     print("resident MB after each round:", [round(size / 1e6) for size in memory])
     # Further workers may take some. Keeping an analysis of each save would take more.
-    assert memory[-1] - memory[ROUNDS // 2 - 1] < 60e6
-    assert memory[-1] < 300e6
+    assert memory[-1] - memory[ROUNDS // 2 - 1] < memory_bound(60)
+    assert memory[-1] < memory_bound(300)
     assert watcher.call("daemon/status")["pid"] == pid

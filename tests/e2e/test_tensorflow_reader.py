@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from google.protobuf.internal.encoder import _VarintBytes
 from graph_defs import build, errors, run, write
+from harness import memory_bound
 
 FLOAT = 'attr { key: "T" value { type: DT_FLOAT } }'
 SMALL = f"""node {{ name: "x" op: "Placeholder" attr {{ key: "dtype" value {{ type: DT_FLOAT }} }} }}
@@ -154,7 +155,7 @@ def test_bad_files_are_refused_in_little_memory(new_daemon, tmp_path):
     with (tmp_path / "huge.pb").open("wb") as file:
         file.truncate(file.write(NO_OP + head(15, 2**32)) + 2**32)
     assert "limit of 2 GB" in only_message(daemon, tmp_path / "huge.pb")
-    assert daemon.json("daemon", "status")["memory"]["peak"] < 200e6
+    assert daemon.json("daemon", "status")["memory"]["peak"] < memory_bound(200)
 
 
 @pytest.mark.parametrize("place", [[1], [2, 1, 3]], ids=["graph", "function"])
@@ -175,7 +176,7 @@ def test_a_check_does_not_read_a_large_constant(new_daemon, tmp_path, place):
     daemon = new_daemon()
     assert errors(daemon.check(tmp_path / "graph.pb")) == []
     assert daemon.json("node", tmp_path / "graph.pb", "c")["outputs"][0]["shape"] == [size]
-    assert daemon.json("daemon", "status")["memory"]["peak"] < 200e6
+    assert daemon.json("daemon", "status")["memory"]["peak"] < memory_bound(200)
 
 
 def test_a_small_file_cannot_ask_for_endless_outputs(cli, tmp_path):
