@@ -1,14 +1,10 @@
 #include "core/query/weight.h"
 
 #include "core/ops/dialect.h"
+#include "core/support/bytes.h"
 
 namespace graphlens {
 namespace {
-
-template <class Number>
-std::string_view bytes_of(std::span<const Number> numbers) {
-  return {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()};
-}
 
 std::uint64_t stored_bytes(const Tensor* tensor) {
   if (tensor == nullptr) return 0;

@@ -4,6 +4,7 @@
 #include <array>
 #include <unordered_set>
 
+#include "core/support/bytes.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/frontend.h"
 #include "frontends/onnx/passes/list.h"
@@ -33,11 +34,6 @@ void unlist_weights(Graph& graph) {
   std::unordered_set<std::uint32_t> weights;
   for (const Tensor* tensor : graph.initializers) weights.insert(tensor->name.id());
   std::erase_if(graph.inputs, [&](const Declaration* input) { return weights.contains(input->name.id()); });
-}
-
-template <class T>
-std::string_view bytes_of(std::span<const T> items) {
-  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
 }
 
 /// Of `value_int`, `value_floats` and the like.

@@ -7,6 +7,7 @@
 #include "core/ops/dialect.h"
 #include "core/passes/generic/list.h"
 #include "core/passes/rewriter.h"
+#include "core/support/bytes.h"
 #include "core/support/hash.h"
 
 namespace graphlens {
@@ -39,11 +40,6 @@ class FirstSeen {
 
   std::vector<Slot> slots_;
 };
-
-template <class T>
-std::string_view bytes_of(std::span<const T> items) {
-  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
-}
 
 /// Spells values so that equal ones, bit for bit, are spelled alike. Each `add` fails for what is too large
 /// or too odd to compare.
