@@ -244,6 +244,17 @@ BeforeAndAfter run_requested_passes(const Params& params, const AnalysisPtr& ana
   return {before, pipeline.result()};
 }
 
+std::vector<std::optional<FileStamp>> stamps_of_pass_files(const Params& params, const Analysis& analysis) {
+  std::vector<std::optional<FileStamp>> stamps;
+  for (const PassCall& call : requested_passes(params, analysis)) {
+    for (const PassOption& option : call.pass->options) {
+      if (option.kind == PassOption::Kind::path && call.options.has(option.name))
+        stamps.push_back(stamp_of(std::string(call.options.text(option.name))));
+    }
+  }
+  return stamps;
+}
+
 Json list_passes(Request& request) {
   const Backend* chosen = request.params().has("path") ? &backend_for(request.analysis()->model()) : nullptr;
   std::vector<const Pass*> listed;

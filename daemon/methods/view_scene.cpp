@@ -15,9 +15,10 @@
 namespace graphlens {
 
 struct RequestedScene::Comparison {
-  /// What it was made from: the request's model, and the passes or the other model.
+  /// What it was made from: the request's model, and the passes with their files or the other model.
   AnalysisPtr model;
   std::string passes;
+  std::vector<std::optional<FileStamp>> pass_files;
   AnalysisPtr before;
 
   AnalysisPtr after;
@@ -41,6 +42,7 @@ class RecentComparison {
   ComparisonPtr find(const Comparison& wanted) {
     const std::scoped_lock lock(mutex_);
     const bool fits = kept_ && kept_->model == wanted.model && kept_->passes == wanted.passes &&
+                      kept_->pass_files == wanted.pass_files &&
                       (!wanted.passes.empty() || kept_->before == wanted.before);
     return fits ? kept_ : nullptr;
   }
@@ -78,6 +80,8 @@ ComparisonPtr comparison_for(Request& request) {
       throw RpcError(ErrorCode::request_failed,
                      fmt::format("no earlier save of {} has been seen", params.model_path()));
     }
+  } else {
+    wanted.pass_files = stamps_of_pass_files(params, *wanted.model);
   }
 
   static RecentComparison recent;

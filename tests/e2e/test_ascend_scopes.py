@@ -252,6 +252,14 @@ def test_a_node_without_the_attribute_ends_the_search_of_ge(fuse):
     assert fuse(block(marked, CONSTANT), patterns=pattern(scopes)).hazards == ""
 
 
+def test_the_view_follows_a_change_to_the_patterns(rpc, tmp_path):
+    path = sketches.save(block(), tmp_path)
+    for name, fuses in (("block", True), ("another", False)):
+        (tmp_path / "patterns.toml").write_text(pattern(f'{{ name = "{name}" }}'))
+        view = rpc.call("model/view", path=path, passes=["fuse-scopes:patterns=patterns.toml"])
+        assert any(box["title"] == "Block" for box in view["boxes"]) == fuses
+
+
 def test_patterns_in_the_configuration(fuse, tmp_path):
     (tmp_path / "graphlens.toml").write_text(
         pattern().replace("[[pattern]]", "[[passes.fuse-scopes.pattern]]")
