@@ -47,7 +47,7 @@ void show_origin(Terminal& out, const Json& node) {
   std::string_view joint = " from ";
   for (const Json& source : node["from"])
     out.write(std::exchange(joint, ", "), Style::dim).write(node_text(source));
-  out.line();
+  out.line(node["from"].empty() ? " from no node of the original" : "", Style::dim);
 }
 
 void show_skip(Terminal& out, const Json& skip) {
