@@ -14,6 +14,13 @@
 namespace graphlens {
 namespace {
 
+void lay_over(std::vector<InputShape>& shapes, const std::vector<InputShape>& later) {
+  std::erase_if(shapes, [&](const InputShape& shape) {
+    return std::ranges::contains(later, shape.name, &InputShape::name);
+  });
+  shapes.insert(shapes.end(), later.begin(), later.end());
+}
+
 /// The sections that apply to a model, as one.
 Section merge_sections(const Configuration& configuration, const std::string& relative_path) {
   const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
@@ -24,10 +31,7 @@ Section merge_sections(const Configuration& configuration, const std::string& re
     if (section.weights) merged.weights = section.weights;
     append(merged.severities, section.severities);
     append(merged.ignores, section.ignores);
-    std::erase_if(merged.input_shapes, [&](const InputShape& shape) {
-      return std::ranges::contains(section.input_shapes, shape.name, &InputShape::name);
-    });
-    append(merged.input_shapes, section.input_shapes);
+    lay_over(merged.input_shapes, section.input_shapes);
   }
   return merged;
 }
@@ -64,8 +68,9 @@ AnalysisOptions Settings::options_for(const Model& model) const {
   for (const InputShape& shape : configured_shapes) {
     const Name input = input_meant_by(model, shape.name);
     const auto is_for_it = [&](const InputShape& own) { return input_meant_by(model, own.name) == input; };
-    if (!input.empty() && std::ranges::none_of(requested.input_shapes, is_for_it))
-      options.input_shapes.push_back(shape);
+    if (input.empty() || std::ranges::any_of(requested.input_shapes, is_for_it)) continue;
+    std::erase_if(options.input_shapes, is_for_it);
+    options.input_shapes.push_back(shape);
   }
   return options;
 }
@@ -129,6 +134,7 @@ Settings SettingsCache::settings_for(const SettingsRequest& request) {
                         .custom_ops = configuration->custom_ops,
                         .pass_settings = configuration->pass_settings};
   settings.configured_shapes = std::move(section.input_shapes);
+  lay_over(settings.configured_shapes, request.default_shapes);
   return settings;
 }
 

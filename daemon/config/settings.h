@@ -18,6 +18,8 @@ struct SettingsRequest {
   std::string target;
   bool weights = false;
   std::vector<InputShape> input_shapes;
+  /// An editor's, which serve many models as those of graphlens.toml do.
+  std::vector<InputShape> default_shapes;
 };
 
 /// A request and the configuration, taken together.

@@ -120,18 +120,12 @@ class Checker {
 }  // namespace
 
 Settings settings_for(Services& services, const CheckInput& input) {
-  Settings settings = services.settings.settings_for(
+  return services.settings.settings_for(
       {.model_path = input.path,
        .target = input.own.target.empty() ? input.session.target : input.own.target,
        .weights = input.own.weights || input.session.weights,
-       .input_shapes = input.own.input_shapes});
-  // Like those of graphlens.toml, a session's shapes serve many models.
-  for (const InputShape& shape : input.session.input_shapes) {
-    std::erase_if(settings.configured_shapes,
-                  [&](const InputShape& other) { return other.name == shape.name; });
-    settings.configured_shapes.push_back(shape);
-  }
-  return settings;
+       .input_shapes = input.own.input_shapes,
+       .default_shapes = input.session.input_shapes});
 }
 
 Snapshot load_saved(Services& services, const std::string& path, const Settings& settings, const Task& task) {

@@ -10,9 +10,7 @@
 namespace graphlens {
 namespace {
 
-constexpr std::string_view field = "inputShapes";
-
-Dims dims_in(std::string_view input, const Json& shape) {
+Dims dims_in(std::string_view field, std::string_view input, const Json& shape) {
   if (!shape.is_array()) Params::reject(field, fmt::format("must give '{}' an array of dimensions", input));
   Dims dims;
   for (const Json& dim : shape) {
@@ -33,10 +31,10 @@ Dims dims_in(std::string_view input, const Json& shape) {
 
 }  // namespace
 
-std::vector<InputShape> input_shapes_in(const Params& params) {
+std::vector<InputShape> input_shapes_in(const Params& params, std::string_view field) {
   std::map<std::string, Dims> by_name;
   if (const Json* shapes = params.find(field); shapes != nullptr && shapes->is_object()) {
-    for (const auto& [name, shape] : shapes->items()) by_name[name] = dims_in(name, shape);
+    for (const auto& [name, shape] : shapes->items()) by_name[name] = dims_in(field, name, shape);
   } else {
     for (const std::string& text : params.texts(field)) {
       InputShape shape = parse_input_shape(text);

@@ -7,8 +7,7 @@
 
 namespace graphlens {
 
-/// `inputShapes`, as {"x": [1, "n"]} or as ["x=1,n"]. Sorted by name, so that both spellings share an
-/// analysis.
-std::vector<InputShape> input_shapes_in(const Params& params);
+/// Written as {"x": [1, "n"]} or as ["x=1,n"]. Sorted by name, so that both spellings share an analysis.
+std::vector<InputShape> input_shapes_in(const Params& params, std::string_view field = "inputShapes");
 
 }  // namespace graphlens

@@ -69,7 +69,8 @@ Settings Request::settings_for(const std::string& path) const {
   return services_->settings.settings_for({.model_path = path,
                                            .target = params_.optional_text("target").value_or(""),
                                            .weights = params_.flag("weights"),
-                                           .input_shapes = input_shapes_in(params_)});
+                                           .input_shapes = input_shapes_in(params_),
+                                           .default_shapes = input_shapes_in(params_, "defaultInputShapes")});
 }
 
 std::string Request::restore_name(const std::string& typed) {

@@ -118,6 +118,15 @@ def test_every_name_of_an_input_node_means_the_same_input(cli, tmp_path, configu
         assert shape_of(cli, model, "x", "--input-shape", f"{requested}=5,4") == [5, 4]
 
 
+@pytest.mark.parametrize("name", ["x", "x:0", "features"])
+def test_default_shapes_stand_between_the_file_and_the_request(rpc, tmp_path, configure, name):
+    configure("input-shapes.x = [7, 4]")
+    params = {"path": write_saved_model(tmp_path / "export"), "name": "x"}
+    params["defaultInputShapes"] = {name: [6, 4], "of.another.model": [1]}
+    assert rpc.call("model/node", **params)["outputs"][0]["shape"] == [6, 4]
+    assert rpc.call("model/node", **params, inputShapes=["x=5,4"])["outputs"][0]["shape"] == [5, 4]
+
+
 def test_a_model_section_wins_for_its_models(cli, save, configure):
     configure('input-shapes.x = [1, 4]\n[[model]]\npath = "big/*"\ninput-shapes.x = [64, 4]')
     assert shape_of(cli, save(WASTEFUL, "big/deep/m.onnx"), "act") == [64, 4]

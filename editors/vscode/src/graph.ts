@@ -11,6 +11,7 @@ import {
 } from "../../view/src/contract.ts";
 import type { Models } from "./models.ts";
 import type { Server } from "./server.ts";
+import { modelParams } from "./settings.ts";
 import { messageOf } from "./wording.ts";
 
 type Request = Extract<ViewMessage, { type: "request" }>;
@@ -30,7 +31,6 @@ export class Graph {
   selection?: Target;
 
   readonly #server: Server;
-  readonly #models: Models;
   readonly #running = new Map<number, vscode.CancellationTokenSource>();
   #comparison?: Comparison;
   #isOpen = false;
@@ -44,7 +44,6 @@ export class Graph {
     this.model = model;
     this.panel = panel;
     this.#server = server;
-    this.#models = models;
     const listeners = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: ViewMessage) => this.#receive(message, onEvent)),
       models.onDidChange((changed) => changed === model && this.post({ type: "refresh" })),
@@ -105,7 +104,7 @@ export class Graph {
     this.#running.set(id, cancellation);
     try {
       if (!relayedMethods.includes(method)) throw new Error(`the graph view may not call ${method}`);
-      const all = { ...params, ...(await this.#models.params(this.model)) };
+      const all = { ...params, ...modelParams(this.model) };
       const result = await this.#server.request(method, all, cancellation.token);
       this.post({ type: "response", id, result });
     } catch (error) {

@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
 import { unsavedDocument } from "./documents.ts";
-import type { ModelParams, Status } from "./protocol.ts";
+import type { Status } from "./protocol.ts";
 import type { Server } from "./server.ts";
-import { settings } from "./settings.ts";
 
 /** The models whose problems are shown though they may have no open document, and what is known of each model. */
 export class Models {
@@ -48,16 +47,6 @@ export class Models {
       this.#holders.delete(model);
       this.#server.request("graphlens/closeModel", { path: model }).catch(this.#server.logFailure);
     }
-  }
-
-  /** The settings as a `model/…` or `pass/…` request carries them. It may not name an input that the model lacks. */
-  async params(model: string): Promise<ModelParams> {
-    const { inputShapes = {}, ...options } = settings.check();
-    const shapes = Object.entries(inputShapes);
-    if (shapes.length === 0) return { ...options, path: model };
-    const { inputs } = await this.#server.request("model/info", { path: model });
-    const fitting = shapes.filter(([name]) => inputs.some((input) => input.name === name));
-    return { ...options, path: model, inputShapes: Object.fromEntries(fitting) };
   }
 
   #note(status: Status): void {

@@ -12,7 +12,10 @@ export interface CheckOptions {
   weights?: boolean;
 }
 
-export type ModelParams = { path: string } & CheckOptions;
+export interface ModelParams extends Omit<CheckOptions, "inputShapes"> {
+  path: string;
+  defaultInputShapes?: InputShapes;
+}
 
 export interface Counts {
   error: number;

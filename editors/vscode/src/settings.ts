@@ -1,6 +1,6 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { CheckOptions, InputShapes } from "./protocol.ts";
+import type { CheckOptions, InputShapes, ModelParams } from "./protocol.ts";
 
 // In a workspace that is not trusted, VS Code withholds the values that package.json lists as restricted.
 const section = () => vscode.workspace.getConfiguration("graphlens");
@@ -33,6 +33,12 @@ export const settings = {
     };
   },
 };
+
+/** The settings as a `model/…` or `pass/…` request carries them. */
+export function modelParams(model: string): ModelParams {
+  const { inputShapes, ...options } = settings.check();
+  return { ...options, path: model, defaultInputShapes: inputShapes };
+}
 
 export function onSettingsChange(names: string[], listener: () => unknown): vscode.Disposable {
   return vscode.workspace.onDidChangeConfiguration((event) => {

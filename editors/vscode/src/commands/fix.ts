@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { answer, inform, withProgress } from "../notify.ts";
 import type { Diagnostic } from "../protocol.ts";
 import type { Services } from "../services.ts";
+import { modelParams } from "../settings.ts";
 import { counted, inert } from "../wording.ts";
 import { announce, chooseOutput } from "./output.ts";
 
@@ -21,8 +22,8 @@ async function wantsUnsafe(fixes: Diagnostic["fixes"]): Promise<boolean> {
 }
 
 export async function fix(services: Services, model: string): Promise<void> {
-  const { server, models } = services;
-  const params = await models.params(model);
+  const { server } = services;
+  const params = modelParams(model);
   const { diagnostics } = await server.request("model/check", { ...params, limit: 100 });
   const fixes = diagnostics.flatMap((diagnostic) => diagnostic.fixes);
   if (fixes.length === 0) {

@@ -3,6 +3,7 @@ import type { Target } from "../../../view/src/contract.ts";
 import type { Matches } from "../../../view/src/results.ts";
 import { answer, isCancellation } from "../notify.ts";
 import type { Services } from "../services.ts";
+import { modelParams } from "../settings.ts";
 import { inert } from "../wording.ts";
 
 interface Item extends vscode.QuickPickItem {
@@ -24,8 +25,8 @@ function unlessCancelled(error: unknown): void {
 }
 
 /** The daemon searches as the user types, since a model may have millions of nodes. */
-export async function goToNode({ server, models, navigation }: Services, model: string): Promise<void> {
-  const params = await models.params(model);
+export async function goToNode({ server, navigation }: Services, model: string): Promise<void> {
+  const params = modelParams(model);
   const pick = vscode.window.createQuickPick<Item>();
   pick.placeholder = "The name of a node or a value, or an op";
   pick.matchOnDescription = true;

@@ -6,6 +6,7 @@ import { answer, inform, warn, withProgress } from "../notify.ts";
 import { isCompiled } from "../paths.ts";
 import type { Pass, Preview } from "../protocol.ts";
 import type { Services } from "../services.ts";
+import { modelParams } from "../settings.ts";
 import { counted, describeChanges, inert } from "../wording.ts";
 import { announce, chooseOutput } from "./output.ts";
 
@@ -26,8 +27,8 @@ async function withOptions({ name, options, places }: Pass): Promise<string> {
   return answer(vscode.window.showInputBox({ prompt, value, valueSelection: [value.length, value.length] }));
 }
 
-async function choosePasses({ server, models }: Services, model: string, title: string): Promise<string[]> {
-  const params = await models.params(model);
+async function choosePasses({ server }: Services, model: string, title: string): Promise<string[]> {
+  const params = modelParams(model);
   const { passes } = await withProgress("Trying each pass", (token) =>
     server.request("pass/list", params, token),
   );
@@ -64,8 +65,8 @@ function remarksOn({ introduced, resolved, skipped }: Preview): string[] {
 }
 
 /** What the passes would do. If that is nothing, it says so and gives nothing. */
-async function tryPasses({ server, models }: Services, model: string, passes: string[]) {
-  const params = await models.params(model);
+async function tryPasses({ server }: Services, model: string, passes: string[]) {
+  const params = modelParams(model);
   const preview = await withProgress(`Running ${passes.join(", ")}`, (token) =>
     server.request("pass/preview", { ...params, passes }, token),
   );
@@ -77,7 +78,7 @@ async function tryPasses({ server, models }: Services, model: string, passes: st
 async function write(services: Services, model: string, passes: string[], preview: Preview): Promise<void> {
   const tag = passes.length > 1 ? "rewritten" : passes.join().replace(/:.*/, "");
   const output = await chooseOutput(model, tag, isCompiled(model) || preview.converted);
-  const params = { ...(await services.models.params(model)), ...output, passes };
+  const params = { ...modelParams(model), ...output, passes };
   const written = await withProgress(`Applying ${passes.join(", ")}`, (token) =>
     services.server.request("pass/apply", params, token),
   );
