@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import ROOT
+from harness import BIN, ROOT
 
 # Logs its call, and installs a compiler's worth of scripts that build a `graphlens` which prints its folder.
 INSTALLER = r"""#!/bin/bash
@@ -119,7 +119,7 @@ def test_core_may_not_name_the_later_formats(tmp_path, line, allowed):
 
 
 def assert_layers_allow(tmp_path, file, text, allowed):
-    cmake = re.search(r"CMAKE_COMMAND:INTERNAL=(.*)", (ROOT / "build/CMakeCache.txt").read_text())[1]
+    cmake = re.search(r"CMAKE_COMMAND:INTERNAL=(.*)", (BIN.parent / "CMakeCache.txt").read_text())[1]
     (tmp_path / file).parent.mkdir(parents=True)
     (tmp_path / file).write_text(text)
     command = [cmake, f"-DROOT={tmp_path}", "-P", ROOT / "cmake/layers.cmake"]
