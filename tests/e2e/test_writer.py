@@ -1,15 +1,13 @@
 """What `apply`, `fix` and `extract` share: the ONNX writer."""
 
 import json
-import re
 import resource
-from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 from equivalence import Original, corpus, parse
-from harness import RpcError
+from harness import RpcError, memory_bound
 from onnx import TensorProto, helper, numpy_helper
 
 NET = """g (float[512] x) => (float[512] y) {
@@ -104,8 +102,7 @@ def test_weights_are_streamed(new_daemon, save, tmp_path):
     daemon = new_daemon()
     daemon.run("apply", save(model), "eliminate-identity", "-o", tmp_path / "out.onnx", code=0)
 
-    status = Path(f"/proc/{daemon.json('daemon', 'status')['pid']}/status").read_text()
-    assert int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) * 1024 < size / 3
+    assert daemon.json("daemon", "status")["memory"]["peak"] < memory_bound(size / 3e6)
     assert onnx.load(tmp_path / "out.onnx").graph.initializer == model.graph.initializer
 
 
