@@ -82,9 +82,13 @@ void bind_label(const OpContext& op, std::int64_t label, InputAxis at, LabelSize
 
 void bind_term(const OpContext& op, std::size_t slot, const std::string& term, LabelSizes& sizes) {
   const Shape& shape = op.shape(slot);
+  std::map<char, std::int64_t> first_axes;
   std::int64_t axis = 0;
   for (const char label : term) {
     if (label != ellipsis) {
+      // A label that one input has twice takes a diagonal, and that does not broadcast.
+      if (const auto [first, is_new] = first_axes.emplace(label, axis); !is_new)
+        require_size(op, {slot, axis}, op.dim(slot, first->second), fmt::format("the size of '{}'", label));
       bind_label(op, label, {slot, axis++}, sizes);
     } else if (shape) {
       for (auto left = std::ssize(*shape) - std::ssize(term) + 1; left > 0; --left)

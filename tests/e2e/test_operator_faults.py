@@ -59,6 +59,7 @@ FAULTS = [
     (SHAPE, "float[2,3] x, float[3,4] w, float[«3|4»] b", "Gemm(x, w, b)"),
     (SHAPE, "float[«1,|»2,3] x, float[3,4] w", "Gemm(x, w)"),
     (SHAPE, "float[2,3] x, float[«4|3»,5] w", 'Einsum<equation="ij,jk->ik">(x, w)'),
+    (SHAPE, "float[«1|3»,3] x", 'Einsum<equation="ii->i">(x)'),
     (SHAPE, f"{IMAGE}, float[2,«3|4»,3,3] w", "Conv(x, w)"),
     (SHAPE, f"{IMAGE}, float[2,«4|2»,3,3] w", "Conv<group=2>(x, w)"),
     (SHAPE, f"{IMAGE}, float[«3|4»,2,3,3] w", "Conv<group=2>(x, w)"),
