@@ -47,6 +47,10 @@ const Fact& Analysis::fact(ValueId value) const {
 
 const OpSchema* Analysis::schema(NodeId node) const { return inference_->ops[node].schema; }
 
+bool Analysis::breaks_guessed_schema(NodeId node) const {
+  return inference_->states[node].breaks_guessed_schema;
+}
+
 const Function* Analysis::callee(NodeId node) const { return inference_->ops[node].callee; }
 
 std::vector<const Function*> Analysis::functions_of(NodeId node) const {

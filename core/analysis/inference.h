@@ -41,6 +41,7 @@ struct Inference {
     bool has_findings : 1 = false;
     bool was_checked : 1 = false;
     bool rests_on_statements : 1 = false;
+    bool breaks_guessed_schema : 1 = false;
   };
 
   Inference(const Index& index, const AnalysisOptions& options);

@@ -237,8 +237,10 @@ void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
   } else {
     Outcome outcome = run_op(frame, node, attributes, inputs);
     if (outcome.findings.empty() && key.op != nullptr) memo_.remember(key, hash, outcome.outputs);
+    const bool breaks_guess = op.schema_is_guess() && has_error(outcome.findings);
     if (op.schema_is_guess()) outcome.findings.clear();
     store(frame, node, outcome.outputs, std::move(outcome.findings), is_on_cycle);
+    if (breaks_guess && !frame.is_call()) result_.states[node].breaks_guessed_schema = true;
   }
   input_buffers_[depth_] = std::move(inputs);
   if (index_.role(node) == NodeRole::input) feed(frame, node);

@@ -57,7 +57,7 @@ Rewriter::Rewriter(WorkingModel& working, const Backend& backend)
 }
 
 void Rewriter::mark_nodes() {
-  // Nodes are not held to a schema that was only guessed, so they may break it.
+  // What a node means is not known where its opset is only guessed.
   std::vector<Name> guessed_domains;
   for (const Diagnostic& diagnostic : analysis_->diagnostics()) {
     if (breaks_schema(diagnostic)) node_marks_[diagnostic.at.node].has_error = true;
@@ -67,7 +67,9 @@ void Rewriter::mark_nodes() {
   }
   for (const Use& use : index().unresolved_inputs()) node_marks_[use.node].has_error = true;
   for (const NodeId node : index().nodes()) {
-    if (std::ranges::contains(guessed_domains, index()[node].domain)) node_marks_[node].has_error = true;
+    if (analysis_->breaks_guessed_schema(node) ||
+        std::ranges::contains(guessed_domains, index()[node].domain))
+      node_marks_[node].has_error = true;
   }
   for (const GraphId graph : index().graphs()) {
     for (const NodeId node : index()[graph].kept_nodes) {

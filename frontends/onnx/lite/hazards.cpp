@@ -240,7 +240,8 @@ Survey::Survey(const Analysis& analysis, Modes modes)
     if (!is_imported(index(), graph)) continue;
     graphs_.push_back(graph);
     for (const NodeId node : entry.nodes) {
-      if (!is_faulty[node] && analysis.callee(node) == nullptr) nodes_.push_back(node);
+      if (!is_faulty[node] && !analysis.breaks_guessed_schema(node) && analysis.callee(node) == nullptr)
+        nodes_.push_back(node);
     }
     if (entry.owner && !is_needed_[entry.owner]) continue;
     for (const ValueId output : entry.outputs) need(output ? index()[output].producer : NodeId());

@@ -4,11 +4,21 @@
 #include <ranges>
 
 namespace graphlens::onnx::passes {
+namespace {
+
+/// ONNX's checker allows it, and gives it no meaning.
+bool has_gap_in_list(const Node& node, const OpSchema& schema) {
+  return !schema.inputs.empty() && schema.inputs.back().kind == PortKind::variadic &&
+         std::ranges::any_of(node.inputs | std::views::drop(schema.inputs.size() - 1), &Name::empty);
+}
+
+}  // namespace
 
 Op::Op(Rewriter& rewriter, NodeId node) : rewriter_(&rewriter) {
   const Node& record = rewriter.index()[node];
   const auto is_stated = [](const Attribute& attribute) { return attribute.reference.empty(); };
-  const bool is_standard = record.domain.empty() && rewriter.schema(node) != nullptr;
+  const OpSchema* schema = rewriter.schema(node);
+  const bool is_standard = record.domain.empty() && schema != nullptr && !has_gap_in_list(record, *schema);
   if (is_standard && !record.outputs.empty() && std::ranges::all_of(record.attributes, is_stated)) id_ = node;
 }
 
