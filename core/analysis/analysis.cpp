@@ -47,8 +47,8 @@ const Fact& Analysis::fact(ValueId value) const {
 
 const OpSchema* Analysis::schema(NodeId node) const { return inference_->ops[node].schema; }
 
-bool Analysis::breaks_guessed_schema(NodeId node) const {
-  return inference_->states[node].breaks_guessed_schema;
+bool Analysis::is_namesake(NodeId node) const {
+  return inference_->ops[node].is_redeclared || inference_->states[node].breaks_guessed_schema;
 }
 
 const Function* Analysis::callee(NodeId node) const { return inference_->ops[node].callee; }

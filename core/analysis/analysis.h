@@ -70,8 +70,9 @@ class Analysis {
   [[nodiscard]] const Type& type(ValueId value) const { return fact(value).type; }
   /// Null for an unknown op, and for a call.
   [[nodiscard]] const OpSchema* schema(NodeId node) const;
-  /// Whether the node breaks a schema that its opset does not promise. No diagnostic says so.
-  [[nodiscard]] bool breaks_guessed_schema(NodeId node) const;
+  /// Whether the node need not be the built-in op that it is named after, though no diagnostic says so: the
+  /// user has declared that op anew, or the node breaks a schema that its opset does not promise.
+  [[nodiscard]] bool is_namesake(NodeId node) const;
   /// The function that the node calls, if it calls one.
   [[nodiscard]] const Function* callee(NodeId node) const;
   /// Its callee, and each function that its attributes name.

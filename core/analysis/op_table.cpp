@@ -40,8 +40,11 @@ class Resolver {
 
     const auto function = functions_.find(key_of(node));
     op.schema = function == functions_.end() ? declared_schema(node) : nullptr;
-    if (op.schema != nullptr) return op;
     OpLookup found = model_.dialect->find_op(node.domain.text(), node.op.text(), op.version);
+    if (op.schema != nullptr) {
+      op.is_redeclared = found.schema != nullptr && !found.schema->is_open;
+      return op;
+    }
     // A standard op wins over a function of its name, which is then a fallback for runtimes that lack it.
     const bool is_standard = found.schema != nullptr && !found.problem && !found.schema->is_open;
     if (function != functions_.end() && !is_standard) {

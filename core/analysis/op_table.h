@@ -19,6 +19,8 @@ struct ResolvedOp {
   const Function* callee = nullptr;
   std::int64_t version = 0;
   bool version_is_guess = false;
+  /// The user has declared an op that the format has too.
+  bool is_redeclared = false;
   std::optional<OpProblem> problem;
 
   /// Such a schema still yields outputs, but a node is not faulted for breaking it.

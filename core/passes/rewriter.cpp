@@ -67,8 +67,7 @@ void Rewriter::mark_nodes() {
   }
   for (const Use& use : index().unresolved_inputs()) node_marks_[use.node].has_error = true;
   for (const NodeId node : index().nodes()) {
-    if (analysis_->breaks_guessed_schema(node) ||
-        std::ranges::contains(guessed_domains, index()[node].domain))
+    if (analysis_->is_namesake(node) || std::ranges::contains(guessed_domains, index()[node].domain))
       node_marks_[node].has_error = true;
   }
   for (const GraphId graph : index().graphs()) {

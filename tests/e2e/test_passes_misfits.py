@@ -32,17 +32,26 @@ def misfits(domain, imports, inputs):
     return helper.make_model(graph, ir_version=10, opset_imports=opsets)
 
 
-@pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize(
-    "inputs", [[], [""], ["x"], ["w"], ["", "w"], ["x", ""], ["x", "w"], ["w"] * 7], ids=str
-)
-def test_no_pass_takes_a_node_for_what_it_is_not(rpc, save, place, inputs):
-    path = save(misfits(*PLACES[place], inputs))
+def assert_passes_keep_the_outputs(rpc, path):
     assert rpc.call("model/check", path=path, target="mindspore-lite")["counts"]["error"] > 0
     for entry in rpc.call("pass/list", path=path)["passes"]:
         call = entry["name"] + (":to=23" if entry["name"] == "convert-opset" else "")
         result = rpc.call("pass/preview", path=path, passes=[call], brief=True)
         assert [each for each in result["introduced"] if each["code"] == "unresolved-output"] == [], call
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(
+    "inputs", [[], [""], ["x"], ["w"], ["", "w"], ["x", ""], ["x", "w"], ["w"] * 7], ids=str
+)
+def test_no_pass_takes_a_node_for_what_it_is_not(rpc, save, place, inputs):
+    assert_passes_keep_the_outputs(rpc, save(misfits(*PLACES[place], inputs)))
+
+
+def test_an_op_that_is_declared_anew_is_left_alone(rpc, save, tmp_path):
+    declared = (f'[[op]]\nname = "{op}"\ninputs = []\noutputs = [{{ name = "y" }}]\n' for op in STANDARD)
+    (tmp_path / "graphlens.toml").write_text("".join(declared))
+    assert_passes_keep_the_outputs(rpc, save(misfits("", {"": 21}, [])))
 
 
 def test_a_node_that_breaks_the_schema_of_a_later_opset_is_left_alone(rpc, save):
