@@ -5,8 +5,15 @@ import pytest
 from onnx import TensorProto, helper
 
 STANDARD = sorted({schema.name for schema in onnx.defs.get_all_schemas() if schema.domain == ""})
-KNOWN_TO_LITE = """MakeViewlessTensor _ReduceFromModelParallelRegion ScaledMaskedSoftmax rot90 NPUDeformableConv2d
-    LinearWithGradAccumulationAndAsyncCommunication MMCVModulatedDeformConv2d""".split()
+KNOWN_TO_LITE = [
+    "MakeViewlessTensor",
+    "_ReduceFromModelParallelRegion",
+    "ScaledMaskedSoftmax",
+    "rot90",
+    "NPUDeformableConv2d",
+    "LinearWithGradAccumulationAndAsyncCommunication",
+    "MMCVModulatedDeformConv2d",
+]
 # The nodes' domain, and the model's imports.
 PLACES = {
     "before-any-op": ("", {"": 0}),
