@@ -22,9 +22,9 @@ Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* prev
                  [this] { return check_structure(*this); });
 
   inference_ = std::make_unique<Inference>(index_, options_);
-  std::optional<Precedent> precedent;
-  if (previous != nullptr) precedent.emplace(previous->index_, previous->options_, *previous->inference_);
-  infer(index_, options_, precedent ? &*precedent : nullptr, task, *inference_);
+  std::optional<PreviousAnalysis> earlier;
+  if (previous != nullptr) earlier.emplace(previous->index_, previous->options_, *previous->inference_);
+  infer(index_, options_, earlier ? &*earlier : nullptr, task, *inference_);
 
   task.throw_if_cancelled();
   report_op_problems(index_, inference_->ops, diagnostics_);
@@ -47,7 +47,7 @@ const Fact& Analysis::fact(ValueId value) const {
 
 const OpSchema* Analysis::schema(NodeId node) const { return inference_->ops[node].schema; }
 
-bool Analysis::is_namesake(NodeId node) const {
+bool Analysis::may_differ_from_builtin(NodeId node) const {
   return inference_->ops[node].is_redeclared || inference_->states[node].breaks_guessed_schema;
 }
 
@@ -68,7 +68,7 @@ const Function* Analysis::called_once(NodeId node) const {
 
 std::int64_t Analysis::opset_version(NodeId node) const { return inference_->ops[node].version; }
 
-bool Analysis::rests_on_statements() const { return inference_->rests_on_statements; }
+bool Analysis::uses_declared_types() const { return inference_->uses_declared_types; }
 
 std::size_t Analysis::checked_nodes() const { return inference_->checked_nodes; }
 

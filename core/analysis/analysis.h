@@ -72,7 +72,7 @@ class Analysis {
   [[nodiscard]] const OpSchema* schema(NodeId node) const;
   /// Whether the node need not be the built-in op that it is named after, though no diagnostic says so: the
   /// user has declared that op anew, or the node breaks a schema that its opset does not promise.
-  [[nodiscard]] bool is_namesake(NodeId node) const;
+  [[nodiscard]] bool may_differ_from_builtin(NodeId node) const;
   /// The function that the node calls, if it calls one.
   [[nodiscard]] const Function* callee(NodeId node) const;
   /// Its callee, and each function that its attributes name.
@@ -84,7 +84,7 @@ class Analysis {
 
   /// Whether some fact was taken from a computed value's stated type, an input's default or a function's
   /// calls. If not, the options that turn those off would change no fact.
-  [[nodiscard]] bool rests_on_statements() const;
+  [[nodiscard]] bool uses_declared_types() const;
 
   /// In a stable order, before any target or configuration has had its say.
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const { return diagnostics_; }

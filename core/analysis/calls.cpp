@@ -110,12 +110,12 @@ std::optional<Finding> Interpreter::first_fault_of_call(const Function& callee) 
     const bool is_untaken =
         reach_of(index_, *call_tables_, index_.graph_of(inner)) == SubgraphRunner::Mode::untaken;
     for (const Finding& finding : found) {
-      if (finding.severity != Severity::error || (is_untaken && finding.rests_on_shapes)) continue;
+      if (finding.severity != Severity::error || (is_untaken && finding.depends_on_shapes)) continue;
       Finding fault{
           .code = finding.code,
           .message = fmt::format("calls a function in which {} {}", describe(index_[inner]), finding.message),
           .help = finding.help,
-          .rests_on_shapes = finding.rests_on_shapes};
+          .depends_on_shapes = finding.depends_on_shapes};
       for (Blame blame : finding.blames) {
         const ValueId value = index_.inputs(inner)[blame.input];
         if (!value || index_[value].kind != ValueKind::input || index_[value].graph != index_.body_of(callee))

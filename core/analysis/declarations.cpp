@@ -93,7 +93,7 @@ FactPtr reconcile(const FactPtr& computed, const Node& node, const Declaration& 
                         .part = Part::output,
                         .slot = slot,
                         .quirk = has_wrong_dtype ? std::string_view() : quirks::stale_shape,
-                        .rests_on_shapes = !has_wrong_dtype,
+                        .depends_on_shapes = !has_wrong_dtype,
                         .contradicts_declaration = true});
   }
   Type agreed = common_type(computed->type, refine(stated, computed->type));

@@ -21,14 +21,14 @@ Inference::Inference(const Index& index, const AnalysisOptions& options)
       tables(index),
       states(index.nodes().size()) {}
 
-void infer(const Index& index, const AnalysisOptions& options, const Precedent* precedent, const Task& task,
-           Inference& result) {
-  Interpreter(index, options, precedent, task, result).run();
+void infer(const Index& index, const AnalysisOptions& options, const PreviousAnalysis* earlier,
+           const Task& task, Inference& result) {
+  Interpreter(index, options, earlier, task, result).run();
   for (const GraphId graph : index.graphs()) {
     const bool is_counted = index[graph].function == nullptr;
     for (const NodeId node : index[graph].nodes) {
       result.checked_nodes += is_counted && result.states[node].was_checked ? 1 : 0;
-      result.rests_on_statements |= result.states[node].rests_on_statements;
+      result.uses_declared_types |= result.states[node].uses_declared_types;
     }
   }
 }

@@ -40,7 +40,7 @@ struct Inference {
     bool is_reusable : 1 = false;
     bool has_findings : 1 = false;
     bool was_checked : 1 = false;
-    bool rests_on_statements : 1 = false;
+    bool uses_declared_types : 1 = false;
     bool breaks_guessed_schema : 1 = false;
   };
 
@@ -53,19 +53,19 @@ struct Inference {
   IdVector<NodeId, NodeState> states;
   DeclarationUse declaration_use = DeclarationUse::full;
   std::size_t checked_nodes = 0;
-  bool rests_on_statements = false;
+  bool uses_declared_types = false;
 };
 
 /// The earlier analysis that one may take results over from.
-struct Precedent {
+struct PreviousAnalysis {
   const Index& index;
   const AnalysisOptions& options;
   const Inference& inference;
 };
 
-/// Runs the rules over every graph. `precedent` may be null.
-void infer(const Index& index, const AnalysisOptions& options, const Precedent* precedent, const Task& task,
-           Inference& result);
+/// Runs the rules over every graph. `earlier` may be null.
+void infer(const Index& index, const AnalysisOptions& options, const PreviousAnalysis* earlier,
+           const Task& task, Inference& result);
 
 /// How surely a graph runs when the model does: the least sure of its own mode and those around it.
 SubgraphRunner::Mode reach_of(const Index& index, const FactTables& tables, GraphId graph);

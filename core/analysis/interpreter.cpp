@@ -89,7 +89,7 @@ class Interpreter::Runner final : public SubgraphRunner {
   std::vector<bool> has_run_;
 };
 
-Interpreter::Interpreter(const Index& index, const AnalysisOptions& options, const Precedent* precedent,
+Interpreter::Interpreter(const Index& index, const AnalysisOptions& options, const PreviousAnalysis* earlier,
                          const Task& task, Inference& result)
     : index_(index),
       options_(options),
@@ -98,7 +98,7 @@ Interpreter::Interpreter(const Index& index, const AnalysisOptions& options, con
       rules_(index.model().dialect->wiring_rules()),
       main_inputs_(main_input_facts(index, options, result.declaration_use)),
       memo_(index.nodes().size()) {
-  if (precedent != nullptr) reuse_.emplace(index, options, *precedent, result);
+  if (earlier != nullptr) reuse_.emplace(index, options, *earlier, result);
 }
 
 void Interpreter::run() {
@@ -185,21 +185,21 @@ FactPtr Interpreter::input_fact(ValueId value, const FactPtr& given) {
   if (dtypes_conflict(given->type, stored->type) || shapes_conflict(given->type, stored->type)) {
     return share({common_type(given->type, stored->type)});
   }
-  result_.rests_on_statements |= !same(stored, given);
+  result_.uses_declared_types |= !same(stored, given);
   return stored;
 }
 
 void Interpreter::set_initializers(const Frame& frame, GraphId graph) {
   const GraphEntry& entry = index_[graph];
-  bool has_twins = false;
+  bool has_duplicates = false;
   for (std::size_t position = entry.inputs.size(); position < entry.values.size(); ++position) {
     const ValueId value = entry.values[position];
     if (index_[value].kind != ValueKind::initializer) break;
-    has_twins |= index_[value].is_ambiguous;
+    has_duplicates |= index_[value].is_ambiguous;
     const FactPtr* known = reuse_ ? reuse_->fact_of_initializer(value) : nullptr;
     frame.tables.facts[value] = known != nullptr ? *known : memo_.fact_of(*index_[value].initializer);
   }
-  if (!has_twins) return;
+  if (!has_duplicates) return;
   for (const auto [first, second] : index_.redefinitions()) {
     if (index_[first].graph != graph || index_[first].kind != ValueKind::initializer ||
         !index_[first].is_ambiguous || !index_[second].is_ambiguous)
@@ -308,7 +308,7 @@ void Interpreter::store(const Frame& frame, NodeId node, std::span<const FactPtr
       fact = outputs[slot];
     } else {
       fact = with_declaration(outputs[slot], node, slot, findings);
-      state.rests_on_statements |= fact != outputs[slot];
+      state.uses_declared_types |= fact != outputs[slot];
     }
     ++slot;
   }

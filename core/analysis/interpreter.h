@@ -17,7 +17,7 @@ namespace graphlens {
 /// Runs graphs on facts in the place of tensors, node by node, in an order in which inputs come first.
 class Interpreter {
  public:
-  Interpreter(const Index& index, const AnalysisOptions& options, const Precedent* precedent,
+  Interpreter(const Index& index, const AnalysisOptions& options, const PreviousAnalysis* earlier,
               const Task& task, Inference& result);
 
   void run();

@@ -118,10 +118,10 @@ void report_findings(const Analysis& analysis, const Inference& inference, std::
   for (const auto& [node, findings] : inference.tables.findings) {
     const Mode reach = reach_of(index, inference.tables, index.graph_of(node));
     for (const Finding& finding : findings) {
-      if (finding.rests_on_shapes && reach == Mode::untaken) continue;
+      if (finding.depends_on_shapes && reach == Mode::untaken) continue;
       Diagnostic& diagnostic = found.emplace_back(place(index, node, finding, provenance));
       // A model may well have one branch for these sizes and one for others.
-      if (finding.rests_on_shapes && reach == Mode::conditional &&
+      if (finding.depends_on_shapes && reach == Mode::conditional &&
           (at_given_sizes || is_for_some_sizes[index.graph_of(node).index()])) {
         diagnostic.severity = Severity::warning;
         diagnostic.help = "With these input shapes, the model fails if this branch is taken.";

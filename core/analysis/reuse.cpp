@@ -18,7 +18,8 @@ bool same_function(const Function& a, const Function& b) {
 
 }  // namespace
 
-Reuse::Reuse(const Index& index, const AnalysisOptions& options, const Precedent& before, Inference& result)
+Reuse::Reuse(const Index& index, const AnalysisOptions& options, const PreviousAnalysis& before,
+             Inference& result)
     : index_(index),
       before_(before),
       result_(result),

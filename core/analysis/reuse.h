@@ -11,7 +11,8 @@ namespace graphlens {
 /// change therefore spreads only until some node's outputs come out as they were.
 class Reuse {
  public:
-  Reuse(const Index& index, const AnalysisOptions& options, const Precedent& before, Inference& result);
+  Reuse(const Index& index, const AnalysisOptions& options, const PreviousAnalysis& before,
+        Inference& result);
 
   /// Whether it did. The facts of the node's inputs must be in place.
   bool take_over(NodeId node);
@@ -26,7 +27,7 @@ class Reuse {
   void copy_graph(GraphId now, GraphId then);
 
   const Index& index_;
-  const Precedent& before_;
+  const PreviousAnalysis& before_;
   Inference& result_;
   /// Whether ops, functions and statements all mean what they did, which calls and subgraphs depend on.
   bool same_surroundings_;

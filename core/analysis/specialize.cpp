@@ -96,7 +96,7 @@ void Interpreter::specialize_functions() {
                       &common.arguments()};
     run_graph(frame, body, common.inputs());
     gather_calls(frame, body);
-    result_.rests_on_statements = true;
+    result_.uses_declared_types = true;
   }
 }
 

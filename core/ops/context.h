@@ -52,7 +52,7 @@ struct Finding {
   /// Casting the first blamed input to this would cure it.
   DType cast_to = DType::unknown;
   /// Whether other shapes might not have it, so that it is no fault in a branch that these never take.
-  bool rests_on_shapes = false;
+  bool depends_on_shapes = false;
   /// Whether the node is sound, and the type stated for output `slot` is what is wrong.
   bool contradicts_declaration = false;
 };

@@ -29,7 +29,7 @@ bool waits_for_a_call(const OpContext& op) {
                              [](const Attribute& attribute) { return !attribute.reference.empty(); });
 }
 
-bool may_rest_on_shapes(Code code) {
+bool may_depend_on_shapes(Code code) {
   return code != Code::type_mismatch && code != Code::subgraph_signature && code != Code::arity;
 }
 
@@ -43,7 +43,7 @@ void run_own_verifier(OpContext& op) {
       output = {.type = {.kind = output.type.kind, .dtype = output.type.dtype}};
   }
   for (Finding& finding : op.findings())
-    finding.rests_on_shapes = may_rest_on_shapes(finding.code) && finding.code != Code::missing_attribute;
+    finding.depends_on_shapes = may_depend_on_shapes(finding.code) && finding.code != Code::missing_attribute;
 }
 
 void run_rule(OpContext& op, std::span<const Type* const> bound) {
@@ -56,7 +56,7 @@ void run_rule(OpContext& op, std::span<const Type* const> bound) {
     reset_outputs(op, bound);
   }
   for (Finding& finding : std::span(op.findings()).subspan(type_faults))
-    finding.rests_on_shapes = may_rest_on_shapes(finding.code);
+    finding.depends_on_shapes = may_depend_on_shapes(finding.code);
   if (type_faults == 0) return;
 
   // The rule ran only for the shapes.

@@ -6,7 +6,7 @@
 
 #include "core/index/interface.h"
 #include "core/ops/dialect.h"
-#include "core/passes/liveness.h"
+#include "core/passes/needed_part.h"
 
 namespace graphlens {
 namespace {
@@ -37,7 +37,7 @@ const Declaration* declare_port(Rewriter& rewriter, const Analysis& analysis, Va
   return rewriter.make_declaration(entry.name, known_type(analysis, value));
 }
 /// Takes the value's name from whatever defined it.
-void undefine(Rewriter& rewriter, const Liveness& live, ValueId value) {
+void undefine(Rewriter& rewriter, const NeededPart& live, ValueId value) {
   const ValueEntry& entry = rewriter.index()[value];
   if (is_weight(rewriter.index(), value)) rewriter.remove_initializer(value);
   if (!entry.producer || !live.needs(entry.producer)) return;
@@ -45,7 +45,7 @@ void undefine(Rewriter& rewriter, const Liveness& live, ValueId value) {
   rewriter.edit(entry.producer).outputs[slot] = rewriter.fresh_name(fmt::format("{}_unused", entry.name));
 }
 
-void cut_by_lists(Rewriter& rewriter, const Analysis& analysis, const Liveness& live, const Cut& cut) {
+void cut_by_lists(Rewriter& rewriter, const Analysis& analysis, const NeededPart& live, const Cut& cut) {
   const Index& index = analysis.index();
   std::vector<const Declaration*>& inputs = rewriter.edit_inputs(main_graph);
   inputs.clear();
@@ -102,7 +102,7 @@ void add_output_node(Rewriter& rewriter, const Analysis& analysis, const std::ve
   rewriter.backend().state_types(output, types, {});
 }
 
-void cut_by_nodes(Rewriter& rewriter, const Analysis& analysis, const Liveness& live, const Cut& cut) {
+void cut_by_nodes(Rewriter& rewriter, const Analysis& analysis, const NeededPart& live, const Cut& cut) {
   const Index& index = analysis.index();
   rewriter.keep_unread();
   rewriter.drop_signatures();
@@ -145,7 +145,7 @@ ModelPtr extract(const AnalysisPtr& analysis, const Backend& backend, const Cut&
   WorkingModel working(analysis);
   Rewriter rewriter(working, backend);
   const Index& index = analysis->index();
-  Liveness live(rewriter, cut.outputs, cut.inputs);
+  NeededPart live(rewriter, cut.outputs, cut.inputs);
   for (const ValueId value : cut.inputs) {
     if (is_plain_input_node(index, value)) live.keep(index[value].producer);
   }

@@ -44,26 +44,26 @@ void restate_port(Store& store, Declaration& port, const DeclaredType& type) {
 
 class Rebuilder {
  public:
-  Rebuilder(const Layout& layout, Store& store, Origins& origins)
-      : layout_(&layout), index_(&layout.index()), store_(&store), origins_(&origins) {}
+  Rebuilder(const EditedModel& edited, Store& store, Origins& origins)
+      : edited_(&edited), index_(&edited.index()), store_(&store), origins_(&origins) {}
 
   /// Nothing if it is as before.
   std::optional<Graph> build_graph(GraphId id) {
     const Graph& old = *(*index_)[id].graph;
-    const GraphEdit& edit = layout_->edits().graphs[id];
+    const GraphEdit& edit = edited_->edits().graphs[id];
     Graph graph{.name = old.name,
                 .encoded = old.encoded,
                 .kept_nodes = edit.kept_nodes.value_or(old.kept_nodes),
                 .attributes = old.attributes};
     graph.inputs = build_ports(id, edit.inputs ? *edit.inputs : old.inputs);
     std::erase_if(graph.inputs,
-                  [&](const Declaration* input) { return is_gone(layout_->find_own(id, input->name)); });
+                  [&](const Declaration* input) { return is_gone(edited_->find_own(id, input->name)); });
     graph.outputs = build_ports(id, edit.outputs ? *edit.outputs : old.outputs);
     graph.declarations = build_declarations(id);
     graph.initializers = build_initializers(id);
     graph.annotations = build_annotations(id);
-    graph.nodes.reserve(layout_->items(id).size());
-    for (const Layout::Item& item : layout_->items(id)) {
+    graph.nodes.reserve(edited_->items(id).size());
+    for (const EditedModel::Item& item : edited_->items(id)) {
       if (!item.is_swept) graph.nodes.push_back(build_node(item));
     }
     if (has_same_lists(graph, old)) return std::nullopt;
@@ -78,34 +78,34 @@ class Rebuilder {
   [[nodiscard]] bool has_new_initializers() const { return has_new_initializers_; }
 
  private:
-  [[nodiscard]] bool is_gone(ValueId value) const { return value && !layout_->exists(value); }
+  [[nodiscard]] bool is_gone(ValueId value) const { return value && !edited_->exists(value); }
 
   [[nodiscard]] Name name_to_read(ValueId value, Name written) const {
-    return value ? layout_->name_of(layout_->resolve(value)) : written;
+    return value ? edited_->name_of(edited_->resolve(value)) : written;
   }
   [[nodiscard]] Name name_to_read(GraphId graph, Name written) const {
-    return name_to_read(layout_->find(graph, written), written);
+    return name_to_read(edited_->find(graph, written), written);
   }
 
   const Declaration* restated(ValueId value, const Declaration* declaration) {
-    if (!value || layout_->is_new(value)) return declaration;
-    const std::optional<DeclaredType>& type = layout_->edits().values[value].stated_type;
+    if (!value || edited_->is_new(value)) return declaration;
+    const std::optional<DeclaredType>& type = edited_->edits().values[value].stated_type;
     return type ? store_->add(Declaration{declaration->name, *type, declaration->encoded, declaration->alias})
                 : declaration;
   }
 
   Declarations build_ports(GraphId graph, Declarations ports) {
-    for (const Declaration*& port : ports) port = restated(layout_->find(graph, port->name), port);
+    for (const Declaration*& port : ports) port = restated(edited_->find(graph, port->name), port);
     return ports;
   }
 
   Declarations build_declarations(GraphId graph) {
     Declarations kept;
     for (const Declaration* declaration : (*index_)[graph].graph->declarations) {
-      const ValueId value = layout_->find(graph, declaration->name);
-      const bool is_stale = value && !layout_->is_new(value) &&
-                            (is_gone(value) || layout_->name_of(value) != declaration->name ||
-                             layout_->edits().values[value].drops_declaration);
+      const ValueId value = edited_->find(graph, declaration->name);
+      const bool is_stale = value && !edited_->is_new(value) &&
+                            (is_gone(value) || edited_->name_of(value) != declaration->name ||
+                             edited_->edits().values[value].drops_declaration);
       if (!is_stale) kept.push_back(restated(value, declaration));
     }
     return kept;
@@ -118,7 +118,7 @@ class Rebuilder {
       const ValueEntry& entry = (*index_)[value];
       if (entry.kind == ValueKind::output) break;
       if (entry.initializer == nullptr) continue;
-      if (is_gone(value) || layout_->edits().values[value].drops_initializer) ++to_drop[entry.initializer];
+      if (is_gone(value) || edited_->edits().values[value].drops_initializer) ++to_drop[entry.initializer];
     }
     std::vector<const Tensor*> tensors = (*index_)[graph].graph->initializers;
     for (std::size_t i = tensors.size(); i-- > 0 && !to_drop.empty();) {
@@ -129,8 +129,8 @@ class Rebuilder {
     }
     std::erase(tensors, nullptr);
 
-    for (const Tensor* tensor : layout_->edits().graphs[graph].new_initializers) {
-      const ValueId value = layout_->find_own(graph, tensor->name);
+    for (const Tensor* tensor : edited_->edits().graphs[graph].new_initializers) {
+      const ValueId value = edited_->find_own(graph, tensor->name);
       if (is_gone(value)) continue;
       tensors.push_back(tensor);
       has_new_initializers_ = true;
@@ -140,7 +140,7 @@ class Rebuilder {
 
   [[nodiscard]] std::vector<QuantizationAnnotation> build_annotations(GraphId graph) const {
     std::vector<QuantizationAnnotation> all = (*index_)[graph].graph->annotations;
-    const auto& added = layout_->edits().graphs[graph].new_annotations;
+    const auto& added = edited_->edits().graphs[graph].new_annotations;
     all.insert(all.end(), added.begin(), added.end());
 
     std::unordered_set<std::uint32_t> annotated;
@@ -149,8 +149,8 @@ class Rebuilder {
     }
     std::vector<QuantizationAnnotation> kept;
     for (const QuantizationAnnotation& annotation : all) {
-      const ValueId value = layout_->find(graph, annotation.value);
-      if (value && is_gone(layout_->resolve(value))) continue;
+      const ValueId value = edited_->find(graph, annotation.value);
+      if (value && is_gone(edited_->resolve(value))) continue;
       const Name name = name_to_read(value, annotation.value);
       if (name != annotation.value && !annotated.insert(name.id()).second) continue;
       kept.push_back({name, name_to_read(graph, annotation.scale), name_to_read(graph, annotation.zero_point),
@@ -159,16 +159,16 @@ class Rebuilder {
     return kept;
   }
 
-  const Node* build_node(const Layout::Item& item) {
+  const Node* build_node(const EditedModel::Item& item) {
     return item.draft != nullptr ? build_draft(item) : build_unedited(item.node);
   }
 
   [[nodiscard]] bool has_renamed_ports(NodeId id) const {
     const auto is_affected = [&](ValueId value) {
-      return value && layout_->edits().values.contains(value) &&
+      return value && edited_->edits().values.contains(value) &&
              name_to_read(value, {}) != (*index_)[value].name;
     };
-    const auto is_renamed = [&](ValueId value) { return layout_->name_of(value) != (*index_)[value].name; };
+    const auto is_renamed = [&](ValueId value) { return edited_->name_of(value) != (*index_)[value].name; };
     return std::ranges::any_of(index_->inputs(id), is_affected) ||
            std::ranges::any_of(index_->outputs(id), is_renamed);
   }
@@ -179,10 +179,10 @@ class Rebuilder {
   bool restate_ports(std::span<const Declaration>& stated, const Values& values, bool may_drop) {
     std::vector<Declaration> ports;
     for (std::size_t slot = 0; slot < std::min(stated.size(), values.size()); ++slot) {
-      if (!values[slot] || !layout_->edits().values.contains(values[slot]) ||
+      if (!values[slot] || !edited_->edits().values.contains(values[slot]) ||
           stated[slot].type.kind == TypeKind::unknown)
         continue;
-      const ValueEdit& edit = layout_->edits().values[values[slot]];
+      const ValueEdit& edit = edited_->edits().values[values[slot]];
       if (!edit.stated_type && !(edit.drops_declaration && may_drop)) continue;
       if (ports.empty()) ports.assign_range(stated);
       if (edit.stated_type) {
@@ -218,27 +218,27 @@ class Rebuilder {
       draft.inputs[slot] = name_to_read(index_->inputs(id)[slot], draft.inputs[slot]);
     }
     for (std::size_t slot = 0; slot < draft.outputs.size(); ++slot) {
-      draft.outputs[slot] = layout_->name_of(index_->outputs(id)[slot]);
+      draft.outputs[slot] = edited_->name_of(index_->outputs(id)[slot]);
     }
     return record(draft.from(*node));
   }
 
-  const Node* build_draft(const Layout::Item& item) {
+  const Node* build_draft(const EditedModel::Item& item) {
     NodeDraft draft = *item.draft;
     if (!item.is_inserted) restate_ports(draft.details, item.node);
     for (Name& name : draft.inputs) name = name_to_read(item.graph, name);
     for (Name& name : draft.outputs) {
-      if (!name.empty()) name = layout_->name_of(layout_->find_own(item.graph, name));
+      if (!name.empty()) name = edited_->name_of(edited_->find_own(item.graph, name));
     }
     replace_graphs(*store_, draft.attributes, [&](const Graph& graph) {
-      const GraphId id = layout_->find_subgraph(item, graph);
+      const GraphId id = edited_->find_subgraph(item, graph);
       return id ? build_record(id) : adopt(graph, item);
     });
     return record(draft);
   }
 
   /// A graph that the pass made, with its outer names brought up to date.
-  const Graph* adopt(const Graph& graph, const Layout::Item& owner) {
+  const Graph* adopt(const Graph& graph, const EditedModel::Item& owner) {
     std::unordered_map<std::uint32_t, Name> renamed;
     for (const Name name : outer_names(graph)) {
       if (const Name now = name_to_read(owner.graph, name); now != name) renamed.emplace(name.id(), now);
@@ -259,7 +259,7 @@ class Rebuilder {
     return node;
   }
 
-  const Layout* layout_;
+  const EditedModel* edited_;
   const Index* index_;
   Store* store_;
   Origins* origins_;
@@ -268,10 +268,10 @@ class Rebuilder {
 
 }  // namespace
 
-Rebuilt rebuild(const Layout& layout, Model& fork, Origins& origins) {
-  const Index& index = layout.index();
-  Rebuilder rebuilder(layout, fork.store, origins);
-  bool is_changed = !layout.edits().new_functions.empty();
+Rebuilt rebuild(const EditedModel& edited, Model& fork, Origins& origins) {
+  const Index& index = edited.index();
+  Rebuilder rebuilder(edited, fork.store, origins);
+  bool is_changed = !edited.edits().new_functions.empty();
   if (std::optional<Graph> main = rebuilder.build_graph(main_graph)) {
     fork.main = std::move(*main);
     is_changed = true;
@@ -279,7 +279,7 @@ Rebuilt rebuild(const Layout& layout, Model& fork, Origins& origins) {
   for (std::size_t i = 0; i < fork.functions.size(); ++i) {
     const Function& old = index.model().functions[i];
     const GraphId body = index.body_of(old);
-    fork.functions[i].body = layout.edits().graphs[body].is_removed ? nullptr : rebuilder.build_record(body);
+    fork.functions[i].body = edited.edits().graphs[body].is_removed ? nullptr : rebuilder.build_record(body);
     is_changed |= fork.functions[i].body != old.body;
   }
   for (ModelSignature& signature : fork.signatures) {
@@ -287,13 +287,13 @@ Rebuilt rebuild(const Layout& layout, Model& fork, Origins& origins) {
       for (Declaration& entry : *entries) {
         const ValueId value = index.value_of(entry);
         if (!value) continue;
-        if (const auto& type = layout.edits().values[value].stated_type)
+        if (const auto& type = edited.edits().values[value].stated_type)
           restate_port(fork.store, entry, *type);
       }
     }
   }
   std::erase_if(fork.functions, [](const Function& function) { return function.body == nullptr; });
-  for (const Function& function : layout.edits().new_functions) fork.functions.push_back(function);
+  for (const Function& function : edited.edits().new_functions) fork.functions.push_back(function);
   return {is_changed, rebuilder.has_new_initializers()};
 }
 

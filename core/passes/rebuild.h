@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/passes/layout.h"
+#include "core/passes/edited_model.h"
 #include "core/passes/origins.h"
 
 namespace graphlens {
@@ -10,7 +10,7 @@ struct Rebuilt {
   bool has_new_initializers = false;
 };
 
-/// Gives `fork` the graphs of the layout. Only what differs gets a new record, and the nodes that own it.
-Rebuilt rebuild(const Layout& layout, Model& fork, Origins& origins);
+/// Gives `fork` the edited graphs. Only what differs gets a new record, and the nodes that own it.
+Rebuilt rebuild(const EditedModel& edited, Model& fork, Origins& origins);
 
 }  // namespace graphlens

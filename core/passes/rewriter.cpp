@@ -10,7 +10,7 @@
 #include "core/index/order.h"
 #include "core/ir/port_name.h"
 #include "core/ops/dialect.h"
-#include "core/passes/layout.h"
+#include "core/passes/edited_model.h"
 #include "core/passes/rebuild.h"
 #include "core/support/limits.h"
 
@@ -67,7 +67,8 @@ void Rewriter::mark_nodes() {
   }
   for (const Use& use : index().unresolved_inputs()) node_marks_[use.node].has_error = true;
   for (const NodeId node : index().nodes()) {
-    if (analysis_->is_namesake(node) || std::ranges::contains(guessed_domains, index()[node].domain))
+    if (analysis_->may_differ_from_builtin(node) ||
+        std::ranges::contains(guessed_domains, index()[node].domain))
       node_marks_[node].has_error = true;
   }
   for (const GraphId graph : index().graphs()) {
@@ -104,7 +105,7 @@ const Entry* Rewriter::settings(std::string_view pass) const {
   return all != nullptr ? all->find(pass) : nullptr;
 }
 
-const Scopes& Rewriter::scopes() const {
+const NameResolver& Rewriter::scopes() const {
   if (!scopes_) scopes_.emplace(index());
   return *scopes_;
 }
@@ -497,9 +498,9 @@ ModelPtr Rewriter::finish(Origins& origins) {
     return is_kept(node) || role == NodeRole::input || role == NodeRole::output ||
            backend_->has_effect(index()[node]);
   };
-  Layout layout(index(), scopes(), edits_);
-  if (sweeps_) layout.sweep(must_stay);
-  const Rebuilt rebuilt = rebuild(layout, fork_, origins);
+  EditedModel edited(index(), scopes(), edits_);
+  if (sweeps_) edited.sweep(must_stay);
+  const Rebuilt rebuilt = rebuild(edited, fork_, origins);
   if (!rebuilt.is_changed && !has_new_header_) return nullptr;
   places_ = std::max<std::size_t>(places_, 1);
   backend_->update_header(model(), fork_, rebuilt.has_new_initializers);

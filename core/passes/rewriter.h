@@ -14,9 +14,9 @@
 
 #include "core/passes/backend.h"
 #include "core/passes/edits.h"
+#include "core/passes/name_resolver.h"
 #include "core/passes/node_draft.h"
 #include "core/passes/origins.h"
-#include "core/passes/scopes.h"
 #include "core/passes/working_model.h"
 
 namespace graphlens {
@@ -57,7 +57,7 @@ class Rewriter {
   /// For `read_weights`, and for the header.
   [[nodiscard]] const Model& model() const { return analysis_->model(); }
   [[nodiscard]] const Index& index() const { return analysis_->index(); }
-  [[nodiscard]] const Scopes& scopes() const;
+  [[nodiscard]] const NameResolver& scopes() const;
   [[nodiscard]] const Backend& backend() const { return *backend_; }
   [[nodiscard]] const OpSchema* schema(NodeId node) const { return analysis_->schema(node); }
   [[nodiscard]] const Function* callee(NodeId node) const { return analysis_->callee(node); }
@@ -233,7 +233,7 @@ class Rewriter {
   IdVector<NodeId, NodeMarks> node_marks_;
   IdVector<GraphId, std::optional<bool>> purity_;
   std::vector<const QuantizationAnnotation*> annotations_;
-  mutable std::optional<Scopes> scopes_;
+  mutable std::optional<NameResolver> scopes_;
   std::unordered_map<std::uint32_t, const Tensor*> constants_;
   /// By the id of a name; empty until a fresh one is asked for.
   std::vector<bool> taken_;

@@ -51,8 +51,8 @@ const AnalysisPtr& WorkingModel::checked() {
 const AnalysisPtr& WorkingModel::proven() {
   if (is_current(proven_)) return proven_;
   AnalysisOptions options = without_assumptions(checked_->options(), *model_);
-  // A subgraph's inputs may also take their stated shapes, which `rests_on_statements` does not tell of.
-  if (is_current(checked_) && !checked_->rests_on_statements() && checked_->index().graphs().size() == 1 &&
+  // A subgraph's inputs may also take their stated shapes, which `uses_declared_types` does not tell of.
+  if (is_current(checked_) && !checked_->uses_declared_types() && checked_->index().graphs().size() == 1 &&
       options.input_shapes == checked_->options().input_shapes) {
     return proven_ = checked_;
   }

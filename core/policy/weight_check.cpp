@@ -15,7 +15,7 @@ namespace graphlens {
 namespace {
 
 /// Where a tensor stands: it is an initializer, or an attribute of a node.
-struct Site {
+struct WeightPlace {
   /// What other nodes read it as, if they do.
   ValueId value;
   NodeId node;
@@ -88,7 +88,7 @@ class WeightCheck {
     const Node& node = (*index_)[id];
     if (node.attributes.empty()) return;
     const bool is_literal = analysis_->model().dialect->is_literal(node) && !node.outputs.empty();
-    Site site{.value = is_literal ? index_->outputs(id)[0] : ValueId(), .node = id};
+    WeightPlace site{.value = is_literal ? index_->outputs(id)[0] : ValueId(), .node = id};
     for (const Attribute& attribute : node.attributes) {
       for (const Tensor* tensor : attribute.tensors()) scan(*tensor, site);
       if (is_literal && !index_->values_are_ports()) scan(attribute.reals(), site);
@@ -96,14 +96,14 @@ class WeightCheck {
     }
   }
 
-  void scan(std::span<const float> reals, const Site& site) {
+  void scan(std::span<const float> reals, const WeightPlace& site) {
     Extremes found;
     found.scan({reinterpret_cast<const char*>(reals.data()), reals.size_bytes()}, DType::float32);
     const auto size = static_cast<std::int64_t>(reals.size());
     if (found.any()) report(site, contents_of(found, {&size, 1}), judge(found, site));
   }
 
-  void scan(const Tensor& tensor, const Site& site) {
+  void scan(const Tensor& tensor, const WeightPlace& site) {
     const Tensor* stored = tensor.sparse != nullptr ? tensor.sparse->values : &tensor;
     if (stored == nullptr || stored->place == DataPlace::absent || !can_be_extreme(stored->dtype)) return;
     Extremes found;
@@ -130,7 +130,7 @@ class WeightCheck {
            });
   }
 
-  [[nodiscard]] Verdict judge(const Extremes& found, const Site& site) const {
+  [[nodiscard]] Verdict judge(const Extremes& found, const WeightPlace& site) const {
     constexpr std::string_view diverged = "Training or an earlier conversion went wrong; export it again.";
     if (found.nans.count > 0) {
       if (found.elements > 1) return {Severity::error, diverged};
@@ -149,7 +149,7 @@ class WeightCheck {
             "Keep the nodes that read it in float32 when you convert the model to float16."};
   }
 
-  void report(const Site& site, std::string_view predicate, const Verdict& verdict) {
+  void report(const WeightPlace& site, std::string_view predicate, const Verdict& verdict) {
     Anchor at = site.node ? at_node(*index_, site.node, Part::attribute, site.attribute)
                           : at_value(*index_, site.value);
     if (site.value) at.value = (*index_)[site.value].name;

@@ -24,12 +24,12 @@ TextView::TextView(const Analysis& analysis)
   // A subgraph's id is higher than its parent's.
   for (std::size_t i = layouts_.size(); i-- > 0;) {
     const GraphEntry& entry = index[GraphId(i)];
-    Layout& layout = layouts_[GraphId(i)];
+    GraphLines& layout = layouts_[GraphId(i)];
     layout.size += lines_before_nodes(*entry.graph) + narrow(entry.nodes.size() + entry.outputs.size());
     if (entry.parent) layouts_[entry.parent].size += layout.size;
   }
   for (const GraphId graph : index.graphs()) {
-    Layout& layout = layouts_[graph];
+    GraphLines& layout = layouts_[graph];
     if (const GraphId parent = index[graph].parent) {
       layout.first = number_of_node(parent, position_of_owner(graph) + 1);
       layout.depth = layouts_[parent].depth + 1;
@@ -48,7 +48,7 @@ std::uint32_t TextView::position_of_owner(GraphId child) const {
 }
 
 std::uint32_t TextView::number_of_node(GraphId graph, std::size_t position) const {
-  const Layout& layout = layouts_[graph];
+  const GraphLines& layout = layouts_[graph];
   const auto later = std::ranges::partition_point(
       layout.children, [&](GraphId child) { return position_of_owner(child) < position; });
   if (later == layout.children.begin()) {

@@ -36,7 +36,7 @@ class TextView {
   [[nodiscard]] std::optional<Anchor> anchor_at(TextPosition position) const;
 
  private:
-  struct Layout {
+  struct GraphLines {
     std::uint32_t first = 0;
     /// Subgraphs included.
     std::uint32_t size = 0;
@@ -51,7 +51,7 @@ class TextView {
   [[nodiscard]] std::uint32_t position_of_owner(GraphId child) const;
 
   const Analysis* analysis_;
-  IdVector<GraphId, Layout> layouts_;
+  IdVector<GraphId, GraphLines> layouts_;
   std::uint32_t line_count_ = 1;
 };
 

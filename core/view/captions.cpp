@@ -88,7 +88,7 @@ std::string main_ops(const Flow& flow, std::span<const VertexId> members) {
   return fmt::to_string(fmt::join(counts | std::views::keys | std::views::take(2), ", "));
 }
 
-void caption_node(const Flow& flow, const Scopes& scopes, VertexId id, ScopeId scope, Box& box) {
+void caption_node(const Flow& flow, const ModuleTree& scopes, VertexId id, ScopeId scope, Box& box) {
   const Node& node = flow.node_of(id);
   box.name = node.name.text();
   box.title = node.op.text();
@@ -110,7 +110,7 @@ void caption_port(const Flow& flow, VertexId id, Box& box) {
   if (type.dtype == DType::float32 && type.shape && type.is_tensor()) box.subtitle.insert(0, "float32 ");
 }
 
-std::string run_title(const Flow& flow, const Outline& outline, const Item& item) {
+std::string run_title(const Flow& flow, const GroupTree& outline, const Item& item) {
   auto members = outline.members(item);
   // A node that only moves data is a poor landmark.
   const auto is_landmark = [&](VertexId id) {
@@ -119,7 +119,7 @@ std::string run_title(const Flow& flow, const Outline& outline, const Item& item
   if (const auto begin = std::ranges::find_if(members, is_landmark); begin != members.end()) {
     members = {begin, std::ranges::find_last_if(members, is_landmark).begin() + 1};
   }
-  const Scopes& scopes = outline.scopes();
+  const ModuleTree& scopes = outline.scopes();
   const auto name_of_scope = [&](ScopeId scope) { return scopes.below(item.scope, scopes.path(scope)); };
   const auto name_of_vertex = [&](VertexId id) {
     if (!flow[id].node) return std::string(flow.port_of(id).name.text());
@@ -135,7 +135,7 @@ std::string run_title(const Flow& flow, const Outline& outline, const Item& item
   return fmt::format("{} – {}", shortened(first, longest_title / 2), shortened(last, longest_title / 2));
 }
 
-void caption_group(const Flow& flow, const Outline& outline, const Item& item, ScopeId scope, Box& box) {
+void caption_group(const Flow& flow, const GroupTree& outline, const Item& item, ScopeId scope, Box& box) {
   const auto members = outline.members(item);
   if (item.kind == BoxKind::graph) {
     box.title = flow.index()[item.graph].attribute->name.text();
@@ -234,7 +234,7 @@ Category category_of(std::string_view op) {
   return other;
 }
 
-void write_captions(const Flow& flow, const Outline& outline, const Item& item, ScopeId scope, Box& box) {
+void write_captions(const Flow& flow, const GroupTree& outline, const Item& item, ScopeId scope, Box& box) {
   if (item.is_group()) {
     caption_group(flow, outline, item, scope, box);
   } else if (item.kind == BoxKind::node) {

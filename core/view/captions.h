@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/view/outline.h"
+#include "core/view/group_tree.h"
 
 // The words in a picture. All are short, but may hold any bytes that the model's names do.
 namespace graphlens::view {
@@ -21,7 +21,7 @@ std::string value_text(const Fact& fact);
 Category category_of(std::string_view op);
 
 /// Sets the name, title, subtitle and category of an item that lies in `scope`.
-void write_captions(const Flow& flow, const Outline& outline, const Item& item, ScopeId scope, Box& box);
+void write_captions(const Flow& flow, const GroupTree& outline, const Item& item, ScopeId scope, Box& box);
 
 /// For the constant that the vertex reads in that slot.
 Label constant_label(const Flow& flow, VertexId reader, std::size_t slot);

@@ -37,7 +37,7 @@ Tally tally_of(const Vertex& vertex) {
 /// Turns what is in sight into boxes, edges and labels.
 class Composer {
  public:
-  Composer(const Flow& flow, const Outline& outline, const Folding& folding)
+  Composer(const Flow& flow, const GroupTree& outline, const Folding& folding)
       : flow_(&flow), outline_(&outline), folding_(&folding), box_of_(flow.vertices().size()) {}
 
   Picture compose(VertexId focus) {
@@ -241,7 +241,7 @@ class Composer {
   }
 
   const Flow* flow_;
-  const Outline* outline_;
+  const GroupTree* outline_;
   const Folding* folding_;
   /// The innermost box in sight that holds it; none outside the picture.
   IdVector<VertexId, BoxId> box_of_;
@@ -251,15 +251,15 @@ class Composer {
   Picture picture_;
 };
 
-GraphId graph_to_show(const Flow& flow, const Wishes& wishes) {
-  if (wishes.around) return flow[wishes.around].graph;
-  if (!wishes.reveal) return wishes.graph;
-  const Function* function = flow.index()[flow[wishes.reveal].graph].function;
+GraphId graph_to_show(const Flow& flow, const PictureOptions& options) {
+  if (options.around) return flow[options.around].graph;
+  if (!options.reveal) return options.graph;
+  const Function* function = flow.index()[flow[options.reveal].graph].function;
   return function != nullptr ? flow.index().body_of(*function) : main_graph;
 }
 
 /// The first few errors of the graph, after the first few changes.
-std::vector<VertexId> points_of_interest(const Flow& flow, const Outline& outline, const Item& top) {
+std::vector<VertexId> points_of_interest(const Flow& flow, const GroupTree& outline, const Item& top) {
   constexpr std::size_t most = 40;
   std::vector<VertexId> points;
   const auto add_each = [&](auto is_wanted) {
@@ -274,26 +274,26 @@ std::vector<VertexId> points_of_interest(const Flow& flow, const Outline& outlin
 
 }  // namespace
 
-Picture compose(const Flow& flow, const Wishes& wishes) {
+Picture compose(const Flow& flow, const PictureOptions& options) {
   const Dependencies dependencies = dependencies_of(flow);
   const Neighbourhood near =
-      wishes.around ? neighbourhood_of(dependencies, wishes.around, wishes.radius, wishes.limit / 2)
-                    : Neighbourhood();
-  Outline outline(flow, dependencies, near.vertices);
-  Folding folding(flow, outline, graph_to_show(flow, wishes), wishes.limit);
+      options.around ? neighbourhood_of(dependencies, options.around, options.radius, options.limit / 2)
+                     : Neighbourhood();
+  GroupTree outline(flow, dependencies, near.vertices);
+  Folding folding(flow, outline, graph_to_show(flow, options), options.limit);
 
-  VertexId focus = wishes.reveal ? wishes.reveal : wishes.around;
+  VertexId focus = options.reveal ? options.reveal : options.around;
   if (focus) folding.reveal(focus);
-  if (wishes.open) {
-    folding.open_all(*wishes.open);
+  if (options.open) {
+    folding.open_all(*options.open);
   } else {
     const std::vector<VertexId> points = points_of_interest(flow, outline, folding.top());
     if (!focus && !points.empty()) folding.reveal(focus = points.front());
-    folding.reveal_within(points, std::min(2 * wishes.budget, wishes.limit));
-    folding.open_largest(wishes.budget);
-    if (!wishes.around) folding.open_until_telling();
+    folding.reveal_within(points, std::min(2 * options.budget, options.limit));
+    folding.open_largest(options.budget);
+    if (!options.around) folding.open_until_telling();
   }
-  if (wishes.open_deeply) folding.open_deeply(*wishes.open_deeply);
+  if (options.open_deeply) folding.open_deeply(*options.open_deeply);
 
   Picture picture = Composer(flow, outline, folding).compose(focus);
   picture.is_cut_short = near.is_cut_short || folding.is_cut_short();

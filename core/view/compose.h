@@ -11,7 +11,7 @@
 namespace graphlens::view {
 
 /// What a picture is to show.
-struct Wishes {
+struct PictureOptions {
   /// The main graph or a function's body. `around` and `reveal` override it.
   GraphId graph = main_graph;
   /// The ids of the open boxes, the most wanted first. Without them, faults and changes are brought into
@@ -30,6 +30,6 @@ struct Wishes {
 };
 
 /// Takes time in proportion to the model, and gives a picture whose size does not depend on it.
-Picture compose(const Flow& flow, const Wishes& wishes);
+Picture compose(const Flow& flow, const PictureOptions& options);
 
 }  // namespace graphlens::view

@@ -17,7 +17,7 @@ constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
 }  // namespace
 
-Folding::Folding(const Flow& flow, Outline& outline, GraphId graph, std::size_t limit)
+Folding::Folding(const Flow& flow, GroupTree& outline, GraphId graph, std::size_t limit)
     : flow_(&flow), outline_(&outline), limit_(limit), top_(outline.item_for(graph)) {
   add(outline.children_of(top_), {});
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/view/outline.h"
+#include "core/view/group_tree.h"
 
 namespace graphlens::view {
 
@@ -22,7 +22,7 @@ class Folding {
   };
 
   /// Only `reveal` goes past the limit of entries.
-  Folding(const Flow& flow, Outline& outline, GraphId graph, std::size_t limit);
+  Folding(const Flow& flow, GroupTree& outline, GraphId graph, std::size_t limit);
 
   /// Parents come before their children.
   [[nodiscard]] const IdVector<BoxId, Entry>& entries() const { return entries_; }
@@ -53,7 +53,7 @@ class Folding {
   void add(std::span<const Item> items, BoxId parent);
 
   const Flow* flow_;
-  Outline* outline_;
+  GroupTree* outline_;
   std::size_t limit_;
   Item top_;
   IdVector<BoxId, Entry> entries_;

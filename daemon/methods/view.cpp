@@ -23,7 +23,7 @@ constexpr std::size_t snapshot_limit = 10'000;
 
 Json show(Request& request) {
   const RequestedScene scene(request);
-  Json result = picture_json(scene.flow(), scene.picture(scene.wishes(screen_budget)));
+  Json result = picture_json(scene.flow(), scene.picture(scene.options(screen_budget)));
   result["revision"] = request.revision();
   return result;
 }
@@ -65,22 +65,22 @@ Json setup_of(const Params& params) {
 
 Json live_page(Request& request) {
   // A name or a pass that is wrong fails here, and not later in a browser.
-  std::ignore = RequestedScene(request).wishes(screen_budget);
+  std::ignore = RequestedScene(request).options(screen_budget);
   return {{"html", view_page(setup_of(request.params()), /*is_live=*/true)},
           {"revision", request.revision()}};
 }
 
 /// Opens the picture as far as a page can hold, and gives the page.
 std::string snapshot_page(const Params& params, const RequestedScene& scene, view::Picture& picture) {
-  view::Wishes wishes = scene.wishes(screen_budget);
-  const view::Picture first = scene.picture(wishes);
-  wishes.open.emplace();
+  view::PictureOptions options = scene.options(screen_budget);
+  const view::Picture first = scene.picture(options);
+  options.open.emplace();
   for (const view::BoxId box : first.boxes.ids()) {
-    if (first.boxes[box].fold == view::Fold::open) wishes.open->push_back(first.boxes[box].id);
+    if (first.boxes[box].fold == view::Fold::open) options.open->push_back(first.boxes[box].id);
   }
-  wishes.open_deeply = "";
-  if (!wishes.around) wishes.limit = snapshot_limit;
-  picture = scene.picture(wishes);
+  options.open_deeply = "";
+  if (!options.around) options.limit = snapshot_limit;
+  picture = scene.picture(options);
 
   Json setup = setup_of(params);
   // The page may be passed on, so it names no folder of this machine.
@@ -90,7 +90,7 @@ std::string snapshot_page(const Params& params, const RequestedScene& scene, vie
   }
   Json& snapshot = setup["snapshot"];
   snapshot["picture"] = picture_json(scene.flow(), picture);
-  snapshot["open"] = *wishes.open;
+  snapshot["open"] = *options.open;
   if (first.focus) snapshot["picture"]["focus"] = first.boxes[first.focus].id;
   Json& details = snapshot["details"] = Json::array();
   const VertexDescriber describer(scene.flow());
@@ -122,7 +122,7 @@ Json draw(Request& request) {
   if (extension == ".html") {
     content = snapshot_page(params, scene, picture);
   } else {
-    picture = scene.picture(scene.wishes(file_budget));
+    picture = scene.picture(scene.options(file_budget));
     content = extension == ".svg" ? view::to_svg(picture) : view::to_dot(picture);
   }
   AtomicFile file(output, params.flag("force"));

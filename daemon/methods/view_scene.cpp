@@ -135,23 +135,23 @@ view::VertexId RequestedScene::vertex_named(std::string_view field) const {
   throw no_match("node or value", name, flow_.index());
 }
 
-view::Wishes RequestedScene::wishes(std::size_t usual_budget) const {
+view::PictureOptions RequestedScene::options(std::size_t usual_budget) const {
   const Params& params = request_->params();
   const std::optional<std::int64_t> limit = params.integer("limit", 10, highest_limit);
-  view::Wishes wishes{
+  view::PictureOptions options{
       .budget = limit ? static_cast<std::size_t>(*limit) : usual_budget,
       .open_deeply = params.optional_text("openDeeply"),
       .reveal = vertex_named("reveal"),
       .around = vertex_named("around"),
       .radius = static_cast<std::size_t>(params.integer("radius", 1, widest_radius).value_or(usual_radius)),
       .limit = static_cast<std::size_t>(limit.value_or(usual_limit))};
-  if (params.has("graph")) wishes.graph = graph_named(flow_.index(), request_->name("graph"));
-  if (params.has("open")) wishes.open = params.texts("open");
-  return wishes;
+  if (params.has("graph")) options.graph = graph_named(flow_.index(), request_->name("graph"));
+  if (params.has("open")) options.open = params.texts("open");
+  return options;
 }
 
-view::Picture RequestedScene::picture(const view::Wishes& wishes) const {
-  view::Picture picture = view::compose(flow_, wishes);
+view::Picture RequestedScene::picture(const view::PictureOptions& options) const {
+  view::Picture picture = view::compose(flow_, options);
   const auto mend = [](auto&... texts) { ((texts = escape_unprintable(texts)), ...); };
   mend(picture.graph);
   for (const view::BoxId id : picture.boxes.ids()) {

@@ -22,9 +22,9 @@ class RequestedScene {
   /// What the parameter names; none if it is absent. Throws the no-match error.
   [[nodiscard]] view::VertexId vertex_named(std::string_view field) const;
   /// From the parameters of `model/view`.
-  [[nodiscard]] view::Wishes wishes(std::size_t usual_budget) const;
+  [[nodiscard]] view::PictureOptions options(std::size_t usual_budget) const;
   /// With nothing in its texts that cannot be shown.
-  [[nodiscard]] view::Picture picture(const view::Wishes& wishes) const;
+  [[nodiscard]] view::Picture picture(const view::PictureOptions& options) const;
 
   struct Comparison;
 

@@ -72,7 +72,7 @@ class GeDialect final : public Dialect {
   }
 
   void review(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
-    excuse_compiler(analysis, found);
+    allow_compiler_changes(analysis, found);
     check_descriptor_counts(analysis, found);
   }
 };

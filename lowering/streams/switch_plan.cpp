@@ -166,8 +166,8 @@ std::optional<Departure::Cause> SwitchPlan::obstacle(std::uint32_t group, Wait w
                                      wait.kind == Wait::Kind::on_true ? 1 : 0);
   }
   if (!conditions_.implies(groups_[group].common, needed)) return Departure::Cause::narrower_branch;
-  if (!tangle_of_.empty() &&
-      tangle_of_[vertex_of(wait)] == tangle_of_[vertex_of({Wait::Kind::active, group})])
+  if (!component_of_.empty() &&
+      component_of_[vertex_of(wait)] == component_of_[vertex_of({Wait::Kind::active, group})])
     return Departure::Cause::cycle;
   return std::nullopt;
 }
@@ -253,12 +253,12 @@ bool SwitchPlan::find_cycles() {
   }
 
   bool has_cycle = false;
-  std::vector<std::uint32_t> tangles(lowered.size());
+  std::vector<std::uint32_t> components(lowered.size());
   for_each_component(lowered, [&](std::span<const std::uint32_t> vertices, bool is_cycle) {
     has_cycle |= is_cycle;
-    for (const std::uint32_t vertex : vertices) tangles[vertex] = vertices.front();
+    for (const std::uint32_t vertex : vertices) components[vertex] = vertices.front();
   });
-  if (has_cycle) tangle_of_ = std::move(tangles);
+  if (has_cycle) component_of_ = std::move(components);
   return has_cycle;
 }
 

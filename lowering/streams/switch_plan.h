@@ -104,8 +104,8 @@ class SwitchPlan {
   std::vector<SwitchGroup> groups_;
   /// Where a Switch follows from another of its predicate.
   std::vector<Recurrence> repeats_;
-  /// For each vertex, its strongly connected part under GE's own placement; empty if that has no cycle.
-  std::vector<std::uint32_t> tangle_of_;
+  /// For each vertex, its strongly connected component under GE's own placement; empty if that has no cycle.
+  std::vector<std::uint32_t> component_of_;
   mutable std::size_t passed_on_count_ = 0;
 };
 

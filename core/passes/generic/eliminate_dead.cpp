@@ -5,13 +5,13 @@
 #include "core/index/interface.h"
 #include "core/index/labels.h"
 #include "core/passes/generic/list.h"
-#include "core/passes/liveness.h"
+#include "core/passes/needed_part.h"
 
 namespace graphlens {
 namespace {
 
 /// What looks dead may be what a mistyped name was meant to reach.
-void require_resolved_names(const Index& index, const Liveness& live) {
+void require_resolved_names(const Index& index, const NeededPart& live) {
   if (index[main_graph].outputs.empty() && !index.values_are_ports())
     throw Refusal("the model has no outputs, so all of it would go");
   for (const GraphId graph : index.graphs()) {
@@ -45,7 +45,7 @@ void eliminate_dead(Rewriter& rewriter, const PassOptions& /*options*/) {
                   "the graph states no outputs, so each result that nothing reads counts as one; 'graphlens "
                   "extract --outputs' keeps only those that you name");
   }
-  Liveness live(rewriter, outputs_of(rewriter.index(), main_graph));
+  NeededPart live(rewriter, outputs_of(rewriter.index(), main_graph));
   live.keep_effects();
   require_resolved_names(rewriter.index(), live);
   live.remove_the_rest(rewriter);

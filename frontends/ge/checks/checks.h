@@ -13,7 +13,7 @@ void check_edges(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_graph_names(const Analysis& analysis, std::vector<Diagnostic>& found);
 
 /// Takes back what is no fault in a graph that the compiler has worked on.
-void excuse_compiler(const Analysis& analysis, std::vector<Diagnostic>& found);
+void allow_compiler_changes(const Analysis& analysis, std::vector<Diagnostic>& found);
 /// Comes after that, as no compiler is excused from it.
 void check_descriptor_counts(const Analysis& analysis, std::vector<Diagnostic>& found);
 

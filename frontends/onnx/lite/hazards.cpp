@@ -240,7 +240,7 @@ Survey::Survey(const Analysis& analysis, Modes modes)
     if (!is_imported(index(), graph)) continue;
     graphs_.push_back(graph);
     for (const NodeId node : entry.nodes) {
-      if (!is_faulty[node] && !analysis.is_namesake(node) && analysis.callee(node) == nullptr)
+      if (!is_faulty[node] && !analysis.may_differ_from_builtin(node) && analysis.callee(node) == nullptr)
         nodes_.push_back(node);
     }
     if (entry.owner && !is_needed_[entry.owner]) continue;

@@ -41,7 +41,7 @@ class BranchChecker {
       of_node_[nodes_.position_of(node)] = needs;
       pass_on(node, needs);
     }
-    excuse_shape_faults();
+    drop_untaken_shape_faults();
   }
 
  private:
@@ -128,7 +128,7 @@ class BranchChecker {
 
   /// As for subgraphs: a branch that the shapes never take need not fit them, unless a literal switches it
   /// off.
-  void excuse_shape_faults() {
+  void drop_untaken_shape_faults() {
     const auto conditions_of = [&](const Diagnostic& diagnostic) {
       const bool is_here = is_shape_fault(diagnostic) && nodes_.contains(diagnostic.at.node);
       const Needs needs = is_here ? of_node_[nodes_.position_of(diagnostic.at.node)] : nullptr;

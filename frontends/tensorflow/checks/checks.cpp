@@ -31,7 +31,7 @@ bool is_shape_fault(const Diagnostic& diagnostic) {
 void run_checks(const Analysis& analysis, std::vector<Diagnostic>& found) {
   const Index& index = analysis.index();
   const NodeKinds kinds(analysis);
-  excuse_untaken_functions(analysis, found);
+  drop_faults_of_untaken_functions(analysis, found);
   check_colocations(analysis, found);
   check_references(analysis, kinds, found);
   check_stated_shapes(analysis, kinds, found);

@@ -58,6 +58,6 @@ void check_frames(const FlowGraph& graph, std::vector<Diagnostic>& found);
 /// Also drops the faults of shape, in `found`, of the branches that are never taken.
 void check_branches(const FlowGraph& graph, std::vector<Diagnostic>& found);
 /// Does the same for the branches of If and Case.
-void excuse_untaken_functions(const Analysis& analysis, std::vector<Diagnostic>& found);
+void drop_faults_of_untaken_functions(const Analysis& analysis, std::vector<Diagnostic>& found);
 
 }  // namespace graphlens::tensorflow

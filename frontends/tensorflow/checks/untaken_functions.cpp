@@ -45,7 +45,7 @@ std::unordered_set<const Function*> untaken_functions(const Analysis& analysis) 
 
 }  // namespace
 
-void excuse_untaken_functions(const Analysis& analysis, std::vector<Diagnostic>& found) {
+void drop_faults_of_untaken_functions(const Analysis& analysis, std::vector<Diagnostic>& found) {
   const Index& index = analysis.index();
   const auto function_of = [&](const Diagnostic& diagnostic) -> const Function* {
     return is_shape_fault(diagnostic) ? index[index.graph_of(diagnostic.at.node)].function : nullptr;

@@ -292,7 +292,7 @@ void verify_and_infer(OpContext& op, const OpDef& def, ShapeRule rule) {
     if (failure.finding.code == Code::type_mismatch || failure.finding.code == Code::subgraph_signature) {
       for (Fact& output : op.outputs()) output.type.dtype = DType::unknown;
     } else {
-      failure.finding.rests_on_shapes = true;
+      failure.finding.depends_on_shapes = true;
     }
     if (!has_wrong_dtype) op.report(std::move(failure.finding));
   }

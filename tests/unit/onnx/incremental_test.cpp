@@ -47,7 +47,7 @@ pb::ModelProto varied_model() {
 /// Everything that an analysis says.
 std::string dump(const Analysis& analysis) {
   const Index& index = analysis.index();
-  std::string text = fmt::format("{}\n", analysis.rests_on_statements());
+  std::string text = fmt::format("{}\n", analysis.uses_declared_types());
   for (const ValueId value : index.values()) {
     const Fact& fact = analysis.fact(value);
     text += fmt::format("{} {} {}\n", index[value].name, fact.type,

@@ -18,10 +18,10 @@ constexpr ScopeId top_scope{0};
 
 /// The tree of the modules that an exporter recorded or, where it recorded none, of the folders in nodes'
 /// names.
-class Scopes {
+class ModuleTree {
  public:
   /// `order` has each vertex after those that it depends on.
-  Scopes(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> order);
+  ModuleTree(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> order);
 
   [[nodiscard]] ScopeId of(VertexId vertex) const { return scope_of_[vertex]; }
   /// The innermost that holds both.

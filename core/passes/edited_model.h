@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "core/passes/edits.h"
-#include "core/passes/scopes.h"
+#include "core/passes/name_resolver.h"
 
 namespace graphlens {
 
 /// The model as a round of edits leaves it, before any record is made: which nodes stand where, and who reads
 /// what. New values get ids past those of the index.
-class Layout {
+class EditedModel {
  public:
   struct Item {
     /// The node that it is or replaces, or else the one that it stands beside, if any.
@@ -25,7 +25,7 @@ class Layout {
     bool is_swept = false;
   };
 
-  Layout(const Index& index, const Scopes& scopes, Edits& edits);
+  EditedModel(const Index& index, const NameResolver& scopes, Edits& edits);
 
   /// Drops the nodes and initializers that have lost their last reader.
   void sweep(const std::function<bool(NodeId)>& must_stay);
@@ -72,7 +72,7 @@ class Layout {
   void visit_read(GraphId graph, Name name, const Visit& visit) const;
 
   const Index* index_;
-  const Scopes* scopes_;
+  const NameResolver* scopes_;
   Edits* edits_;
   std::vector<Item> items_;
   IdVector<GraphId, IdRange<ItemId>> ranges_;

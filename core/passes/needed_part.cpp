@@ -1,4 +1,4 @@
-#include "core/passes/liveness.h"
+#include "core/passes/needed_part.h"
 
 #include <unordered_set>
 
@@ -6,7 +6,8 @@
 
 namespace graphlens {
 
-Liveness::Liveness(const Rewriter& rewriter, std::span<const ValueId> wanted, std::span<const ValueId> given)
+NeededPart::NeededPart(const Rewriter& rewriter, std::span<const ValueId> wanted,
+                       std::span<const ValueId> given)
     : rewriter_(&rewriter),
       index_(&rewriter.index()),
       nodes_(index_->nodes().size()),
@@ -20,7 +21,7 @@ Liveness::Liveness(const Rewriter& rewriter, std::span<const ValueId> wanted, st
   mark_quantization_parameters();
 }
 
-void Liveness::keep_effects() {
+void NeededPart::keep_effects() {
   mark_effects(main_graph);
   const Model& model = index_->model();
   // What lists signatures and nodes to keep may also name functions, in parts that are only copied.
@@ -37,26 +38,26 @@ void Liveness::keep_effects() {
   mark_quantization_parameters();
 }
 
-void Liveness::mark(ValueId value) {
+void NeededPart::mark(ValueId value) {
   if (!value || values_[value]) return;
   values_[value] = true;
   if (!given_[value]) mark((*index_)[value].producer);
 }
 
-void Liveness::mark(NodeId node) {
+void NeededPart::mark(NodeId node) {
   if (!node || nodes_[node]) return;
   nodes_[node] = true;
   pending_.push_back(node);
 }
 
-void Liveness::mark(GraphId graph) {
+void NeededPart::mark(GraphId graph) {
   if (graphs_[graph]) return;
   graphs_[graph] = true;
   for (const ValueId value : outputs_of(*index_, graph)) mark(value);
   mark_effects(graph);
 }
 
-void Liveness::mark_effects(GraphId graph) {
+void NeededPart::mark_effects(GraphId graph) {
   for (const NodeId node : (*index_)[graph].nodes) {
     const NodeRole role = index_->role(node);
     // A node with no outputs can only be there to be run.
@@ -67,7 +68,7 @@ void Liveness::mark_effects(GraphId graph) {
   }
 }
 
-void Liveness::spread() {
+void NeededPart::spread() {
   while (!pending_.empty()) {
     const NodeId node = pending_.back();
     pending_.pop_back();
@@ -83,7 +84,7 @@ void Liveness::spread() {
   }
 }
 
-void Liveness::mark_quantization_parameters() {
+void NeededPart::mark_quantization_parameters() {
   const auto stays = [&](ValueId value) {
     if (!value || values_[value] || given_[value]) return true;
     const ValueEntry& entry = (*index_)[value];
@@ -91,7 +92,7 @@ void Liveness::mark_quantization_parameters() {
   };
   for (const GraphId graph : index_->graphs()) {
     for (const QuantizationAnnotation& annotation : (*index_)[graph].graph->annotations) {
-      const Scopes& scopes = rewriter_->scopes();
+      const NameResolver& scopes = rewriter_->scopes();
       if (!graphs_[graph] || !stays(scopes.find(graph, annotation.value))) continue;
       mark(scopes.find(graph, annotation.scale));
       mark(scopes.find(graph, annotation.zero_point));
@@ -100,7 +101,7 @@ void Liveness::mark_quantization_parameters() {
   spread();
 }
 
-void Liveness::remove_the_rest(Rewriter& rewriter) const {
+void NeededPart::remove_the_rest(Rewriter& rewriter) const {
   for (const GraphId graph : index_->graphs()) {
     const GraphEntry& entry = (*index_)[graph];
     if (!graphs_[graph]) {

@@ -1,4 +1,4 @@
-#include "core/passes/scopes.h"
+#include "core/passes/name_resolver.h"
 
 #include <algorithm>
 #include <numeric>
@@ -14,7 +14,7 @@ bool is_weight(const Index& index, ValueId value) {
          !index.model().dialect->may_feed_initializers(index.model());
 }
 
-Scopes::Scopes(const Index& index)
+NameResolver::NameResolver(const Index& index)
     : index_(&index),
       values_(index.values().size()),
       starts_(index.model().store.name_count() + 1),
@@ -32,29 +32,29 @@ Scopes::Scopes(const Index& index)
   }
 }
 
-ValueId Scopes::find_own(GraphId graph, Name name) const {
+ValueId NameResolver::find_own(GraphId graph, Name name) const {
   const auto named = values_named(name, graph);
   return !named.empty() && (*index_)[named.front()].graph == graph ? named.front() : ValueId();
 }
 
-ValueId Scopes::find(GraphId graph, Name name) const {
+ValueId NameResolver::find(GraphId graph, Name name) const {
   for (; graph; graph = (*index_)[graph].parent) {
     if (const ValueId value = find_own(graph, name)) return value;
   }
   return {};
 }
 
-bool Scopes::is_name_reused(ValueId value) const {
+bool NameResolver::is_name_reused(ValueId value) const {
   const ValueEntry& entry = (*index_)[value];
   const auto named = values_named(entry.name, entry.graph);
   return named.size() > 1 && encloses(entry.graph, (*index_)[named[1]].graph);
 }
 
-bool Scopes::encloses(GraphId outer, GraphId inner) const {
+bool NameResolver::encloses(GraphId outer, GraphId inner) const {
   return outer <= inner && inner <= last_within_[outer];
 }
 
-std::span<const ValueId> Scopes::values_named(Name name, GraphId from) const {
+std::span<const ValueId> NameResolver::values_named(Name name, GraphId from) const {
   if (name.empty() || name.id() + 1 >= starts_.size()) return {};
   const auto all =
       std::span(values_).subspan(starts_[name.id()], starts_[name.id() + 1] - starts_[name.id()]);

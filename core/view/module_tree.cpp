@@ -1,4 +1,4 @@
-#include "core/view/scopes.h"
+#include "core/view/module_tree.h"
 
 #include <algorithm>
 #include <ranges>
@@ -25,7 +25,7 @@ std::size_t end_of_part(std::string_view path, std::size_t start, char separator
 
 }  // namespace
 
-Scopes::Scopes(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> order)
+ModuleTree::ModuleTree(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> order)
     : scope_of_(flow.vertices().size(), top_scope) {
   scopes_.add({});
   std::size_t scoped = 0;
@@ -39,7 +39,7 @@ Scopes::Scopes(const Flow& flow, const Dependencies& dependencies, std::span<con
   if (strays > 0 && 2 * scoped >= strays) adopt_strays(flow, dependencies, order);
 }
 
-ScopeId Scopes::read_scope(const Flow& flow, VertexId vertex) {
+ScopeId ModuleTree::read_scope(const Flow& flow, VertexId vertex) {
   const Node& node = flow.node_of(vertex);
   if (!node.details->metadata.empty()) {
     std::string module = flow.index().model().dialect->origin_of(node).module;
@@ -51,7 +51,7 @@ ScopeId Scopes::read_scope(const Flow& flow, VertexId vertex) {
   return slash == std::string_view::npos ? top_scope : intern(name.substr(0, slash), '/');
 }
 
-ScopeId Scopes::intern(std::string_view path, char separator) {
+ScopeId ModuleTree::intern(std::string_view path, char separator) {
   if (scopes_[last_].path == path) return last_;
   ScopeId scope = top_scope;
   std::size_t start = path.find_first_not_of(separator);
@@ -66,7 +66,7 @@ ScopeId Scopes::intern(std::string_view path, char separator) {
 }
 
 /// PyTorch names a weight after its module.
-ScopeId Scopes::scope_of_weights(const Flow& flow, VertexId vertex) const {
+ScopeId ModuleTree::scope_of_weights(const Flow& flow, VertexId vertex) const {
   if (module_names_.empty()) return {};
   const Index& index = flow.analysis_of(vertex).index();
   for (const ValueId value : flow.reads(vertex)) {
@@ -85,8 +85,8 @@ ScopeId Scopes::scope_of_weights(const Flow& flow, VertexId vertex) const {
 }
 
 /// Optimisers make nodes that have no scope. Each joins the scope of its weights, or else of its readers.
-void Scopes::adopt_strays(const Flow& flow, const Dependencies& dependencies,
-                          std::span<const VertexId> order) {
+void ModuleTree::adopt_strays(const Flow& flow, const Dependencies& dependencies,
+                              std::span<const VertexId> order) {
   IdVector<VertexId, ScopeId> of_readers(flow.vertices().size());
   for (const VertexId vertex : std::views::reverse(order)) {
     ScopeId& scope = scope_of_[vertex];
@@ -104,7 +104,7 @@ void Scopes::adopt_strays(const Flow& flow, const Dependencies& dependencies,
   }
 }
 
-ScopeId Scopes::common(ScopeId a, ScopeId b) const {
+ScopeId ModuleTree::common(ScopeId a, ScopeId b) const {
   while (a != b) {
     ScopeId& deeper = scopes_[a].depth >= scopes_[b].depth ? a : b;
     deeper = scopes_[deeper].parent;
@@ -112,13 +112,13 @@ ScopeId Scopes::common(ScopeId a, ScopeId b) const {
   return a;
 }
 
-ScopeId Scopes::step_towards(ScopeId outer, ScopeId inner) const {
+ScopeId ModuleTree::step_towards(ScopeId outer, ScopeId inner) const {
   if (scopes_[inner].depth <= scopes_[outer].depth) return {};
   while (scopes_[inner].depth > scopes_[outer].depth + 1) inner = scopes_[inner].parent;
   return inner;
 }
 
-std::string_view Scopes::below(ScopeId scope, std::string_view text) const {
+std::string_view ModuleTree::below(ScopeId scope, std::string_view text) const {
   const std::string_view prefix = path(scope);
   if (!text.starts_with(prefix) || text.size() <= prefix.size() + 1) return text;
   const char next = text[prefix.size()];

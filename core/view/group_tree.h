@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/view/scopes.h"
+#include "core/view/module_tree.h"
 
 namespace graphlens::view {
 
@@ -30,12 +30,12 @@ struct Item {
 ///
 /// Every group is a stretch of one topological order. So folding makes no cycle: a scope that the data leaves
 /// and enters again is shown in parts.
-class Outline {
+class GroupTree {
  public:
   /// With `chosen`, their graph holds only those vertices, and no groups.
-  Outline(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> chosen);
+  GroupTree(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> chosen);
 
-  [[nodiscard]] const Scopes& scopes() const { return scopes_; }
+  [[nodiscard]] const ModuleTree& scopes() const { return scopes_; }
   [[nodiscard]] Item item_for(GraphId graph) const;
   [[nodiscard]] std::span<const VertexId> members(const Item& item) const {
     return std::span(order_).subspan(item.begin, item.end - item.begin);
@@ -66,7 +66,7 @@ class Outline {
   const Flow* flow_;
   const Dependencies* dependencies_;
   std::vector<VertexId> order_;
-  Scopes scopes_;
+  ModuleTree scopes_;
   /// In `order_`; past its end for a vertex that is not there.
   IdVector<VertexId, std::uint32_t> position_;
   IdVector<GraphId, Stretch> graphs_;

@@ -12,9 +12,9 @@ namespace graphlens {
 bool is_weight(const Index& index, ValueId value);
 
 /// Which value a name means in which graph.
-class Scopes {
+class NameResolver {
  public:
-  explicit Scopes(const Index& index);
+  explicit NameResolver(const Index& index);
 
   /// The first that this very graph defines.
   [[nodiscard]] ValueId find_own(GraphId graph, Name name) const;

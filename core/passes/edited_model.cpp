@@ -1,4 +1,4 @@
-#include "core/passes/layout.h"
+#include "core/passes/edited_model.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -11,9 +11,10 @@ namespace {
 std::uint64_t key_of(GraphId graph, Name name) { return (std::uint64_t{graph.index()} << 32U) | name.id(); }
 
 /// The keys of the nodes that control edges name.
-std::unordered_set<std::uint64_t> awaited_nodes(const Index& index, std::span<const Layout::Item> items) {
+std::unordered_set<std::uint64_t> awaited_nodes(const Index& index,
+                                                std::span<const EditedModel::Item> items) {
   std::unordered_set<std::uint64_t> awaited;
-  for (const Layout::Item& item : items) {
+  for (const EditedModel::Item& item : items) {
     const std::span<const Name> names =
         item.draft != nullptr ? item.draft->control_inputs : index[item.node].details->control_inputs;
     for (const Name name : names) awaited.insert(key_of(item.graph, name));
@@ -23,7 +24,7 @@ std::unordered_set<std::uint64_t> awaited_nodes(const Index& index, std::span<co
 
 }  // namespace
 
-Layout::Layout(const Index& index, const Scopes& scopes, Edits& edits)
+EditedModel::EditedModel(const Index& index, const NameResolver& scopes, Edits& edits)
     : index_(&index),
       scopes_(&scopes),
       edits_(&edits),
@@ -45,7 +46,7 @@ Layout::Layout(const Index& index, const Scopes& scopes, Edits& edits)
   for (const GraphId graph : index.graphs()) place_graph(graph);
 }
 
-void Layout::place_graph(GraphId graph) {
+void EditedModel::place_graph(GraphId graph) {
   const GraphEdit& edit = edits_->graphs[graph];
   if (edit.inputs) {
     for (const ValueId input : (*index_)[graph].inputs) values_[input].exists = false;
@@ -73,12 +74,12 @@ void Layout::place_graph(GraphId graph) {
   ranges_.add({first, items_.size() - first});
 }
 
-void Layout::place_drafts(std::span<NodeDraft* const> drafts, GraphId graph, NodeId beside) {
+void EditedModel::place_drafts(std::span<NodeDraft* const> drafts, GraphId graph, NodeId beside) {
   for (NodeDraft* draft : drafts)
     place({.node = beside, .graph = graph, .draft = draft, .is_inserted = true});
 }
 
-void Layout::place(const Item& item) {
+void EditedModel::place(const Item& item) {
   const ItemId id(items_.size());
   items_.push_back(item);
   if (item.draft == nullptr) {
@@ -93,7 +94,7 @@ void Layout::place(const Item& item) {
   }
 }
 
-Layout::Value& Layout::define(GraphId graph, Name name) {
+EditedModel::Value& EditedModel::define(GraphId graph, Name name) {
   ValueId value = find_own(graph, name);
   if (!value) {
     value = values_.add({.name = name});
@@ -103,33 +104,33 @@ Layout::Value& Layout::define(GraphId graph, Name name) {
   return values_[value];
 }
 
-std::span<const Layout::Item> Layout::items(GraphId graph) const {
+std::span<const EditedModel::Item> EditedModel::items(GraphId graph) const {
   return std::span(items_).subspan(ranges_[graph][0].index(), ranges_[graph].size());
 }
 
-ValueId Layout::find_own(GraphId graph, Name name) const {
+ValueId EditedModel::find_own(GraphId graph, Name name) const {
   if (const ValueId value = scopes_->find_own(graph, name)) return value;
   const auto found = new_values_.find(key_of(graph, name));
   return found != new_values_.end() ? found->second : ValueId();
 }
 
-ValueId Layout::find(GraphId graph, Name name) const {
+ValueId EditedModel::find(GraphId graph, Name name) const {
   for (; graph; graph = (*index_)[graph].parent) {
     if (const ValueId value = find_own(graph, name)) return value;
   }
   return {};
 }
 
-ValueId Layout::resolve(ValueId value) const { return is_new(value) ? value : edits_->resolve(value); }
+ValueId EditedModel::resolve(ValueId value) const { return is_new(value) ? value : edits_->resolve(value); }
 
-GraphId Layout::find_subgraph(const Item& item, const Graph& graph) const {
+GraphId EditedModel::find_subgraph(const Item& item, const Graph& graph) const {
   if (!item.node) return {};
   const auto subgraphs = index_->subgraphs(item.node);
   const auto found = std::ranges::find(subgraphs, &graph, [&](GraphId id) { return (*index_)[id].graph; });
   return found != subgraphs.end() ? *found : GraphId();
 }
 
-std::vector<ValueId> Layout::outputs_of(const Item& item) const {
+std::vector<ValueId> EditedModel::outputs_of(const Item& item) const {
   std::vector<ValueId> outputs;
   if (item.draft == nullptr) {
     for (const ValueId value : index_->outputs(item.node)) outputs.push_back(value);
@@ -141,11 +142,11 @@ std::vector<ValueId> Layout::outputs_of(const Item& item) const {
   return outputs;
 }
 
-void Layout::visit_read(GraphId graph, Name name, const Visit& visit) const {
+void EditedModel::visit_read(GraphId graph, Name name, const Visit& visit) const {
   if (const ValueId value = find(graph, name)) visit(resolve(value));
 }
 
-void Layout::visit_reads(Item& item, bool drops, const Visit& visit) {
+void EditedModel::visit_reads(Item& item, bool drops, const Visit& visit) {
   if (item.is_swept) return;
   item.is_swept = drops;
   if (item.draft == nullptr) {
@@ -167,7 +168,7 @@ void Layout::visit_reads(Item& item, bool drops, const Visit& visit) {
   }
 }
 
-void Layout::visit_reads(GraphId graph, bool drops, const Visit& visit) {
+void EditedModel::visit_reads(GraphId graph, bool drops, const Visit& visit) {
   is_reached_[graph] = true;
   for (const ItemId item : ranges_[graph]) visit_reads(items_[item.index()], drops, visit);
   const GraphEdit& edit = edits_->graphs[graph];
@@ -183,7 +184,7 @@ void Layout::visit_reads(GraphId graph, bool drops, const Visit& visit) {
   }
 }
 
-void Layout::sweep(const std::function<bool(NodeId)>& must_stay) {
+void EditedModel::sweep(const std::function<bool(NodeId)>& must_stay) {
   const Visit count = [&](ValueId value) { ++values_[value].reads; };
   for (const GraphId graph : index_->graphs()) {
     if (!(*index_)[graph].parent) visit_reads(graph, false, count);

@@ -23,7 +23,7 @@ bool is_bare(const Graph& graph) {
 
 }  // namespace
 
-void excuse_compiler(const Analysis& analysis, std::vector<Diagnostic>& found) {
+void allow_compiler_changes(const Analysis& analysis, std::vector<Diagnostic>& found) {
   const Index& index = analysis.index();
   const bool is_om = index.model().container == "om";
   const bool may_be_compiled = is_om || is_bare(index.model().main);

@@ -1,4 +1,4 @@
-#include "core/view/outline.h"
+#include "core/view/group_tree.h"
 
 #include <algorithm>
 #include <limits>
@@ -22,7 +22,7 @@ constexpr std::uint32_t nowhere = std::numeric_limits<std::uint32_t>::max();
 
 }  // namespace
 
-Outline::Outline(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> chosen)
+GroupTree::GroupTree(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> chosen)
     : flow_(&flow),
       dependencies_(&dependencies),
       order_(drawing_order(flow, dependencies)),
@@ -33,7 +33,7 @@ Outline::Outline(const Flow& flow, const Dependencies& dependencies, std::span<c
   sort_by_graph(chosen);
 }
 
-void Outline::sort_by_graph(std::span<const VertexId> chosen) {
+void GroupTree::sort_by_graph(std::span<const VertexId> chosen) {
   const Flow& flow = *flow_;
   if (flat_graph_) {
     std::vector<bool> is_chosen(flow.vertices().size());
@@ -51,24 +51,24 @@ void Outline::sort_by_graph(std::span<const VertexId> chosen) {
   }
 }
 
-Item Outline::item_for(GraphId graph) const {
+Item GroupTree::item_for(GraphId graph) const {
   Item item{.kind = BoxKind::graph, .begin = graphs_[graph].begin, .end = graphs_[graph].end, .graph = graph};
   item.scope = common_scope(nodes_of(item));
   return item;
 }
 
-bool Outline::holds(const Item& item, VertexId vertex) const {
+bool GroupTree::holds(const Item& item, VertexId vertex) const {
   for (; vertex; vertex = flow_->owner_of((*flow_)[vertex].graph)) {
     if (position_[vertex] >= item.begin && position_[vertex] < item.end) return true;
   }
   return false;
 }
 
-bool Outline::can_open(const Item& item) const {
+bool GroupTree::can_open(const Item& item) const {
   return item.is_group() ? item.begin < item.end : !flow_->subgraphs(order_[item.begin]).empty();
 }
 
-Outline::Stretch Outline::nodes_of(const Item& graph) const {
+GroupTree::Stretch GroupTree::nodes_of(const Item& graph) const {
   Stretch nodes{graph.begin, graph.end};
   const auto kind_at = [&](std::uint32_t position) { return (*flow_)[order_[position]].kind; };
   while (nodes.begin < nodes.end && kind_at(nodes.begin) == BoxKind::input) ++nodes.begin;
@@ -76,7 +76,7 @@ Outline::Stretch Outline::nodes_of(const Item& graph) const {
   return nodes;
 }
 
-ScopeId Outline::common_scope(Stretch stretch) const {
+ScopeId GroupTree::common_scope(Stretch stretch) const {
   if (stretch.begin == stretch.end) return top_scope;
   ScopeId scope = scopes_.of(order_[stretch.begin]);
   for (std::uint32_t at = stretch.begin; at < stretch.end && scope != top_scope; ++at) {
@@ -86,7 +86,7 @@ ScopeId Outline::common_scope(Stretch stretch) const {
 }
 
 /// Brings the members of each child scope together, as far as the edges allow.
-void Outline::gather_scopes(Stretch stretch, ScopeId scope) {
+void GroupTree::gather_scopes(Stretch stretch, ScopeId scope) {
   std::vector<std::uint32_t> unit_at;
   std::unordered_map<std::uint32_t, std::uint32_t> unit_of_scope;
   std::uint32_t units = 0;
@@ -125,14 +125,14 @@ void Outline::gather_scopes(Stretch stretch, ScopeId scope) {
   }
 }
 
-void Outline::add_vertices(Stretch stretch, std::vector<Item>& items) const {
+void GroupTree::add_vertices(Stretch stretch, std::vector<Item>& items) const {
   for (std::uint32_t at = stretch.begin; at < stretch.end; ++at) {
     items.push_back(
         {.kind = (*flow_)[order_[at]].kind, .begin = at, .end = at + 1, .scope = scopes_.of(order_[at])});
   }
 }
 
-std::vector<Item> Outline::split_by_scope(Stretch stretch, ScopeId scope) const {
+std::vector<Item> GroupTree::split_by_scope(Stretch stretch, ScopeId scope) const {
   const auto child_at = [&](std::uint32_t at) { return scopes_.step_towards(scope, scopes_.of(order_[at])); };
   std::vector<Item> items;
   for (Stretch part{stretch.begin, stretch.begin}; part.end < stretch.end; part.begin = part.end) {
@@ -149,7 +149,7 @@ std::vector<Item> Outline::split_by_scope(Stretch stretch, ScopeId scope) const 
 }
 
 /// For each item, how many edges between the items pass its start.
-std::vector<std::int64_t> Outline::edges_across(std::span<const Item> items) const {
+std::vector<std::int64_t> GroupTree::edges_across(std::span<const Item> items) const {
   const std::uint32_t start = items.front().begin;
   std::vector<std::int64_t> passing(items.back().end - start + 1);
   for (std::uint32_t at = start; at < items.back().end; ++at) {
@@ -167,7 +167,7 @@ std::vector<std::int64_t> Outline::edges_across(std::span<const Item> items) con
 }
 
 /// A run ends near its due length, where the fewest edges are cut.
-std::vector<Item> Outline::cut_into_runs(std::vector<Item> items, ScopeId scope) const {
+std::vector<Item> GroupTree::cut_into_runs(std::vector<Item> items, ScopeId scope) const {
   if (items.size() <= widest_level) return items;
   std::size_t length = shortest_run;
   while (items.size() > length * most_runs) length *= 10;
@@ -194,12 +194,12 @@ std::vector<Item> Outline::cut_into_runs(std::vector<Item> items, ScopeId scope)
   return runs;
 }
 
-std::vector<Item> Outline::level(Stretch stretch, ScopeId scope) {
+std::vector<Item> GroupTree::level(Stretch stretch, ScopeId scope) {
   gather_scopes(stretch, scope);
   return cut_into_runs(split_by_scope(stretch, scope), scope);
 }
 
-void Outline::add_ports(Stretch stretch, std::vector<Item>& items) const {
+void GroupTree::add_ports(Stretch stretch, std::vector<Item>& items) const {
   if (stretch.end - stretch.begin > most_ports) {
     items.push_back({.kind = BoxKind::run, .begin = stretch.begin, .end = stretch.end});
   } else {
@@ -207,7 +207,7 @@ void Outline::add_ports(Stretch stretch, std::vector<Item>& items) const {
   }
 }
 
-std::vector<Item> Outline::children_of(const Item& item) {
+std::vector<Item> GroupTree::children_of(const Item& item) {
   std::vector<Item> children;
   if (!item.is_group()) {
     for (const GraphId graph : flow_->subgraphs(order_[item.begin])) children.push_back(item_for(graph));

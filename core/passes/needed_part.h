@@ -8,10 +8,10 @@
 namespace graphlens {
 
 /// The part of a model that some values of its main graph need.
-class Liveness {
+class NeededPart {
  public:
   /// What produces `given` is not needed for their sake.
-  Liveness(const Rewriter& rewriter, std::span<const ValueId> wanted, std::span<const ValueId> given = {});
+  NeededPart(const Rewriter& rewriter, std::span<const ValueId> wanted, std::span<const ValueId> given = {});
 
   /// Keeps, besides, the nodes of the main graph that have an effect, or that are known outside it.
   void keep_effects();
