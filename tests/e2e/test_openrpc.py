@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from generate_client_types import generated_files
 from harness import ROOT, RpcError
 from openrpc import DOCUMENT, METHODS, parameters_of, validate_parameters, validate_result
 
@@ -47,6 +48,11 @@ def test_it_has_the_methods_of_the_source_and_the_version(rpc):
     sources = "".join(file.read_text() for file in (ROOT / "daemon").glob("[mr]*/*.cpp"))
     assert set(re.findall(r'"((?:model|pass|folder|code|daemon|\$)/[a-zA-Z]+)"', sources)) == set(METHODS)
     assert DOCUMENT["info"]["version"] == rpc.call("daemon/status")["version"]
+
+
+def test_the_clients_types_are_current():
+    stale = [path.name for path, text in generated_files().items() if path.read_text() != text]
+    assert not stale, "run ./dev python tools/generate_client_types.py"
 
 
 def test_each_method_answers_as_described(new_daemon, tmp_path):

@@ -45,6 +45,18 @@ def test_queries(cli, monkeypatch):
     assert graphlens.text(path) == cli.run("print", WHOLE).out
 
 
+def test_the_types_say_which_fields_a_result_has():
+    types = graphlens.results
+    assert types.Report is graphlens.Report
+    for result, typed in (
+        (graphlens.info(WHOLE), types.Info),
+        (graphlens.check(BROKEN).errors[0], types.Diagnostic),
+        (graphlens.preview(WHOLE, "simplify")["steps"][0], types.PreviewStepsItem),
+    ):
+        assert set() < typed.__required_keys__ <= result.keys()
+        assert result.keys() <= typed.__required_keys__ | typed.__optional_keys__
+
+
 def test_rewrites(tmp_path):
     small, fixed, part = (tmp_path / f"{name}.onnx" for name in ("small", "fixed", "part"))
     preview = graphlens.preview(WHOLE, "sort,simplify")

@@ -7,7 +7,20 @@ from pathlib import Path
 from typing import Any, cast
 
 from graphlens._connection import Connection, Error, call
-from graphlens.results import Diff, Dimension, Fixed, Info, Node, Nodes, Preview, Report, Tensor, Written
+from graphlens.results import (
+    Applied,
+    Diff,
+    Dimension,
+    Extracted,
+    Fixed,
+    Found,
+    Info,
+    Node,
+    Nodes,
+    Preview,
+    Report,
+    Tensor,
+)
 
 File = str | os.PathLike[str]
 Shapes = Mapping[str, Sequence[Dimension]]
@@ -63,14 +76,14 @@ def find(
     attr: Sequence[str] = (),
     limit: int | None = None,
     offset: int = 0,
-) -> Nodes:
+) -> Found:
     conditions = {
         "op": op,
         "name": name,
         "dtype": dtype,
         "attr": [attr] if isinstance(attr, str) else list(attr),
     }
-    return cast(Nodes, call("model/find", **common(path), **conditions, limit=limit, offset=offset))
+    return cast(Found, call("model/find", **common(path), **conditions, limit=limit, offset=offset))
 
 
 def trace(
@@ -113,9 +126,9 @@ def preview(
 
 def apply(
     path: File, passes: Names, output: File, *, force: bool = False, input_shapes: Shapes | None = None
-) -> Preview:
+) -> Applied:
     params = {"passes": listed(passes), "output": absolute(output), "force": force}
-    return cast(Preview, call("pass/apply", **common(path, input_shapes), **params))
+    return cast(Applied, call("pass/apply", **common(path, input_shapes), **params))
 
 
 def fix(path: File, output: File, *, force: bool = False, unsafe: bool = False) -> Fixed:
@@ -129,11 +142,11 @@ def extract(
     inputs: Names | None = None,
     outputs: Names | None = None,
     force: bool = False,
-) -> Written:
+) -> Extracted:
     params = {
         "inputs": listed(inputs),
         "outputs": listed(outputs),
         "output": absolute(output),
         "force": force,
     }
-    return cast(Written, call("model/extract", **common(path), **params))
+    return cast(Extracted, call("model/extract", **common(path), **params))

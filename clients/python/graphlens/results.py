@@ -1,23 +1,243 @@
-"""The results, with the protocol's own field names. They may have more fields than are typed here."""
+"""The types of the results.
 
-from typing import Any, Literal, TypedDict
+Generated from protocol/openrpc.json by tools/generate_client_types.py. Do not edit.
+"""
 
-Dimension = int | str | None
-"""A number, an expression in the inputs' symbols, or unknown."""
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from graphlens._report import Report as Report
 
 
-class Value(TypedDict):
-    name: str
+Dimension: TypeAlias = int | str | None
+"""A number, an expression in the inputs' symbols, or null if it is unknown."""
+
+
+InputShapes: TypeAlias = dict[str, list[Dimension]] | list[str]
+
+
+Shape: TypeAlias = list[Dimension] | None
+"""Null if the rank is unknown."""
+
+
+class _TypeRequired(TypedDict):
     dtype: str | None
-    shape: list[Dimension] | None
+    shape: Shape
 
 
-class Input(Value):
+class _TypeOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+
+
+class Type(_TypeRequired, _TypeOptional):
+    pass
+
+
+class _ValueRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+
+
+class _ValueOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+
+
+class Value(_ValueRequired, _ValueOptional):
+    pass
+
+
+class Source(TypedDict, total=False):
+    """What the exporter recorded of a node's origin."""
+    file: str
+    line: int
+    code: str
+    module: str
+
+
+class NoteExcerpt(TypedDict):
+    before: str
+    marked: str
+    after: str
+
+
+class _NoteRequired(TypedDict):
+    message: str
+    graph: str | None
+    node: str | None
+    nodeId: str | None
+    value: str | None
+
+
+class _NoteOptional(TypedDict, total=False):
+    op: str
+    source: Source
+    line: int
+    column: int
+    endLine: int
+    endColumn: int
+    excerpt: NoteExcerpt
+
+
+class Note(_NoteRequired, _NoteOptional):
+    pass
+
+
+Severity: TypeAlias = Literal["error", "warning", "info"]
+
+
+class Fix(TypedDict):
+    title: str
+    safe: bool
+
+
+class _DiagnosticRequired(TypedDict):
+    message: str
+    graph: str | None
+    node: str | None
+    nodeId: str | None
+    value: str | None
+    code: str
+    severity: Severity
+    related: list[Note]
+    fixes: list[Fix]
+
+
+class _DiagnosticOptional(TypedDict, total=False):
+    op: str
+    source: Source
+    line: int
+    column: int
+    endLine: int
+    endColumn: int
+    excerpt: NoteExcerpt
+    help: str
+
+
+class Diagnostic(_DiagnosticRequired, _DiagnosticOptional):
+    pass
+
+
+class Counts(TypedDict):
+    error: int
+    warning: int
+    info: int
+
+
+class CheckReparse(TypedDict):
+    nodes: int
+    parsed: int
+    checked: int
+
+
+class Check(TypedDict):
+    path: str
+    format: Literal["onnx", "tensorflow", "ge", None]
+    revision: int
+    diagnostics: list[Diagnostic]
+    counts: Counts
+    codes: dict[str, int]
+    reparse: CheckReparse
+
+
+Attributes: TypeAlias = dict[str, Any]
+"""By name. A value is a number, a string, a list, or an object for a tensor, a graph or a type."""
+
+
+class _PortRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+
+
+class _PortOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+    port: str | None
+    portKind: Literal["required", "optional", "dynamic"]
+    portGroup: str
+    originDtype: str | None
+    originShape: Shape
+    originLayout: str | None
+    shapeRange: list[list[int]]
+    originShapeRange: list[list[int]]
+    offset: int | None
+    attributes: Attributes
+
+
+class Port(_PortRequired, _PortOptional):
+    pass
+
+
+class _InputRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+
+
+class _InputOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+    port: str | None
+    portKind: Literal["required", "optional", "dynamic"]
+    portGroup: str
+    originDtype: str | None
+    originShape: Shape
+    originLayout: str | None
+    shapeRange: list[list[int]]
+    originShapeRange: list[list[int]]
+    offset: int | None
+    attributes: Attributes
     producer: str | None
+    origin: Literal["node", "input", "weight", "absent", "unresolved"]
+    produced: Type
+    """The producer's type, where it is not the one that this port states."""
 
 
-class Output(Value):
+class Input(_InputRequired, _InputOptional):
+    pass
+
+
+class _OutputRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+
+
+class _OutputOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+    port: str | None
+    portKind: Literal["required", "optional", "dynamic"]
+    portGroup: str
+    originDtype: str | None
+    originShape: Shape
+    originLayout: str | None
+    shapeRange: list[list[int]]
+    originShapeRange: list[list[int]]
+    offset: int | None
+    attributes: Attributes
     consumers: list[str]
+    consumerCount: int
+    isGraphOutput: bool
+
+
+class Output(_OutputRequired, _OutputOptional):
+    pass
 
 
 class NodeName(TypedDict):
@@ -28,117 +248,967 @@ class NodeName(TypedDict):
     graph: str
 
 
-class Node(NodeName):
-    attributes: dict[str, Any]
-    inputs: list[Input]
-    outputs: list[Output]
-    controlInputs: list[str]
-
-
-class ListedNode(NodeName):
+class ListedNode(TypedDict):
+    name: str | None
+    nodeId: str
+    op: str
+    domain: str
+    graph: str
     text: str
 
 
-class Nodes(TypedDict):
-    total: int
-    nodes: list[ListedNode]
+class NodeFactsWorkspacesItem(TypedDict):
+    offset: int | None
+    bytes: int | None
 
 
-class Note(TypedDict):
-    message: str
-    graph: str | None
-    node: str | None
-    nodeId: str | None
-    value: str | None
-
-
-class Fix(TypedDict):
-    title: str
-    safe: bool
-
-
-class Diagnostic(Note):
-    code: str
-    severity: Literal["error", "warning", "info"]
-    related: list[Note]
-    fixes: list[Fix]
-
-
-class Report(dict[str, Any]):
-    """The result of a check. It is true only if the model has no error, so that it can be asserted."""
-
-    @property
-    def diagnostics(self) -> list[Diagnostic]:
-        return list(self["diagnostics"])
-
-    @property
-    def errors(self) -> list[Diagnostic]:
-        return [each for each in self.diagnostics if each["severity"] == "error"]
-
-    @property
-    def warnings(self) -> list[Diagnostic]:
-        return [each for each in self.diagnostics if each["severity"] == "warning"]
-
-    @property
-    def ok(self) -> bool:
-        return not self.errors
-
-    def __bool__(self) -> bool:
-        return self.ok
-
-    def __str__(self) -> str:
-        lines = [f"{each['severity']}[{each['code']}]: {each['message']}" for each in self.diagnostics]
-        text = "\n".join(
-            line.encode("unicode_escape").decode() if not line.isprintable() else line for line in lines
-        )
-        return text or "no problems"
-
-
-class Info(TypedDict):
-    format: str
+class NodeFactsSubgraphsItem(TypedDict):
+    attribute: str
+    graph: str
     nodes: int
+
+
+class _NodeFactsRequired(TypedDict):
+    kind: str
+    name: str | None
+    graph: str
+    attributes: Attributes
+
+
+class _NodeFactsOptional(TypedDict, total=False):
+    nodeId: str | None
+    op: str | None
+    domain: str
+    controlInputs: list[str]
+    controlOutputs: list[str]
+    device: str
+    subgraphNames: list[str]
+    opId: int
+    stream: int
+    attachedStreams: list[int]
+    workspaces: list[NodeFactsWorkspacesItem]
+    subgraphs: list[NodeFactsSubgraphsItem]
+    captures: list[str]
+    function: str
+    source: Source
+    dtype: str | None
+    shape: Shape
+    type: str
+    layout: str
+
+
+class NodeFacts(_NodeFactsRequired, _NodeFactsOptional):
+    """A graph input or a weight reads as a node with no op and one output."""
+
+
+class _NodeRequired(TypedDict):
+    kind: str
+    name: str | None
+    graph: str
+    attributes: Attributes
+    inputs: list[Input]
+    outputs: list[Output]
+
+
+class _NodeOptional(TypedDict, total=False):
+    nodeId: str | None
+    op: str | None
+    domain: str
+    controlInputs: list[str]
+    controlOutputs: list[str]
+    device: str
+    subgraphNames: list[str]
+    opId: int
+    stream: int
+    attachedStreams: list[int]
+    workspaces: list[NodeFactsWorkspacesItem]
+    subgraphs: list[NodeFactsSubgraphsItem]
+    captures: list[str]
+    function: str
+    source: Source
+    dtype: str | None
+    shape: Shape
+    type: str
+    layout: str
+
+
+class Node(_NodeRequired, _NodeOptional):
+    pass
+
+
+class _InfoLargestWeightsItemRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+    bytes: int
+
+
+class _InfoLargestWeightsItemOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+
+
+class InfoLargestWeightsItem(_InfoLargestWeightsItemRequired, _InfoLargestWeightsItemOptional):
+    pass
+
+
+class InfoUncounted(TypedDict):
+    unknownShapes: int
+    unknownOps: int
+    controlFlow: int
+
+
+class _InfoSignaturesItemInputsItemRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+    key: str
+
+
+class _InfoSignaturesItemInputsItemOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+
+
+class InfoSignaturesItemInputsItem(_InfoSignaturesItemInputsItemRequired, _InfoSignaturesItemInputsItemOptional):
+    pass
+
+
+class _InfoSignaturesItemOutputsItemRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+    key: str
+
+
+class _InfoSignaturesItemOutputsItemOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+
+
+class InfoSignaturesItemOutputsItem(_InfoSignaturesItemOutputsItemRequired, _InfoSignaturesItemOutputsItemOptional):
+    pass
+
+
+class InfoSignaturesItem(TypedDict):
+    name: str
+    method: str | None
+    inputs: list[InfoSignaturesItemInputsItem]
+    outputs: list[InfoSignaturesItemOutputsItem]
+
+
+class _InfoRequired(TypedDict):
+    path: str
+    format: Literal["onnx", "tensorflow", "ge"]
+    irVersion: int
+    producer: str | None
+    producerVersion: str | None
+    nodes: int
+    subgraphs: int
+    functions: int
+    weights: int
+    parameters: int
+    weightBytes: int
+    inputsWithDefaults: int
     ops: dict[str, int]
     opsets: dict[str, int]
     inputs: list[Value]
     outputs: list[Value]
-    parameters: int
-    weightBytes: int
+    largestWeights: list[InfoLargestWeightsItem]
     multiplyAdds: Dimension
+    uncounted: InfoUncounted
 
 
-class Tensor(Value):
+class _InfoOptional(TypedDict, total=False):
+    container: str
+    properties: dict[str, str]
+    outputsAreStated: bool
+    signatures: list[InfoSignaturesItem]
+
+
+class Info(_InfoRequired, _InfoOptional):
+    pass
+
+
+Real: TypeAlias = float | str | bool | None
+"""A string for \"NaN\", \"Infinity\" and \"-Infinity\"."""
+
+
+class TensorStatistics(TypedDict):
+    min: Real
+    max: Real
+    mean: Real
+    std: Real
+    zeros: int
+    nans: int
+    infinities: int
+
+
+class _TensorRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+    graph: str
     elements: int
+    bytes: int
+    offset: int
     values: list[Any]
-    statistics: dict[str, Any] | None
+    statistics: TensorStatistics | None
+
+
+class _TensorOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+    externalFile: str
+    storedElements: int
+
+
+class Tensor(_TensorRequired, _TensorOptional):
+    pass
+
+
+class Page(TypedDict):
+    total: int
+    offset: int
+    nextOffset: int | None
+
+
+class Detail(TypedDict):
+    aspect: str
+    key: str | None
+    old: str | None
+    new: str | None
+
+
+class ChangesChangedItem(TypedDict):
+    name: str | None
+    nodeId: str
+    op: str
+    domain: str
+    graph: str
+    oldNodeId: str
+    details: list[Detail]
+
+
+class ChangesOthersItem(TypedDict):
+    kind: str
+    change: Literal["added", "removed", "changed"]
+    name: str
+    graph: str | None
+    details: list[Detail]
+
+
+class ChangesRenamedPortsItem(TypedDict):
+    kind: str
+    old: str
+    new: str
+
+
+class ChangesRenamed(TypedDict):
+    nodes: int
+    values: int
+    ports: list[ChangesRenamedPortsItem]
+
+
+class ChangesUncompared(TypedDict):
+    weights: int
+    bytes: int
+    problem: str | None
+
+
+class Changes(TypedDict, total=False):
+    """What differs between two models. With `brief`, a pass's step and `pass/apply` have none of it."""
+    different: bool
+    added: list[NodeName]
+    removed: list[NodeName]
+    changed: list[ChangesChangedItem]
+    others: list[ChangesOthersItem]
+    retyped: int
+    moved: int
+    renamed: ChangesRenamed
+    weightsCompared: bool
+    uncompared: ChangesUncompared
+    text: str
+    """A unified diff of the text views."""
 
 
 class Diff(TypedDict):
     different: bool
     added: list[NodeName]
     removed: list[NodeName]
-    changed: list[NodeName]
-    text: str
+    changed: list[ChangesChangedItem]
+    others: list[ChangesOthersItem]
+    retyped: int
+    moved: int
+    renamed: ChangesRenamed
     weightsCompared: bool
+    uncompared: ChangesUncompared
+    text: str
+    """A unified diff of the text views."""
 
 
-class Skip(TypedDict):
-    node: str | None
-    reason: str
-    refused: bool
+class Dump(TypedDict):
+    path: str
+    number: int
+    stage: str
 
 
-class Preview(Diff):
+class _HistoryStagesItemRequired(TypedDict):
+    path: str
+    number: int
+    stage: str
+    previous: str | None
+    nodes: int | None
     introduced: list[Diagnostic]
     resolved: list[Diagnostic]
+
+
+class _HistoryStagesItemOptional(TypedDict, total=False):
+    different: bool
+    added: list[NodeName]
+    removed: list[NodeName]
+    changed: list[ChangesChangedItem]
+    others: list[ChangesOthersItem]
+    retyped: int
+    moved: int
+    renamed: ChangesRenamed
+    weightsCompared: bool
+    uncompared: ChangesUncompared
+    text: str
+    """A unified diff of the text views."""
+
+
+class HistoryStagesItem(_HistoryStagesItemRequired, _HistoryStagesItemOptional):
+    pass
+
+
+class _HistoryNodeEventsItemRequired(TypedDict):
+    path: str
+    number: int
+    stage: str
+    event: Literal["present", "added", "removed", "changed"]
+
+
+class _HistoryNodeEventsItemOptional(TypedDict, total=False):
+    op: str
+    into: str | None
+    details: list[Detail]
+
+
+class HistoryNodeEventsItem(_HistoryNodeEventsItemRequired, _HistoryNodeEventsItemOptional):
+    pass
+
+
+class HistoryNode(TypedDict):
+    name: str
+    events: list[HistoryNodeEventsItem]
+    removedBy: Dump | None
+
+
+class History(TypedDict, total=False):
+    """What a folder of numbered dumps adds to a diff."""
+    path: str
+    kind: str
+    stages: list[HistoryStagesItem]
+    node: HistoryNode
+
+
+class Origin(TypedDict):
+    name: str | None
+    op: str
+    nodeId: str
+
+
+_PreviewStepsItemRequired = TypedDict("_PreviewStepsItemRequired", {
+    "pass": str,
+    "places": int,
+    "lossy": bool,
+    "nodes": int,
+})
+
+
+class _PreviewStepsItemOptional(TypedDict, total=False):
+    different: bool
+    added: list[NodeName]
+    removed: list[NodeName]
+    changed: list[ChangesChangedItem]
+    others: list[ChangesOthersItem]
+    retyped: int
+    moved: int
+    renamed: ChangesRenamed
+    weightsCompared: bool
+    uncompared: ChangesUncompared
+    text: str
+    """A unified diff of the text views."""
+
+
+class PreviewStepsItem(_PreviewStepsItemRequired, _PreviewStepsItemOptional):
+    pass
+
+
+Skip = TypedDict("Skip", {
+    "node": str | None,
+    "nodeId": str | None,
+    "op": str | None,
+    "pass": str,
+    "reason": str,
+    "refused": bool,
+})
+
+
+PreviewOriginsItem = TypedDict("PreviewOriginsItem", {
+    "name": str | None,
+    "op": str,
+    "nodeId": str,
+    "from": list[Origin],
+})
+
+
+class _PreviewRequired(TypedDict):
+    converted: bool
+    steps: list[PreviewStepsItem]
     skipped: list[Skip]
+    introduced: list[Diagnostic]
+    resolved: list[Diagnostic]
     errors: int
+    totals: dict[str, int]
+
+
+class _PreviewOptional(TypedDict, total=False):
+    different: bool
+    added: list[NodeName]
+    removed: list[NodeName]
+    changed: list[ChangesChangedItem]
+    others: list[ChangesOthersItem]
+    retyped: int
+    moved: int
+    renamed: ChangesRenamed
+    weightsCompared: bool
+    uncompared: ChangesUncompared
+    text: str
+    """A unified diff of the text views."""
+    origins: list[PreviewOriginsItem]
+
+
+class Preview(_PreviewRequired, _PreviewOptional):
+    pass
+
+
+class PassOptionsItem(TypedDict):
+    name: str
+    type: Literal["integer", "flag", "text", "path"]
+    summary: str
+    default: str | None
+
+
+class _PassRequired(TypedDict):
+    name: str
+    summary: str
+    formats: list[Literal["onnx", "tensorflow", "ge"]]
+    lossy: bool
+    steps: list[str]
+    options: list[PassOptionsItem]
+
+
+class _PassOptional(TypedDict, total=False):
+    places: int | None
+    reason: str
+
+
+class Pass(_PassRequired, _PassOptional):
+    pass
+
+
+class WrittenFilesItem(TypedDict):
+    path: str
+    bytes: int
 
 
 class Written(TypedDict):
-    output: str
-    errors: int
+    output: str | None
+    files: list[WrittenFilesItem]
+
+
+class Remaining(TypedDict):
+    output: str | None
+    files: list[WrittenFilesItem]
     remaining: list[Diagnostic]
+    errors: int
 
 
-class Fixed(Written):
-    applied: list[Fix]
+class _VertexRequired(TypedDict):
+    id: str
+    title: str
+
+
+class _VertexOptional(TypedDict, total=False):
+    name: str
+
+
+class Vertex(_VertexRequired, _VertexOptional):
+    pass
+
+
+Mark: TypeAlias = Literal["added", "removed", "changed"]
+
+
+class _LabelRequired(TypedDict):
+    kind: str
+    key: str
+
+
+class _LabelOptional(TypedDict, total=False):
+    text: str
+    source: str
+
+
+class Label(_LabelRequired, _LabelOptional):
+    pass
+
+
+class _BoxRequired(TypedDict):
+    id: str
+    title: str
+    kind: Literal["node", "input", "output", "missing", "scope", "run", "graph"]
+
+
+class _BoxOptional(TypedDict, total=False):
+    name: str
+    parent: str
+    subtitle: str
+    category: str
+    open: bool
+    mark: Mark
+    hiddenReaders: int
+    nodes: int
+    errors: int
+    warnings: int
+    added: int
+    removed: int
+    changed: int
+    labels: list[Label]
+
+
+class Box(_BoxRequired, _BoxOptional):
+    pass
+
+
+_EdgeRequired = TypedDict("_EdgeRequired", {
+    "from": str,
+    "to": str,
+})
+
+
+class _EdgeOptional(TypedDict, total=False):
+    value: str
+    label: str
+    mark: Mark
+    control: bool
+
+
+class Edge(_EdgeRequired, _EdgeOptional):
+    pass
+
+
+class _FaultRequired(TypedDict):
+    code: str
+    severity: Severity
+    message: str
+
+
+class _FaultOptional(TypedDict, total=False):
+    id: str
+
+
+class Fault(_FaultRequired, _FaultOptional):
+    pass
+
+
+class _PictureComparisonChangesItemRequired(TypedDict):
+    id: str
+    title: str
+    mark: Mark
+
+
+class _PictureComparisonChangesItemOptional(TypedDict, total=False):
+    name: str
+
+
+class PictureComparisonChangesItem(_PictureComparisonChangesItemRequired, _PictureComparisonChangesItemOptional):
+    pass
+
+
+class PictureComparison(TypedDict):
+    added: int
+    removed: int
+    changed: int
+    different: bool
+    changes: list[PictureComparisonChangesItem]
+
+
+class _PictureRequired(TypedDict):
+    graph: str
+    nodes: int
+    revision: int
+    cutShort: bool
+    boxes: list[Box]
+    edges: list[Edge]
+    counts: Counts
+    faults: list[Fault]
+
+
+class _PictureOptional(TypedDict, total=False):
+    focus: str
+    comparison: PictureComparison
+
+
+class Picture(_PictureRequired, _PictureOptional):
+    pass
+
+
+class ManualPage(TypedDict):
+    code: str
+    summary: str
+    meaning: str
+    example: str
+    mended: str
+    flags: str
+    cure: str
+
+
+class _ErrorRequired(TypedDict):
+    code: int
+    message: str
+
+
+class _ErrorOptional(TypedDict, total=False):
+    data: Any
+
+
+class Error(_ErrorRequired, _ErrorOptional):
+    pass
+
+
+class ModelUnsubscribeResult(TypedDict):
+    wasSubscribed: bool
+
+
+class FoundSuggestions(TypedDict, total=False):
+    op: str
+    name: str
+
+
+class _FoundRequired(TypedDict):
+    total: int
+    offset: int
+    nextOffset: int | None
+    nodes: list[ListedNode]
+
+
+class _FoundOptional(TypedDict, total=False):
+    suggestions: FoundSuggestions
+
+
+class Found(_FoundRequired, _FoundOptional):
+    pass
+
+
+class NodesNodesItem(TypedDict):
+    name: str | None
+    nodeId: str
+    op: str
+    domain: str
+    graph: str
+    text: str
+    distance: int
+
+
+class Nodes(TypedDict):
+    total: int
+    nodes: list[NodesNodesItem]
+
+
+class ModelTextResult(TypedDict):
+    total: int
+    offset: int
+    nextOffset: int | None
+    revision: int
+    text: str
+
+
+class _ModelDiffResultRequired(TypedDict):
+    different: bool
+    added: list[NodeName]
+    removed: list[NodeName]
+    changed: list[ChangesChangedItem]
+    others: list[ChangesOthersItem]
+    retyped: int
+    moved: int
+    renamed: ChangesRenamed
+    weightsCompared: bool
+    uncompared: ChangesUncompared
+    text: str
+    """A unified diff of the text views."""
+
+
+class _ModelDiffResultOptional(TypedDict, total=False):
+    path: str
+    kind: str
+    stages: list[HistoryStagesItem]
+    node: HistoryNode
+
+
+class ModelDiffResult(_ModelDiffResultRequired, _ModelDiffResultOptional):
+    pass
+
+
+class PassListResult(TypedDict):
+    passes: list[Pass]
+
+
+class _AppliedRequired(TypedDict):
+    converted: bool
+    steps: list[PreviewStepsItem]
+    skipped: list[Skip]
+    introduced: list[Diagnostic]
+    resolved: list[Diagnostic]
+    errors: int
+    totals: dict[str, int]
+    output: str | None
+    files: list[WrittenFilesItem]
+
+
+class _AppliedOptional(TypedDict, total=False):
+    different: bool
+    added: list[NodeName]
+    removed: list[NodeName]
+    changed: list[ChangesChangedItem]
+    others: list[ChangesOthersItem]
+    retyped: int
+    moved: int
+    renamed: ChangesRenamed
+    weightsCompared: bool
+    uncompared: ChangesUncompared
+    text: str
+    """A unified diff of the text views."""
+    origins: list[PreviewOriginsItem]
+
+
+class Applied(_AppliedRequired, _AppliedOptional):
+    pass
+
+
+class FixedAppliedItem(TypedDict):
+    code: str
+    message: str
+    node: str | None
+    title: str
+    safe: bool
+
+
+class Fixed(TypedDict):
+    output: str | None
+    files: list[WrittenFilesItem]
+    remaining: list[Diagnostic]
+    errors: int
+    applied: list[FixedAppliedItem]
+
+
+class Extracted(TypedDict):
+    output: str | None
+    files: list[WrittenFilesItem]
+    remaining: list[Diagnostic]
+    errors: int
+    nodes: int
+    inputs: list[Value]
+    outputs: list[Value]
+    addedInputs: list[str]
+
+
+class _DetailsInputsItemRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+
+
+class _DetailsInputsItemOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+    port: str | None
+    portKind: Literal["required", "optional", "dynamic"]
+    portGroup: str
+    originDtype: str | None
+    originShape: Shape
+    originLayout: str | None
+    shapeRange: list[list[int]]
+    originShapeRange: list[list[int]]
+    offset: int | None
+    attributes: Attributes
+    producer: str | None
+    origin: Literal["node", "input", "weight", "absent", "unresolved"]
+    produced: Type
+    """The producer's type, where it is not the one that this port states."""
+    source: Vertex
+
+
+class DetailsInputsItem(_DetailsInputsItemRequired, _DetailsInputsItemOptional):
+    pass
+
+
+class _DetailsOutputsItemRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+    readers: list[Vertex]
+
+
+class _DetailsOutputsItemOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+    port: str | None
+    portKind: Literal["required", "optional", "dynamic"]
+    portGroup: str
+    originDtype: str | None
+    originShape: Shape
+    originLayout: str | None
+    shapeRange: list[list[int]]
+    originShapeRange: list[list[int]]
+    offset: int | None
+    attributes: Attributes
+    consumers: list[str]
+    consumerCount: int
+    isGraphOutput: bool
+
+
+class DetailsOutputsItem(_DetailsOutputsItemRequired, _DetailsOutputsItemOptional):
+    pass
+
+
+class _DetailsRequired(TypedDict):
+    kind: str
+    name: str | None
+    graph: str
+    attributes: Attributes
+    id: str
+    inputs: list[DetailsInputsItem]
+    outputs: list[DetailsOutputsItem]
+    diagnostics: list[Diagnostic]
+
+
+class _DetailsOptional(TypedDict, total=False):
+    nodeId: str | None
+    op: str | None
+    domain: str
+    controlInputs: list[str]
+    controlOutputs: list[str]
+    device: str
+    subgraphNames: list[str]
+    opId: int
+    stream: int
+    attachedStreams: list[int]
+    workspaces: list[NodeFactsWorkspacesItem]
+    subgraphs: list[NodeFactsSubgraphsItem]
+    captures: list[str]
+    function: str
+    source: Source
+    dtype: str | None
+    shape: Shape
+    type: str
+    layout: str
+    mark: Mark
+    doc: str
+    details: list[Detail]
+
+
+class Details(_DetailsRequired, _DetailsOptional):
+    pass
+
+
+class _MatchesMatchesItemRequired(TypedDict):
+    id: str
+    title: str
+
+
+class _MatchesMatchesItemOptional(TypedDict, total=False):
+    name: str
+    value: str
+
+
+class MatchesMatchesItem(_MatchesMatchesItemRequired, _MatchesMatchesItemOptional):
+    pass
+
+
+class Matches(TypedDict):
+    total: int
+    matches: list[MatchesMatchesItem]
+
+
+class ModelViewPageResult(TypedDict):
+    html: str
+    revision: int
+
+
+class ModelDrawResult(TypedDict):
+    output: str
+    bytes: int
+    drawn: int
+    folded: int
+
+
+class FolderModelsResult(TypedDict):
+    paths: list[str]
+
+
+class CodeListResult(TypedDict):
+    codes: list[ManualPage]
+
+
+class DaemonStatusResultMemory(TypedDict):
+    resident: int
+    peak: int
+    models: int
+    budget: int
+    evictions: int
+
+
+class DaemonStatusResultModelsItem(TypedDict):
+    path: str
+    revision: int
+    bytes: int
+    subscribed: bool
+
+
+class DaemonStatusResult(TypedDict):
+    pid: int
+    version: str
+    build: str
+    socket: str
+    log: str
+    memory: DaemonStatusResultMemory
+    models: list[DaemonStatusResultModelsItem]
+
+
+class DaemonExpectResult(TypedDict):
+    matches: bool
+
+
+class DaemonStopResult(TypedDict):
+    stopped: bool

@@ -15,7 +15,7 @@ import { SearchBox } from "./panels/search.ts";
 import { SidePanel, type Topic } from "./panels/side.ts";
 import { comparisonChip, faultChip, functionChip, neighbourhoodChip } from "./panels/status.ts";
 import { Trail } from "./panels/trail.ts";
-import type { Box } from "./results.ts";
+import type { Box } from "../../protocol.ts";
 import { setTheme, switchTheme } from "./theme.ts";
 import { counted, messageOf } from "./wording.ts";
 

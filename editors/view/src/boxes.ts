@@ -1,5 +1,5 @@
 import type { Target } from "./contract.ts";
-import type { Box, Picture } from "./results.ts";
+import type { Box, Picture } from "../../protocol.ts";
 
 /** A picture's boxes as a tree. */
 export class Boxes {

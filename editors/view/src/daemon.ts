@@ -1,5 +1,9 @@
 import type { Comparison, Failure, HostMessage, RelayedMethod, ViewMessage } from "./contract.ts";
-import type { Methods } from "./results.ts";
+import type { Methods } from "../../protocol.ts";
+
+/** The host adds the model's path. */
+type Params<Method extends RelayedMethod> = Omit<Methods[Method]["params"], "path">;
+export type ViewParams = Params<"model/view">;
 
 export const noMatch = 3;
 
@@ -32,7 +36,7 @@ export class Daemon {
   /** A later request of the same method takes this one's place, and this one then never settles. */
   ask<Method extends RelayedMethod>(
     method: Method,
-    params: Methods[Method]["params"],
+    params: Params<Method>,
   ): Promise<Methods[Method]["result"]> {
     this.cancel(method);
     const id = ++this.#lastId;

@@ -1,13 +1,13 @@
 import { cardsOf, sketchOf } from "./canvas/cards.ts";
 import { Drawing } from "./canvas/drawing.ts";
 import { type Camera, Viewport } from "./canvas/viewport.ts";
-import { type Daemon, DaemonError, noMatch } from "./daemon.ts";
+import { type Daemon, DaemonError, noMatch, type ViewParams } from "./daemon.ts";
 import { Layouter } from "./layout/layouter.ts";
-import type { Box, Picture, Wishes } from "./results.ts";
+import type { Box, Picture } from "../../protocol.ts";
 import { messageOf } from "./wording.ts";
 
 /** Which part of the model is shown. */
-export type Place = Pick<Wishes, "graph" | "open" | "around" | "radius">;
+export type Place = Pick<ViewParams, "graph" | "open" | "around" | "radius">;
 
 /** All that it takes to come back to a view. */
 export interface Bookmark {
@@ -158,9 +158,9 @@ export class Explorer {
     return [...new Set([...(boxes?.pathTo(id) ?? []), ...(this.#place.open ?? boxes?.openIds() ?? [])])];
   }
 
-  #refold(id: string, place: Place, wishes: Wishes): void {
+  #refold(id: string, place: Place, params: ViewParams): void {
     const before = this.#drawing;
-    void this.#show(place, wishes, (drawing) => {
+    void this.#show(place, params, (drawing) => {
       const kept = before?.boxes.pathTo(this.#selection?.id).findLast((each) => drawing.boxes.get(each));
       this.select(kept, false);
       const anchor = id || (kept ?? drawing.boxes.all[0]?.id);
@@ -179,17 +179,17 @@ export class Explorer {
   }
 
   /** A later call supersedes this one, which then never ends. If it fails, the last picture stays. */
-  async #show(place: Place, wishes: Wishes, settle: (drawing: Drawing) => void): Promise<void> {
-    this.#retry = () => void this.#show(place, wishes, settle);
+  async #show(place: Place, params: ViewParams, settle: (drawing: Drawing) => void): Promise<void> {
+    this.#retry = () => void this.#show(place, params, settle);
     this.#layouter.cancel();
     document.body.dataset.state = "busy";
     try {
-      const picture = await this.#daemon.ask("model/view", { ...place, ...wishes });
+      const picture = await this.#daemon.ask("model/view", { ...place, ...params });
       const cards = cardsOf(picture);
       const drawing = new Drawing(picture, cards, await this.#layouter.run(sketchOf(picture, cards)));
       this.#retry = undefined;
       this.#drawing = drawing;
-      this.#place = placeAfter(place, wishes, drawing);
+      this.#place = placeAfter(place, params, drawing);
       this.viewport.show(drawing.element, drawing.size);
       this.#observer.notify(
         picture.cutShort ? "Only so much is drawn at once: some of it stays folded or left out." : "",
@@ -200,7 +200,7 @@ export class Explorer {
     } catch (error) {
       const isGone = error instanceof DaemonError && error.code === noMatch;
       // With no picture yet, a name that the model has lost must not keep the model from being shown.
-      if (isGone && !this.#drawing && (place.around ?? place.graph ?? wishes.reveal)) {
+      if (isGone && !this.#drawing && (place.around ?? place.graph ?? params.reveal)) {
         this.go({ place: {} });
         return;
       }
@@ -216,9 +216,9 @@ function isNamedOnce(picture: Picture, box: Box): boolean {
 }
 
 /** Until the user folds or unfolds something, the daemon chooses anew for each revision. */
-function placeAfter(place: Place, wishes: Wishes, { picture, boxes }: Drawing): Place {
+function placeAfter(place: Place, params: ViewParams, { picture, boxes }: Drawing): Place {
   const graph = place.around === undefined && picture.graph !== "main" ? picture.graph : undefined;
-  if (!place.open && wishes.reveal === undefined) return { ...place, graph };
+  if (!place.open && params.reveal === undefined) return { ...place, graph };
   const first = [...boxes.pathTo(picture.focus), ...(place.open ?? [])].filter((id) => boxes.get(id)?.open);
   return { ...place, graph, open: [...new Set([...first, ...boxes.openIds()])] };
 }

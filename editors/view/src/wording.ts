@@ -1,11 +1,11 @@
-import type { Typed } from "./results.ts";
+import type { Type, Value } from "../../protocol.ts";
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** "float32[batch, 3]" */
-export function typeText({ type, dtype, shape }: Typed): string {
+export function typeText({ type, dtype, shape }: Type): string {
   if (!type && !dtype && !shape) return "type unknown";
   return type ?? `${dtype ?? "?"}${shape ? `[${shape.map((dim) => dim ?? "?").join(", ")}]` : ""}`;
 }
@@ -29,7 +29,7 @@ export function valueText(value: unknown): string {
     const members = Object.entries(value.attributes as Record<string, unknown>);
     return `${valueText(value.group)}(${members.map(([name, member]) => `${name}=${valueText(member)}`).join(", ")})`;
   }
-  const typed = value as Typed;
+  const typed = value as Value;
   return typed.contents ? `${typeText(typed)} ${valueText(typed.contents)}` : typeText(typed);
 }
 

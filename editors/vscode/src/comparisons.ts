@@ -4,7 +4,7 @@ import type { Comparison } from "../../view/src/contract.ts";
 import { allTabs, comparisonScheme, modelOf } from "./documents.ts";
 import type { Graphs } from "./graphs.ts";
 import type { Models } from "./models.ts";
-import type { Texts } from "./protocol.ts";
+import type { Texts } from "./requests.ts";
 import type { Server } from "./server.ts";
 
 type Side = "before" | "after" | "preview";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { unsavedDocument } from "./documents.ts";
-import type { Status } from "./protocol.ts";
+import type { Status } from "./requests.ts";
 import type { Server } from "./server.ts";
 
 /** The models whose problems are shown though they may have no open document, and what is known of each model. */

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient } from "vscode-languageclient/node";
 import { documentSelector } from "./documents.ts";
 import { complain } from "./notify.ts";
-import type { Methods, Status } from "./protocol.ts";
+import type { Methods, Status } from "./requests.ts";
 import { checkSettings, onSettingsChange, settings } from "./settings.ts";
 import { withLocalSources } from "./source.ts";
 import { messageOf } from "./wording.ts";
@@ -56,9 +56,9 @@ export class Server {
 
   async request<Method extends keyof Methods>(
     method: Method,
-    params: Methods[Method][0],
+    params: Methods[Method]["params"],
     token?: vscode.CancellationToken,
-  ): Promise<Methods[Method][1]> {
+  ): Promise<Methods[Method]["result"]> {
     const client = await this.#connect();
     return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
   }

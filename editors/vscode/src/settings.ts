@@ -1,6 +1,6 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { CheckOptions, InputShapes, ModelParams } from "./protocol.ts";
+import type { CheckOptions, InputShapes, ModelParams } from "./requests.ts";
 
 // In a workspace that is not trusted, VS Code withholds the values that package.json lists as restricted.
 const section = () => vscode.workspace.getConfiguration("graphlens");

@@ -1,4 +1,4 @@
-import type { Changes, Counts } from "./protocol.ts";
+import type { Counts, Mark } from "../../protocol.ts";
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -9,7 +9,11 @@ export function describeCounts({ error, warning }: Omit<Counts, "info">): string
   return parts.filter(Boolean).join(", ") || "no errors";
 }
 
-export function describeChanges({ added, removed, changed }: Pick<Changes, "added" | "removed" | "changed">) {
+export function describeChanges({
+  added = [],
+  removed = [],
+  changed = [],
+}: Partial<Record<Mark, unknown[]>>) {
   const parts = Object.entries({ added, removed, changed })
     .filter(([, nodes]) => nodes.length > 0)
     .map(([verb, nodes], index) => `${index ? nodes.length : counted(nodes.length, "node")} ${verb}`);

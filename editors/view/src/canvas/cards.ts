@@ -1,7 +1,7 @@
 // What is written on each box, and how much room that takes.
 import { isGroup } from "../boxes.ts";
 import type { Corners, Size, Sketch } from "../layout/geometry.ts";
-import type { Box, Label, Picture } from "../results.ts";
+import type { Box, Label, Picture } from "../../../protocol.ts";
 import { counted } from "../wording.ts";
 
 export const inset = 11;

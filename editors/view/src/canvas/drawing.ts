@@ -1,7 +1,7 @@
 import { Boxes } from "../boxes.ts";
 import { svg } from "../dom.ts";
 import { at, type Layout, type Point, type Rect, type Size } from "../layout/geometry.ts";
-import type { Box, Picture } from "../results.ts";
+import type { Box, Picture } from "../../../protocol.ts";
 import type { Card } from "./cards.ts";
 import { drawBox, drawEdge } from "./shapes.ts";
 

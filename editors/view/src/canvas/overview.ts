@@ -1,6 +1,6 @@
 import { fill, svg } from "../dom.ts";
 import type { Point, Rect, Size } from "../layout/geometry.ts";
-import type { Box } from "../results.ts";
+import type { Box } from "../../../protocol.ts";
 import type { Drawing } from "./drawing.ts";
 
 const largest: Size = { width: 150, height: 220 };

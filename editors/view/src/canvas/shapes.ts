@@ -2,7 +2,7 @@
 import { isGroup } from "../boxes.ts";
 import { type Child, svg } from "../dom.ts";
 import { at, pathThrough, type Rect, type Size, type Waypoint } from "../layout/geometry.ts";
-import type { Box, Edge, Label } from "../results.ts";
+import type { Box, Edge, Label } from "../../../protocol.ts";
 import { type Card, inset, labelKey, lineHeight, toggleWidth, widthOf } from "./cards.ts";
 
 const radius = 7;

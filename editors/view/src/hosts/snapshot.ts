@@ -1,7 +1,7 @@
 import { Boxes, isGroup } from "../boxes.ts";
 import type { RelayedMethod } from "../contract.ts";
-import { DaemonError, noMatch } from "../daemon.ts";
-import type { Box, Details, Edge, Label, Matches, Picture, Wishes } from "../results.ts";
+import { DaemonError, noMatch, type ViewParams } from "../daemon.ts";
+import type { Box, Details, Edge, Label, Matches, Picture } from "../../../protocol.ts";
 
 export interface SnapshotData {
   /** With as much unfolded as a page can hold. */
@@ -30,7 +30,7 @@ export class Snapshot {
     this.#boxes = new Boxes(data.picture);
   }
 
-  answer(method: RelayedMethod, params: Wishes & { name?: string; text?: string }): unknown {
+  answer(method: RelayedMethod, params: ViewParams & { name?: string; text?: string }): unknown {
     if (method === "model/view") return this.#view(params);
     if (method === "model/viewSearch") return this.#search(params.text ?? "");
     const details = method === "model/viewNode" && this.#data.details.find(({ id }) => id === params.name);
@@ -38,10 +38,10 @@ export class Snapshot {
     return details;
   }
 
-  #view(wishes: Wishes): Picture {
+  #view(params: ViewParams): Picture {
     const { picture } = this.#data;
-    if (wishes.reveal !== undefined && !this.#boxes.get(wishes.reveal)) throw absent();
-    const { open, cutShort } = this.#choose(wishes);
+    if (params.reveal !== undefined && !this.#boxes.get(params.reveal)) throw absent();
+    const { open, cutShort } = this.#choose(params);
 
     const shownAs = new Map<string, Box>();
     const boxes: Box[] = [];
@@ -56,15 +56,15 @@ export class Snapshot {
       }
     }
     liftLabels(picture.boxes, shownAs);
-    const focus = wishes.reveal ?? (wishes.open ? undefined : picture.focus);
+    const focus = params.reveal ?? (params.open ? undefined : picture.focus);
     return { ...picture, boxes, edges: liftEdges(picture.edges, shownAs), focus, cutShort };
   }
 
-  #choose(wishes: Wishes): { open: Set<string>; cutShort: boolean } {
+  #choose(params: ViewParams): { open: Set<string>; cutShort: boolean } {
     const all = this.#boxes;
     const childCounts = new Map<string | undefined, number>();
     for (const { parent } of all.all) childCounts.set(parent, (childCounts.get(parent) ?? 0) + 1);
-    const { openDeeply } = wishes;
+    const { openDeeply } = params;
     const deeply = all
       .openIds()
       .filter((id) => openDeeply === "" || (openDeeply !== undefined && all.pathTo(id).includes(openDeeply)));
@@ -73,8 +73,8 @@ export class Snapshot {
     let count = childCounts.get(undefined) ?? 0;
     let cutShort = false;
     const wanted = [
-      ...all.pathTo(wishes.reveal).slice(0, -1),
-      ...(wishes.open ?? this.#data.open),
+      ...all.pathTo(params.reveal).slice(0, -1),
+      ...(params.open ?? this.#data.open),
       ...deeply,
     ];
     for (const id of new Set(wanted)) {

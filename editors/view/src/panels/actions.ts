@@ -1,5 +1,5 @@
 import type { Target } from "../contract.ts";
-import type { Tensor } from "../results.ts";
+import type { Tensor } from "../../../protocol.ts";
 
 /** What the panels can ask for. One that is absent is not on offer. */
 export interface Actions {

@@ -1,10 +1,12 @@
 // What the side panel says of one box.
 import { targetOf } from "../boxes.ts";
 import { breakable, button, type Child, html } from "../dom.ts";
-import type { Box, Details, Port, Tensor } from "../results.ts";
+import type { Box, Details, Tensor } from "../../../protocol.ts";
 import { counted, messageOf, summaryOf, typeText, valueText } from "../wording.ts";
 import type { Actions } from "./actions.ts";
 import { faultText, linkTo, pair, section } from "./parts.ts";
+
+type Port = Details["inputs"][number] & Partial<Details["outputs"][number]>;
 
 const mostPorts = 100;
 const mostReaders = 8;

@@ -1,6 +1,6 @@
 // What the side panel says of the whole picture.
 import { button, type Child, html } from "../dom.ts";
-import type { Picture } from "../results.ts";
+import type { Picture } from "../../../protocol.ts";
 import { faultText, pair } from "./parts.ts";
 
 function rest(total: number, listed: number, advice: string): Child {

@@ -1,5 +1,5 @@
 import { breakable, button, type Child, html } from "../dom.ts";
-import type { Brief, Fault } from "../results.ts";
+import type { Diagnostic, Vertex } from "../../../protocol.ts";
 
 /** Nothing if it has no rows. */
 export function section(title: string, rows: Child[]): Child {
@@ -15,7 +15,7 @@ export function pair(key: string, ...value: Child[]): HTMLElement {
   );
 }
 
-export function linkTo(brief: Brief, reveal: (id: string) => void, prefix = ""): HTMLElement {
+export function linkTo(brief: Vertex, reveal: (id: string) => void, prefix = ""): HTMLElement {
   return button(
     "link",
     () => reveal(brief.id),
@@ -25,7 +25,7 @@ export function linkTo(brief: Brief, reveal: (id: string) => void, prefix = ""):
   );
 }
 
-export function faultText(fault: Fault): Child[] {
+export function faultText(fault: Pick<Diagnostic, "code" | "message" | "help">): Child[] {
   return [
     html("span", "code", fault.code),
     ...breakable(fault.message),

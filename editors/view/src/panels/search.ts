@@ -1,5 +1,5 @@
 import { button, fill, html, icon } from "../dom.ts";
-import type { Matches } from "../results.ts";
+import type { Matches } from "../../../protocol.ts";
 import { messageOf } from "../wording.ts";
 
 export class SearchBox {

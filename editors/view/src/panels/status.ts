@@ -1,7 +1,7 @@
 // The chips in the top bar, which say what is being shown.
 import type { Comparison } from "../contract.ts";
 import { button, type Child, html, iconButton } from "../dom.ts";
-import type { Picture } from "../results.ts";
+import type { Picture } from "../../../protocol.ts";
 import { counted } from "../wording.ts";
 
 export function faultChip({ counts }: Picture, list: () => void): Child {

@@ -2,7 +2,7 @@ import * as path from "node:path";
 import type { Comparison } from "../../../view/src/contract.ts";
 import { inform, withProgress } from "../notify.ts";
 import { pickFile } from "../pick.ts";
-import type { Methods } from "../protocol.ts";
+import type { Methods } from "../requests.ts";
 import type { Services } from "../services.ts";
 import { counted } from "../wording.ts";
 import { workspaceModels } from "./workspace.ts";
@@ -11,7 +11,7 @@ async function compare(
   { server, comparisons }: Services,
   model: string,
   comparison: Comparison,
-  params: Methods["model/diff"][0],
+  params: Methods["model/diff"]["params"],
 ): Promise<void> {
   const { different, uncompared } = await withProgress("Comparing", (token) =>
     server.request("model/diff", params, token),

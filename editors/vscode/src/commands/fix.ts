@@ -1,7 +1,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { answer, inform, withProgress } from "../notify.ts";
-import type { Diagnostic } from "../protocol.ts";
+import type { Diagnostic } from "../../../protocol.ts";
 import type { Services } from "../services.ts";
 import { modelParams } from "../settings.ts";
 import { counted, inert } from "../wording.ts";

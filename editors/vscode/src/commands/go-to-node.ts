@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Target } from "../../../view/src/contract.ts";
-import type { Matches } from "../../../view/src/results.ts";
+import type { Matches } from "../../../protocol.ts";
 import { answer, isCancellation } from "../notify.ts";
 import type { Services } from "../services.ts";
 import { modelParams } from "../settings.ts";

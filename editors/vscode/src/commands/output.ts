@@ -3,7 +3,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { answer, confirm, inform, warn } from "../notify.ts";
 import { freeNameBeside, isCompiled } from "../paths.ts";
-import type { Output, Written } from "../protocol.ts";
+import type { Output, Written } from "../requests.ts";
 import type { Services } from "../services.ts";
 import { counted, inert } from "../wording.ts";
 
@@ -47,6 +47,10 @@ export async function chooseOutput(
 }
 
 export function announce(services: Services, model: string, { output, errors }: Written, summary: string) {
+  if (output === null) {
+    inform(`Wrote nothing: ${summary}.`);
+    return;
+  }
   const message = `Wrote ${path.basename(output)}: ${summary}.`;
   const open = { Open: () => services.graphs.show(output) };
   const compare = { Compare: () => services.comparisons.show(output, { oldPath: model }) };

@@ -4,7 +4,7 @@ import { comparisonOf } from "../comparisons.ts";
 import { modelOf } from "../documents.ts";
 import { answer, inform, warn, withProgress } from "../notify.ts";
 import { isCompiled } from "../paths.ts";
-import type { Pass, Preview } from "../protocol.ts";
+import type { Pass, Preview } from "../../../protocol.ts";
 import type { Services } from "../services.ts";
 import { modelParams } from "../settings.ts";
 import { counted, describeChanges, inert } from "../wording.ts";

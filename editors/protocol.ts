@@ -1,0 +1,1236 @@
+// Generated from protocol/openrpc.json by tools/generate_client_types.py. Do not edit.
+
+/** A number, an expression in the inputs' symbols, or null if it is unknown. */
+export type Dimension = number | string | null;
+
+export type InputShapes = Record<string, Dimension[]> | string[];
+
+/** Null if the rank is unknown. */
+export type Shape = Dimension[] | null;
+
+export interface Type {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+}
+
+export interface Value {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+}
+
+/** What the exporter recorded of a node's origin. */
+export interface Source {
+  file?: string;
+  line?: number;
+  code?: string;
+  module?: string;
+}
+
+export interface NoteExcerpt {
+  before: string;
+  marked: string;
+  after: string;
+}
+
+export interface Note {
+  message: string;
+  graph: string | null;
+  node: string | null;
+  nodeId: string | null;
+  value: string | null;
+  op?: string;
+  source?: Source;
+  line?: number;
+  column?: number;
+  endLine?: number;
+  endColumn?: number;
+  excerpt?: NoteExcerpt;
+}
+
+export type Severity = "error" | "warning" | "info";
+
+export interface Fix {
+  title: string;
+  safe: boolean;
+}
+
+export interface Diagnostic {
+  message: string;
+  graph: string | null;
+  node: string | null;
+  nodeId: string | null;
+  value: string | null;
+  op?: string;
+  source?: Source;
+  line?: number;
+  column?: number;
+  endLine?: number;
+  endColumn?: number;
+  excerpt?: NoteExcerpt;
+  code: string;
+  severity: Severity;
+  related: Note[];
+  fixes: Fix[];
+  help?: string;
+}
+
+export interface Counts {
+  error: number;
+  warning: number;
+  info: number;
+}
+
+export interface CheckReparse {
+  nodes: number;
+  parsed: number;
+  checked: number;
+}
+
+export interface Check {
+  path: string;
+  format: "onnx" | "tensorflow" | "ge" | null;
+  revision: number;
+  diagnostics: Diagnostic[];
+  counts: Counts;
+  codes: Record<string, number>;
+  reparse: CheckReparse;
+}
+
+/** By name. A value is a number, a string, a list, or an object for a tensor, a graph or a type. */
+export type Attributes = Record<string, unknown>;
+
+export interface Port {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  port?: string | null;
+  portKind?: "required" | "optional" | "dynamic";
+  portGroup?: string;
+  originDtype?: string | null;
+  originShape?: Shape;
+  originLayout?: string | null;
+  shapeRange?: number[][];
+  originShapeRange?: number[][];
+  offset?: number | null;
+  attributes?: Attributes;
+}
+
+export interface Input {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  port?: string | null;
+  portKind?: "required" | "optional" | "dynamic";
+  portGroup?: string;
+  originDtype?: string | null;
+  originShape?: Shape;
+  originLayout?: string | null;
+  shapeRange?: number[][];
+  originShapeRange?: number[][];
+  offset?: number | null;
+  attributes?: Attributes;
+  producer?: string | null;
+  origin?: "node" | "input" | "weight" | "absent" | "unresolved";
+  /** The producer's type, where it is not the one that this port states. */
+  produced?: Type;
+}
+
+export interface Output {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  port?: string | null;
+  portKind?: "required" | "optional" | "dynamic";
+  portGroup?: string;
+  originDtype?: string | null;
+  originShape?: Shape;
+  originLayout?: string | null;
+  shapeRange?: number[][];
+  originShapeRange?: number[][];
+  offset?: number | null;
+  attributes?: Attributes;
+  consumers?: string[];
+  consumerCount?: number;
+  isGraphOutput?: boolean;
+}
+
+export interface NodeName {
+  name: string | null;
+  nodeId: string;
+  op: string;
+  domain: string;
+  graph: string;
+}
+
+export interface ListedNode {
+  name: string | null;
+  nodeId: string;
+  op: string;
+  domain: string;
+  graph: string;
+  text: string;
+}
+
+export interface NodeFactsWorkspacesItem {
+  offset: number | null;
+  bytes: number | null;
+}
+
+export interface NodeFactsSubgraphsItem {
+  attribute: string;
+  graph: string;
+  nodes: number;
+}
+
+/** A graph input or a weight reads as a node with no op and one output. */
+export interface NodeFacts {
+  kind: string;
+  name: string | null;
+  graph: string;
+  attributes: Attributes;
+  nodeId?: string | null;
+  op?: string | null;
+  domain?: string;
+  controlInputs?: string[];
+  controlOutputs?: string[];
+  device?: string;
+  subgraphNames?: string[];
+  opId?: number;
+  stream?: number;
+  attachedStreams?: number[];
+  workspaces?: NodeFactsWorkspacesItem[];
+  subgraphs?: NodeFactsSubgraphsItem[];
+  captures?: string[];
+  function?: string;
+  source?: Source;
+  dtype?: string | null;
+  shape?: Shape;
+  type?: string;
+  layout?: string;
+}
+
+export interface Node {
+  kind: string;
+  name: string | null;
+  graph: string;
+  attributes: Attributes;
+  nodeId?: string | null;
+  op?: string | null;
+  domain?: string;
+  controlInputs?: string[];
+  controlOutputs?: string[];
+  device?: string;
+  subgraphNames?: string[];
+  opId?: number;
+  stream?: number;
+  attachedStreams?: number[];
+  workspaces?: NodeFactsWorkspacesItem[];
+  subgraphs?: NodeFactsSubgraphsItem[];
+  captures?: string[];
+  function?: string;
+  source?: Source;
+  dtype?: string | null;
+  shape?: Shape;
+  type?: string;
+  layout?: string;
+  inputs: Input[];
+  outputs: Output[];
+}
+
+export interface InfoLargestWeightsItem {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  bytes: number;
+}
+
+export interface InfoUncounted {
+  unknownShapes: number;
+  unknownOps: number;
+  controlFlow: number;
+}
+
+export interface InfoSignaturesItemInputsItem {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  key: string;
+}
+
+export interface InfoSignaturesItemOutputsItem {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  key: string;
+}
+
+export interface InfoSignaturesItem {
+  name: string;
+  method: string | null;
+  inputs: InfoSignaturesItemInputsItem[];
+  outputs: InfoSignaturesItemOutputsItem[];
+}
+
+export interface Info {
+  path: string;
+  format: "onnx" | "tensorflow" | "ge";
+  irVersion: number;
+  producer: string | null;
+  producerVersion: string | null;
+  nodes: number;
+  subgraphs: number;
+  functions: number;
+  weights: number;
+  parameters: number;
+  weightBytes: number;
+  inputsWithDefaults: number;
+  ops: Record<string, number>;
+  opsets: Record<string, number>;
+  inputs: Value[];
+  outputs: Value[];
+  largestWeights: InfoLargestWeightsItem[];
+  multiplyAdds: Dimension;
+  uncounted: InfoUncounted;
+  container?: string;
+  properties?: Record<string, string>;
+  outputsAreStated?: boolean;
+  signatures?: InfoSignaturesItem[];
+}
+
+/** A string for "NaN", "Infinity" and "-Infinity". */
+export type Real = number | string | boolean | null;
+
+export interface TensorStatistics {
+  min: Real;
+  max: Real;
+  mean: Real;
+  std: Real;
+  zeros: number;
+  nans: number;
+  infinities: number;
+}
+
+export interface Tensor {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  graph: string;
+  elements: number;
+  bytes: number;
+  offset: number;
+  values: unknown[];
+  statistics: TensorStatistics | null;
+  externalFile?: string;
+  storedElements?: number;
+}
+
+export interface Page {
+  total: number;
+  offset: number;
+  nextOffset: number | null;
+}
+
+export interface Detail {
+  aspect: string;
+  key: string | null;
+  old: string | null;
+  new: string | null;
+}
+
+export interface ChangesChangedItem {
+  name: string | null;
+  nodeId: string;
+  op: string;
+  domain: string;
+  graph: string;
+  oldNodeId: string;
+  details: Detail[];
+}
+
+export interface ChangesOthersItem {
+  kind: string;
+  change: "added" | "removed" | "changed";
+  name: string;
+  graph: string | null;
+  details: Detail[];
+}
+
+export interface ChangesRenamedPortsItem {
+  kind: string;
+  old: string;
+  new: string;
+}
+
+export interface ChangesRenamed {
+  nodes: number;
+  values: number;
+  ports: ChangesRenamedPortsItem[];
+}
+
+export interface ChangesUncompared {
+  weights: number;
+  bytes: number;
+  problem: string | null;
+}
+
+/** What differs between two models. With `brief`, a pass's step and `pass/apply` have none of it. */
+export interface Changes {
+  different?: boolean;
+  added?: NodeName[];
+  removed?: NodeName[];
+  changed?: ChangesChangedItem[];
+  others?: ChangesOthersItem[];
+  retyped?: number;
+  moved?: number;
+  renamed?: ChangesRenamed;
+  weightsCompared?: boolean;
+  uncompared?: ChangesUncompared;
+  /** A unified diff of the text views. */
+  text?: string;
+}
+
+export interface Diff {
+  different: boolean;
+  added: NodeName[];
+  removed: NodeName[];
+  changed: ChangesChangedItem[];
+  others: ChangesOthersItem[];
+  retyped: number;
+  moved: number;
+  renamed: ChangesRenamed;
+  weightsCompared: boolean;
+  uncompared: ChangesUncompared;
+  /** A unified diff of the text views. */
+  text: string;
+}
+
+export interface Dump {
+  path: string;
+  number: number;
+  stage: string;
+}
+
+export interface HistoryStagesItem {
+  path: string;
+  number: number;
+  stage: string;
+  different?: boolean;
+  added?: NodeName[];
+  removed?: NodeName[];
+  changed?: ChangesChangedItem[];
+  others?: ChangesOthersItem[];
+  retyped?: number;
+  moved?: number;
+  renamed?: ChangesRenamed;
+  weightsCompared?: boolean;
+  uncompared?: ChangesUncompared;
+  /** A unified diff of the text views. */
+  text?: string;
+  previous: string | null;
+  nodes: number | null;
+  introduced: Diagnostic[];
+  resolved: Diagnostic[];
+}
+
+export interface HistoryNodeEventsItem {
+  path: string;
+  number: number;
+  stage: string;
+  event: "present" | "added" | "removed" | "changed";
+  op?: string;
+  into?: string | null;
+  details?: Detail[];
+}
+
+export interface HistoryNode {
+  name: string;
+  events: HistoryNodeEventsItem[];
+  removedBy: Dump | null;
+}
+
+/** What a folder of numbered dumps adds to a diff. */
+export interface History {
+  path?: string;
+  kind?: string;
+  stages?: HistoryStagesItem[];
+  node?: HistoryNode;
+}
+
+export interface Origin {
+  name: string | null;
+  op: string;
+  nodeId: string;
+}
+
+export interface PreviewStepsItem {
+  different?: boolean;
+  added?: NodeName[];
+  removed?: NodeName[];
+  changed?: ChangesChangedItem[];
+  others?: ChangesOthersItem[];
+  retyped?: number;
+  moved?: number;
+  renamed?: ChangesRenamed;
+  weightsCompared?: boolean;
+  uncompared?: ChangesUncompared;
+  /** A unified diff of the text views. */
+  text?: string;
+  pass: string;
+  places: number;
+  lossy: boolean;
+  nodes: number;
+}
+
+export interface Skip {
+  node: string | null;
+  nodeId: string | null;
+  op: string | null;
+  pass: string;
+  reason: string;
+  refused: boolean;
+}
+
+export interface PreviewOriginsItem {
+  name: string | null;
+  op: string;
+  nodeId: string;
+  from: Origin[];
+}
+
+export interface Preview {
+  different?: boolean;
+  added?: NodeName[];
+  removed?: NodeName[];
+  changed?: ChangesChangedItem[];
+  others?: ChangesOthersItem[];
+  retyped?: number;
+  moved?: number;
+  renamed?: ChangesRenamed;
+  weightsCompared?: boolean;
+  uncompared?: ChangesUncompared;
+  /** A unified diff of the text views. */
+  text?: string;
+  converted: boolean;
+  steps: PreviewStepsItem[];
+  skipped: Skip[];
+  introduced: Diagnostic[];
+  resolved: Diagnostic[];
+  errors: number;
+  totals: Record<string, number>;
+  origins?: PreviewOriginsItem[];
+}
+
+export interface PassOptionsItem {
+  name: string;
+  type: "integer" | "flag" | "text" | "path";
+  summary: string;
+  default: string | null;
+}
+
+export interface Pass {
+  name: string;
+  summary: string;
+  formats: ("onnx" | "tensorflow" | "ge")[];
+  lossy: boolean;
+  steps: string[];
+  options: PassOptionsItem[];
+  places?: number | null;
+  reason?: string;
+}
+
+export interface WrittenFilesItem {
+  path: string;
+  bytes: number;
+}
+
+export interface Written {
+  output: string | null;
+  files: WrittenFilesItem[];
+}
+
+export interface Remaining {
+  output: string | null;
+  files: WrittenFilesItem[];
+  remaining: Diagnostic[];
+  errors: number;
+}
+
+export interface Vertex {
+  id: string;
+  title: string;
+  name?: string;
+}
+
+export type Mark = "added" | "removed" | "changed";
+
+export interface Label {
+  kind: string;
+  key: string;
+  text?: string;
+  source?: string;
+}
+
+export interface Box {
+  id: string;
+  title: string;
+  name?: string;
+  kind: "node" | "input" | "output" | "missing" | "scope" | "run" | "graph";
+  parent?: string;
+  subtitle?: string;
+  category?: string;
+  open?: boolean;
+  mark?: Mark;
+  hiddenReaders?: number;
+  nodes?: number;
+  errors?: number;
+  warnings?: number;
+  added?: number;
+  removed?: number;
+  changed?: number;
+  labels?: Label[];
+}
+
+export interface Edge {
+  from: string;
+  to: string;
+  value?: string;
+  label?: string;
+  mark?: Mark;
+  control?: boolean;
+}
+
+export interface Fault {
+  code: string;
+  severity: Severity;
+  message: string;
+  id?: string;
+}
+
+export interface PictureComparisonChangesItem {
+  id: string;
+  title: string;
+  name?: string;
+  mark: Mark;
+}
+
+export interface PictureComparison {
+  added: number;
+  removed: number;
+  changed: number;
+  different: boolean;
+  changes: PictureComparisonChangesItem[];
+}
+
+export interface Picture {
+  graph: string;
+  nodes: number;
+  revision: number;
+  cutShort: boolean;
+  boxes: Box[];
+  edges: Edge[];
+  counts: Counts;
+  faults: Fault[];
+  focus?: string;
+  comparison?: PictureComparison;
+}
+
+export interface ManualPage {
+  code: string;
+  summary: string;
+  meaning: string;
+  example: string;
+  mended: string;
+  flags: string;
+  cure: string;
+}
+
+export interface Error {
+  code: number;
+  message: string;
+  data?: unknown;
+}
+
+export interface ModelUnsubscribeResult {
+  wasSubscribed: boolean;
+}
+
+export interface FoundSuggestions {
+  op?: string;
+  name?: string;
+}
+
+export interface Found {
+  total: number;
+  offset: number;
+  nextOffset: number | null;
+  nodes: ListedNode[];
+  suggestions?: FoundSuggestions;
+}
+
+export interface NodesNodesItem {
+  name: string | null;
+  nodeId: string;
+  op: string;
+  domain: string;
+  graph: string;
+  text: string;
+  distance: number;
+}
+
+export interface Nodes {
+  total: number;
+  nodes: NodesNodesItem[];
+}
+
+export interface ModelTextResult {
+  total: number;
+  offset: number;
+  nextOffset: number | null;
+  revision: number;
+  text: string;
+}
+
+export interface ModelDiffResult {
+  different: boolean;
+  added: NodeName[];
+  removed: NodeName[];
+  changed: ChangesChangedItem[];
+  others: ChangesOthersItem[];
+  retyped: number;
+  moved: number;
+  renamed: ChangesRenamed;
+  weightsCompared: boolean;
+  uncompared: ChangesUncompared;
+  /** A unified diff of the text views. */
+  text: string;
+  path?: string;
+  kind?: string;
+  stages?: HistoryStagesItem[];
+  node?: HistoryNode;
+}
+
+export interface PassListResult {
+  passes: Pass[];
+}
+
+export interface Applied {
+  different?: boolean;
+  added?: NodeName[];
+  removed?: NodeName[];
+  changed?: ChangesChangedItem[];
+  others?: ChangesOthersItem[];
+  retyped?: number;
+  moved?: number;
+  renamed?: ChangesRenamed;
+  weightsCompared?: boolean;
+  uncompared?: ChangesUncompared;
+  /** A unified diff of the text views. */
+  text?: string;
+  converted: boolean;
+  steps: PreviewStepsItem[];
+  skipped: Skip[];
+  introduced: Diagnostic[];
+  resolved: Diagnostic[];
+  errors: number;
+  totals: Record<string, number>;
+  origins?: PreviewOriginsItem[];
+  output: string | null;
+  files: WrittenFilesItem[];
+}
+
+export interface FixedAppliedItem {
+  code: string;
+  message: string;
+  node: string | null;
+  title: string;
+  safe: boolean;
+}
+
+export interface Fixed {
+  output: string | null;
+  files: WrittenFilesItem[];
+  remaining: Diagnostic[];
+  errors: number;
+  applied: FixedAppliedItem[];
+}
+
+export interface Extracted {
+  output: string | null;
+  files: WrittenFilesItem[];
+  remaining: Diagnostic[];
+  errors: number;
+  nodes: number;
+  inputs: Value[];
+  outputs: Value[];
+  addedInputs: string[];
+}
+
+export interface DetailsInputsItem {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  port?: string | null;
+  portKind?: "required" | "optional" | "dynamic";
+  portGroup?: string;
+  originDtype?: string | null;
+  originShape?: Shape;
+  originLayout?: string | null;
+  shapeRange?: number[][];
+  originShapeRange?: number[][];
+  offset?: number | null;
+  attributes?: Attributes;
+  producer?: string | null;
+  origin?: "node" | "input" | "weight" | "absent" | "unresolved";
+  /** The producer's type, where it is not the one that this port states. */
+  produced?: Type;
+  source?: Vertex;
+}
+
+export interface DetailsOutputsItem {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  port?: string | null;
+  portKind?: "required" | "optional" | "dynamic";
+  portGroup?: string;
+  originDtype?: string | null;
+  originShape?: Shape;
+  originLayout?: string | null;
+  shapeRange?: number[][];
+  originShapeRange?: number[][];
+  offset?: number | null;
+  attributes?: Attributes;
+  consumers?: string[];
+  consumerCount?: number;
+  isGraphOutput?: boolean;
+  readers: Vertex[];
+}
+
+export interface Details {
+  kind: string;
+  name: string | null;
+  graph: string;
+  attributes: Attributes;
+  nodeId?: string | null;
+  op?: string | null;
+  domain?: string;
+  controlInputs?: string[];
+  controlOutputs?: string[];
+  device?: string;
+  subgraphNames?: string[];
+  opId?: number;
+  stream?: number;
+  attachedStreams?: number[];
+  workspaces?: NodeFactsWorkspacesItem[];
+  subgraphs?: NodeFactsSubgraphsItem[];
+  captures?: string[];
+  function?: string;
+  source?: Source;
+  dtype?: string | null;
+  shape?: Shape;
+  type?: string;
+  layout?: string;
+  id: string;
+  inputs: DetailsInputsItem[];
+  outputs: DetailsOutputsItem[];
+  diagnostics: Diagnostic[];
+  mark?: Mark;
+  doc?: string;
+  details?: Detail[];
+}
+
+export interface MatchesMatchesItem {
+  id: string;
+  title: string;
+  name?: string;
+  value?: string;
+}
+
+export interface Matches {
+  total: number;
+  matches: MatchesMatchesItem[];
+}
+
+export interface ModelViewPageResult {
+  html: string;
+  revision: number;
+}
+
+export interface ModelDrawResult {
+  output: string;
+  bytes: number;
+  drawn: number;
+  folded: number;
+}
+
+export interface FolderModelsResult {
+  paths: string[];
+}
+
+export interface CodeListResult {
+  codes: ManualPage[];
+}
+
+export interface DaemonStatusResultMemory {
+  resident: number;
+  peak: number;
+  models: number;
+  budget: number;
+  evictions: number;
+}
+
+export interface DaemonStatusResultModelsItem {
+  path: string;
+  revision: number;
+  bytes: number;
+  subscribed: boolean;
+}
+
+export interface DaemonStatusResult {
+  pid: number;
+  version: string;
+  build: string;
+  socket: string;
+  log: string;
+  memory: DaemonStatusResultMemory;
+  models: DaemonStatusResultModelsItem[];
+}
+
+export interface DaemonExpectResult {
+  matches: boolean;
+}
+
+export interface DaemonStopResult {
+  stopped: boolean;
+}
+
+export interface ModelCheckParams {
+  path: string;
+  weights?: boolean;
+  limit?: number;
+  excerpts?: number;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelSubscribeParams {
+  path: string;
+  weights?: boolean;
+  limit?: number;
+  excerpts?: number;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelUnsubscribeParams {
+  path: string;
+}
+
+export interface ModelInfoParams {
+  path: string;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelNodeParams {
+  path: string;
+  name: string;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelFindParams {
+  path: string;
+  op?: string;
+  name?: string;
+  dtype?: string;
+  attr?: string[];
+  limit?: number;
+  offset?: number;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelTraceParams {
+  path: string;
+  name: string;
+  up?: number;
+  down?: number;
+  to?: string;
+  limit?: number;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelTensorParams {
+  path: string;
+  name: string;
+  limit?: number;
+  offset?: number;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelTextParams {
+  path: string;
+  limit?: number;
+  offset?: number;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelDiffParams {
+  path: string;
+  newPath?: string;
+  weights?: boolean;
+  node?: string;
+  kind?: string;
+  brief?: boolean;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface PassListParams {
+  path?: string;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface PassPreviewParams {
+  path: string;
+  passes: string[];
+  folder?: string;
+  brief?: boolean;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface PassApplyParams {
+  path: string;
+  passes: string[];
+  output: string;
+  force?: boolean;
+  folder?: string;
+  brief?: boolean;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelFixParams {
+  path: string;
+  output: string;
+  force?: boolean;
+  unsafe?: boolean;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelExtractParams {
+  path: string;
+  output: string;
+  force?: boolean;
+  inputs?: string[];
+  outputs?: string[];
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelViewParams {
+  path: string;
+  passes?: string[];
+  oldPath?: string;
+  previous?: boolean;
+  around?: string;
+  radius?: number;
+  graph?: string;
+  limit?: number;
+  open?: string[];
+  openDeeply?: string;
+  reveal?: string;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelViewNodeParams {
+  path: string;
+  name: string;
+  passes?: string[];
+  oldPath?: string;
+  previous?: boolean;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelViewSearchParams {
+  path: string;
+  text: string;
+  limit?: number;
+  passes?: string[];
+  oldPath?: string;
+  previous?: boolean;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelViewPageParams {
+  path: string;
+  passes?: string[];
+  oldPath?: string;
+  previous?: boolean;
+  around?: string;
+  radius?: number;
+  graph?: string;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelDrawParams {
+  path: string;
+  output: string;
+  force?: boolean;
+  passes?: string[];
+  oldPath?: string;
+  previous?: boolean;
+  around?: string;
+  radius?: number;
+  graph?: string;
+  limit?: number;
+  open?: string[];
+  openDeeply?: string;
+  reveal?: string;
+  inputShapes?: InputShapes;
+  defaultInputShapes?: InputShapes;
+  target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface FolderModelsParams {
+  path: string;
+}
+
+export interface CodeExplainParams {
+  code: string;
+}
+
+export interface DaemonExpectParams {
+  build: string;
+}
+
+export interface Methods {
+  "model/check": { params: ModelCheckParams; result: Check };
+  "model/subscribe": { params: ModelSubscribeParams; result: Check };
+  "model/unsubscribe": { params: ModelUnsubscribeParams; result: ModelUnsubscribeResult };
+  "model/info": { params: ModelInfoParams; result: Info };
+  "model/node": { params: ModelNodeParams; result: Node };
+  "model/find": { params: ModelFindParams; result: Found };
+  "model/trace": { params: ModelTraceParams; result: Nodes };
+  "model/tensor": { params: ModelTensorParams; result: Tensor };
+  "model/text": { params: ModelTextParams; result: ModelTextResult };
+  "model/diff": { params: ModelDiffParams; result: ModelDiffResult };
+  "pass/list": { params: PassListParams; result: PassListResult };
+  "pass/preview": { params: PassPreviewParams; result: Preview };
+  "pass/apply": { params: PassApplyParams; result: Applied };
+  "model/fix": { params: ModelFixParams; result: Fixed };
+  "model/extract": { params: ModelExtractParams; result: Extracted };
+  "model/view": { params: ModelViewParams; result: Picture };
+  "model/viewNode": { params: ModelViewNodeParams; result: Details };
+  "model/viewSearch": { params: ModelViewSearchParams; result: Matches };
+  "model/viewPage": { params: ModelViewPageParams; result: ModelViewPageResult };
+  "model/draw": { params: ModelDrawParams; result: ModelDrawResult };
+  "folder/models": { params: FolderModelsParams; result: FolderModelsResult };
+  "code/explain": { params: CodeExplainParams; result: ManualPage };
+  "code/list": { params: object; result: CodeListResult };
+  "daemon/status": { params: object; result: DaemonStatusResult };
+  "daemon/expect": { params: DaemonExpectParams; result: DaemonExpectResult };
+  "daemon/stop": { params: object; result: DaemonStopResult };
+}
