@@ -1,9 +1,9 @@
-# Fails the build when a layer includes what it must not know. Every header can be reached from the top
-# folder, so the targets' links alone would not notice.
+# Fails the build when a layer includes what it must not know, or folders include each other. Every header can
+# be reached from the top folder, so the targets' links alone would not notice.
 #
 # Included, this file adds the target `graphlens_layers`; that runs it as a script, with ROOT set.
 
-set(layers core frontends lowering protocol daemon clients)
+set(layers core frontends protocol daemon clients)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   list(TRANSFORM layers PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE folders)
@@ -21,33 +21,75 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-# What each layer may not include, as the start of a path. A frontend may include itself, and so may a client.
-# Every frontend may also include the shared folders, which know none of them.
-set(shared "frontends/(foreign|protobuf|toml)/")
+cmake_minimum_required(VERSION 3.28)
+
+# What each layer may not include, as the start of a path. Any file may include those of its own component.
 set(formats "onnx/|google/protobuf/")
 set(plumbing "asio|spdlog/|CLI/|sys/socket")
-set(banned_in_core "frontends/|lowering/|protocol/|daemon/|clients/|${formats}|${plumbing}|nlohmann/|toml")
-set(banned_in_frontends "frontends/|lowering/|protocol/|daemon/|clients/|${plumbing}")
-set(banned_in_lowering "frontends/onnx/|protocol/|daemon/|clients/|${formats}|${plumbing}")
-set(banned_in_protocol "core/|frontends/|lowering/|daemon/|clients/|${formats}")
-set(banned_in_daemon "clients/|${formats}")
-set(banned_in_clients "core/|frontends/|lowering/|daemon/|clients/|${formats}")
+set(banned_in_core "frontends/|protocol/|daemon/|clients/|${formats}|${plumbing}|nlohmann/|toml")
+set(banned_in_frontends "frontends/|protocol/|daemon/|clients/|${plumbing}")
+set(banned_in_protocol "core/|frontends/|daemon/|clients/|${formats}")
+set(banned_in_daemon "clients/|frontends/(onnx|tensorflow|ge)/|${formats}")
+set(banned_in_clients "core/|frontends/|daemon/|clients/|${formats}")
 
+# A component is a frontend, a target, a client or a whole layer, with its subfolders.
+set(component_pattern "^(frontends/targets/[^/]+|(frontends|clients)/[^/]+|[^/]+)/")
+set(components "")
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/${layer}/*.h" "${ROOT}/${layer}/*.cpp")
   foreach(file IN LISTS files)
-    string(REGEX MATCH "^[^/]+/[^/]+/" own_folder "${file}")
-    file(STRINGS "${ROOT}/${file}" lines REGEX "^ *# *include *[<\"](\\.\\./|tests/|${banned_in_${layer}})")
-    if(own_folder)
-      list(FILTER lines EXCLUDE REGEX "\"${own_folder}")
+    string(REGEX MATCH "${component_pattern}" component "${file}")
+    list(APPEND components "${component}")
+    set(allowed "${component}")
+    if(component MATCHES "^frontends/(targets/|$)")
+      # Targets and the list of formats know the frontends.
+      set(allowed "frontends/")
+    elseif(layer STREQUAL "frontends")
+      # A frontend knows the shared folders, but no other frontend and no target.
+      string(APPEND allowed "|frontends/(foreign|protobuf|toml)/")
     endif()
-    if(layer STREQUAL "frontends")
-      list(FILTER lines EXCLUDE REGEX "\"${shared}")
-    endif()
-    foreach(line IN LISTS lines)
-      message(SEND_ERROR "${file} breaks the rule of its layer: ${line}")
+
+    file(STRINGS "${ROOT}/${file}" lines REGEX "^ *# *include *[<\"]")
+    list(TRANSFORM lines REPLACE "^[^<\"]*[<\"]([^>\"]*).*" "\\1" OUTPUT_VARIABLE headers)
+    foreach(header IN LISTS headers)
+      if(header MATCHES "^(\\.\\./|tests/|${banned_in_${layer}})" AND NOT header MATCHES "^(${allowed})")
+        message(SEND_ERROR "${file} must not include ${header}")
+      endif()
+      string(REGEX MATCH "${component_pattern}" used "${header}")
+      if(NOT used STREQUAL component)
+        list(APPEND uses_${component} "${used}")
+        set(witness_${component}${used} "${file} includes ${header}")
+      endif()
     endforeach()
   endforeach()
+endforeach()
+
+# A depth-first search, with the components on the way to this one as further arguments.
+function(reject_cycles component)
+  get_property(is_done GLOBAL PROPERTY done_${component})
+  if(is_done)
+    return()
+  endif()
+  list(FIND ARGN "${component}" start)
+  if(start GREATER -1)
+    list(SUBLIST ARGN ${start} -1 from)
+    set(to ${from} ${component})
+    list(POP_FRONT to)
+    foreach(edge IN ZIP_LISTS from to)
+      string(APPEND cycle "\n  ${witness_${edge_0}${edge_1}}")
+    endforeach()
+    message(FATAL_ERROR "These folders include each other:${cycle}")
+  endif()
+  list(REMOVE_DUPLICATES uses_${component})
+  foreach(used IN LISTS uses_${component})
+    reject_cycles("${used}" ${ARGN} "${component}")
+  endforeach()
+  set_property(GLOBAL PROPERTY done_${component} TRUE)
+endfunction()
+
+list(REMOVE_DUPLICATES components)
+foreach(component IN LISTS components)
+  reject_cycles("${component}")
 endforeach()
 
 # These formats came after `core`, and it does not know even their names.

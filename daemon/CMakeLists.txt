@@ -15,8 +15,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp methods/*.cpp rpc/*.cpp server/*.cpp w
 add_executable(graphlensd ${sources})
 batch_sources(graphlensd)
 target_include_directories(graphlensd SYSTEM PRIVATE "${ASIO_INCLUDE_DIR}")
-target_link_libraries(graphlensd PRIVATE graphlens_lsp graphlens_onnx graphlens_foreign graphlens_tensorflow
-                                         graphlens_ge graphlens_lowering mimalloc)
+target_link_libraries(graphlensd PRIVATE graphlens_lsp graphlens_formats mimalloc)
 # Clients tell one build from another by this hash.
 target_link_options(graphlensd PRIVATE LINKER:--build-id=sha1)
 

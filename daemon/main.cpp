@@ -11,7 +11,7 @@
 #include "daemon/methods/methods.h"
 #include "daemon/server/server.h"
 #include "daemon/services.h"
-#include "daemon/workspace/formats.h"
+#include "frontends/formats.h"
 #include "protocol/endpoint.h"
 #include "protocol/version.h"
 

@@ -12,7 +12,7 @@ import onnxruntime
 from onnx import helper
 from onnxruntime_facts import ROOT, cpu_kernels, dtypes_of, element_type, in_order, schemas
 
-OUTPUT = ROOT / "targets/onnxruntime.toml"
+OUTPUT = ROOT / "frontends/targets/onnxruntime/onnxruntime.toml"
 OPEN_END = 2**31 - 1
 # Gone before kernels are chosen: the first becomes an initializer, and the optimiser drops the others.
 NEEDS_NO_KERNEL = {"Constant", "Identity", "Dropout"}

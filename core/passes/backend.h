@@ -4,12 +4,12 @@
 
 #include "core/index/index.h"
 #include "core/passes/node_draft.h"
+#include "core/passes/pass.h"
 
 namespace graphlens {
 
 class Dialect;
 class Writer;
-struct Pass;
 struct Type;
 
 /// What changing a model needs to know of its format. An implementation is stateless, and never destroyed.
@@ -21,7 +21,7 @@ class Backend {
   [[nodiscard]] virtual const Dialect& dialect() const = 0;
   [[nodiscard]] virtual const Writer& writer() const = 0;
   /// The passes that only this format has.
-  [[nodiscard]] virtual std::span<const Pass> passes() const = 0;
+  [[nodiscard]] virtual std::span<const Pass> passes() const { return {}; }
 
   /// Whether the node's one output is its one input.
   [[nodiscard]] virtual bool is_identity(const Node& node) const = 0;

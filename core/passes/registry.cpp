@@ -15,6 +15,8 @@
 namespace graphlens {
 namespace {
 
+std::vector<std::pair<const Backend*, const Pass*>> target_passes;
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (const auto part : std::views::split(text, separator)) parts.push_back(trimmed(std::string_view(part)));
@@ -89,10 +91,17 @@ std::vector<std::string> split_calls(const Backend& backend, std::string_view te
 
 }  // namespace
 
+void register_passes(const Backend& backend, std::span<const Pass> passes) {
+  for (const Pass& pass : passes) target_passes.emplace_back(&backend, &pass);
+}
+
 std::vector<const Pass*> passes_of(const Backend& backend) {
   std::vector<const Pass*> passes;
   for (const std::span<const Pass> list : {generic_passes(), backend.passes()}) {
     for (const Pass& pass : list) passes.push_back(&pass);
+  }
+  for (const auto& [owner, pass] : target_passes) {
+    if (owner == &backend) passes.push_back(pass);
   }
   return passes;
 }

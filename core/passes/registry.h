@@ -13,7 +13,10 @@ struct PassCall {
   PassOptions options;
 };
 
-/// The passes of every format, then the format's own.
+/// Adds a target's passes to a format. They must live as long as the program. Not thread-safe.
+void register_passes(const Backend& backend, std::span<const Pass> passes);
+
+/// The passes of every format, then the format's own, then those of targets.
 std::vector<const Pass*> passes_of(const Backend& backend);
 
 /// Throws an `OptionError` that names the nearest.

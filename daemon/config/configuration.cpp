@@ -12,7 +12,7 @@
 
 #include "core/config/config_error.h"
 #include "daemon/config/custom_op.h"
-#include "daemon/config/target_file.h"
+#include "frontends/targets/target_file.h"
 #include "frontends/toml/toml.h"
 
 namespace graphlens {

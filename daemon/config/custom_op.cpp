@@ -7,7 +7,7 @@
 
 #include "core/config/port_shape.h"
 #include "core/ops/dialect.h"
-#include "daemon/workspace/formats.h"
+#include "frontends/formats.h"
 
 namespace graphlens {
 namespace {
@@ -102,7 +102,7 @@ OpSchema read_common_op(const Entry& table) {
 const Dialect& dialect_named(const Entry& format) {
   std::vector<std::string_view> names;
   for (const Frontend* frontend : frontends()) names.push_back(frontend->dialect().name());
-  return frontends()[format.choice("a format", names)]->dialect();
+  return formats()[format.choice("a format", names)].frontend->dialect();
 }
 
 }  // namespace

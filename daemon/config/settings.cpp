@@ -9,7 +9,7 @@
 #include "core/ops/dialect.h"
 #include "daemon/config/configuration.h"
 #include "daemon/config/file_cache.h"
-#include "daemon/config/target_file.h"
+#include "frontends/targets/target_file.h"
 
 namespace graphlens {
 namespace {

@@ -3,20 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "core/io/atomic_file.h"
 #include "core/ops/dialect.h"
-#include "frontends/onnx/backend.h"
-#include "lowering/backends.h"
+#include "frontends/formats.h"
 
 namespace graphlens {
-
-std::span<const Backend* const> backends() {
-  static const std::array all{&onnx::backend(), &lowering::tensorflow_backend(), &lowering::ge_backend()};
-  return all;
-}
 
 const Backend& backend_for(const Model& model) {
   if (!model.syntax_errors.empty()) {

@@ -9,9 +9,6 @@
 // What the methods that change a model share.
 namespace graphlens {
 
-/// One for each format that can be changed and written.
-std::span<const Backend* const> backends();
-
 /// Throws if models of its format cannot be changed, or if only part of it could be read.
 const Backend& backend_for(const Model& model);
 

@@ -16,10 +16,11 @@
 #include "core/passes/pipeline.h"
 #include "core/passes/registry.h"
 #include "core/policy/target_check.h"
-#include "daemon/config/target_file.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/diff.h"
 #include "daemon/methods/output.h"
+#include "frontends/formats.h"
+#include "frontends/targets/target_file.h"
 
 namespace graphlens {
 namespace {

@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <filesystem>
 #include <set>
 
 #include "core/io/file.h"
-#include "frontends/ge/frontend.h"
-#include "frontends/onnx/frontend.h"
-#include "frontends/tensorflow/frontend.h"
+#include "frontends/formats.h"
 
 namespace graphlens {
 namespace {
@@ -34,11 +31,6 @@ void drop_linked_blobs(std::vector<std::string>& paths) {
 
 }  // namespace
 
-std::span<const Frontend* const> frontends() {
-  static const std::array all{&onnx::frontend(), &tensorflow::frontend(), &ge::frontend()};
-  return all;
-}
-
 const Frontend* frontend_for_content(std::string_view head) {
   const Frontend* best = nullptr;
   Recognition surest = Recognition::no;
@@ -54,9 +46,10 @@ const Frontend* frontend_for_content(std::string_view head) {
 const Frontend* frontend_for_extension(const std::string& path) {
   std::string extension = fs::path(path).extension();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  const auto owner = std::ranges::find_if(
-      frontends(), [&](const Frontend* frontend) { return frontend->owns_extension(extension); });
-  return owner == frontends().end() ? nullptr : *owner;
+  for (const Frontend* frontend : frontends()) {
+    if (frontend->owns_extension(extension)) return frontend;
+  }
+  return nullptr;
 }
 
 const TextSyntax* syntax_for_content(std::string_view head) {

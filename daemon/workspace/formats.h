@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,8 +9,6 @@
 namespace graphlens {
 
 class TextSyntax;
-
-std::span<const Frontend* const> frontends();
 
 /// The frontend that is surest that a file which starts so is its own. Null if all say no.
 const Frontend* frontend_for_content(std::string_view head);

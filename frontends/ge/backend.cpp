@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/passes/pass.h"
 #include "frontends/ge/dialect.h"
 #include "frontends/ge/dtypes.h"
 #include "frontends/ge/op_kinds.h"
@@ -32,11 +31,8 @@ std::span<const Declaration> reshaped(Store& store, std::span<const Declaration>
 
 class GeBackend final : public Backend {
  public:
-  explicit GeBackend(std::span<const Pass> own_passes) : passes_(own_passes) {}
-
   [[nodiscard]] const Dialect& dialect() const override { return ge::dialect(); }
   [[nodiscard]] const Writer& writer() const override { return writer_; }
-  [[nodiscard]] std::span<const Pass> passes() const override { return passes_; }
 
   /// The compiler's own Identity nodes are copies that keep two tensors' memory apart.
   [[nodiscard]] bool is_identity(const Node& node) const override {
@@ -91,14 +87,14 @@ class GeBackend final : public Backend {
                      bool /*has_new_initializers*/) const override {}
 
  private:
-  std::span<const Pass> passes_;
   ModelWriter writer_;
 };
 
 }  // namespace
 
-std::unique_ptr<const Backend> make_backend(std::span<const Pass> passes) {
-  return std::make_unique<GeBackend>(passes);
+const Backend& backend() {
+  static const GeBackend instance;
+  return instance;
 }
 
 }  // namespace graphlens::ge

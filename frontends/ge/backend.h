@@ -1,13 +1,9 @@
 #pragma once
 
-#include <memory>
-#include <span>
-
 #include "core/passes/backend.h"
 
 namespace graphlens::ge {
 
-/// `passes` must outlive it.
-std::unique_ptr<const Backend> make_backend(std::span<const Pass> passes);
+const Backend& backend();
 
 }  // namespace graphlens::ge

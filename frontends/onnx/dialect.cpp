@@ -9,6 +9,8 @@
 namespace graphlens::onnx {
 namespace {
 
+std::vector<OpFinder> op_finders;
+
 class OnnxDialect final : public Dialect {
  public:
   [[nodiscard]] std::string_view name() const override { return "onnx"; }
@@ -16,6 +18,9 @@ class OnnxDialect final : public Dialect {
 
   [[nodiscard]] OpLookup find_op(std::string_view domain, std::string_view op,
                                  std::int64_t version) const override {
+    for (const OpFinder find : op_finders) {
+      if (const OpSchema* schema = find(domain, op, version)) return {schema};
+    }
     return onnx::find_op(domain, op, version);
   }
 
@@ -52,6 +57,8 @@ class OnnxDialect final : public Dialect {
 };
 
 }  // namespace
+
+void register_ops(OpFinder finder) { op_finders.push_back(finder); }
 
 const Dialect& dialect() {
   static const OnnxDialect instance;

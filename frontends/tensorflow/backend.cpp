@@ -1,6 +1,5 @@
 #include "frontends/tensorflow/backend.h"
 
-#include "core/passes/pass.h"
 #include "core/types/type.h"
 #include "frontends/tensorflow/dialect.h"
 #include "frontends/tensorflow/writer/writer.h"
@@ -25,11 +24,8 @@ bool states_result_shapes(std::string_view op) {
 
 class TensorFlowBackend final : public Backend {
  public:
-  explicit TensorFlowBackend(std::span<const Pass> passes) : passes_(passes) {}
-
   [[nodiscard]] const Dialect& dialect() const override { return tensorflow::dialect(); }
   [[nodiscard]] const Writer& writer() const override { return writer_; }
-  [[nodiscard]] std::span<const Pass> passes() const override { return passes_; }
 
   [[nodiscard]] bool is_identity(const Node& node) const override {
     return node.op == "Identity" && node.domain.empty() && node.inputs.size() == 1;
@@ -84,14 +80,14 @@ class TensorFlowBackend final : public Backend {
                      bool /*has_new_initializers*/) const override {}
 
  private:
-  std::span<const Pass> passes_;
   GraphWriter writer_;
 };
 
 }  // namespace
 
-std::unique_ptr<const Backend> make_backend(std::span<const Pass> passes) {
-  return std::make_unique<const TensorFlowBackend>(passes);
+const Backend& backend() {
+  static const TensorFlowBackend instance;
+  return instance;
 }
 
 }  // namespace graphlens::tensorflow

@@ -97,7 +97,11 @@ def test_a_changed_environment_is_installed_and_built_with(machine):
         ("protocol/a.h", '"core/ir/b.h"', False),
         ("clients/cli/a.cpp", '"protocol/b.h"', True),
         ("clients/cli/a.cpp", "<onnx/onnx_pb.h>", False),
-        ("daemon/a.cpp", '"frontends/onnx/b.h"', True),
+        ("frontends/onnx/a.cpp", '"frontends/targets/board/b.h"', False),
+        ("frontends/onnx/a.cpp", '"frontends/formats.h"', False),
+        ("frontends/targets/board/a.cpp", '"frontends/onnx/b.h"', True),
+        ("daemon/a.cpp", '"frontends/formats.h"', True),
+        ("daemon/a.cpp", '"frontends/onnx/b.h"', False),
     ],
 )
 def test_a_layer_may_include_only_what_it_knows(tmp_path, file, include, allowed):
@@ -116,6 +120,14 @@ def test_a_layer_may_include_only_what_it_knows(tmp_path, file, include, allowed
 )
 def test_core_may_not_name_the_later_formats(tmp_path, line, allowed):
     assert_layers_allow(tmp_path, "core/ir/a.cpp", line, allowed)
+
+
+def test_folders_may_not_include_each_other(tmp_path):
+    (tmp_path / "frontends/targets/one").mkdir(parents=True)
+    (tmp_path / "frontends/targets/one/a.h").write_text('#include "frontends/targets/two/b.h"\n')
+    assert_layers_allow(
+        tmp_path, "frontends/targets/two/b.h", '#include "frontends/targets/one/a.h"\n', False
+    )
 
 
 def assert_layers_allow(tmp_path, file, text, allowed):

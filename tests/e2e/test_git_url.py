@@ -56,7 +56,7 @@ def test_a_clone_has_each_file_that_the_build_read(clone):
         "CMakeLists.txt",
         "clients/cli/main.cpp",
         "clients/cli/client.h",
-        "targets/tensorrt.toml",
+        "frontends/targets/tensorrt/tensorrt.toml",
     }
     assert sorted(name for name in needed if not (clone / name).is_file()) == []
 

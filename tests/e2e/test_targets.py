@@ -184,7 +184,10 @@ def test_the_examples_of_the_manual_are_accepted(cli, save, tmp_path):
 
 
 def test_the_target_is_of_the_installed_onnxruntime():
-    assert f'version = "{onnxruntime.__version__}"' in (ROOT / "targets/onnxruntime.toml").read_text()
+    assert (
+        f'version = "{onnxruntime.__version__}"'
+        in (ROOT / "frontends/targets/onnxruntime/onnxruntime.toml").read_text()
+    )
 
 
 def hold_to_onnxruntime(rpc, paths):

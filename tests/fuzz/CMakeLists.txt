@@ -7,5 +7,4 @@ else()
   add_library(graphlens_fuzz OBJECT EXCLUDE_FROM_ALL ${sources})
 endif()
 batch_sources(graphlens_fuzz)
-target_link_libraries(graphlens_fuzz PRIVATE graphlens_onnx graphlens_tensorflow graphlens_ge graphlens_lowering
-                                             graphlens_foreign graphlens_protocol)
+target_link_libraries(graphlens_fuzz PRIVATE graphlens_formats graphlens_protocol)

@@ -3,16 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <span>
 #include <stdexcept>
 
-#include "frontends/ge/frontend.h"
-#include "frontends/onnx/backend.h"
-#include "frontends/onnx/frontend.h"
-#include "frontends/tensorflow/frontend.h"
-#include "lowering/backends.h"
+#include "core/ops/dialect.h"
+#include "frontends/formats.h"
 #include "tests/fuzz/targets.h"
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
@@ -21,30 +17,9 @@ extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_
 namespace graphlens::fuzz {
 namespace {
 
-void try_onnx(std::string_view bytes) { try_model(onnx::frontend(), onnx::backend(), bytes); }
-void try_ge(std::string_view bytes) { try_model(ge::frontend(), lowering::ge_backend(), bytes); }
-void try_tensorflow(std::string_view bytes) {
-  try_model(tensorflow::frontend(), lowering::tensorflow_backend(), bytes);
-}
-
-struct Target {
-  std::string_view name;
-  void (*attempt)(std::string_view bytes) = nullptr;
-  bool is_protobuf = false;
-};
-
-// A frontend picks its reader by content, so it is the seeds that keep a target to one form.
-constexpr auto targets = std::to_array<Target>({
-    {"onnx", try_onnx, true},
-    {"onnx-text", try_onnx},
-    {"tensorflow", try_tensorflow, true},
-    {"tensorflow-text", try_tensorflow},
-    {"ge", try_ge, true},
-    {"ge-text", try_ge},
-    {"framing", try_stream},
-});
-
-const Target* chosen = nullptr;
+/// Null if the framing is tried.
+const Format* chosen = nullptr;
+bool is_protobuf = false;
 
 }  // namespace
 
@@ -57,23 +32,32 @@ std::string mutate_bytes(std::string_view bytes, std::size_t most_bytes) {
 
 extern "C" int LLVMFuzzerInitialize(const int* count, char** const* arguments) {
   for (const std::string_view argument : std::span(*arguments, static_cast<std::size_t>(*count))) {
-    for (const Target& target : targets) {
-      if (argument == fmt::format("--target={}", target.name)) chosen = &target;
+    if (argument == "--target=framing") return 0;
+    for (const Format& format : formats()) {
+      // A frontend picks its reader by content, so it is the seeds that keep a target to binary or to text.
+      const std::string binary = fmt::format("--target={}", format.frontend->dialect().name());
+      if (argument != binary && argument != binary + "-text") continue;
+      chosen = &format;
+      is_protobuf = argument == binary;
+      return 0;
     }
   }
-  if (chosen == nullptr) throw std::invalid_argument("--target=NAME must name a target");
-  return 0;
+  throw std::invalid_argument("--target=NAME must name a target");
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  chosen->attempt({data, size});
+  if (chosen != nullptr) {
+    try_model(*chosen->frontend, *chosen->backend, {data, size});
+  } else {
+    try_stream({data, size});
+  }
   return 0;
 }
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(char* data, std::size_t size, std::size_t most_bytes,
                                                unsigned seed) {
   std::minstd_rand random(seed);
-  if (!chosen->is_protobuf || random() % 8 == 0) return LLVMFuzzerMutate(data, size, most_bytes);
+  if (!is_protobuf || random() % 8 == 0) return LLVMFuzzerMutate(data, size, most_bytes);
   return mutate_message({data, size}, random).copy(data, most_bytes);
 }
 // NOLINTEND(readability-identifier-naming)

@@ -12,7 +12,6 @@
 #include "core/support/spelling.h"
 #include "frontends/onnx/contrib/catalogue.h"
 #include "frontends/onnx/dtypes.h"
-#include "frontends/onnx/lite/domains.h"
 #include "frontends/onnx/ops/libonnx_inference.h"
 #include "frontends/onnx/ops/libonnx_types.h"
 #include "frontends/onnx/ops/rules.h"
@@ -128,7 +127,6 @@ std::string suggest_op(std::string_view domain, std::string_view op) {
 
 OpLookup find_outside_onnx(std::string_view domain, std::string_view op, std::int64_t version) {
   constexpr std::string_view declare_it = "To have it checked, declare the op in graphlens.toml.";
-  if (const OpSchema* imported = lite::find_op(domain, op, version)) return {imported};
   const OpSchema* runtime_op = find_runtime_op(domain, op);
   if (runtime_op != nullptr && !domain.empty()) return {runtime_op};
   if (runtime_op != nullptr) {

@@ -1,7 +1,5 @@
 #include "frontends/onnx/passes/list.h"
 
-#include "frontends/onnx/lite/passes.h"
-
 namespace graphlens::onnx {
 namespace {
 
@@ -16,7 +14,7 @@ Pass simplify_pipeline() {
 }
 
 std::vector<Pass> all_passes() {
-  std::vector<Pass> list{
+  return {
       simplify_pipeline(),
       passes::lift_constants_pass(),
       passes::fold_constants_pass(),
@@ -35,8 +33,6 @@ std::vector<Pass> all_passes() {
       passes::convert_opset_pass(),
       passes::nhwc_pass(),
   };
-  list.append_range(lite::pass_list());
-  return list;
 }
 
 }  // namespace

@@ -1,0 +1,16 @@
+# The targets' TOML files are compiled in, so that the daemon needs nothing beside it.
+file(GLOB target_files CONFIGURE_DEPENDS */*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${target_files})
+set(entries "")
+foreach(path IN LISTS target_files)
+  cmake_path(GET path STEM LAST_ONLY name)
+  file(READ "${path}" text)
+  string(APPEND entries "    BuiltinTarget{\"${name}\", R\"toml(${text})toml\"},\n")
+endforeach()
+configure_file(builtin_targets.cpp.in builtin_targets.cpp @ONLY)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(graphlens_targets STATIC ${sources})
+batch_sources(graphlens_targets)
+target_sources(graphlens_targets PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/builtin_targets.cpp")
+target_link_libraries(graphlens_targets PUBLIC graphlens_onnx graphlens_tensorflow graphlens_ge graphlens_toml)

@@ -1,0 +1,301 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "core/index/labels.h"
+#include "frontends/ge/dtypes.h"
+#include "frontends/targets/ascend/passes.h"
+#include "frontends/targets/ascend/streams/flow_ops.h"
+#include "frontends/targets/ascend/streams/switch_plan.h"
+
+namespace graphlens::ascend {
+namespace {
+
+/// A MetaGraph's collections name each Switch of a cond, but only as a record of how the graph was built.
+bool is_known_outside(const Rewriter& rewriter, NodeId node) {
+  const Index& index = rewriter.index();
+  const auto is_own = [&](ValueId value) { return value && index[value].producer == node; };
+  if (std::ranges::any_of(index[index.graph_of(node)].outputs, is_own)) return true;
+  if (!rewriter.is_kept(node)) return false;
+  if (is_ge(rewriter.model()) || index.graph_of(node) != main_graph) return true;
+  const auto names_it = [&](const Declaration& entry) { return is_own(index.value_of(entry)); };
+  return std::ranges::any_of(rewriter.model().signatures, [&](const ModelSignature& signature) {
+    return std::ranges::any_of(signature.inputs, names_it) ||
+           std::ranges::any_of(signature.outputs, names_it);
+  });
+}
+
+void require_lowerable(Rewriter& rewriter, NodeId node) {
+  const Index& index = rewriter.index();
+  const auto refuse = [&](std::string_view fault) {
+    throw Refusal(fmt::format("{} {}", describe(index[node]), fault), node);
+  };
+  const auto inputs = index.inputs(node);
+  if (inputs.size() != 2 || !inputs[0] || !inputs[1])
+    refuse("must have its data and its predicate, and no other input");
+  if (index.outputs(node).size() > 2) refuse("has more than two outputs");
+  if (is_known_outside(rewriter, node))
+    refuse("is fetched by its name, and would be deleted; fetch an Identity of it");
+}
+
+/// Turns the plan for one graph into edits.
+class SwitchLowering {
+ public:
+  SwitchLowering(Rewriter& rewriter, GraphId graph, bool splits_by_fused_group)
+      : rewriter_(&rewriter),
+        index_(&rewriter.index()),
+        graph_(graph),
+        plan_(*index_, graph, splits_by_fused_group) {}
+
+  void run() {
+    for (const NodeId node : plan_.switches()) require_boolean_predicate(node);
+    for (const SwitchGroup& group : plan_.groups()) add_group(group);
+    for (std::size_t position = 0; position < made_.size(); ++position) {
+      NodeDraft& cast = *made_[position].cast;
+      add_names(plan_.groups()[position].waits, cast.control_inputs);
+      drop_repeats(cast.control_inputs);
+    }
+    for (const NodeId node : (*index_)[graph_].nodes) {
+      if (const SwitchPlan::Member* member = plan_.member(node)) {
+        if (member->departure) report(node, *member);
+        rewriter_->remove(node);
+      } else if (is_spent_copy(node)) {
+        rewriter_->remove(node);
+      } else {
+        rewire(node);
+        renumber(node);
+      }
+    }
+  }
+
+ private:
+  struct GroupNodes {
+    NodeDraft* cast = nullptr;
+    Name active;
+    std::array<Name, 2> branches;
+  };
+
+  [[nodiscard]] const Type& type(ValueId value) const { return rewriter_->checked().type(value); }
+
+  void require_boolean_predicate(NodeId node) {
+    const ValueId predicate = plan_.member(node)->predicate;
+    const DType dtype = type(predicate).dtype;
+    if (dtype == DType::boolean || dtype == DType::unknown) return;
+    throw Refusal(fmt::format("the predicate '{}' of {} is {}, and GE lowers only a bool",
+                              (*index_)[predicate].name, describe((*index_)[node]), dtype),
+                  node);
+  }
+
+  void add_group(const SwitchGroup& group) {
+    const ValueEntry& predicate = (*index_)[group.predicate];
+    const Name stem = predicate.producer ? (*index_)[predicate.producer].name : predicate.name;
+    const NodeId place = group.members.front();
+    Type flag = type(group.predicate);
+    flag.kind = TypeKind::tensor;
+    flag.dtype = DType::boolean;
+    Type number = flag;
+    number.dtype = DType::int32;
+
+    NodeDraft& cast = add_ge_node(*rewriter_, place, "Cast", fmt::format("{}_Cast", stem), {predicate.name});
+    cast.set_integer("DstT", ge::api_number(DType::int32))
+        .set_integer("SrcT", ge::api_number(DType::boolean));
+    cast.set_integer("dst_type", ge::api_number(DType::int32)).set_flag("truncate", false);
+    state_ge_types(rewriter_->model(), cast, {&flag, 1}, {&number, 1});
+    const std::optional<std::int64_t> flow_group = unite_flow_groups(group);
+    const NodeDraft& active = add_stream_active(*rewriter_, place, stem, cast.name, cast.name, flow_group);
+
+    GroupNodes& made = made_.emplace_back(&cast, active.name);
+    for (std::size_t output = 0; output < 2; ++output) {
+      if (!group.first_user.at(output)) continue;
+      NodeDraft& branch = add_branch(group, stem, output, number);
+      if (flow_group) sort_attributes(branch.set_integer(flow_group_attribute, *flow_group));
+      made.branches.at(output) = branch.name;
+    }
+  }
+
+  /// Of the last group made.
+  NodeDraft& add_branch(const SwitchGroup& group, Name stem, std::size_t output, const Type& number) {
+    const GroupNodes& made = made_.back();
+    const NodeId place = group.members.front();
+    const Node& first_user = (*index_)[group.first_user.at(output)];
+    const char suffix = output == 0 ? 'f' : 't';
+    const Name name = rewriter_->fresh_name(fmt::format("{}/StreamSwitch_{}", stem, suffix));
+
+    Type scalar = number;
+    scalar.shape = Dims();
+    const std::array<char, sizeof(std::int32_t)> bytes{static_cast<char>(output)};
+    NodeDraft& constant =
+        add_ge_node(*rewriter_, place, "Constant", fmt::format("{}_Constant_{}", name, suffix), {});
+    constant.set_tensor("value", rewriter_->make_tensor(DType::int32, {}, {bytes.data(), bytes.size()}));
+    state_ge_types(rewriter_->model(), constant, {}, {&scalar, 1});
+
+    NodeDraft& branch =
+        add_ge_node(*rewriter_, place, "StreamSwitch", name, {made.cast->output(), constant.output()});
+    branch.control_inputs = {made.active};
+    for (const std::string_view inherited : {"_hccl_fused_group", "_stream_switch_type"}) {
+      if (const Attribute* attribute = first_user.attribute(inherited)) branch.set(*attribute);
+    }
+    branch.set_string("_original_node_name", first_user.name.text())
+        .set_string("_stream_label", made.cast->name.text());
+    // Zero stands for int32, and for a test of equality.
+    branch.set_integer("_switch_data_type", 0).set_flag("_switch_true_branch_flag", output == 1);
+    branch.set_integer("switch_condition", 0);
+    state_ge_types(rewriter_->model(), branch, std::array{number, scalar}, {});
+    branch.origins = {&first_user};
+    for (const NodeId member : group.members) {
+      const auto outputs = index_->outputs(member);
+      if (output < outputs.size() && (*index_)[outputs[output]].reads > 0) branch.from((*index_)[member]);
+    }
+    return branch;
+  }
+
+  /// Switches that are joined come to one of GE's numbered groups of control flow: the first one's.
+  std::optional<std::int64_t> unite_flow_groups(const SwitchGroup& group) {
+    std::optional<std::int64_t> first;
+    for (const NodeId member : group.members) {
+      const std::optional<std::int64_t> own = (*index_)[member].integer(flow_group_attribute);
+      if (!first) first = own;
+      if (own && own != first) new_flow_groups_[*own] = *first;
+    }
+    return first;
+  }
+
+  void renumber(NodeId node) {
+    const std::optional<std::int64_t> own = (*index_)[node].integer(flow_group_attribute);
+    if (own && new_flow_groups_.contains(*own))
+      rewriter_->edit(node).set_integer(flow_group_attribute, new_flow_groups_.at(*own));
+  }
+
+  [[nodiscard]] Name name_of(Wait wait) const {
+    if (wait.kind == Wait::Kind::node) return (*index_)[NodeId(wait.target)].name;
+    const GroupNodes& made = made_[wait.target];
+    return wait.kind == Wait::Kind::active ? made.active
+                                           : made.branches.at(wait.kind == Wait::Kind::on_true ? 1 : 0);
+  }
+
+  void add_names(std::span<const Wait> waits, std::vector<Name>& names) const {
+    for (const Wait wait : waits) names.push_back(name_of(wait));
+  }
+
+  /// Whether it is a MemcpyAsync that only carried a predicate.
+  [[nodiscard]] bool is_spent_copy(NodeId node) const {
+    if (!is_copy((*index_)[node]) || index_->outputs(node).size() != 1 ||
+        !index_->control_outputs(node).empty())
+      return false;
+    const ValueId copy = index_->outputs(node)[0];
+    const auto is_stepped_over = [&](const Use& use) {
+      const SwitchPlan::Member* reader = plan_.member(use.node);
+      return reader != nullptr && use.slot == 1 && reader->predicate != copy;
+    };
+    return !rewriter_->is_graph_output(copy) && std::ranges::all_of(index_->uses(copy), is_stepped_over);
+  }
+
+  void rewire(NodeId node) {
+    bool follows_switch = false;
+    index_->for_each_dependency(node,
+                                [&](NodeId before) { follows_switch |= plan_.member(before) != nullptr; });
+    if (!follows_switch) return;
+
+    NodeDraft& draft = rewriter_->edit(node);
+    std::vector<Name> awaited;
+    for (std::size_t slot = 0; slot < draft.control_inputs.size(); ++slot) {
+      const NodeId before = index_->control_inputs(node)[slot];
+      std::vector<Wait> waits;
+      if (before) plan_.add_control_waits(node, before, waits);
+      if (!before) awaited.push_back(draft.control_inputs[slot]);
+      add_names(waits, awaited);
+    }
+    for (std::size_t slot = 0; slot < draft.inputs.size(); ++slot) {
+      const ValueId input = index_->inputs(node)[slot];
+      const SwitchPlan::Member* giver = plan_.giver(input);
+      if (giver == nullptr) continue;
+      std::vector<Wait> waits;
+      plan_.add_read_waits(input, waits);
+      std::vector<Name> gates;
+      add_names(waits, gates);
+      drop_repeats(gates);
+      draft.inputs[slot] = (*index_)[giver->source].name;
+      // A Merge runs when any of its StreamSwitches does, so it cannot wait for more than that.
+      if ((gates.size() > 1 || giver->may_lack_source) && is_merge((*index_)[node])) {
+        draft.inputs[slot] = add_gated_identity(node, giver->source, std::move(gates));
+      } else {
+        awaited.append_range(gates);
+      }
+    }
+    drop_repeats(awaited);
+    draft.control_inputs = std::move(awaited);
+  }
+
+  Name add_gated_identity(NodeId merge, ValueId source, std::vector<Name> gates) {
+    const std::string name = fmt::format("{}_Identity", (*index_)[merge].name);
+    NodeDraft& identity = add_ge_node(*rewriter_, merge, "Identity", name, {(*index_)[source].name});
+    identity.control_inputs = std::move(gates);
+    state_ge_types(rewriter_->model(), identity, {&type(source), 1}, {&type(source), 1});
+    return identity.output();
+  }
+
+  void report(NodeId node, const SwitchPlan::Member& member) {
+    const std::string subject = describe((*index_)[node]);
+    const Name predicate = (*index_)[member.predicate].name;
+    const Name awaited = name_of(member.departure->wait);
+    std::string message;
+    std::string help = "Give this Switch an Identity of the predicate, so that GE joins it with no other.";
+    switch (member.departure->cause) {
+      case Departure::Cause::narrower_branch:
+        message = fmt::format(
+            "{} waits for '{}', which does not always run when the other Switches of '{}' do; GE would make "
+            "them all wait for it",
+            subject, awaited, predicate);
+        break;
+      case Departure::Cause::cycle:
+        message = fmt::format(
+            "{} waits for '{}'; GE would make all Switches of '{}' wait for it, which closes a cycle",
+            subject, awaited, predicate);
+        break;
+      case Departure::Cause::opposite_branch:
+        message = fmt::format(
+            "{} lies in one branch of '{}' and is read on the other, by nodes that never run; GE would run "
+            "them",
+            subject, predicate);
+        help = "Remove those nodes.";
+        break;
+      case Departure::Cause::dropped_edge:
+        message = fmt::format(
+            "{} waits for '{}', which follows from a Switch of '{}'; GE would drop that edge for the first "
+            "branch that is read",
+            subject, (*index_)[NodeId(member.departure->wait.target)].name, predicate);
+        help = "Put the control input on the Switch's readers.";
+        break;
+    }
+    report_hazard(*rewriter_, node, std::move(message), std::move(help));
+  }
+
+  Rewriter* rewriter_;
+  const Index* index_;
+  GraphId graph_;
+  SwitchPlan plan_;
+  /// Parallel to the plan's groups.
+  std::vector<GroupNodes> made_;
+  std::unordered_map<std::int64_t, std::int64_t> new_flow_groups_;
+};
+
+}  // namespace
+
+void switch_to_stream(Rewriter& rewriter, const PassOptions& options) {
+  rewriter.keep_unread();
+  const Index& index = rewriter.index();
+  for (const GraphId graph : index.graphs()) {
+    bool has_switches = false;
+    for (const NodeId node : index[graph].nodes) {
+      if (!is_switch(index[node])) continue;
+      require_lowerable(rewriter, node);
+      has_switches = true;
+    }
+    if (has_switches) SwitchLowering(rewriter, graph, options.flag("tailing")).run();
+    rewriter.task().throw_if_cancelled();
+  }
+}
+
+}  // namespace graphlens::ascend

@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "frontends/onnx/passes/layout/roles.h"
+#include "frontends/targets/mindspore_lite/passes.h"
+#include "frontends/targets/mindspore_lite/site.h"
+
+namespace graphlens::onnx::lite {
+namespace {
+
+using passes::to_nchw;
+using passes::to_nhwc;
+
+bool is_image(const Type& type) { return type.shape && type.shape->size() == 4; }
+
+bool is_listed(const Node& node) {
+  return is_onnx(node, {"AveragePool", "BatchNormalization", "Conv", "ConvTranspose", "DepthToSpace",
+                        "GlobalAveragePool", "GlobalMaxPool", "GridSample", "InstanceNormalization", "LRN",
+                        "MaxPool", "PRelu", "Resize", "RoiAlign", "SpaceToDepth", "Upsample"}) ||
+         is_own(node, "Resize") || is_own(node, "ROIAlign") || is_own(node, "DeformableConv2d");
+}
+
+/// Whether a Resize's four scales or sizes are sure to leave the batch and the channels as they are.
+bool resizes_only_the_plane(const Site& site) {
+  const Fact& amounts = site.rewriter().fact(site.input(1));
+  if (amounts.type.shape != Dims{4} || site.node().attribute("axes") != nullptr) return false;
+  if (amounts.reals) return (*amounts.reals)[0] == 1 && (*amounts.reals)[1] == 1;
+  const Dims kept = is_float(amounts.type.dtype) || !site.type(0).shape ? Dims{1, 1} : *site.type(0).shape;
+  return amounts.elements && site.type(0).shape &&
+         passes::provably_same(std::span(*amounts.elements).first(2), std::span(kept).first(2));
+}
+
+Name plane_amounts(const Site& site) {
+  if (site.constant(1) == nullptr)
+    return site.gather(site.name(1), site.add_list("plane_axes", {2, 3}), 0).output();
+  return site.add_constant("plane", site.read(1, "amounts").view({2}, 2, Integers{1}));
+}
+
+class Unifier {
+ public:
+  explicit Unifier(Rewriter& rewriter) : rewriter_(&rewriter), index_(&rewriter.index()) {}
+
+  void move(const Site& site) {
+    const Node& node = site.node();
+    const bool filters = has_filter(node.op.text());
+    if (const Shape& shape = site.type(0).shape; shape && shape->size() != 4)
+      throw NearMiss("'{}' has rank {}, not 4", site.name(0), shape->size());
+    if (!is_image(site.type(0)) && !(filters && is_image(site.type(1))))
+      throw NearMiss("'{}' is not known to have rank 4", site.name(0));
+    if (std::ranges::any_of(node.outputs.subspan(1), [](Name name) { return !name.empty(); }))
+      throw NearMiss("it has other results than its image");
+
+    std::vector<Name> inputs(std::from_range, node.inputs);
+    if (filters) inputs[1] = filter(site);
+    const bool resizes = (node.op == "Resize" || node.op == "Upsample") && inputs.size() == 2;
+    if (resizes && text_of(node, "mode", "") != "cubic" && resizes_only_the_plane(site))
+      inputs[1] = plane_amounts(site);
+    inputs[0] = before(site, 0);
+
+    NodeDraft& draft = rewriter_->edit(site.id()).set_string("format", "NHWC");
+    if (node.domain.empty()) move_to(*rewriter_, draft, twin_domain);
+    draft.inputs = std::move(inputs);
+    draft.outputs[0] = rewriter_->fresh_name(fmt::format("{}_nhwc", node.outputs[0]));
+    NodeDraft& back =
+        rewriter_->insert_after(site.id(), "Transpose", {draft.output()}).set_integers("perm", to_nchw);
+    back.name = rewriter_->fresh_name(fmt::format("{}_post", site.stem()));
+    back.outputs = {node.outputs[0]};
+  }
+
+ private:
+  Name before(const Site& site, std::size_t slot) {
+    NodeDraft& draft = site.transpose(site.name(slot), Integers(std::from_range, to_nhwc));
+    draft.name = rewriter_->fresh_name(fmt::format("{}_pre_{}", site.stem(), slot));
+    draft.outputs = {rewriter_->fresh_name(fmt::format("{}_nhwc", site.name(slot)))};
+    return draft.output();
+  }
+
+  Name filter(const Site& site) {
+    const Tensor* stored = site.constant(1);
+    if (stored == nullptr || stored->dims.size() != 4) return before(site, 1);
+    Name& name = filters_[site.input(1)];
+    if (name.empty()) {
+      name =
+          rewriter_->add_constant((*index_)[site.input(1)].graph, fmt::format("{}_khwc", site.name(1)),
+                                  passes::tensor_of(*rewriter_, site.read(1, "weight").transposed(to_nhwc)));
+    }
+    return name;
+  }
+
+  Rewriter* rewriter_;
+  const Index* index_;
+  std::map<ValueId, Name> filters_;
+};
+
+void move_inputs(Rewriter& rewriter) {
+  const Index& index = rewriter.index();
+  std::vector<ValueId> fed = index[main_graph].inputs;
+  std::erase_if(fed, [&](ValueId input) { return index[input].initializer != nullptr; });
+  // The Transpose is a twin, which tells it from the model's own.
+  const auto has_moved = [&](const Use& use) {
+    return index[use.node].op == "Transpose" && index[use.node].domain == twin_domain;
+  };
+  for (const ValueId input : fed) {
+    const ValueEntry& entry = index[input];
+    Type type = type_of(entry.declaration->type);
+    if (!is_image(type) || (fed.size() == 1 && type.shape->back().is(3))) continue;
+    if (entry.reads == 0 || entry.reads != index.uses(input).size() || entry.is_ambiguous ||
+        std::ranges::any_of(index.uses(input), has_moved))
+      continue;
+    std::rotate(type.shape->begin() + 1, type.shape->begin() + 2, type.shape->end());
+    rewriter.restate(input, type);
+    NodeDraft& back = move_to(rewriter, rewriter.prepend(main_graph, "Transpose", {entry.name}), twin_domain);
+    back.set_integers("perm", to_nchw).name = rewriter.fresh_name(fmt::format("{}_nh2nc", entry.name));
+    back.outputs = {rewriter.fresh_name(fmt::format("{}_nchw", entry.name))};
+    redirect(rewriter, input, back.output());
+  }
+}
+
+}  // namespace
+
+void unify_format(Rewriter& rewriter, const PassOptions& options) {
+  Unifier unifier(rewriter);
+  for (const NodeId id : rewritable_nodes(rewriter)) {
+    const Node& node = rewriter.index()[id];
+    if (!is_listed(node) || rewriter.schema(id) == nullptr || node.attribute("format") != nullptr) continue;
+    rewriter.task().throw_if_cancelled();
+    try {
+      unifier.move(Site(rewriter, id));
+    } catch (const NearMiss& miss) {
+      rewriter.skip(id, miss.what());
+    }
+  }
+  if (rewriter.places() == 0 && !options.flag("mindir")) move_inputs(rewriter);
+}
+
+}  // namespace graphlens::onnx::lite

@@ -1,0 +1,22 @@
+#include "frontends/targets/targets.h"
+
+#include <array>
+
+#include "frontends/targets/ascend/passes.h"
+#include "frontends/targets/mindspore_lite/passes.h"
+
+namespace graphlens {
+
+std::span<const TargetCode> target_code() {
+  static constexpr auto all = std::to_array<TargetCode>({
+      {"mindspore-lite", onnx::lite::register_with_formats, &onnx::lite::converter},
+      {"ascend", ascend::register_with_formats},
+  });
+  return all;
+}
+
+void register_targets() {
+  for (const TargetCode& target : target_code()) target.register_with_formats();
+}
+
+}  // namespace graphlens

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/policy/target.h"
+
+namespace graphlens {
+
+/// A TOML file in a target's folder, as it was when the daemon was built.
+struct BuiltinTarget {
+  std::string_view name;
+  std::string_view text;
+};
+
+std::span<const BuiltinTarget> builtin_targets();
+
+/// What a target needs C++ for.
+struct TargetCode {
+  std::string_view name;
+  /// Adds the target's passes and ops to the formats that it reads.
+  void (*register_with_formats)() = nullptr;
+  /// A target file selects it with `converter = "NAME"`. May be null.
+  const Converter* converter = nullptr;
+};
+
+std::span<const TargetCode> target_code();
+
+/// Call it once, before any model is read.
+void register_targets();
+
+}  // namespace graphlens
