@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <memory>
 
 #include "frontends/onnx/passes/folding/kernels.h"
 #include "frontends/onnx/passes/list.h"
@@ -9,14 +11,38 @@ namespace {
 
 /// A few rows of a large table are not worth reading all of it.
 constexpr std::uint64_t most_input_per_result = 64;
+/// A weight with fewer readers to come is read again for each, so that it is not held meanwhile.
+constexpr std::uint32_t fewest_readers_to_cache = 3;
 
+/// Folds ops in order. A large result is held only until its last reader has been folded too. Only those that
+/// the model still reads at the end are stored in it; the producers of the others are swept away.
 class Folder {
  public:
   Folder(Rewriter& rewriter, std::uint64_t most_bytes)
       : rewriter_(&rewriter),
         index_(&rewriter.index()),
         most_bytes_(most_bytes),
-        comes_from_shapes_(index_->values().size()) {}
+        comes_from_shapes_(index_->values().size()),
+        readers_seen_(index_->values().size()) {}
+
+  void run() {
+    for_each_op(*rewriter_, {}, [&](const Op& op) {
+      for (const ValueId input : index_->inputs(op.id())) {
+        if (input) ++readers_seen_[input];
+      }
+      fold(op);
+    });
+    for (; !held_.empty(); held_.erase(held_.begin())) {
+      rewriter_->task().throw_if_cancelled();
+      store(held_.begin()->first, *held_.begin()->second.results);
+    }
+  }
+
+ private:
+  struct Held {
+    std::shared_ptr<const std::vector<Array>> results;
+    std::size_t unfolded_reads = 0;
+  };
 
   void fold(const Op& op) {
     if (op.is("Constant")) return;
@@ -26,23 +52,22 @@ class Folder {
                                 });
     for (const ValueId output : index_->outputs(op.id())) comes_from_shapes_[output] = follows_shapes;
 
-    const auto is_fixed = [&](ValueId input) { return !input || rewriter_->constant(input) != nullptr; };
+    const auto is_fixed = [&](ValueId input) {
+      return !input || held_.contains((*index_)[input].producer) || rewriter_->constant(input) != nullptr;
+    };
     const auto is_stored = [&](ValueId input) {
       return is_fixed(input) || (*index_)[input].initializer != nullptr;
     };
-    if (op.is("If")) {
-      take_branch(op);
-    } else if (op.node().has_subgraphs || inputs.empty() ||
-               (follows_shapes && !std::ranges::all_of(inputs, is_fixed) && fold_known(op))) {
+    if (op.node().has_subgraphs || inputs.empty() ||
+        (follows_shapes && !std::ranges::all_of(inputs, is_fixed) && fold_known(op)))
       return;
-    } else if (op.is({"Shape", "Size"})) {
+    if (op.is({"Shape", "Size"})) {
       fold_known(op);
     } else if (std::ranges::all_of(inputs, is_stored)) {
       evaluate(op);
     }
   }
 
- private:
   /// Folds an op whose integer result inference has worked out.
   bool fold_known(const Op& op) {
     if (op.node().outputs.size() != 1) return false;
@@ -55,13 +80,17 @@ class Folder {
 
     Array result(fact.type.dtype, *dims);
     for (std::size_t at = 0; at < elements->size(); ++at) result.set_integer(at, (*elements)[at]);
-    set_results(op, {&result, 1});
+    set_results(op, {std::move(result)});
     return true;
   }
 
   void evaluate(const Op& op) {
     if (op.is("Identity") && op.constant(0) != nullptr) {
       rewriter_->bypass(op.id(), op.input(0));
+      return;
+    }
+    if (op.is("Identity") && held_.contains((*index_)[op.input(0)].producer)) {
+      set_results(op, {*read(op, 0)});
       return;
     }
     const Kernel kernel = kernel_for(op);
@@ -71,7 +100,7 @@ class Folder {
     for (std::size_t slot = 0; slot < op.node().inputs.size(); ++slot)
       evaluation.inputs.push_back(read(op, slot));
     kernel(evaluation);
-    set_results(op, evaluation.results);
+    set_results(op, std::move(evaluation.results));
   }
 
   [[nodiscard]] Kernel kernel_for(const Op& op) const {
@@ -99,53 +128,52 @@ class Folder {
     return {type.dtype, *std::move(dims)};
   }
 
-  [[nodiscard]] std::optional<Array> read(const Op& op, std::size_t slot) const {
-    if (!op.input(slot)) return std::nullopt;
+  std::shared_ptr<const Array> read(const Op& op, std::size_t slot) {
+    const ValueId input = op.input(slot);
+    if (!input) return nullptr;
+    if (const auto held = held_.find((*index_)[input].producer); held != held_.end()) {
+      const auto& results = held->second.results;
+      return {results, &(*results)[input.index() - rewriter_->output(held->first).index()]};
+    }
     const Tensor* tensor = op.constant(slot);
     if (tensor != nullptr && raw_size(*tensor).value_or(0) / most_input_per_result > most_bytes_) {
       throw NearMiss("its input '{}' is over {} times max-result-bytes={}", op.input_name(slot),
                      most_input_per_result, most_bytes_);
     }
-    return op.read(slot, "operand");
+    const std::uint32_t readers_to_come = (*index_)[input].reads - readers_seen_[input];
+    if (const auto cached = cache_.find(input); cached != cache_.end())
+      return readers_to_come > 0 ? cached->second : cache_.extract(cached).mapped();
+    auto array = std::make_shared<const Array>(op.read(slot, "operand"));
+    if (readers_to_come >= fewest_readers_to_cache) cache_.emplace(input, array);
+    return array;
   }
 
-  void set_results(const Op& op, std::span<const Array> results) {
-    std::vector<Tensor> tensors;
-    for (const Array& result : results) {
-      const ValueId output = op.output(tensors.size());
-      const DType dtype = tensors.emplace_back(tensor_of(*rewriter_, result)).dtype;
-      if (op.opset() < 9 && !is_float(dtype) && !rewriter_->can_be_initializer(output))
+  void set_results(const Op& op, std::vector<Array> results) {
+    std::size_t reads = 0;
+    for (std::size_t slot = 0; slot < results.size(); ++slot) {
+      const DType dtype = results[slot].dtype();
+      if (op.opset() < 9 && !is_float(dtype) && !rewriter_->can_be_initializer(op.output(slot)))
         throw NearMiss("before opset 9, a Constant cannot be {}", dtype);
+      reads += (*index_)[op.output(slot)].reads;
     }
-    rewriter_->set_constant(op.id(), tensors);
-  }
-
-  std::optional<bool> condition_of(const Op& op) {
-    if (const auto value = op.scalar(0)) return *value != 0;
-    const std::optional<Dims>& known = rewriter_->fact(op.input(0)).elements;
-    if (!known || known->size() != 1 || !known->front().is_number()) return std::nullopt;
-    return !known->front().is(0);
-  }
-
-  void take_branch(const Op& op) {
-    const std::optional<bool> condition = condition_of(op);
-    if (!condition) return;
-    const Graph& branch = *op.node().attribute(*condition ? "then_branch" : "else_branch")->graphs().front();
-    if (branch.outputs.size() != op.node().outputs.size())
-      throw NearMiss("its branch has another number of outputs");
-    splice(*rewriter_, op.id(), branch, {.new_name = [&](Name name) {
-      return is_unique(name) ? name : rewriter_->fresh_name(name.text());
-    }});
-  }
-
-  /// Whether only one value or node has the name, so that it can move to an outer graph.
-  bool is_unique(Name name) {
-    if (bearers_.empty()) {
-      bearers_.resize(index_->model().store.name_count());
-      for (const ValueId value : index_->values()) ++bearers_[(*index_)[value].name.id()];
-      for (const NodeId node : index_->nodes()) ++bearers_[(*index_)[node].name.id()];
+    // Small results are stored at once, as kernels look up their axes and bounds among the model's constants.
+    if (std::ranges::any_of(results, [](const Array& part) { return part.size() > max_carried_elements; })) {
+      if (reads > 0) held_[op.id()] = {std::make_shared<const std::vector<Array>>(std::move(results)), reads};
+    } else {
+      store(op.id(), results);
     }
-    return bearers_[name.id()] == 1;
+    for (const ValueId input : index_->inputs(op.id())) {
+      const auto held = input ? held_.find((*index_)[input].producer) : held_.end();
+      if (held == held_.end() || --held->second.unfolded_reads > 0) continue;
+      held_.erase(held);
+      rewriter_->count_places(1);
+    }
+  }
+
+  void store(NodeId node, std::span<const Array> results) {
+    std::vector<Tensor> tensors;
+    for (const Array& result : results) tensors.push_back(tensor_of(*rewriter_, result));
+    rewriter_->set_constant(node, tensors);
   }
 
   Rewriter* rewriter_;
@@ -153,12 +181,16 @@ class Folder {
   std::uint64_t most_bytes_;
   /// Only these values can be known without being constants, so the others need no analysis.
   IdVector<ValueId, bool> comes_from_shapes_;
-  std::vector<std::uint32_t> bearers_;
+  IdVector<ValueId, std::uint32_t> readers_seen_;
+  /// By their producers: large results that are not stored yet.
+  std::map<NodeId, Held> held_;
+  /// Weights that have been read, and will be needed again.
+  std::map<ValueId, std::shared_ptr<const Array>> cache_;
 };
 
 void fold_constants(Rewriter& rewriter, const PassOptions& options) {
-  Folder folder(rewriter, static_cast<std::uint64_t>(options.integer("max-result-bytes")));
-  for_each_op(rewriter, {}, [&](const Op& op) { folder.fold(op); });
+  Folder(rewriter, static_cast<std::uint64_t>(options.integer("max-result-bytes"))).run();
+  take_decided_branches(rewriter);
 }
 
 }  // namespace

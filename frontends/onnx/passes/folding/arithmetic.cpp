@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <unordered_map>
 
 #include "frontends/onnx/passes/folding/kernels.h"
@@ -110,16 +111,28 @@ void power(Evaluation& e) {
   }
 }
 
+/// An absent bound is the dtype's largest finite number, and so clips infinities.
+double largest_finite(DType dtype, std::int64_t opset) {
+  if (opset >= 11 && dtype == DType::float16) return 65504;
+  if (opset >= 11 && dtype == DType::bfloat16) return 0x1.FEp127;
+  if (opset >= 11 && dtype == DType::float64) return std::numeric_limits<double>::max();
+  return std::numeric_limits<float>::max();
+}
+
 void clip(Evaluation& e) {
-  e.result() = e.input(0);
-  const auto bound = [&](std::size_t slot, std::string_view attribute, const Binary& keep) {
-    if (e.has(slot)) combine(keep, e.result(), e.spread(slot), e.result());
-    if (e.op.node().attribute(attribute) == nullptr) return;
-    combine(keep, e.result(), Array::filled(e.result().dtype(), e.result().dims(), e.op.real(attribute, 0)),
-            e.result());
+  Array& result = e.result() = e.input(0);
+  const auto bound = [&](std::size_t slot, std::string_view attribute, double sign, const Binary& keep) {
+    if (e.has(slot)) {
+      combine(keep, result, e.spread(slot), result);
+    } else if (is_float(result.dtype())) {
+      const double limit = e.op.node().attribute(attribute) != nullptr
+                               ? e.op.real(attribute, 0)
+                               : sign * largest_finite(result.dtype(), e.op.opset());
+      combine(keep, result, Array::filled(result.dtype(), result.dims(), limit), result);
+    }
   };
-  bound(1, "min", greatest);
-  bound(2, "max", least);
+  bound(1, "min", -1, greatest);
+  bound(2, "max", 1, least);
 }
 
 /// Integers go through `OnReal` too, if there is no `OnInteger`.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -11,12 +11,15 @@ namespace graphlens::onnx::passes {
 /// One op on constants. Inference has found its results' types, so a kernel only fills in their elements.
 struct Evaluation {
   Op op;
-  /// Nothing for an absent input.
-  std::vector<std::optional<Array>> inputs;
+  /// Null for an absent input.
+  std::vector<std::shared_ptr<const Array>> inputs;
   std::vector<Array> results;
 
   [[nodiscard]] bool has(std::size_t slot) const { return slot < inputs.size() && inputs[slot]; }
-  [[nodiscard]] const Array& input(std::size_t slot) const { return inputs.at(slot).value(); }
+  [[nodiscard]] const Array& input(std::size_t slot) const {
+    if (!has(slot)) throw NearMiss("it has no input {}", slot);
+    return *inputs[slot];
+  }
   /// The input, broadcast to the result's shape.
   [[nodiscard]] Array spread(std::size_t slot) const {
     return input(slot).broadcast_to(results.front().dims());

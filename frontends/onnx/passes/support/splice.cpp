@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "core/passes/renaming.h"
+#include "frontends/onnx/passes/support/op.h"
 
 namespace graphlens::onnx::passes {
 namespace {
@@ -33,6 +34,21 @@ void name_values(Rewriter& rewriter, NodeId node, const Graph& graph, Splice& ho
   });
 }
 
+std::optional<bool> condition_of(const Op& op) {
+  if (const auto value = op.scalar(0)) return *value != 0;
+  const std::optional<Dims>& known = op.rewriter().fact(op.input(0)).elements;
+  if (!known || known->size() != 1 || !known->front().is_number()) return std::nullopt;
+  return !known->front().is(0);
+}
+
+/// By the id of a name: how many values and nodes have it.
+std::vector<std::uint32_t> count_names(const Index& index) {
+  std::vector<std::uint32_t> counts(index.model().store.name_count());
+  for (const ValueId value : index.values()) ++counts[index[value].name.id()];
+  for (const NodeId node : index.nodes()) ++counts[index[node].name.id()];
+  return counts;
+}
+
 }  // namespace
 
 void splice(Rewriter& rewriter, NodeId node, const Graph& graph, Splice how) {
@@ -58,6 +74,23 @@ void splice(Rewriter& rewriter, NodeId node, const Graph& graph, Splice how) {
     rewriter.annotate(rewriter.index().graph_of(node), annotation);
   }
   rewriter.remove(node);
+}
+
+void take_decided_branches(Rewriter& rewriter) {
+  std::vector<std::uint32_t> counts;
+  // A name can move to an outer graph only if nothing else has it.
+  const auto new_name = [&](Name name) {
+    if (counts.empty()) counts = count_names(rewriter.index());
+    return counts[name.id()] == 1 ? name : rewriter.fresh_name(name.text());
+  };
+  for_each_op(rewriter, {"If"}, [&](const Op& op) {
+    const std::optional<bool> condition = condition_of(op);
+    if (!condition) return;
+    const Graph& branch = *op.node().attribute(*condition ? "then_branch" : "else_branch")->graphs().front();
+    if (branch.outputs.size() != op.node().outputs.size())
+      throw NearMiss("its branch has another number of outputs");
+    splice(rewriter, op.id(), branch, {.new_name = new_name});
+  });
 }
 
 }  // namespace graphlens::onnx::passes
