@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/support/lines.h"
+
 namespace graphlens {
 
 TextFile::TextFile(std::string bytes) : bytes_(std::move(bytes)) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   line_starts_.push_back(bytes_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  for (std::size_t at = bytes_.find('\n'); at != std::string::npos; at = bytes_.find('\n', at + 1)) {
-    line_starts_.push_back(at + 1);
+  for (std::size_t at = 0; at < bytes_.size(); ++at) {
+    if (ends_line(bytes_, at)) line_starts_.push_back(at + 1);
   }
 }
 
@@ -27,7 +29,8 @@ TextPosition TextFile::end_of_line(std::uint32_t number) const {
 }
 
 std::string_view TextFile::line_break() const {
-  return text().substr(line(1).size()).starts_with("\r\n") ? "\r\n" : "\n";
+  if (line_count() == 1) return "\n";
+  return text().substr(0, line_starts_[1] - start()).substr(line(1).size());
 }
 
 std::size_t TextFile::offset_of(TextPosition position) const {

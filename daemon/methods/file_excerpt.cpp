@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/support/lines.h"
+
 namespace graphlens {
 namespace {
 
@@ -16,9 +18,10 @@ std::uint64_t start_of_line(const ByteSource& source, std::uint32_t line) {
     return has_mark ? byte_order_mark.size() : 0;
   }
   for (std::uint64_t offset = 0; offset < source.size(); offset += chunk_size) {
-    const std::string chunk = read_range(source, {.offset = offset, .size = chunk_size});
-    for (std::size_t at = chunk.find('\n'); at != std::string::npos; at = chunk.find('\n', at + 1)) {
-      if (--line == 1) return offset + at + 1;
+    // One more byte tells whether a "\r" at the end stands alone.
+    const std::string chunk = read_range(source, {.offset = offset, .size = chunk_size + 1});
+    for (std::size_t at = 0; at < std::min(chunk.size(), chunk_size); ++at) {
+      if (ends_line(chunk, at) && --line == 1) return offset + at + 1;
     }
   }
   return source.size();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/support/lines.h"
+
 namespace graphlens::proto {
 namespace {
 
@@ -84,7 +86,7 @@ TextPosition Lexer::position() const {
 
 void Lexer::move_to(std::size_t offset) {
   for (; offset_ < offset; ++offset_) {
-    if (text_[offset_] != '\n') continue;
+    if (!ends_line(text_, offset_)) continue;
     ++line_;
     line_start_ = offset_ + 1;
   }

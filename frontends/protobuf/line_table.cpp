@@ -3,22 +3,21 @@
 #include <algorithm>
 #include <iterator>
 
+#include "core/support/lines.h"
+
 namespace graphlens::proto {
 
 LineTable::LineTable(std::string_view text) {
   constexpr std::uint32_t tab_width = 8;
-  std::uint32_t width = 0;
+  TextPosition displayed{1, 1};
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\n') {
-      line_starts_.push_back(i + 1);
-      width = 0;
-    } else if (text[i] == '\t') {
-      width += tab_width - width % tab_width;
-      const TextPosition after = position_of(i + 1);
-      tab_stops_.push_back({.displayed = {after.line, width + 1}, .byte_column = after.column});
-    } else {
-      ++width;
-    }
+    const char byte = text[i];
+    displayed.column += byte == '\t' ? tab_width - (displayed.column - 1) % tab_width : 1;
+    if (byte == '\n') displayed = {displayed.line + 1, 1};
+    const bool is_break = ends_line(text, i);
+    if (is_break) line_starts_.push_back(i + 1);
+    if (byte == '\t' || (is_break && line_starts_.size() != displayed.line))
+      stops_.push_back({displayed, position_of(i + 1)});
   }
 }
 
@@ -31,11 +30,9 @@ TextPosition LineTable::position_of(std::size_t offset) const {
 TextPosition LineTable::position_of_display_column(int line, int column) const {
   if (line < 0) return {};
   const TextPosition displayed{static_cast<std::uint32_t>(line) + 1, static_cast<std::uint32_t>(column) + 1};
-  const auto next_stop = std::ranges::upper_bound(tab_stops_, displayed, {}, &TabStop::displayed);
-  if (next_stop == tab_stops_.begin()) return displayed;
-  const TabStop& stop = *std::prev(next_stop);
+  const Stop& stop = *std::prev(std::ranges::upper_bound(stops_, displayed, {}, &Stop::displayed));
   if (stop.displayed.line != displayed.line) return displayed;
-  return {displayed.line, stop.byte_column + displayed.column - stop.displayed.column};
+  return {stop.actual.line, stop.actual.column + displayed.column - stop.displayed.column};
 }
 
 }  // namespace graphlens::proto

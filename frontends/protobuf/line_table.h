@@ -18,14 +18,14 @@ class LineTable {
   [[nodiscard]] TextPosition position_of_display_column(int line, int column) const;
 
  private:
-  /// A place just after a tab.
-  struct TabStop {
+  /// A place from which protobuf counts otherwise than we do: after a tab, or a "\r" that ends a line.
+  struct Stop {
     TextPosition displayed;
-    std::uint32_t byte_column = 0;
+    TextPosition actual;
   };
 
   std::vector<std::size_t> line_starts_{0};
-  std::vector<TabStop> tab_stops_;
+  std::vector<Stop> stops_{{{1, 1}, {1, 1}}};
 };
 
 }  // namespace graphlens::proto

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <optional>
 
+#include "core/support/lines.h"
+
 namespace graphlens::ge {
 namespace {
 
@@ -38,7 +40,10 @@ OpBlocks find_op_blocks(std::string_view text, std::string_view field) {
   TextPosition begin;
   for (std::size_t at = 0; at < text.size(); ++at) {
     switch (text[at]) {
-      case '\n': ++line, line_start = at + 1; break;
+      case '\r':
+      case '\n':
+        if (ends_line(text, at)) ++line, line_start = at + 1;
+        break;
       case '#': at = std::min(text.find('\n', at), text.size()) - 1; break;
       case '"':
       case '\'': at = end_of_string(text, at); break;
