@@ -25,6 +25,7 @@ struct Abilities {
   bool shows_markdown = false;
   bool refreshes_hints = false;
   bool takes_versioned_edits = false;
+  bool nests_symbols = false;
 };
 
 /// What the server tells a client unasked. Thread-safe, and it never blocks.

@@ -24,7 +24,8 @@ Abilities abilities_in(const Params& params) {
           .shows_progress = at("window/workDoneProgress") == Json(true),
           .shows_markdown = lists("textDocument/hover/contentFormat", "markdown"),
           .refreshes_hints = at("workspace/inlayHint/refreshSupport") == Json(true),
-          .takes_versioned_edits = at("workspace/workspaceEdit/documentChanges") == Json(true)};
+          .takes_versioned_edits = at("workspace/workspaceEdit/documentChanges") == Json(true),
+          .nests_symbols = at("textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") == Json(true)};
 }
 
 Json capabilities_json(Encoding encoding) {

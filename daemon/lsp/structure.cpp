@@ -99,13 +99,27 @@ class SymbolTree {
   const Task& task_;
 };
 
+/// LSP's older form, in which a symbol only names its parent.
+void flatten_symbols(const Json& symbols, const Json& parent, const std::string& uri, Json& flat) {
+  for (const Json& symbol : symbols) {
+    flat.push_back({{"name", symbol["name"]},
+                    {"kind", symbol["kind"]},
+                    {"location", {{"uri", uri}, {"range", symbol["range"]}}}});
+    if (!parent.is_null()) flat.back()["containerName"] = parent;
+    if (symbol.contains("children")) flatten_symbols(symbol["children"], symbol["name"], uri, flat);
+  }
+}
+
 Json document_symbols(Request& request, Subject& subject) {
   Json symbols = Json::array();
   SymbolTree tree(subject, request.task());
   for (const GraphId graph : subject.index().graphs()) {
     if (!subject.index()[graph].parent) tree.add_graph(graph, symbols);
   }
-  return symbols;
+  if (subject.session->editor().abilities().nests_symbols) return symbols;
+  Json flat = Json::array();
+  flatten_symbols(symbols, nullptr, subject.pages.uri(subject.page), flat);
+  return flat;
 }
 
 struct Match {

@@ -10,7 +10,10 @@ from urllib.parse import quote
 from harness import TIMEOUT, Rpc, frame
 
 CAPABILITIES = {
-    "textDocument": {"hover": {"contentFormat": ["markdown"]}},
+    "textDocument": {
+        "hover": {"contentFormat": ["markdown"]},
+        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+    },
     "workspace": {"workspaceEdit": {"documentChanges": True}},
 }
 HEADER = '<ir_version: 8, opset_import: ["": 17]>\n'
@@ -117,11 +120,11 @@ class Document:
 
     def position(self, marked):
         offset = self.text.index(marked.replace("|", "")) + max(marked.find("|"), 0)
-        lines = self.text[:offset].split("\n")
+        lines = re.split("\r\n?|\n", self.text[:offset])
         return {"line": len(lines) - 1, "character": self._units(lines[-1])}
 
     def offset(self, position):
-        lines = re.split("(?<=\n)", self.text)
+        lines = re.split("(?<=\n)|(?<=\r)(?!\n)", self.text)
         line = lines[position["line"]]
         widths = [self._units(line[:size]) for size in range(len(line) + 1)]
         return sum(map(len, lines[: position["line"]])) + widths.index(position["character"])

@@ -338,3 +338,43 @@ def test_fixes_in_a_textproto_list(textproto):
     fix(document, "type-mismatch")
     fix(document, "dead-node")
     assert [node.op_type for node in parsed(document).graph.node] == ["Cast", "Add"]
+
+
+FAULTY_TEXTS = {
+    "net.onnxtxt": HEADER + "g (float[2] x) => (float[2] y) {\n  a = Neg(x)\n\ty = Add(a, bais)\n}\n",
+    "net.pbtxt": 'node {\n  name: "x"\n  op: "NoOp"\n}\n'
+    'node {\n\tname: "y"\n  op: "NoOp"\n\tinput: "^bais"\n}\n',
+}
+
+
+@pytest.mark.parametrize("name", FAULTY_TEXTS)
+@pytest.mark.parametrize("breaks", [["\r"], ["\r\n"], ["\r", "\n", "\r\n"]])
+def test_any_line_break_gives_the_same_places(editor, cli, tmp_path, name, breaks):
+    lines = FAULTY_TEXTS[name].splitlines()
+    text = "".join(line + breaks[at % len(breaks)] for at, line in enumerate(lines))
+    document = editor.open_text(tmp_path / name, text)
+    (problem,) = [each for each in editor.problems(document.uri) if each["severity"] == 1]
+    assert problem["range"]["start"]["line"] == len(lines) - 2
+    assert "bais" in document.slice(problem["range"])
+
+    mended = document.slice(problem["range"]).replace("bais", "x")
+    change = {"range": problem["range"], "text": mended}
+    editor.notify(
+        "textDocument/didChange", textDocument={"uri": document.uri, "version": 2}, contentChanges=[change]
+    )
+    editor.problems(document.uri, lambda found: all(each["severity"] != 1 for each in found))
+
+    (tmp_path / name).write_bytes(text.encode())
+    assert f"{name}:{len(lines) - 1}:" in cli.run("check", tmp_path / name, code=1).out
+
+
+def test_a_client_that_cannot_nest_symbols_gets_a_flat_list(new_editor, tmp_path):
+    editor = new_editor().initialize(textDocument={})
+    document = editor.open_text(tmp_path / "net.onnxtxt", FAULTY_TEXTS["net.onnxtxt"])
+    symbols = document.call("documentSymbol")
+    assert [(each["name"], each.get("containerName")) for each in symbols] == [
+        ("g", None),
+        *((name, "g") for name in "xayy"),
+    ]
+    assert symbols[2]["location"]["uri"] == document.uri
+    assert document.slice(symbols[2]["location"]["range"]) == "a = Neg(x)"
