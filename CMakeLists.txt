@@ -26,6 +26,7 @@ find_package(fmt CONFIG REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 
+add_subdirectory(os)
 add_subdirectory(core)
 add_subdirectory(frontends)
 add_subdirectory(protocol)

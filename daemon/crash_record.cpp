@@ -1,22 +1,19 @@
 #include "daemon/crash_record.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstdint>
 #include <exception>
+#include <filesystem>
 #include <mutex>
 #include <utility>
 
 #include "core/io/file.h"
 #include "core/support/hash.h"
 #include "daemon/log.h"
-#include "protocol/descriptor.h"
+#include "os/file.h"
 #include "protocol/error.h"
 
 namespace graphlens {
@@ -43,42 +40,16 @@ struct WorkSlot {
   [[nodiscard]] bool is_free() const { return threads == 0 && endings == 0; }
 };
 
-constexpr off_t offset_of_slot(std::size_t slot) { return static_cast<off_t>(slot * sizeof(WorkSlot)); }
-
 // What the handler needs, and so plain.
 int record_descriptor = -1;
 thread_local std::optional<std::size_t> slot_of_thread;
 
-void on_fault(int signal) {
-  if (slot_of_thread) {
-    constexpr std::uint8_t yes = 1;
-    constexpr off_t field = offsetof(WorkSlot, has_faulted);
-    std::ignore = ::pwrite(record_descriptor, &yes, sizeof yes, offset_of_slot(*slot_of_thread) + field);
-  }
-  // The default action is back by now, and ends the process.
-  std::ignore = std::raise(signal);
-}
-
-void handle_faults() {
-  struct sigaction action{};
-  action.sa_handler = on_fault;
-  action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
-    // A sanitizer's handler has more to say.
-    struct sigaction present{};
-    if (::sigaction(signal, nullptr, &present) == 0 && present.sa_handler == SIG_DFL)
-      ::sigaction(signal, &action, nullptr);
-  }
-}
-
 /// The work that daemons have ended in, the last one's end counted.
 std::vector<WorkSlot> inherit_slots(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
-  std::vector<WorkSlot> slots;
-  for (WorkSlot slot; slots.size() < 4 * most_inherited_slots &&
-                      std::cmp_equal(::read(file.get(), &slot, sizeof slot), sizeof slot);) {
-    slots.push_back(slot);
-  }
+  const std::string bytes = read_head(path, 4 * most_inherited_slots * sizeof(WorkSlot));
+  std::vector<WorkSlot> slots(bytes.size() / sizeof(WorkSlot));
+  std::ranges::copy_n(bytes.begin(), static_cast<std::ptrdiff_t>(slots.size() * sizeof(WorkSlot)),
+                      reinterpret_cast<char*>(slots.data()));
 
   const bool has_culprit = std::ranges::any_of(slots, &WorkSlot::has_faulted);
   for (WorkSlot& slot : slots) {
@@ -100,18 +71,13 @@ class CrashRecord {
  public:
   void open(const std::string& path, std::string_view build) {
     const std::scoped_lock lock(mutex_);
-    path_ = path;
     build_ = hash_bytes(build);
     slots_.append_range(inherit_slots(path));
     // A new file, since a daemon that is winding down may still write to the old one.
-    ::unlink(path.c_str());
-    record_descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    std::error_code error;
+    std::filesystem::remove(path, error);
+    record_descriptor = create_private_file(path).release();
     for (std::size_t slot = 0; slot < slots_.size(); ++slot) write(slot, sizeof(WorkSlot));
-  }
-
-  void remove() {
-    const std::scoped_lock lock(mutex_);
-    ::unlink(std::exchange(path_, {}).c_str());
   }
 
   std::size_t begin(const std::string& title, const FileStamp& stamp) {
@@ -152,11 +118,10 @@ class CrashRecord {
   }
 
   void write(std::size_t position, std::size_t bytes) const {
-    std::ignore = ::pwrite(record_descriptor, &slots_[position], bytes, offset_of_slot(position));
+    write_at(record_descriptor, position * sizeof(WorkSlot), &slots_[position], bytes);
   }
 
   std::mutex mutex_;
-  std::string path_;
   std::uint64_t build_ = 0;
   std::vector<WorkSlot> slots_ = std::vector<WorkSlot>(other_work + 1);
 };
@@ -168,27 +133,17 @@ CrashRecord& crash_record() {
 
 }  // namespace
 
-void open_crash_record(const std::string& path, std::string_view build) {
-  crash_record().open(path, build);
-  handle_faults();
+void open_crash_record(const std::string& path, std::string_view build) { crash_record().open(path, build); }
+
+void note_fault() {
+  constexpr std::uint8_t yes = 1;
+  if (!slot_of_thread) return;
+  write_at(record_descriptor, (*slot_of_thread * sizeof(WorkSlot)) + offsetof(WorkSlot, has_faulted), &yes,
+           sizeof yes);
 }
 
-void remove_crash_record() { crash_record().remove(); }
-
-FaultWitness::FaultWitness() {
-  slot_of_thread = other_work;
-  // A sanitizer gives each thread a stack of its own.
-  if (stack_t present{}; ::sigaltstack(nullptr, &present) != 0 || present.ss_flags != SS_DISABLE) return;
-  signal_stack_.resize(static_cast<std::size_t>(SIGSTKSZ));
-  const stack_t stack{.ss_sp = signal_stack_.data(), .ss_size = signal_stack_.size()};
-  ::sigaltstack(&stack, nullptr);
-}
-
-FaultWitness::~FaultWitness() {
-  slot_of_thread.reset();
-  const stack_t none{.ss_flags = SS_DISABLE};
-  if (!signal_stack_.empty()) ::sigaltstack(&none, nullptr);
-}
+FaultWitness::FaultWitness() { slot_of_thread = other_work; }
+FaultWitness::~FaultWitness() { slot_of_thread.reset(); }
 
 NotedWork::NotedWork(std::string_view activity, const std::string& path)
     : slot_(crash_record().begin(fmt::format("{} {}", activity, path), stamp_of(path).value_or(FileStamp()))),

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "os/process.h"
 
 // Clients start a new daemon when one ends, and ask it the same again. So that a model cannot end one after
 // another, each notes in a file what it is working on, and the next reads what was left unfinished. Work is
@@ -14,8 +15,8 @@ namespace graphlens {
 /// Takes over what the daemon before has left, if it was of this build. Without a file, as on a full disk,
 /// the daemon works on and only its successor learns nothing.
 void open_crash_record(const std::string& path, std::string_view build);
-/// For an orderly end, after which every model gets a new try.
-void remove_crash_record();
+/// For the handler of a fault: puts it down to the work of this thread.
+void note_fault();
 
 /// While it lives, the thread's faults are put down to the thread's own work, even if its stack overflows.
 class FaultWitness {
@@ -26,7 +27,7 @@ class FaultWitness {
   ~FaultWitness();
 
  private:
-  std::vector<char> signal_stack_;
+  SignalStack signal_stack_;
 };
 
 /// Notes, for as long as it lives, that this thread works on a model.

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <span>
@@ -12,6 +11,7 @@
 #include "daemon/server/server.h"
 #include "daemon/services.h"
 #include "frontends/formats.h"
+#include "os/process.h"
 #include "protocol/endpoint.h"
 #include "protocol/version.h"
 
@@ -29,29 +29,29 @@ constexpr std::string_view usage =
     "  GRAPHLENS_IDLE_SECONDS  how long to live on without a client (1800)\n"
     "  GRAPHLENS_POLL          1 to poll files, and not rely on inotify\n";
 
-[[noreturn]] void run(bool inherits_socket) {
-  // SIGIO comes when a writer opens a file just as the watcher probes it; SIGXFSZ is a write that fails.
-  for (const int signal : {SIGPIPE, SIGIO, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
+[[noreturn]] void run(const std::string& inherited_socket) {
+  handle_signals(note_fault);
   tune_allocator();
 
-  Services services{.options = DaemonOptions::from_environment(),
+  Services services{.options = DaemonOptions::from_environment(inherited_socket),
                     .build = build_id_of("/proc/self/exe"),
                     .methods = all_methods()};
   for (const Frontend* frontend : frontends()) services.workers.post([frontend] { frontend->warm_up(); });
 
   const std::string& socket = services.options.socket;
-  Descriptor listener = inherits_socket ? Descriptor(inherited_socket) : listen_at(socket);
+  Descriptor listener = inherited_socket.empty() ? listen_at(socket) : Descriptor(handed_descriptor);
   if (!listener) throw std::runtime_error("a daemon listens at " + socket + " already");
   std::filesystem::current_path("/");
   open_log(log_path(socket));
   log_info(fmt::format("graphlensd {} (build {}) listens at {}", version(), services.build, socket));
-  open_crash_record(socket + ".work", services.build);
+  open_crash_record(crash_record_path(socket), services.build);
   serve(std::move(listener), services);
 }
 
 int run_command(std::span<char*> arguments) {
+  if (arguments.empty()) run({});
+  if (arguments.size() == 2 && std::string_view(arguments[0]) == inherit_socket_flag) run(arguments[1]);
   const std::string_view flag = arguments.size() == 1 ? arguments.front() : "";
-  if (arguments.empty() || flag == inherit_socket_flag) run(!arguments.empty());
   if (flag == "--version") {
     fmt::print("graphlensd {}\n", version());
     return EXIT_SUCCESS;

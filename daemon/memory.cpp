@@ -1,15 +1,27 @@
 #include "daemon/memory.h"
 
 #include <mimalloc.h>
-#include <sys/prctl.h>
 
-// Replaces operator new and delete for the whole process. A sanitizer must have its own.
-#ifndef GRAPHLENS_SANITIZED
-#include <mimalloc-new-delete.h>
-#endif
-
-#include <fstream>
+#include <new>
 #include <string>
+
+#include "os/process.h"
+
+// These replace the allocator for the whole process; the other forms of `new` and `delete` call them. Those
+// that come with mimalloc abort when memory runs out, as its library is C. A sanitizer must have its own.
+#ifndef GRAPHLENS_SANITIZED
+void* operator new(std::size_t size) {
+  void* const memory = mi_malloc(size);
+  return memory != nullptr ? memory : throw std::bad_alloc();
+}
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  void* const memory = mi_malloc_aligned(size, static_cast<std::size_t>(alignment));
+  return memory != nullptr ? memory : throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { mi_free(memory); }
+void operator delete(void* memory, std::size_t) noexcept { mi_free(memory); }
+void operator delete(void* memory, std::align_val_t) noexcept { mi_free(memory); }
+#endif
 
 namespace graphlens {
 
@@ -19,20 +31,11 @@ void tune_allocator() {
   mi_option_set_default(mi_option_purge_delay, kept_for_milliseconds);
 }
 
-void allow_huge_pages(bool is_allowed) {
-  static const bool were_allowed = ::prctl(PR_GET_THP_DISABLE, 0UL, 0UL, 0UL, 0UL) == 0;
-  if (were_allowed) ::prctl(PR_SET_THP_DISABLE, is_allowed ? 0UL : 1UL, 0UL, 0UL, 0UL);
-}
-
 MemoryUse memory_use() {
-  MemoryUse use;
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);) {
-    const auto bytes = [&] { return std::stoul(line.substr(line.find(':') + 1)) * 1024; };
-    if (line.starts_with("VmRSS:")) use.resident = bytes();
-    if (line.starts_with("VmHWM:")) use.peak = bytes();
-  }
-  return use;
+  const auto bytes = [](const char* field) {
+    return std::stoul(process_status(own_process(), field)) * 1024;
+  };
+  return {.resident = bytes("VmRSS"), .peak = bytes("VmHWM")};
 }
 
 void release_free_memory() { mi_collect(/*force=*/true); }

@@ -12,9 +12,6 @@ struct MemoryUse {
 /// Call once, at the start.
 void tune_allocator();
 
-/// Huge pages speed up the load of a large model, but make each thread hold megabytes that it does not use.
-void allow_huge_pages(bool is_allowed);
-
 /// Of this process, in bytes.
 MemoryUse memory_use();
 

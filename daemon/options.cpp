@@ -5,8 +5,8 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "os/process.h"
 #include "protocol/endpoint.h"
-#include "protocol/environment.h"
 
 namespace graphlens {
 namespace {
@@ -25,8 +25,10 @@ double number_in(const char* variable, double fallback) {
 
 }  // namespace
 
-DaemonOptions DaemonOptions::from_environment() {
-  return {.socket = socket_path(),
+DaemonOptions DaemonOptions::from_environment(const std::string& inherited_socket) {
+  const bool is_by_hand = inherited_socket.empty();
+  return {.socket = is_by_hand ? socket_path() : inherited_socket,
+          .inherited_allowances = is_by_hand ? std::vector<long>() : allowances_of(own_process()),
           .memory_budget = static_cast<std::size_t>(number_in("GRAPHLENS_MEMORY_MB", 2000) * 1e6),
           .idle_time = std::chrono::milliseconds(
               static_cast<std::int64_t>(number_in("GRAPHLENS_IDLE_SECONDS", 1800) * 1000)),

@@ -7,6 +7,7 @@
 #include "daemon/crash_record.h"
 #include "daemon/log.h"
 #include "daemon/memory.h"
+#include "os/process.h"
 
 namespace graphlens {
 namespace {
@@ -55,7 +56,7 @@ void Workers::enqueue(Job job) {
   try {
     threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
     if (threads_.size() == lasting_threads + 1) allow_huge_pages(false);
-  } catch (const std::system_error&) {
+  } catch (const std::exception&) {
     // Where the system grants no more threads, the job waits for one that we have.
     if (threads_.empty()) throw;
   }

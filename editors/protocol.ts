@@ -1203,7 +1203,7 @@ export interface CodeExplainParams {
 }
 
 export interface DaemonExpectParams {
-  build: string;
+  build?: string;
 }
 
 export interface Methods {
@@ -1232,5 +1232,6 @@ export interface Methods {
   "code/list": { params: object; result: CodeListResult };
   "daemon/status": { params: object; result: DaemonStatusResult };
   "daemon/expect": { params: DaemonExpectParams; result: DaemonExpectResult };
+  "daemon/ping": { params: object; result: null };
   "daemon/stop": { params: object; result: DaemonStopResult };
 }

@@ -32,6 +32,8 @@ enum class ErrorCode : std::int32_t {
   invalid_configuration = 5,
   limit_exceeded = 6,
   other_build = 7,
+  /// The client has another root or mount namespace than the daemon.
+  other_files = 8,
 };
 
 /// The error of a response: thrown by a method's handler, and again by the client that receives it.

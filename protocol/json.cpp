@@ -1,5 +1,6 @@
 #include "protocol/json.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "protocol/escape.h"
@@ -28,6 +29,13 @@ std::string serialize(const Json& json, int indent) {
   } catch (const Json::type_error&) {
     return with_valid_utf8(json).dump(indent);
   }
+}
+
+std::optional<std::int64_t> whole_number(const Json& json) {
+  if (!json.is_number()) return std::nullopt;
+  const auto number = json.get<long double>();
+  const bool is_whole = number == std::trunc(number) && number >= INT64_MIN && number <= INT64_MAX;
+  return is_whole ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
 }
 
 }  // namespace graphlens

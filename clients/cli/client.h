@@ -2,46 +2,54 @@
 
 #include <cstdint>
 #include <deque>
-#include <memory>
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "clients/cli/connection.h"
 #include "clients/cli/progress_bar.h"
 #include "protocol/json.h"
 
 namespace graphlens::cli {
 
-class Connection;
+/// The daemon's process is there, but gives no sign of life.
+class DaemonFrozen : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// The daemon, as commands see it.
 class Client {
  public:
-  explicit Client(Terminal& err);
-  Client(const Client&) = delete;
-  Client& operator=(const Client&) = delete;
-  ~Client();
+  explicit Client(Terminal& err) : err_(&err), progress_(err) {}
 
-  /// Starts the daemon, or replaces one of another build, if need be. Throws the `RpcError` that it answers.
+  /// Starts a daemon if none runs that suits this client. Throws the `RpcError` that it answers.
   Json call(std::string_view method, const Json& params);
 
   /// Connects to whatever daemon runs, of any build, and says whether one does.
   bool attach();
-  /// Stops the daemon that is connected, and returns once it has ended.
+  /// Stops the daemon that is connected, by force if it is frozen, and returns once it has ended.
   void stop_daemon();
 
   /// Waits for the next notification. Throws `ConnectionLost`.
   Json next_notification();
 
+  /// That of the last call.
+  Connection& connection() { return *connection_; }
   ProgressBar& progress() { return progress_; }
 
  private:
   void connect();
   Json exchange(std::string_view method, Json params);
+  /// The next message. Throws `DaemonFrozen` after `patience` seconds without a sign of life.
+  std::string receive(int patience = 20);
 
+  Terminal* err_;
   ProgressBar progress_;
-  std::unique_ptr<Connection> connection_;
-  /// Goes out with the first request, so that it costs no round trip.
-  std::string greeting_;
+  std::string socket_;
+  std::optional<std::uint64_t> socket_inode_;
+  std::optional<Connection> connection_;
   std::deque<std::string> notifications_;
   std::int64_t last_id_ = 0;
 };

@@ -1,38 +1,39 @@
 #include "clients/cli/connection.h"
 
-#include <sys/socket.h>
-
 #include <array>
 
 namespace graphlens::cli {
 namespace {
 
-using Chunk = std::array<char, 16UZ << 10U>;
+/// How a ping and its answer both start.
+constexpr std::string_view ping_head = R"({"jsonrpc":"2.0","id":"graphlens-ping",)";
 
 }  // namespace
 
-void Connection::send(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (count < 0) return;
-    bytes.remove_prefix(static_cast<std::size_t>(count));
-  }
+void Connection::ping() { send(std::string(ping_head) + R"("method":"daemon/ping"})"); }
+
+void Connection::flush() {
+  if (!has_unsent()) return;
+  const std::string_view rest = std::string_view(unsent_).substr(sent_);
+  sent_ += send_bytes(socket(), rest).value_or(rest.size());
+  if (sent_ == unsent_.size()) unsent_.erase(0, std::exchange(sent_, 0));
 }
 
-std::string Connection::receive() {
-  Chunk chunk{};
-  while (true) {
-    if (auto body = frames_.next()) return std::move(*body);
-    const ssize_t count = ::recv(socket_.get(), chunk.data(), chunk.size(), 0);
-    if (count <= 0) throw ConnectionLost("the daemon hung up");
-    frames_.feed({chunk.data(), static_cast<std::size_t>(count)});
+Readable Connection::wait(int timeout_ms, int other) {
+  const Readable readable = await_input(socket(), has_unsent(), other, timeout_ms);
+  if (readable.socket) {
+    std::array<char, 32UZ << 10U> buffer{};
+    const std::string_view bytes = read_some(socket(), buffer);
+    if (bytes.empty()) throw ConnectionLost("the daemon hung up");
+    frames_.feed(bytes);
   }
+  return readable;
 }
 
-void Connection::wait_for_end() {
-  Chunk chunk{};
-  while (::recv(socket_.get(), chunk.data(), chunk.size(), 0) > 0) {
-  }
+std::optional<std::string> Connection::next() {
+  std::optional<std::string> body = frames_.next();
+  while (body && body->starts_with(ping_head)) body = frames_.next();
+  return body;
 }
 
 }  // namespace graphlens::cli

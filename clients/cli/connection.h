@@ -1,11 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "protocol/descriptor.h"
+#include "os/socket.h"
 #include "protocol/framing.h"
 
 namespace graphlens::cli {
@@ -15,21 +16,33 @@ class ConnectionLost : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Blocking messages over a connected socket.
+/// Messages over a connected socket. Sending never blocks, since the daemon stops reading while its answers
+/// wait.
 class Connection {
  public:
   explicit Connection(Descriptor socket) : socket_(std::move(socket)) {}
 
-  /// Framed messages. A failure shows in `receive`, after whatever the daemon said before it hung up.
-  void send(std::string_view bytes);
-  /// The next message's body. Throws `ConnectionLost`.
-  std::string receive();
-  /// Drops all that comes until the daemon hangs up.
-  void wait_for_end();
+  /// It goes out in `flush`. A failure shows in `wait`, after whatever the daemon said before it hung up.
+  void send(std::string_view body) { unsent_ += frame(body); }
+  /// Sends what fits.
+  void flush();
+  [[nodiscard]] bool has_unsent() const { return !unsent_.empty(); }
+  /// Asks for a sign of life, which `wait` reports and `next` leaves out.
+  void ping();
+
+  /// Until bytes have come, more can be sent, `other` can be read, or the time is up. Throws
+  /// `ConnectionLost`.
+  Readable wait(int timeout_ms, int other = -1);
+  /// The body of the next message that has come whole.
+  std::optional<std::string> next();
+
+  [[nodiscard]] int socket() const { return socket_.get(); }
 
  private:
   Descriptor socket_;
   FrameReader frames_;
+  std::string unsent_;
+  std::size_t sent_ = 0;
 };
 
 }  // namespace graphlens::cli

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 
 #include "clients/cli/client.h"
@@ -7,6 +5,7 @@
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/report/text.h"
 #include "clients/cli/terminal.h"
+#include "os/file.h"
 
 namespace graphlens::cli {
 namespace {
@@ -14,6 +13,15 @@ namespace {
 ColorChoice color_named(std::string_view name) {
   if (name == "auto") return ColorChoice::automatic;
   return name == "always" ? ColorChoice::always : ColorChoice::never;
+}
+
+/// The daemon cannot open our descriptors by the names that a shell gives them, as for `<(…)`.
+void share_inputs(const Option& option, Json& parameter) {
+  const bool has_paths =
+      option.takes == Takes::path || option.takes == Takes::paths || option.takes == Takes::name_or_path;
+  if (!has_paths || option.field == "output") return;
+  // A string counts as a list of one.
+  for (Json& path : parameter) path = shareable_path(path.get<std::string>());
 }
 
 Exit run(std::span<const char* const> words, Client& client, Terminal& out, Terminal& err) {
@@ -27,15 +35,17 @@ Exit run(std::span<const char* const> words, Client& client, Terminal& out, Term
   out.choose_color(color_named(line.color));
   err.choose_color(color_named(line.color));
   Json params = Json::object();
-  for (const Argument& argument : line.arguments)
+  for (const Argument& argument : line.arguments) {
     params[argument.option->field] = argument.option->parameter(argument.values);
+    share_inputs(*argument.option, params[argument.option->field]);
+  }
   Invocation call{.params = params, .format = line.format, .client = client, .out = out, .err = err};
   return line.command->invoke(call);
 }
 
 Exit run_and_report(std::span<const char* const> words) {
-  Terminal out(STDOUT_FILENO);
-  Terminal err(STDERR_FILENO);
+  Terminal out(standard_output);
+  Terminal err(standard_error);
   Client client(err);
   Exit exit = Exit::ok;
   try {

@@ -1,13 +1,11 @@
 #include "clients/cli/terminal.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <ranges>
 
-#include "protocol/descriptor.h"
-#include "protocol/environment.h"
+#include "os/descriptor.h"
+#include "os/process.h"
 #include "protocol/escape.h"
 
 namespace graphlens::cli {
@@ -81,7 +79,7 @@ void escape_high_controls(std::string& json) {
 }  // namespace
 
 Terminal::Terminal(int descriptor)
-    : descriptor_(descriptor), is_interactive_(::isatty(descriptor) == 1 && environment("TERM") != "dumb") {
+    : descriptor_(descriptor), is_interactive_(is_terminal(descriptor) && environment("TERM") != "dumb") {
   choose_color(ColorChoice::automatic);
 }
 
@@ -143,12 +141,8 @@ void Terminal::flush() {
   const std::string pending = std::exchange(buffer_, {});
   if (page_ != nullptr) {
     *page_ += pending;
-    return;
-  }
-  for (std::string_view rest = pending; !rest.empty();) {
-    const ssize_t count = ::write(descriptor_, rest.data(), rest.size());
-    if (count < 0) throw_errno("cannot write the output");
-    rest.remove_prefix(static_cast<std::size_t>(count));
+  } else if (!write_all(descriptor_, pending)) {
+    throw_errno("cannot write the output");
   }
 }
 

@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "clients/cli/client.h"
-#include "clients/cli/connection.h"
 #include "clients/cli/wording.h"
 
 namespace graphlens::cli {
@@ -127,9 +124,6 @@ void watch(Invocation& call, const std::vector<std::string>& paths, const Json& 
   while (true) {
     session.subscribe(paths, params);
     session.follow();
-    // If another installation is replacing the daemon, let it, and use that one: two must not fight.
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    call.client.attach();
   }
 }
 

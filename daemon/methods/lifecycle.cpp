@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 
 #include "daemon/memory.h"
@@ -8,6 +6,7 @@
 #include "daemon/rpc/request.h"
 #include "daemon/services.h"
 #include "daemon/workspace/document.h"
+#include "os/process.h"
 #include "protocol/endpoint.h"
 #include "protocol/version.h"
 
@@ -17,7 +16,7 @@ namespace {
 Json status(Request& request) {
   const Services& services = request.services();
   Json result;
-  result["pid"] = ::getpid();
+  result["pid"] = own_process();
   result["version"] = version();
   result["build"] = services.build;
   result["socket"] = services.options.socket;
@@ -52,10 +51,14 @@ Json stop(Request& request) {
 }
 
 Json expect(Request& request) {
-  const bool matches = request.params().text("build") == request.services().build;
+  const std::string& build = request.services().build;
+  const bool matches =
+      request.params().optional_text("build").value_or(build) == build && !request.peer()->client().is_freer;
   if (!matches) request.peer()->reject_as_other_build();
   return {{"matches", matches}};
 }
+
+Json ping(Request& /*request*/) { return nullptr; }
 
 Json cancel(Request& request) {
   const Json* id = request.params().find("id");
@@ -70,6 +73,7 @@ Methods lifecycle_methods() {
   return {{.name = "daemon/status", .handle = status},
           {.name = "daemon/stop", .handle = stop, .runs = Runs::in_order},
           {.name = "daemon/expect", .handle = expect, .runs = Runs::in_order},
+          {.name = "daemon/ping", .handle = ping, .runs = Runs::in_order},
           {.name = "$/cancelRequest", .handle = cancel, .runs = Runs::in_order}};
 }
 

@@ -6,15 +6,14 @@
 #include <fstream>
 #include <sstream>
 
+#include "os/process.h"
 #include "protocol/error.h"
-#include "protocol/token.h"
 
 namespace graphlens {
 namespace {
 
 std::string read_asset(std::string_view name) {
-  const auto path = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-                    "share/graphlens/view" / name;
+  const auto path = own_executable().parent_path().parent_path() / "share/graphlens/view" / name;
   std::ostringstream text;
   if (!(text << std::ifstream(path).rdbuf())) {
     throw RpcError(

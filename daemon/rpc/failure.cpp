@@ -8,6 +8,7 @@
 #include "core/io/writer.h"
 #include "core/support/limit_error.h"
 #include "daemon/log.h"
+#include "daemon/memory.h"
 
 namespace graphlens {
 namespace {
@@ -40,6 +41,7 @@ RpcError error_for(const std::exception_ptr& failure, std::string_view activity)
   } catch (const ConfigError& error) {
     return {ErrorCode::invalid_configuration, error.what()};
   } catch (const std::bad_alloc&) {
+    release_free_memory();
     return internal_error(activity, "out of memory");
   } catch (const std::exception& error) {
     return internal_error(activity, error.what());

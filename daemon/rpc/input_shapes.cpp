@@ -18,7 +18,8 @@ Dims dims_in(std::string_view field, std::string_view input, const Json& shape) 
       dims.emplace_back();
       continue;
     }
-    const std::string text = dim.is_string() ? dim.get<std::string>() : serialize(dim);
+    const auto size = whole_number(dim);
+    const std::string text = dim.is_string() ? dim.get<std::string>() : serialize(size ? Json(*size) : dim);
     const InputShape parsed = parse_input_shape(fmt::format("{}={}", input, text));
     if (parsed.name != input || parsed.dims.size() != 1) {
       Params::reject(field,
@@ -38,7 +39,8 @@ std::vector<InputShape> input_shapes_in(const Params& params, std::string_view f
   } else {
     for (const std::string& text : params.texts(field)) {
       InputShape shape = parse_input_shape(text);
-      by_name[shape.name] = std::move(shape.dims);
+      if (by_name.try_emplace(shape.name, shape.dims).first->second != shape.dims)
+        throw OptionError(fmt::format("input '{}' is given two different shapes", shape.name));
     }
   }
 

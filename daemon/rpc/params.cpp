@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "daemon/workspace/formats.h"
+#include "os/file.h"
 #include "protocol/error.h"
 #include "protocol/escape.h"
 
@@ -74,10 +75,7 @@ std::optional<std::int64_t> Params::integer(std::string_view field, std::int64_t
   const Json* value = find(field);
   if (value == nullptr) return std::nullopt;
   constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
-  if (value->is_number_integer() &&
-      (!value->is_number_unsigned() || value->get<std::uint64_t>() <= largest)) {
-    if (const auto number = value->get<std::int64_t>(); number >= least && number <= most) return number;
-  }
+  if (const auto number = whole_number(*value); number && *number >= least && *number <= most) return number;
   reject(field, most == largest ? fmt::format("must be a whole number, {} or more", least)
                                 : fmt::format("must be a whole number from {} to {}", least, most));
 }
@@ -86,6 +84,9 @@ std::string Params::path(std::string_view field) const {
   const std::string path = text(field);
   if (!path.starts_with('/') || path.contains('\0')) reject(field, "must be an absolute path");
   if (path.size() >= PATH_MAX) reject(field, fmt::format("must be shorter than {} bytes", PATH_MAX));
+  if (is_private_to_process(path))
+    reject(field,
+           fmt::format("must be a file's own path: the daemon is another process, and has another {}", path));
   return normal_form(restore_bytes(path));
 }
 

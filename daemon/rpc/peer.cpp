@@ -115,6 +115,13 @@ void Peer::accept(Json message, std::size_t bytes, const std::shared_ptr<Batch>&
     const std::string name = method_name_of(message);
     call->wants_answer = message.contains("id");
     call->method = &find_method(services_->methods, name);
+    if (!client_.sees_same_files && !name.starts_with("daemon/")) {
+      throw RpcError(
+          ErrorCode::other_files,
+          fmt::format("the daemon at {} runs in another mount namespace or container, where a path may "
+                      "lead to another file; unset GRAPHLENS_SOCKET, or name another socket in it",
+                      services_->options.socket));
+    }
     call->params = take_params(message);
     if (call->method->runs == Runs::on_a_worker) {
       enqueue(call);
@@ -140,7 +147,8 @@ bool Peer::accept_answer(const Json& message) {
 void Peer::enqueue(const CallPtr& call) {
   const std::scoped_lock lock(mutex_);
   if (expects_other_build_)
-    throw RpcError(ErrorCode::other_build, "the daemon is of another build than expected");
+    throw RpcError(ErrorCode::other_build,
+                   "the daemon is of another build, or more restricted than this client");
   if (queued_.size() == limits::queued_requests) throw past_limit(limits::queued_requests, "queued requests");
   pending_bytes_ += call->bytes;
   queued_.push_back(call);
@@ -162,17 +170,19 @@ void Peer::resume() {
 }
 
 void Peer::run(Call& call) {
-  std::string response;
-  try {
+  const auto respond = [&] {
     Progress progress(link_, call.method->name, call.params);
     const Task task{.stop = call.stop.get_token(), .progress = progress.reporter()};
-    const Json result =
-        handle(*call.method, [&] { return Request(*services_, shared_from_this(), call.params, task); });
-    response = result_message(call.id, result);
+    return result_message(call.id, handle(*call.method, [&] {
+                            return Request(*services_, shared_from_this(), call.params, task);
+                          }));
+  };
+  // Sending is tried too, since there may be no memory for a large answer.
+  try {
+    answer(call, respond());
   } catch (...) {
-    response = error_message(call.id, error_for(std::current_exception(), call.method->name));
+    answer(call, error_message(call.id, error_for(std::current_exception(), call.method->name)));
   }
-  answer(call, response);
 }
 
 void Peer::answer(const Call& call, const std::string& response) {

@@ -32,10 +32,18 @@ class Link {
   virtual void wake() = 0;
 };
 
+/// How the client's process compares with the daemon's.
+struct ClientProcess {
+  bool sees_same_files = true;
+  /// Whether the daemon has inherited a restriction that this client does not have.
+  bool is_freer = false;
+};
+
 /// One client's side of JSON-RPC: its requests, queued and running, and its subscriptions. Thread-safe.
 class Peer : public std::enable_shared_from_this<Peer> {
  public:
-  Peer(Services& services, std::weak_ptr<Link> link) : services_(&services), link_(std::move(link)) {}
+  Peer(Services& services, std::weak_ptr<Link> link, ClientProcess client)
+      : services_(&services), link_(std::move(link)), client_(client) {}
 
   // For the link.
   void receive(std::string_view body);
@@ -50,6 +58,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   [[nodiscard]] bool is_backlogged() const;
 
   // For methods.
+  [[nodiscard]] ClientProcess client() const { return client_; }
   void cancel(const Json& id);
   /// From now on, only methods that run in order are served.
   void reject_as_other_build();
@@ -80,6 +89,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
 
   Services* services_;
   std::weak_ptr<Link> link_;
+  ClientProcess client_;
 
   mutable std::mutex mutex_;
   std::deque<CallPtr> queued_;

@@ -1,10 +1,9 @@
 #include "daemon/server/outbox.h"
 
-#include <sys/socket.h>
-
-#include <cerrno>
 #include <string_view>
 #include <utility>
+
+#include "os/socket.h"
 
 namespace graphlens {
 
@@ -32,13 +31,11 @@ void Outbox::close() {
 void Outbox::write_what_fits() {
   while (!messages_.empty() && !is_broken_) {
     const std::string_view rest = std::string_view(messages_.front()).substr(written_);
-    const ssize_t count = ::send(socket_, rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (count < 0) {
-      is_broken_ = errno != EAGAIN && errno != EINTR;
-      return;
-    }
-    size_ -= static_cast<std::size_t>(count);
-    written_ += static_cast<std::size_t>(count);
+    const std::optional<std::size_t> count = send_bytes(socket_, rest);
+    if (!count) is_broken_ = true;
+    if (count.value_or(0) == 0) return;
+    size_ -= *count;
+    written_ += *count;
     if (written_ == messages_.front().size()) {
       messages_.pop_front();
       written_ = 0;

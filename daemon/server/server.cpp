@@ -1,8 +1,8 @@
 #include "daemon/server/server.h"
 
 #include <fmt/format.h>
-#include <poll.h>
 
+#include <algorithm>
 #include <array>
 #include <asio/io_context.hpp>
 #include <asio/local/stream_protocol.hpp>
@@ -12,12 +12,14 @@
 #include <cstdlib>
 #include <set>
 
-#include "core/io/file.h"
-#include "daemon/crash_record.h"
 #include "daemon/log.h"
+#include "daemon/rpc/failure.h"
 #include "daemon/rpc/peer.h"
 #include "daemon/server/outbox.h"
 #include "daemon/services.h"
+#include "os/file.h"
+#include "os/process.h"
+#include "os/socket.h"
 #include "protocol/endpoint.h"
 #include "protocol/framing.h"
 #include "protocol/limits.h"
@@ -38,8 +40,8 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
         outbox_(socket_.native_handle()),
         on_close_(std::move(on_close)) {}
 
-  void start(Services& services) {
-    peer_ = std::make_shared<Peer>(services, weak_from_this());
+  void start(Services& services, ClientProcess client) {
+    peer_ = std::make_shared<Peer>(services, weak_from_this(), client);
     advance();
   }
 
@@ -50,7 +52,9 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
     wake();
   }
 
-  void abandon_requests() { peer_->close(); }
+  void abandon_requests() {
+    if (peer_) peer_->close();
+  }
 
   void send(std::string_view body) override {
     if (!outbox_.send(frame(body))) wake();
@@ -77,15 +81,14 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
 
   bool deliver_messages() {
     try {
+      frames_.feed({chunk_.data(), std::exchange(received_, 0)});
       while (!has_input_ended_ && !is_congested() && !peer_->is_backlogged()) {
         const auto body = frames_.next();
         if (!body) return true;
         peer_->receive(*body);
       }
-    } catch (const RpcError& error) {
-      refuse(error);
-    } catch (const std::exception& error) {
-      refuse(RpcError(ErrorCode::internal_error, error.what()));
+    } catch (const std::exception&) {
+      refuse(error_for(std::current_exception(), "reading a request"));
     }
     return false;
   }
@@ -95,7 +98,7 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
     socket_.async_read_some(asio::buffer(chunk_),
                             [self = shared_from_this()](std::error_code error, std::size_t size) {
                               self->awaits_input_ = false;
-                              self->frames_.feed({self->chunk_.data(), size});
+                              self->received_ = size;
                               if (error) self->end_input();
                               self->advance();
                             });
@@ -112,8 +115,7 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
   /// A client that has only shut its sending side, as netcat does, still gets its answers.
   void end_input() {
     has_input_ended_ = true;
-    pollfd state{.fd = socket_.native_handle()};
-    if (::poll(&state, 1, 0) == 1) close();
+    if (has_hung_up(socket_.native_handle())) close();
   }
 
   void close() {
@@ -131,6 +133,7 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
   std::shared_ptr<Peer> peer_;
   FrameReader frames_{limits::message_bytes};
   std::array<char, 16UZ << 10U> chunk_{};
+  std::size_t received_ = 0;
   bool awaits_input_ = false;
   bool awaits_room_ = false;
   bool has_input_ended_ = false;
@@ -140,15 +143,24 @@ class Server {
  public:
   Server(Descriptor listener, Services& services)
       : services_(&services),
-        socket_file_(stamp_of(services.options.socket)),
-        acceptor_(io_, Protocol(), listener.release()) {}
+        socket_inode_(inode_of(services.options.socket)),
+        acceptor_(io_, Protocol(), listener.release()) {
+    // Clients now see this process at the other end, and not the one that handed it the socket.
+    acceptor_.listen();
+  }
 
   void run() {
     services_->stop = [this] { stop("a client asked for it"); };
     signals_.async_wait([this](std::error_code, int signal) { stop(fmt::format("signal {}", signal)); });
     accept();
     await_idleness();
-    io_.run();
+    while (!io_.stopped()) {
+      try {
+        io_.run();
+      } catch (const std::bad_alloc&) {
+        log_error("out of memory while serving the connections");
+      }
+    }
     for (const auto& connection : connections_) connection->abandon_requests();
   }
 
@@ -161,18 +173,26 @@ class Server {
         retry_timer_.async_wait([this](std::error_code) { accept(); });
         return;
       }
-      if (peer_is_same_user(socket.native_handle())) admit(std::move(socket));
       accept();
+      if (const auto process = peer_process(socket.native_handle())) admit(std::move(socket), *process);
     });
   }
 
-  void admit(Protocol::socket socket) {
+  [[nodiscard]] ClientProcess describe(int process) const {
+    const std::vector<long>& own = services_->options.inherited_allowances;
+    return {.sees_same_files = file_system_view(process) == file_system_view(own_process()),
+            .is_freer = !own.empty() && !std::ranges::equal(allowances_of(process), own, std::less_equal())};
+  }
+
+  void admit(Protocol::socket socket, int process) {
     const auto connection = std::make_shared<Connection>(io_, std::move(socket), [this](const auto& closed) {
       connections_.erase(closed);
       last_activity_ = std::chrono::steady_clock::now();
+      if (connections_.empty() && inode_of(services_->options.socket) != socket_inode_)
+        stop("its socket is gone, and so is its last client");
     });
     connections_.insert(connection);
-    connection->start(*services_);
+    connection->start(*services_, describe(process));
     if (connections_.size() > limits::connections) {
       connection->refuse(
           RpcError(ErrorCode::limit_exceeded,
@@ -193,17 +213,13 @@ class Server {
 
   void stop(std::string_view reason) {
     log_info(fmt::format("stopping: {}", reason));
-    remove_crash_record();
-    // Removed while we still listen, so no newer daemon can have taken it for stale and put its own there.
-    const std::string& path = services_->options.socket;
-    const auto present = stamp_of(path);
-    if (present && socket_file_ && present->inode == socket_file_->inode) ::unlink(path.c_str());
-    socket_file_.reset();
+    // While we still listen, so no newer daemon can have taken it for stale and put its own there.
+    give_up_socket(services_->options.socket, socket_inode_);
     io_.stop();
   }
 
   Services* services_;
-  std::optional<FileStamp> socket_file_;
+  std::optional<std::uint64_t> socket_inode_;
   asio::io_context io_{1};
   Protocol::acceptor acceptor_;
   asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/descriptor.h"
+#include "os/descriptor.h"
 
 namespace graphlens {
 

@@ -9,7 +9,7 @@
 #include "core/io/file.h"
 #include "core/support/task.h"
 #include "daemon/workers.h"
-#include "daemon/workspace/watcher.h"
+#include "os/watcher.h"
 
 namespace graphlens {
 

@@ -13,7 +13,7 @@
 #include "daemon/workers.h"
 #include "daemon/workspace/announcer.h"
 #include "daemon/workspace/revision.h"
-#include "daemon/workspace/watcher.h"
+#include "os/watcher.h"
 
 namespace graphlens {
 

@@ -97,7 +97,8 @@ std::vector<std::string> find_models(const std::string& folder, const Task& task
       task.checkpoint(0);
       const fs::path& path = entry->path();
       if (entry->is_regular_file(error)) {
-        if (is_model(path)) found.push_back(path);
+        // macOS keeps a file's attributes in "._NAME" on disks and in archives that have no place for them.
+        if (!path.filename().native().starts_with("._") && is_model(path)) found.push_back(path);
       } else if (entry->is_directory(error) && !entry->is_symlink(error) &&
                  !path.filename().native().starts_with('.')) {
         pending.push_back(path);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/workspace/watcher.h"
+#include "os/watcher.h"
 
 namespace graphlens {
 

@@ -23,6 +23,14 @@ def memory_bound(megabytes):
     return math.inf if SANITIZER_OPTIONS else megabytes * 1e6
 
 
+def most_of(items, is_wanted):
+    """Those that are wanted. A test that picks its cases by our own answers must not be left with none."""
+    items = list(items)
+    wanted = [item for item in items if is_wanted(item)]
+    assert len(wanted) > len(items) / 2, f"only {len(wanted)} of {len(items)} are left to try"
+    return wanted
+
+
 def wait_until(condition):
     deadline = time.monotonic() + TIMEOUT
     while not condition():
@@ -139,18 +147,20 @@ class Daemon:
     def __init__(self, folder, **env):
         self.socket = Path(folder) / "daemon.sock"
         self.env = {"PATH": os.defpath, "GRAPHLENS_SOCKET": str(self.socket), **SANITIZER_OPTIONS, **env}
+        self.program = BIN / "graphlens"
         self._connections = []
 
-    def run(self, *args, code=None, cwd=None, env=None, program=BIN / "graphlens"):
+    def run(self, *args, code=None, cwd=None, env=None, program=None, **options):
         """Runs the CLI. With `code`, asserts that it exits so."""
         done = subprocess.run(
-            [program, *map(str, args)],
+            [program or self.program, *map(str, args)],
             capture_output=True,
             encoding="utf-8",
             cwd=cwd,
             env=self.env | (env or {}),
             timeout=TIMEOUT,
             check=False,
+            **options,
         )
         outcome = Outcome(done.returncode, done.stdout, done.stderr)
         assert code in (None, outcome.code), outcome
@@ -159,7 +169,7 @@ class Daemon:
     def spawn(self, *args, **options):
         """Starts the CLI and does not wait for it."""
         options = {"stdout": subprocess.PIPE, "encoding": "utf-8", "env": self.env} | options
-        return subprocess.Popen([BIN / "graphlens", *map(str, args)], **options)
+        return subprocess.Popen([self.program, *map(str, args)], **options)
 
     def json(self, *args, **options):
         """What the CLI prints with --format json."""
@@ -185,3 +195,7 @@ class Daemon:
     def stop(self):
         self.disconnect()
         self.run("daemon", "stop", code=0)
+
+
+def is_readable(rpc, path):
+    return "unreadable-model" not in rpc.call("model/check", path=path)["codes"]

@@ -4,9 +4,9 @@ import pty
 import subprocess
 
 import pytest
-from harness import BIN, SANITIZER_OPTIONS
+from harness import BIN, SANITIZER_OPTIONS, RpcError
 from onnx import helper
-from samples import BROKEN, GOOD, adder, chain, errors, model_of
+from samples import BROKEN, GOOD, adder, chain, errors, model_of, with_external_weights
 
 HOSTILE = "a\x1b[2J\x9b\r\n::error::owned ##[error]%0A"
 
@@ -96,6 +96,32 @@ def test_input_shapes(cli, save):
     assert "'z'" in cli.run("check", path, "--input-shape", "z=2,3", code=2).err
 
 
+def test_one_input_cannot_have_two_shapes(cli, save):
+    check = ("check", save(adder()), "--input-shape", "x=2,4", "--input-shape")
+    assert "input 'x' is given two different shapes" in cli.run(*check, "x=3,4", code=2).err
+    cli.run(*check, "x=2,4", code=0)
+
+
+def test_a_model_may_come_through_a_descriptor(cli, save, tmp_path):
+    def shell(command, code):
+        return cli.run("-c", command, BIN / "graphlens", program="bash", cwd=tmp_path, code=code)
+
+    save(adder(), "good.onnx")
+    save(adder("bais"), "broken.onnx")
+    assert "bais" in shell('cat broken.onnx | "$0" check /dev/stdin', 1).out
+    assert "bais" in shell('"$0" diff <(cat good.onnx) <(cat broken.onnx)', 1).out
+    save(with_external_weights(), "external.onnx")
+    (tmp_path / "weights.bin").write_bytes(bytes(16))
+    assert "external.onnx: no faults" in shell('"$0" check /dev/stdin < external.onnx', 0).out
+    assert "own path" in shell('"$0" apply good.onnx sort -o /dev/fd/5 5> out.onnx', 2).err
+
+
+def test_the_daemon_does_not_open_its_own_descriptors_for_a_client(rpc):
+    for path in ("/dev/stdin", "/dev/fd/2", "/proc/self/cwd/net.onnx"):
+        with pytest.raises(RpcError, match="another process"):
+            rpc.call("model/check", path=path)
+
+
 def test_a_folder_is_searched_by_content(cli, tmp_path):
     files = {
         "a.onnx": GOOD,
@@ -103,6 +129,7 @@ def test_a_folder_is_searched_by_content(cli, tmp_path):
         "EMPTY.ONNX": b"",
         ".git/c.onnx": GOOD,
         "d.txt": b"hello",
+        "._a.onnx": b"\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X        ",
     }
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,7 @@
+import ctypes
 import json
+import os
+import resource
 import select
 import shutil
 import signal
@@ -6,7 +9,8 @@ import stat
 import subprocess
 from pathlib import Path
 
-from harness import BIN, TIMEOUT, wait_for_end
+import pytest
+from harness import BIN, TIMEOUT, RpcError, wait_for_end
 from samples import adder, chain
 
 
@@ -48,18 +52,142 @@ def test_the_next_command_works_after_a_kill(new_daemon, save):
     daemon.run("check", save(adder()), code=0)
 
 
-def test_another_build_is_replaced_and_a_copy_is_not(new_daemon, tmp_path):
-    daemon = new_daemon()
-    first = daemon.json("daemon", "start")
+def test_the_daemon_sheds_its_starters_soft_limits_affinity_and_signals(new_daemon):
+    def restrict():
+        for limit, soft in (
+            (resource.RLIMIT_FSIZE, 100),
+            (resource.RLIMIT_NOFILE, 30),
+            (resource.RLIMIT_STACK, 1 << 19),
+        ):
+            resource.setrlimit(limit, (soft, resource.getrlimit(limit)[1]))
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+
+    pid = new_daemon().json("daemon", "start", preexec_fn=restrict)["pid"]
+    assert resource.prlimit(pid, resource.RLIMIT_FSIZE)[0] == resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+    assert resource.prlimit(pid, resource.RLIMIT_NOFILE)[0] >= 1024
+    assert resource.prlimit(pid, resource.RLIMIT_STACK)[0] == 8 << 20
+    assert os.sched_getaffinity(pid) >= os.sched_getaffinity(0)
+    assert os.sched_getscheduler(pid) == os.SCHED_OTHER
+    wait_for_end(pid, signal.SIGTERM)
+
+
+def without_privileges(restrict):
+    def prepare():
+        restrict()
+        # Root could undo the restriction. For anyone else this fails, and is not needed.
+        drop_capability, sys_nice, sys_resource = 24, 23, 24
+        for capability in (sys_nice, sys_resource):
+            ctypes.CDLL(None).prctl(drop_capability, capability, 0, 0, 0)
+
+    return prepare
+
+
+@pytest.mark.parametrize(
+    "restrict",
+    [lambda: os.nice(5), lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))],
+    ids=["nice", "hard limit"],
+)
+def test_a_restriction_that_cannot_be_shed_binds_only_clients_that_have_it(
+    new_daemon, save, tmp_path, restrict
+):
+    daemon, restricted = new_daemon(), without_privileges(restrict)
+    first = daemon.json("daemon", "start", preexec_fn=restricted)["pid"]
+    assert daemon.json("daemon", "start", preexec_fn=restricted)["pid"] == first
+
+    daemon.run("apply", save(chain(1000)), "sort", "-o", tmp_path / "out.onnx", code=0)
+    second = daemon.json("daemon", "start", preexec_fn=restricted)["pid"]
+    assert os.getpriority(os.PRIO_PROCESS, second) <= os.getpriority(os.PRIO_PROCESS, 0)
+    assert daemon.json("daemon", "start")["pid"] == second
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    """Runs the CLI in a mount namespace where the folder `models` is empty."""
+    command = ["unshare", "--map-current-user", "--keep-caps", "--mount"]
+    if subprocess.run([*command, "true"], capture_output=True, check=False).returncode != 0:
+        pytest.skip("this system has no user namespaces")
+    script = f'mount -t tmpfs none "{tmp_path}/models" && exec "$@"'
+    return lambda daemon, *args, **options: daemon.run(
+        *command[1:], "sh", "-c", script, "sh", BIN / "graphlens", *args, program="unshare", **options
+    )
+
+
+def test_a_named_socket_is_not_shared_across_mount_namespaces(new_daemon, save, elsewhere):
+    daemon, path = new_daemon(), save(adder(), "models/net.onnx")
+    daemon.run("check", path, code=0)
+    assert "another mount namespace" in elsewhere(daemon, "check", path, code=2).err
+    daemon.stop()
+
+    assert "No such file" in elsewhere(daemon, "check", path, code=2).err
+    for method in ("model/check", "initialize"):
+        with pytest.raises(RpcError, match="another mount namespace") as failure:
+            daemon.connect().call(method, path=path)
+        assert failure.value.code == 8
+
+
+@pytest.fixture
+def by_default(new_daemon):
+    """With no socket named."""
+    daemon = new_daemon(GRAPHLENS_SOCKET="")
+    daemon.env["XDG_RUNTIME_DIR"] = str(daemon.socket.parent)
+    yield daemon
+    for socket in daemon.socket.parent.glob("graphlens/*.sock"):
+        daemon.run("daemon", "stop", env={"GRAPHLENS_SOCKET": str(socket)}, code=0)
+
+
+def test_each_mount_namespace_has_its_own_daemon_by_default(by_default, save, elsewhere):
+    path = save(adder(), "models/net.onnx")
+    by_default.run("check", path, code=0)
+    assert "No such file" in elsewhere(by_default, "check", path, code=2).err
+    by_default.run("check", path, code=0)
+
+
+@pytest.fixture
+def other_build(rpc, tmp_path):
+    shutil.copy(BIN / "graphlens", tmp_path)
+    build, copy = (
+        bytes.fromhex(rpc.call("daemon/status")["build"]),
+        Path(shutil.copy(BIN / "graphlensd", tmp_path)),
+    )
+    copy.write_bytes(copy.read_bytes().replace(build, bytes(20)))
+    return tmp_path / "graphlens"
+
+
+def test_builds_live_side_by_side_by_default(by_default, other_build):
+    def pids():
+        return [by_default.json("daemon", "start", program=each)["pid"] for each in (None, other_build)]
+
+    first = pids()
+    assert len(set(first)) == 2
+    assert pids() == first
+
+
+def test_a_copy_shares_the_daemon(cli, tmp_path):
     for name in ("graphlens", "graphlensd"):
         shutil.copy(BIN / name, tmp_path)
-    assert daemon.json("daemon", "start", program=tmp_path / "graphlens")["pid"] == first["pid"]
+    pid = cli.json("daemon", "start")["pid"]
+    assert cli.json("daemon", "start", program=tmp_path / "graphlens")["pid"] == pid
 
-    rebuilt = tmp_path / "graphlensd"
-    rebuilt.write_bytes(rebuilt.read_bytes().replace(bytes.fromhex(first["build"]), bytes(20)))
-    second = daemon.json("daemon", "start", program=tmp_path / "graphlens")
-    assert second["build"] == "00" * 20
-    assert second["pid"] != first["pid"]
+
+def test_another_build_takes_a_named_socket_and_leaves_the_old_daemon_its_clients(
+    new_daemon, other_build, save
+):
+    daemon = new_daemon()
+    client = daemon.connect()
+    old = client.call("daemon/status")["pid"]
+    in_flight = client.start("model/info", path=save(chain(50_000)))
+    new = daemon.json("daemon", "start", program=other_build)
+    assert new["build"] == "00" * 20
+    assert client.finish(in_flight)["nodes"] == 50_000
+    assert client.call("daemon/status")["pid"] == old
+
+    daemon.disconnect()
+    wait_for_end(old)
+    assert daemon.json("daemon", "status")["pid"] == new["pid"]
+    assert Path(f"{daemon.socket}.work").exists()
+    assert "the daemon before this one" not in Path(new["log"]).read_text()
 
 
 def test_it_exits_when_idle_and_only_then(new_daemon):
@@ -96,9 +224,8 @@ def test_a_file_in_the_sockets_place_is_kept(new_daemon):
     assert daemon.socket.read_text() == "precious"
 
 
-def test_the_default_socket_lies_in_a_private_folder(new_daemon):
-    daemon = new_daemon(GRAPHLENS_SOCKET="")
-    daemon.env["XDG_RUNTIME_DIR"] = str(daemon.socket.parent)
+def test_the_default_socket_lies_in_a_private_folder(by_default):
+    daemon = by_default
     folder = Path(daemon.json("daemon", "start")["socket"]).parent
     assert folder.parent == daemon.socket.parent
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700

@@ -68,6 +68,8 @@ def use(cli, tool, **arguments):
         ("node", {"path": WHOLE, "name": "conw"}, "'conv'"),
         ("node", {"path": WHOLE, "name": 3}, "'name' must be a string"),
         ("find", {"path": WHOLE, "limit": -1}, "'limit' must be a whole number"),
+        ("find", {"path": WHOLE, "limit": 1.5}, "'limit' must be a whole number"),
+        ("check", {"path": "/dev/stdin"}, "another process"),
         ("check", {"path": WHOLE, "watch": True}, "takes no 'watch'; it takes path, weights"),
         ("check", {"path": "/no/such.onnx"}, "/no/such.onnx"),
     ],
@@ -107,3 +109,8 @@ def test_bad_messages_are_answered_and_the_server_goes_on(cli):
     )
     codes = [answer.get("error", {}).get("code") for answer in answers]
     assert codes == [-32700, -32600, 6, 6, -32601, -32602, -32022, None]
+
+
+def test_a_whole_number_may_be_written_with_a_fraction(cli):
+    assert use(cli, "find", path=WHOLE, limit=2.0) == use(cli, "find", path=WHOLE, limit=2)
+    assert use(cli, "find", path=WHOLE, limit=2.0) != use(cli, "find", path=WHOLE, limit=3.0)

@@ -40,6 +40,7 @@ def calls(rpc, folder):
         "code/list": {},
         "daemon/status": {},
         "daemon/expect": {"build": rpc.call("daemon/status")["build"]},
+        "daemon/ping": {},
         "daemon/stop": {},
     }
 

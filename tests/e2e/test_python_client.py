@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ import numpy as np
 import onnx
 import pytest
 from equivalence import parse
-from harness import BIN, ROOT
+from harness import BIN, ROOT, wait_for_end
 
 WHOLE, BROKEN = ROOT / "examples/classifier.onnxtxt", ROOT / "examples/broken.onnxtxt"
 CHAIN = """g (float[batch, 2] x) => (float[batch, 2] y) <float[2] w = {%s, 2}> {
@@ -87,6 +88,31 @@ def test_the_daemon_is_started_by_the_program(new_daemon, monkeypatch):
         graphlens.check(WHOLE)
     monkeypatch.setenv("GRAPHLENS_PROGRAM", str(BIN / "graphlens"))
     assert graphlens.check(WHOLE)
+
+
+@pytest.fixture
+def own_daemon(new_daemon, monkeypatch):
+    daemon = new_daemon()
+    monkeypatch.setenv("GRAPHLENS_SOCKET", str(daemon.socket))
+    monkeypatch.setenv("GRAPHLENS_PROGRAM", str(BIN / "graphlens"))
+    return daemon
+
+
+def test_a_request_is_repeated_after_the_daemons_death(own_daemon):
+    with graphlens.Connection() as connection:
+        wait_for_end(connection.call("daemon/status")["pid"], signal.SIGKILL)
+        assert connection.call("model/info", path=WHOLE)["format"] == "onnx"
+
+
+def test_a_frozen_daemon_is_an_error(own_daemon, monkeypatch):
+    pid = own_daemon.json("daemon", "start")["pid"]
+    monkeypatch.setattr("graphlens._connection.PING_SECONDS", 0.01)
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        with pytest.raises(graphlens.Error, match="does not answer"):
+            graphlens.check(WHOLE)
+    finally:
+        os.kill(pid, signal.SIGCONT)
 
 
 def test_verify_accepts_a_pass(tmp_path):

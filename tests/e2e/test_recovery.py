@@ -3,15 +3,16 @@
 import os
 import resource
 import select
+import shutil
 import signal
 import subprocess
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from harness import SANITIZER_OPTIONS, TIMEOUT, wait_for_end
+from harness import BIN, SANITIZER_OPTIONS, TIMEOUT, RpcError, wait_for_end, wait_until
 from lsp_client import listing_uri
-from samples import BROKEN, GOOD, with_external_weights
+from samples import BROKEN, GOOD, chain, with_external_weights
 from wire_models import EXTENSIONS, ONE_NODE, field, onnx_model, onnx_nested, onnx_node
 
 
@@ -20,23 +21,17 @@ def files_under(folder):
 
 
 @pytest.fixture
-def fragile(new_daemon):
+def fragile(new_daemon, tmp_path_factory):
     """A CLI whose daemons have stacks so small that a deeply nested model overflows them: a real crash."""
     if SANITIZER_OPTIONS:
         pytest.skip("a sanitizer would report the crash")
-    daemon = new_daemon()
-    before = {limit: resource.getrlimit(limit) for limit in (resource.RLIMIT_STACK, resource.RLIMIT_CORE)}
-    launch = subprocess.Popen
-
-    def shrink():
-        resource.setrlimit(resource.RLIMIT_STACK, (128 << 10, before[resource.RLIMIT_STACK][1]))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, before[resource.RLIMIT_CORE][1]))
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            subprocess, "Popen", lambda *args, **options: launch(*args, preexec_fn=shrink, **options)
-        )
-        yield daemon
+    daemon, folder = new_daemon(), tmp_path_factory.mktemp("fragile")
+    daemon.program = shutil.copy(BIN / "graphlens", folder)
+    (folder / "graphlensd").write_text(
+        f'#!/bin/sh\nulimit -S -s 128\nulimit -c 0\nexec "{BIN}/graphlensd" "$@"\n'
+    )
+    (folder / "graphlensd").chmod(0o755)
+    return daemon
 
 
 @pytest.fixture
@@ -136,6 +131,53 @@ def test_a_kill_during_a_write_leaves_the_old_output_and_no_litter(new_daemon, s
 
     kill_during(new_daemon(), is_copying, "model/fix", path=path, output=out / "net.onnx", force=True)
     assert files_under(out) == {"net.onnx": b"old"}
+
+
+@pytest.mark.skipif(bool(SANITIZER_OPTIONS), reason="a sanitizer has its own allocator")
+def test_running_out_of_memory_fails_one_request(new_daemon, save, tmp_path):
+    # The allocator would otherwise have a gigabyte of addresses in reserve.
+    daemon, huge = new_daemon(MIMALLOC_ARENA_RESERVE="32MiB"), tmp_path / "huge.onnxtxt"
+    with huge.open("w") as file:
+        file.write('<ir_version: 8, opset_import: ["": 17]>\ng (float[1] x) => (float[1] y) {\n')
+        file.write("y = Relu(x)\n" * 3_000_000)
+    rpc = daemon.connect()
+    rpc.call("model/check", path=save(chain(3)))
+    status = rpc.call("daemon/status")
+    pages = int(Path(f"/proc/{status['pid']}/statm").read_text().split()[0])
+    limit = pages * resource.getpagesize() + (16 << 20)
+    resource.prlimit(status["pid"], resource.RLIMIT_AS, (limit, limit))
+
+    with pytest.raises(RpcError, match="model/check failed: out of memory"):
+        rpc.call("model/check", path=huge)
+    assert "out of memory" in Path(status["log"]).read_text()
+    assert rpc.call("model/info", path=save(chain(5), "next.onnx"))["nodes"] == 5
+
+
+def test_ctrl_c_cancels_the_request(new_daemon, save, tmp_path):
+    daemon, path, out = new_daemon(), save(chain(100_000)), tmp_path / "out.onnx"
+    pid = daemon.json("daemon", "start")["pid"]
+    with daemon.spawn(
+        "apply", path, "sort", "-o", out, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as client:
+        wait_until(lambda: b"reading" in Path(f"{daemon.socket}.work").read_bytes())
+        client.send_signal(signal.SIGINT)
+    assert client.returncode == -signal.SIGINT
+    # Had it gone on, it would have been done before the same work for another output.
+    daemon.run("apply", path, "sort", "-o", tmp_path / "later.onnx", code=0)
+    assert not out.exists()
+    assert daemon.json("daemon", "status")["pid"] == pid
+
+
+def test_a_frozen_daemon_is_reported_and_can_be_stopped(new_daemon, save):
+    daemon = new_daemon()
+    pid = daemon.json("daemon", "start")["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    with daemon.spawn("check", save(chain(3)), stderr=subprocess.PIPE) as waiting:
+        assert f"killing the daemon (pid {pid})" in daemon.run("daemon", "stop", code=0).err
+        wait_for_end(pid)
+        out, err = waiting.communicate(timeout=TIMEOUT)
+    assert "has not answered for 5 seconds" in err
+    assert "no faults" in out
 
 
 def without_room(daemon):

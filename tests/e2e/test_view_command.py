@@ -7,11 +7,12 @@ import os
 import re
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import pytest
-from harness import BIN, TIMEOUT
+from harness import BIN, TIMEOUT, wait_until
 from samples import BROKEN, GOOD, adder, chain
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -175,3 +176,26 @@ def test_the_server_follows_saves(new_daemon, tmp_path, daemon_restarts):
         path.write_bytes(GOOD)
         assert server.fetch(server.url.path + "saves/0")[1] != "0"
         assert server.call("model/view")["result"]["counts"]["error"] == 0
+
+
+def test_the_token_is_on_no_command_line(new_daemon, save, tmp_path):
+    daemon, opened = (
+        new_daemon(PATH=f"{tmp_path}:{os.defpath}", XDG_RUNTIME_DIR=str(tmp_path)),
+        tmp_path / "opened",
+    )
+    (tmp_path / "xdg-open").write_text(
+        f'#!/bin/sh\necho "$@" > "{opened}.new" && mv "{opened}.new" "{opened}"\n'
+    )
+    (tmp_path / "xdg-open").chmod(0o755)
+    with daemon.spawn("view", save(adder())) as process:
+        try:
+            url = process.stdout.readline().strip()
+            wait_until(opened.exists)
+            server, redirect = Server(url), Path(opened.read_text().strip())
+            assert server.url.path.strip("/") not in str(redirect)
+            assert redirect.stat().st_mode & 0o777 == 0o600
+            assert f'content="0; url={url}"' in redirect.read_text()
+            assert server.fetch(server.url.path)[0] == 200
+            assert not redirect.exists()
+        finally:
+            process.terminate()

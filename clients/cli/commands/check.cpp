@@ -60,6 +60,8 @@ class CheckRun {
   void attempt(Step step) {
     try {
       step();
+    } catch (const DaemonFrozen&) {
+      throw;
     } catch (const std::runtime_error& failure) {
       // One bad setting fails every model in the same words.
       if (!failures_.insert(failure.what()).second) return;

@@ -1,15 +1,10 @@
 #include <fmt/format.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
 #include <nlohmann/json.hpp>
 
 #include "clients/cli/client.h"
 #include "clients/cli/commands/commands.h"
-#include "clients/cli/connection.h"
-#include "clients/cli/launcher.h"
 #include "protocol/endpoint.h"
 #include "protocol/limits.h"
 #include "protocol/message.h"
@@ -20,32 +15,27 @@ namespace {
 /// Passes an editor's messages to the daemon and back. It looks into them only for the end of the session.
 class Relay {
  public:
-  explicit Relay(Descriptor daemon) : daemon_(std::move(daemon)) {}
+  explicit Relay(Connection& daemon) : daemon_(daemon) {}
 
   Exit run() {
-    while (true) {
-      // The daemon stops reading while its answers wait, so this must never block in sending to it.
-      const bool wants_input = !has_input_ended_ && to_daemon_.empty();
-      std::array<pollfd, 2> ends{
-          {{.fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN},
-           {.fd = daemon_.get(), .events = static_cast<short>(POLLIN | (to_daemon_.empty() ? 0 : POLLOUT))}}};
-      if (::poll(ends.data(), ends.size(), -1) < 0 && errno != EINTR) throw_errno("cannot wait for messages");
-      if (ends[0].revents != 0) read_editor();
-      write_daemon();
-      if ((ends[1].revents & ~POLLOUT) != 0 && !read_daemon()) break;
+    try {
+      while (true) {
+        daemon_.flush();
+        // The daemon answers what it has been asked, and then hangs up.
+        if (has_input_ended_ && !daemon_.has_unsent()) stop_sending(daemon_.socket());
+        const bool wants_input = !has_input_ended_ && !daemon_.has_unsent();
+        if (daemon_.wait(-1, wants_input ? standard_input : -1).other) read_editor();
+        while (const auto body = daemon_.next()) write_editor(*body);
+      }
+    } catch (const ConnectionLost&) {
+      if (!has_input_ended_) throw ConnectionLost("the daemon has ended; see " + log_path(socket_path()));
     }
-    if (!has_input_ended_) throw ConnectionLost("the daemon has ended; see " + log_path(socket_path()));
     return was_shut_down_ ? Exit::ok : Exit::findings;
   }
 
  private:
-  std::string_view read_some(int descriptor) {
-    return {chunk_.data(),
-            static_cast<std::size_t>(std::max(::read(descriptor, chunk_.data(), chunk_.size()), 0L))};
-  }
-
   void read_editor() {
-    const std::string_view bytes = read_some(STDIN_FILENO);
+    const std::string_view bytes = read_some(standard_input, chunk_);
     has_input_ended_ = bytes.empty();
     from_editor_.feed(bytes);
     while (!has_input_ended_) {
@@ -65,7 +55,7 @@ class Relay {
       was_shut_down_ |= method == "shutdown";
       has_input_ended_ = method == "exit";
     }
-    to_daemon_ += frame(body);
+    daemon_.send(body);
   }
 
   /// Those at the top that are not containers.
@@ -90,49 +80,21 @@ class Relay {
                      : error_message(id, error));
   }
 
-  void write_daemon() {
-    if (!to_daemon_.empty()) {
-      const std::string_view rest = std::string_view(to_daemon_).substr(sent_);
-      const ssize_t count = ::send(daemon_.get(), rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-      sent_ += static_cast<std::size_t>(std::max(count, 0L));
-      if (sent_ < to_daemon_.size()) return;
-      to_daemon_.clear();
-      sent_ = 0;
-    }
-    // The daemon answers what it has been asked, and then hangs up.
-    if (has_input_ended_) ::shutdown(daemon_.get(), SHUT_WR);
-  }
-
-  bool read_daemon() {
-    const std::string_view bytes = read_some(daemon_.get());
-    from_daemon_.feed(bytes);
-    while (const auto body = from_daemon_.next()) write_editor(*body);
-    return !bytes.empty();
-  }
-
   static void write_editor(std::string_view body) {
-    const std::string framed = frame(body);
-    for (std::string_view rest = framed; !rest.empty();) {
-      const ssize_t count = ::write(STDOUT_FILENO, rest.data(), rest.size());
-      if (count < 0) throw_errno("cannot write to the editor");
-      rest.remove_prefix(static_cast<std::size_t>(count));
-    }
+    if (!write_all(standard_output, frame(body))) throw_errno("cannot write to the editor");
   }
 
-  Descriptor daemon_;
+  Connection& daemon_;
   std::array<char, 64UZ << 10U> chunk_{};
   FrameReader from_editor_;
-  FrameReader from_daemon_;
-  std::string to_daemon_;
-  std::size_t sent_ = 0;
   bool has_input_ended_ = false;
   bool was_shut_down_ = false;
 };
 
 Exit run_lsp(Invocation& call) {
-  // Like any request, this starts the daemon, or replaces one of another build.
+  // Like any request, this starts the daemon.
   call.client.call("daemon/status", Json::object());
-  return Relay(connect_or_launch(socket_path())).run();
+  return Relay(call.client.connection()).run();
 }
 
 }  // namespace

@@ -1,9 +1,5 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
-#include <array>
 #include <filesystem>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -15,29 +11,21 @@
 #include "clients/cli/terminal.h"
 #include "clients/cli/view/site.h"
 #include "clients/cli/wording.h"
+#include "os/file.h"
+#include "os/process.h"
 
 namespace graphlens::cli {
 namespace {
 
-/// If there is none, the address has been printed.
-void open_browser(std::string address) {
-  std::string program = "xdg-open";
-  const std::array<char*, 3> arguments{program.data(), address.data(), nullptr};
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
-  }
-  // Ctrl+C must not end the browser too.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  pid_t child = 0;
-  if (::posix_spawnp(&child, program.c_str(), &files, &attributes, arguments.data(), environ) == 0) {
-    std::thread([child] { ::waitpid(child, nullptr, 0); }).detach();
-  }
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
+/// Other users can read a command line, so the browser is given a private file that leads to the address.
+/// Gives that file's path. If there is no browser, the address has been printed.
+std::string open_browser(const std::string& address) {
+  std::string file = fmt::format("{}/view-{}.html", private_runtime_folder(), random_token().substr(0, 8));
+  const std::string page =
+      fmt::format(R"(<!DOCTYPE html><meta http-equiv="refresh" content="0; url={}">)", address);
+  if (!write_all(create_private_file(file).get(), page)) throw_errno("cannot write " + file);
+  start_detached({"xdg-open", file});
+  return file;
 }
 
 [[noreturn]] void serve(Invocation& call, const Json& params) {
@@ -56,10 +44,14 @@ void open_browser(std::string address) {
   }
   call.out.flush();
   call.err.line("The page follows each save. Press Ctrl+C to stop.", Style::dim).flush();
-  if (!call.params.contains("noBrowser")) open_browser(address);
+  const std::string redirect = call.params.contains("noBrowser") ? "" : open_browser(address);
 
   std::thread([&] {
-    server.serve([&](const HttpRequest& request) { return site.respond(request); });
+    server.serve([&](const HttpRequest& request) {
+      HttpResponse response = site.respond(request);
+      if (std::error_code error; response.type == "text/html") std::filesystem::remove(redirect, error);
+      return response;
+    });
   }).detach();
   site.follow_saves(call.client, page.at("revision"));
 }

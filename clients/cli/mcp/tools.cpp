@@ -72,7 +72,7 @@ void require_type(const Option& option, const Json& value) {
   if (option.takes == Takes::nothing) {
     require(value.is_boolean(), "true or false");
   } else if (option.takes == Takes::integer) {
-    require(value.is_number_unsigned(), "a whole number, 0 or more");
+    require(whole_number(value).value_or(-1) >= 0, "a whole number, 0 or more");
   } else if (is_list(option)) {
     require(value.is_array() && std::ranges::all_of(value, &Json::is_string), "a list of strings");
   } else {

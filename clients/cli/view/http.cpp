@@ -1,9 +1,7 @@
 #include "clients/cli/view/http.h"
 
 #include <fmt/format.h>
-#include <netinet/in.h>
 #include <strings.h>
-#include <sys/socket.h>
 
 #include <array>
 #include <charconv>
@@ -12,6 +10,8 @@
 #include <semaphore>
 #include <thread>
 
+#include "os/socket.h"
+
 namespace graphlens::cli {
 namespace {
 
@@ -19,13 +19,13 @@ namespace {
 constexpr std::size_t longest_head = 64UZ << 10U;
 constexpr std::size_t longest_body = 1UZ << 20U;
 constexpr std::ptrdiff_t most_connections = 64;
-constexpr timeval patience{.tv_sec = 10};
+constexpr std::chrono::seconds socket_timeout(10);
 
 bool receive_more(const Descriptor& socket, std::string& received) {
   std::array<char, 16384> buffer{};
-  const ssize_t count = ::recv(socket.get(), buffer.data(), buffer.size(), 0);
-  if (count > 0) received.append(buffer.data(), static_cast<std::size_t>(count));
-  return count > 0;
+  const std::string_view bytes = read_some(socket.get(), buffer);
+  received += bytes;
+  return !bytes.empty();
 }
 
 std::string_view header(std::string_view head, std::string_view name_and_colon) {
@@ -69,9 +69,6 @@ std::optional<HttpRequest> read_request(const Descriptor& socket) {
 }
 
 void answer(const Descriptor& socket, const HttpServer::Handler& handler) {
-  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-    ::setsockopt(socket.get(), SOL_SOCKET, option, &patience, sizeof patience);
-  }
   const std::optional<HttpRequest> request = read_request(socket);
   const HttpResponse response = request ? handler(*request) : HttpResponse{.status = "400 Bad Request"};
   const std::string bytes = fmt::format(
@@ -79,34 +76,18 @@ void answer(const Descriptor& socket, const HttpServer::Handler& handler) {
       "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"
       "Content-Security-Policy: frame-ancestors 'none'\r\n\r\n{}",
       response.status, response.type, response.body.size(), response.body);
-  for (std::size_t sent = 0; sent < bytes.size();) {
-    const ssize_t count = ::send(socket.get(), &bytes[sent], bytes.size() - sent, MSG_NOSIGNAL);
-    if (count <= 0) return;
-    sent += static_cast<std::size_t>(count);
-  }
+  send_bytes(socket.get(), bytes, /*blocks=*/true);
 }
 
 }  // namespace
 
-HttpServer::HttpServer(std::uint16_t port)
-    : listener_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)), port_(port) {
-  sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  auto* const generic = reinterpret_cast<sockaddr*>(&address);
-  socklen_t size = sizeof address;
-  const int yes = 1;
-  if (!listener_ || ::setsockopt(listener_.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
-      ::bind(listener_.get(), generic, size) != 0 || ::listen(listener_.get(), SOMAXCONN) != 0 ||
-      ::getsockname(listener_.get(), generic, &size) != 0) {
-    throw_errno(fmt::format("cannot listen on 127.0.0.1:{}", port));
-  }
-  port_ = ntohs(address.sin_port);
-}
+HttpServer::HttpServer(std::uint16_t port) : port_(port), listener_(listen_on_loopback(port_)) {}
 
 void HttpServer::serve(const Handler& handler) const {
   std::counting_semaphore<most_connections> room(most_connections);
   while (true) {
     room.acquire();
-    std::thread([&, socket = Descriptor(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC))] {
+    std::thread([&, socket = accept_connection(listener_.get(), socket_timeout)] {
       if (socket) answer(socket, handler);
       room.release();
     }).detach();

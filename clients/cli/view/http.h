@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "protocol/descriptor.h"
+#include "os/descriptor.h"
 
 // As much of HTTP/1.1 as one page needs: one request for each connection, on the loopback interface only.
 namespace graphlens::cli {
@@ -36,8 +36,8 @@ class HttpServer {
   [[noreturn]] void serve(const Handler& handler) const;
 
  private:
-  Descriptor listener_;
   std::uint16_t port_;
+  Descriptor listener_;
 };
 
 }  // namespace graphlens::cli

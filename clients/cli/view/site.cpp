@@ -8,8 +8,8 @@
 
 #include "clients/cli/client.h"
 #include "clients/cli/terminal.h"
+#include "os/process.h"
 #include "protocol/message.h"
-#include "protocol/token.h"
 
 namespace graphlens::cli {
 namespace {
@@ -79,7 +79,8 @@ Json Site::relay(const std::string& body) const try {
   if (asked.contains("passes") || asked.contains("oldPath")) copy_fields(*params_, comparison_params, params);
   if (asked.contains("previous")) params["previous"] = asked["previous"];
 
-  Terminal nowhere(-1);
+  std::string unseen;
+  Terminal nowhere(unseen);
   return {{"result", Client(nowhere).call(method, params)}};
 } catch (const RpcError& error) {
   return {{"error", error.to_json()}};
@@ -104,7 +105,6 @@ void Site::follow_saves(Client& client, std::uint64_t revision) {
   copy_fields(*params_, model_params, params);
   while (true) {
     try {
-      client.attach();
       const Json now = client.call("model/subscribe", params);
       if (std::exchange(revision, 0) != now.at("revision")) note_save();
       while (true) {

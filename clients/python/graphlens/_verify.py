@@ -1,5 +1,6 @@
 """Whether two ONNX models compute the same numbers, and where they first part."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +37,8 @@ def verify(
     seed: int = 0,
 ) -> Verdict:
     """Runs both in onnxruntime on the same inputs. Those that are not given are random."""
+    # onnxruntime reads this when it starts.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         from graphlens._running import Model, difference
     except ModuleNotFoundError as cause:

@@ -10,9 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "protocol/descriptor.h"
+#include "os/descriptor.h"
 
-// All that the daemon needs of Linux to follow files.
 namespace graphlens {
 
 enum class FileEvent : std::uint8_t {

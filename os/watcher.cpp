@@ -1,8 +1,7 @@
-#include "daemon/workspace/watcher.h"
+#include "os/watcher.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
@@ -15,7 +14,8 @@
 #include <filesystem>
 #include <set>
 
-#include "core/io/file.h"
+#include "os/file.h"
+#include "os/socket.h"
 
 namespace graphlens {
 namespace {
@@ -43,10 +43,8 @@ FileEvent event_for(std::uint32_t mask) {
 
 /// Opening a device can have effects, and opening a pipe releases its writer.
 Descriptor open_if_regular(const std::string& path) {
-  const auto stamp = stamp_of(path);
-  return stamp && stamp->is_regular
-             ? Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY))
-             : Descriptor();
+  std::error_code error;
+  return fs::is_regular_file(path, error) ? open_to_read(path) : Descriptor();
 }
 
 }  // namespace
@@ -105,8 +103,9 @@ class Watcher::Walk {
   void arrive(const fs::path& file, const struct stat& status, bool is_model) {
     if (!is_local(file)) is_complete_ = false;
     // A file with a second hard link, or one that is mounted here, is also written under another name.
-    const auto folder = stamp_of(file.parent_path());
-    if (status.st_nlink > 1 || (folder && folder->device != status.st_dev))
+    struct stat folder{};
+    if (status.st_nlink > 1 ||
+        (::stat(file.parent_path().c_str(), &folder) == 0 && folder.st_dev != status.st_dev))
       add(file, {}, content_events, is_model);
   }
 
@@ -169,9 +168,7 @@ void Watcher::drain() {
   int queued = 0;
   if (::ioctl(inotify_.get(), FIONREAD, &queued) != 0 || queued == 0) return;
   std::string buffer(static_cast<std::size_t>(queued), '\0');
-  buffer.resize(static_cast<std::size_t>(std::max(::read(inotify_.get(), buffer.data(), buffer.size()), 0Z)));
-
-  for (std::string_view rest = buffer; !rest.empty();) {
+  for (std::string_view rest = read_some(inotify_.get(), buffer); !rest.empty();) {
     inotify_event event{};
     std::memcpy(&event, rest.data(), sizeof event);
     const std::string_view name = rest.substr(sizeof event, event.len);
@@ -195,10 +192,8 @@ void Watcher::report(const Place& place, std::uint32_t mask) {
 
 void Watcher::run(const std::stop_token& stop) {
   const std::stop_callback wake(stop, [this] { ::eventfd_write(wakeup_.get(), 1); });
-  std::array sources{pollfd{.fd = inotify_.get(), .events = POLLIN},
-                     pollfd{.fd = wakeup_.get(), .events = POLLIN}};
   while (!stop.stop_requested()) {
-    ::poll(sources.data(), sources.size(), -1);
+    await_input(inotify_.get(), /*wants_room=*/false, wakeup_.get(), -1);
     drain();
   }
 }
