@@ -1,4 +1,5 @@
 import importlib
+import json
 import os
 import tempfile
 from contextlib import ExitStack, closing
@@ -8,6 +9,11 @@ import openrpc
 import pytest
 from harness import ROOT, Daemon, Rpc
 from lsp_client import Editor
+
+SHARED_LISTS = [
+    *(f"corpus/{name}/manifest.json" for name in ("onnx", "exports", "tensorflow", "ge")),
+    *(f"cases/{name}/cases.json" for name in ("onnx", "tensorflow")),
+]
 
 
 def private_daemon(stack, **env):
@@ -86,10 +92,17 @@ def save(tmp_path):
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of real models and cases beside the checkout."""
+    """The folder of real models and cases beside the checkout. If it is there, it must be whole."""
     folder = ROOT.parent / "shared"
     if not folder.is_dir():
         pytest.skip("../shared is absent")
+    for name in SHARED_LISTS:
+        entries = json.loads((folder / name).read_text())
+        missing = [
+            entry["file"] for entry in entries if not ((folder / name).parent / entry["file"]).exists()
+        ]
+        assert entries, f"../shared/{name} lists no model"
+        assert not missing, f"../shared/{name} lists models that are not there"
     return folder
 
 

@@ -230,7 +230,9 @@ class TestMatching:
         assert listed(diff(old, new))[2] == {"n0", "n1"}
 
     def test_real_exports_scrambled(self, diff, shared):
-        for path in sorted((shared / "corpus" / "exports").glob("*.onnx")):
+        paths = sorted((shared / "corpus" / "exports").glob("*.onnx"))
+        assert paths
+        for path in paths:
             old, new = onnx.load(path), onnx.load(path)
             rng = random.Random(1)
             shuffle(new, rng)

@@ -198,16 +198,19 @@ def test_the_offered_cast_keeps_fractions(rpc, save):
 
 def test_fixing_the_cases_brings_in_no_error_and_leaves_no_safe_fix(rpc, shared, tmp_path, subtests):
     folder = shared / "cases" / "onnx"
+    fixed = 0
     for case in json.loads((folder / "cases.json").read_text()):
         path, output = folder / case["file"], tmp_path / case["case"] / "fixed.onnx"
         before = rpc.call("model/check", path=path)["diagnostics"]
         if not any(fault["fixes"] for fault in before):
             continue
+        fixed += 1
         with subtests.test(case["case"]):
             result = rpc.call("model/fix", path=path, output=output)
             assert result["errors"] <= sum(fault["severity"] == "error" for fault in before)
             assert not any(offer["safe"] for fault in result["remaining"] for offer in fault["fixes"])
             assert rpc.call("model/fix", path=path, output=output, force=True, unsafe=True)["applied"]
+    assert fixed >= 5
 
 
 def test_a_fix_keeps_the_meaning_of_an_unsorted_model(rpc, save, tmp_path):

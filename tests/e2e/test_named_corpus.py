@@ -2,9 +2,11 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 from random import Random
 
 import pytest
+from harness import most_of
 from named_graphs import faults, names
 
 EVERY_FORMAT = ["sort", "eliminate-identity", "eliminate-common", "eliminate-dead"]
@@ -14,11 +16,16 @@ EVERY_FORMAT = ["sort", "eliminate-identity", "eliminate-common", "eliminate-dea
 def paths(request, shared):
     folder = shared / "corpus" / request.param
     entries = json.loads((folder / "manifest.json").read_text())
-    return [folder / entry["file"] for entry in entries if entry["nodes"] < 3000]
+    return [folder / entry["file"] for entry in most_of(entries, lambda entry: entry["nodes"] < 3000)]
 
 
 def errors(result, field="diagnostics"):
     return [fault for fault in result[field] if fault["severity"] == "error"]
+
+
+@pytest.fixture
+def sound_paths(rpc, paths):
+    return most_of(paths, lambda path: not errors(rpc.call("model/check", path=path)))
 
 
 def test_queries_agree_with_each_other(rpc, paths):
@@ -33,11 +40,9 @@ def test_queries_agree_with_each_other(rpc, paths):
             assert before <= {step[key] for step in traced for key in ("name", "nodeId")}, (path, found)
 
 
-def test_a_written_result_is_what_its_preview_showed(rpc, paths, tmp_path):
-    for number, path in enumerate(paths):
+def test_a_written_result_is_what_its_preview_showed(rpc, sound_paths, tmp_path):
+    for number, path in enumerate(sound_paths):
         check = rpc.call("model/check", path=path)
-        if errors(check):
-            continue
         output = tmp_path / f"{number}.{'air' if check['format'] == 'ge' else 'pb'}"
         applied = rpc.call("pass/apply", path=path, passes=EVERY_FORMAT, output=output)
         assert (applied["added"], errors(applied, "introduced")) == ([], []), path
@@ -47,11 +52,10 @@ def test_a_written_result_is_what_its_preview_showed(rpc, paths, tmp_path):
             assert errors(rpc.call("model/check", path=output)) == [], path
 
 
-def test_a_part_can_be_extracted(rpc, paths, tmp_path):
-    for number, path in enumerate(paths):
-        info = rpc.call("model/info", path=path)
-        if not info["outputs"] or errors(rpc.call("model/check", path=path)):
-            continue
+def test_a_part_can_be_extracted(rpc, sound_paths, tmp_path):
+    infos = [rpc.call("model/info", path=path) for path in sound_paths]
+    for number, info in enumerate(most_of(infos, lambda info: info["outputs"])):
+        path = Path(info["path"])
         output = tmp_path / f"{number}.{'air' if info['format'] == 'ge' else 'pb'}"
         wanted = names(info["outputs"])[:1]
         part = rpc.call("model/extract", path=path, outputs=wanted, output=output)
@@ -61,7 +65,9 @@ def test_a_part_can_be_extracted(rpc, paths, tmp_path):
 
 
 def test_each_node_of_a_text_is_located_at_its_name(editor, rpc, paths):
-    for path in (path for path in paths if path.suffix.endswith("txt")):
+    texts = [path for path in paths if path.suffix.endswith("txt")]
+    assert texts
+    for path in texts:
         status = editor.call("graphlens/openModel", path=path)
         severities = Counter(fault["severity"] for fault in rpc.call("model/check", path=path)["diagnostics"])
         assert (status["uri"], Counter(status["counts"])) == (path.as_uri(), severities)

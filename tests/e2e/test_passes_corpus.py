@@ -5,6 +5,7 @@ import json
 import onnx
 import pytest
 from equivalence import Original, apply_and_verify, corpus, make_feeds, new_errors
+from harness import is_readable, most_of
 from lite_runtime import IMPORT_PASSES, Imported
 
 RUNNABLE = [
@@ -25,6 +26,15 @@ def call_of(name, path, shapes):
     return name + "".join(f":{key}={','.join(map(str, shapes[key]))}" for key in shapes if key in inputs)
 
 
+def test_the_corpus_has_models_that_passes_change(rpc, shared):
+    """Without them, the test below would try nothing."""
+    paths = [each.values[0] for each in RUNNABLE[::5]]
+    most_of(
+        paths,
+        lambda path: rpc.call("pass/preview", path=path, passes=["simplify", "convert-opset:to=21"])["steps"],
+    )
+
+
 @pytest.mark.parametrize(("path", "runs_with"), RUNNABLE)
 def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
     feeds = make_feeds(path, **runs_with)
@@ -42,11 +52,9 @@ def test_no_pass_breaks_on_a_broken_model(rpc, shared, subtests):
     folder = shared / "cases" / "onnx"
     paths = [folder / case["file"] for case in json.loads((folder / "cases.json").read_text())]
     calls = [name + OPTIONS.get(name, "") for name in (entry["name"] for entry in onnx_passes(rpc))]
-    for path in paths + [path for path, entry in corpus() if not entry["runs_with"]]:
-        if any(
-            fault["code"] == "unreadable-model" for fault in rpc.call("model/check", path=path)["diagnostics"]
-        ):
-            continue
+    paths += [path for path, entry in corpus() if not entry["runs_with"]]
+    assert calls
+    for path in most_of(paths, lambda path: is_readable(rpc, path)):
         for call in calls:
             if errors := new_errors(rpc.call("pass/preview", path=path, passes=[call])):
                 with subtests.test(f"{path.name}: {call}"):

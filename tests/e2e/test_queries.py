@@ -4,7 +4,7 @@ import re
 import numpy as np
 import onnx
 import pytest
-from harness import ROOT, RpcError
+from harness import ROOT, RpcError, is_readable, most_of
 from onnx import TensorProto, helper, numpy_helper
 
 NET = """
@@ -329,9 +329,8 @@ class TestTensor:
 
 
 def test_every_query_answers_on_every_case(rpc, shared):
-    for path in sorted((shared / "cases" / "onnx").glob("*.onnx")):
-        if any(d["code"] == "unreadable-model" for d in rpc.call("model/check", path=path)["diagnostics"]):
-            continue
+    paths = sorted((shared / "cases" / "onnx").glob("*.onnx"))
+    for path in most_of(paths, lambda path: is_readable(rpc, path)):
         text = rpc.call("model/text", path=path)["text"]
         found = rpc.call("model/find", path=path)
         assert found["total"] >= rpc.call("model/info", path=path)["nodes"]
