@@ -32,8 +32,8 @@ set(banned_in_protocol "core/|frontends/|daemon/|clients/|${formats}")
 set(banned_in_daemon "clients/|frontends/(onnx|tensorflow|ge)/|${formats}")
 set(banned_in_clients "core/|frontends/|daemon/|clients/|${formats}")
 
-# A component is a frontend, a target, a client or a whole layer, with its subfolders.
-set(component_pattern "^(frontends/targets/[^/]+|(frontends|clients)/[^/]+|[^/]+)/")
+# A component is a folder of `core`, a frontend, a target, a client or a whole layer, with its subfolders.
+set(component_pattern "^(frontends/targets/[^/]+|(core|frontends|clients)/[^/]+|[^/]+)/")
 set(components "")
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/${layer}/*.h" "${ROOT}/${layer}/*.cpp")

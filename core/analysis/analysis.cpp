@@ -7,19 +7,24 @@
 
 #include "core/analysis/inference.h"
 #include "core/analysis/report.h"
-#include "core/checks/checks.h"
+#include "core/diagnostics/check.h"
+#include "core/ops/dialect.h"
 
 namespace graphlens {
 
 Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* previous, const Task& task)
     : model_(std::move(model)),
       options_(std::move(options)),
-      index_(*model_, previous != nullptr ? &previous->index_ : nullptr) {
+      index_(*model_, *model_->dialect, previous != nullptr ? &previous->index_ : nullptr) {
   constexpr std::size_t worth_a_thread = 10'000;
   auto structure_faults =
       std::async(index_.nodes().size() < worth_a_thread ? std::launch::deferred
                                                         : std::launch::async | std::launch::deferred,
-                 [this] { return check_structure(*this); });
+                 [&] {
+                   std::vector<Diagnostic> found;
+                   run_checks(CheckStage::structure, {*this, index_, task, found});
+                   return found;
+                 });
 
   inference_ = std::make_unique<Inference>(index_, options_);
   std::optional<PreviousAnalysis> earlier;
@@ -31,7 +36,7 @@ Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* prev
   report_findings(*this, *inference_, diagnostics_);
   model_->dialect->check(*this, diagnostics_);
   diagnostics_.append_range(structure_faults.get() | std::views::as_rvalue);
-  check_constant_nodes(*this, diagnostics_);
+  run_checks(CheckStage::types, {*this, index_, task, diagnostics_});
   if (!model_->syntax_errors.empty()) drop_effects_of_syntax_errors(index_, diagnostics_);
   model_->dialect->review(*this, diagnostics_);
   sort_diagnostics(diagnostics_);

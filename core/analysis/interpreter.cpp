@@ -216,7 +216,7 @@ void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
   }
   // Such a node has more to go by than the facts of its inputs.
   const bool is_special =
-      rules_.values_are_ports && (assume_back_edges(frame, node) || main_inputs_.shapes.contains(node));
+      index_.has_roles() && (assume_back_edges(frame, node) || main_inputs_.shapes.contains(node));
   if (reuse_ && !frame.is_call() && !is_on_cycle && !is_special && reuse_->take_over(node)) return;
 
   const Node& record = index_[node];

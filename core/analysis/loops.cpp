@@ -5,8 +5,7 @@
 namespace graphlens {
 
 bool Interpreter::is_back_edge(ValueId value) const {
-  return rules_.values_are_ports && value && index_[value].producer &&
-         index_.role(index_[value].producer) == NodeRole::back_edge;
+  return value && index_[value].producer && index_.role(index_[value].producer) == NodeRole::back_edge;
 }
 
 bool Interpreter::assume_back_edges(const Frame& frame, NodeId node) {

@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
-#include "core/checks/checks.h"
+#include "core/diagnostics/check.h"
 #include "core/index/labels.h"
 
 namespace graphlens {
+namespace {
 
-void check_input_order(const Analysis& analysis, std::vector<Diagnostic>& found) {
-  const Index& index = analysis.index();
+void check_input_order(const CheckContext& context) {
+  const auto& [analysis, index, task, found] = context;
   if (!index.has_control_inputs()) return;
   for (const NodeId node : index.nodes()) {
     const NodeDetails& details = *index[node].details;
@@ -23,5 +24,22 @@ void check_input_order(const Analysis& analysis, std::vector<Diagnostic>& found)
                     .edit = edit::OrderInputs{node}}}});
   }
 }
+
+}  // namespace
+
+constexpr Check checks::input_order{
+    .summary = "A data input is listed after a control input.",
+    .meaning =
+        "Where a node lists both kinds of input together, the control inputs (`^name`) must come "
+        "last. ONNX has no control inputs.",
+    .example = R"(
+node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_BOOL } } }
+node { name: "ready" op: "NoOp" }
+node { name: "y" op: "LogicalNot" input: "^ready" input: "x" }
+)",
+    .fault = R"(input: "^ready" input: "x")",
+    .mend = R"(input: "x" input: "^ready")",
+    .cure = "`graphlens fix` moves the control inputs to the end of the list.",
+    .run = check_input_order};
 
 }  // namespace graphlens

@@ -5,10 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/checks/checks.h"
+#include "core/diagnostics/check.h"
 #include "core/index/labels.h"
-#include "core/ir/port_name.h"
-#include "core/ops/dialect.h"
 #include "core/support/spelling.h"
 
 namespace graphlens {
@@ -16,13 +14,13 @@ namespace {
 
 class Explainer {
  public:
-  explicit Explainer(const Index& index) : index_(index) {}
+  Explainer(const Index& index, const Task& task) : index_(index), task_(task) {}
 
   /// Adds why the name is not there, and returns what was probably meant. `reader` is nothing for a graph's
   /// output.
   ValueId explain(Diagnostic& diagnostic, GraphId graph, NodeId reader, Name name) {
-    if (const NodeId producer =
-            index_.values_are_ports() ? node_named(graph, split_port(name.text()).node) : NodeId()) {
+    const auto port = index_.port_named(name.text());
+    if (const NodeId producer = port ? node_named(graph, port->node) : NodeId()) {
       const std::size_t count = index_.outputs(producer).size();
       diagnostic.message +=
           fmt::format(", but {} has {} output{}", describe(index_[producer]),
@@ -33,12 +31,12 @@ class Explainer {
                                    : "Outputs are counted from 0.";
       return {};
     }
-    if (const ValueId elsewhere = index_.graphs().size() > 1 && !index_.values_are_ports()
+    if (const ValueId elsewhere = index_.graphs().size() > 1 && index_.rules().subgraphs_see_outer_values
                                       ? index_.find_value(name.text())
                                       : ValueId()) {
       diagnostic.message +=
           fmt::format(", which exists only in another scope, {}", path_of(index_, index_[elsewhere].graph));
-      diagnostic.related.push_back({at_value(index_, elsewhere), fmt::format("'{}' is defined here", name)});
+      diagnostic.related.push_back(definition_of(index_, elsewhere));
       diagnostic.help =
           "A graph sees its own values and those of the graphs around it. Pass the value on through inputs "
           "or outputs.";
@@ -48,8 +46,7 @@ class Explainer {
     const ValueId meant = nearest_value(graph, reader, name);
     if (meant) {
       diagnostic.message += fmt::format("; did you mean '{}'?", index_[meant].name);
-      diagnostic.related.push_back(
-          {at_value(index_, meant), fmt::format("'{}' is defined here", index_[meant].name)});
+      diagnostic.related.push_back(definition_of(index_, meant));
     }
     return meant;
   }
@@ -64,65 +61,64 @@ class Explainer {
   }
 
   NodeId nearest_node(GraphId graph, Name name) {
-    const IdRange<NodeId> nodes = index_[graph].nodes;
-    if (comparisons_left_ < nodes.size()) return {};
-    comparisons_left_ -= nodes.size();
+    task_.throw_if_cancelled();
+    const auto [entry, is_new] = node_names_.try_emplace(graph);
+    if (is_new) {
+      for (const NodeId node : index_[graph].nodes) entry->second.add(index_[node].name.text(), node.index());
+    }
     Speller speller(name.text());
-    for (const NodeId node : nodes) speller.consider(index_[node].name.text());
+    for (const auto& word : entry->second.candidates(name.text())) speller.consider(word.text);
     return speller.nearest().empty() ? NodeId() : node_named(graph, speller.nearest().front());
   }
 
  private:
-  template <class Visit>
-  void for_each_in_scope(GraphId graph, NodeId reader, const Visit& visit) const {
-    for (auto [scope, before] = std::pair(graph, reader); scope;
-         before = index_[scope].owner, scope = index_[scope].parent) {
-      for (const ValueId value : index_[scope].values) {
-        const ValueEntry& entry = index_[value];
-        if (before && entry.producer && entry.producer >= before && !index_.values_are_ports()) break;
-        if (before && entry.producer == before) continue;
-        visit(value);
-      }
-      if (!reader || index_.values_are_ports()) break;
+  Dictionary& value_names(GraphId graph, bool is_read) {
+    const auto [entry, is_new] = value_names_.try_emplace({graph, is_read});
+    if (!is_new) return entry->second;
+    for (const ValueId value : index_[graph].values) {
+      if ((index_[value].reads > 0) == is_read) entry->second.add(index_[value].name.text(), value.index());
     }
+    return entry->second;
   }
 
-  /// Among the values in scope. One that nothing reads has probably lost its reader, so it wins over a closer
-  /// one.
+  [[nodiscard]] bool may_read(NodeId reader, ValueId value) const {
+    const NodeId producer = index_[value].producer;
+    if (!reader || !producer) return true;
+    return index_.rules().nodes_must_be_sorted ? producer < reader : producer != reader;
+  }
+
+  /// Among the values in scope. One that nothing reads has probably missing its reader, so it wins over a
+  /// closer one.
   ValueId nearest_value(GraphId graph, NodeId reader, Name name) {
-    if (comparisons_left_ < index_.values().size()) return {};
-    comparisons_left_ -= index_.values().size();
-    for (const bool unread_only : {true, false}) {
+    task_.throw_if_cancelled();
+    for (const bool is_read : {false, true}) {
       Speller speller(name.text());
-      const auto for_each_candidate = [&](auto visit) {
-        for_each_in_scope(graph, reader, [&](ValueId value) {
-          if ((index_[value].reads == 0) == unread_only) visit(value);
-        });
-      };
-      for_each_candidate([&](ValueId value) { speller.consider(index_[value].name.text()); });
-      if (speller.nearest().empty()) continue;
-      const char* const nearest = speller.nearest().front().data();
       ValueId meant;
-      for_each_candidate([&](ValueId value) {
-        if (!meant && index_[value].name.text().data() == nearest) meant = value;
-      });
-      return meant;
+      for (auto [scope, before] = std::pair(graph, reader); scope;
+           before = index_[scope].owner, scope = index_[scope].parent) {
+        for (const auto& word : value_names(scope, is_read).candidates(name.text())) {
+          if (may_read(before, ValueId(word.id)) && speller.consider(word.text)) meant = ValueId(word.id);
+        }
+        if (!reader || !index_.rules().subgraphs_see_outer_values) break;
+      }
+      if (meant) return meant;
     }
     return {};
   }
 
   const Index& index_;
+  const Task& task_;
   std::map<GraphId, std::unordered_map<std::string_view, NodeId>> nodes_;
-  /// Keeps a huge graph with many dangling names from taking quadratic time; later ones get no suggestion.
-  std::size_t comparisons_left_ = 20'000'000;
+  std::map<GraphId, Dictionary> node_names_;
+  std::map<std::pair<GraphId, bool>, Dictionary> value_names_;
 };
 
-/// A name that is lost is one fault in each graph that reads it, however many nodes there do.
-class LostNames {
+/// A missing name gets one diagnostic in each graph. Its further readers there become notes.
+class MissingNames {
  public:
-  explicit LostNames(std::vector<Diagnostic>& found) : found_(found) {}
+  explicit MissingNames(std::vector<Diagnostic>& found) : found_(found) {}
 
-  /// If not, the next diagnostic must be the one for this name.
+  /// If it returns false, the caller must add the diagnostic for this name next.
   bool is_reported(const Index& index, std::string_view name, const Anchor& at) {
     const auto [first, is_new] = reported_.try_emplace({at.graph, name}, found_.size());
     if (is_new) return false;
@@ -140,13 +136,15 @@ class LostNames {
   std::map<std::pair<GraphId, std::string_view>, std::size_t> reported_;
 };
 
-void check_inputs(const Index& index, Explainer& explainer, LostNames& lost, std::vector<Diagnostic>& found) {
+void check_inputs(const Index& index, Explainer& explainer, MissingNames& missing,
+                  std::vector<Diagnostic>& found) {
   for (const auto [node, slot] : index.unresolved_inputs()) {
     const Name name = index[node].inputs[slot];
     const GraphId graph = index.graph_of(node);
-    const std::string_view producer = split_port(name.text()).node;
-    const bool lacks_node = index.values_are_ports() && !explainer.node_named(graph, producer);
-    if (lost.is_reported(index, lacks_node ? producer : name.text(), at_node(index, node, Part::input, slot)))
+    const auto port = index.port_named(name.text());
+    const bool lacks_node = port && !explainer.node_named(graph, port->node);
+    if (missing.is_reported(index, lacks_node ? port->node : name.text(),
+                            at_node(index, node, Part::input, slot)))
       continue;
     Diagnostic& diagnostic = found.emplace_back(
         Diagnostic{.code = Code::unresolved_input,
@@ -163,7 +161,7 @@ void check_inputs(const Index& index, Explainer& explainer, LostNames& lost, std
   }
 }
 
-void check_control_inputs(const Index& index, NodeId node, Explainer& explainer, LostNames& lost,
+void check_control_inputs(const Index& index, NodeId node, Explainer& explainer, MissingNames& missing,
                           std::vector<Diagnostic>& found) {
   const auto before = index.control_inputs(node);
   for (std::size_t slot = 0; slot < before.size(); ++slot) {
@@ -171,7 +169,7 @@ void check_control_inputs(const Index& index, NodeId node, Explainer& explainer,
     const Anchor at = at_node(index, node, Part::control_input, slot);
     // A function's body may wait for an argument.
     if (std::ranges::contains(index[at.graph].graph->inputs, at.value, &Declaration::name)) continue;
-    if (lost.is_reported(index, at.value.text(), at)) continue;
+    if (missing.is_reported(index, at.value.text(), at)) continue;
     Diagnostic& diagnostic = found.emplace_back(
         Diagnostic{.code = Code::unresolved_input,
                    .at = at,
@@ -202,7 +200,7 @@ void check_signatures(const Index& index, Explainer& explainer, std::vector<Diag
   }
 }
 
-/// The main graph's may be mere notes, such as the members of a collection.
+/// Not in the main graph, whose list also holds hints that may be stale, such as the members of a collection.
 void check_kept_nodes(const Index& index, GraphId graph, std::vector<Diagnostic>& found) {
   const GraphEntry& entry = index[graph];
   for (std::size_t slot = 0; graph != main_graph && slot < entry.kept_nodes.size(); ++slot) {
@@ -227,7 +225,7 @@ void check_outputs(const Index& index, GraphId graph, Explainer& explainer, std:
         .message = fmt::format("output {} of graph {} is '{}'", slot, path_of(index, graph), name)});
     if (value) {
       diagnostic.message += ", which belongs to an enclosing graph";
-      diagnostic.related.push_back({at_value(index, value), fmt::format("'{}' is defined here", name)});
+      diagnostic.related.push_back(definition_of(index, value));
       diagnostic.help = "A subgraph must produce what it returns. Pass the value through an Identity node.";
     } else {
       explainer.explain(diagnostic, graph, {}, name);
@@ -235,28 +233,59 @@ void check_outputs(const Index& index, GraphId graph, Explainer& explainer, std:
   }
 }
 
-}  // namespace
-
-void check_unresolved_names(const Analysis& analysis, std::vector<Diagnostic>& found) {
-  const Index& index = analysis.index();
-  Explainer explainer(index);
-  LostNames lost(found);
-  check_inputs(index, explainer, lost, found);
+void check_unresolved_names(const CheckContext& context) {
+  const auto& [analysis, index, task, found] = context;
+  Explainer explainer(index, task);
+  MissingNames missing(found);
+  check_inputs(index, explainer, missing, found);
   if (index.has_control_inputs()) {
-    for (const NodeId node : index.nodes()) check_control_inputs(index, node, explainer, lost, found);
+    for (const NodeId node : index.nodes()) check_control_inputs(index, node, explainer, missing, found);
   }
   for (const GraphId graph : index.graphs()) {
     check_outputs(index, graph, explainer, found);
     check_kept_nodes(index, graph, found);
   }
   check_signatures(index, explainer, found);
-
-  if (index[main_graph].outputs.empty() && index.model().dialect->wiring_rules().main_graph_needs_outputs) {
-    found.push_back({.code = Code::no_outputs,
-                     .at = {.graph = main_graph},
-                     .message = "the main graph has no outputs, so nothing can be fetched from it",
-                     .help = "List the values that the model is to return as the graph's outputs."});
-  }
 }
+
+}  // namespace
+
+// One search explains both codes.
+constexpr Check checks::unresolved_input{
+    .summary = "A node reads a value that nothing provides.",
+    .meaning =
+        "Each input of a node must name a graph input, an initializer or a node's output, in the "
+        "node's graph or in one around it. A subgraph's values cannot be seen from outside it. The "
+        "usual causes are a value renamed in only some places, and a producer that was cut away. A "
+        "control input must name a node of the same graph.",
+    .example = R"(
+main (float[4] x, float[4] bias) => (float[4] y) {
+  h = Mul(x, bias)
+  y = Add(h, bais)
+}
+)",
+    .fault = "bais",
+    .mend = "bias",
+    .cure =
+        "Read the value that was meant, which the message suggests if a name is close. Otherwise "
+        "restore the producer, or make the value a graph input.",
+    .run = check_unresolved_names};
+
+constexpr Check checks::unresolved_output{
+    .summary = "A graph returns a value that it does not produce.",
+    .meaning =
+        "Each output of a graph must name one of that graph's own values. A branch or a loop body "
+        "cannot return a value of the graph around it directly.",
+    .example = R"(
+main (float[4] x) => (float[4] y, float[4] probs) {
+  y = Relu(x)
+  prob = Softmax(y)
+}
+)",
+    .fault = "prob =",
+    .mend = "probs =",
+    .cure =
+        "Give the output the name that its producer writes. To return an outer value from a subgraph, "
+        "pass it through an Identity node there."};
 
 }  // namespace graphlens

@@ -1,5 +1,7 @@
 #include "core/diagnostics/diagnostic.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -44,6 +46,10 @@ Anchor at_value(const Index& index, ValueId value) {
   slot -= static_cast<std::uint32_t>(graph.inputs.size());
   while (graph.graph->initializers[slot] != entry.initializer) ++slot;
   return {.part = Part::initializer, .graph = entry.graph, .slot = slot, .value = entry.name};
+}
+
+Note definition_of(const Index& index, ValueId value, std::string_view how) {
+  return {at_value(index, value), fmt::format("'{}' is {} here", index[value].name, how)};
 }
 
 void sort_diagnostics(std::vector<Diagnostic>& diagnostics) {

@@ -51,6 +51,9 @@ struct Note {
   std::string message;
 };
 
+/// "'x' is defined here", or with `how` in place of "defined".
+Note definition_of(const Index& index, ValueId value, std::string_view how = "defined");
+
 struct Diagnostic {
   Code code = Code::unreadable_model;
   Severity severity = Severity::error;
@@ -61,7 +64,7 @@ struct Diagnostic {
   std::vector<Fix> fixes;
   /// What to do about it, where no fix says so.
   std::string help;
-  /// Names a breach of the specification that some runtimes put up with; a target lists those that it does.
+  /// Names a violation of the specification that some runtimes tolerate. A target lists those that it does.
   std::string_view quirk;
   /// For a syntax error: where in the user's file.
   TextRange text;

@@ -38,7 +38,7 @@ Comparison best_comparison(const diff::Sides& sides, const TextView& old_view, c
   const std::size_t nodes = std::min(sides.before.index().nodes().size(), sides.after.index().nodes().size());
   if (by_name.cost() == 0 || identical == 0 || (nodes > small_model && 2 * identical >= nodes))
     return by_name;
-  const bool names_identify = sides.before.index().values_are_ports() && 2 * identical > nodes;
+  const bool names_identify = sides.before.index().names_identify_nodes() && 2 * identical > nodes;
   Comparison by_structure = compare_with(Names::distrusted);
   if (names_identify && by_structure.cost() > 0) return by_name;
   return is_better(by_structure, by_name) ? std::move(by_structure) : std::move(by_name);

@@ -91,7 +91,7 @@ void NodePairs::pair_graphs(GraphId old_graph, GraphId new_graph) {
   new_graphs_.push_back(new_graph);
   if (names_ == Names::distrusted) return;
   pair_identical(old_graph, new_graph);
-  if (names_ == Names::decisive || (before_.values_are_ports() && after_.values_are_ports()))
+  if (names_ == Names::decisive || (before_.names_identify_nodes() && after_.names_identify_nodes()))
     pair_namesakes(old_graph, new_graph);
 }
 
@@ -236,7 +236,7 @@ bool NodePairs::release_doubtful() {
 
   // The pairs within subgraphs rest on their owners'.
   std::erase_if(doubtful, [&](NodeId node) { return !node || before_[node].has_subgraphs; });
-  if (names_ == Names::trusted && before_.values_are_ports()) {
+  if (names_ == Names::trusted && before_.names_identify_nodes()) {
     std::erase_if(doubtful, [&](NodeId node) {
       const NodeId partner = matching_.nodes.after(node);
       return partner && same_name(before_[node].name, after_[partner].name);

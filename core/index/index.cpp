@@ -7,7 +7,8 @@
 
 namespace graphlens {
 
-Index::Index(const Model& model, const Index* earlier) : model_(&model) {
+Index::Index(const Model& model, const Wiring& wiring, const Index* earlier)
+    : model_(&model), wiring_(&wiring), rules_(wiring.wiring_rules()) {
   if (earlier == nullptr || !IndexPatcher(*this, *earlier).patch()) IndexBuilder(*this).build();
 }
 
@@ -26,7 +27,12 @@ NodeId Index::find_node(std::string_view name) const {
 }
 
 ValueId Index::find_value(std::string_view name) const {
-  return lookups().value_by_name[model_->store.find(name).id()];
+  const auto find = [&](std::string_view text) {
+    return lookups().value_by_name[model_->store.find(text).id()];
+  };
+  if (const ValueId value = find(name)) return value;
+  const auto port = port_named(name);
+  return port && port->port == 0 ? find(port->node) : ValueId();
 }
 
 ValueId Index::value_of(const Declaration& signature_entry) const {

@@ -2,12 +2,15 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "core/index/ids.h"
+#include "core/index/wiring.h"
 #include "core/ir/model.h"
+#include "core/ir/port_name.h"
 
 namespace graphlens {
 
@@ -67,10 +70,12 @@ struct Redefinition {
 /// whatever the file does, dangling inputs and cycles included. The model must outlive it.
 class Index {
  public:
-  /// `earlier` only saves work.
-  explicit Index(const Model& model, const Index* earlier = nullptr);
+  /// `wiring` is the model's dialect. `earlier` only saves work.
+  Index(const Model& model, const Wiring& wiring, const Index* earlier = nullptr);
 
   [[nodiscard]] const Model& model() const { return *model_; }
+  [[nodiscard]] const WiringRules& rules() const { return rules_; }
+  [[nodiscard]] bool is_literal(NodeId id) const { return wiring_->is_literal((*this)[id]); }
 
   /// The main graph, then each function's body; each is followed at once by its subgraphs, depth first.
   [[nodiscard]] IdRange<GraphId> graphs() const { return graphs_.ids(); }
@@ -123,6 +128,7 @@ class Index {
 
   /// The first of that name, in the order of ids.
   [[nodiscard]] NodeId find_node(std::string_view name) const;
+  /// Also takes `node:0` for `node`.
   [[nodiscard]] ValueId find_value(std::string_view name) const;
   /// The value of the main graph that a signature's entry names.
   [[nodiscard]] ValueId value_of(const Declaration& signature_entry) const;
@@ -137,8 +143,23 @@ class Index {
   [[nodiscard]] bool has_ambiguous_outputs() const { return has_ambiguous_outputs_; }
   [[nodiscard]] bool has_control_inputs() const { return has_control_inputs_; }
 
-  /// See `WiringRules::values_are_ports`.
-  [[nodiscard]] bool values_are_ports() const { return values_are_ports_; }
+  /// Whether any node has a role but `plain`.
+  [[nodiscard]] bool has_roles() const { return !roles_.empty(); }
+
+  // In some formats a value has no name of its own: it is `node` or `node:1`.
+
+  /// Whether edges refer to nodes by name, so that a node's name is its identity.
+  [[nodiscard]] bool names_identify_nodes() const { return rules_.values_are_ports; }
+  /// The node that the value is named after. None if the value has a name of its own.
+  [[nodiscard]] NodeId named_after(ValueId value) const {
+    return value && rules_.values_are_ports ? values_[value].producer : NodeId();
+  }
+  /// The node and the output that a value's name spells. Nothing where values have names of their own.
+  [[nodiscard]] std::optional<PortName> port_named(std::string_view value) const {
+    return rules_.values_are_ports ? std::optional(split_port(value)) : std::nullopt;
+  }
+  /// Goes when core/passes no longer calls it.
+  [[nodiscard]] bool values_are_ports() const { return rules_.values_are_ports; }
 
   [[nodiscard]] std::size_t bytes() const;
 
@@ -175,6 +196,8 @@ class Index {
   [[nodiscard]] const Lookups& lookups() const;
 
   const Model* model_;
+  const Wiring* wiring_;
+  WiringRules rules_;
   // `IndexPatcher` copies each of these but the lookups.
   IdVector<GraphId, GraphEntry> graphs_;
   IdVector<NodeId, NodeEntry> nodes_;
@@ -185,9 +208,8 @@ class Index {
   std::vector<NodeId> node_by_serial_;
   std::vector<Use> unresolved_inputs_;
   std::vector<Redefinition> redefinitions_;
-  /// Empty unless values are ports.
+  /// Empty if all are plain.
   std::vector<NodeRole> roles_;
-  bool values_are_ports_ = false;
   bool has_ambiguous_outputs_ = false;
   bool has_control_inputs_ = false;
   mutable std::once_flag lookups_built_;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/ops/dialect.h"
-
 namespace graphlens {
 namespace {
 
@@ -24,9 +22,6 @@ IndexBuilder::IndexBuilder(Index& index) : index_(index), scope_(index.model().s
 void IndexBuilder::build() {
   const Model& model = index_.model();
   const Graph& main = model.main;
-  const WiringRules rules = model.dialect != nullptr ? model.dialect->wiring_rules() : WiringRules();
-  index_.values_are_ports_ = rules.values_are_ports;
-  sees_outer_values_ = rules.subgraphs_see_outer_values;
   index_.extras_.emplace_back();
   index_.node_by_serial_.resize(model.store.node_count());
   index_.nodes_.reserve(main.nodes.size());
@@ -45,7 +40,7 @@ void IndexBuilder::build() {
     if (index_.has_control_inputs_ || !index_[graph].graph->kept_nodes.empty())
       resolve_node_names(graph, by_name);
   }
-  if (rules.values_are_ports) assign_roles();
+  if (!index_.rules_.lists_inputs_and_outputs) assign_roles();
 }
 
 void IndexBuilder::assign_roles() {
@@ -55,14 +50,17 @@ void IndexBuilder::assign_roles() {
   for (const NodeId node : index_.nodes()) {
     const Name op = index_[node].op;
     auto& [known, role] = recent[op.id() % recent.size()];
-    if (std::exchange(known, op) != op) role = index_.model().dialect->role_of(op.text());
+    if (std::exchange(known, op) != op) role = index_.wiring_->role_of(op.text());
     index_.roles_.push_back(role);
   }
+  if (std::ranges::all_of(index_.roles_, [](NodeRole role) { return role == NodeRole::plain; }))
+    index_.roles_.clear();
 }
 
 ValueId IndexBuilder::look_up(Name name, GraphId graph) const {
   const ValueId value = scope_[name.id()];
-  return sees_outer_values_ || (value && index_[value].graph == graph) ? value : ValueId();
+  return index_.rules_.subgraphs_see_outer_values || (value && index_[value].graph == graph) ? value
+                                                                                             : ValueId();
 }
 
 std::vector<ValueId> IndexBuilder::add_graph(GraphEntry entry) {
@@ -90,7 +88,7 @@ std::vector<ValueId> IndexBuilder::add_graph(GraphEntry entry) {
     if (found.graph != id) {
       outer_reads.push_back(value);
     } else if (found.kind != ValueKind::input &&
-               ((output->type.kind != TypeKind::unknown && !index_.values_are_ports_) ||
+               ((output->type.kind != TypeKind::unknown && index_.rules_.lists_inputs_and_outputs) ||
                 found.declaration == nullptr)) {
       found.declaration = output;
     }

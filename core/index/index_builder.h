@@ -38,7 +38,6 @@ class IndexBuilder {
   /// What leaving a graph restores.
   std::vector<std::pair<std::uint32_t, ValueId>> hidden_;
   bool keeps_hidden_ = true;
-  bool sees_outer_values_ = true;
   /// For each graph, the node being resolved.
   IdVector<GraphId, NodeId> cursors_;
 };

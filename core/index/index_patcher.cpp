@@ -42,7 +42,7 @@ bool IndexPatcher::is_wired_alike(const Node& now, const Node& then) const {
     return !node.has_subgraphs && node.details->output_ports.empty();
   };
   const bool edges_name_nodes =
-      earlier_.values_are_ports() || earlier_.has_control_inputs() || !then_.kept_nodes.empty();
+      earlier_.names_identify_nodes() || earlier_.has_control_inputs() || !then_.kept_nodes.empty();
   return is_plain(now) && is_plain(then) && std::ranges::equal(now.inputs, then.inputs) &&
          std::ranges::equal(now.outputs, then.outputs) &&
          std::ranges::equal(now.details->control_inputs, then.details->control_inputs) &&
@@ -79,7 +79,6 @@ void IndexPatcher::copy_tables() {
   index_.unresolved_inputs_ = earlier_.unresolved_inputs_;
   index_.redefinitions_ = earlier_.redefinitions_;
   index_.roles_ = earlier_.roles_;
-  index_.values_are_ports_ = earlier_.values_are_ports_;
   index_.has_ambiguous_outputs_ = earlier_.has_ambiguous_outputs_;
   index_.has_control_inputs_ = earlier_.has_control_inputs_;
 }

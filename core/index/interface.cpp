@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "core/ops/dialect.h"
-
 namespace graphlens {
 namespace {
 
 std::vector<ValueId> stated_outputs(const Index& index, GraphId graph) {
   std::vector<ValueId> outputs = index[graph].outputs;
-  if (!outputs.empty() || !index.values_are_ports()) return outputs;
+  if (!outputs.empty() || index.rules().lists_inputs_and_outputs) return outputs;
   for (const NodeId node : index[graph].nodes) {
     if (index.role(node) != NodeRole::output) continue;
     std::ranges::copy_if(index.inputs(node), std::back_inserter(outputs),
@@ -35,7 +33,7 @@ bool is_sink(const Index& index, NodeId node) {
 
 std::vector<ValueId> inputs_of(const Index& index, GraphId graph) {
   std::vector<ValueId> inputs = index[graph].inputs;
-  if (!index.values_are_ports()) return inputs;
+  if (!index.has_roles()) return inputs;
   for (const NodeId node : index[graph].nodes) {
     if (index.role(node) == NodeRole::input && !index.outputs(node).empty())
       inputs.push_back(index.outputs(node)[0]);
@@ -46,7 +44,7 @@ std::vector<ValueId> inputs_of(const Index& index, GraphId graph) {
 bool states_outputs(const Index& index, GraphId graph) {
   const Function* function = index[graph].function;
   const bool is_function = function != nullptr && !index[graph].parent && !function->is_detached_graph;
-  return is_function || !index.values_are_ports() || !stated_outputs(index, graph).empty();
+  return is_function || index.rules().lists_inputs_and_outputs || !stated_outputs(index, graph).empty();
 }
 
 std::vector<ValueId> outputs_of(const Index& index, GraphId graph) {
@@ -55,8 +53,7 @@ std::vector<ValueId> outputs_of(const Index& index, GraphId graph) {
   std::vector<ValueId> literals;
   for (const NodeId node : index[graph].nodes) {
     if (!is_sink(index, node)) continue;
-    const bool is_stray =
-        index.model().dialect->is_literal(index[node]) && index.control_inputs(node).empty();
+    const bool is_stray = index.is_literal(node) && index.control_inputs(node).empty();
     (is_stray ? literals : computed).append_range(index.outputs(node));
   }
   return computed.empty() ? literals : computed;

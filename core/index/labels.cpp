@@ -29,8 +29,8 @@ std::string path_of(const Index& index, GraphId graph) {
   const GraphEntry& entry = index[graph];
   if (entry.function == nullptr && !entry.owner) return "main";
   if (!entry.owner)
-    return index.values_are_ports() ? std::string(entry.function->name.text())
-                                    : function_path(*entry.function);
+    return index.rules().has_opsets ? function_path(*entry.function)
+                                    : std::string(entry.function->name.text());
 
   const Node& owner = index[entry.owner];
   const std::string owner_name =

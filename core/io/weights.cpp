@@ -1,4 +1,5 @@
 #include "core/io/weights.h"
+#include "core/io/file.h"
 
 #include <fmt/format.h>
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/byte_source.h"
-#include "core/io/external_file.h"
+#include "core/ir/byte_source.h"
+#include "core/ir/external_file.h"
 #include "core/ir/graph.h"
 #include "core/ir/source_map.h"
 #include "core/ir/store.h"

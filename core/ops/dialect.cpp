@@ -12,7 +12,7 @@ std::string Dialect::attribute_history(const OpSchema& /*schema*/, std::string_v
 
 bool Dialect::may_feed_initializers(const Model& /*model*/) const { return false; }
 
-NodeRole Dialect::role_of(std::string_view /*op*/) const { return NodeRole::plain; }
+const Attribute* Dialect::plain_value_of(const Node& /*literal*/) const { return nullptr; }
 
 bool Dialect::has_effect(const Node& /*node*/) const { return false; }
 

@@ -15,32 +15,6 @@ namespace graphlens {
 class Analysis;
 struct Entry;
 
-/// What a format demands of a graph's wiring.
-struct WiringRules {
-  bool nodes_must_be_sorted = true;
-  bool main_graph_needs_outputs = true;
-  /// Whether values are named after nodes (core/ir/port_name.h), and nodes have roles.
-  bool values_are_ports = false;
-  bool subgraphs_see_outer_values = true;
-  /// Whether an output is what its port states, whatever a rule makes of it.
-  bool stated_types_hold = false;
-  /// Whether a function runs when it is called, and is not expanded in place. It may then call itself, and a
-  /// call must pass each input, with the stated dtype.
-  bool functions_are_called = false;
-  /// An attribute whose name starts so belongs to a runtime or a tool, and not to the op.
-  std::string_view private_prefix = "__";
-
-  /// Of a format in which edges name nodes.
-  static constexpr WiringRules of_named_nodes() {
-    return {.nodes_must_be_sorted = false,
-            .main_graph_needs_outputs = false,
-            .values_are_ports = true,
-            .subgraphs_see_outer_values = false,
-            .functions_are_called = true,
-            .private_prefix = "_"};
-  }
-};
-
 /// Where in a user's program an exporter says that a node came from. Each part may be missing.
 struct SourceOrigin {
   std::string file;
@@ -71,19 +45,16 @@ struct OpLookup {
 
 struct AssumedVersion {
   std::int64_t version = 1;
-  /// Nodes are not faulted for breaking a schema that was only guessed.
+  /// A node that breaks a schema which was only guessed gets no diagnostic.
   bool is_guess = false;
 };
 
 /// What core needs to know of a format. An implementation is stateless or thread-safe, and is never
 /// destroyed.
-class Dialect {
+class Dialect : public Wiring {
  public:
-  virtual ~Dialect() = default;
-
   /// The `format` of results.
   [[nodiscard]] virtual std::string_view name() const = 0;
-  [[nodiscard]] virtual WiringRules wiring_rules() const = 0;
 
   [[nodiscard]] virtual OpLookup find_op(std::string_view domain, std::string_view op,
                                          std::int64_t version) const = 0;
@@ -94,11 +65,9 @@ class Dialect {
                                                       std::string_view attribute) const;
   /// Whether an initializer that is also a graph input is only its default, and not a constant.
   [[nodiscard]] virtual bool may_feed_initializers(const Model& model) const;
-  /// Whether the op does nothing but yield a tensor that is stored in it.
-  [[nodiscard]] virtual bool is_literal(const Node& node) const = 0;
-  /// Asked only if values are ports.
-  [[nodiscard]] virtual NodeRole role_of(std::string_view op) const;
-  /// Whether the node is no waste though nothing reads it.
+  /// The attribute in which a literal holds plain numbers or strings in place of a tensor, or null.
+  [[nodiscard]] virtual const Attribute* plain_value_of(const Node& literal) const;
+  /// Whether the node has a side effect, and so is not dead though nothing reads it.
   [[nodiscard]] virtual bool has_effect(const Node& node) const;
 
   /// Of the default domain, for completion.

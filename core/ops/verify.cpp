@@ -125,7 +125,7 @@ void report_mixed_inputs(OpContext& op, std::size_t slot, const Port& port, cons
 void verify_arity(OpContext& op, const Dialect& dialect) {
   verify_ports(op, op.schema().inputs, op.input_count(), Part::input);
   // A file that names no outputs shows only those that are read.
-  if (dialect.wiring_rules().values_are_ports &&
+  if (dialect.wiring_rules().omits_unread_outputs &&
       op.output_count() <= std::max<std::size_t>(op.schema().outputs.size(), 1))
     return;
   verify_ports(op, op.schema().outputs, op.output_count(), Part::output);

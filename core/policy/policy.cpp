@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/diagnostics/check.h"
 #include "core/policy/target_check.h"
-#include "core/policy/weight_check.h"
 
 namespace graphlens {
 namespace {
@@ -61,7 +61,7 @@ std::vector<Diagnostic> review(const Analysis& analysis, const Policy& policy, c
     };
     apply_target(analysis, *policy.target, is_ignored, diagnostics, task);
   }
-  if (policy.scans_weights) check_weights(analysis, diagnostics, task);
+  if (policy.scans_weights) run_checks(CheckStage::weights, {analysis, analysis.index(), task, diagnostics});
   if (!policy.overrides.empty()) apply_overrides(policy, index, diagnostics);
   if (policy.target || policy.scans_weights) sort_diagnostics(diagnostics);
   return diagnostics;

@@ -1,7 +1,6 @@
 #include "core/query/lookup.h"
 
 #include "core/index/labels.h"
-#include "core/ir/port_name.h"
 
 namespace graphlens {
 
@@ -9,11 +8,7 @@ Entity find_entity(const Index& index, std::string_view name) {
   if (name.empty()) return {};
   if (const NodeId node = name.contains('#') ? node_with_id(index, name) : NodeId()) return {node};
   if (const NodeId node = index.find_node(name)) return {node};
-  ValueId value = index.find_value(name);
-  if (const PortName port = split_port(name);
-      !value && index.values_are_ports() && port.has_number && port.port == 0) {
-    value = index.find_value(port.node);
-  }
+  const ValueId value = index.find_value(name);
   return {value ? index[value].producer : NodeId(), value};
 }
 

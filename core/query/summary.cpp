@@ -50,11 +50,12 @@ ModelSummary summarise_model(const Index& index, std::size_t largest_count) {
 
 void count_unstored_weights(const Analysis& analysis, ModelSummary& summary) {
   const Index& index = analysis.index();
-  if (!index.values_are_ports()) return;
   for (const NodeId node : index.nodes()) {
     if (index.outputs(node).empty()) continue;
     const ValueId value = index.outputs(node)[0];
-    const bool is_left_out = index.model().dialect->is_literal(index[node]) && !Weight::of(index, value);
+    const auto is_argument = [](const Attribute& attribute) { return !attribute.reference.empty(); };
+    const bool is_left_out = index.is_literal(node) && !Weight::of(index, value) &&
+                             std::ranges::none_of(index[node].attributes, is_argument);
     if (index.role(node) != NodeRole::variable && !is_left_out) continue;
     const Type& type = analysis.type(value).element ? *analysis.type(value).element : analysis.type(value);
     const auto dims = type.shape && type.dtype != DType::resource ? numbers_of(*type.shape) : std::nullopt;

@@ -20,8 +20,7 @@ void for_each_predecessor(const Index& index, NodeId node, Visit visit) {
   for (const NodeId before : index.control_inputs(node)) {
     if (before) visit(before);
   }
-  if (!index.values_are_ports()) return;
-  // There a subgraph's inputs and outputs are nodes.
+  // In some formats a subgraph's inputs and outputs are nodes.
   const NodeId owner = index[index.graph_of(node)].owner;
   if (owner && index.role(node) == NodeRole::input) visit(owner);
   for (const GraphId graph : index.subgraphs(node)) {

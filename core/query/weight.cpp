@@ -20,21 +20,16 @@ std::uint64_t stored_bytes(const Tensor* tensor) {
 std::optional<Weight> Weight::of(const Index& index, ValueId value) {
   const ValueEntry& entry = index[value];
   if (entry.initializer != nullptr) return Weight(value, entry.initializer, nullptr, 0);
-  if (!entry.producer || !index.model().dialect->is_literal(index[entry.producer])) return std::nullopt;
+  if (!entry.producer || !index.is_literal(entry.producer)) return std::nullopt;
 
   const auto attributes = index[entry.producer].attributes;
   for (const Attribute& attribute : attributes) {
     if (!attribute.tensors().empty()) return Weight(value, attribute.tensors().front(), nullptr, 0);
   }
-  if (index.values_are_ports()) return std::nullopt;
-  for (const Attribute& attribute : attributes) {
-    const std::size_t length =
-        attribute.integers().size() + attribute.reals().size() + attribute.strings().size();
-    if (length > 0 || (attribute.type.is_list && attribute.reference.empty())) {
-      return Weight(value, nullptr, &attribute, length);
-    }
-  }
-  return std::nullopt;
+  const Attribute* plain = index.model().dialect->plain_value_of(index[entry.producer]);
+  if (plain == nullptr) return std::nullopt;
+  return Weight(value, nullptr, plain,
+                plain->integers().size() + plain->reals().size() + plain->strings().size());
 }
 
 Tensor Weight::tensor() const {

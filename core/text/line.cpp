@@ -56,7 +56,7 @@ class LineWriter {
 
   void write_opsets(std::span<const OpsetImport> opsets) {
     for (const OpsetImport& opset : opsets) {
-      text_ += index_.values_are_ports() ? ", version " : ", opset ";
+      text_ += index_.rules().has_opsets ? ", opset " : ", version ";
       if (!opset.domain.empty()) text_ += spell_name(opset.domain.text()) + " ";
       text_ += fmt::to_string(opset.version);
     }
@@ -80,7 +80,7 @@ class LineWriter {
       });
       text_ += ')';
     }
-    if (!index_.values_are_ports()) write_opsets(function.opsets);
+    if (index_.rules().has_opsets) write_opsets(function.opsets);
   }
 
   void write_graph(const GraphEntry& entry) {
@@ -146,7 +146,7 @@ class LineWriter {
     if (!before.empty()) text_ += " after ";
     write_list(before.size(),
                [&](std::uint32_t slot) { write_value(at(Part::control_input, slot, before[slot])); });
-    if (node.name.empty() || (index_.values_are_ports() && !node.outputs.empty())) return;
+    if (node.name.empty() || (!node.outputs.empty() && index_.named_after(index_.outputs(id)[0]))) return;
     text_ += "  # ";
     write_marked(at(Part::node), spell_name(node.name.text()));
   }

@@ -8,7 +8,7 @@ NodeId awaited_at(const Index& index, const Mention& mention) {
 }
 
 NodeId node_named_by(const Index& index, const Mention& mention) {
-  if (!index.values_are_ports()) return {};
+  if (!index.names_identify_nodes()) return {};
   if (mention.value) return index[mention.value].producer;
   return mention.at.part == Part::node ? mention.at.node : awaited_at(index, mention);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/index/order.h"
+#include "core/ops/dialect.h"
 #include "core/text/excerpt.h"
 #include "core/text/line.h"
 
@@ -85,10 +86,10 @@ class SourceEditor {
   }
 
   Replacements operator()(const edit::SetInput& edit) const {
-    if (!index_.values_are_ports()) return {read_instead(edit.node, edit.slot, edit.value.text())};
     // A function's body has its own way to name a node's output.
     const Function* function = index_[index_.graph_of(edit.node)].function;
-    if (function != nullptr && !function->is_detached_graph) return {};
+    if (function != nullptr && !function->is_detached_graph && index_.port_named(edit.value.text()))
+      return {};
     return {read_instead(edit.node, edit.slot, syntax_.spell_read(edit.value.text()))};
   }
 
@@ -149,9 +150,9 @@ class SourceEditor {
   }
 
   [[nodiscard]] Replacements restate(GraphId graph, std::size_t slot) const {
-    const ModelPtr model = index_.values_are_ports() ? nullptr : edited_();
+    const ModelPtr model = edited_();
     if (!model) return {};
-    const DeclaredType& type = Index(*model)[graph].graph->outputs.at(slot)->type;
+    const DeclaredType& type = Index(*model, *model->dialect)[graph].graph->outputs.at(slot)->type;
     if (type.kind != TypeKind::tensor || type.dtype == DType::unknown || !type.has_shape) return {};
     return {{details(graph).output_types[slot], syntax_.spell_type(type)}};
   }

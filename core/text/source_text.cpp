@@ -68,8 +68,8 @@ class MentionCollector {
       for (std::size_t slot = 0; slot < count; ++slot)
         add(at_node(index_, id, part, slot), range_at(slots, slot));
     };
-    // Where values are ports, a node's name is that of its outputs.
-    if (!index_.values_are_ports() || index_[id].outputs.empty() || ranges.outputs.empty())
+    // A name that the node shares with its first output is mentioned once, as that output's.
+    if (index_[id].outputs.empty() || ranges.outputs.empty() || !index_.named_after(index_.outputs(id)[0]))
       add(at_node(index_, id), details.name);
     add_slots(Part::control_input, index_.control_inputs(id).size(), ranges.control_inputs);
     add(at_node(index_, id, Part::op), ranges.op);
@@ -131,11 +131,10 @@ class SourceText final : public ModelText {
 
   [[nodiscard]] Anchor scope_at(TextPosition position) const override {
     // A main graph need not be delimited.
-    GraphId innermost = index_.values_are_ports() ? main_graph : GraphId();
+    GraphId innermost = main_graph;
     for (const GraphId graph : index_.graphs()) {
       if (touches(extent_of({LineKind::graph, graph}), position)) innermost = graph;
     }
-    if (!innermost) return {};
     for (const NodeId node : index_[innermost].nodes) {
       if (touches(extent_of(line_of(index_, node)), position)) return at_node(index_, node);
     }
@@ -153,8 +152,7 @@ class SourceText final : public ModelText {
     const auto names_it = [&](const Mention& mention) { return mention.value == value; };
     std::vector<Mention> found(std::from_range, std::views::filter(mentions(), names_it));
     // A later port is defined where the first is.
-    if (index_.values_are_ports() && index_[value].producer &&
-        std::ranges::none_of(found, &Mention::defines_value)) {
+    if (index_.named_after(value) && std::ranges::none_of(found, &Mention::defines_value)) {
       found.push_back({at_value(index_, value), value, range_of(at_value(index_, value))});
       std::ranges::sort(found, {}, [](const Mention& mention) { return mention.range.begin; });
     }

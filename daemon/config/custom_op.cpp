@@ -114,7 +114,7 @@ OpSchema read_custom_op(const Entry& table) {
   std::optional<OpSchema> own = dialect.read_op(table);
   OpSchema schema = own ? *std::move(own) : read_common_op(table);
   schema.format = dialect.name();
-  if (dialect.wiring_rules().values_are_ports) schema.since_version = 0;
+  if (!dialect.wiring_rules().has_opsets) schema.since_version = 0;
   return schema;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/io/file.h"
 #include "core/ir/port_name.h"
 #include "core/ops/dialect.h"
 #include "daemon/config/configuration.h"
@@ -42,7 +43,6 @@ Name input_meant_by(const Model& model, std::string_view name) {
   const auto listed =
       std::ranges::find(model.main.inputs, name, [](const Declaration* input) { return input->name.text(); });
   if (listed != model.main.inputs.end()) return (*listed)->name;
-  if (!model.dialect->wiring_rules().values_are_ports) return {};
   const auto input_node = [&](std::string_view value) {
     const PortName port = split_port(value);
     const auto found = std::ranges::find_if(model.main.nodes, [&](const Node* node) {

@@ -70,7 +70,7 @@ Mention renamable_at(const Request& request, Subject& subject) {
   }
   const auto mention = subject.text().mention_at(subject.position(request));
   if (mention && node_named_by(subject.index(), *mention)) return *mention;
-  if (subject.index().values_are_ports()) refuse("only a node can be renamed");
+  if (subject.index().names_identify_nodes()) refuse("only a node can be renamed");
   if (mention && (mention->value || mention->at.part == Part::node)) return *mention;
   if (mention && mention->names_value())
     refuse(fmt::format("nothing in scope produces '{}'", mention->at.value));

@@ -227,7 +227,7 @@ class Hover {
       add(fmt::format("A function of this model, with {}.", counted(callee->body->nodes.size(), "node")));
     } else if (schema != nullptr) {
       add(code_block(signature_of(*schema)));
-      if (!index_.values_are_ports())
+      if (index_.rules().has_opsets)
         add(fmt::format("As of opset {}{}; the model uses opset {}.", schema->since_version,
                         schema->domain.empty() ? "" : " of " + inline_code(schema->domain),
                         analysis_.opset_version(node)));

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/io/file.h"
 #include "core/support/hash.h"
 #include "daemon/log.h"
 #include "daemon/services.h"

@@ -145,7 +145,7 @@ void find_matches(const Index& index, std::size_t model, std::string_view query,
   }
   for (const ValueId value : index.values()) {
     const ValueEntry& entry = index[value];
-    if (!fits(entry.name) || (entry.producer && index.values_are_ports())) continue;
+    if (!fits(entry.name) || index.named_after(value)) continue;
     matches.push_back({model, at_value(index, value), entry.name,
                        entry.kind == ValueKind::initializer ? SymbolKind::constant : SymbolKind::variable});
   }

@@ -155,8 +155,7 @@ Json output_json(const Analysis& analysis, ValueId value) {
   }
   json["consumerCount"] = count;
   json["isGraphOutput"] =
-      index[value].reads > uses.size() ||
-      (index.values_are_ports() && std::ranges::contains(outputs_of(index, index[value].graph), value));
+      index[value].reads > uses.size() || std::ranges::contains(outputs_of(index, index[value].graph), value);
   return json;
 }
 
@@ -191,11 +190,9 @@ Json node_json(const Analysis& analysis, NodeId id) {
   }
   Json& control_inputs = json["controlInputs"] = Json::array();
   for (const Name name : node.details->control_inputs) control_inputs.push_back(name.text());
-  if (index.values_are_ports()) {
-    Json& control_outputs = json["controlOutputs"] = Json::array();
-    for (const NodeId waiting : index.control_outputs(id) | std::views::take(most_consumers))
-      control_outputs.push_back(reference_to(index, waiting));
-  }
+  Json& control_outputs = json["controlOutputs"] = Json::array();
+  for (const NodeId waiting : index.control_outputs(id) | std::views::take(most_consumers))
+    control_outputs.push_back(reference_to(index, waiting));
   add_placement(json, *node.details);
 
   if (node.has_subgraphs) {

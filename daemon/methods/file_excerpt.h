@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/byte_source.h"
+#include "core/ir/byte_source.h"
 #include "core/ir/source_map.h"
 #include "core/text/excerpt.h"
 

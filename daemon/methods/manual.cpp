@@ -1,7 +1,6 @@
-#include "core/diagnostics/manual.h"
-
 #include <nlohmann/json.hpp>
 
+#include "core/diagnostics/check.h"
 #include "core/support/spelling.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/methods.h"
@@ -11,13 +10,13 @@ namespace graphlens {
 namespace {
 
 Json page_json(Code code) {
-  const ManualPage& page = manual_page(code);
+  const Check& page = check_of(code);
   Json json;
   json["code"] = name_of(code);
   json["summary"] = page.summary;
   json["meaning"] = page.meaning;
-  json["example"] = page.example;
-  json["mended"] = page.mended;
+  json["example"] = page.faulty_model();
+  json["mended"] = page.mended_model();
   json["flags"] = page.flags;
   json["cure"] = page.cure;
   return json;

@@ -90,7 +90,7 @@ void add_ports(const Analysis& analysis, Json& json) {
   for (std::size_t i = 0; i < main.outputs.size(); ++i) {
     outputs.push_back(value_json(main.graph->outputs[i]->name, output_type(analysis, main_graph, i)));
   }
-  if (!index.values_are_ports()) return;
+  if (index.rules().lists_inputs_and_outputs) return;
   json["outputsAreStated"] = states_outputs(index, main_graph);
   json["signatures"] = signatures_json(analysis);
   if (!main.outputs.empty()) return;

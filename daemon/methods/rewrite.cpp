@@ -44,8 +44,7 @@ Json fix(Request& request) {
 }
 
 ValueId main_value_named(const Index& index, const std::string& name) {
-  ValueId value = name.empty() ? ValueId() : index.find_value(name);
-  if (!value && index.values_are_ports()) value = find_entity(index, name).value;
+  const ValueId value = name.empty() ? ValueId() : index.find_value(name);
   if (!value) {
     Speller speller(name, 3);
     for (const ValueId known : index[main_graph].values) speller.consider(index[known].name.text());
@@ -97,7 +96,7 @@ Json interface_json(const Analysis& whole, const Cut& cut, const Analysis& part)
   Json json{{"inputs", ports_json(part.model().main.inputs)},
             {"outputs", ports_json(part.model().main.outputs)},
             {"addedInputs", Json::array()}};
-  if (!index.values_are_ports()) {
+  if (index.rules().lists_inputs_and_outputs) {
     for (const ValueId input : std::span(index[main_graph].inputs).subspan(cut.inputs.size())) {
       if (index[input].initializer == nullptr) json["addedInputs"].push_back(name_json(index[input].name));
     }

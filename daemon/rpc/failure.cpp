@@ -4,8 +4,8 @@
 
 #include "core/analysis/analysis.h"
 #include "core/config/config_error.h"
-#include "core/io/byte_source.h"
 #include "core/io/writer.h"
+#include "core/ir/byte_source.h"
 #include "core/support/limit_error.h"
 #include "daemon/log.h"
 #include "daemon/memory.h"

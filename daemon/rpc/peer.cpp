@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/io/byte_source.h"
+#include "core/ir/byte_source.h"
 #include "daemon/rpc/failure.h"
 #include "daemon/rpc/progress.h"
 #include "daemon/rpc/request.h"

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/io/file.h"
 #include "daemon/crash_record.h"
 #include "daemon/log.h"
 #include "daemon/workspace/joint_stop.h"

@@ -9,7 +9,7 @@
 #include <ranges>
 #include <tuple>
 
-#include "core/io/byte_source.h"
+#include "core/ir/byte_source.h"
 #include "core/support/parsing.h"
 #include "daemon/workspace/formats.h"
 

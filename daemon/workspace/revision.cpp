@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/io/external_file.h"
 #include "core/ops/dialect.h"
 #include "core/support/limit_error.h"
 #include "core/support/limits.h"

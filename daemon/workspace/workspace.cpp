@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/io/file.h"
 #include "daemon/log.h"
 #include "daemon/memory.h"
 #include "daemon/workspace/document.h"

@@ -42,6 +42,14 @@ class OnnxDialect final : public Dialect {
     return node.op == "Constant" && node.domain.empty();
   }
 
+  [[nodiscard]] const Attribute* plain_value_of(const Node& literal) const override {
+    for (const Attribute& value : literal.attributes) {
+      const bool has_items = !value.integers().empty() || !value.reals().empty() || !value.strings().empty();
+      if (has_items || (value.type.is_list && value.reference.empty())) return &value;
+    }
+    return nullptr;
+  }
+
   [[nodiscard]] SourceOrigin origin_of(const Node& node) const override { return pytorch_origin(node); }
 
   [[nodiscard]] Dim multiply_adds(const Analysis& analysis, NodeId node) const override {

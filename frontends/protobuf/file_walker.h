@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/byte_source.h"
+#include "core/ir/byte_source.h"
 #include "frontends/protobuf/wire.h"
 
 namespace graphlens::proto {

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/io/byte_source.h"
+#include "core/ir/byte_source.h"
 #include "core/support/task.h"
 #include "frontends/protobuf/wire.h"
 

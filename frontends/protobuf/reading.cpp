@@ -1,4 +1,5 @@
 #include "frontends/protobuf/reading.h"
+#include "core/io/external_file.h"
 
 #include <fmt/format.h>
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/io/external_file.h"
 #include "core/io/frontend.h"
 #include "core/ir/walk.h"
 #include "frontends/protobuf/file_walker.h"

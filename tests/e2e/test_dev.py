@@ -88,7 +88,7 @@ def test_a_changed_environment_is_installed_and_built_with(machine):
 @pytest.mark.parametrize(
     ("file", "include", "allowed"),
     [
-        ("core/ir/a.h", '"core/io/b.h"', True),
+        ("core/io/a.h", '"core/ir/b.h"', True),
         ("core/ir/a.h", '"frontends/onnx/b.h"', False),
         ("core/ir/a.cpp", "<nlohmann/json.hpp>", False),
         ("core/ir/a.cpp", '"../../daemon/b.h"', False),

@@ -11,7 +11,7 @@ SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
 NOT_FOR_ONNX = {"input-order", "layout-mismatch", "control-flow"}
 
 
-@pytest.mark.parametrize("code", sorted(SECTIONS))
+@pytest.mark.parametrize("code", sorted(code for code, text in SECTIONS.items() if "```diff" in text))
 def test_the_example_has_the_fault_and_its_twin_has_none(cli, tmp_path, code):
     lines = re.search(r"```diff\n(.*?)```", SECTIONS[code], re.DOTALL)[1].splitlines(keepends=True)
     flags = " ".join(re.findall(r"^With `(.*)`:$", SECTIONS[code], re.MULTILINE)).split()

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/io/external_file.h"
 #include "core/io/record_matcher.h"
 #include "core/ir/port_name.h"
 #include "core/support/limits.h"

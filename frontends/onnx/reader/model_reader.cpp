@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/io/external_file.h"
 #include "core/io/record_matcher.h"
 #include "frontends/onnx/reader/fields.h"
 #include "frontends/onnx/reader/record_parser.h"

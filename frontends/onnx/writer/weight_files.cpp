@@ -7,6 +7,8 @@
 #include <ranges>
 #include <set>
 
+#include "core/io/external_file.h"
+#include "core/io/file.h"
 #include "core/io/weights.h"
 
 namespace graphlens::onnx {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/io/byte_source.h"
+#include "core/ir/byte_source.h"
 
 namespace graphlens::tensorflow {
 

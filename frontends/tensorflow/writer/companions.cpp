@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "core/io/external_file.h"
 #include "core/io/file.h"
 #include "frontends/protobuf/message.h"
 

@@ -1,5 +1,3 @@
-#include "core/diagnostics/manual.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include <sstream>
 #include <vector>
 
+#include "core/diagnostics/check.h"
 #include "tests/unit/support/paths.h"
 
 namespace graphlens {
@@ -22,9 +21,9 @@ std::vector<std::string> lines_of(std::string_view text) {
 }
 
 /// The example, with the one stretch of lines that its mended twin replaces.
-std::string as_diff(const ManualPage& page) {
-  const auto before = lines_of(page.example);
-  const auto after = lines_of(page.mended);
+std::string as_diff(const Check& page) {
+  const auto before = lines_of(page.faulty_model());
+  const auto after = lines_of(page.mended_model());
   const auto [removed, added] = std::ranges::mismatch(before, after);
   const auto [removed_end, added_end] = std::mismatch(before.rbegin(), std::reverse_iterator(removed),
                                                       after.rbegin(), std::reverse_iterator(added));
@@ -42,7 +41,7 @@ std::string as_diff(const ManualPage& page) {
 std::string markdown() {
   std::string text = R"(# Diagnostics
 
-<!-- Generated from core/diagnostics/manual_text.cpp: GRAPHLENS_UPDATE_DOCS=1 ./dev test unit "[manual]" -->
+<!-- Generated from core/checks: GRAPHLENS_UPDATE_DOCS=1 ./dev test unit "[manual]" -->
 
 An error is what the format's specification forbids, or what cannot run. What merely follows from a fault is not reported. `graphlens explain CODE` prints a code's section of this page.
 
@@ -52,10 +51,10 @@ The examples are in [ONNX's text syntax](formats.md#onnxs-text-syntax), but for 
 | --- | --- |
 )";
   for (const Code code : all_codes()) {
-    text += fmt::format("| [`{0}`](#{0}) | {1} |\n", name_of(code), manual_page(code).summary);
+    text += fmt::format("| [`{0}`](#{0}) | {1} |\n", name_of(code), check_of(code).summary);
   }
   for (const Code code : all_codes()) {
-    const ManualPage& page = manual_page(code);
+    const Check& page = check_of(code);
     text += fmt::format("\n## {}\n\n{} {}\n\n", name_of(code), page.summary, page.meaning);
     if (!page.flags.empty()) text += fmt::format("With `{}`:\n\n", page.flags);
     if (!page.example.empty()) text += fmt::format("```diff\n{}```\n\n", as_diff(page));

@@ -1,15 +1,15 @@
-#include "core/policy/weight_check.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/analysis/analysis.h"
+#include "core/diagnostics/check.h"
 #include "core/index/labels.h"
 #include "core/io/weights.h"
 #include "core/ops/dialect.h"
-#include "core/policy/extremes.h"
+#include "core/query/extremes.h"
 
 namespace graphlens {
 namespace {
@@ -91,7 +91,8 @@ class WeightCheck {
     WeightPlace site{.value = is_literal ? index_->outputs(id)[0] : ValueId(), .node = id};
     for (const Attribute& attribute : node.attributes) {
       for (const Tensor* tensor : attribute.tensors()) scan(*tensor, site);
-      if (is_literal && !index_->values_are_ports()) scan(attribute.reals(), site);
+      if (is_literal && &attribute == analysis_->model().dialect->plain_value_of(node))
+        scan(attribute.reals(), site);
       ++site.attribute;
     }
   }
@@ -170,10 +171,32 @@ class WeightCheck {
   bool has_storage_faults_;
 };
 
+void check_weights(const CheckContext& context) {
+  WeightCheck(context.analysis, context.found, context.task).run();
+}
+
 }  // namespace
 
-void check_weights(const Analysis& analysis, std::vector<Diagnostic>& diagnostics, const Task& task) {
-  WeightCheck(analysis, diagnostics, task).run();
+constexpr Check checks::non_finite_weight{
+    .summary = "A weight holds NaN, infinity, or a value too large for float16.",
+    .meaning =
+        "A NaN spreads to every result that depends on it. An infinity may be meant, as in an "
+        "attention mask. A value past 65,504 becomes infinite when the model runs in float16. "
+        "Weights are read only with `--weights`.",
+    .example = R"(
+main (float[2] x) => (float[2] y)
+<float[2] w = {1, nan}>
+{
+  y = Mul(x, w)
 }
+)",
+    .fault = "nan",
+    .mend = "2",
+    .flags = "--weights",
+    .cure =
+        "Look at the weight with `graphlens tensor`. NaN usually means that training diverged, so "
+        "export an earlier checkpoint. Clamp large values before converting to float16.",
+    .run = check_weights,
+    .stage = CheckStage::weights};
 
 }  // namespace graphlens

@@ -1,4 +1,4 @@
-#include "core/policy/extremes.h"
+#include "core/query/extremes.h"
 
 #include <bit>
 #include <cmath>

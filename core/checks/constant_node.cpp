@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "core/checks/checks.h"
+#include "core/analysis/analysis.h"
+#include "core/diagnostics/check.h"
 #include "core/index/labels.h"
 #include "core/index/order.h"
 #include "core/ops/dialect.h"
@@ -27,11 +28,9 @@ bool depends_on_inputs_alone(const Analysis& analysis, NodeId node) {
          index.role(node) == NodeRole::plain;
 }
 
-}  // namespace
-
 // A constant computation is reported once, at the node that hands its result to the rest of the model.
-void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& found) {
-  const Index& index = analysis.index();
+void check_constant_nodes(const CheckContext& context) {
+  const auto& [analysis, index, task, found] = context;
   const Dialect& dialect = *index.model().dialect;
   const bool defaults_are_constant = !dialect.may_feed_initializers(index.model());
   enum class State : std::uint8_t { variable, literal, computed, reported };
@@ -73,7 +72,7 @@ void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& fou
     }
   };
   for (const GraphId graph : index.graphs()) {
-    if (index[graph].has_back_edges && index.values_are_ports()) {
+    if (index[graph].has_back_edges && !index.rules().nodes_must_be_sorted) {
       std::ranges::for_each(order_nodes(index, graph).nodes, visit);
     } else {
       std::ranges::for_each(index[graph].nodes, visit);
@@ -81,5 +80,29 @@ void check_constant_nodes(const Analysis& analysis, std::vector<Diagnostic>& fou
   }
   for (const GraphId graph : index.graphs()) std::ranges::for_each(index[graph].outputs, report_producer);
 }
+
+}  // namespace
+
+constexpr Check checks::constant_node{
+    .summary = "A node computes the same result in every run.",
+    .meaning =
+        "All of the node's inputs are constants, so its result could be stored in the model. Most "
+        "runtimes compute it once, at load time. It is never an error.",
+    .example = R"(
+main (float[4] x) => (float[4] y)
+<float size = {64}>
+{
+  root = Sqrt(size)
+  y = Div(x, root)
+}
+)",
+    .fault = "size = {64}>\n{\n  root = Sqrt(size)",
+    .mend = "root = {8}>\n{",
+    .cure =
+        "Replace the node with an initializer that holds its result, or turn on constant folding in the "
+        "exporter.",
+    .run = check_constant_nodes,
+    .stage = CheckStage::types,
+    .needs_whole_model = true};
 
 }  // namespace graphlens

@@ -1,66 +1,14 @@
-#include "core/index/order.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
-#include <unordered_map>
 
-#include "core/checks/checks.h"
+#include "core/diagnostics/check.h"
 #include "core/diagnostics/quirks.h"
 #include "core/index/labels.h"
-#include "core/ops/dialect.h"
+#include "core/index/order.h"
 
 namespace graphlens {
 namespace {
-
-constexpr std::size_t most_listed = 12;
-
-/// The shortest way from the first of these nodes back to itself, in the direction that values flow.
-std::vector<NodeId> shortest_cycle(const Index& index, const std::vector<NodeId>& members) {
-  const NodeId start = members.front();
-  std::unordered_map<std::uint32_t, NodeId> feeds;
-  for (std::deque<NodeId> queue{start}; !feeds.contains(start.index()); queue.pop_front()) {
-    const NodeId reader = queue.front();
-    index.for_each_dependency(reader, [&](NodeId source) {
-      if (index.role(source) != NodeRole::back_edge && std::ranges::binary_search(members, source) &&
-          feeds.emplace(source.index(), reader).second)
-        queue.push_back(source);
-    });
-  }
-  std::vector<NodeId> cycle{start};
-  for (NodeId next = feeds[start.index()]; next != start; next = feeds[next.index()]) cycle.push_back(next);
-  return cycle;
-}
-
-std::string short_label(const Node& node) {
-  if (!node.name.empty()) return std::string(node.name.text());
-  return fmt::format("{}({})", node.op, node.outputs.empty() ? Name() : node.outputs.front());
-}
-
-Diagnostic report_cycle(const Index& index, const std::vector<NodeId>& members) {
-  const std::vector<NodeId> cycle = shortest_cycle(index, members);
-  const NodeId start = cycle.front();
-  Diagnostic diagnostic{.code = Code::cycle,
-                        .at = at_node(index, start),
-                        .help = "No order of the nodes can run this. Rewire one of these inputs."};
-  std::string path;
-  for (std::size_t i = 0; i < std::min(cycle.size(), most_listed); ++i) {
-    path += short_label(index[cycle[i]]) + " -> ";
-    if (i > 0)
-      diagnostic.related.push_back(
-          {at_node(index, cycle[i]),
-           fmt::format("{} waits for {}", describe(index[cycle[i]]), describe(index[cycle[i - 1]]))});
-  }
-  if (cycle.size() > most_listed) {
-    path += fmt::format("({} more) -> ", cycle.size() - most_listed);
-    diagnostic.related.push_back(
-        {at_node(index, cycle.back()), fmt::format("{} closes the cycle", describe(index[cycle.back()]))});
-  }
-  diagnostic.message =
-      fmt::format("{} depends on itself: {}{}", describe(index[start]), path, short_label(index[start]));
-  return diagnostic;
-}
 
 struct EarlyRead {
   NodeId reader;
@@ -117,20 +65,35 @@ Diagnostic report_unsorted(const Index& index, GraphId graph, const std::vector<
   return diagnostic;
 }
 
-}  // namespace
-
-void check_order(const Analysis& analysis, std::vector<Diagnostic>& found) {
-  const Index& index = analysis.index();
+void check_node_order(const CheckContext& context) {
+  const Index& index = context.index;
+  if (!index.rules().nodes_must_be_sorted) return;
   for (const GraphId graph : index.graphs()) {
     if (!index[graph].has_back_edges) continue;
     const Ordering ordering = order_nodes(index, graph);
-    for (const auto& cycle : ordering.cycles) found.push_back(report_cycle(index, cycle));
-    if (!index.model().dialect->wiring_rules().nodes_must_be_sorted) continue;
-    if (const auto reads = early_reads(index, graph, ordering); !reads.empty()) {
-      found.push_back(
-          report_unsorted(index, graph, reads, ordering.cycles.empty() && !index.has_ambiguous_outputs()));
-    }
+    const auto reads = early_reads(index, graph, ordering);
+    const bool can_be_sorted = ordering.cycles.empty() && !index.has_ambiguous_outputs();
+    if (!reads.empty()) context.found.push_back(report_unsorted(index, graph, reads, can_be_sorted));
   }
 }
+
+}  // namespace
+
+constexpr Check checks::unsorted_nodes{
+    .summary = "A node is listed before the node that produces its input.",
+    .meaning =
+        "ONNX requires the nodes of a graph to stand in an order in which they can run. Here the "
+        "wiring is sound and only the order is wrong, typically because a new node was appended at "
+        "the end. Some runtimes sort the nodes themselves; with such a `--target` this is a warning.",
+    .example = R"(
+main (float[4] x) => (float[4] y) {
+  y = Neg(h)
+  h = Relu(x)
+}
+)",
+    .fault = "y = Neg(h)\n  h = Relu(x)",
+    .mend = "h = Relu(x)\n  y = Neg(h)",
+    .cure = "`graphlens fix` sorts the nodes.",
+    .run = check_node_order};
 
 }  // namespace graphlens

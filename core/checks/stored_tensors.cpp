@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/checks/checks.h"
+#include "core/diagnostics/check.h"
 #include "core/index/labels.h"
 #include "core/ir/elements.h"
 
@@ -178,10 +178,8 @@ void check_attributes(const Index& index, NodeId node, Reporter& reporter) {
   }
 }
 
-}  // namespace
-
-void check_tensors(const Analysis& analysis, std::vector<Diagnostic>& found) {
-  const Index& index = analysis.index();
+void check_tensors(const CheckContext& context) {
+  const auto& [analysis, index, task, found] = context;
   Reporter reporter(found);
   for (const GraphId graph : index.graphs()) {
     std::uint32_t slot = 0;
@@ -197,5 +195,85 @@ void check_tensors(const Analysis& analysis, std::vector<Diagnostic>& found) {
   }
   reporter.add_counts();
 }
+
+}  // namespace
+
+// One pass over the tensors finds all four codes.
+constexpr Check checks::external_data{
+    .summary = "A tensor's data file cannot be used.",
+    .meaning =
+        "A large model keeps its weights in other files, which it names relative to its own folder. "
+        "Such a file is missing, is too short for the stated offset and length, or lies outside the "
+        "model's folder. Files outside the folder are never opened.",
+    .example = R"(
+main (float[2] x) => (float[2] y)
+<float[2] scale = ["location": "lost.bin"]>
+{
+  y = Mul(x, scale)
+}
+)",
+    .fault = R"(["location": "lost.bin"])",
+    .mend = "{0.5, 2}",
+    .cure =
+        "Copy the data files along with the model, and keep their names. To rename or move them, load "
+        "the model and save it again.",
+    .run = check_tensors};
+
+constexpr Check checks::tensor_size{
+    .summary = "A tensor holds more or less data than its shape and dtype need.",
+    .meaning =
+        "The number of values, or of raw bytes, in an initializer or a tensor attribute must follow "
+        "from its dimensions and dtype. Commonly one of these was changed and the data was not, as "
+        "when float32 bytes are labelled float16.",
+    .example = R"(
+main (float[4] x) => (float[4] y)
+<float[4] bias = {1, 2, 3}>
+{
+  y = Add(x, bias)
+}
+)",
+    .fault = "{1, 2, 3}",
+    .mend = "{1, 2, 3, 4}",
+    .cure =
+        "Build the tensor with `onnx.numpy_helper.from_array`, which sets the data, the dimensions and "
+        "the dtype together.",
+    .needs_whole_model = true};
+
+constexpr Check checks::invalid_dtype{
+    .summary = "A tensor or a value has no dtype, or one that does not exist.",
+    .meaning =
+        "Initializers, and the inputs and outputs of the main graph, must state a dtype that ONNX "
+        "defines. This code is for a dtype that is absent or undefined; a real dtype in the wrong "
+        "place is a `type-mismatch`.",
+    .example = R"(
+main (x) => (float[4] y) {
+  y = Relu(x)
+}
+)",
+    .fault = "(x) =>",
+    .mend = "(float[4] x) =>",
+    .cure =
+        "State the dtype. Where a script builds the declaration, look for a `TensorProto.UNDEFINED` or "
+        "a 0 that was copied from a value of unknown type.",
+    .needs_whole_model = true};
+
+constexpr Check checks::invalid_shape{
+    .summary = "A shape is wrong by itself.",
+    .meaning =
+        "No tensor can have this shape, whatever it is combined with: a weight has a negative "
+        "dimension, say, or a Reshape leaves two dimensions free. Shapes that disagree with each "
+        "other are a `shape-mismatch`.",
+    .example = R"(
+main (float[N, 3, 4] x) => (float[N, 12] y)
+<int64[2] shape = {-1, -1}>
+{
+  y = Reshape(x, shape)
+}
+)",
+    .fault = "{-1, -1}",
+    .mend = "{0, -1}",
+    .cure =
+        "Correct the shape. A Reshape may have one -1; a 0 there copies the input's dimension, which "
+        "suits a dynamic batch."};
 
 }  // namespace graphlens

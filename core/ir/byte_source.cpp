@@ -1,4 +1,4 @@
-#include "core/io/byte_source.h"
+#include "core/ir/byte_source.h"
 
 #include <algorithm>
 #include <string_view>

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/diagnostics/diagnostic.h"
+#include "core/support/task.h"
+
+namespace graphlens {
+
+class Analysis;
+
+enum class CheckStage : std::uint8_t {
+  /// Reads only the model and the index, and may run on another thread beside inference.
+  structure,
+  /// Also reads the inferred types, and the diagnostics of ops and of the format.
+  types,
+  /// Reads the weights, so it runs only on request.
+  weights,
+};
+
+struct CheckContext {
+  const Analysis& analysis;
+  const Index& index;
+  /// For a check that may take long. It must not report progress.
+  const Task& task;
+  /// Holds what the checks before it found.
+  std::vector<Diagnostic>& found;
+};
+
+/// All about one diagnostic code: its page of the manual, and the function that looks for it. To add one,
+/// define it in a file of core/checks, and name it in codes.def.
+struct Check {
+  // Each text is one paragraph of Markdown.
+  /// One short sentence.
+  std::string_view summary;
+  std::string_view meaning;
+  /// A text model that has the fault, after a line break; or empty. ONNX's usual header may be left out.
+  std::string_view example;
+  /// Writing `mend` in place of `fault` corrects the example.
+  std::string_view fault;
+  std::string_view mend;
+  /// What `check` needs to report the example, such as "--weights".
+  std::string_view flags;
+  std::string_view cure;
+
+  /// Null if the code is raised elsewhere: by the rules of ops, a frontend, a target or another check.
+  void (*run)(const CheckContext& context) = nullptr;
+  CheckStage stage = CheckStage::structure;
+  /// Whether text that a parser skipped can cause it. It is then not reported beside a syntax error.
+  bool needs_whole_model = false;
+
+  [[nodiscard]] std::string faulty_model() const;
+  [[nodiscard]] std::string mended_model() const;
+};
+
+namespace checks {
+#define CODE(name) extern const Check name;
+#include "core/diagnostics/codes.def"
+#undef CODE
+}  // namespace checks
+
+const Check& check_of(Code code);
+
+/// Throws `Cancelled`, and `FileChanged` if it reads weights.
+void run_checks(CheckStage stage, const CheckContext& context);
+
+/// Removes what may stem only from the parts of a text that could not be parsed.
+void drop_effects_of_syntax_errors(const Index& index, std::vector<Diagnostic>& found);
+
+}  // namespace graphlens
