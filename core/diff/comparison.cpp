@@ -26,7 +26,7 @@ LineState state_of(const std::vector<Detail>& details, LineState otherwise) {
     const bool is_on_the_line =
         !detail.aspect.ends_with("-port") && detail.aspect != "device" && detail.aspect != "stream";
     if (is_on_the_line && detail.before != detail.after) return LineState::different;
-    if (detail.aspect == "attribute" || !is_on_the_line) state = LineState::different_unseen;
+    if (detail.aspect == "attribute" || !is_on_the_line) state = LineState::different_invisibly;
   }
   return state;
 }
@@ -60,16 +60,16 @@ class Comparer {
     result_.alignment.resize(new_view_.line_count() + 1);
     compare_models();
     for (const GraphId graph : before_.graphs()) {
-      if (!matching_.graphs.after(graph)) note_lone_graph(before_, graph, Verb::removed);
+      if (!matching_.graphs.after(graph)) note_unpaired_graph(before_, graph, Verb::removed);
     }
     for (const GraphId graph : after_.graphs()) {
       if (const GraphId partner = matching_.graphs.before(graph)) {
         compare_graphs({partner, graph});
       } else {
-        note_lone_graph(after_, graph, Verb::added);
+        note_unpaired_graph(after_, graph, Verb::added);
       }
     }
-    list_lone_nodes();
+    list_unpaired_nodes();
     compare_value_names();
     return std::move(result_);
   }
@@ -156,8 +156,8 @@ class Comparer {
     align_by_text({}, {}, !result_.diff.others.empty());
   }
 
-  /// A subgraph goes without saying: its owner is listed.
-  void note_lone_graph(const Index& index, GraphId graph, Verb verb) {
+  /// Only functions are listed: an unpaired subgraph is implied by its unpaired owner.
+  void note_unpaired_graph(const Index& index, GraphId graph, Verb verb) {
     if (!index[graph].parent) note(Subject::function, verb, path_of(index, graph), graph);
   }
 
@@ -231,7 +231,8 @@ class Comparer {
     return positions;
   }
 
-  /// What inputs and outputs have in common. Only the main graph's stated types are a promise to anyone.
+  /// Compares an input or an output. Declared types count only in the main graph, where callers depend on
+  /// them.
   std::vector<Detail> compare_ports(Subject subject, const Declaration& before, const Declaration& after,
                                     GraphId graph) {
     if (graph != main_graph) return {};
@@ -315,7 +316,7 @@ class Comparer {
             details.push_back(
                 {is_retyped ? "type" : "values", {}, spell_tensor(before), spell_tensor(after)});
             state =
-                details[0].before == details[0].after ? LineState::different_unseen : LineState::different;
+                details[0].before == details[0].after ? LineState::different_invisibly : LineState::different;
           } else {
             count_if_uncompared(before, after);
           }
@@ -361,7 +362,7 @@ class Comparer {
   }
 
   /// A function that came or went is listed as one thing.
-  void list_lone_nodes() {
+  void list_unpaired_nodes() {
     const auto root_of = [](const Index& index, NodeId node) {
       const Function* function = index[index.graph_of(node)].function;
       return function != nullptr && !function->is_detached_graph ? index.body_of(*function) : main_graph;

@@ -18,7 +18,7 @@ struct Comparison {
   /// Whether a name now stands for the output of another node, or for other data.
   bool has_reused_name = false;
 
-  /// How many things it takes to tell what changed.
+  /// The number of differences.
   [[nodiscard]] std::size_t cost() const {
     return diff.added.size() + diff.removed.size() + diff.changed.size() + diff.others.size();
   }

@@ -10,43 +10,42 @@ namespace {
 
 using diff::Comparison;
 using diff::LineState;
-using diff::Names;
+using diff::NameUse;
 
-/// Up to this many nodes, a second opinion costs next to nothing.
+/// Up to this many nodes, matching a second time is cheap.
 constexpr std::size_t small_model = 10'000;
 
-/// Where every name still means what it did, the names tell what was really done, even if less would have
-/// done.
+/// If no name was changed or reused, the matching by name shows what the user really did. It then wins even
+/// over a shorter diff, unless that one is empty.
 bool is_better(const Comparison& by_structure, const Comparison& by_name) {
-  const bool names_held = by_name.renamings() == 0 && !by_name.has_reused_name;
-  return names_held ? by_structure.cost() == 0 : by_structure.cost() < by_name.cost();
+  const bool names_are_kept = by_name.renamings() == 0 && !by_name.has_reused_name;
+  return names_are_kept ? by_structure.cost() == 0 : by_structure.cost() < by_name.cost();
 }
 
-/// Equal names may be chance, as when a re-export numbers them. So where they leave doubt, both ways are
-/// tried.
+/// Names can be equal by chance, as when an exporter numbers them. So if matching by name finds differences,
+/// matching by structure is tried too.
 Comparison best_comparison(const diff::Sides& sides, const TextView& old_view, const TextView& new_view,
                            const DiffOptions& options, const Task& task) {
   std::size_t identical = 0;
-  const auto compare_with = [&](Names names) {
+  const auto compare_with = [&](NameUse names) {
     diff::Matching matching = diff::match_nodes(sides, names, task);
     diff::match_values(sides, matching);
-    identical = matching.identical_nodes;
+    identical = matching.paired_by_name;
     return diff::compare(sides, matching, old_view, new_view);
   };
-  if (options.goes_by_names) return compare_with(Names::decisive);
-  Comparison by_name = compare_with(Names::trusted);
+  if (options.match_by_name_only) return compare_with(NameUse::only);
+  Comparison by_name = compare_with(NameUse::preferred);
   const std::size_t nodes = std::min(sides.before.index().nodes().size(), sides.after.index().nodes().size());
   if (by_name.cost() == 0 || identical == 0 || (nodes > small_model && 2 * identical >= nodes))
     return by_name;
   const bool names_identify = sides.before.index().names_identify_nodes() && 2 * identical > nodes;
-  Comparison by_structure = compare_with(Names::distrusted);
+  Comparison by_structure = compare_with(NameUse::ignored);
   if (names_identify && by_structure.cost() > 0) return by_name;
   return is_better(by_structure, by_name) ? std::move(by_structure) : std::move(by_name);
 }
 
-/// New names and places are shown while they are incidental to the change, and hidden once they would bury
-/// it.
-void reveal_cosmetics(Comparison& comparison, std::span<const std::uint32_t> moved) {
+/// Renamed and moved lines appear in the diff only if they do not outnumber the real changes.
+void show_renames_and_moves(Comparison& comparison, std::span<const std::uint32_t> moved) {
   if (comparison.renamings() <= comparison.cost()) {
     for (diff::LineOrigin& origin : comparison.alignment) {
       if (origin.state == LineState::renamed) origin.state = LineState::different;
@@ -89,7 +88,7 @@ ModelDiff diff_models(const Analysis& before, const Analysis& after, const DiffO
   const TextView new_view(after);
   Comparison comparison = best_comparison(sides, old_view, new_view, options, task);
   const std::vector<std::uint32_t> moved = diff::moved_lines(comparison.alignment);
-  reveal_cosmetics(comparison, moved);
+  show_renames_and_moves(comparison, moved);
 
   ModelDiff result = std::move(comparison.diff);
   result.cosmetics.moved = moved.size();

@@ -14,12 +14,11 @@ namespace graphlens {
 struct DiffOptions {
   /// Streams the data of large tensors too. Both models' files must still be the revisions that were read.
   bool compare_weights = false;
-  /// Whether a node is the one of its name, whatever its op, and no other: as between the stages of a
-  /// compiler.
-  bool goes_by_names = false;
+  /// Pairs nodes of equal name, whatever their ops, and no others: for the stages of a compiler.
+  bool match_by_name_only = false;
 };
 
-/// One respect in which two matched things differ.
+/// One way in which two matched things differ.
 struct Detail {
   /// "op", "attribute", "input", "weight", "output", "control-inputs", "type", "values", "source",
   /// "position", "order", "version", "format", "input-port", "output-port", "device", "stream" or
@@ -62,7 +61,7 @@ struct PortRenaming {
   Name after;
 };
 
-/// What is not the same, yet is no difference.
+/// Renames and reordering, which do not count as differences.
 struct Cosmetics {
   std::size_t renamed_nodes = 0;
   std::size_t renamed_values = 0;

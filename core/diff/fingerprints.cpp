@@ -12,28 +12,29 @@ std::uint32_t mix(std::uint64_t a, std::uint64_t b) {
   return static_cast<std::uint32_t>(hash_mix(hash_mix(1, a), b));
 }
 
-/// The two hashes of `Fingerprint` that tell of a node itself. Sums, so that order does not matter.
-struct Summary {
+/// `Fingerprint::label` and `content`. They are sums, so the order of attributes does not matter.
+struct NodeHashes {
   std::uint32_t label = 0;
   std::uint32_t content = 0;
 
-  void add(std::uint64_t key, Summary part) {
+  void add(std::uint64_t key, NodeHashes part) {
     label += mix(key, part.label);
     content += mix(key, part.content);
   }
 };
 
-Summary summarise(const Side& side, const Tensor& tensor) {
+NodeHashes summarise(const Side& side, const Tensor& tensor) {
   const std::uint32_t content = mix(type_hash(tensor), side.digest(tensor).value_or(0));
   return {is_float(tensor.dtype) ? mix(type_hash(tensor), 0) : content, content};
 }
 
-Summary summarise(const Side& side, std::span<const Attribute> attributes) {
-  Summary summary;
+NodeHashes summarise(const Side& side, std::span<const Attribute> attributes) {
+  NodeHashes summary;
   for (const Attribute& attribute : attributes) {
-    const std::uint32_t outline = mix(hash_bytes(attribute.name.text()), Side::outline(attribute));
-    summary.add(0, {outline, outline});
-    for (const Tensor* tensor : attribute.tensors()) summary.add(outline, summarise(side, *tensor));
+    const std::uint32_t attribute_hash =
+        mix(hash_bytes(attribute.name.text()), Side::attribute_hash(attribute));
+    summary.add(0, {attribute_hash, attribute_hash});
+    for (const Tensor* tensor : attribute.tensors()) summary.add(attribute_hash, summarise(side, *tensor));
   }
   return summary;
 }
@@ -62,7 +63,7 @@ class FingerprintBuilder {
         if (is_listed(producer)) add_to_all(print(producer).below, graph_output_tag);
       }
     }
-    for (std::size_t depth = 0; depth < reach; ++depth) spread(depth);
+    for (std::size_t depth = 0; depth < fingerprint_depth; ++depth) spread(depth);
   }
 
  private:
@@ -73,7 +74,7 @@ class FingerprintBuilder {
     std::uint32_t slots;
   };
 
-  /// What a pair is known by on both sides.
+  /// A pair's id in the old model, which hashes the same on both sides. No id if unpaired.
   template <class IdType>
   [[nodiscard]] IdType old_id(const Pairing<IdType>& pairing, IdType id) const {
     if (!is_old_) return pairing.before(id);
@@ -83,7 +84,7 @@ class FingerprintBuilder {
   [[nodiscard]] bool is_listed(NodeId node) const { return node && result_.positions_[node] != unlisted; }
   Fingerprint& print(NodeId node) { return result_.prints_[result_.positions_[node]]; }
 
-  static void add_to_all(std::array<std::uint32_t, reach>& levels, std::uint32_t hash) {
+  static void add_to_all(std::array<std::uint32_t, fingerprint_depth>& levels, std::uint32_t hash) {
     for (std::uint32_t& level : levels) level += hash;
   }
 
@@ -99,7 +100,7 @@ class FingerprintBuilder {
 
   void describe(NodeId id) {
     const Node& node = index_[id];
-    Summary summary = summarise(side_, node.attributes);
+    NodeHashes summary = summarise(side_, node.attributes);
     const auto inputs = index_.inputs(id);
     for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
       if (!inputs[slot]) continue;

@@ -11,9 +11,9 @@
 namespace graphlens::diff {
 
 /// How many edges away a fingerprint looks.
-constexpr std::size_t reach = 5;
+constexpr std::size_t fingerprint_depth = 5;
 
-/// What a node and its surroundings look like, whatever they are called and however they are ordered.
+/// Hashes of a node and its neighbourhood, independent of names and order (as in Weisfeiler-Lehman).
 struct Fingerprint {
   std::uint32_t op = 0;
   /// The op, its attributes, the types of the constants that it reads, and the values of integer ones.
@@ -21,13 +21,14 @@ struct Fingerprint {
   /// The label, and all the values that retraining changes.
   std::uint32_t content = 0;
   /// Entry `d` covers the producers, or the readers, up to `d + 1` edges away, and not the node itself.
-  std::array<std::uint32_t, reach> above{};
-  std::array<std::uint32_t, reach> below{};
+  std::array<std::uint32_t, fingerprint_depth> above{};
+  std::array<std::uint32_t, fingerprint_depth> below{};
 
   [[nodiscard]] std::uint64_t whole() const;
 };
 
-/// The fingerprints of one model's unpaired nodes. In them, a paired neighbour stands for itself alone.
+/// The fingerprints of one model's unpaired nodes. A paired neighbour is hashed by its id, and not looked
+/// past.
 class Fingerprints {
  public:
   Fingerprints() = default;

@@ -62,7 +62,7 @@ void append_hunk(const TextView& before, const TextView& after, const Alignment&
     } else {
       text += row.is_context() ? ' ' : '+';
       after.append(row.after, text);
-      if (alignment[row.after].state == LineState::different_unseen) text += "  # other values";
+      if (alignment[row.after].state == LineState::different_invisibly) text += "  # other values";
     }
     text += '\n';
   }

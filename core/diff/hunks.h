@@ -15,7 +15,7 @@ enum class LineState : std::uint8_t {
   renamed,
   different,
   /// It differs in something that the line does not show.
-  different_unseen,
+  different_invisibly,
 };
 
 /// What a line of the new model's text view was in the old one.

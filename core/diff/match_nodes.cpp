@@ -1,5 +1,7 @@
-// Pairs spread from those already made, along edges and best first, so that what is certain is settled before
-// anything near an edit is decided. Only when nothing spreads any more is a pair guessed.
+// Greedy graph matching. Each pair of nodes puts the pairs of their unpaired neighbours into a priority
+// queue, scored by fingerprints and by edges to nodes that are paired already. Best first, so the unchanged
+// parts are paired before anything near an edit. When the queue runs empty, it is seeded with nodes that have
+// equal keys.
 #include <algorithm>
 #include <queue>
 #include <ranges>
@@ -12,131 +14,133 @@
 namespace graphlens::diff {
 namespace {
 
-/// Larger groups are paired by key, and not each against each.
+/// Larger groups are paired by hash, since scoring every pair would be quadratic.
 constexpr std::size_t largest_scored_group = 16;
-/// How many added or removed nodes in a row are looked past.
+/// How many consecutive added or removed nodes the search can skip.
 constexpr int longest_gap = 3;
 constexpr int most_sweeps = 3;
 
-// A level of surroundings that agrees scores 1.
+// For scale: each depth at which two fingerprints agree scores 1.
 constexpr int shared_input_score = 4;
 constexpr int shared_reader_score = 2;
 constexpr int label_score = 3;
 constexpr int content_score = 3;
-constexpr int trusted_name_score = 4;
+constexpr int name_score = 4;
 constexpr int broken_edge_score = -1;
 constexpr int crossed_edge_score = -3;
-/// For a producer that has other readers than before: its reader may have been rewired to a lookalike.
-constexpr int lookalike_score = -6;
-/// For a pair whose like is nowhere else: it goes first, or pairs would spread past it by residual edges.
+/// Two producers with different readers may only look alike: the reader may have been rewired.
+constexpr int changed_readers_score = -6;
+/// A fingerprint that is unique in both models is paired first. Otherwise a residual edge could carry the
+/// matching past it, and pair its node with that of another layer.
 constexpr int unique_score = 12;
 constexpr int impossible = -1000;
 
 using Group = std::vector<NodeId>;
 
-struct Offer {
+struct Candidate {
   /// False if another pair would do just as well.
-  bool is_unrivalled = true;
+  bool is_unambiguous = true;
   int score = 0;
   int equal_names = 0;
   NodeId before;
   NodeId after;
-  /// The part of `score` that comes of how the pair was found.
+  /// The part of `score` that depends on how the pair was found, and is kept when it is scored again.
   int bias = 0;
 
   /// Among equals, the first in the file wins.
-  bool operator<(const Offer& other) const {
-    return std::tuple(is_unrivalled, score, equal_names, other.before, other.after) <
-           std::tuple(other.is_unrivalled, other.score, other.equal_names, before, after);
+  bool operator<(const Candidate& other) const {
+    return std::tuple(is_unambiguous, score, equal_names, other.before, other.after) <
+           std::tuple(other.is_unambiguous, other.score, other.equal_names, before, after);
   }
 };
 
 enum class Direction : std::uint8_t { up, down };
 
-/// What nodes must have in common to be guessed a pair, from the best reason to the weakest.
-enum class Likeness : std::uint8_t { whole, output_name, node_name, below, above, label };
+/// What two nodes must share to seed the queue, from the strongest to the weakest.
+enum class MatchKey : std::uint8_t { whole, output_name, node_name, below, above, label };
 
-/// The best score in a row or column, and whether it stands alone.
+/// The best score in a row or column, and whether no other entry ties with it.
 struct Best {
   int score = impossible;
-  bool is_alone = false;
+  bool is_unique = false;
 
   void consider(int other) {
-    if (other >= score) is_alone = other > score;
+    if (other >= score) is_unique = other > score;
     score = std::max(score, other);
   }
 };
 
 class NodeMatcher {
  public:
-  NodeMatcher(const Sides& sides, Names names, const Task& task)
+  NodeMatcher(const Sides& sides, NameUse names, const Task& task)
       : sides_(sides),
         pairs_(sides, names),
         matching_(pairs_.matching()),
         task_(task),
-        trusts_names_(matching_.identical_nodes > 0) {}
+        uses_names_(matching_.paired_by_name > 0) {}
 
   Matching run() {
     pair_the_rest();
-    // Pairs near an edit were made with only one side of it known. Now both are.
-    if (pairs_.release_doubtful()) pair_the_rest();
+    // A pair next to an edit was chosen when only some of its neighbours were paired, so it gets a second
+    // try.
+    if (pairs_.unpair_at_changed_edges()) pair_the_rest();
     return pairs_.take();
   }
 
  private:
-  /// One model's share of the work.
-  struct Half {
+  /// The old model or the new.
+  struct ModelState {
     const Index* index = nullptr;
     bool is_old = false;
     Fingerprints prints;
   };
 
-  [[nodiscard]] bool is_free(const Half& half, NodeId node) const {
-    return node && !(half.is_old ? matching_.nodes.after(node) : matching_.nodes.before(node));
+  [[nodiscard]] bool is_free(const ModelState& side, NodeId node) const {
+    return node && !(side.is_old ? matching_.nodes.after(node) : matching_.nodes.before(node));
   }
 
   void pair_the_rest() {
-    const auto all_paired = [&](const Half& half) {
-      return std::ranges::none_of(half.index->nodes(), [&](NodeId node) { return is_free(half, node); });
+    const auto all_paired = [&](const ModelState& side) {
+      return std::ranges::none_of(side.index->nodes(), [&](NodeId node) { return is_free(side, node); });
     };
     if (all_paired(old_) || all_paired(new_)) return;
     old_.prints = Fingerprints(sides_, sides_.before, matching_);
     new_.prints = Fingerprints(sides_, sides_.after, matching_);
     pairs_.take_new_graphs();
-    offer_alike(old_.prints.nodes(), new_.prints.nodes(), Likeness::whole, Offers::unique);
+    queue_equal_keys(old_.prints.nodes(), new_.prints.nodes(), MatchKey::whole, QueueMode::unique);
     for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-      offer_frontier();
-      bool has_paired = accept_offers();
-      if (trusts_names_) has_paired |= guess(Likeness::output_name);
-      for (const Likeness likeness : {Likeness::whole, Likeness::output_name, Likeness::node_name,
-                                      Likeness::below, Likeness::above, Likeness::label}) {
-        has_paired |= guess(likeness);
+      queue_frontier();
+      bool has_paired = pair_queued();
+      if (uses_names_) has_paired |= guess(MatchKey::output_name);
+      for (const MatchKey match_key : {MatchKey::whole, MatchKey::output_name, MatchKey::node_name,
+                                       MatchKey::below, MatchKey::above, MatchKey::label}) {
+        has_paired |= guess(match_key);
       }
       if (!has_paired) return;
     }
   }
 
-  bool guess(Likeness likeness) {
-    offer_alike(old_.prints.nodes(), new_.prints.nodes(), likeness, Offers::guesses);
-    return accept_offers();
+  bool guess(MatchKey match_key) {
+    queue_equal_keys(old_.prints.nodes(), new_.prints.nodes(), match_key, QueueMode::guesses);
+    return pair_queued();
   }
 
-  bool accept_offers() {
+  bool pair_queued() {
     bool has_paired = false;
-    while (!offers_.empty()) {
+    while (!queue_.empty()) {
       task_.throw_if_cancelled();
-      Offer offer = offers_.top();
-      offers_.pop();
-      if (!pairs_.can_pair(offer.before, offer.after)) continue;
-      const int score_now = score(offer.before, offer.after);
+      Candidate candidate = queue_.top();
+      queue_.pop();
+      if (!pairs_.can_pair(candidate.before, candidate.after)) continue;
+      const int score_now = score(candidate.before, candidate.after);
       if (score_now == impossible) continue;
-      if (score_now + offer.bias < offer.score) {
-        offer.score = score_now + offer.bias;
-        offers_.push(offer);
+      if (score_now + candidate.bias < candidate.score) {
+        candidate.score = score_now + candidate.bias;
+        queue_.push(candidate);
         continue;
       }
-      pairs_.pair(offer.before, offer.after);
-      offer_around(offer.before, offer.after);
+      pairs_.pair(candidate.before, candidate.after);
+      queue_around(candidate.before, candidate.after);
       has_paired = true;
     }
     return has_paired;
@@ -154,74 +158,74 @@ class NodeMatcher {
     const Fingerprint& a = old_.prints[old_node];
     const Fingerprint& b = new_.prints[new_node];
     if (a.op != b.op) return impossible;
-    const Evidence edges = pairs_.evidence(old_node, new_node);
-    const int names = trusts_names_ ? equal_names(old_node, new_node) : 0;
-    // One was removed here, and the other added there.
+    const EdgeCounts edges = pairs_.edge_counts(old_node, new_node);
+    const int names = uses_names_ ? equal_names(old_node, new_node) : 0;
+    // Their edges lead only to unrelated pairs: one node was removed, and a similar one added elsewhere.
     if (edges.crossed > 0 && edges.shared_inputs + edges.shared_readers + names == 0) return impossible;
 
     int sum = (edges.shared_inputs * shared_input_score) + (edges.shared_readers * shared_reader_score) +
               (edges.broken * broken_edge_score) + (edges.crossed * crossed_edge_score) +
-              (names * trusted_name_score);
+              (names * name_score);
     if (a.label == b.label) sum += label_score;
     if (a.content == b.content) sum += content_score;
-    for (std::size_t depth = 0; depth < reach; ++depth) {
+    for (std::size_t depth = 0; depth < fingerprint_depth; ++depth) {
       sum += (a.above[depth] == b.above[depth] ? 1 : 0) + (a.below[depth] == b.below[depth] ? 1 : 0);
     }
     return sum;
   }
 
-  void offer(NodeId old_node, NodeId new_node, int pair_score, bool is_unrivalled, int bias) {
+  void enqueue(NodeId old_node, NodeId new_node, int pair_score, bool is_unambiguous, int bias) {
     if (pair_score == impossible) return;
-    offers_.push(
-        {is_unrivalled, pair_score + bias, equal_names(old_node, new_node), old_node, new_node, bias});
+    queue_.push(
+        {is_unambiguous, pair_score + bias, equal_names(old_node, new_node), old_node, new_node, bias});
   }
 
-  enum class Offers : std::uint8_t { unique, all, guesses };
+  enum class QueueMode : std::uint8_t { unique, all, guesses };
 
-  [[nodiscard]] Keyed<NodeId> keyed(const Half& half, std::span<const NodeId> nodes,
-                                    Likeness likeness) const {
+  [[nodiscard]] Keyed<NodeId> keyed(const ModelState& side, std::span<const NodeId> nodes,
+                                    MatchKey match_key) const {
     Keyed<NodeId> items;
     for (const NodeId id : nodes) {
-      if (!is_free(half, id)) continue;
-      const GraphId graph = half.index->graph_of(id);
-      const GraphId new_graph = half.is_old ? matching_.graphs.after(graph) : graph;
-      if (const auto key = key_of((*half.index)[id], half.prints[id], likeness); key && new_graph) {
+      if (!is_free(side, id)) continue;
+      const GraphId graph = side.index->graph_of(id);
+      const GraphId new_graph = side.is_old ? matching_.graphs.after(graph) : graph;
+      if (const auto key = key_of((*side.index)[id], side.prints[id], match_key); key && new_graph) {
         items.emplace_back(hash_mix(*key, new_graph.index()), id);
       }
     }
     return items;
   }
 
-  static std::optional<std::uint64_t> key_of(const Node& node, const Fingerprint& print, Likeness likeness) {
+  static std::optional<std::uint64_t> key_of(const Node& node, const Fingerprint& print, MatchKey match_key) {
     const auto named = [&](Name name) {
       return name.empty() ? std::nullopt : std::optional(hash_mix(hash_bytes(name.text()), print.op));
     };
-    switch (likeness) {
-      case Likeness::whole: return print.whole();
-      case Likeness::output_name: return named(node.outputs.empty() ? Name() : node.outputs[0]);
-      case Likeness::node_name: return named(node.name);
-      case Likeness::below: return hash_mix(hash_mix(0, print.label), print.below[1]);
-      case Likeness::above: return hash_mix(hash_mix(0, print.label), print.above[1]);
+    switch (match_key) {
+      case MatchKey::whole: return print.whole();
+      case MatchKey::output_name: return named(node.outputs.empty() ? Name() : node.outputs[0]);
+      case MatchKey::node_name: return named(node.name);
+      case MatchKey::below: return hash_mix(hash_mix(0, print.label), print.below[1]);
+      case MatchKey::above: return hash_mix(hash_mix(0, print.label), print.above[1]);
       default: return hash_mix(0, print.label);
     }
   }
 
-  void offer_alike(std::span<const NodeId> before, std::span<const NodeId> after, Likeness likeness,
-                   Offers which) {
-    Keyed<NodeId> new_items = keyed(new_, after, likeness);
+  void queue_equal_keys(std::span<const NodeId> before, std::span<const NodeId> after, MatchKey match_key,
+                        QueueMode which) {
+    Keyed<NodeId> new_items = keyed(new_, after, match_key);
     if (new_items.empty()) return;
-    for_each_equal_key(keyed(old_, before, likeness), std::move(new_items),
+    for_each_equal_key(keyed(old_, before, match_key), std::move(new_items),
                        [&](NodeId a, NodeId b, bool is_unique) {
-                         if (!is_unique && which == Offers::unique) return;
-                         offer(a, b, score(a, b), is_unique && which != Offers::guesses,
-                               which == Offers::unique ? unique_score : 0);
+                         if (!is_unique && which == QueueMode::unique) return;
+                         enqueue(a, b, score(a, b), is_unique && which != QueueMode::guesses,
+                                 which == QueueMode::unique ? unique_score : 0);
                        });
   }
 
-  /// Offers the pairs in which each is the other's best.
-  void offer_best(const Group& before, const Group& after, Direction direction) {
+  /// Queues the pairs in which each node is the best match of the other.
+  void queue_mutual_best(const Group& before, const Group& after, Direction direction) {
     if (before.size() > largest_scored_group || after.size() > largest_scored_group) {
-      offer_alike(before, after, Likeness::whole, Offers::all);
+      queue_equal_keys(before, after, MatchKey::whole, QueueMode::all);
       return;
     }
     std::array<std::array<int, largest_scored_group>, largest_scored_group> scores{};
@@ -240,17 +244,17 @@ class NodeMatcher {
       for (std::size_t j = 0; j < after.size(); ++j) {
         if (scores[i][j] != rows[i].score || scores[i][j] != columns[j].score) continue;
         const bool has_other_readers = old_.prints[before[i]].below[0] != new_.prints[after[j]].below[0];
-        offer(before[i], after[j], scores[i][j], rows[i].is_alone && columns[j].is_alone,
-              direction == Direction::up && has_other_readers ? lookalike_score : 0);
+        enqueue(before[i], after[j], scores[i][j], rows[i].is_unique && columns[j].is_unique,
+                direction == Direction::up && has_other_readers ? changed_readers_score : 0);
       }
     }
   }
 
   /// Adds the unpaired nodes that lie a few edges further on, while there is room.
-  void look_further(const Half& half, Group& group, Direction direction) const {
-    const Index& index = *half.index;
+  void widen(const ModelState& side, Group& group, Direction direction) const {
+    const Index& index = *side.index;
     const auto add = [&](NodeId node) {
-      if (group.size() < largest_scored_group && is_free(half, node) && !std::ranges::contains(group, node)) {
+      if (group.size() < largest_scored_group && is_free(side, node) && !std::ranges::contains(group, node)) {
         group.push_back(node);
       }
     };
@@ -270,118 +274,119 @@ class NodeMatcher {
     }
   }
 
-  /// Offers pairs among the neighbours of a pair of values, and past them if they look different.
-  void offer_neighbours(Group& before, Group& after, Direction direction) {
+  /// Queues pairs from two groups of neighbours. If the groups differ, nodes may have been inserted or
+  /// removed, so they are widened first.
+  void queue_neighbours(Group& before, Group& after, Direction direction) {
     if (before.empty() || after.empty()) return;
-    const auto outlook = [&](const Half& half, const Group& group) {
+    const auto context_hash = [&](const ModelState& side, const Group& group) {
       std::uint64_t sum = 0;
       for (const NodeId node : group) {
-        const Fingerprint& print = half.prints[node];
+        const Fingerprint& print = side.prints[node];
         sum += hash_mix(hash_mix(0, print.op), direction == Direction::up ? print.above[1] : print.below[1]);
       }
       return sum;
     };
-    if (outlook(old_, before) != outlook(new_, after)) {
-      look_further(old_, before, direction);
-      look_further(new_, after, direction);
+    if (context_hash(old_, before) != context_hash(new_, after)) {
+      widen(old_, before, direction);
+      widen(new_, after, direction);
     }
-    offer_best(before, after, direction);
+    queue_mutual_best(before, after, direction);
   }
 
-  void offer_readers(ValueId old_value, ValueId new_value) {
-    const auto readers = [&](const Half& half, ValueId value, Group& group) {
+  void queue_readers(ValueId old_value, ValueId new_value) {
+    const auto readers = [&](const ModelState& side, ValueId value, Group& group) {
       group.clear();
-      for (const Use use : half.index->uses(value)) {
-        if (is_free(half, use.node) && (group.empty() || group.back() != use.node)) group.push_back(use.node);
+      for (const Use use : side.index->uses(value)) {
+        if (is_free(side, use.node) && (group.empty() || group.back() != use.node)) group.push_back(use.node);
       }
     };
     readers(old_, old_value, old_group_);
     readers(new_, new_value, new_group_);
-    offer_neighbours(old_group_, new_group_, Direction::down);
+    queue_neighbours(old_group_, new_group_, Direction::down);
   }
 
-  void offer_producers(ValueId old_value, ValueId new_value) {
+  void queue_producers(ValueId old_value, ValueId new_value) {
     if (!matching_.values.are_free(old_value, new_value)) return;
     const NodeId old_node = (*old_.index)[old_value].producer;
     const NodeId new_node = (*new_.index)[new_value].producer;
     if (!is_free(old_, old_node) || !is_free(new_, new_node)) return;
     old_group_.assign(1, old_node);
     new_group_.assign(1, new_node);
-    offer_neighbours(old_group_, new_group_, Direction::up);
+    queue_neighbours(old_group_, new_group_, Direction::up);
   }
 
-  void offer_producers(NodeId old_node, NodeId new_node) {
+  void queue_producers(NodeId old_node, NodeId new_node) {
     const auto inputs = old_.index->inputs(old_node);
     for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
-      offer_producers(inputs[slot], input_at(*new_.index, new_node, slot));
+      queue_producers(inputs[slot], input_at(*new_.index, new_node, slot));
     }
   }
 
-  void offer_output_producers(GraphId new_graph) {
-    for_each_output_pair(sides_, matching_, new_graph, [&](ValueId a, ValueId b) { offer_producers(a, b); });
+  void queue_output_producers(GraphId new_graph) {
+    for_each_output_pair(sides_, matching_, new_graph, [&](ValueId a, ValueId b) { queue_producers(a, b); });
   }
 
   template <class Values>
-  void offer_readers_of(const Values& new_values) {
+  void queue_readers_of(const Values& new_values) {
     for (const ValueId value : new_values) {
-      if (const ValueId partner = matching_.values.before(value)) offer_readers(partner, value);
+      if (const ValueId partner = matching_.values.before(value)) queue_readers(partner, value);
     }
   }
 
-  void offer_around(NodeId old_node, NodeId new_node) {
-    offer_producers(old_node, new_node);
-    offer_readers_of(new_.index->outputs(new_node));
-    for (const GraphId graph : pairs_.take_new_graphs()) offer_within(graph);
+  void queue_around(NodeId old_node, NodeId new_node) {
+    queue_producers(old_node, new_node);
+    queue_readers_of(new_.index->outputs(new_node));
+    for (const GraphId graph : pairs_.take_new_graphs()) queue_within(graph);
   }
 
-  void offer_within(GraphId new_graph) {
-    offer_readers_of((*new_.index)[new_graph].inputs);
-    offer_output_producers(new_graph);
-    const auto free_nodes = [&](const Half& half, GraphId graph) {
+  void queue_within(GraphId new_graph) {
+    queue_readers_of((*new_.index)[new_graph].inputs);
+    queue_output_producers(new_graph);
+    const auto free_nodes = [&](const ModelState& side, GraphId graph) {
       Group group;
-      for (const NodeId node : (*half.index)[graph].nodes) {
-        if (is_free(half, node)) group.push_back(node);
+      for (const NodeId node : (*side.index)[graph].nodes) {
+        if (is_free(side, node)) group.push_back(node);
       }
       return group;
     };
-    offer_best(free_nodes(old_, matching_.graphs.before(new_graph)), free_nodes(new_, new_graph),
-               Direction::down);
+    queue_mutual_best(free_nodes(old_, matching_.graphs.before(new_graph)), free_nodes(new_, new_graph),
+                      Direction::down);
   }
 
-  /// Offers pairs wherever paired and unpaired nodes meet.
-  void offer_frontier() {
+  /// Queues pairs wherever paired and unpaired nodes meet.
+  void queue_frontier() {
     const Index& index = *new_.index;
     std::vector<ValueId> read;
     for (const NodeId node : index.nodes()) {
       if (const NodeId partner = matching_.nodes.before(node)) {
-        offer_producers(partner, node);
+        queue_producers(partner, node);
       } else {
         read.append_range(index.inputs(node));
       }
     }
     std::ranges::sort(read);
     read.erase(std::ranges::unique(read).begin(), read.end());
-    offer_readers_of(read);
-    for (const GraphId graph : index.graphs()) offer_output_producers(graph);
+    queue_readers_of(read);
+    for (const GraphId graph : index.graphs()) queue_output_producers(graph);
   }
 
   const Sides& sides_;
   NodePairs pairs_;
   const Matching& matching_;
   const Task& task_;
-  bool trusts_names_;
-  Half old_{&sides_.before.index(), true};
-  Half new_{&sides_.after.index(), false};
-  std::priority_queue<Offer> offers_;
-  /// Kept between calls for their memory.
+  bool uses_names_;
+  ModelState old_{&sides_.before.index(), true};
+  ModelState new_{&sides_.after.index(), false};
+  std::priority_queue<Candidate> queue_;
+  /// Reused, to save allocations.
   Group old_group_;
   Group new_group_;
 };
 
 }  // namespace
 
-Matching match_nodes(const Sides& sides, Names names, const Task& task) {
-  return names == Names::decisive ? NodePairs(sides, names).take() : NodeMatcher(sides, names, task).run();
+Matching match_nodes(const Sides& sides, NameUse names, const Task& task) {
+  return names == NameUse::only ? NodePairs(sides, names).take() : NodeMatcher(sides, names, task).run();
 }
 
 }  // namespace graphlens::diff

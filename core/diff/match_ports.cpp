@@ -43,8 +43,9 @@ std::uint64_t set_of_names(const std::vector<Port>& ports) {
   return sum;
 }
 
-/// Callers of the main graph go by name, and those of any other by position. Names that were renumbered may
-/// overlap, though, so where they are not the same set and the types line up, position decides.
+/// A caller passes the main graph's inputs by name, and any other graph's by position. But an exporter may
+/// have renumbered the names, so the main graph's go by position too if the names changed and the types did
+/// not.
 bool position_decides(const std::vector<Port>& before, const std::vector<Port>& after, bool is_main) {
   if (before.size() != after.size()) return false;
   return !is_main || (set_of_names(before) != set_of_names(after) &&

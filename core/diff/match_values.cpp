@@ -13,16 +13,16 @@ class ValueMatcher {
       : sides_(sides), before_(sides.before.index()), after_(sides.after.index()), matching_(matching) {}
 
   void run() {
-    find_places();
-    // A weight's number may have passed to another. But if no name is new, two that swapped places did just
-    // that.
+    find_shared_slots();
+    // Weights are normally paired by their readers, since an exporter may renumber them. But if no name
+    // changed, a reader that now reads another name was rewired, and the names decide.
     if (!have_same_names() && no_name_is_new()) pair_leftovers(Key::name);
-    pair_places(
+    pair_slots(
         [&](ValueId a, ValueId b) { return same_name(before_[a].name, after_[b].name) && agree(a, b); });
-    pair_places([&](ValueId a, ValueId b) { return agree(a, b); });
+    pair_slots([&](ValueId a, ValueId b) { return agree(a, b); });
     pair_leftovers(Key::name_and_content, Readers::lost_or_gained);
-    pair_places([&](ValueId a, ValueId b) { return same_name(before_[a].name, after_[b].name); });
-    pair_places([](ValueId, ValueId) { return true; });
+    pair_slots([&](ValueId a, ValueId b) { return same_name(before_[a].name, after_[b].name); });
+    pair_slots([](ValueId, ValueId) { return true; });
     for (const Key key : {Key::name_and_content, Key::content, Key::name}) pair_leftovers(key);
   }
 
@@ -31,9 +31,9 @@ class ValueMatcher {
   enum class Readers : std::uint8_t { any, lost_or_gained };
 
   /// Collects the unpaired values that stand in the same slot of paired readers.
-  void find_places() {
+  void find_shared_slots() {
     const auto consider = [&](ValueId old_value, ValueId new_value) {
-      if (matching_.values.are_free(old_value, new_value)) places_.emplace_back(old_value, new_value);
+      if (matching_.values.are_free(old_value, new_value)) slots_.emplace_back(old_value, new_value);
     };
     for (const NodeId new_node : after_.nodes()) {
       const NodeId old_node = matching_.nodes.before(new_node);
@@ -47,7 +47,7 @@ class ValueMatcher {
   }
 
   [[nodiscard]] bool have_same_names() const {
-    return std::ranges::all_of(places_, [&](const auto& place) {
+    return std::ranges::all_of(slots_, [&](const auto& place) {
       return same_name(before_[place.first].name, after_[place.second].name);
     });
   }
@@ -74,8 +74,8 @@ class ValueMatcher {
   }
 
   template <class Condition>
-  void pair_places(Condition holds) {
-    std::erase_if(places_, [&](const auto& place) {
+  void pair_slots(Condition holds) {
+    std::erase_if(slots_, [&](const auto& place) {
       const auto [old_value, new_value] = place;
       if (!matching_.values.are_free(old_value, new_value)) return true;
       if (!holds(old_value, new_value)) return false;
@@ -122,7 +122,7 @@ class ValueMatcher {
   const Index& before_;
   const Index& after_;
   Matching& matching_;
-  std::vector<std::pair<ValueId, ValueId>> places_;
+  std::vector<std::pair<ValueId, ValueId>> slots_;
 };
 
 }  // namespace

@@ -10,13 +10,13 @@
 
 namespace graphlens::diff {
 
-/// Which id of the old model is which of the new; one to one.
+/// A one-to-one map between ids of the old model and of the new.
 template <class IdType>
 class Pairing {
  public:
   Pairing(std::size_t old_count, std::size_t new_count) : after_(old_count), before_(new_count) {}
 
-  /// No id for none, and for one that has no partner.
+  /// No id if the argument is none, or is unpaired.
   [[nodiscard]] IdType after(IdType old_id) const { return old_id ? after_[old_id] : IdType(); }
   [[nodiscard]] IdType before(IdType new_id) const { return new_id ? before_[new_id] : IdType(); }
   [[nodiscard]] bool are_free(IdType old_id, IdType new_id) const {
@@ -48,21 +48,20 @@ struct Matching {
   Pairing<ValueId> values;
   /// For each paired graph of the new model.
   IdVector<GraphId, Positions> outputs;
-  /// How many nodes were paired by their names: for being the same to the letter or, where edges name nodes,
-  /// namesakes.
-  std::size_t identical_nodes = 0;
+  /// How many nodes were paired by name, before any matching by structure.
+  std::size_t paired_by_name = 0;
 };
 
-/// Whether a name that both models have is taken to mean the same thing in both.
-enum class Names : std::uint8_t {
-  trusted,
-  distrusted,
-  /// Nothing else pairs two nodes.
-  decisive,
+/// How much equal names count when nodes are paired.
+enum class NameUse : std::uint8_t {
+  preferred,
+  ignored,
+  /// Nodes are paired by name alone.
+  only,
 };
 
 /// Pairs graphs, nodes, and the values that follow from those: graphs' inputs and nodes' outputs.
-Matching match_nodes(const Sides& sides, Names names, const Task& task);
+Matching match_nodes(const Sides& sides, NameUse names, const Task& task);
 
 /// Pairs the values that are left, such as weights, by who reads them.
 void match_values(const Sides& sides, Matching& matching);

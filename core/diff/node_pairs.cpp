@@ -9,8 +9,8 @@
 namespace graphlens::diff {
 namespace {
 
-/// More add no certainty, only time.
-constexpr std::size_t most_weighed_edges = 8;
+/// Further edges would add time, and little certainty.
+constexpr std::size_t most_counted_edges = 8;
 
 bool same_names(std::span<const Name> a, std::span<const Name> b) {
   return std::ranges::equal(a, b, same_name);
@@ -40,35 +40,35 @@ std::uint64_t hash_of_names(const Node& node) {
 }
 
 /// Whether no other node of its graph can have the same outputs.
-bool is_told_by_outputs(const Index& index, NodeId node) {
+bool has_unique_output(const Index& index, NodeId node) {
   if (index.outputs(node).empty()) return false;
   const ValueEntry& first = index[index.outputs(node)[0]];
   return !first.name.empty() && !first.is_ambiguous;
 }
 
-/// Weighs the two ends of an edge that should lead to the same value.
-void weigh(const Pairing<ValueId>& values, ValueId old_value, ValueId new_value, int& shared,
-           Evidence& evidence) {
+/// Classifies two corresponding edges by the values that they read.
+void count_edge(const Pairing<ValueId>& values, ValueId old_value, ValueId new_value, int& shared,
+                EdgeCounts& counts) {
   const ValueId old_partner = values.after(old_value);
   const ValueId new_partner = values.before(new_value);
   if (old_partner && old_partner == new_value) {
     ++shared;
   } else if (old_partner && new_partner) {
-    ++evidence.crossed;
+    ++counts.crossed;
   } else if (old_partner || new_partner) {
-    ++evidence.broken;
+    ++counts.broken;
   }
 }
 
 }  // namespace
 
-NodePairs::NodePairs(const Sides& sides, Names names)
+NodePairs::NodePairs(const Sides& sides, NameUse names)
     : sides_(sides),
       before_(sides.before.index()),
       after_(sides.after.index()),
       names_(names),
       matching_(sides),
-      exits_(before_.values().size(), after_.values().size()) {
+      graph_outputs_(before_.values().size(), after_.values().size()) {
   pair_graphs(main_graph, main_graph);
   pair_functions();
 }
@@ -86,17 +86,17 @@ void NodePairs::pair_subgraphs(NodeId old_node, NodeId new_node) {
 void NodePairs::pair_graphs(GraphId old_graph, GraphId new_graph) {
   match_ports(sides_, old_graph, new_graph, matching_);
   for_each_output_pair(sides_, matching_, new_graph, [&](ValueId old_value, ValueId new_value) {
-    if (exits_.are_free(old_value, new_value)) exits_.pair(old_value, new_value);
+    if (graph_outputs_.are_free(old_value, new_value)) graph_outputs_.pair(old_value, new_value);
   });
   new_graphs_.push_back(new_graph);
-  if (names_ == Names::distrusted) return;
+  if (names_ == NameUse::ignored) return;
   pair_identical(old_graph, new_graph);
-  if (names_ == Names::decisive || (before_.names_identify_nodes() && after_.names_identify_nodes()))
-    pair_namesakes(old_graph, new_graph);
+  if (names_ == NameUse::only || (before_.names_identify_nodes() && after_.names_identify_nodes()))
+    pair_equal_names(old_graph, new_graph);
 }
 
-/// Where edges name nodes, a name is what a node is known by.
-void NodePairs::pair_namesakes(GraphId old_graph, GraphId new_graph) {
+/// Pairs nodes of equal name, even if their inputs or attributes differ.
+void NodePairs::pair_equal_names(GraphId old_graph, GraphId new_graph) {
   const auto by_name = [](const Index& index, GraphId graph, auto is_paired) {
     Keyed<NodeId> nodes;
     for (const NodeId node : index[graph].nodes) {
@@ -107,9 +107,9 @@ void NodePairs::pair_namesakes(GraphId old_graph, GraphId new_graph) {
   for_each_equal_key(by_name(before_, old_graph, [&](NodeId node) { return matching_.nodes.after(node); }),
                      by_name(after_, new_graph, [&](NodeId node) { return matching_.nodes.before(node); }),
                      [&](NodeId old_node, NodeId new_node, bool) {
-                       if (names_ != Names::decisive && !same_op(before_[old_node], after_[new_node])) return;
+                       if (names_ != NameUse::only && !same_op(before_[old_node], after_[new_node])) return;
                        pair(old_node, new_node);
-                       ++matching_.identical_nodes;
+                       ++matching_.paired_by_name;
                      });
 }
 
@@ -117,14 +117,14 @@ void NodePairs::pair_identical(GraphId old_graph, GraphId new_graph) {
   const auto try_pair = [&](NodeId old_node, NodeId new_node) {
     if (!matching_.nodes.are_free(old_node, new_node) || !are_identical(old_node, new_node)) return;
     pair(old_node, new_node);
-    ++matching_.identical_nodes;
+    ++matching_.paired_by_name;
   };
   // A shared record is what the search by name would find, so this only saves time.
   Keyed<NodeId> new_nodes;
   for (const NodeId new_node : after_[new_graph].nodes) {
     const NodeId shared = before_.find(after_[new_node]);
-    if (shared && before_.graph_of(shared) == old_graph && is_told_by_outputs(before_, shared) &&
-        is_told_by_outputs(after_, new_node)) {
+    if (shared && before_.graph_of(shared) == old_graph && has_unique_output(before_, shared) &&
+        has_unique_output(after_, new_node)) {
       try_pair(shared, new_node);
     } else {
       new_nodes.emplace_back(hash_of_names(after_[new_node]), new_node);
@@ -138,7 +138,7 @@ void NodePairs::pair_identical(GraphId old_graph, GraphId new_graph) {
                      [&](NodeId old_node, NodeId new_node, bool) { try_pair(old_node, new_node); });
 }
 
-/// The weights that they read count too: when layers are renumbered, those alone tell them apart.
+/// Compares their weights too: after layers are renumbered, nothing else tells them apart.
 bool NodePairs::are_identical(NodeId old_node, NodeId new_node) const {
   const Node& a = before_[old_node];
   const Node& b = after_[new_node];
@@ -173,55 +173,55 @@ void NodePairs::pair(NodeId old_node, NodeId new_node) {
   if (after_[new_node].has_subgraphs) pair_subgraphs(old_node, new_node);
 }
 
-void NodePairs::weigh_readers(ValueId old_value, ValueId new_value, Evidence& evidence) const {
-  // What stands where the value's partner should: it is taken, or else may be a node in between.
-  const auto weigh_other = [&](ValueId partner) { ++(partner ? evidence.crossed : evidence.broken); };
-  const auto weigh_new = [&](ValueId found) {
+void NodePairs::count_reader_edges(ValueId old_value, ValueId new_value, EdgeCounts& counts) const {
+  // A paired reader reads another value here. If that value is unpaired, it may come from an inserted node.
+  const auto count_mismatch = [&](ValueId partner) { ++(partner ? counts.crossed : counts.broken); };
+  const auto count_new = [&](ValueId found) {
     if (found == new_value) {
-      ++evidence.shared_readers;
+      ++counts.shared_readers;
     } else {
-      weigh_other(matching_.values.before(found));
+      count_mismatch(matching_.values.before(found));
     }
   };
-  const auto weigh_old = [&](ValueId found) {
-    if (found != old_value) weigh_other(matching_.values.after(found));
+  const auto count_old = [&](ValueId found) {
+    if (found != old_value) count_mismatch(matching_.values.after(found));
   };
-  if (const ValueId exit = exits_.after(old_value)) weigh_new(exit);
-  if (const ValueId exit = exits_.before(new_value)) weigh_old(exit);
-  for (const Use use : before_.uses(old_value) | std::views::take(most_weighed_edges)) {
-    if (const NodeId reader = matching_.nodes.after(use.node)) weigh_new(input_at(after_, reader, use.slot));
+  if (const ValueId exit = graph_outputs_.after(old_value)) count_new(exit);
+  if (const ValueId exit = graph_outputs_.before(new_value)) count_old(exit);
+  for (const Use use : before_.uses(old_value) | std::views::take(most_counted_edges)) {
+    if (const NodeId reader = matching_.nodes.after(use.node)) count_new(input_at(after_, reader, use.slot));
   }
-  for (const Use use : after_.uses(new_value) | std::views::take(most_weighed_edges)) {
+  for (const Use use : after_.uses(new_value) | std::views::take(most_counted_edges)) {
     if (const NodeId reader = matching_.nodes.before(use.node))
-      weigh_old(input_at(before_, reader, use.slot));
+      count_old(input_at(before_, reader, use.slot));
   }
 }
 
-Evidence NodePairs::evidence(NodeId old_node, NodeId new_node) const {
-  Evidence evidence;
+EdgeCounts NodePairs::edge_counts(NodeId old_node, NodeId new_node) const {
+  EdgeCounts counts;
   const auto old_inputs = before_.inputs(old_node);
   const auto new_inputs = after_.inputs(new_node);
-  for (std::size_t slot = 0; slot < std::min({old_inputs.size(), new_inputs.size(), most_weighed_edges});
+  for (std::size_t slot = 0; slot < std::min({old_inputs.size(), new_inputs.size(), most_counted_edges});
        ++slot) {
-    weigh(matching_.values, old_inputs[slot], new_inputs[slot], evidence.shared_inputs, evidence);
+    count_edge(matching_.values, old_inputs[slot], new_inputs[slot], counts.shared_inputs, counts);
   }
   const auto old_outputs = before_.outputs(old_node);
   const auto new_outputs = after_.outputs(new_node);
-  for (std::size_t slot = 0; slot < std::min({old_outputs.size(), new_outputs.size(), most_weighed_edges});
+  for (std::size_t slot = 0; slot < std::min({old_outputs.size(), new_outputs.size(), most_counted_edges});
        ++slot) {
-    weigh_readers(old_outputs[slot], new_outputs[slot], evidence);
+    count_reader_edges(old_outputs[slot], new_outputs[slot], counts);
   }
-  return evidence;
+  return counts;
 }
 
-bool NodePairs::release_doubtful() {
-  std::vector<NodeId> doubtful;
-  const auto doubt_producers = [&](ValueId old_value, ValueId new_value) {
+bool NodePairs::unpair_at_changed_edges() {
+  std::vector<NodeId> suspects;
+  const auto suspect_producers = [&](ValueId old_value, ValueId new_value) {
     const ValueId old_partner = matching_.values.after(old_value);
     const ValueId new_partner = matching_.values.before(new_value);
     if (old_partner ? old_partner == new_value : !new_partner) return false;
-    if (old_partner) doubtful.push_back(before_[old_value].producer);
-    if (new_partner) doubtful.push_back(before_[new_partner].producer);
+    if (old_partner) suspects.push_back(before_[old_value].producer);
+    if (new_partner) suspects.push_back(before_[new_partner].producer);
     return true;
   };
   for (const NodeId old_node : before_.nodes()) {
@@ -229,25 +229,26 @@ bool NodePairs::release_doubtful() {
     if (!new_node) continue;
     const auto inputs = before_.inputs(old_node);
     for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
-      if (doubt_producers(inputs[slot], input_at(after_, new_node, slot))) doubtful.push_back(old_node);
+      if (suspect_producers(inputs[slot], input_at(after_, new_node, slot))) suspects.push_back(old_node);
     }
   }
-  for (const GraphId graph : after_.graphs()) for_each_output_pair(sides_, matching_, graph, doubt_producers);
+  for (const GraphId graph : after_.graphs())
+    for_each_output_pair(sides_, matching_, graph, suspect_producers);
 
-  // The pairs within subgraphs rest on their owners'.
-  std::erase_if(doubtful, [&](NodeId node) { return !node || before_[node].has_subgraphs; });
-  if (names_ == Names::trusted && before_.names_identify_nodes()) {
-    std::erase_if(doubtful, [&](NodeId node) {
+  // Owners of subgraphs stay paired, since the pairs inside depend on them.
+  std::erase_if(suspects, [&](NodeId node) { return !node || before_[node].has_subgraphs; });
+  if (names_ == NameUse::preferred && before_.names_identify_nodes()) {
+    std::erase_if(suspects, [&](NodeId node) {
       const NodeId partner = matching_.nodes.after(node);
       return partner && same_name(before_[node].name, after_[partner].name);
     });
   }
-  for (const NodeId node : doubtful) {
+  for (const NodeId node : suspects) {
     if (!matching_.nodes.after(node)) continue;
     matching_.nodes.release(node);
     for (const ValueId output : before_.outputs(node)) matching_.values.release(output);
   }
-  return !doubtful.empty();
+  return !suspects.empty();
 }
 
 }  // namespace graphlens::diff

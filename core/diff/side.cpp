@@ -14,13 +14,13 @@
 namespace graphlens::diff {
 namespace {
 
-bool is_at_hand(const Tensor& tensor) {
+bool is_small_in_memory(const Tensor& tensor) {
   return tensor.place == DataPlace::memory && tensor.bytes.size() <= largest_small_tensor;
 }
 
 void collect_unread(const Tensor& tensor, std::vector<const Tensor*>& unread) {
   if (tensor.sparse == nullptr) {
-    if (!is_at_hand(tensor) && tensor.place != DataPlace::absent) unread.push_back(&tensor);
+    if (!is_small_in_memory(tensor) && tensor.place != DataPlace::absent) unread.push_back(&tensor);
     return;
   }
   for (const Tensor* part : {tensor.sparse->values, tensor.sparse->indices}) {
@@ -97,7 +97,7 @@ std::optional<std::uint64_t> Side::digest(const Tensor& tensor) const {
     const auto indices = sparse->indices != nullptr ? digest(*sparse->indices) : 0;
     return values && indices ? std::optional(hash_mix(*values, *indices)) : std::nullopt;
   }
-  if (!is_at_hand(tensor)) {
+  if (!is_small_in_memory(tensor)) {
     const auto found = streamed_.find(&tensor);
     return found != streamed_.end() ? std::optional(found->second) : std::nullopt;
   }
@@ -107,10 +107,10 @@ std::optional<std::uint64_t> Side::digest(const Tensor& tensor) const {
 }
 
 bool Side::has_digest(const Tensor& tensor) const {
-  return (tensor.sparse == nullptr && is_at_hand(tensor)) || digest(tensor);
+  return (tensor.sparse == nullptr && is_small_in_memory(tensor)) || digest(tensor);
 }
 
-std::uint64_t Side::outline(const Attribute& attribute) {
+std::uint64_t Side::attribute_hash(const Attribute& attribute) {
   std::uint64_t hash = hash_mix(static_cast<std::uint64_t>(attribute.type.kind), attribute.graphs().size());
   hash = hash_mix(hash, attribute.type.is_list ? 1 : 0);
   if (!attribute.reference.empty()) return hash_mix(hash, hash_bytes(attribute.reference.text()));
@@ -167,7 +167,8 @@ bool same_op(const Node& a, const Node& b) {
 
 bool Sides::differ(const Tensor& old_tensor, const Tensor& new_tensor) const {
   // A shared record says nothing of data that lies in a file.
-  if (&old_tensor == &new_tensor && old_tensor.sparse == nullptr && is_at_hand(old_tensor)) return false;
+  if (&old_tensor == &new_tensor && old_tensor.sparse == nullptr && is_small_in_memory(old_tensor))
+    return false;
   if (type_hash(old_tensor) != type_hash(new_tensor)) return true;
   const auto old_digest = before.digest(old_tensor);
   const auto new_digest = after.digest(new_tensor);
@@ -175,7 +176,8 @@ bool Sides::differ(const Tensor& old_tensor, const Tensor& new_tensor) const {
 }
 
 bool Sides::differ(const Attribute& old_attribute, const Attribute& new_attribute) const {
-  if (&old_attribute != &new_attribute && Side::outline(old_attribute) != Side::outline(new_attribute)) {
+  if (&old_attribute != &new_attribute &&
+      Side::attribute_hash(old_attribute) != Side::attribute_hash(new_attribute)) {
     return true;
   }
   return !std::ranges::equal(old_attribute.tensors(), new_attribute.tensors(),

@@ -10,8 +10,8 @@
 
 namespace graphlens::diff {
 
-/// Whether a tensor is compared depends on its size, and not on where it happens to be held: what a pass made
-/// must be treated as it will be once written and read again.
+/// Tensors up to this size are always compared. A larger one that a pass left in memory is not, so that a
+/// preview gives the same diff as the written file.
 constexpr std::uint64_t largest_small_tensor = 1024;
 
 /// One of the two models, with hashes of its contents that mean the same in both.
@@ -25,11 +25,11 @@ class Side {
   [[nodiscard]] const Analysis& analysis() const { return *analysis_; }
   [[nodiscard]] const Index& index() const { return analysis_->index(); }
 
-  /// Of the elements; nothing if they were not read.
+  /// A hash of the elements; nothing if they were not read.
   [[nodiscard]] std::optional<std::uint64_t> digest(const Tensor& tensor) const;
   [[nodiscard]] bool has_digest(const Tensor& tensor) const;
-  /// Of the value, with neither the data of tensors nor subgraphs.
-  [[nodiscard]] static std::uint64_t outline(const Attribute& attribute);
+  /// A hash of the attribute's value, without the data of tensors and without subgraphs.
+  [[nodiscard]] static std::uint64_t attribute_hash(const Attribute& attribute);
 
   /// The type without the symbols that no input of the model has, since exporters number those.
   [[nodiscard]] Type without_inner_symbols(Type type) const;

@@ -16,7 +16,7 @@ class Counter {
 
   MultiplyAdds count(GraphId graph, std::size_t depth) {
     if (const auto& known = counts_[graph]) return *known;
-    // What a function that calls itself is told.
+    // The count of a recursive call.
     MultiplyAdds unknown{.unknown_ops = 1};
     if (depth > limits::nesting + limits::call_depth) return unknown;
     counts_[graph] = unknown;

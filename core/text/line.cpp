@@ -158,7 +158,7 @@ class LineWriter {
   std::optional<std::uint32_t> focus_;
 };
 
-/// The anchor's slot spares the search if it holds the record's position.
+/// Tries the anchor's slot first, which usually saves the search.
 template <class Record>
 Line line_among(const std::vector<const Record*>& records, LineKind kind, const Anchor& anchor) {
   if (anchor.slot < records.size() && records[anchor.slot]->name == anchor.value) {

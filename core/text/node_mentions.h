@@ -4,7 +4,7 @@
 
 #include "core/text/model_text.h"
 
-// Where values are ports, a text names nodes rather than values.
+// For formats in which edges name nodes, and values have no names of their own.
 namespace graphlens {
 
 /// The node that a control input names, if the mention is one.

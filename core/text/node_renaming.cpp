@@ -32,8 +32,8 @@ class NameFinder {
     return true;
   }
 
-  /// A port, or a node to stay with, is also named in parts of a file that the model only carries along.
-  void add_remarks(const Outline& outline, GraphId graph) {
+  /// Nodes are also named outside the graph, as in signatures and colocation constraints.
+  void add_references(const Outline& outline, GraphId graph) {
     const std::array forms{fmt::format("\"{}:", spelled_), fmt::format("@{}\"", spelled_)};
     for (std::uint32_t number = 1; number <= file_.line_count(); ++number) {
       const std::string_view line = file_.line(number);
@@ -124,7 +124,7 @@ std::expected<std::vector<Replacement>, std::string> rename_node(const Index& in
     finder.add(source_range(
         index, {.part = Part::graph_output, .graph = graph, .slot = slot, .value = index[output].name}));
   }
-  finder.add_remarks(outline, graph);
+  finder.add_references(outline, graph);
   return finder.replacements(unquoted(syntax.spell_name(name)));
 }
 

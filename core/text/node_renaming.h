@@ -10,8 +10,8 @@
 
 namespace graphlens {
 
-/// Where values are ports: the edits that give a node another name in a text, in every string that names it
-/// or one of its outputs. If that cannot be done, why not.
+/// For formats in which edges name nodes: the edits that rename a node in a text, in every string that names
+/// it or one of its outputs. If that cannot be done, the reason.
 std::expected<std::vector<Replacement>, std::string> rename_node(const Index& index, const TextFile& file,
                                                                  const TextSyntax& syntax, NodeId node,
                                                                  std::string_view name);

@@ -14,7 +14,7 @@ struct NodeOutline {
 };
 
 /// A value's name where it is neither defined nor read.
-struct Remark {
+struct NameReference {
   std::string value;
   TextRange name;
   /// Of a statement of the value's type: all of it.
@@ -28,7 +28,7 @@ struct Insertion {
   std::string_view after;
 };
 
-/// Each list but `remarks` runs parallel to the graph's, as far as it is known.
+/// Each list but `references` runs parallel to the graph's, as far as it is known.
 struct GraphOutline {
   TextRange whole;
   TextRange name;
@@ -38,7 +38,7 @@ struct GraphOutline {
   std::vector<TextRange> outputs;
   std::vector<TextRange> initializers;
   std::vector<TextRange> output_types;
-  std::vector<Remark> remarks;
+  std::vector<NameReference> references;
   /// Of the main graph, for the model; and of a function's body.
   Insertion next_opset;
 };

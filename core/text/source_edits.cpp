@@ -158,8 +158,9 @@ class SourceEditor {
   }
 
   void add_statements(ValueId value, std::vector<TextRange>& items) const {
-    for (const Remark& remark : details(index_[value].graph).remarks) {
-      if (index_[value].name == remark.value && is_known(remark.statement)) items.push_back(remark.statement);
+    for (const NameReference& reference : details(index_[value].graph).references) {
+      if (index_[value].name == reference.value && is_known(reference.statement))
+        items.push_back(reference.statement);
     }
   }
 

@@ -55,11 +55,11 @@ class MentionCollector {
       add_node(entry.nodes[at], ranges.nodes[at],
                at < details.nodes.size() ? details.nodes[at] : NodeOutline());
     }
-    for (const Remark& remark : details.remarks) {
-      const Name name = index_.model().store.find(remark.value);
+    for (const NameReference& reference : details.references) {
+      const Name name = index_.model().store.find(reference.value);
       const ValueId value = name.empty() ? ValueId() : find(id, name);
-      if (value && is_known(remark.name))
-        mentions_.push_back({{.graph = id, .value = name}, value, remark.name});
+      if (value && is_known(reference.name))
+        mentions_.push_back({{.graph = id, .value = name}, value, reference.name});
     }
   }
 
@@ -151,7 +151,7 @@ class SourceText final : public ModelText {
   [[nodiscard]] std::vector<Mention> mentions_of(ValueId value) const override {
     const auto names_it = [&](const Mention& mention) { return mention.value == value; };
     std::vector<Mention> found(std::from_range, std::views::filter(mentions(), names_it));
-    // A later port is defined where the first is.
+    // The text has no place for `node:1`, so its definition is that of `node`.
     if (index_.named_after(value) && std::ranges::none_of(found, &Mention::defines_value)) {
       found.push_back({at_value(index_, value), value, range_of(at_value(index_, value))});
       std::ranges::sort(found, {}, [](const Mention& mention) { return mention.range.begin; });
@@ -168,7 +168,7 @@ class SourceText final : public ModelText {
     return {begin, file_.end_of_line(begin.line)};
   }
 
-  /// Checking a text as it is typed does not need them.
+  /// Built on first use, since checking a text as it is typed does not need them.
   [[nodiscard]] const std::vector<Mention>& mentions() const {
     std::call_once(collected_, [this] { mentions_ = MentionCollector(index_, outline_).collect(); });
     return mentions_;

@@ -54,7 +54,7 @@ class TextSyntax {
   [[nodiscard]] virtual std::string spell_op(std::string_view domain, std::string_view op) const = 0;
   [[nodiscard]] virtual std::string spell_attribute(std::string_view name) const = 0;
 
-  // Each is empty if the form cannot say it in so few words; the fixes that need it are then not offered.
+  // Each is empty if the form has no short way to write it. The fixes that need it are then not offered.
   [[nodiscard]] virtual std::string spell_opset(std::string_view /*domain*/, std::int64_t /*version*/) const {
     return {};
   }

@@ -36,7 +36,7 @@ std::string dim_text(const Dim& dim, std::size_t longest) {
   return is_sum ? "(" + text + ")" : text;
 }
 
-/// Long symbols give way before the rank does.
+/// Shortens long symbols first, so that every axis stays visible.
 std::string dims_text(const Dims& dims) {
   std::string text;
   for (const std::size_t longest : {longest_shape, 24UZ, 16UZ, 10UZ}) {
@@ -110,16 +110,16 @@ void caption_port(const Flow& flow, VertexId id, Box& box) {
   if (type.dtype == DType::float32 && type.shape && type.is_tensor()) box.subtitle.insert(0, "float32 ");
 }
 
-std::string run_title(const Flow& flow, const GroupTree& outline, const Item& item) {
-  auto members = outline.members(item);
-  // A node that only moves data is a poor landmark.
+std::string run_title(const Flow& flow, const GroupTree& groups, const Item& item) {
+  auto members = groups.members(item);
+  // A node that only moves data says little about its group.
   const auto is_landmark = [&](VertexId id) {
     return flow[id].node && category_of(flow.node_of(id).op.text()) != Category::shape;
   };
   if (const auto begin = std::ranges::find_if(members, is_landmark); begin != members.end()) {
     members = {begin, std::ranges::find_last_if(members, is_landmark).begin() + 1};
   }
-  const ModuleTree& scopes = outline.scopes();
+  const ModuleTree& scopes = groups.scopes();
   const auto name_of_scope = [&](ScopeId scope) { return scopes.below(item.scope, scopes.path(scope)); };
   const auto name_of_vertex = [&](VertexId id) {
     if (!flow[id].node) return std::string(flow.port_of(id).name.text());
@@ -135,16 +135,16 @@ std::string run_title(const Flow& flow, const GroupTree& outline, const Item& it
   return fmt::format("{} – {}", shortened(first, longest_title / 2), shortened(last, longest_title / 2));
 }
 
-void caption_group(const Flow& flow, const GroupTree& outline, const Item& item, ScopeId scope, Box& box) {
-  const auto members = outline.members(item);
+void caption_group(const Flow& flow, const GroupTree& groups, const Item& item, ScopeId scope, Box& box) {
+  const auto members = groups.members(item);
   if (item.kind == BoxKind::graph) {
     box.title = flow.index()[item.graph].attribute->name.text();
     box.name = flow.index()[item.graph].graph->name.text();
   } else if (item.kind == BoxKind::scope) {
-    box.name = outline.scopes().path(item.scope);
-    box.title = outline.scopes().below(scope, box.name);
+    box.name = groups.scopes().path(item.scope);
+    box.title = groups.scopes().below(scope, box.name);
   } else {
-    box.title = run_title(flow, outline, item);
+    box.title = run_title(flow, groups, item);
   }
   if (item.kind == BoxKind::run && !flow[members.front()].node) {
     box.subtitle = counted(members.size(), name_of(flow[members.front()].kind));
@@ -234,14 +234,14 @@ Category category_of(std::string_view op) {
   return other;
 }
 
-void write_captions(const Flow& flow, const GroupTree& outline, const Item& item, ScopeId scope, Box& box) {
+void write_captions(const Flow& flow, const GroupTree& groups, const Item& item, ScopeId scope, Box& box) {
   if (item.is_group()) {
-    caption_group(flow, outline, item, scope, box);
+    caption_group(flow, groups, item, scope, box);
   } else if (item.kind == BoxKind::node) {
-    caption_node(flow, outline.scopes(), outline.members(item).front(), scope, box);
+    caption_node(flow, groups.scopes(), groups.members(item).front(), scope, box);
     box.subtitle = shortened(box.subtitle, longest_title);
   } else {
-    caption_port(flow, outline.members(item).front(), box);
+    caption_port(flow, groups.members(item).front(), box);
   }
   if (item.kind != BoxKind::run) box.title = shortened(box.title, longest_title);
   box.subtitle = shortened(box.subtitle, 2 * longest_title);

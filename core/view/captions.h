@@ -10,7 +10,7 @@
 // The words in a picture. All are short, but may hold any bytes that the model's names do.
 namespace graphlens::view {
 
-/// At most `most` characters; the middle gives way to an ellipsis.
+/// At most `most` characters; an ellipsis replaces the middle.
 std::string shortened(std::string_view text, std::size_t most);
 
 /// "batch×3×224×224", after its dtype unless that is float32. Empty if nothing is known.
@@ -21,7 +21,7 @@ std::string value_text(const Fact& fact);
 Category category_of(std::string_view op);
 
 /// Sets the name, title, subtitle and category of an item that lies in `scope`.
-void write_captions(const Flow& flow, const GroupTree& outline, const Item& item, ScopeId scope, Box& box);
+void write_captions(const Flow& flow, const GroupTree& groups, const Item& item, ScopeId scope, Box& box);
 
 /// For the constant that the vertex reads in that slot.
 Label constant_label(const Flow& flow, VertexId reader, std::size_t slot);

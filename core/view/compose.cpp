@@ -15,10 +15,10 @@
 namespace graphlens::view {
 namespace {
 
-/// A value that more boxes read is a label in each.
+/// A value with more readers than this is drawn as a label in each, not as edges.
 constexpr std::size_t most_readers = 6;
-/// So is one that is read again and again, this many nodes further on, as a mask is by each layer.
-constexpr std::size_t shortest_leap = 32;
+/// So is one that is read repeatedly at least this many nodes after its source, such as an attention mask.
+constexpr std::size_t shortest_long_edge = 32;
 constexpr std::size_t most_leaps = 2;
 constexpr std::size_t most_labels = 6;
 constexpr std::size_t edges_for_each_box = 4;
@@ -34,11 +34,11 @@ Tally tally_of(const Vertex& vertex) {
           .changed = one_if(vertex.mark == Mark::changed)};
 }
 
-/// Turns what is in sight into boxes, edges and labels.
+/// Turns the visible items into boxes, edges and labels.
 class Composer {
  public:
-  Composer(const Flow& flow, const GroupTree& outline, const Folding& folding)
-      : flow_(&flow), outline_(&outline), folding_(&folding), box_of_(flow.vertices().size()) {}
+  Composer(const Flow& flow, const GroupTree& groups, const Folding& folding)
+      : flow_(&flow), groups_(&groups), folding_(&folding), box_of_(flow.vertices().size()) {}
 
   Picture compose(VertexId focus) {
     add_boxes();
@@ -67,14 +67,15 @@ class Composer {
   void add_boxes() {
     for (const BoxId id : folding_->entries().ids()) {
       const Folding::Entry& entry = folding_->entries()[id];
-      const Fold fold = entry.is_open                    ? Fold::open
-                        : outline_->can_open(entry.item) ? Fold::folded
-                                                         : Fold::none;
+      const Fold fold = entry.is_open                   ? Fold::open
+                        : groups_->can_open(entry.item) ? Fold::folded
+                                                        : Fold::none;
       picture_.boxes.add({.id = entry.id, .kind = entry.item.kind, .parent = entry.parent, .fold = fold});
       if (entry.is_open && entry.item.is_group()) continue;
-      for (const VertexId vertex : outline_->members(entry.item)) box_of_[vertex] = id;
+      for (const VertexId vertex : groups_->members(entry.item)) box_of_[vertex] = id;
     }
-    // An owner's graph comes before its subgraphs, and each of those is whole in sight or whole in one box.
+    // An owner's graph comes before its subgraphs, and each of those is either visible or inside one folded
+    // box.
     IdVector<GraphId, BoxId> hidden_in(flow_->index().graphs().size());
     for (const GraphId graph : flow_->index().graphs()) {
       if (const VertexId owner = flow_->owner_of(graph); owner && graph != folding_->top().graph) {
@@ -99,10 +100,10 @@ class Composer {
   void fill(BoxId id) {
     const Folding::Entry& entry = folding_->entries()[id];
     const Item& parent = entry.parent ? folding_->entries()[entry.parent].item : folding_->top();
-    write_captions(*flow_, *outline_, entry.item, parent.scope, picture_.boxes[id]);
+    write_captions(*flow_, *groups_, entry.item, parent.scope, picture_.boxes[id]);
     if (entry.item.is_group()) return;
 
-    const VertexId vertex = outline_->members(entry.item).front();
+    const VertexId vertex = groups_->members(entry.item).front();
     picture_.boxes[id].mark = (*flow_)[vertex].mark;
     std::size_t missing = 0;
     for (std::size_t slot = 0; slot < flow_->reads(vertex).size(); ++slot) {
@@ -163,7 +164,7 @@ class Composer {
     std::set<BoxId> near{in_order.begin()->second};
     std::size_t leaps = 0;
     for (const auto [earlier, later] : std::views::pairwise(in_order)) {
-      if (later.first.index() - earlier.first.index() >= shortest_leap) ++leaps;
+      if (later.first.index() - earlier.first.index() >= shortest_long_edge) ++leaps;
       if (leaps == 0) near.insert(later.second);
     }
     return leaps > most_leaps ? near : all;
@@ -199,7 +200,7 @@ class Composer {
   }
 
   void add_edge(const Crossing& crossing) {
-    // Between groups, what was removed beside what stays is no news: their badges tell it.
+    // Between groups, a removed edge beside a kept one is not drawn: the groups' badges show the change.
     const bool touches_removed = picture_.boxes[crossing.from].mark == Mark::removed ||
                                  picture_.boxes[crossing.to].mark == Mark::removed;
     if (crossing.is_removed && !touches_removed && edge_at_.contains({crossing.from, crossing.to, false}))
@@ -241,9 +242,9 @@ class Composer {
   }
 
   const Flow* flow_;
-  const GroupTree* outline_;
+  const GroupTree* groups_;
   const Folding* folding_;
-  /// The innermost box in sight that holds it; none outside the picture.
+  /// The innermost visible box that holds it; none outside the picture.
   IdVector<VertexId, BoxId> box_of_;
   std::map<std::pair<BoxId, std::string_view>, BoxId> missing_;
   std::map<std::tuple<BoxId, BoxId, bool>, std::size_t> edge_at_;
@@ -259,12 +260,12 @@ GraphId graph_to_show(const Flow& flow, const PictureOptions& options) {
 }
 
 /// The first few errors of the graph, after the first few changes.
-std::vector<VertexId> points_of_interest(const Flow& flow, const GroupTree& outline, const Item& top) {
+std::vector<VertexId> points_of_interest(const Flow& flow, const GroupTree& groups, const Item& top) {
   constexpr std::size_t most = 40;
   std::vector<VertexId> points;
   const auto add_each = [&](auto is_wanted) {
     for (const VertexId id : flow.vertices()) {
-      if (points.size() < most && is_wanted(flow[id]) && outline.holds(top, id)) points.push_back(id);
+      if (points.size() < most && is_wanted(flow[id]) && groups.holds(top, id)) points.push_back(id);
     }
   };
   add_each([](const Vertex& vertex) { return vertex.mark != Mark::none; });
@@ -279,23 +280,23 @@ Picture compose(const Flow& flow, const PictureOptions& options) {
   const Neighbourhood near =
       options.around ? neighbourhood_of(dependencies, options.around, options.radius, options.limit / 2)
                      : Neighbourhood();
-  GroupTree outline(flow, dependencies, near.vertices);
-  Folding folding(flow, outline, graph_to_show(flow, options), options.limit);
+  GroupTree groups(flow, dependencies, near.vertices);
+  Folding folding(flow, groups, graph_to_show(flow, options), options.limit);
 
   VertexId focus = options.reveal ? options.reveal : options.around;
   if (focus) folding.reveal(focus);
   if (options.open) {
     folding.open_all(*options.open);
   } else {
-    const std::vector<VertexId> points = points_of_interest(flow, outline, folding.top());
+    const std::vector<VertexId> points = points_of_interest(flow, groups, folding.top());
     if (!focus && !points.empty()) folding.reveal(focus = points.front());
     folding.reveal_within(points, std::min(2 * options.budget, options.limit));
     folding.open_largest(options.budget);
-    if (!options.around) folding.open_until_telling();
+    if (!options.around) folding.open_until_enough_shown();
   }
   if (options.open_deeply) folding.open_deeply(*options.open_deeply);
 
-  Picture picture = Composer(flow, outline, folding).compose(focus);
+  Picture picture = Composer(flow, groups, folding).compose(focus);
   picture.is_cut_short = near.is_cut_short || folding.is_cut_short();
   return picture;
 }

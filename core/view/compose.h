@@ -14,10 +14,10 @@ namespace graphlens::view {
 struct PictureOptions {
   /// The main graph or a function's body. `around` and `reveal` override it.
   GraphId graph = main_graph;
-  /// The ids of the open boxes, the most wanted first. Without them, faults and changes are brought into
-  /// sight, and the largest groups are opened.
+  /// The ids of the open boxes, by priority. By default, the groups with diagnostics or changes are opened,
+  /// then the largest.
   std::optional<std::vector<std::string>> open;
-  /// How many boxes that may come to.
+  /// The most boxes that opening them may give.
   std::size_t budget = 0;
   /// The id of a box to open with all that it holds; the empty id is the whole picture.
   std::optional<std::string> open_deeply;

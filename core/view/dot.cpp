@@ -26,7 +26,7 @@ std::string label_of(const Box& box) {
   };
   add_line(box.subtitle);
   for (const Label& input : box.labels) add_line(text_of(input));
-  add_line(news_of(box));
+  add_line(status_text(box));
   return label;
 }
 

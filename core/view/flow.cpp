@@ -103,9 +103,9 @@ void Flow::mark_changes() {
   }
 }
 
-/// Whether a removed node is a constant whose readers are all coloured in. Passes remove these by the
-/// hundred.
-bool Flow::is_told_by_readers(NodeId removed) const {
+/// Whether a removed node is a constant whose readers are all marked as changed or removed. Passes remove
+/// hundreds of these, so they are not drawn.
+bool Flow::is_constant_of_changed_nodes(NodeId removed) const {
   const Index& before = scene_.before->index();
   const auto outputs = before.outputs(removed);
   if (outputs.size() != 1 || !outputs[0] || !before.model().dialect->is_literal(before[removed]) ||
@@ -122,7 +122,7 @@ void Flow::choose_labels() {
   const Dialect& dialect = *index().model().dialect;
   for (const VertexId id : vertices()) {
     Vertex& vertex = vertices_[id];
-    if (vertex.mark == Mark::removed) vertex.is_label = is_told_by_readers(vertex.node);
+    if (vertex.mark == Mark::removed) vertex.is_label = is_constant_of_changed_nodes(vertex.node);
     if (vertex.mark != Mark::none) continue;
     if (vertex.kind == BoxKind::input) {
       const ValueId value = value_of(id);
@@ -267,7 +267,8 @@ VertexId Flow::place_of(const Anchor& anchor) const {
     return output_vertex(anchor.graph, anchor.slot);
   }
   if (anchor.part == Part::initializer) {
-    // Not the input of that name, which a fault would turn from a label into a box.
+    // Marks the value, not the input of that name: a diagnostic would turn that input from a label into a
+    // box.
     const ValueId value = index().find_value(anchor.value.text());
     const auto uses = value ? index().uses(value) : std::span<const Use>();
     if (!uses.empty() && index()[value].graph == anchor.graph) return vertex_of(uses.front().node);

@@ -101,7 +101,7 @@ class Flow {
   void add_removed_nodes();
   void mark_changes();
   void mark_faults();
-  [[nodiscard]] bool is_told_by_readers(NodeId removed) const;
+  [[nodiscard]] bool is_constant_of_changed_nodes(NodeId removed) const;
   void choose_labels();
   void add_links();
   void link(VertexId from, VertexId to, ValueId value);
@@ -120,7 +120,7 @@ class Flow {
   /// A graph's inputs and then its outputs follow this one.
   IdVector<GraphId, VertexId> first_port_;
   IdVector<ValueId, VertexId> input_of_;
-  // These three are empty but in a comparison.
+  // These three are empty except in a comparison.
   IdVector<NodeId, VertexId> from_before_;
   IdVector<NodeId, NodeId> predecessors_;
   IdVector<GraphId, GraphId> graph_successors_;

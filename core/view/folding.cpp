@@ -17,9 +17,9 @@ constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
 }  // namespace
 
-Folding::Folding(const Flow& flow, GroupTree& outline, GraphId graph, std::size_t limit)
-    : flow_(&flow), outline_(&outline), limit_(limit), top_(outline.item_for(graph)) {
-  add(outline.children_of(top_), {});
+Folding::Folding(const Flow& flow, GroupTree& groups, GraphId graph, std::size_t limit)
+    : flow_(&flow), groups_(&groups), limit_(limit), top_(groups.item_for(graph)) {
+  add(groups.children_of(top_), {});
 }
 
 void Folding::add(std::span<const Item> items, BoxId parent) {
@@ -29,10 +29,10 @@ void Folding::add(std::span<const Item> items, BoxId parent) {
     std::string id;
     if (item.is_group()) {
       const std::uint64_t name =
-          item.kind == BoxKind::scope ? hash_bytes(outline_->scopes().path(item.scope)) : 0;
+          item.kind == BoxKind::scope ? hash_bytes(groups_->scopes().path(item.scope)) : 0;
       id = fmt::format("{}:{:016x}", name_of(item.kind), hash_mix(hash_mix(seed, name), namesakes[name]++));
     } else {
-      id = flow_->id_of(outline_->members(item).front());
+      id = flow_->id_of(groups_->members(item).front());
     }
     entries_.add({item, parent, std::move(id)});
   }
@@ -42,7 +42,7 @@ bool Folding::open(std::span<const BoxId> boxes, std::size_t budget) {
   std::vector<std::vector<Item>> children;
   std::size_t count = entries_.size();
   for (const BoxId box : boxes) {
-    count += children.emplace_back(outline_->children_of(entries_[box].item)).size();
+    count += children.emplace_back(groups_->children_of(entries_[box].item)).size();
     if (count > budget) return false;
   }
   for (const auto [box, items] : std::views::zip(boxes, children)) {
@@ -53,7 +53,7 @@ bool Folding::open(std::span<const BoxId> boxes, std::size_t budget) {
 }
 
 bool Folding::is_folded(BoxId box) const {
-  return !entries_[box].is_open && outline_->can_open(entries_[box].item);
+  return !entries_[box].is_open && groups_->can_open(entries_[box].item);
 }
 
 bool Folding::lies_in(BoxId box, BoxId root) const {
@@ -65,7 +65,7 @@ std::size_t Folding::size_of(BoxId box) const {
   const Item& item = entries_[box].item;
   if (item.is_group()) return item.end - item.begin;
   std::size_t size = 0;
-  for (const GraphId graph : flow_->subgraphs(outline_->members(item).front())) {
+  for (const GraphId graph : flow_->subgraphs(groups_->members(item).front())) {
     size += flow_->index()[graph].nodes.size();
   }
   return size;
@@ -74,8 +74,8 @@ std::size_t Folding::size_of(BoxId box) const {
 BoxId Folding::hiding(VertexId vertex) const {
   for (const BoxId box : entries_.ids()) {
     const Item& item = entries_[box].item;
-    if (!is_folded(box) || !outline_->holds(item, vertex)) continue;
-    if (item.is_group() || outline_->members(item).front() != vertex) return box;
+    if (!is_folded(box) || !groups_->holds(item, vertex)) continue;
+    if (item.is_group() || groups_->members(item).front() != vertex) return box;
   }
   return {};
 }
@@ -120,26 +120,26 @@ bool Folding::open_largest(std::size_t budget, BoxId root) {
   }
 }
 
-void Folding::open_until_telling() {
+void Folding::open_until_enough_shown() {
   constexpr std::size_t fewest = 4;
   // A run's own size says little, so the first of the innermost runs is taken.
   const auto weight_of = [&](BoxId box) {
     const Entry& entry = entries_[box];
     if (entry.item.kind != BoxKind::run) return size_of(box);
-    const bool holds_nodes = (*flow_)[outline_->members(entry.item).front()].kind == BoxKind::node;
+    const bool holds_nodes = (*flow_)[groups_->members(entry.item).front()].kind == BoxKind::node;
     std::size_t depth = 0;
     for (BoxId outer = entry.parent; outer; outer = entries_[outer].parent) ++depth;
     return holds_nodes ? unlimited - entries_.size() + depth : 0;
   };
   while (true) {
-    std::size_t telling = 0;
+    std::size_t shown = 0;
     BoxId best;
     for (const BoxId box : entries_.ids()) {
       const BoxKind kind = entries_[box].item.kind;
-      if (!entries_[box].is_open && (kind == BoxKind::node || kind == BoxKind::scope)) ++telling;
+      if (!entries_[box].is_open && (kind == BoxKind::node || kind == BoxKind::scope)) ++shown;
       if (is_folded(box) && weight_of(box) > (best ? weight_of(best) : 0)) best = box;
     }
-    if (telling >= fewest || !best || !open({&best, 1}, limit_)) return;
+    if (shown >= fewest || !best || !open({&best, 1}, limit_)) return;
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace graphlens::view {
 
-/// Which items of an outline are in sight. It starts with one graph open, and all in it folded.
+/// Which items of the group tree are visible. At first one graph is open, and all its groups are folded.
 class Folding {
  public:
   struct Entry {
@@ -22,24 +22,24 @@ class Folding {
   };
 
   /// Only `reveal` goes past the limit of entries.
-  Folding(const Flow& flow, GroupTree& outline, GraphId graph, std::size_t limit);
+  Folding(const Flow& flow, GroupTree& groups, GraphId graph, std::size_t limit);
 
   /// Parents come before their children.
   [[nodiscard]] const IdVector<BoxId, Entry>& entries() const { return entries_; }
   [[nodiscard]] const Item& top() const { return top_; }
   [[nodiscard]] bool is_cut_short() const { return is_cut_short_; }
 
-  /// Opens what hides the vertex.
+  /// Opens the groups that contain the vertex.
   void reveal(VertexId vertex);
   /// Likewise for each, in order, until there would be more than `budget` entries.
   void reveal_within(std::span<const VertexId> vertices, std::size_t budget);
-  /// Opens those that are in sight or come to be; if not all fit, the earlier ones.
+  /// Opens those that are visible or become so. If not all fit, the earlier ones win.
   void open_all(std::span<const std::string> ids);
   /// Opens the largest groups under `root`, or anywhere, and those of like size together, within the budget.
   /// Returns whether that left nothing folded.
   bool open_largest(std::size_t budget, BoxId root = {});
-  /// Opens one group after another while next to nothing but runs is in sight.
-  void open_until_telling();
+  /// Opens one group after another until a few nodes or scopes are visible, and not only runs.
+  void open_until_enough_shown();
   /// Opens the group with this id and what it holds (for the empty id, all), as far as the limit allows.
   void open_deeply(const std::string& id);
 
@@ -53,7 +53,7 @@ class Folding {
   void add(std::span<const Item> items, BoxId parent);
 
   const Flow* flow_;
-  GroupTree* outline_;
+  GroupTree* groups_;
   std::size_t limit_;
   Item top_;
   IdVector<BoxId, Entry> entries_;

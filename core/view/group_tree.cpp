@@ -10,7 +10,7 @@
 namespace graphlens::view {
 namespace {
 
-/// A frame around fewer nodes hides more than it tells.
+/// A scope with fewer nodes is not worth a group.
 constexpr std::uint32_t smallest_scope = 4;
 /// More children than this are cut into runs.
 constexpr std::size_t widest_level = 150;
@@ -166,7 +166,7 @@ std::vector<std::int64_t> GroupTree::edges_across(std::span<const Item> items) c
   return across;
 }
 
-/// A run ends near its due length, where the fewest edges are cut.
+/// Cuts near equal lengths, at the places that the fewest edges cross.
 std::vector<Item> GroupTree::cut_into_runs(std::vector<Item> items, ScopeId scope) const {
   if (items.size() <= widest_level) return items;
   std::size_t length = shortest_run;

@@ -12,7 +12,7 @@ namespace graphlens::view {
 /// A vertex, or a group of them.
 struct Item {
   BoxKind kind = BoxKind::node;
-  /// What it holds of its own graph, as a stretch of the outline's order.
+  /// What it holds of its own graph, as a stretch of the tree's order.
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
   /// The innermost that holds all of it; for a run, that of the group that it lies in.

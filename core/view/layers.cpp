@@ -20,7 +20,7 @@ struct Cell {
 
 using Neighbours = std::vector<std::size_t> Cell::*;
 
-/// As high as its sources allow; but what feeds more arcs than it reads sinks to its first reader.
+/// Longest-path layering. A node with more outgoing than incoming arcs then moves down to its first reader.
 std::vector<std::size_t> rows_of(std::span<const LayerNode> nodes, std::span<const Arc> arcs) {
   std::vector<std::vector<std::size_t>> readers(nodes.size());
   std::vector<std::size_t> sources(nodes.size());
@@ -80,7 +80,7 @@ class Grid {
   [[nodiscard]] double x(std::size_t cell) const { return cells_[cell].x; }
 
  private:
-  /// Neighbours that press on each other move as one.
+  /// Adjacent cells that would overlap, and so move together.
   struct Block {
     double weighted_sum = 0;
     double weight = 0;
@@ -105,7 +105,7 @@ class Grid {
       const double room = cell.width + (cell.width > 0 ? node_gap : edge_gap);
       offsets.push_back(edge + room / 2);
       edge += room;
-      // Long edges hold their line, and what is tied to nothing gives way.
+      // A heavier cell moves less: long edges stay straight, and unconnected cells make room.
       const double weight = (cell.*side).empty() ? 0.01 : cell.width > 0 ? 1 : 4;
       Block block{weight * (cell.x - offsets.back()), weight, offsets.size()};
       for (; !blocks.empty() && blocks.back().mean() > block.mean(); blocks.pop_back()) {

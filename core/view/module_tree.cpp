@@ -29,14 +29,14 @@ ModuleTree::ModuleTree(const Flow& flow, const Dependencies& dependencies, std::
     : scope_of_(flow.vertices().size(), top_scope) {
   scopes_.add({});
   std::size_t scoped = 0;
-  std::size_t strays = 0;
+  std::size_t unscoped = 0;
   for (const VertexId vertex : order) {
     if (!flow[vertex].node) continue;
     scope_of_[vertex] = read_scope(flow, vertex);
-    ++(scope_of_[vertex] == top_scope ? strays : scoped);
+    ++(scope_of_[vertex] == top_scope ? unscoped : scoped);
   }
-  // Where scopes are the exception, a node without one says nothing by that.
-  if (strays > 0 && 2 * scoped >= strays) adopt_strays(flow, dependencies, order);
+  // If few nodes have a scope, the others were not created by an optimiser, and stay at the top.
+  if (unscoped > 0 && 2 * scoped >= unscoped) assign_unscoped(flow, dependencies, order);
 }
 
 ScopeId ModuleTree::read_scope(const Flow& flow, VertexId vertex) {
@@ -85,8 +85,8 @@ ScopeId ModuleTree::scope_of_weights(const Flow& flow, VertexId vertex) const {
 }
 
 /// Optimisers make nodes that have no scope. Each joins the scope of its weights, or else of its readers.
-void ModuleTree::adopt_strays(const Flow& flow, const Dependencies& dependencies,
-                              std::span<const VertexId> order) {
+void ModuleTree::assign_unscoped(const Flow& flow, const Dependencies& dependencies,
+                                 std::span<const VertexId> order) {
   IdVector<VertexId, ScopeId> of_readers(flow.vertices().size());
   for (const VertexId vertex : std::views::reverse(order)) {
     ScopeId& scope = scope_of_[vertex];

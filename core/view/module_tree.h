@@ -43,7 +43,7 @@ class ModuleTree {
   ScopeId read_scope(const Flow& flow, VertexId vertex);
   ScopeId intern(std::string_view path, char separator);
   [[nodiscard]] ScopeId scope_of_weights(const Flow& flow, VertexId vertex) const;
-  void adopt_strays(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> order);
+  void assign_unscoped(const Flow& flow, const Dependencies& dependencies, std::span<const VertexId> order);
 
   IdVector<ScopeId, Scope> scopes_;
   IdVector<VertexId, ScopeId> scope_of_;

@@ -50,7 +50,7 @@ Look look_of(const Picture& picture, const Edge& edge) {
   return {.border = edge.mark == Mark::added ? green : "#8b94a3", .is_dashed = edge.value.empty()};
 }
 
-std::string news_of(const Box& box) {
+std::string status_text(const Box& box) {
   std::string news;
   const auto add = [&](std::size_t count, std::string_view word, bool is_noun) {
     if (count == 0) return;

@@ -22,7 +22,7 @@ Look look_of(const Box& box);
 Look look_of(const Picture& picture, const Edge& edge);
 
 /// "2 errors, 1 added"; empty if there is nothing to say.
-std::string news_of(const Box& box);
+std::string status_text(const Box& box);
 /// "W 64×3×7×7"
 std::string text_of(const Label& label);
 

@@ -8,7 +8,7 @@
 
 #include "core/support/id.h"
 
-// What is drawn, with every text settled, but nothing placed.
+// What is drawn, with all its texts but no positions.
 namespace graphlens::view {
 
 using BoxId = Id<struct BoxTag>;

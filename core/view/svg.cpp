@@ -105,7 +105,7 @@ class SvgWriter {
     const bool is_frame = box.fold == Fold::open && box.kind != BoxKind::node;
     if (!is_frame) lines.push_back(box.subtitle);
     for (const Label& label : box.labels) lines.push_back(text_of(label));
-    if (!is_frame) lines.push_back(news_of(box));
+    if (!is_frame) lines.push_back(status_text(box));
     std::erase(lines, "");
     return lines;
   }

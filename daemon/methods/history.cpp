@@ -136,7 +136,7 @@ class History {
   [[nodiscard]] ModelDiff by_names(const Stage& before, const Stage& after) const {
     // A format whose nodes need no names has only their structure to go by.
     const DiffOptions options{.compare_weights = request_->params().flag("weights"),
-                              .goes_by_names = before.analysis->index().names_identify_nodes()};
+                              .match_by_name_only = before.analysis->index().names_identify_nodes()};
     return diff_models(*before.analysis, *after.analysis, options, {.stop = request_->task().stop});
   }
 

@@ -12,9 +12,9 @@ void check_dimensions(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_edges(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_graph_names(const Analysis& analysis, std::vector<Diagnostic>& found);
 
-/// Takes back what is no fault in a graph that the compiler has worked on.
+/// Drops or downgrades the diagnostics that are normal in a graph that the compiler has changed.
 void allow_compiler_changes(const Analysis& analysis, std::vector<Diagnostic>& found);
-/// Comes after that, as no compiler is excused from it.
+/// Runs after that, since it applies to compiled graphs too.
 void check_descriptor_counts(const Analysis& analysis, std::vector<Diagnostic>& found);
 
 }  // namespace graphlens::ge

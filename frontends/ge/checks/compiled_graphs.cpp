@@ -14,8 +14,8 @@ bool is_about_absent_tensor(const Index& index, const Diagnostic& diagnostic) {
                              [](const Tensor* tensor) { return tensor->place == DataPlace::absent; });
 }
 
-/// A dump of nodes and edges alone does not tell what the compiler has done to them.
-bool is_bare(const Graph& graph) {
+/// Such a dump does not show whether the compiler has changed its nodes.
+bool has_only_topology(const Graph& graph) {
   return std::ranges::all_of(graph.nodes, [](const Node* node) {
     return !node->encoded.empty() && node->attributes.empty() && !has_descriptors(*node);
   });
@@ -26,8 +26,8 @@ bool is_bare(const Graph& graph) {
 void allow_compiler_changes(const Analysis& analysis, std::vector<Diagnostic>& found) {
   const Index& index = analysis.index();
   const bool is_om = index.model().container == "om";
-  const bool may_be_compiled = is_om || is_bare(index.model().main);
-  std::set<GraphId> with_twins;
+  const bool may_be_compiled = is_om || has_only_topology(index.model().main);
+  std::set<GraphId> with_duplicate_names;
   for (Diagnostic& diagnostic : found) {
     if (!diagnostic.at.node) continue;
     const Node& node = index[diagnostic.at.node];
@@ -38,21 +38,21 @@ void allow_compiler_changes(const Analysis& analysis, std::vector<Diagnostic>& f
           "It is no fault if the compiler has worked on the node, which a dump of nodes and edges alone does "
           "not tell.";
     }
-    // The compiler does not keep the names of its own nodes apart, and does not go by them.
+    // The compiler gives duplicate names to nodes that it creates, and does not look them up by name.
     if (diagnostic.code == Code::duplicate_node_name &&
         (is_om || node.op == "StreamActive" || is_compiled(node))) {
       diagnostic.severity = Severity::warning;
-      with_twins.insert(diagnostic.at.graph);
+      with_duplicate_names.insert(diagnostic.at.graph);
     }
   }
   std::erase_if(found, [&](const Diagnostic& diagnostic) {
     if (!diagnostic.at.node) return false;
-    // An edge may have been taken to mean the wrong twin.
-    if (diagnostic.code == Code::cycle) return with_twins.contains(diagnostic.at.graph);
+    // An edge may have been resolved to the wrong node of that name.
+    if (diagnostic.code == Code::cycle) return with_duplicate_names.contains(diagnostic.at.graph);
     if (diagnostic.code == Code::arity) return is_om;
-    const bool is_lack =
+    const bool is_about_attribute =
         diagnostic.code == Code::missing_attribute || diagnostic.code == Code::invalid_attribute;
-    return (may_be_compiled && is_lack) || is_about_absent_tensor(index, diagnostic);
+    return (may_be_compiled && is_about_attribute) || is_about_absent_tensor(index, diagnostic);
   });
 }
 

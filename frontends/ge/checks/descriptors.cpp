@@ -26,7 +26,7 @@ const Declaration* producing_port(const Index& index, ValueId value) {
   return slot < ports.size() ? &ports[slot] : nullptr;
 }
 
-/// Once for a node, and not where it has only taken the shape over from a producer.
+/// Reports a node once, and not if it only copied the shape from its producer.
 void check_dims(const Index& index, NodeId node, std::vector<Diagnostic>& found) {
   const Node& record = index[node];
   for (const Part side : {Part::input, Part::output}) {

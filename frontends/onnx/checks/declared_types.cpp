@@ -49,7 +49,7 @@ void check_boundary(const Declaration& declaration, const Anchor& at, std::vecto
                                           wrong->size.value_or(0))});
 }
 
-/// Where no node stands between a tensor and what is declared of it.
+/// For a declaration of an input or an initializer, which no node computes.
 void check_against_source(const Analysis& analysis, const Type& source, std::string_view source_kind,
                           const Declaration& declaration, const Anchor& at, std::vector<Diagnostic>& found) {
   const Type declared = type_of(declaration.type);

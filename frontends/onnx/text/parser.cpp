@@ -54,7 +54,7 @@ struct Places {
   }
 
   void add_statement(const Declaration& statement) {
-    outline.remarks.push_back({statement.info.name(), statement.name_range, statement.whole});
+    outline.references.push_back({statement.info.name(), statement.name_range, statement.whole});
   }
 };
 

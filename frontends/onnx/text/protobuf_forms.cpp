@@ -31,7 +31,7 @@ std::vector<TextRange> names_of(const std::vector<Located>& items) {
   return {std::from_range, std::views::transform(items, name)};
 }
 
-Remark remark_at(const Located& name, const TextRange& statement = {}) {
+NameReference reference_at(const Located& name, const TextRange& statement = {}) {
   return {std::string(name.text()), name.value, statement};
 }
 
@@ -69,9 +69,9 @@ class Mapper {
       outline.initializers.push_back(sparse.whole);
     }
     for (const Located& annotation : graph.all("quantization_annotation")) {
-      outline.remarks.push_back(remark_at(annotation.one("tensor_name")));
+      outline.references.push_back(reference_at(annotation.one("tensor_name")));
       for (const Located& entry : annotation.all("quant_parameter_tensor_names"))
-        outline.remarks.push_back(remark_at(entry.one("value")));
+        outline.references.push_back(reference_at(entry.one("value")));
     }
   }
 
@@ -88,7 +88,7 @@ class Mapper {
     map_.graphs.emplace_back();
     map_.details.push_back({.whole = body.whole, .name = body.one("name").value});
     for (const Located& statement : body.all("value_info"))
-      map_.details[id].remarks.push_back(remark_at(statement.one("name"), statement.whole));
+      map_.details[id].references.push_back(reference_at(statement.one("name"), statement.whole));
     for (const Located& node : body.all("node")) {
       const std::vector<Located> attributes = node.all("attribute");
       map_.graphs[id].nodes.push_back({.whole = node.whole,

@@ -6,7 +6,7 @@
 #include "core/support/components.h"
 #include "frontends/tensorflow/checks/checks.h"
 
-// Inference and the common check of cycles step over every edge out of a NextIteration. These look at them.
+// Checks the edges out of NextIteration nodes, which inference and the `cycle` check skip.
 namespace graphlens::tensorflow {
 namespace {
 

@@ -29,17 +29,18 @@ class BranchChecker {
   void run() {
     for (const NodeId node : graph_.order) {
       const Flow flow = graph_.kinds[node].flow;
-      Needs needs = flow == Flow::merge ? needs_of_any_input(node) : needs_of_all_inputs(node);
+      Conditions conditions =
+          flow == Flow::merge ? conditions_of_any_input(node) : conditions_of_all_inputs(node);
       // A trigger runs on dead inputs too.
-      if (flow == Flow::trigger) needs = nullptr;
-      if (const auto predicate = contradicted(needs)) {
+      if (flow == Flow::trigger) conditions = nullptr;
+      if (const auto predicate = contradicted(conditions)) {
         report(node, *predicate);
-        needs = never_;
+        conditions = never_;
       }
       // In another iteration, or after the last, the predicates have other values.
-      if (needs != never_ && (flow == Flow::exit || flow == Flow::next_iteration)) needs = nullptr;
-      of_node_[nodes_.position_of(node)] = needs;
-      pass_on(node, needs);
+      if (conditions != never_ && (flow == Flow::exit || flow == Flow::next_iteration)) conditions = nullptr;
+      of_node_[nodes_.position_of(node)] = conditions;
+      pass_on(node, conditions);
     }
     drop_untaken_shape_faults();
   }
@@ -48,16 +49,16 @@ class BranchChecker {
   /// A predicate, and the value that it must have.
   using Condition = std::pair<ValueId, bool>;
   /// Sorted. Null for none.
-  using Needs = std::shared_ptr<const std::vector<Condition>>;
+  using Conditions = std::shared_ptr<const std::vector<Condition>>;
 
-  /// Keeps the time linear. To forget a condition may miss a warning, but never makes one.
+  /// Keeps the time linear. Dropping a condition can hide a warning, but never causes a false one.
   static constexpr std::size_t most_conditions = 64;
 
-  [[nodiscard]] Needs needs_of(ValueId value) const {
+  [[nodiscard]] Conditions value_conditions(ValueId value) const {
     return graph_.producer(value) ? of_value_[values_.position_of(value)] : nullptr;
   }
 
-  [[nodiscard]] Needs both(const Needs& a, const Needs& b) const {
+  [[nodiscard]] Conditions both(const Conditions& a, const Conditions& b) const {
     if (a == never_ || b == never_) return never_;
     if (!b || a == b || (a && std::ranges::includes(*a, *b))) return a;
     if (!a || std::ranges::includes(*b, *a)) return b;
@@ -67,7 +68,7 @@ class BranchChecker {
     return std::make_shared<const std::vector<Condition>>(std::move(all));
   }
 
-  [[nodiscard]] Needs either(const Needs& a, const Needs& b) const {
+  [[nodiscard]] Conditions either(const Conditions& a, const Conditions& b) const {
     if (a == never_ || a == b) return b;
     if (b == never_) return a;
     if (!a || !b) return nullptr;
@@ -76,30 +77,30 @@ class BranchChecker {
     return common.empty() ? nullptr : std::make_shared<const std::vector<Condition>>(std::move(common));
   }
 
-  [[nodiscard]] Needs needs_of_all_inputs(NodeId node) const {
-    Needs needs;
-    for (const ValueId value : index_.inputs(node)) needs = both(needs, needs_of(value));
+  [[nodiscard]] Conditions conditions_of_all_inputs(NodeId node) const {
+    Conditions conditions;
+    for (const ValueId value : index_.inputs(node)) conditions = both(conditions, value_conditions(value));
     for (const NodeId before : index_.control_inputs(node)) {
-      if (before) needs = both(needs, of_node_[nodes_.position_of(before)]);
+      if (before) conditions = both(conditions, of_node_[nodes_.position_of(before)]);
     }
-    return needs;
+    return conditions;
   }
 
-  [[nodiscard]] Needs needs_of_any_input(NodeId node) const {
-    Needs needs = never_;
+  [[nodiscard]] Conditions conditions_of_any_input(NodeId node) const {
+    Conditions conditions = never_;
     for (const ValueId value : index_.inputs(node)) {
       const NodeId producer = graph_.producer(value);
       // A later iteration runs only if the first did.
       if (!producer || graph_.kinds[producer].flow != Flow::next_iteration)
-        needs = either(needs, needs_of(value));
+        conditions = either(conditions, value_conditions(value));
     }
-    return needs;
+    return conditions;
   }
 
-  static std::optional<ValueId> contradicted(const Needs& needs) {
-    if (!needs) return std::nullopt;
-    const auto found = std::ranges::adjacent_find(*needs, {}, &Condition::first);
-    return found != needs->end() ? std::optional(found->first) : std::nullopt;
+  static std::optional<ValueId> contradicted(const Conditions& conditions) {
+    if (!conditions) return std::nullopt;
+    const auto found = std::ranges::adjacent_find(*conditions, {}, &Condition::first);
+    return found != conditions->end() ? std::optional(found->first) : std::nullopt;
   }
 
   /// The value of which this one is a copy.
@@ -108,7 +109,7 @@ class BranchChecker {
     return origin ? origin : value;
   }
 
-  void pass_on(NodeId node, const Needs& needs) {
+  void pass_on(NodeId node, const Conditions& conditions) {
     const auto inputs = index_.inputs(node);
     const bool is_switch = graph_.kinds[node].flow == Flow::switch_ && inputs.size() == 2 && inputs[1];
     const NodeId source = inputs.empty() ? NodeId() : graph_.producer(inputs[0]);
@@ -117,22 +118,22 @@ class BranchChecker {
                         (!source || role_of(index_[source].op.text()) != NodeRole::variable);
     bool is_true_branch = false;
     for (const ValueId output : index_.outputs(node)) {
-      Needs& passed = of_value_[values_.position_of(output)] = needs;
+      Conditions& passed = of_value_[values_.position_of(output)] = conditions;
       if (copies) origins_[values_.position_of(output)] = origin_of(inputs[0]);
       if (!is_switch) continue;
-      passed = both(needs, std::make_shared<const std::vector<Condition>>(
-                               1, Condition(origin_of(inputs[1]), is_true_branch)));
+      passed = both(conditions, std::make_shared<const std::vector<Condition>>(
+                                    1, Condition(origin_of(inputs[1]), is_true_branch)));
       is_true_branch = true;
     }
   }
 
-  /// As for subgraphs: a branch that the shapes never take need not fit them, unless a literal switches it
-  /// off.
+  /// If the input shapes rule out a branch, shape errors in it are not reported. If a constant predicate
+  /// rules it out, they are, because runtimes still check that branch.
   void drop_untaken_shape_faults() {
     const auto conditions_of = [&](const Diagnostic& diagnostic) {
       const bool is_here = is_shape_fault(diagnostic) && nodes_.contains(diagnostic.at.node);
-      const Needs needs = is_here ? of_node_[nodes_.position_of(diagnostic.at.node)] : nullptr;
-      return needs ? std::span(*needs) : std::span<const Condition>();
+      const Conditions conditions = is_here ? of_node_[nodes_.position_of(diagnostic.at.node)] : nullptr;
+      return conditions ? std::span(*conditions) : std::span<const Condition>();
     };
     const auto is_computed = [&](const Condition& condition) {
       const NodeId producer = graph_.producer(condition.first);
@@ -161,14 +162,14 @@ class BranchChecker {
   void report(NodeId node, ValueId predicate) {
     Diagnostic& diagnostic =
         found_.emplace_back(Code::control_flow, Severity::warning, at_node(index_, node));
-    diagnostic.message = fmt::format("{} can never run: it needs '{}' to be both true and false",
+    diagnostic.message = fmt::format("{} can never run: it conditions '{}' to be both true and false",
                                      describe(index_[node]), index_[predicate].name);
     diagnostic.help = "Only one output of a Switch has a value in a run. Join the two branches with a Merge.";
     for (const ValueId value : index_.inputs(node)) {
-      const Needs needs = needs_of(value);
-      if (!needs || contradicted(needs)) continue;
-      const auto condition = std::ranges::find(*needs, predicate, &Condition::first);
-      if (condition == needs->end()) continue;
+      const Conditions conditions = value_conditions(value);
+      if (!conditions || contradicted(conditions)) continue;
+      const auto condition = std::ranges::find(*conditions, predicate, &Condition::first);
+      if (condition == conditions->end()) continue;
       diagnostic.related.push_back(
           {at_value(index_, value), fmt::format("'{}' has a value only if '{}' is {}", index_[value].name,
                                                 index_[predicate].name, condition->second)});
@@ -180,10 +181,10 @@ class BranchChecker {
   IdRange<NodeId> nodes_;
   IdRange<ValueId> values_;
   std::vector<Diagnostic>& found_;
-  /// Of what follows a node that can never run. Told by its address.
-  Needs never_ = std::make_shared<const std::vector<Condition>>();
-  std::vector<Needs> of_node_;
-  std::vector<Needs> of_value_;
+  /// Marks whatever depends on a node that can never run. Compared by address.
+  Conditions never_ = std::make_shared<const std::vector<Condition>>();
+  std::vector<Conditions> of_node_;
+  std::vector<Conditions> of_value_;
   std::vector<ValueId> origins_;
 };
 

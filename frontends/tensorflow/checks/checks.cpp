@@ -44,7 +44,7 @@ void run_checks(const Analysis& analysis, std::vector<Diagnostic>& found) {
     const FlowGraph graph{analysis, index, kinds, id, order_nodes(index, id).nodes};
     const std::size_t count = found.size();
     check_back_edges(graph, found);
-    // A loop that is not closed as it should be has no frame to speak of.
+    // Frames cannot be assigned in a loop that is not closed properly.
     if (std::ranges::contains(std::span(found).subspan(count), Code::cycle, &Diagnostic::code)) continue;
     check_frames(graph, found);
     check_branches(graph, found);

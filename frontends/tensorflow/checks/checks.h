@@ -46,7 +46,7 @@ struct FlowGraph {
 
 void run_checks(const Analysis& analysis, std::vector<Diagnostic>& found);
 
-/// Whether it is a node's fault that other shapes might not have.
+/// Whether it is a shape error at a node, which other input shapes might not have.
 bool is_shape_fault(const Diagnostic& diagnostic);
 
 void check_colocations(const Analysis& analysis, std::vector<Diagnostic>& found);

@@ -100,7 +100,7 @@ class FrameChecker {
     const Flow flow = graph_.kinds[node].flow;
     if (flow == Flow::enter) return enter(node, frame);
     if (!frame || (flow != Flow::exit && flow != Flow::next_iteration)) return frame;
-    // That it has no input is its fault.
+    // The missing input is reported elsewhere.
     if (index_.inputs(node).empty()) return {};
     if (frame != outermost_) return flow == Flow::exit ? frames_[frame].parent : frame;
     if (!std::exchange(lacks_enter_, true) && reported_.empty())
@@ -146,7 +146,7 @@ class FrameChecker {
 }  // namespace
 
 void check_frames(const FlowGraph& graph, std::vector<Diagnostic>& found) {
-  // Streams, into which lowering turns a Switch, know no frames.
+  // A Switch that was lowered to streams has no frame.
   const auto is_lowered = [&](NodeId node) {
     return graph.index[node].op.text().starts_with("Stream") && !graph.index[node].domain.empty();
   };

@@ -7,8 +7,9 @@
 
 namespace graphlens::tensorflow {
 
-// A list with one shape for each output has become the node's stated types, so only one of another length is
-// still an attribute. TensorFlow looks at it only in the main graph, and lets a longer one pass.
+// The reader turns `_output_shapes` into the node's declared types if it has one shape for each output, so
+// the attribute remains only if its length is wrong. TensorFlow checks it only in the main graph, and accepts
+// a list that is too long.
 void check_stated_shapes(const Analysis& analysis, const NodeKinds& kinds, std::vector<Diagnostic>& found) {
   const Index& index = analysis.index();
   const Name name = analysis.model().store.find("_output_shapes");
