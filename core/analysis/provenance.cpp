@@ -94,14 +94,11 @@ ValueId Provenance::source_of_dtype(ValueId value) const {
   const OpSchema* schema = node ? analysis_.schema(node) : nullptr;
   const Port* output =
       schema != nullptr ? schema->output_port(index_.outputs(node).position_of(value)) : nullptr;
-  if (output == nullptr || (!output->type_parameter && output->type_attribute.empty()) ||
-      !output->is_homogeneous)
-    return {};
+  if (output == nullptr || !output->type_parameter || !output->is_homogeneous) return {};
   const auto inputs = index_.inputs(node);
   for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
     const Port* input = port_at(schema->inputs, index_[node].attributes, slot, inputs.size()).port;
-    if (input != nullptr && input->type_parameter == output->type_parameter &&
-        input->type_attribute == output->type_attribute && inputs[slot] &&
+    if (input != nullptr && input->type_parameter == output->type_parameter && inputs[slot] &&
         analysis_.type(inputs[slot]).dtype == analysis_.type(value).dtype) {
       return inputs[slot];
     }

@@ -6,10 +6,6 @@ AssumedVersion Dialect::assumed_version(const Model& /*model*/, std::string_view
   return {};
 }
 
-std::string Dialect::attribute_history(const OpSchema& /*schema*/, std::string_view /*attribute*/) const {
-  return {};
-}
-
 bool Dialect::may_feed_initializers(const Model& /*model*/) const { return false; }
 
 const Attribute* Dialect::plain_value_of(const Node& /*literal*/) const { return nullptr; }
@@ -17,8 +13,6 @@ const Attribute* Dialect::plain_value_of(const Node& /*literal*/) const { return
 bool Dialect::has_effect(const Node& /*node*/) const { return false; }
 
 std::vector<std::string> Dialect::op_names() const { return {}; }
-
-std::optional<OpSchema> Dialect::read_op(const Entry& /*table*/) const { return std::nullopt; }
 
 SourceOrigin Dialect::origin_of(const Node& /*node*/) const { return {}; }
 

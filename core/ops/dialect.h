@@ -13,7 +13,7 @@
 namespace graphlens {
 
 class Analysis;
-struct Entry;
+struct Conventions;
 
 /// Where in a user's program an exporter says that a node came from. Each part may be missing.
 struct SourceOrigin {
@@ -60,9 +60,8 @@ class Dialect : public Wiring {
                                          std::int64_t version) const = 0;
   /// The version to read a domain at when the model imports none.
   [[nodiscard]] virtual AssumedVersion assumed_version(const Model& model, std::string_view domain) const;
-  /// For a node with an attribute that its schema lacks: what became of it in other versions, or nothing.
-  [[nodiscard]] virtual std::string attribute_history(const OpSchema& schema,
-                                                      std::string_view attribute) const;
+  /// How the node must fit its schema.
+  [[nodiscard]] virtual Conventions conventions_for(const Node& node) const = 0;
   /// Whether an initializer that is also a graph input is only its default, and not a constant.
   [[nodiscard]] virtual bool may_feed_initializers(const Model& model) const;
   /// The attribute in which a literal holds plain numbers or strings in place of a tensor, or null.
@@ -72,9 +71,6 @@ class Dialect : public Wiring {
 
   /// Of the default domain, for completion.
   [[nodiscard]] virtual std::vector<std::string> op_names() const;
-  /// An op that a user declares for this format; nothing if it is declared as for any other. Throws
-  /// `ConfigError`.
-  [[nodiscard]] virtual std::optional<OpSchema> read_op(const Entry& table) const;
 
   [[nodiscard]] virtual SourceOrigin origin_of(const Node& node) const;
   /// Of one run of the node: 0 for ops that do none, unknown where shapes are.

@@ -12,13 +12,15 @@ const Port* listed_port(const std::vector<Port>& ports, std::size_t slot) {
   return !ports.empty() && ports.back().kind == PortKind::variadic ? &ports.back() : nullptr;
 }
 
-std::optional<std::size_t> width_of(const Port& port, std::span<const Attribute> attributes) {
-  if (port.kind != PortKind::variadic) return 1;
-  const Attribute* count = find_attribute(attributes, port.count_attribute);
-  if (count == nullptr || !count->reference.empty()) return std::nullopt;
-  if (count->type.is_list) return count->size();
-  if (count->integers().size() != 1 || count->integers().front() < 0) return std::nullopt;
-  return static_cast<std::size_t>(count->integers().front());
+const Port* port_named(std::span<const Port> ports, std::string_view name) {
+  auto found = std::ranges::find(ports, name, &Port::name);
+  if (found == ports.end()) {
+    found = std::ranges::find_if(ports, [&](const Port& port) {
+      return port.kind == PortKind::variadic && name.starts_with(port.name) &&
+             name.find_first_not_of("0123456789", port.name.size()) == std::string_view::npos;
+    });
+  }
+  return found != ports.end() ? &*found : nullptr;
 }
 
 }  // namespace
@@ -42,21 +44,45 @@ std::string label_of(const OpSchema& schema) {
   return schema.since_version == 0 ? schema.name : fmt::format("{}-{}", schema.name, schema.since_version);
 }
 
+std::optional<std::size_t> port_size(const Port& port, std::span<const Attribute> attributes) {
+  if (port.kind != PortKind::variadic) return 1;
+  const Attribute* count =
+      port.count_attribute.empty() ? nullptr : find_attribute(attributes, port.count_attribute);
+  if (count == nullptr) return port.default_count;
+  const bool is_list = count->type.is_list || (!port.is_homogeneous && count->size() == 0);
+  if (!count->reference.empty() || (!is_list && count->integers().size() != 1)) return std::nullopt;
+  const std::size_t size = is_list ? count->size() : static_cast<std::size_t>(count->integers().front());
+  return size <= most_ports ? std::optional(size) : std::nullopt;
+}
+
 PortSlot port_at(std::span<const Port> ports, std::span<const Attribute> attributes, std::size_t slot,
                  std::optional<std::size_t> count) {
   std::size_t first = 0;
   for (std::size_t position = 0; position < ports.size(); ++position) {
-    std::optional<std::size_t> width = width_of(ports[position], attributes);
+    std::optional<std::size_t> width = port_size(ports[position], attributes);
     if (!width && count) {
       std::size_t others = first;
       for (const Port& later : ports.subspan(position + 1))
-        others += std::min(*count, width_of(later, attributes).value_or(0));
+        others += std::min(*count, port_size(later, attributes).value_or(0));
       width = *count - std::min(*count, others);
     }
     if (!width || slot - first < *width) return {&ports[position], slot - first};
     first += *width;
   }
   return {};
+}
+
+std::vector<PortSlot> bind_ports(std::span<const Port> ports, std::span<const Declaration> stated,
+                                 std::span<const Attribute> attributes, std::size_t count) {
+  std::vector<PortSlot> bound(count);
+  for (std::size_t slot = 0; slot < std::min(count, stated.size()); ++slot) {
+    bound[slot].port = port_named(ports, stated[slot].name.text());
+    if (slot > 0 && bound[slot - 1].port == bound[slot].port)
+      bound[slot].position = bound[slot - 1].position + 1;
+  }
+  if (!std::ranges::contains(bound, nullptr, &PortSlot::port)) return bound;
+  for (std::size_t slot = 0; slot < count; ++slot) bound[slot] = port_at(ports, attributes, slot, count);
+  return bound;
 }
 
 }  // namespace graphlens

@@ -11,6 +11,7 @@
 
 #include "core/diagnostics/code.h"
 #include "core/ir/attribute.h"
+#include "core/ir/declaration.h"
 #include "core/types/type.h"
 
 namespace graphlens {
@@ -33,7 +34,8 @@ struct TypeSet {
 struct TypeParameter {
   std::string name;
   TypeSet allowed;
-  // For schemas that verify themselves.
+  /// Whether the attribute of this name gives it.
+  bool is_attribute = false;
   /// Whether it stands for the types of a variadic port's values, one each.
   bool is_list = false;
   /// The parameters whose promoted type it is, by position.
@@ -52,8 +54,10 @@ struct Port {
   Code wrong_type = Code::type_mismatch;
   /// For a variadic port: the attribute, an integer or a list, that says how many values it has.
   std::string count_attribute;
-  /// The attribute that gives its dtype, or its dtypes.
-  std::string type_attribute;
+  /// How many it has on a node without that attribute.
+  std::optional<std::size_t> default_count;
+  /// Whether it is a variable itself, and not its value.
+  bool is_reference = false;
 };
 
 struct AttributeSchema {
@@ -61,9 +65,17 @@ struct AttributeSchema {
   /// Of kind `undefined` if any type will do.
   AttributeType type;
   bool is_required = false;
-  // To show; either may be empty.
+  /// The default as a text to show; may be empty.
   std::string default_value;
-  std::string allowed;
+  /// The default, without a name. One of a tensor or a function holds no value.
+  std::optional<Attribute> fallback;
+  /// Of an integer, or of a list's length.
+  std::optional<std::int64_t> minimum;
+  // Each is empty where any value will do.
+  DTypeSet allowed_dtypes;
+  std::vector<std::string_view> allowed_strings;
+  /// Whether one that names a dtype or a function may name none.
+  bool may_be_empty = false;
 };
 
 /// One version of one op, whatever the format.
@@ -73,7 +85,8 @@ struct OpSchema {
   /// 0 in a format whose ops have no versions.
   std::int64_t since_version = 1;
   std::string doc;
-  /// Only the last port may be variadic, unless the schema verifies itself.
+  /// Fetches the text on demand, where `doc` would cost too much to fill.
+  std::string (*find_doc)(const OpSchema&) = nullptr;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::vector<AttributeSchema> attributes;
@@ -89,8 +102,8 @@ struct OpSchema {
   /// Sets the outputs' facts, and reports what the lists above cannot say. It runs only on a node that fits
   /// those lists. Outputs that share a type parameter with an input already have its dtype. May be empty.
   std::function<void(OpContext&)> infer;
-  /// Whether the lists above are only shown. `infer` then runs on any node, and finds every fault itself.
-  bool verifies_itself = false;
+  /// Whether an output may be wider than its type parameter, as a sum of products is.
+  bool accumulates = false;
   /// If the op is no more than a call: the attribute that names the function.
   std::string callee_attribute;
   /// The roles of its subgraphs, in a format that lists them by position.
@@ -98,7 +111,8 @@ struct OpSchema {
   /// Of an op that a user declared for one format: that dialect's name.
   std::string format;
 
-  /// Null past the last port.
+  [[nodiscard]] std::string documentation() const { return find_doc != nullptr ? find_doc(*this) : doc; }
+  /// Null past the last port. For a schema in which only the last may be variadic; see `port_at`.
   [[nodiscard]] const Port* input_port(std::size_t slot) const;
   [[nodiscard]] const Port* output_port(std::size_t slot) const;
   [[nodiscard]] const AttributeSchema* attribute(std::string_view wanted) const;
@@ -106,6 +120,13 @@ struct OpSchema {
 
 /// "Conv-11"; the name alone if ops have no versions.
 std::string label_of(const OpSchema& schema);
+
+/// A longer list of ports is a fault, and makes no values.
+constexpr std::size_t most_ports = 1U << 16U;
+
+/// How many values the port has on a node with these attributes. Nothing if no attribute tells, or if that is
+/// unbound, of the wrong kind, negative or above `most_ports`.
+std::optional<std::size_t> port_size(const Port& port, std::span<const Attribute> attributes);
 
 struct PortSlot {
   /// Null past the last port, and where the attributes do not say.
@@ -118,5 +139,10 @@ struct PortSlot {
 /// count it: it takes what the others leave. If `count` is not given, it takes all the rest.
 PortSlot port_at(std::span<const Port> ports, std::span<const Attribute> attributes, std::size_t slot,
                  std::optional<std::size_t> count = std::nullopt);
+
+/// The port of each of a node's `count` slots: by the names of the `stated` ports if all are known ("x2" is a
+/// value of the variadic port "x"), and else by position.
+std::vector<PortSlot> bind_ports(std::span<const Port> ports, std::span<const Declaration> stated,
+                                 std::span<const Attribute> attributes, std::size_t count);
 
 }  // namespace graphlens

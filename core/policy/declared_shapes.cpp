@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/ops/context.h"
+#include "core/ops/shapes.h"
 
 namespace graphlens {
 namespace {
@@ -32,6 +32,22 @@ void check_input(const OpContext& op, std::size_t slot, const Dims& wanted, cons
   }
 }
 
+/// Unknown, and no fault, if they do not fit: tiled layouts broadcast in ways of their own.
+Shape broadcast_inputs(const OpContext& op) {
+  Dims result;
+  for (std::size_t slot = 0; slot < op.input_count(); ++slot) {
+    const Shape& shape = op.shape(slot);
+    if (!shape) return std::nullopt;
+    if (shape->size() > result.size()) result.insert(result.begin(), shape->size() - result.size(), Dim(1));
+    for (std::size_t back = 1; back <= shape->size(); ++back) {
+      const auto dim = broadcast(result[result.size() - back], (*shape)[shape->size() - back]);
+      if (!dim) return std::nullopt;
+      result[result.size() - back] = *dim;
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 void DeclaredShapes::operator()(OpContext& op) const {
@@ -42,6 +58,7 @@ void DeclaredShapes::operator()(OpContext& op) const {
   }
   for (std::size_t slot = 0; slot < op.output_count(); ++slot) {
     Shape shape = evaluate(outputs, slot, op);
+    if (!shape && broadcasts && op.input_count() > 0) shape = broadcast_inputs(op);
     if (!shape) continue;
     if (std::ranges::any_of(*shape, [](const Dim& dim) { return dim.is_number() && dim.number() < 0; })) {
       op.fail(Code::shape_mismatch, {}, "would give an output of shape {}", to_string(*shape));

@@ -15,6 +15,8 @@ struct DeclaredShapes {
   /// Port by port. Inputs are checked against theirs, and outputs are given theirs.
   std::vector<PortShape> inputs;
   std::vector<PortShape> outputs;
+  /// Whether the other outputs have the shape that the inputs broadcast to.
+  bool broadcasts = false;
 
   void operator()(OpContext& op) const;
 };

@@ -11,7 +11,9 @@
 #include <tuple>
 
 #include "core/config/config_error.h"
-#include "daemon/config/custom_op.h"
+#include "core/config/op_reader.h"
+#include "core/ops/dialect.h"
+#include "frontends/formats.h"
 #include "frontends/targets/target_file.h"
 #include "frontends/toml/toml.h"
 
@@ -101,6 +103,24 @@ Section read_section(const Entry& table, const Configuration& configuration) {
     for (const Entry& entry : shapes->table()) section.input_shapes.push_back(read_input_shape(entry));
   }
   return section;
+}
+
+OpSchema read_custom_op(const Entry& table) {
+  OpSchema schema = read_op_schema(table);
+  schema.name = table.require("name").string();
+  const Entry* domain = table.find("domain");
+  if (domain != nullptr && domain->string() != "ai.onnx") schema.domain = domain->text;
+  const Entry* format = table.find("format");
+  if (format == nullptr) return schema;
+
+  std::vector<std::string_view> names;
+  for (const Frontend* frontend : frontends()) names.push_back(frontend->dialect().name());
+  const Dialect& dialect = frontends()[format->choice("a format", names)]->dialect();
+  if (domain != nullptr && dialect.wiring_rules().stated_types_hold)
+    domain->fail(fmt::format("ops of the format '{}' have no domain", dialect.name()));
+  schema.format = dialect.name();
+  if (!dialect.wiring_rules().has_opsets) schema.since_version = 0;
+  return schema;
 }
 
 std::vector<OpSchema> read_custom_ops(const Entry& list) {

@@ -48,8 +48,9 @@ Json complete(Request& request) {
               {"sortText", fmt::format("{:05}", items.size())},
               {"textEdit", {{"range", range}, {"newText", suggestion.text}}}};
     if (!suggestion.detail.empty()) item["detail"] = suggestion.detail;
-    if (suggestion.schema != nullptr && !suggestion.schema->doc.empty()) {
-      const std::string text = op_documentation(suggestion.schema->doc);
+    if (const std::string doc = suggestion.schema != nullptr ? suggestion.schema->documentation() : "";
+        !doc.empty()) {
+      const std::string text = op_documentation(doc);
       item["documentation"] = markup_json(subject->session->editor(), text.substr(0, text.find("\n\n")));
     }
     items.push_back(std::move(item));

@@ -240,7 +240,8 @@ class Hover {
     }
     add_description(node);
     add_source(node);
-    if (schema != nullptr && !schema->doc.empty()) add("---\n\n" + op_documentation(schema->doc));
+    if (const std::string doc = schema != nullptr ? schema->documentation() : ""; !doc.empty())
+      add("---\n\n" + op_documentation(doc));
   }
 
   void add_attribute(NodeId node, const Attribute& attribute) {
@@ -252,7 +253,13 @@ class Hover {
                     inline_code(schema->name),
                     known->type.kind == AttributeKind::undefined ? "" : fmt::format(": {}", known->type)));
     if (!known->default_value.empty()) add(fmt::format("By default {}.", inline_code(known->default_value)));
-    if (!known->allowed.empty()) add(fmt::format("It allows {}.", inline_code(known->allowed)));
+    const auto allows = [&](const std::string& text) {
+      add(fmt::format("It allows {}.", inline_code(text)));
+    };
+    if (!known->allowed_dtypes.empty()) allows(format_as(known->allowed_dtypes));
+    if (!known->allowed_strings.empty()) allows(fmt::to_string(fmt::join(known->allowed_strings, ", ")));
+    if (known->minimum)
+      allows(fmt::format("at least {}{}", *known->minimum, known->type.is_list ? " long" : ""));
   }
 
   const Analysis& analysis_;

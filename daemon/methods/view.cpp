@@ -34,7 +34,8 @@ Json describe(Request& request) {
   const view::VertexId vertex = scene.vertex_named("name");
   Json details = VertexDescriber(scene.flow()).describe(vertex);
   if (const NodeId node = scene.flow()[vertex].node) {
-    if (const OpSchema* schema = scene.flow().analysis_of(vertex).schema(node)) details["doc"] = schema->doc;
+    if (const OpSchema* schema = scene.flow().analysis_of(vertex).schema(node))
+      details["doc"] = schema->documentation();
   }
   return details;
 }

@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/ops/verify.h"
 #include "core/support/spelling.h"
 #include "frontends/ge/checks/checks.h"
+#include "frontends/ge/dtypes.h"
 #include "frontends/ge/op_kinds.h"
 #include "frontends/ge/ops/catalogue.h"
 #include "frontends/ge/ops/multiply_adds.h"
-#include "frontends/ge/ops/read_op.h"
 
 namespace graphlens::ge {
 namespace {
@@ -55,11 +56,11 @@ class GeDialect final : public Dialect {
 
   [[nodiscard]] std::vector<std::string> op_names() const override { return catalogued_ops(); }
 
-  [[nodiscard]] std::optional<OpSchema> read_op(const Entry& table) const override {
-    OpSchema schema = read_nameless_op(table);
-    schema.name = table.require("name").string();
-    schema.format = name();
-    return schema;
+  [[nodiscard]] Conventions conventions_for(const Node& node) const override {
+    Conventions conventions{.describes_ports = true, .dtype_numbered = dtype_of_api};
+    if (is_compiled(node) && !is_literal(node))
+      conventions.rigor = is_fused(node) ? Conventions::Rigor::none : Conventions::Rigor::lenient;
+    return conventions;
   }
 
   [[nodiscard]] Dim multiply_adds(const Analysis& analysis, NodeId node) const override {

@@ -65,12 +65,6 @@ const Numbering& numbering_with(Key Numbering::* member, Key key) {
   return found != numberings.end() ? *found : numberings.front();
 }
 
-/// Each promotes to any later one, but for the pairs that `promote` names.
-constexpr std::array promotion_order{DType::boolean,   DType::uint8,   DType::int8,      DType::int16,
-                                     DType::int32,     DType::int64,   DType::float16,   DType::bfloat16,
-                                     DType::float32,   DType::float64, DType::complex32, DType::complex64,
-                                     DType::complex128};
-
 }  // namespace
 
 DType dtype_of_wire(std::int64_t number) {
@@ -90,21 +84,6 @@ std::string_view spelling_of(DType dtype) { return numbering_with(&Numbering::dt
 DType dtype_spelt(std::string_view spelling) {
   // The API's own table has another name for this one than the files' schema.
   return spelling == "DT_BFLOAT16" ? DType::bfloat16 : numbering_with(&Numbering::spelling, spelling).dtype;
-}
-
-DType promote(DType a, DType b) {
-  if (a == b) return a;
-  const bool is_wide_unsigned = a == DType::uint16 || a == DType::uint32 || a == DType::uint64;
-  if (is_wide_unsigned && (b == DType::complex64 || b == DType::complex128)) return b;
-  const auto [low, high] =
-      std::minmax({std::ranges::find(promotion_order, a), std::ranges::find(promotion_order, b)});
-  if (high == promotion_order.end()) return DType::unknown;
-  if (*low == DType::uint8 && *high == DType::int8) return DType::int16;
-  if (*low == DType::float16 && *high == DType::bfloat16) return DType::float32;
-  if (*low == DType::float64) return DType::complex128;
-  if (*high == DType::complex32 && (*low == DType::bfloat16 || *low == DType::float32))
-    return DType::complex64;
-  return *high;
 }
 
 }  // namespace graphlens::ge

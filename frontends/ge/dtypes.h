@@ -19,7 +19,4 @@ std::int64_t api_number(DType dtype);
 std::string_view spelling_of(DType dtype);
 DType dtype_spelt(std::string_view spelling);
 
-/// What arithmetic on the two gives; unknown where GE has no answer.
-DType promote(DType a, DType b);
-
 }  // namespace graphlens::ge

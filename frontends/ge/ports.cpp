@@ -10,16 +10,6 @@
 namespace graphlens::ge {
 namespace {
 
-const Port* port_named(std::span<const Port> declared, std::string_view name) {
-  auto found = std::ranges::find(declared, name, &Port::name);
-  if (found == declared.end()) {
-    found = std::ranges::find_if(declared, [&](const Port& port) {
-      return port.kind == PortKind::variadic && is_instance_of(name, port.name);
-    });
-  }
-  return found != declared.end() ? &*found : nullptr;
-}
-
 std::span<const Declaration> keep_named(NodeDraft& draft, std::span<const Port> declared,
                                         std::vector<Declaration> ports) {
   std::vector<TensorDescription> descriptions;
@@ -73,30 +63,12 @@ void set_ports(NodeDraft& draft, std::span<const Type> inputs, std::span<const T
   draft.details.output_ports = keep_named(draft, schema.outputs, ports);
 }
 
-std::vector<const Port*> bind_ports(std::span<const Port> declared, std::span<const Declaration> stated,
-                                    std::span<const Attribute> attributes, std::size_t count) {
-  std::vector<const Port*> bound(count);
-  for (std::size_t slot = 0; slot < std::min(count, stated.size()); ++slot)
-    bound[slot] = port_named(declared, stated[slot].name.text());
-  if (!std::ranges::contains(bound, nullptr)) return bound;
-  for (std::size_t slot = 0; slot < count; ++slot)
-    bound[slot] = port_at(declared, attributes, slot, count).port;
-  return bound;
-}
-
-bool is_instance_of(std::string_view name, std::string_view group) {
-  return name.size() > group.size() && name.starts_with(group) &&
-         name.find_first_not_of("0123456789", group.size()) == std::string_view::npos;
-}
-
 void name_ports(Store& store, std::span<const Port> declared, std::span<const Attribute> attributes,
                 std::span<Declaration> ports, std::span<TensorDescription> descriptions) {
-  const std::vector<const Port*> bound = bind_ports(declared, ports, attributes, ports.size());
-  std::size_t instance = 0;
+  const std::vector<PortSlot> bound = bind_ports(declared, ports, attributes, ports.size());
   for (std::size_t slot = 0; slot < ports.size(); ++slot) {
-    const Port* port = bound[slot];
+    const auto [port, instance] = bound[slot];
     if (port == nullptr) continue;
-    instance = slot > 0 && bound[slot - 1] == port ? instance + 1 : 0;
     const bool is_dynamic = port->kind == PortKind::variadic;
     if (ports[slot].name.empty())
       ports[slot].name = store.intern(is_dynamic ? fmt::format("{}{}", port->name, instance) : port->name);

@@ -27,16 +27,6 @@ Declaration with_layouts(Store& store, Declaration port, Name layout, Name origi
 /// type is unset.
 void set_ports(NodeDraft& draft, std::span<const Type> inputs, std::span<const Type> outputs);
 
-/// Which of the `declared` ports each of `count` slots is: by the names of the `stated` ports if all are
-/// known, and else by position. Null where it is none.
-std::vector<const Port*> bind_ports(std::span<const Port> declared, std::span<const Declaration> stated,
-                                    std::span<const Attribute> attributes, std::size_t count);
-
-/// Whether `name` is `group` and a number, as GE names the instances of a dynamic port.
-bool is_instance_of(std::string_view name, std::string_view group);
-/// Whether it is missing, or one of those that GE gives a port that was added without a name.
-inline bool is_placeholder_name(Name name) { return name.empty() || name.text().starts_with("__"); }
-
 /// Fills in the names and kinds that `ports` lack. `descriptions` runs parallel to them.
 void name_ports(Store& store, std::span<const Port> declared, std::span<const Attribute> attributes,
                 std::span<Declaration> ports, std::span<TensorDescription> descriptions);

@@ -1,6 +1,8 @@
 #include "frontends/onnx/dialect.h"
 
+#include "core/ops/verify.h"
 #include "frontends/onnx/checks/checks.h"
+#include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/ops/catalogue.h"
 #include "frontends/onnx/ops/multiply_adds.h"
 #include "frontends/onnx/pytorch_origin.h"
@@ -29,9 +31,11 @@ class OnnxDialect final : public Dialect {
     return {.version = usual_opset(domain, model.ir_version), .is_guess = true};
   }
 
-  [[nodiscard]] std::string attribute_history(const OpSchema& schema,
-                                              std::string_view attribute) const override {
-    return onnx::attribute_history(schema, attribute);
+  [[nodiscard]] Conventions conventions_for(const Node& /*node*/) const override {
+    const auto explain = [](const OpContext& op, std::string_view name) {
+      return Conventions::Explanation{attribute_history(op.schema(), name)};
+    };
+    return {.explain_unknown_attribute = explain, .dtype_numbered = dtype_from_code};
   }
 
   [[nodiscard]] bool may_feed_initializers(const Model& model) const override {

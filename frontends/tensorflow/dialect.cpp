@@ -1,12 +1,23 @@
 #include "frontends/tensorflow/dialect.h"
 
+#include "core/ops/verify.h"
 #include "frontends/tensorflow/checks/checks.h"
+#include "frontends/tensorflow/dtypes.h"
 #include "frontends/tensorflow/ops/multiply_adds.h"
 #include "frontends/tensorflow/ops/roles.h"
 #include "frontends/tensorflow/ops/schemas.h"
 
 namespace graphlens::tensorflow {
 namespace {
+
+Conventions::Explanation explain_unknown_attribute(const OpContext& op, std::string_view name) {
+  if (op.schema().name != "Squeeze" || name != "axis")
+    return {.help = "TensorFlow 2 ignores it; TensorFlow 1 refuses the graph."};
+  return {op.attribute("squeeze_dims") != nullptr
+              ? "TensorFlow obeys only 'squeeze_dims'"
+              : "TensorFlow ignores it, and without 'squeeze_dims' it squeezes every axis of size 1",
+          "'axis' is the name of Python's argument. In a graph, state the axes in 'squeeze_dims' alone."};
+}
 
 class TensorFlowDialect final : public Dialect {
  public:
@@ -22,6 +33,12 @@ class TensorFlowDialect final : public Dialect {
   [[nodiscard]] AssumedVersion assumed_version(const Model& /*model*/,
                                                std::string_view /*domain*/) const override {
     return {.version = 0};
+  }
+
+  [[nodiscard]] Conventions conventions_for(const Node& /*node*/) const override {
+    return {.unknown_attribute = Severity::warning,
+            .explain_unknown_attribute = explain_unknown_attribute,
+            .dtype_numbered = dtype_of};
   }
 
   [[nodiscard]] bool is_literal(const Node& node) const override {

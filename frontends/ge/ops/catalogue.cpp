@@ -3,7 +3,9 @@
 #include <map>
 #include <ranges>
 
-#include "frontends/ge/ops/read_op.h"
+#include "core/config/op_reader.h"
+#include "core/ops/context.h"
+#include "frontends/ge/op_kinds.h"
 #include "frontends/toml/toml.h"
 
 namespace graphlens::ge {
@@ -11,13 +13,22 @@ namespace {
 
 using Catalogue = std::map<std::string, OpSchema, std::less<>>;
 
+void infer_constant(OpContext& op) {
+  const Attribute* value = op.attribute("value");
+  if (value != nullptr && value->tensors().size() == 1) op.output() = fact_of(*value->tensors().front());
+}
+
 Catalogue read_catalogue() {
   const Entry document = parse_toml(catalogue_text(), "ops.toml");
   Catalogue ops;
   for (const Entry& table : document.require("op").list()) {
-    const OpSchema schema = read_nameless_op(table);
-    for (const Entry& name : table.require("name").items())
-      ops.emplace(name.string(), schema).first->second.name = name.string();
+    const OpSchema schema = read_op_schema(table);
+    for (const Entry& name : table.require("name").items()) {
+      OpSchema& op = ops[name.string()] = schema;
+      op.name = name.string();
+      op.since_version = 0;
+      if (is_constant_op(op.name)) op.infer = infer_constant;
+    }
   }
   return ops;
 }

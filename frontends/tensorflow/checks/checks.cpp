@@ -15,8 +15,8 @@ NodeKinds::NodeKinds(const Analysis& analysis) : kinds_(1), by_node_(analysis.in
     if (position == 0) {
       position = static_cast<std::uint32_t>(kinds_.size());
       const OpDef* def = find_op_def(op.text());
-      kinds_.push_back({def, flow_of(op.text()),
-                        def != nullptr && std::ranges::any_of(def->inputs, &ArgDef::is_reference)});
+      kinds_.push_back(
+          {def, flow_of(op.text()), def != nullptr && std::ranges::any_of(def->inputs, &Port::is_reference)});
       has_control_flow_ |= kinds_.back().flow != Flow::none;
     }
     by_node_[node] = position;

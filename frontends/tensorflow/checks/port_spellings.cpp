@@ -18,7 +18,7 @@ void check_port_spelling(const Index& index, std::string_view written, ValueId v
   const Node& producer = index[index[value].producer];
   std::string help = "A function's body names an output as node:port:position.";
   if (const OpDef* def = find_op_def(producer.op.text())) {
-    const PortPlace place = place_of(def->outputs, producer.attributes, split_port(written).port);
+    const PortSlot place = port_at(def->outputs, producer.attributes, split_port(written).port);
     if (place.port != nullptr)
       help += fmt::format(" Write '{}:{}:{}'.", producer.name, place.port->name, place.position);
   }

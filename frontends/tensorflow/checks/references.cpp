@@ -9,8 +9,8 @@ namespace {
 bool is_surely_a_value(const Index& index, const NodeKinds& kinds, ValueId value) {
   const NodeId producer = value && !index[value].is_ambiguous ? index[value].producer : NodeId();
   if (!producer || kinds[producer].def == nullptr || !index[producer].domain.empty()) return false;
-  const PortPlace place = place_of(kinds[producer].def->outputs, index[producer].attributes,
-                                   index.outputs(producer).position_of(value));
+  const PortSlot place = port_at(kinds[producer].def->outputs, index[producer].attributes,
+                                 index.outputs(producer).position_of(value));
   return place.port != nullptr && !place.port->is_reference;
 }
 
@@ -20,11 +20,11 @@ void check_references(const Analysis& analysis, const NodeKinds& kinds, std::vec
   const Index& index = analysis.index();
   for (const NodeId node : index.nodes()) {
     if (!kinds[node].takes_reference || !index[node].domain.empty()) continue;
-    const std::vector<ArgDef>& ports = kinds[node].def->inputs;
+    const std::vector<Port>& ports = kinds[node].def->inputs;
     const auto inputs = index.inputs(node);
     if (tensor_count(ports, index[node].attributes) != inputs.size()) continue;
     for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
-      const ArgDef& port = *place_of(ports, index[node].attributes, slot).port;
+      const Port& port = *port_at(ports, index[node].attributes, slot).port;
       if (!port.is_reference || !is_surely_a_value(index, kinds, inputs[slot])) continue;
       found.push_back(
           {.code = Code::type_mismatch,

@@ -1,5 +1,7 @@
 #include "frontends/tensorflow/ops/catalogue.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -79,8 +81,27 @@ Attribute::Values default_values(AttributeType type, std::string_view text, Stor
   }
 }
 
-AttrDef parse_attr_def(std::string_view text, Store& store) {
-  AttrDef def{.is_required = std::ranges::count(text, ':') == 3};
+std::string default_text(const Attribute& value) {
+  std::vector<std::string> items;
+  for (std::size_t position = 0; position < value.size(); ++position) {
+    switch (value.type.kind) {
+      case AttributeKind::boolean: items.push_back(fmt::to_string(value.integers()[position] != 0)); break;
+      case AttributeKind::integer: items.push_back(fmt::to_string(value.integers()[position])); break;
+      case AttributeKind::real: items.push_back(fmt::to_string(value.reals()[position])); break;
+      case AttributeKind::string: items.push_back(fmt::format("{:?}", value.strings()[position])); break;
+      case AttributeKind::dtype: items.emplace_back(name_of(value.dtype(position))); break;
+      default: {
+        const Shape shape = type_of(value.types()[position]).shape;
+        items.push_back(shape ? to_string(*shape) : "?");
+      }
+    }
+  }
+  const std::string text = fmt::to_string(fmt::join(items, ", "));
+  return value.type.is_list ? "[" + text + "]" : text;
+}
+
+AttributeSchema parse_attribute_schema(std::string_view text, Store& store) {
+  AttributeSchema def{.is_required = std::ranges::count(text, ':') == 3};
   def.name = take_field(text, ':');
   std::string_view kind = take_field(text, ':');
   def.type.is_list = kind.ends_with("[]");
@@ -94,32 +115,69 @@ AttrDef parse_attr_def(std::string_view text, Store& store) {
       def.allowed_strings.push_back(item);
     }
   }
-  if (!def.is_required) def.fallback = {.type = def.type, .values = default_values(def.type, text, store)};
+  if (def.is_required) return def;
+  def.fallback = {.type = def.type, .values = default_values(def.type, text, store)};
+  def.default_value = default_text(*def.fallback);
+  def.may_be_empty = !def.type.is_list && def.fallback->dtype() == DType::unknown;
   return def;
 }
 
-std::vector<ArgDef> parse_arg_defs(std::string_view list, const OpDef& op) {
-  std::vector<ArgDef> ports;
+/// `type` is the name of an attribute, or the number of a dtype.
+std::uint32_t type_parameter_of(std::string_view type, OpSchema& op) {
+  std::vector<TypeParameter>& parameters = op.type_parameters;
+  const AttributeSchema* attribute = op.attribute(type);
+  auto found = std::ranges::find(parameters, type, &TypeParameter::name);
+  if (attribute == nullptr) {
+    const DType dtype = dtype_of(number_in<int>(type));
+    found = parameters.insert(
+        found, {std::string(name_of(dtype)), {.any = dtype == DType::unknown, .tensors = {dtype}}});
+  } else if (found == parameters.end()) {
+    const DTypeSet dtypes = attribute->allowed_dtypes;
+    found = parameters.insert(found, {.name = attribute->name,
+                                      .allowed = {.any = dtypes.empty(), .tensors = dtypes},
+                                      .is_attribute = true,
+                                      .is_list = attribute->type.is_list});
+  }
+  return static_cast<std::uint32_t>(found - parameters.begin());
+}
+
+std::vector<Port> parse_ports(std::string_view list, OpSchema& op) {
+  std::vector<Port> ports;
   for (std::string_view text : items_in(list, ';')) {
-    ArgDef& port = ports.emplace_back(take_field(text, ':'));
+    Port& port = ports.emplace_back(std::string(take_field(text, ':')));
     const std::string_view type = take_field(text, ':');
-    port.type_attribute = op.attribute(type);
-    port.dtype = dtype_of(number_in<int>(type));
-    port.number_attribute = op.attribute(take_field(text, ':'));
+    const std::string_view number = take_field(text, ':');
+    port.type_parameter = type_parameter_of(type, op);
     port.is_reference = !text.empty();
+    if (op.name == "LoopCond" || (op.name.ends_with("Switch") && port.name == "pred"))
+      port.wrong_type = Code::control_flow;
+
+    const AttributeSchema* counter = op.attribute(number.empty() ? type : number);
+    if (counter == nullptr || (number.empty() && !counter->type.is_list)) continue;
+    port.kind = PortKind::variadic;
+    port.is_homogeneous = !number.empty();
+    port.least = static_cast<std::uint32_t>(counter->minimum.value_or(0));
+    port.count_attribute = counter->name;
+    if (const auto& fallback = counter->fallback)
+      port.default_count =
+          number.empty() ? fallback->size() : static_cast<std::size_t>(fallback->integers().front());
   }
   return ports;
 }
 
-/// In place, since ports point at their op's attributes.
 void parse_op_def(std::string_view row, OpDef& op, Store& store) {
   op.name = take_field(row, '|');
+  op.since_version = 0;
   const std::string_view inputs = take_field(row, '|');
   const std::string_view outputs = take_field(row, '|');
   for (const std::string_view text : items_in(take_field(row, '|'), ';'))
-    op.attributes.push_back(parse_attr_def(text, store));
-  op.inputs = parse_arg_defs(inputs, op);
-  op.outputs = parse_arg_defs(outputs, op);
+    op.attributes.push_back(parse_attribute_schema(text, store));
+  for (AttributeSchema& attribute : op.attributes) {
+    if (attribute.type.kind == AttributeKind::function)
+      attribute.may_be_empty = !attribute.is_required || op.name.contains("Xla");
+  }
+  op.inputs = parse_ports(inputs, op);
+  op.outputs = parse_ports(outputs, op);
   op.is_stateful = !take_field(row, '|').empty();
   op.removed_in = number_in<std::int64_t>(take_field(row, '|'));
   op.replacement = row;
@@ -132,11 +190,6 @@ struct ParsedOps {
 };
 
 }  // namespace
-
-const AttrDef* OpDef::attribute(std::string_view wanted) const {
-  const auto found = std::ranges::find(attributes, wanted, &AttrDef::name);
-  return found != attributes.end() ? &*found : nullptr;
-}
 
 const OpDef* find_op_def(std::string_view name) {
   // Never freed: a thread may still be analysing while the program exits.
@@ -157,27 +210,14 @@ std::vector<std::string_view> op_names() {
 
 std::string_view catalogue_release() { return registered_release; }
 
-const Attribute* value_of(const AttrDef& def, std::span<const Attribute> attributes) {
+const Attribute* value_of(const AttributeSchema& def, std::span<const Attribute> attributes) {
   const Attribute* own = find_attribute(attributes, def.name);
   return own == nullptr && def.fallback ? &*def.fallback : own;
 }
 
-std::optional<std::size_t> port_size(const ArgDef& port, std::span<const Attribute> attributes) {
-  if (!port.is_list()) return 1;
-  const AttrDef& def = port.number_attribute != nullptr ? *port.number_attribute : *port.type_attribute;
-  const Attribute* value = value_of(def, attributes);
-  if (value == nullptr || !value->reference.empty()) return std::nullopt;
-  if (def.type.is_list && value->size() == 0) return 0;
-  if (value->type != def.type || value->integers().empty()) return std::nullopt;
-  const std::size_t size =
-      def.type.is_list ? value->size() : static_cast<std::size_t>(value->integers().front());
-  return size <= most_ports ? std::optional(size) : std::nullopt;
-}
-
-std::optional<std::size_t> tensor_count(std::span<const ArgDef> ports,
-                                        std::span<const Attribute> attributes) {
+std::optional<std::size_t> tensor_count(std::span<const Port> ports, std::span<const Attribute> attributes) {
   std::size_t count = 0;
-  for (const ArgDef& port : ports) {
+  for (const Port& port : ports) {
     const auto size = port_size(port, attributes);
     if (!size) return std::nullopt;
     count += *size;
@@ -185,20 +225,10 @@ std::optional<std::size_t> tensor_count(std::span<const ArgDef> ports,
   return count;
 }
 
-PortPlace place_of(std::span<const ArgDef> ports, std::span<const Attribute> attributes, std::size_t slot) {
-  for (const ArgDef& port : ports) {
-    const auto size = port_size(port, attributes);
-    if (!size) return &port == &ports.back() ? PortPlace{&port, slot} : PortPlace();
-    if (slot < *size) return {&port, slot};
-    slot -= *size;
-  }
-  return {};
-}
-
-std::optional<std::size_t> slot_of(std::span<const ArgDef> ports, std::span<const Attribute> attributes,
+std::optional<std::size_t> slot_of(std::span<const Port> ports, std::span<const Attribute> attributes,
                                    std::string_view port, std::size_t position) {
   std::size_t first = 0;
-  for (const ArgDef& other : ports) {
+  for (const Port& other : ports) {
     const auto size = port_size(other, attributes);
     if (other.name == port)
       return position < size.value_or(most_ports) ? std::optional(first + position) : std::nullopt;

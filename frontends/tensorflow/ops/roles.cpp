@@ -5,11 +5,11 @@
 namespace graphlens::tensorflow {
 namespace {
 
-bool takes_reference(const OpDef& def) { return std::ranges::any_of(def.inputs, &ArgDef::is_reference); }
+bool takes_reference(const OpDef& def) { return std::ranges::any_of(def.inputs, &Port::is_reference); }
 
 bool names_function(const OpDef& def) {
   return std::ranges::contains(def.attributes, AttributeKind::function,
-                               [](const AttrDef& attribute) { return attribute.type.kind; });
+                               [](const AttributeSchema& attribute) { return attribute.type.kind; });
 }
 
 }  // namespace

@@ -8,11 +8,13 @@
 
 #include "core/ops/contents.h"
 #include "core/ops/shapes.h"
-#include "frontends/tensorflow/ops/verify.h"
+#include "frontends/tensorflow/ops/catalogue.h"
 
 /// Shape rules. One runs on a node with the right attributes and number of inputs, whose outputs have their
 /// dtypes.
 namespace graphlens::tensorflow {
+
+using ShapeRule = void (*)(OpContext&);
 
 struct Rule {
   /// Parted by spaces.

@@ -1,6 +1,6 @@
 #include "frontends/tensorflow/ops/schemas.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -11,7 +11,6 @@
 #include "core/support/spelling.h"
 #include "frontends/tensorflow/ops/roles.h"
 #include "frontends/tensorflow/ops/rules.h"
-#include "frontends/tensorflow/ops/verify.h"
 
 namespace graphlens::tensorflow {
 namespace {
@@ -19,79 +18,25 @@ namespace {
 /// Up to this version, a Placeholder's shape of no axes meant an unknown rank.
 constexpr std::int64_t last_producer_without_scalar_placeholders = 21;
 
-std::string default_text(const Attribute& value) {
-  std::vector<std::string> items;
-  for (std::size_t position = 0; position < value.size(); ++position) {
-    switch (value.type.kind) {
-      case AttributeKind::boolean: items.push_back(fmt::to_string(value.integers()[position] != 0)); break;
-      case AttributeKind::integer: items.push_back(fmt::to_string(value.integers()[position])); break;
-      case AttributeKind::real: items.push_back(fmt::to_string(value.reals()[position])); break;
-      case AttributeKind::string: items.push_back(fmt::format("{:?}", value.strings()[position])); break;
-      case AttributeKind::dtype: items.emplace_back(name_of(value.dtype(position))); break;
-      default: {
-        const Shape shape = type_of(value.types()[position]).shape;
-        items.push_back(shape ? to_string(*shape) : "?");
-      }
-    }
+void verify_output_sizes(OpContext& op) {
+  for (const Fact& output : op.outputs()) {
+    const auto sizes = output.type.shape ? numbers_of(*output.type.shape) : std::nullopt;
+    if (sizes && !element_count(*sizes) && std::ranges::min(*sizes) > 0)
+      op.fail(Code::tensor_size, {}, "would produce {}, whose size overflows", output.type);
   }
-  const std::string text = fmt::to_string(fmt::join(items, ", "));
-  return value.type.is_list ? "[" + text + "]" : text;
-}
-
-std::string allowed_text(const AttrDef& def) {
-  if (!def.allowed_dtypes.empty()) return format_as(def.allowed_dtypes);
-  if (!def.allowed_strings.empty()) return fmt::to_string(fmt::join(def.allowed_strings, ", "));
-  return def.minimum ? fmt::format("at least {}{}", *def.minimum, def.type.is_list ? " long" : "") : "";
-}
-
-std::uint32_t type_parameter_of(const ArgDef& port, OpSchema& schema) {
-  const AttrDef* attribute = port.type_attribute;
-  const std::string_view name = attribute != nullptr ? attribute->name : name_of(port.dtype);
-  std::vector<TypeParameter>& parameters = schema.type_parameters;
-  const auto position = static_cast<std::uint32_t>(std::ranges::find(parameters, name, &TypeParameter::name) -
-                                                   parameters.begin());
-  if (position == parameters.size()) {
-    const DTypeSet dtypes = attribute != nullptr ? attribute->allowed_dtypes : DTypeSet{port.dtype};
-    parameters.push_back({.name = std::string(name),
-                          .allowed = {.any = dtypes.empty(), .tensors = dtypes},
-                          .is_list = attribute != nullptr && attribute->type.is_list});
-  }
-  return position;
-}
-
-std::vector<Port> ports_of(std::span<const ArgDef> defs, OpSchema& schema) {
-  std::vector<Port> ports;
-  for (const ArgDef& def : defs) {
-    Port& port = ports.emplace_back(std::string(def.name));
-    port.type_parameter = type_parameter_of(def, schema);
-    if (def.type_attribute != nullptr) port.type_attribute = def.type_attribute->name;
-    if (!def.is_list()) continue;
-    const AttrDef& counter = def.number_attribute != nullptr ? *def.number_attribute : *def.type_attribute;
-    port.kind = PortKind::variadic;
-    port.is_homogeneous = def.number_attribute != nullptr;
-    port.least = static_cast<std::uint32_t>(counter.minimum.value_or(0));
-    port.count_attribute = counter.name;
-  }
-  return ports;
 }
 
 OpSchema schema_of(const OpDef& def, ShapeRule rule) {
-  OpSchema schema{.name = std::string(def.name), .since_version = 0};
-  schema.inputs = ports_of(def.inputs, schema);
-  schema.outputs = ports_of(def.outputs, schema);
-  for (const AttrDef& attribute : def.attributes) {
-    schema.attributes.push_back({.name = std::string(attribute.name),
-                                 .type = attribute.type,
-                                 .is_required = attribute.is_required,
-                                 .default_value = attribute.fallback ? default_text(*attribute.fallback) : "",
-                                 .allowed = allowed_text(attribute)});
-  }
+  OpSchema schema = static_cast<const OpSchema&>(def);
   schema.is_pure = is_pure(def);
   schema.stays_on_constants =
       def.name.starts_with("FakeQuant") || def.name.contains("Dequantize") || def.name == "Identity";
-  schema.verifies_itself = true;
   if (def.name == "PartitionedCall" || def.name == "StatefulPartitionedCall") schema.callee_attribute = "f";
-  schema.infer = [&def, rule](OpContext& op) { verify_and_infer(op, def, rule); };
+  if (rule == nullptr) return schema;
+  schema.infer = [rule](OpContext& op) {
+    rule(op);
+    verify_output_sizes(op);
+  };
   return schema;
 }
 
@@ -116,8 +61,7 @@ struct BuiltSchemas {
                    .since_version = 0,
                    .is_open = true,
                    .is_pure = false,
-                   .infer = take_listed_dtypes,
-                   .verifies_itself = true};
+                   .infer = take_listed_dtypes};
 };
 
 OpProblem unregistered_op(std::string_view name) {

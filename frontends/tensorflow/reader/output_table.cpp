@@ -7,17 +7,13 @@
 namespace graphlens::tensorflow {
 
 void OutputTable::add_function(std::string_view signature) {
-  const auto attribute = [&](std::string_view name, AttributeType type) -> const AttrDef* {
-    return name.empty() ? nullptr : &attributes_.emplace_back(AttrDef{name, type, true});
-  };
-  std::vector<ArgDef> ports;
-  for (const std::string_view port : all_in(signature, op_def_field::output)) {
-    ports.push_back({
-        .name = bytes_in(port, arg_def_field::name),
-        .type_attribute =
-            attribute(bytes_in(port, arg_def_field::type_list_attr), {AttributeKind::dtype, true}),
-        .number_attribute = attribute(bytes_in(port, arg_def_field::number_attr), {AttributeKind::integer}),
-    });
+  std::vector<Port> ports;
+  for (const std::string_view stated : all_in(signature, op_def_field::output)) {
+    Port& port = ports.emplace_back(std::string(bytes_in(stated, arg_def_field::name)));
+    port.count_attribute = bytes_in(stated, arg_def_field::number_attr);
+    port.is_homogeneous = !port.count_attribute.empty();
+    if (!port.is_homogeneous) port.count_attribute = bytes_in(stated, arg_def_field::type_list_attr);
+    if (!port.count_attribute.empty()) port.kind = PortKind::variadic;
   }
   functions_.try_emplace(bytes_in(signature, op_def_field::name), std::move(ports));
 }
@@ -28,7 +24,7 @@ const OpDef* OutputTable::registered(Name op) {
   return entry->second;
 }
 
-const std::vector<ArgDef>* OutputTable::ports_of(const Node& node) {
+const std::vector<Port>* OutputTable::ports_of(const Node& node) {
   if (!node.domain.empty()) return nullptr;
   if (const OpDef* def = registered(node.op)) return &def->outputs;
   const auto function = functions_.find(node.op.text());
@@ -37,7 +33,7 @@ const std::vector<ArgDef>* OutputTable::ports_of(const Node& node) {
 
 std::optional<std::size_t> OutputTable::count(const Node& node, std::span<const Attribute> attributes) {
   if (!node.domain.empty()) return count_of_registered(node, attributes);
-  const std::vector<ArgDef>* ports = ports_of(node);
+  const std::vector<Port>* ports = ports_of(node);
   return ports != nullptr ? tensor_count(*ports, attributes) : std::nullopt;
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -22,7 +21,7 @@ class OutputTable {
   void add_function(std::string_view signature);
 
   /// Null if the op is neither.
-  const std::vector<ArgDef>* ports_of(const Node& node);
+  const std::vector<Port>* ports_of(const Node& node);
   /// Nothing unless the op is known and the node's attributes tell.
   std::optional<std::size_t> count(const Node& node, std::span<const Attribute> attributes);
   /// The same, but nothing for a function. It may be asked before they are added.
@@ -32,8 +31,7 @@ class OutputTable {
   const OpDef* registered(Name op);
 
   std::unordered_map<std::uint32_t, const OpDef*> registered_;
-  std::unordered_map<std::string_view, std::vector<ArgDef>> functions_;
-  std::deque<AttrDef> attributes_;
+  std::unordered_map<std::string_view, std::vector<Port>> functions_;
 };
 
 }  // namespace graphlens::tensorflow

@@ -43,7 +43,7 @@ class FunctionParser {
   struct BodyNode {
     OpenNode open;
     /// Null unless the op's ports, and the size of each, are known.
-    const std::vector<ArgDef>* ports = nullptr;
+    const std::vector<Port>* ports = nullptr;
     std::optional<std::size_t> count;
     /// Otherwise: what has been read of it.
     std::vector<Declaration> mentioned;
@@ -155,7 +155,7 @@ class FunctionParser {
     // The ops of another format have one list of outputs.
     if (producer.ports == nullptr) return Slots{port.port};
     const std::span<const Attribute> attributes = producer.open.attributes;
-    const auto def = std::ranges::find(*producer.ports, port.node, &ArgDef::name);
+    const auto def = std::ranges::find(*producer.ports, port.node, &Port::name);
     if (def == producer.ports->end()) return std::nullopt;
     const std::size_t count = port.has_number ? 1 : port_size(*def, attributes).value_or(0);
     if (count == 0) return Slots{0, 0};

@@ -155,9 +155,9 @@ class GraphEncoder {
     const std::span<const Declaration> spelled = producer.details->output_ports;
     if (port.port < spelled.size() && !spelled[port.port].name.empty())
       return fmt::format("{}:{}", port.node, spelled[port.port].name);
-    const std::vector<ArgDef>* ports = outputs_.ports_of(producer);
+    const std::vector<Port>* ports = outputs_.ports_of(producer);
     if (ports == nullptr) return fmt::format("{}:output:{}", port.node, port.port);
-    const PortPlace place = place_of(*ports, producer.attributes, port.port);
+    const PortSlot place = port_at(*ports, producer.attributes, port.port);
     if (place.port == nullptr) return std::string(value.text());
     return fmt::format("{}:{}:{}", port.node, place.port->name, place.position);
   }

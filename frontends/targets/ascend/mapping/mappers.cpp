@@ -146,7 +146,7 @@ MapperTable mappers_by(std::string_view Mapper::* key) {
 
 const Attribute* Mapping::find(std::string_view name) const {
   const tensorflow::OpDef* op = tensorflow::find_op_def(node().op.text());
-  const tensorflow::AttrDef* def = op != nullptr ? op->attribute(name) : nullptr;
+  const AttributeSchema* def = op != nullptr ? op->attribute(name) : nullptr;
   return def != nullptr ? tensorflow::value_of(*def, attributes) : find_attribute(attributes, name);
 }
 

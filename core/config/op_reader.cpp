@@ -1,14 +1,13 @@
-#include "frontends/ge/ops/read_op.h"
+#include "core/config/op_reader.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "core/config/port_shape.h"
-#include "frontends/ge/ops/rule.h"
+#include "core/policy/declared_shapes.h"
 
-namespace graphlens::ge {
+namespace graphlens {
 namespace {
 
 struct DTypeFamily {
@@ -57,11 +56,12 @@ TypeSet read_dtypes(const Entry& stated, std::vector<std::string_view> also = {}
 }
 
 AttributeSchema read_attribute_schema(const Entry& table) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"int", "ints", "float", "floats", "string", "strings", "bool", "bools",
-                                       "dtype", "dtypes", "tensor", "tensors", "int-lists"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"int", "ints", "float", "floats", "string", "strings", "bool", "bools", "dtype", "dtypes", "tensor",
+       "tensors", "graph", "graphs", "shape", "shapes", "function", "functions", "int-lists"});
   constexpr std::array kinds{AttributeKind::integer,     AttributeKind::real,  AttributeKind::string,
                              AttributeKind::boolean,     AttributeKind::dtype, AttributeKind::tensor,
+                             AttributeKind::graph,       AttributeKind::shape, AttributeKind::function,
                              AttributeKind::integer_list};
   table.allow_keys({"name", "type", "required", "default"});
   AttributeSchema attribute{.name = table.require("name").string(), .is_required = table.flag("required")};
@@ -76,11 +76,9 @@ AttributeSchema read_attribute_schema(const Entry& table) {
 class OpReader {
  public:
   OpSchema read(const Entry& table) && {
-    table.allow_keys({"name", "format", "doc", "symbols", "inputs", "outputs", "attributes", "subgraphs",
-                      "pure", "open", "broadcasts", "accumulates", "stays-on-constants"});
-    schema_.since_version = 0;
-    schema_.verifies_itself = true;
-    schema_.takes_any_attribute = true;
+    table.allow_keys({"name", "domain", "format", "doc", "symbols", "inputs", "outputs", "attributes",
+                      "subgraphs", "pure", "open", "broadcasts", "accumulates", "stays-on-constants"});
+    schema_.accumulates = table.flag("accumulates");
     schema_.is_pure = table.flag("pure");
     schema_.is_open = table.flag("open");
     schema_.stays_on_constants = table.flag("stays-on-constants");
@@ -93,12 +91,17 @@ class OpReader {
     }
     named_symbols_ = schema_.type_parameters.size();
 
-    OpRule rule{.broadcasts = table.flag("broadcasts"), .accumulates = table.flag("accumulates")};
+    DeclaredShapes shapes{.broadcasts = table.flag("broadcasts")};
     for (const Entry& port : table.items_at("inputs")) add_port(port, schema_.inputs);
     for (const Entry& port : table.items_at("outputs")) add_port(port, schema_.outputs);
-    for (const Entry& port : table.items_at("inputs")) rule.shapes.inputs.push_back(read_shape(port));
-    for (const Entry& port : table.items_at("outputs")) rule.shapes.outputs.push_back(read_shape(port));
-    schema_.infer = std::move(rule);
+    for (const Entry& port : table.items_at("inputs")) shapes.inputs.push_back(read_shape(port));
+    for (const Entry& port : table.items_at("outputs")) shapes.outputs.push_back(read_shape(port));
+    schema_.infer = std::move(shapes);
+    for (std::uint32_t index = 0; index < named_symbols_; ++index) {
+      TypeParameter& symbol = schema_.type_parameters[index];
+      symbol.is_attribute =
+          symbol.promotes.empty() && !std::ranges::contains(schema_.inputs, index, &Port::type_parameter);
+    }
     return std::move(schema_);
   }
 
@@ -115,10 +118,20 @@ class OpReader {
     const auto shifts = [](const std::vector<Port>& ports) {
       return std::distance(std::ranges::find(ports, PortKind::variadic, &Port::kind), ports.end()) > 1;
     };
-    if (const Entry* shape = port.find("shape");
-        shape != nullptr && (shifts(schema_.inputs) || shifts(schema_.outputs)))
+    const Entry* shape = port.find("shape");
+    if (shape == nullptr) return std::nullopt;
+    if (shifts(schema_.inputs) || shifts(schema_.outputs))
       shape->fail("'shape' cannot be used in an op that has a port after a variadic one");
-    return read_port_shape(port, schema_);
+    std::vector<Formula> formulas;
+    for (const Entry& item : shape->items()) {
+      const bool is_number = item.kind == Entry::Kind::integer;
+      if (is_number && item.number < 0) item.fail(R"(a size cannot be negative; write "?" for any size)");
+      const std::string text = is_number ? std::to_string(item.number) : item.string();
+      auto formula = parse_formula(text, schema_);
+      if (!formula) item.fail(fmt::format("the shape '{}' {}", text, formula.error()));
+      formulas.push_back(std::move(*formula));
+    }
+    return formulas;
   }
 
   void read_symbol(const Entry& entry) {
@@ -147,7 +160,6 @@ class OpReader {
   }
 
   std::uint32_t add_symbol(TypeSet allowed) {
-    // With no name, no attribute is taken for its value.
     schema_.type_parameters.push_back({.allowed = std::move(allowed)});
     return static_cast<std::uint32_t>(schema_.type_parameters.size() - 1);
   }
@@ -181,7 +193,7 @@ class OpReader {
     const bool is_list = port.type_parameter && schema_.type_parameters[*port.type_parameter].is_list;
     if (is_list && port.kind != PortKind::variadic)
       table.fail(fmt::format("'{}' has a list of dtypes, so it must be variadic", port.name));
-    port.is_homogeneous = port.type_parameter && !is_list;
+    port.is_homogeneous = port.kind != PortKind::variadic || (port.type_parameter && !is_list);
     ports.push_back(std::move(port));
   }
 
@@ -191,6 +203,6 @@ class OpReader {
 
 }  // namespace
 
-OpSchema read_nameless_op(const Entry& table) { return OpReader().read(table); }
+OpSchema read_op_schema(const Entry& table) { return OpReader().read(table); }
 
-}  // namespace graphlens::ge
+}  // namespace graphlens
