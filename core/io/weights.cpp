@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "core/ir/elements.h"
+
 namespace graphlens {
 namespace {
 
@@ -38,8 +40,14 @@ std::uint64_t stream_varints(const Model& model, const Tensor& tensor, std::uint
   std::uint64_t value = 0;
   unsigned shift = 0;
   std::string raw;
-  stream_range(*model.source, model.payloads[tensor.payload], [&](std::string_view piece) {
+  const auto flush = [&] {
+    if (bits_of(tensor.dtype) == 6) raw = pack_six_bits(raw);
+    total += raw.size();
+    if (total > expected) throw_unreadable(tensor, "it has more elements than its shape");
+    sink(raw);
     raw.clear();
+  };
+  stream_range(*model.source, model.payloads[tensor.payload], [&](std::string_view piece) {
     for (const char character : piece) {
       const auto byte = static_cast<std::uint8_t>(character);
       if (shift < 64) value |= std::uint64_t{byte & 0x7fU} << shift;
@@ -47,11 +55,10 @@ std::uint64_t stream_varints(const Model& model, const Tensor& tensor, std::uint
       if (byte >= 0x80) continue;
       for (unsigned i = 0; i < unit; ++i) raw.push_back(static_cast<char>(value >> (8 * i)));
       value = shift = 0;
+      if (raw.size() == piece_size) flush();
     }
-    total += raw.size();
-    if (total > expected) throw_unreadable(tensor, "it has more elements than its shape");
-    sink(raw);
   });
+  flush();
   return total;
 }
 

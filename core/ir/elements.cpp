@@ -74,6 +74,18 @@ std::int64_t integer_at(std::string_view raw, DType dtype, std::size_t index) {
   return static_cast<std::int64_t>((bits ^ sign) - sign);
 }
 
+std::string pack_six_bits(std::string_view codes) {
+  std::string raw;
+  unsigned pending = 0;
+  unsigned width = 0;
+  for (const char code : codes) {
+    pending |= (static_cast<std::uint8_t>(code) & 0x3fU) << width;
+    for (width += 6; width >= 8; width -= 8, pending >>= 8U) raw.push_back(static_cast<char>(pending));
+  }
+  if (width > 0) raw.push_back(static_cast<char>(pending));
+  return raw;
+}
+
 double real_at(std::string_view raw, DType dtype, std::size_t index) {
   const std::uint64_t bits = bits_at(raw, bits_of(dtype), index);
   switch (dtype) {

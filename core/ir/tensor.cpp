@@ -23,8 +23,8 @@ std::optional<std::uint64_t> raw_size(const Tensor& tensor) {
 }
 
 bool has_raw_data_in_memory(const Tensor& tensor) {
-  return tensor.place == DataPlace::memory && tensor.sparse == nullptr &&
-         raw_size(tensor) == tensor.bytes.size();
+  return (tensor.place == DataPlace::memory || tensor.place == DataPlace::external_file) &&
+         tensor.sparse == nullptr && raw_size(tensor) == tensor.bytes.size();
 }
 
 }  // namespace graphlens

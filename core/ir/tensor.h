@@ -20,7 +20,7 @@ enum class DataPlace : std::uint8_t {
   memory,
   /// A range of the model's file that the reader skipped: `Tensor::payload`.
   model_file,
-  /// Another file: `Tensor::external`.
+  /// Another file: `Tensor::external`. A small one also has a copy in `Tensor::bytes`, if that could be read.
   external_file,
   /// Nowhere: the file was written without its weights.
   absent,

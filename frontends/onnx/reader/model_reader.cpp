@@ -7,6 +7,7 @@
 
 #include "core/io/external_file.h"
 #include "core/io/record_matcher.h"
+#include "frontends/onnx/reader/external_data.h"
 #include "frontends/onnx/reader/fields.h"
 #include "frontends/onnx/reader/record_parser.h"
 #include "frontends/protobuf/reading.h"
@@ -54,7 +55,8 @@ class ModelReader {
       : request_(request),
         previous_(worth_reusing(request.previous)),
         walker_(*request.source, {nestings, kind::tensor, data_fields}),
-        parser_(model_) {}
+        data_files_(model_),
+        parser_(model_, &data_files_) {}
 
   std::expected<BinaryModel, ReadError> read() {
     try {
@@ -104,7 +106,7 @@ class ModelReader {
     read_main_graph(graphs);
     read_functions(functions);
     if (parser_.saw_external_data() || (previous_ != nullptr && !previous_->external_files.empty()))
-      locate_external_files(model_);
+      data_files_.record();
     if (previous_ == nullptr) model_.fresh_store_bytes = model_.store.bytes();
     return true;
   }
@@ -221,12 +223,24 @@ class ModelReader {
   template <class Record>
   bool take_over(const Record& record, std::span<const ByteRange> ranges) {
     if constexpr (std::is_same_v<Record, Node>) {
-      return move_payloads(model_, record.attributes, ranges);
+      return take_over_tensors(record.attributes, ranges);
     } else if constexpr (std::is_same_v<Record, Declaration>) {
       return ranges.empty();
     } else {
-      return move_payloads(model_, record, ranges);
+      return take_over_tensors(record, ranges);
     }
+  }
+
+  /// False if an external tensor that is kept in memory now has other data, though its record is the same.
+  template <class Record>
+  bool take_over_tensors(const Record& record, std::span<const ByteRange> ranges) {
+    bool is_current = true;
+    if (!previous_->external_files.empty()) {
+      for_each_tensor(record, [&](const Tensor& tensor) {
+        if (tensor.external != nullptr) is_current &= data_files_.read_if_small(tensor) == tensor.bytes;
+      });
+    }
+    return is_current && move_payloads(model_, record, ranges);
   }
 
   void read_functions(const std::vector<ByteRange>& ranges) {
@@ -239,7 +253,7 @@ class ModelReader {
       request_.task.throw_if_cancelled();
       const Skeleton& skeleton = walker_.read_skeleton(range, kind::function);
       if (const auto same = before.extract(skeleton.bytes);
-          same && move_payloads(model_, *same.mapped(), skeleton.payloads)) {
+          same && take_over_tensors(*same.mapped(), skeleton.payloads)) {
         model_.functions.push_back(*same.mapped());
         continue;
       }
@@ -252,6 +266,7 @@ class ModelReader {
   const Model* previous_;
   Model model_;
   FileWalker walker_;
+  DataFiles data_files_;
   RecordParser parser_;
   /// Where the record being read starts.
   std::uint64_t position_ = 0;

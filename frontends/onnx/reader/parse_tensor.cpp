@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "core/ir/elements.h"
 #include "core/support/parsing.h"
 #include "frontends/onnx/dtypes.h"
+#include "frontends/onnx/reader/external_data.h"
 #include "frontends/onnx/reader/fields.h"
 #include "frontends/onnx/reader/record_parser.h"
 
@@ -61,7 +63,7 @@ void gather_typed_data(Tensor& tensor, std::uint32_t number, Store& store) {
       raw += field.content;
     }
   }
-  tensor.bytes = store.copy_text(raw);
+  tensor.bytes = store.copy_text(bits_of(tensor.dtype) == 6 ? pack_six_bits(raw) : raw);
   tensor.strings = store.copy(strings);
 }
 
@@ -158,6 +160,8 @@ const Tensor* RecordParser::parse_tensor(std::string_view bytes) {
   tensor.dtype = dtype_from_code(dtype_code);
   settle_data(tensor, stored, store_);
   saw_external_data_ |= stored.is_external;
+  if (stored.is_external && data_files_ != nullptr)
+    tensor.bytes = store_.copy_text(data_files_->read_if_small(tensor));
   if (tensor.dtype == DType::unknown) {
     tensor.flaw = dtype_code == 0
                       ? "has no dtype"

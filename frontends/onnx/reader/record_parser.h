@@ -12,11 +12,15 @@
 
 namespace graphlens::onnx {
 
+class DataFiles;
+
 /// Turns messages into records. The bytes must already lie in the model's store: records point into them.
 /// Throws `Malformed` and `PastLimit`.
 class RecordParser {
  public:
-  explicit RecordParser(Model& model) : model_(model), store_(model.store) {}
+  /// Without `data_files`, no external tensor is read.
+  explicit RecordParser(Model& model, DataFiles* data_files = nullptr)
+      : model_(model), store_(model.store), data_files_(data_files) {}
 
   /// What the markers in the next message stand for.
   void expect_payloads(std::span<const ByteRange> payloads) { payloads_ = payloads; }
@@ -50,6 +54,7 @@ class RecordParser {
 
   Model& model_;
   Store& store_;
+  DataFiles* data_files_;
   std::span<const ByteRange> payloads_;
   std::size_t depth_ = 0;
   std::size_t parsed_nodes_ = 0;
