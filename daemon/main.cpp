@@ -10,7 +10,6 @@
 #include "daemon/methods/methods.h"
 #include "daemon/server/server.h"
 #include "daemon/services.h"
-#include "frontends/formats.h"
 #include "os/process.h"
 #include "protocol/endpoint.h"
 #include "protocol/version.h"
@@ -36,7 +35,6 @@ constexpr std::string_view usage =
   Services services{.options = DaemonOptions::from_environment(inherited_socket),
                     .build = build_id_of("/proc/self/exe"),
                     .methods = all_methods()};
-  for (const Frontend* frontend : frontends()) services.workers.post([frontend] { frontend->warm_up(); });
 
   const std::string& socket = services.options.socket;
   Descriptor listener = inherited_socket.empty() ? listen_at(socket) : Descriptor(handed_descriptor);

@@ -5,25 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import onnx
+from onnx_dtypes import DTYPES
 from onnxruntime.capi import _pybind_state
 
 ROOT = Path(__file__).resolve().parent.parent
-
-# ONNX's name of each dtype, and ours.
-DTYPES = {
-    "float": "float32",
-    "double": "float64",
-    "float16": "float16",
-    "bfloat16": "bfloat16",
-    "float8e4m3fn": "float8_e4m3fn",
-    "float8e4m3fnuz": "float8_e4m3fnuz",
-    "float8e5m2": "float8_e5m2",
-    "float8e5m2fnuz": "float8_e5m2fnuz",
-    "float8e8m0": "float8_e8m0fnu",
-    "float4e2m1": "float4_e2m1fn",
-    **{f"{kind}{bits}": f"{kind}{bits}" for kind in ("int", "uint") for bits in (2, 4, 8, 16, 32, 64)},
-    **{name: name for name in ("bool", "string", "complex64", "complex128")},
-}
 
 
 def dtypes_of(type_strings: Iterable[str]) -> frozenset[str]:

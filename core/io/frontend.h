@@ -63,8 +63,6 @@ class Frontend {
   [[nodiscard]] virtual bool owns_extension(std::string_view extension) const = 0;
   /// Fails only on bytes that cannot be decoded. Throws `Cancelled`, `FileChanged` and `IoError`.
   [[nodiscard]] virtual std::expected<ReadResult, ReadError> read(const ReadRequest& request) const = 0;
-  /// Builds the op catalogue, which the first analysis would otherwise wait for. Meant for a spare thread.
-  virtual void warm_up() const = 0;
 
   /// A folder that holds a file of one of these names is one model, and that file is what is read.
   [[nodiscard]] virtual std::vector<std::string_view> folder_files() const { return {}; }

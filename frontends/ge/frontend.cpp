@@ -51,7 +51,6 @@ class GeFrontend final : public Frontend {
   }
 
   /// The catalogue takes a millisecond or two, which is not worth spending on those who read no GE model.
-  void warm_up() const override {}
 
   [[nodiscard]] const TextSyntax* syntax_for(std::string_view head) const override {
     const auto form = dump_form_of(head);

@@ -10,10 +10,19 @@ namespace {
 using enum DType;
 
 constexpr std::array by_code{
-    unknown,   float32,    uint8,         int8,           uint16,          int16,       int32,
-    int64,     string,     boolean,       float16,        float64,         uint32,      uint64,
-    complex64, complex128, bfloat16,      float8_e4m3fn,  float8_e4m3fnuz, float8_e5m2, float8_e5m2fnuz,
-    uint4,     int4,       float4_e2m1fn, float8_e8m0fnu, uint2,           int2};
+    unknown,      float32,    uint8,         int8,           uint16,          int16,       int32,
+    int64,        string,     boolean,       float16,        float64,         uint32,      uint64,
+    complex64,    complex128, bfloat16,      float8_e4m3fn,  float8_e4m3fnuz, float8_e5m2, float8_e5m2fnuz,
+    uint4,        int4,       float4_e2m1fn, float8_e8m0fnu, uint2,           int2,        float6_e2m3fn,
+    float6_e3m2fn};
+
+constexpr auto keywords_by_code = std::to_array<std::string_view>(
+    {"undefined",      "float",      "uint8",          "int8",       "uint16",    "int16",
+     "int32",          "int64",      "string",         "bool",       "float16",   "double",
+     "uint32",         "uint64",     "complex64",      "complex128", "bfloat16",  "float8e4m3fn",
+     "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "uint4",      "int4",      "float4e2m1",
+     "float8e8m0",     "uint2",      "int2",           "float6e2m3", "float6e3m2"});
+static_assert(keywords_by_code.size() == by_code.size());
 
 using Kind = AttributeKind;
 
@@ -51,6 +60,8 @@ std::int32_t position_in(const std::array<T, size>& table, T entry) {
 DType dtype_from_code(std::int64_t code) { return entry_at(by_code, code); }
 
 std::int32_t code_of(DType dtype) { return position_in(by_code, dtype); }
+
+std::span<const std::string_view> dtype_keywords() { return keywords_by_code; }
 
 AttributeType attribute_type_from_code(std::int64_t code) { return entry_at(attribute_types_by_code, code); }
 

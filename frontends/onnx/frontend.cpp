@@ -6,7 +6,6 @@
 #include "core/ir/walk.h"
 #include "frontends/foreign/foreign.h"
 #include "frontends/onnx/dialect.h"
-#include "frontends/onnx/ops/catalogue.h"
 #include "frontends/onnx/reader/model_reader.h"
 #include "frontends/onnx/text/syntaxes.h"
 #include "frontends/onnx/text/text_model.h"
@@ -64,8 +63,6 @@ class OnnxFrontend final : public Frontend {
   [[nodiscard]] const TextSyntax* syntax_for(std::string_view head) const override {
     return onnx::syntax_for(head);
   }
-
-  void warm_up() const override { build_catalogue(); }
 };
 
 }  // namespace

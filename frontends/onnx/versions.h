@@ -7,7 +7,7 @@
 namespace graphlens::onnx {
 
 std::int64_t newest_ir_version();
-/// Nothing for a domain that libonnx does not define.
+/// Nothing for a domain that ONNX does not define.
 std::optional<std::int64_t> newest_opset(std::string_view domain);
 /// The newest opset that was released with this IR version.
 std::int64_t usual_opset(std::string_view domain, std::int64_t ir_version);

@@ -43,7 +43,6 @@ class TensorFlowFrontend final : public Frontend {
   }
 
   /// An op is parsed when a model first uses it.
-  void warm_up() const override {}
 };
 
 }  // namespace

@@ -1,25 +1,11 @@
 #pragma once
 
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "core/ops/schema.h"
+#include "frontends/onnx/ops/signature.h"
 
 namespace graphlens::onnx {
-
-/// Each list is of "name:type" items with spaces between. A name may end in a mark: '?' for optional, '*' for
-/// variadic, '+' for variadic with mixed types.
-struct Signature {
-  std::string_view domain;
-  std::string_view name;
-  std::string_view inputs;
-  std::string_view outputs;
-  std::string_view attributes;
-  std::string_view type_parameters;
-
-  [[nodiscard]] constexpr auto key() const { return std::pair(domain, name); }
-};
 
 /// An open schema, with onnxruntime's rule if it has an op of that name.
 OpSchema schema_of(const Signature& signature);

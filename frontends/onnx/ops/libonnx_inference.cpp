@@ -6,6 +6,7 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "core/ir/graph.h"
 #include "frontends/onnx/dtypes.h"
@@ -175,9 +176,36 @@ class Context final : public pb::InferenceContext {
                      .part = Part::op});
 }
 
+const pb::OpSchema* libonnx_schema(const OpSchema& schema) {
+  return pb::OpSchemaRegistry::Schema(schema.name, static_cast<int>(schema.since_version), schema.domain);
+}
+
+/// Whether the node uses nothing that an older version of its op lacks.
+bool fits_older_version(const OpContext& op, const pb::OpSchema& older) {
+  return std::cmp_less_equal(op.input_count(), older.max_input()) &&
+         std::ranges::all_of(op.attributes(), [&](const Attribute& attribute) {
+           return older.attributes().contains(std::string(attribute.name.text()));
+         });
+}
+
 }  // namespace
 
-void infer_with_libonnx(const pb::OpSchema& schema, OpContext& op) {
+std::string libonnx_doc(const OpSchema& schema) {
+  const pb::OpSchema* found = libonnx_schema(schema);
+  return found != nullptr && found->doc() != nullptr ? found->doc() : "";
+}
+
+void infer_with_libonnx(OpContext& op) {
+  const pb::OpSchema* schema = libonnx_schema(op.schema());
+  if (schema == nullptr || !schema->has_type_and_shape_inference_function()) return;
+  // An older version's function still gives shapes, but what it refuses may have become valid.
+  const bool is_same_version = schema->since_version() == op.version();
+  if (!is_same_version && !fits_older_version(op, *schema)) return;
+  // TreeEnsemble's reads the first size of this without a look at its rank.
+  if (const Attribute* weights = op.attribute("leaf_weights");
+      weights != nullptr && !weights->tensors().empty() && weights->tensors().front()->dims.empty())
+    op.fail_attribute("leaf_weights", "as a scalar, but it must be a vector");
+
   // These functions take a missing type for a fault, and some a missing shape for that of a scalar.
   bool has_all_shapes = true;
   for (std::size_t slot = 0; slot < op.input_count(); ++slot) {
@@ -188,9 +216,9 @@ void infer_with_libonnx(const pb::OpSchema& schema, OpContext& op) {
 
   Context context(op);
   try {
-    schema.GetTypeAndShapeInferenceFunction()(context);
+    schema->GetTypeAndShapeInferenceFunction()(context);
   } catch (const pb::InferenceError& error) {
-    if (has_all_shapes) fail_as_reported(op, error.what());
+    if (has_all_shapes && is_same_version) fail_as_reported(op, error.what());
     return;
   } catch (const std::logic_error&) {
     return;

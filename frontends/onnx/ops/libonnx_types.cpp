@@ -3,33 +3,10 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "frontends/onnx/dtypes.h"
 
 namespace graphlens::onnx {
-
-Type type_named(std::string_view text) {
-  const std::size_t open = text.find('(');
-  if (open == std::string_view::npos) {
-    std::string name;
-    for (const char letter : text) {
-      if (letter != ' ') name += static_cast<char>(std::toupper(letter));
-    }
-    ::onnx::TensorProto::DataType code = ::onnx::TensorProto::UNDEFINED;
-    return Type::tensor(::onnx::TensorProto::DataType_Parse(name, &code) ? dtype_from_code(code)
-                                                                         : DType::unknown);
-  }
-  const std::string_view kind = text.substr(0, open);
-  const std::string_view inside = text.substr(open + 1, text.size() - open - 2);
-  if (kind == "seq") return Type::holding(TypeKind::sequence, type_named(inside));
-  if (kind == "optional") return Type::holding(TypeKind::optional, type_named(inside));
-  if (kind != "map") return type_named(inside);
-  const std::size_t comma = inside.find(',');
-  Type map = Type::holding(TypeKind::map, type_named(inside.substr(comma + 1)));
-  map.dtype = type_named(inside.substr(0, comma)).dtype;
-  return map;
-}
 
 template <class TensorType>
 void TypeBridge::tensor_to_proto(const Type& type, TensorType& proto) {

@@ -8,9 +8,6 @@ class TypeProto;
 
 namespace graphlens::onnx {
 
-/// From the notation of schemas: "tensor(float)", "seq(map(string, float))".
-Type type_named(std::string_view text);
-
 /// Carries types to libonnx and back. An expression travels as a symbol that spells it.
 class TypeBridge {
  public:

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <onnx/defs/schema.h>
+#include <onnx/onnx_pb.h>
 
-#include <cctype>
 #include <ranges>
 #include <set>
 
 #include "frontends/onnx/contrib/catalogue.h"
 #include "frontends/onnx/dialect.h"
 #include "frontends/onnx/dtypes.h"
+#include "frontends/onnx/ops/catalogue.h"
 #include "frontends/onnx/text/cursors.h"
 #include "frontends/protobuf/text_syntax.h"
 
@@ -27,19 +27,9 @@ class OnnxSyntax : public Base {
   [[nodiscard]] const Dialect& dialect() const final { return onnx::dialect(); }
 
   [[nodiscard]] std::vector<std::string> op_names(std::string_view domain) const final {
-    static const auto standard = [] {
-      std::set<std::pair<std::string, std::string>> names;
-      for (const auto& schema : ::onnx::OpSchemaRegistry::get_all_schemas()) {
-        names.emplace(schema.domain(), schema.Name());
-      }
-      return names;
-    }();
-    std::set<std::string> names;
-    for (const auto& [its_domain, name] : standard) {
-      if (its_domain == domain) names.insert(name);
-    }
+    std::set<std::string_view> names(std::from_range, standard_op_names(domain));
     for (const std::string_view name : runtime_op_names(domain)) names.emplace(name);
-    return {names.begin(), names.end()};
+    return std::vector<std::string>(names.begin(), names.end());
   }
 };
 
@@ -68,8 +58,7 @@ class OwnSyntax final : public OnnxSyntax<proto::TokenSyntax> {
   }
 
   [[nodiscard]] std::string spell_type(const DeclaredType& type) const override {
-    std::string text(::onnx::TensorProto_DataType_Name(code_of(type.dtype)));
-    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    std::string text(dtype_keywords()[code_of(type.dtype)]);
     if (type.dims.empty()) return text;
     const auto spell_dim = [this](const DeclaredDim& dim) {
       if (dim.size) return fmt::to_string(*dim.size);

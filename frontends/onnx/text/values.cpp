@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/support/spelling.h"
+#include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/text/terminals.h"
 
 namespace graphlens::onnx::text {
@@ -18,18 +19,10 @@ using ::onnx::TensorProto;
 using ::onnx::TypeProto;
 using AttributeType = AttributeProto::AttributeType;
 
-// Both are indexed by the number that ONNX gives the type.
-constexpr auto element_types = std::to_array<std::string_view>(
-    {"undefined",      "float",    "uint8",        "int8",           "uint16",
-     "int16",          "int32",    "int64",        "string",         "bool",
-     "float16",        "double",   "uint32",       "uint64",         "complex64",
-     "complex128",     "bfloat16", "float8e4m3fn", "float8e4m3fnuz", "float8e5m2",
-     "float8e5m2fnuz", "uint4",    "int4",         "float4e2m1",     "float8e8m0",
-     "uint2",          "int2"});
+// By the number that ONNX gives the type.
 constexpr auto attribute_types = std::to_array<std::string_view>(
     {"undefined", "float", "int", "string", "tensor", "graph", "floats", "ints", "strings", "tensors",
      "graphs", "sparse_tensor", "sparse_tensors", "type_proto", "type_protos"});
-static_assert(element_types.size() == TensorProto::DataType_ARRAYSIZE);
 static_assert(attribute_types.size() == AttributeProto::AttributeType_ARRAYSIZE);
 
 struct ListType {
@@ -74,10 +67,11 @@ int parse_keyword(Lexer& in, std::span<const std::string_view> keywords, std::st
   return static_cast<int>(found - keywords.begin());
 }
 
-bool at_element_type(const Lexer& in) { return std::ranges::contains(element_types, in.token().text); }
+bool at_element_type(const Lexer& in) { return std::ranges::contains(dtype_keywords(), in.token().text); }
 
 bool at_container_type(const Lexer& in) {
-  return (in.at("seq") || in.at("map") || in.at("optional") || in.at("sparse_tensor")) && in.peek().is("(");
+  return (in.at("seq") || in.at("map") || in.at("optional") || in.at("sparse_tensor") || in.at("opaque")) &&
+         in.peek().is("(");
 }
 
 bool at_external_data(const Lexer& in) { return in.at("[") && in.peek(2).is(":"); }
@@ -95,12 +89,24 @@ void parse_dimension(Lexer& in, ::onnx::TensorShapeProto::Dimension& dimension) 
 /// `float` is a scalar, and `float[]` has an unknown rank.
 template <class TensorType>
 void parse_tensor_type(Lexer& in, TensorType& type) {
-  type.set_elem_type(parse_keyword(in, element_types, "a type"));
+  type.set_elem_type(parse_keyword(in, dtype_keywords(), "a type"));
   if (at_external_data(in) || !in.accept("[")) {
     type.mutable_shape();
     return;
   }
   parse_list(in, "]", [&] { parse_dimension(in, *type.mutable_shape()->add_dim()); });
+}
+
+/// What stands in the brackets of `opaque()`, `opaque(name)` or `opaque(domain, name)`.
+void parse_opaque_type(Lexer& in, TypeProto::Opaque& type) {
+  const auto part = [&] {
+    return in.token().kind == TokenKind::string ? in.advance().value()
+                                                : std::string(parse_word(in, ".", "a name"));
+  };
+  if (!in.at(")")) type.set_name(part());
+  if (!in.accept(",")) return;
+  type.set_domain(type.name());
+  type.set_name(part());
 }
 
 void parse_element(Lexer& in, TensorProto& tensor) {
@@ -271,8 +277,10 @@ void parse_type(Lexer& in, TypeProto& type, std::size_t depth) {
     parse_type(in, *type.mutable_sequence_type()->mutable_elem_type(), depth + 1);
   } else if (container.is("optional")) {
     parse_type(in, *type.mutable_optional_type()->mutable_elem_type(), depth + 1);
+  } else if (container.is("opaque")) {
+    parse_opaque_type(in, *type.mutable_opaque_type());
   } else if (container.is("map")) {
-    type.mutable_map_type()->set_key_type(parse_keyword(in, element_types, "the type of the map's keys"));
+    type.mutable_map_type()->set_key_type(parse_keyword(in, dtype_keywords(), "the type of the map's keys"));
     expect(in, ",");
     parse_type(in, *type.mutable_map_type()->mutable_value_type(), depth + 1);
   } else {
