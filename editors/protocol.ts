@@ -589,11 +589,15 @@ export interface WrittenFilesItem {
 
 export interface Written {
   output: string | null;
+  removedFiles?: string[];
+  notes?: string[];
   files: WrittenFilesItem[];
 }
 
 export interface Remaining {
   output: string | null;
+  removedFiles?: string[];
+  notes?: string[];
   files: WrittenFilesItem[];
   remaining: Diagnostic[];
   errors: number;
@@ -779,6 +783,8 @@ export interface Applied {
   totals: Record<string, number>;
   origins?: PreviewOriginsItem[];
   output: string | null;
+  removedFiles?: string[];
+  notes?: string[];
   files: WrittenFilesItem[];
 }
 
@@ -792,6 +798,8 @@ export interface FixedAppliedItem {
 
 export interface Fixed {
   output: string | null;
+  removedFiles?: string[];
+  notes?: string[];
   files: WrittenFilesItem[];
   remaining: Diagnostic[];
   errors: number;
@@ -800,6 +808,8 @@ export interface Fixed {
 
 export interface Extracted {
   output: string | null;
+  removedFiles?: string[];
+  notes?: string[];
   files: WrittenFilesItem[];
   remaining: Diagnostic[];
   errors: number;
@@ -1086,6 +1096,7 @@ export interface PassApplyParams {
   passes: string[];
   output: string;
   force?: boolean;
+  externalData?: "always" | "never";
   folder?: string;
   brief?: boolean;
   inputShapes?: InputShapes;
@@ -1098,6 +1109,7 @@ export interface ModelFixParams {
   path: string;
   output: string;
   force?: boolean;
+  externalData?: "always" | "never";
   unsafe?: boolean;
   inputShapes?: InputShapes;
   defaultInputShapes?: InputShapes;
@@ -1109,6 +1121,7 @@ export interface ModelExtractParams {
   path: string;
   output: string;
   force?: boolean;
+  externalData?: "always" | "never";
   inputs?: string[];
   outputs?: string[];
   inputShapes?: InputShapes;

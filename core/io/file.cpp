@@ -9,6 +9,8 @@
 #include <system_error>
 #include <utility>
 
+#include "core/io/descriptor_reader.h"
+
 namespace graphlens {
 namespace {
 
@@ -27,7 +29,7 @@ FileStamp stamp_from(const struct stat& status) {
 }
 
 // pread, not mmap: exporters truncate files in place, and a mapped page would then raise SIGBUS.
-class FileReader final : public ByteReader {
+class FileReader final : public DescriptorReader {
  public:
   FileReader(std::string path, const FileStamp& stamp)
       : path_(std::move(path)),
@@ -41,6 +43,8 @@ class FileReader final : public ByteReader {
   FileReader(const FileReader&) = delete;
   FileReader& operator=(const FileReader&) = delete;
   ~FileReader() override { ::close(descriptor_); }
+
+  [[nodiscard]] int descriptor() const override { return descriptor_; }
 
   void read(std::uint64_t offset, std::span<char> into) override {
     while (!into.empty()) {

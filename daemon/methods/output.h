@@ -12,13 +12,16 @@ namespace graphlens {
 /// Throws if models of its format cannot be changed, or if only part of it could be read.
 const Backend& backend_for(const Model& model);
 
-/// Where a request wants its result.
+/// From `output` and `force`. Throws at once if the file is taken, before any work is done.
+WriteRequest write_request_of(Request& request);
+
+/// Where a request wants its model.
 class Output {
  public:
-  /// From `output` and `force`. Throws at once if the file is taken, before any work is done.
+  /// As `write_request_of`, with `externalData`.
   explicit Output(Request& request);
 
-  /// Returns {"output", "files": [{"path", "bytes"}]}.
+  /// Returns {"output", "files": [{"path", "bytes"}], "removedFiles", "notes"}.
   [[nodiscard]] Json write(const Model& model) const;
 
  private:

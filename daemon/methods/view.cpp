@@ -2,11 +2,12 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "core/io/atomic_file.h"
+#include "core/io/output_files.h"
 #include "core/ops/schema.h"
 #include "core/view/formats.h"
 #include "core/view/search.h"
 #include "daemon/methods/methods.h"
+#include "daemon/methods/output.h"
 #include "daemon/methods/view_json.h"
 #include "daemon/methods/view_page.h"
 #include "daemon/methods/view_scene.h"
@@ -113,9 +114,8 @@ std::string extension_of(const std::string& path) {
 
 Json draw(Request& request) {
   const Params& params = request.params();
-  const std::string output = params.path("output");
-  const std::string extension = extension_of(output);
-  require_replaceable(output, params.flag("force"));
+  const WriteRequest output = write_request_of(request);
+  const std::string extension = extension_of(output.path);
 
   const RequestedScene scene(request);
   view::Picture picture;
@@ -126,9 +126,7 @@ Json draw(Request& request) {
     picture = scene.picture(scene.options(file_budget));
     content = extension == ".svg" ? view::to_svg(picture) : view::to_dot(picture);
   }
-  AtomicFile file(output, params.flag("force"));
-  file.write(content);
-  file.finish();
+  write_plain_file(output, content);
 
   std::size_t drawn = 0;
   std::size_t folded = 0;
@@ -136,7 +134,7 @@ Json draw(Request& request) {
     if (picture.boxes[id].kind == view::BoxKind::node) ++drawn;
     if (picture.boxes[id].fold == view::Fold::folded) ++folded;
   }
-  return {{"output", output}, {"bytes", file.commit().size}, {"drawn", drawn}, {"folded", folded}};
+  return {{"output", output.path}, {"bytes", content.size()}, {"drawn", drawn}, {"folded", folded}};
 }
 
 }  // namespace

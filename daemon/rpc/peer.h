@@ -34,6 +34,8 @@ class Link {
 
 /// How the client's process compares with the daemon's.
 struct ClientProcess {
+  /// 0 if it is hidden from the daemon.
+  int id = 0;
   bool sees_same_files = true;
   /// Whether the daemon has inherited a restriction that this client does not have.
   bool is_freer = false;

@@ -180,7 +180,8 @@ class Server {
 
   [[nodiscard]] ClientProcess describe(int process) const {
     const std::vector<long>& own = services_->options.inherited_allowances;
-    return {.sees_same_files = file_system_view(process) == file_system_view(own_process()),
+    return {.id = process,
+            .sees_same_files = file_system_view(process) == file_system_view(own_process()),
             .is_freer = !own.empty() && !std::ranges::equal(allowances_of(process), own, std::less_equal())};
   }
 

@@ -80,6 +80,12 @@ void WireMessage::append(WireMessage fields) {
   size_ += fields.size_;
 }
 
+void WireMessage::own_pieces() {
+  for (Piece& piece : pieces_) {
+    if (const auto* view = std::get_if<std::string_view>(&piece)) piece = std::string(*view);
+  }
+}
+
 Patch::Patch(std::string_view encoded) {
   while (!encoded.empty()) old_.push_back(take_field(encoded));
   if (!std::ranges::is_sorted(old_, {}, &Field::number)) std::ranges::stable_sort(old_, {}, &Field::number);

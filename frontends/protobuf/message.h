@@ -30,6 +30,8 @@ class WireMessage {
   void append(std::string_view fields);
   void append(ByteRange fields);
   void append(WireMessage fields);
+  /// Copies the bytes that it only referred to, so that it may outlive them.
+  void own_pieces();
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] std::span<const Piece> pieces() const { return pieces_; }

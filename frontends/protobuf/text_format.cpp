@@ -8,12 +8,17 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <climits>
+#include <cmath>
 #include <filesystem>
+#include <memory>
+#include <utility>
 
 #include "core/io/writer.h"
 #include "core/support/limits.h"
 #include "frontends/protobuf/line_table.h"
+#include "frontends/protobuf/text_merge.h"
 
 namespace graphlens::proto {
 namespace {
@@ -68,6 +73,69 @@ class Blank {
   pb::Arena arena_;
   pb::Message* message_ = nullptr;
 };
+
+class ShortestNumbers final : public pb::TextFormat::FastFieldValuePrinter {
+ public:
+  void PrintFloat(float number, pb::TextFormat::BaseTextGenerator* text) const override {
+    text->PrintString(spell_real(number));
+  }
+  void PrintDouble(double number, pb::TextFormat::BaseTextGenerator* text) const override {
+    text->PrintString(spell_real(number));
+  }
+};
+
+/// A field `attr` whose entries have keys is a map, so two texts that differ in its order mean the same.
+void sort_attributes(pb::Message& message) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  std::vector<const pb::FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const pb::FieldDescriptor* field : fields) {
+    if (field->message_type() == nullptr) continue;
+    if (!field->is_repeated()) {
+      sort_attributes(*reflection.MutableMessage(&message, field));
+      continue;
+    }
+    const pb::FieldDescriptor* key =
+        field->name() == "attr" ? field->message_type()->FindFieldByName("key") : nullptr;
+    std::vector<std::pair<std::string, int>> order;
+    for (int at = 0; at < reflection.FieldSize(message, field); ++at) {
+      pb::Message& entry = *reflection.MutableRepeatedMessage(&message, field, at);
+      sort_attributes(entry);
+      if (key != nullptr) order.emplace_back(entry.GetReflection()->GetString(entry, key), at);
+    }
+    std::ranges::sort(order);
+    // Each entry goes to its place, cycle by cycle.
+    for (int start = 0; start < std::ssize(order); ++start) {
+      int at = start;
+      for (; order[at].second != start; at = std::exchange(order[at].second, at))
+        reflection.SwapElements(&message, field, at, order[at].second);
+      order[at].second = at;
+    }
+  }
+}
+
+std::string print_text(const MessageType& type, std::string_view encoded, std::string_view advice) {
+  const auto refusal = [&](std::string_view cause) {
+    return WriteError(fmt::format("cannot write the model as text: {}; {}", cause, advice));
+  };
+  if (encoded.size() > INT_MAX) throw refusal("it is larger than protobuf can read");
+  const Blank blank(type);
+  pb::Message& message = blank.message();
+  pb::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(encoded.data()),
+                                  static_cast<int>(encoded.size()));
+  stream.SetRecursionLimit(message_nesting);
+  if (!message.ParseFromCodedStream(&stream)) throw refusal("a part of it is damaged, or nested too deeply");
+  const std::size_t size = message.ByteSizeLong();
+  message.DiscardUnknownFields();
+  if (message.ByteSizeLong() != size) throw refusal("it has fields whose names graphlens does not know");
+  sort_attributes(message);
+  pb::TextFormat::Printer printer;
+  printer.SetDefaultFieldValuePrinter(std::make_unique<ShortestNumbers>().release());
+  std::string text;
+  if (!printer.PrintToString(message, &text)) throw refusal("protobuf cannot print it");
+  if (text_size_error(text.size())) throw refusal("it would be past the limit of 512 MB");
+  return text;
+}
 
 }  // namespace
 
@@ -176,24 +244,25 @@ std::expected<std::string, ReadError> parse_text(const MessageType& type, std::s
   return blank.message().SerializeAsString();
 }
 
-std::string print_text(const MessageType& type, std::string_view encoded, std::string_view advice) {
-  const auto refusal = [&](std::string_view cause) {
-    return WriteError(fmt::format("cannot write the model as text: {}; {}", cause, advice));
+RewrittenText rewrite_text(const MessageType& type, std::string_view encoded, std::string_view original,
+                           std::string_view advice, const Task& task) {
+  const auto reprint = [&](std::string_view text) -> std::optional<std::string> {
+    const auto message = parse_text(type, text);
+    if (!message) return std::nullopt;
+    return print_text(type, *message, advice);
   };
-  if (encoded.size() > INT_MAX) throw refusal("it is larger than protobuf can read");
-  const Blank blank(type);
-  pb::Message& message = blank.message();
-  pb::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(encoded.data()),
-                                  static_cast<int>(encoded.size()));
-  stream.SetRecursionLimit(message_nesting);
-  if (!message.ParseFromCodedStream(&stream)) throw refusal("a part of it is damaged, or nested too deeply");
-  const std::size_t size = message.ByteSizeLong();
-  message.DiscardUnknownFields();
-  if (message.ByteSizeLong() != size) throw refusal("it has fields whose names graphlens does not know");
-  std::string text;
-  if (!pb::TextFormat::PrintToString(message, &text)) throw refusal("protobuf cannot print it");
-  if (text_size_error(text.size())) throw refusal("it would be past the limit of 512 MB");
-  return text;
+  return keep_unchanged_text(original, print_text(type, encoded, advice), {split_textproto, reprint}, task);
+}
+
+std::string spell_real(double number) { return std::isnan(number) ? "nan" : fmt::to_string(number); }
+
+std::string spell_real(float number) {
+  if (std::isnan(number)) return "nan";
+  const std::string text = fmt::to_string(number);
+  // Protobuf reads a float by way of a double, and rounding twice can end one step away.
+  double wide = 0;
+  std::from_chars(text.data(), std::to_address(text.end()), wide);
+  return static_cast<float>(wide) == number ? text : fmt::format("{:.9g}", number);
 }
 
 std::string_view without_bom(std::string_view text) {

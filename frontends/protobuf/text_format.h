@@ -46,8 +46,17 @@ using VisitText = std::function<void(const Located& root)>;
 std::expected<std::string, ReadError> parse_text(const MessageType& type, std::string_view text,
                                                  const VisitText& visit = {});
 
-/// Throws `WriteError`, with `advice` after the cause, if the text could not hold all of the message.
-std::string print_text(const MessageType& type, std::string_view encoded, std::string_view advice);
+struct RewrittenText;
+
+/// The message as text. Where the `original` text, which may be empty, holds a message of that type, what it
+/// says already stays as it is written there. Throws `WriteError`, with `advice` after the cause, if the text
+/// could not hold all of the message.
+RewrittenText rewrite_text(const MessageType& type, std::string_view encoded, std::string_view original,
+                           std::string_view advice, const Task& task);
+
+/// The shortest spelling that reads back as the same number.
+std::string spell_real(float number);
+std::string spell_real(double number);
 
 std::string_view without_bom(std::string_view text);
 

@@ -31,6 +31,10 @@ def most_of(items, is_wanted):
     return wanted
 
 
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def wait_until(condition):
     deadline = time.monotonic() + TIMEOUT
     while not condition():

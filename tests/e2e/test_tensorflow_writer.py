@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pytest
 from graph_defs import build, canonical, errors, load, run, write
+from harness import names_in
 
 X = np.linspace(-1, 2, 8, dtype=np.float32).reshape(2, 4)
 SCALE = "scale/.ATTRIBUTES/VARIABLE_VALUE"
@@ -178,6 +179,61 @@ def test_a_saved_model_is_written_with_its_variables(cli, tf, saved_model, tmp_p
     loaded = tf.saved_model.load_v2(str(folder))
     for call in (loaded.call, loaded.signatures["serving_default"]):
         np.testing.assert_allclose(call(x=tf.constant(X))["y"], X * [1, 2, 3, 4] + 0.5, rtol=1e-6)
+
+
+def save_scaling(tf, folder, scale):
+    module = tf.Module()
+    module.scale = tf.compat.v2.Variable(scale)
+    spec = [tf.TensorSpec([3, 4], name="x"), tf.TensorSpec([3, 4], name="z")]
+    module.call = tf.function(
+        lambda x, z: {"y": x * module.scale + tf.reduce_sum(z)}, input_signature=spec, autograph=False
+    )
+    module.other = tf.function(lambda x: x / 3, input_signature=spec[:1], autograph=False)
+    tf.saved_model.save(module, str(folder), signatures=module.call)
+    return folder
+
+
+@pytest.mark.parametrize("shape", [(2, 4), (2, 5, 4)], ids=str)
+def test_a_saved_models_functions_take_the_new_shape(cli, tf, tmp_path, shape):
+    source = save_scaling(tf, tmp_path / "in", 2.0)
+    given = "serving_default_x=" + ",".join(map(str, shape))
+    result = cli.json("apply", source, "set-input-shapes", "--input-shape", given, "-o", tmp_path / "out")
+    assert "still take the old ones: 1 in all" in result["notes"][0]
+    loaded = tf.saved_model.load_v2(str(tmp_path / "out"))
+    for call in (loaded.call, loaded.signatures["serving_default"]):
+        np.testing.assert_array_equal(call(x=tf.ones(shape), z=tf.ones([3, 4]))["y"], np.full(shape, 14))
+    assert loaded.signatures["serving_default"].structured_input_signature[1]["x"].shape == shape
+    np.testing.assert_array_equal(loaded.other(tf.fill([3, 4], 3.0)), np.ones([3, 4]))
+
+
+def test_a_saved_model_replaces_another_whole(cli, tf, saved_model, tmp_path):
+    folder = shutil.copytree(saved_model, tmp_path / "out")
+    (folder / "README").write_text("mine")
+    source = save_scaling(tf, tmp_path / "in", 2.0)
+    assert "use --force" in cli.run("fix", source, "-o", folder, code=2).err
+    result = cli.json("fix", source, "-o", folder, "--force")
+    assert result["removedFiles"] == [str(folder / "assets"), str(folder / "fingerprint.pb")]
+    assert names_in(folder) == ["README", "saved_model.pb", "variables"]
+    assert names_in(tmp_path) == ["in", "out"]
+    assert tf.saved_model.load_v2(str(folder)).scale.numpy() == 2
+
+    cli.run("apply", source, PASSES, "-o", source, "--force", code=0)
+    assert not (source / "fingerprint.pb").exists()
+    assert tf.saved_model.load_v2(str(source)).scale.numpy() == 2
+
+
+@pytest.mark.parametrize("output", ["out.pb", "out.pbtxt", "out.meta"])
+def test_a_graph_is_not_parted_from_its_variables(cli, saved_model, tmp_path, output):
+    assert "would have no value" in cli.run("fix", saved_model, "-o", tmp_path / output, code=2).err
+    assert names_in(tmp_path) == []
+
+
+def test_a_part_of_a_saved_model_is_written_only_without_variables(cli, saved_model, tmp_path):
+    (output,) = cli.json("info", saved_model)["outputs"]
+    refusal = cli.run("extract", saved_model, "--outputs", output["name"], "-o", tmp_path / "out", code=2).err
+    assert "a part of a SavedModel cannot restore it" in refusal
+    assert names_in(tmp_path) == []
+    cli.run("extract", saved_model, "--outputs", "serving_default_x", "-o", tmp_path / "out.pb", code=0)
 
 
 def test_a_saved_model_in_a_cache_of_links_is_copied(cli, tf, saved_model, tmp_path):

@@ -42,8 +42,12 @@ def files_in(folder):
 
 
 def assert_written_as_it_was(rpc, path, output):
-    assert apply(rpc, path, output, NO_CHANGE, force=True)["steps"] == []
-    before, after = (onnx.load(each, load_external_data=False).SerializeToString() for each in (path, output))
+    result = apply(rpc, path, output, NO_CHANGE, force=True)
+    assert result["steps"] == []
+    has_data = len(result["files"]) > 1
+    before, after = (
+        onnx.load(each, load_external_data=has_data).SerializeToString() for each in (path, output)
+    )
     assert after == before, path.name
 
 
@@ -106,27 +110,72 @@ def test_weights_are_streamed(new_daemon, save, tmp_path):
     assert onnx.load(tmp_path / "out.onnx").graph.initializer == model.graph.initializer
 
 
-def test_external_data_is_shared_within_a_folder(rpc, tmp_path):
-    path = save_external(net(), tmp_path / "net.onnx", location="weights.bin")
-    apply(rpc, path, tmp_path / "out.onnx")
-    assert files_in(tmp_path) == ["net.onnx", "out.onnx", "weights.bin"]
+@pytest.mark.parametrize("folder", ["from", "new/folder"])
+@pytest.mark.parametrize(
+    "options", [{"location": "poids é.bin"}, {"all_tensors_to_one_file": False}], ids=str
+)
+def test_an_output_owns_its_weights(rpc, save, tmp_path, options, folder):
+    path = save_external(net(), tmp_path / "from" / "net.onnx", **options)
+    originals = list(path.parent.iterdir())
+    output = tmp_path / folder / "out.onnx"
+    result = apply(rpc, path, output)
+    assert result["files"] == [
+        {"path": str(output), "bytes": output.stat().st_size},
+        {"path": f"{output}.data", "bytes": 4096},
+    ]
+    for file in originals:
+        file.write_bytes(bytes(4096))
+    Original(save(net())).assert_same_meaning(output)
+
+
+def test_weights_move_out_and_in(cli, save, tmp_path):
+    model = net()
+    model.graph.initializer.append(numpy_helper.from_array(np.ones(2, "f"), "small"))
+    model.graph.initializer.append(helper.make_tensor("varints", TensorProto.INT64, [900], range(900)))
+    path, output = save(model), tmp_path / "out.onnx"
+    said = cli.run("apply", path, NO_CHANGE, "-o", output, "--external-data", "always", code=0).out
+    assert "out.onnx (" in said
+    assert "out.onnx.data (" in said
+    stored = onnx.load(output, load_external_data=False).graph.initializer
+    assert [each.name for each in stored if each.external_data] == ["v", "w", "varints"]
+    Original(path).assert_same_meaning(output)
+
+    result = cli.json("apply", output, NO_CHANGE, "-o", output, "--force", "--external-data", "never")
+    assert result["removedFiles"] == [f"{output}.data"]
+    assert files_in(tmp_path) == ["model.onnx", "out.onnx"]
+    for written, given in zip(onnx.load(output).graph.initializer, model.graph.initializer, strict=True):
+        np.testing.assert_array_equal(numpy_helper.to_array(written), numpy_helper.to_array(given))
+    assert "always" in cli.run("fix", path, "-o", tmp_path / "x.onnx", "--external-data", "yes", code=2).err
+
+
+def test_weights_that_a_pass_makes_go_with_the_others(rpc, tmp_path):
+    model = net()
+    model.graph.node.insert(0, helper.make_node("Neg", ["w"], ["negative"]))
+    model.graph.node[-1].input[1] = "negative"
+    path = save_external(model, tmp_path / "net.onnx", location="weights.bin")
+    result = apply(rpc, path, tmp_path / "out.onnx", "simplify")
+    assert result["files"][0]["bytes"] < 1000
+    assert result["files"][1]["bytes"] == 4096
     Original(path).assert_same_meaning(tmp_path / "out.onnx")
 
 
-@pytest.mark.parametrize(
-    ("options", "expected"),
-    [({"location": "poids é.bin"}, ["poids é.bin"]), ({"all_tensors_to_one_file": False}, ["v", "w"])],
-)
-def test_external_data_follows_to_another_folder(rpc, tmp_path, options, expected):
-    path = save_external(net(), tmp_path / "from" / "net.onnx", **options)
-    folder = tmp_path / "new" / "folder"
-    result = apply(rpc, path, folder / "out.onnx")
-    assert files_in(folder) == ["out.onnx", *expected]
-    assert {file["path"]: file["bytes"] for file in result["files"]} == {
-        str(file): file.stat().st_size for file in folder.iterdir()
-    }
-    Original(path).assert_same_meaning(folder / "out.onnx")
-    assert len(apply(rpc, path, folder / "again.onnx")["files"]) == 1
+def test_the_weights_of_training_info_are_taken_along(rpc, tmp_path):
+    path = save_external(net(), tmp_path / "net.onnx", location="weights.bin")
+    model = onnx.load(path, load_external_data=False)
+    model.training_info.add().algorithm.initializer.append(model.graph.initializer.pop())
+    path.write_bytes(model.SerializeToString())
+    apply(rpc, path, tmp_path / "out.onnx", NO_CHANGE)
+    (tmp_path / "weights.bin").unlink()
+    (weight,) = onnx.load(tmp_path / "out.onnx").training_info[0].algorithm.initializer
+    assert numpy_helper.to_array(weight, str(tmp_path)).tolist() == list(range(512, 1024))
+
+
+def test_a_tensor_whose_data_is_lost_is_not_given_other_data(rpc, tmp_path):
+    path = save_external(net(), tmp_path / "from" / "net.onnx", location="weights.bin")
+    (path.parent / "weights.bin").rename(tmp_path / "weights.bin")
+    with pytest.raises(RpcError, match="the tensor 'v' is stored in"):
+        apply(rpc, path, tmp_path / "out.onnx")
+    assert apply(rpc, path, path.parent / "out.onnx")["errors"] > 0
 
 
 def test_other_data_of_that_name_is_never_replaced(cli, tmp_path):
@@ -149,10 +198,8 @@ def test_a_model_can_be_written_beside_one_in_a_cache_of_links(rpc, tmp_path):
     Original(blob).assert_same_meaning(snapshot / "out.onnx")
 
 
-def test_a_small_part_takes_only_its_own_data(rpc, tmp_path):
-    model = net()
-    model.graph.initializer.append(numpy_helper.from_array(np.zeros(4096, "f"), "other"))
-    path = save_external(model, tmp_path / "from" / "net.onnx", location="weights.bin")
+def test_a_part_takes_only_its_own_data(rpc, tmp_path):
+    path = save_external(net(), tmp_path / "from" / "net.onnx", location="weights.bin")
     rpc.call("model/extract", path=path, inputs=["u"], output=tmp_path / "to" / "part.onnx")
     assert files_in(tmp_path / "to") == ["part.onnx", "part.onnx.data"]
     assert (tmp_path / "to" / "part.onnx.data").stat().st_size == 2048
@@ -226,6 +273,29 @@ def test_places_that_cannot_be_written(cli, save, tmp_path):
     path = save(net())
     assert "it is a folder" in cli.run("fix", path, "-o", tmp_path, "--force", code=2).err
     assert "Not a directory" in cli.run("fix", path, "-o", path / "out.onnx", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("-", "not a stream"),
+        ("x.ort", "onnxruntime's own format"),
+        ("X.TFLITE", "TensorFlow Lite"),
+        ("x.om", "Ascend's compiler"),
+        ("x.onnx.gz", "compressed"),
+        ("x.air", "a GE graph"),
+        ("saved_model.pb", "a TensorFlow model"),
+        ("x.svg", "graphlens view"),
+        ("x/", "not a folder"),
+    ],
+)
+def test_a_name_that_promises_something_else_is_refused(cli, save, tmp_path, name, cause):
+    path = save(net())
+    for command in (["apply", path, "sort"], ["fix", path], ["extract", path, "--outputs", "u"]):
+        assert cause in cli.run(*command, "-o", name, cwd=tmp_path, code=2).err
+    if name != "x.svg":
+        cli.run("view", path, "-o", name, cwd=tmp_path, code=2)
+    assert [each.name for each in tmp_path.iterdir()] == ["model.onnx"]
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,13 @@ Option force_option() {
   return {.name = "--force", .field = "force", .takes = Takes::nothing, .help = "Replace files that exist"};
 }
 
+Option external_data_option() {
+  return {.name = "--external-data",
+          .field = "externalData",
+          .help = "Move the weights out to OUT.data, or into the model; by default they stay as they were",
+          .choices = {"always", "never"}};
+}
+
 Command passes_command() {
   Option model = model_option();
   model.required = false;
@@ -93,8 +100,8 @@ Command apply_command() {
           .summary = "Run passes, and write the result",
           .examples = {"graphlens apply net.onnx simplify -o small.onnx",
                        "graphlens apply net.onnx set-input-shapes --input-shape x=1,3,224,224 -o fixed.onnx"},
-          .options = {model_option(), passes_option(), output_option(), force_option(), input_shape_option(),
-                      target_option()},
+          .options = {model_option(), passes_option(), output_option(), force_option(),
+                      external_data_option(), input_shape_option(), target_option()},
           .run = [](Invocation& call) { return run_passes(call, "pass/apply", show_applied); }};
 }
 
@@ -107,7 +114,8 @@ Command fix_command() {
           .summary = "Write a model with every safe fix applied",
           .examples = {"graphlens fix net.onnx -o fixed.onnx",
                        "graphlens fix net.onnx --unsafe -o net.onnx --force"},
-          .options = {model_option(), output_option(), force_option(), unsafe, target_option()},
+          .options = {model_option(), output_option(), force_option(), external_data_option(), unsafe,
+                      target_option()},
           .method = "model/fix",
           .show = on_output<show_fixed>,
           .has_findings = has_errors_or_refusals};
@@ -127,7 +135,8 @@ Command extract_command() {
   return {.name = "extract",
           .summary = "Write the part between some values as a model",
           .examples = {"graphlens extract net.onnx --inputs hidden --outputs logits -o head.onnx"},
-          .options = {model_option(), inputs, outputs, output_option(), force_option(), input_shape_option()},
+          .options = {model_option(), inputs, outputs, output_option(), force_option(),
+                      external_data_option(), input_shape_option()},
           .method = "model/extract",
           .show = on_output<show_extracted>,
           .has_findings = has_errors_or_refusals};

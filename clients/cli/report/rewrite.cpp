@@ -74,6 +74,12 @@ void show_files(Terminal& out, const Json& result) {
     out.write("Wrote ").write(shown_path(text_of(file, "path")), Style::bold);
     out.line(fmt::format(" ({})", size_text(file["bytes"])), Style::dim);
   }
+  for (const Json& path : items_of(result, "removedFiles")) {
+    out.write("Removed ").write(shown_path(path.get<std::string>()), Style::bold);
+    out.line(" (it belonged to the model that was replaced)", Style::dim);
+  }
+  for (const Json& note : items_of(result, "notes"))
+    out.write("note: ", Style::warning).line(note.get<std::string>());
 }
 
 void show_fix(Terminal& out, const Json& fix) {

@@ -4,7 +4,7 @@ import operator
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from graphlens._connection import Connection, Error, call
 from graphlens.results import (
@@ -26,6 +26,7 @@ File = str | os.PathLike[str]
 Shapes = Mapping[str, Sequence[Dimension]]
 Names = str | Sequence[str]
 """A list, or one string with commas."""
+ExternalData = Literal["always", "never"] | None
 
 
 def absolute(path: File) -> Path:
@@ -49,6 +50,10 @@ def common(path: File, input_shapes: Shapes | None = None, target: File | None =
     if target is not None and (not isinstance(target, str) or "/" in target or target.endswith(".toml")):
         target = absolute(target)
     return {"path": absolute(path), "inputShapes": shapes, "target": target}
+
+
+def destination(output: File, force: bool, external_data: ExternalData) -> dict[str, Any]:
+    return {"output": absolute(output), "force": force, "externalData": external_data}
 
 
 def check(
@@ -125,14 +130,24 @@ def preview(
 
 
 def apply(
-    path: File, passes: Names, output: File, *, force: bool = False, input_shapes: Shapes | None = None
+    path: File,
+    passes: Names,
+    output: File,
+    *,
+    force: bool = False,
+    input_shapes: Shapes | None = None,
+    external_data: ExternalData = None,
 ) -> Applied:
-    params = {"passes": listed(passes), "output": absolute(output), "force": force}
+    params = {"passes": listed(passes), **destination(output, force, external_data)}
     return cast(Applied, call("pass/apply", **common(path, input_shapes), **params))
 
 
-def fix(path: File, output: File, *, force: bool = False, unsafe: bool = False) -> Fixed:
-    return cast(Fixed, call("model/fix", **common(path), output=absolute(output), force=force, unsafe=unsafe))
+def fix(
+    path: File, output: File, *, force: bool = False, unsafe: bool = False, external_data: ExternalData = None
+) -> Fixed:
+    return cast(
+        Fixed, call("model/fix", **common(path), **destination(output, force, external_data), unsafe=unsafe)
+    )
 
 
 def extract(
@@ -142,11 +157,11 @@ def extract(
     inputs: Names | None = None,
     outputs: Names | None = None,
     force: bool = False,
+    external_data: ExternalData = None,
 ) -> Extracted:
     params = {
         "inputs": listed(inputs),
         "outputs": listed(outputs),
-        "output": absolute(output),
-        "force": force,
+        **destination(output, force, external_data),
     }
     return cast(Extracted, call("model/extract", **common(path), **params))

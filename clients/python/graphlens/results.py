@@ -736,16 +736,34 @@ class WrittenFilesItem(TypedDict):
     bytes: int
 
 
-class Written(TypedDict):
+class _WrittenRequired(TypedDict):
     output: str | None
     files: list[WrittenFilesItem]
 
 
-class Remaining(TypedDict):
+class _WrittenOptional(TypedDict, total=False):
+    removedFiles: list[str]
+    notes: list[str]
+
+
+class Written(_WrittenRequired, _WrittenOptional):
+    pass
+
+
+class _RemainingRequired(TypedDict):
     output: str | None
     files: list[WrittenFilesItem]
     remaining: list[Diagnostic]
     errors: int
+
+
+class _RemainingOptional(TypedDict, total=False):
+    removedFiles: list[str]
+    notes: list[str]
+
+
+class Remaining(_RemainingRequired, _RemainingOptional):
+    pass
 
 
 class _VertexRequired(TypedDict):
@@ -1004,6 +1022,8 @@ class _AppliedOptional(TypedDict, total=False):
     text: str
     """A unified diff of the text views."""
     origins: list[PreviewOriginsItem]
+    removedFiles: list[str]
+    notes: list[str]
 
 
 class Applied(_AppliedRequired, _AppliedOptional):
@@ -1018,7 +1038,7 @@ class FixedAppliedItem(TypedDict):
     safe: bool
 
 
-class Fixed(TypedDict):
+class _FixedRequired(TypedDict):
     output: str | None
     files: list[WrittenFilesItem]
     remaining: list[Diagnostic]
@@ -1026,7 +1046,16 @@ class Fixed(TypedDict):
     applied: list[FixedAppliedItem]
 
 
-class Extracted(TypedDict):
+class _FixedOptional(TypedDict, total=False):
+    removedFiles: list[str]
+    notes: list[str]
+
+
+class Fixed(_FixedRequired, _FixedOptional):
+    pass
+
+
+class _ExtractedRequired(TypedDict):
     output: str | None
     files: list[WrittenFilesItem]
     remaining: list[Diagnostic]
@@ -1035,6 +1064,15 @@ class Extracted(TypedDict):
     inputs: list[Value]
     outputs: list[Value]
     addedInputs: list[str]
+
+
+class _ExtractedOptional(TypedDict, total=False):
+    removedFiles: list[str]
+    notes: list[str]
+
+
+class Extracted(_ExtractedRequired, _ExtractedOptional):
+    pass
 
 
 class _DetailsInputsItemRequired(TypedDict):

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <deque>
 #include <filesystem>
 
-#include "core/io/atomic_file.h"
+#include "core/io/output_files.h"
 #include "frontends/ge/text/schemas.h"
 #include "frontends/ge/writer/encoder.h"
 #include "frontends/protobuf/text_format.h"
+#include "frontends/protobuf/text_merge.h"
 
 namespace graphlens::ge {
 namespace {
@@ -32,7 +32,8 @@ void stream_model(const Model& model, const Encoder& encoder, const proto::WireM
   }
 }
 
-std::string text_of(const Model& model, const Task& task) {
+proto::RewrittenText text_of(const Model& model, const WriteRequest& request) {
+  const Task& task = request.task;
   constexpr std::string_view advice = "write it as .air";
   Encoder encoder(model);
   const proto::WireMessage message = encoder.encode_model();
@@ -41,7 +42,7 @@ std::string text_of(const Model& model, const Task& task) {
         fmt::format("cannot write the model as text: it would be past the limit of 512 MB; {}", advice));
   std::string encoded;
   stream_model(model, encoder, message, task, [&](std::string_view piece) { encoded += piece; });
-  return proto::print_text(model_message(), encoded, advice);
+  return proto::rewrite_text(model_message(), encoded, proto::text_of_original(model, request), advice, task);
 }
 
 /// False, with nothing written, if it would be larger than `largest`.
@@ -56,36 +57,37 @@ bool write_binary(const Model& model, Encoder::MoveOut move_out, std::uint64_t l
 
 }  // namespace
 
-std::vector<WrittenFile> ModelWriter::write(const Model& model, const WriteRequest& request) const {
-  const std::string extension = proto::extension_of(request.path);
-  const bool is_saved_model =
-      std::filesystem::path(request.path).stem() == "saved_model" && extension.starts_with(".pb");
-  if (extension == ".om" || extension.starts_with(".onnx") || is_saved_model) {
-    throw WriteError(fmt::format("cannot write {}: a GE graph is written as .air, or as text with .txt{}",
-                                 request.path,
-                                 extension == ".om" ? "; only Ascend's compiler makes .om files" : ""));
+WriteResult ModelWriter::write(const Model& model, const WriteRequest& request) const {
+  const std::filesystem::path path(request.path);
+  if (!path.has_filename())
+    throw WriteError(fmt::format("cannot write {}: a GE graph is a file, not a folder", request.path));
+  if (proto::extension_of(path) == ".txt" || proto::has_text_extension(path)) {
+    if (request.weights == WeightStorage::external)
+      throw WriteError(
+          fmt::format("cannot write {}: a GE text holds its weights; write it as .air", request.path));
+    proto::RewrittenText text = text_of(model, request);
+    WriteResult result = write_plain_file(request, text.text);
+    result.notes = std::move(text.notes);
+    return result;
   }
-  AtomicFile file(request.path, request.force);
-  std::deque<AtomicFile> weight_files;
-  const auto move_out = [&](const Tensor& tensor) {
-    const std::filesystem::path path(request.path);
-    std::string location = fmt::format("air_weight/{}/{}_file", path.stem().native(), weight_files.size());
-    AtomicFile& weights = weight_files.emplace_back(path.parent_path() / location, request.force);
-    stream_data(model, tensor, request.task, [&](std::string_view piece) { weights.write(piece); });
-    weights.finish();
-    return location;
-  };
-  if (extension == ".txt" || proto::has_text_extension(request.path)) {
-    file.write(text_of(model, request.task));
-  } else if (!write_binary(model, {}, largest_file_, request.task, file) &&
-             !write_binary(model, move_out, largest_file_, request.task, file)) {
-    throw WriteError(fmt::format(
-        "cannot write {}: even without its weights it takes more than the {} bytes that protobuf reads",
-        request.path, largest_file_));
-  }
-  file.finish();
-  request.task.throw_if_cancelled();
-  return commit_together(file, weight_files);
+
+  const bool may_embed = request.weights == WeightStorage::embedded ||
+                         (request.weights == WeightStorage::as_read && model.external_files.empty());
+  const bool may_move_out = request.weights != WeightStorage::embedded;
+  return write_model_file(request, "air_weight/" + path.stem().native(), [&](StagedFiles& files) {
+    std::size_t count = 0;
+    const auto move_out = [&](const Tensor& tensor) {
+      std::string location = fmt::format("{}/{}_file", files.weights_location(), count++);
+      AtomicFile& weights = files.add(location);
+      stream_data(model, tensor, request.task, [&](std::string_view piece) { weights.write(piece); });
+      return location;
+    };
+    if (may_embed && write_binary(model, {}, largest_file_, request.task, files.model())) return;
+    if (may_move_out && write_binary(model, move_out, largest_file_, request.task, files.model())) return;
+    throw WriteError(
+        fmt::format("cannot write {}: {} its weights it takes more than the {} bytes that protobuf reads",
+                    request.path, may_move_out ? "even without" : "with", largest_file_));
+  });
 }
 
 }  // namespace graphlens::ge

@@ -15,8 +15,7 @@ class ModelWriter final : public Writer {
   explicit ModelWriter(std::uint64_t largest_file = std::numeric_limits<std::int32_t>::max())
       : largest_file_(largest_file) {}
 
-  [[nodiscard]] std::vector<WrittenFile> write(const Model& model,
-                                               const WriteRequest& request) const override;
+  [[nodiscard]] WriteResult write(const Model& model, const WriteRequest& request) const override;
 
  private:
   std::uint64_t largest_file_;

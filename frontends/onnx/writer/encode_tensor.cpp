@@ -26,8 +26,12 @@ void drop_data(Patch& patch) {
   }
 }
 
-void set_external_data(Patch& patch, const Relocation& place) {
+void move_data(Patch& patch, const Relocation& place) {
   drop_data(patch);
+  if (place.location.empty()) {
+    patch.replace(tensor_field::raw_data).add_range(tensor_field::raw_data, place.range);
+    return;
+  }
   WireMessage& entries = patch.replace(tensor_field::external_data);
   entries.add_message(tensor_field::external_data, encode_property({"location", place.location}));
   entries.add_message(tensor_field::external_data,
@@ -69,9 +73,13 @@ void set_data(Patch& patch, const Model& model, const Tensor& tensor) {
 
 WireMessage encode_sparse_tensor(const Model& model, const Tensor& tensor, const Relocate& relocate) {
   Patch patch(tensor.encoded);
+  // ONNX's checker and loader do not look for the parts in another file.
+  const Relocate if_external = [&](const Tensor& part) {
+    return part.place == DataPlace::external_file ? relocate(part) : std::nullopt;
+  };
   const auto set_part = [&](std::uint32_t number, const Tensor& part) {
     if (!tensor.encoded.empty() && patch.old(bytes_tag(number)) == nullptr) return;
-    patch.replace(number).add_message(number, encode_tensor(model, part, relocate));
+    patch.replace(number).add_message(number, encode_tensor(model, part, if_external));
   };
   Tensor values = *tensor.sparse->values;
   values.name = tensor.name;
@@ -90,7 +98,7 @@ WireMessage encode_tensor(const Model& model, const Tensor& tensor, const Reloca
   if (tensor.dtype != DType::unknown) patch.set_integer(tensor_field::data_type, code_of(tensor.dtype));
   patch.set_text(tensor_field::name, tensor.name.text());
   if (const std::optional<Relocation> place = relocate(tensor)) {
-    set_external_data(patch, *place);
+    move_data(patch, *place);
   } else {
     set_data(patch, model, tensor);
   }

@@ -231,6 +231,30 @@ class Encoder {
   const Relocate* relocate_;
 };
 
+/// The IR does not hold the graphs of a TrainingInfoProto, but their weights must move with the rest.
+WireMessage encode_training_info(std::string_view info, const Model& model, const Relocate& relocate) {
+  constexpr std::uint32_t initialization = 1;
+  constexpr std::uint32_t algorithm = 2;
+  const Relocate if_external = [&](const Tensor& tensor) {
+    return tensor.place == DataPlace::external_file ? relocate(tensor) : std::nullopt;
+  };
+  Patch patch(info);
+  for (const std::uint32_t number : {initialization, algorithm}) {
+    Model scratch;
+    RecordParser parser(scratch);
+    std::string own_fields;
+    for (std::string_view rest : patch.old_contents(number)) {
+      while (!rest.empty()) parser.add_graph_field(scratch.main, take_field(rest), own_fields);
+    }
+    if (!parser.saw_external_data()) continue;
+    scratch.main.encoded = own_fields;
+    WireMessage graph = Encoder(model, if_external).encode(scratch.main);
+    graph.own_pieces();
+    patch.replace(number).add_message(number, std::move(graph));
+  }
+  return patch.finish();
+}
+
 }  // namespace
 
 WireMessage encode_property(const Property& property, std::string_view old) {
@@ -250,6 +274,12 @@ WireMessage encode_model(const Model& model, const Relocate& relocate) {
   patch.replace(graph).add_message(graph, encoder.encode(model.main));
   set_opsets(patch, opset_import, model.opsets);
   set_list(patch, functions, model.functions, [&](const Function& item) { return encoder.encode(item); });
+  try {
+    set_list(patch, training_info, patch.old_contents(training_info),
+             [&](std::string_view info) { return encode_training_info(info, model, relocate); });
+  } catch (const Malformed& damage) {
+    throw WriteError(fmt::format("cannot write the model: in its training_info, {}", damage.what()));
+  }
   return patch.finish();
 }
 

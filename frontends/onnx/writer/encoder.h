@@ -11,7 +11,8 @@
 
 namespace graphlens::onnx {
 
-/// Where in another file a tensor's raw data is put.
+/// Where in another file a tensor's raw data is put. With no location it goes into the model, from that range
+/// of the source that the message is streamed with.
 struct Relocation {
   std::string_view location;
   ByteRange range;

@@ -8,7 +8,6 @@
 
 #include "core/io/external_file.h"
 #include "core/io/file.h"
-#include "frontends/protobuf/message.h"
 
 namespace graphlens::tensorflow {
 namespace {
@@ -20,9 +19,8 @@ class CompanionFinder {
   explicit CompanionFinder(const Model& model) : model_(model), folder_(fs::path(model.path).parent_path()) {}
 
   std::vector<ExternalFile> find() && {
-    // Not the fingerprint, which would no longer fit.
-    for (const char* part : {"assets", "assets.extra", "keras_metadata.pb", "variables"}) {
-      if (std::error_code error; fs::exists(fs::symlink_status(folder_ / part, error))) add(part);
+    for (const std::string_view part : saved_model_parts().companions) {
+      if (is_taken(folder_ / part)) add(part);
     }
     std::ranges::sort(found_, {}, &ExternalFile::location);
     return std::move(found_);
@@ -65,16 +63,19 @@ class CompanionFinder {
 
 }  // namespace
 
-void stage_companions(const Model& model, const fs::path& to, const WriteRequest& request,
-                      std::deque<AtomicFile>& files) {
-  if (std::error_code error; fs::equivalent(fs::path(model.path).parent_path(), to, error)) return;
+const FolderParts& saved_model_parts() {
+  static const FolderParts parts{
+      .models = {"saved_model.pb", "saved_model.pbtxt"},
+      .companions = {"assets", "assets.extra", "debug", "keras_metadata.pb", "variables"},
+      .derived = {"fingerprint.pb"}};
+  return parts;
+}
+
+void stage_companions(const Model& model, StagedFiles& files) {
   for (const ExternalFile& file : CompanionFinder(model).find()) {
-    AtomicFile& copy = files.emplace_back(to / file.location, request.force);
     const auto reader = file_source(file.path, file.stamp)->open();
-    proto::copy_range(*reader, {0, file.stamp.size}, request.task,
-                      [&](std::string_view piece) { copy.write(piece); });
+    files.add(file.location).copy(*reader, {0, file.stamp.size});
     reader->verify_unchanged();
-    copy.finish();
   }
 }
 

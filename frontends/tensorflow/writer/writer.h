@@ -7,8 +7,7 @@ namespace graphlens::tensorflow {
 /// The output's name picks the container and the form; see docs/tensorflow.md.
 class GraphWriter final : public Writer {
  public:
-  [[nodiscard]] std::vector<WrittenFile> write(const Model& model,
-                                               const WriteRequest& request) const override;
+  [[nodiscard]] WriteResult write(const Model& model, const WriteRequest& request) const override;
 };
 
 }  // namespace graphlens::tensorflow
