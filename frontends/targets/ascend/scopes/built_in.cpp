@@ -251,7 +251,7 @@ std::vector<Veto> layer_norm_vetoes(const Index& index, GraphId graph, const Sco
   std::vector<ScopeId> moments = tree.matches(pattern.scopes[1]);
   const bool are_paired = norms.size() == moments.size();
   std::erase_if(moments, [&](ScopeId scope) { return tree.count(scope, "StopGradient") > 0; });
-  // With no such moments at all, each scope has a reason of its own.
+  // If the graph has no such `moments` scope at all, each scope is reported by itself.
   if (!moments.empty() && norms.size() != moments.size()) {
     vetoes.push_back(
         {tree.nodes(moments.front()).front(),

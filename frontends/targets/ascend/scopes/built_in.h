@@ -16,7 +16,7 @@ void verify_built_in(Rewriter& rewriter, Fusion& fusion);
 
 struct Veto {
   NodeId node;
-  /// A clause.
+  /// Why GE gives up, as a clause.
   std::string reason;
 };
 

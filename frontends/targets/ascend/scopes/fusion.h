@@ -41,7 +41,7 @@ struct Fusion {
 
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
-  /// The members that give way, sorted.
+  /// The members that the fused node replaces, sorted.
   std::vector<NodeId> absorbed;
   /// A member that computes something else, and so stays; GE would delete it.
   NodeId stray;
@@ -58,7 +58,7 @@ struct Fusion {
 NodeId find_inner(const Index& index, Fusion& fusion, std::string_view tail);
 /// Sets the ports, `absorbed` and `stray`. Throws `Misfit`.
 void delimit(Rewriter& rewriter, Fusion& fusion);
-/// Whether the node must live on under its name.
+/// Whether the node is fetched by its name, which must then remain.
 bool is_fetched(const Rewriter& rewriter, NodeId node);
 
 }  // namespace graphlens::ascend

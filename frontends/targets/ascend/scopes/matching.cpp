@@ -102,7 +102,7 @@ class ScopeMatcher {
     for (const std::vector<ScopeId>& scopes : find_sets(by_name)) {
       for (std::size_t i = 0; i < scopes.size(); ++i) {
         const std::optional<std::string> wrong = tree_.mismatch(scopes[i], pattern.scopes[i]);
-        // What a fusion has left of its scope is no near miss.
+        // Nodes that an earlier fusion left in its scope are not reported.
         if (!wrong || tree_.nodes(scopes[i]).size() < 2) continue;
         skip_scope(*rewriter_, start(pattern, scopes),
                    fmt::format("'{}' {}", tree_[scopes[i]].name(), *wrong));

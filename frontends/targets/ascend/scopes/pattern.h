@@ -57,7 +57,7 @@ struct Parameter {
   InnerPort from;
   Kind kind = Kind::int32;
   std::size_t index = 0;
-  /// In the place of all that.
+  /// A fixed value, used instead of a node.
   std::optional<Entry> value;
 };
 
@@ -65,7 +65,7 @@ struct ScopePattern {
   /// Empty if the pattern only labels scopes.
   std::string op;
   std::string label;
-  /// Several are siblings.
+  /// If there are several, they must be sibling scopes.
   std::vector<ScopeTest> scopes;
   /// A scope whose name has one of these in it is left alone.
   std::vector<std::string> not_under;

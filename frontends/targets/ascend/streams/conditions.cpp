@@ -17,14 +17,14 @@ constexpr Condition always{0};
 Conditions::Conditions(const Index& index, GraphId graph, std::span<const NodeId> order)
     : index_(&index),
       nodes_(index[graph].nodes),
-      links_(1),
+      entries_(1),
       of_node_(nodes_.size(), always),
-      passed_on_(nodes_.size()) {
+      forwarded_from_(nodes_.size()) {
   for (const NodeId id : order) {
     const Node& node = index[id];
     const bool passes_on = is_switch(node) || is_copy(node) || op_of(node) == "Identity";
     if (passes_on && !node.inputs.empty())
-      passed_on_[nodes_.position_of(id)] = original(index.inputs(id).front());
+      forwarded_from_[nodes_.position_of(id)] = original(index.inputs(id).front());
     if (op_of(node) != "ControlTrigger")
       of_node_[nodes_.position_of(id)] = is_merge(node) ? of_merge(id) : of_plain(id);
   }
@@ -32,14 +32,14 @@ Conditions::Conditions(const Index& index, GraphId graph, std::span<const NodeId
 
 ValueId Conditions::original(ValueId value) const {
   const NodeId producer = value ? (*index_)[value].producer : NodeId();
-  const ValueId earlier = producer ? passed_on_[nodes_.position_of(producer)] : ValueId();
+  const ValueId earlier = producer ? forwarded_from_[nodes_.position_of(producer)] : ValueId();
   return earlier ? earlier : value;
 }
 
 Condition Conditions::with_branch(Condition condition, NodeId switch_node, std::size_t output) {
   const ValueId predicate = original(index_->inputs(switch_node)[1]);
   const NodeId producer = (*index_)[predicate].producer;
-  // A loop that is entered is also left.
+  // Every loop is taken to end, so its exit adds no condition.
   if (output == 0 && producer && op_of((*index_)[producer]) == "LoopCond") return condition;
   const auto [entry, is_new] = branches_.try_emplace(predicate.index());
   if (is_new) entry->second = last_branch_ += 2;
@@ -48,21 +48,23 @@ Condition Conditions::with_branch(Condition condition, NodeId switch_node, std::
 
 Condition Conditions::extend(Condition rest, std::uint32_t branch) {
   const auto [entry, is_new] = known_.try_emplace((std::uint64_t{rest.index()} << 32U) | branch);
-  if (is_new) entry->second = links_.add({rest, branch, links_[rest].size + 1, links_[rest].digest ^ branch});
+  if (is_new)
+    entry->second =
+        entries_.add({rest, branch, entries_[rest].size + 1, entries_[rest].branches_xor ^ branch});
   return entry->second;
 }
 
-Condition Conditions::combine(Condition a, Condition b, bool unites) {
-  if (a == always || b == always) return unites ? std::max(a, b) : always;
+Condition Conditions::combine(Condition a, Condition b, bool is_union) {
+  if (a == always || b == always) return is_union ? std::max(a, b) : always;
   std::vector<std::uint32_t> kept;
   while (a != b && a != always && b != always) {
-    if (links_[a].branch < links_[b].branch) std::swap(a, b);
-    const bool is_in_both = links_[a].branch == links_[b].branch;
-    if (is_in_both || unites) kept.push_back(links_[a].branch);
-    if (is_in_both) b = links_[b].rest;
-    a = links_[a].rest;
+    if (entries_[a].branch < entries_[b].branch) std::swap(a, b);
+    const bool is_in_both = entries_[a].branch == entries_[b].branch;
+    if (is_in_both || is_union) kept.push_back(entries_[a].branch);
+    if (is_in_both) b = entries_[b].rest;
+    a = entries_[a].rest;
   }
-  Condition result = unites ? std::max(a, b) : std::min(a, b);
+  Condition result = is_union ? std::max(a, b) : std::min(a, b);
   for (const std::uint32_t branch : std::views::reverse(kept)) result = extend(result, branch);
   return result;
 }
@@ -84,25 +86,26 @@ Condition Conditions::of_plain(NodeId node) {
 }
 
 Condition Conditions::of_merge(NodeId node) {
-  std::vector<Condition> ways;
+  std::vector<Condition> of_inputs;
   for (const ValueId input : index_->inputs(node)) {
     const NodeId producer = input ? (*index_)[input].producer : NodeId();
     if (input && (!producer || index_->role(producer) != NodeRole::back_edge))
-      ways.push_back(of_value(input));
+      of_inputs.push_back(of_value(input));
   }
-  if (ways.empty()) return always;
-  Condition common = ways.front();
-  for (const Condition way : ways) common = shared(common, way);
+  if (of_inputs.empty()) return always;
+  Condition common = of_inputs.front();
+  for (const Condition of_input : of_inputs) common = shared(common, of_input);
 
-  std::unordered_set<std::uint32_t> lone_branches;
-  for (const Condition way : ways) {
-    if (way == common) return common;
-    if (links_[way].size != links_[common].size + 1) continue;
-    const std::uint32_t branch = links_[way].digest ^ links_[common].digest;
-    if (lone_branches.contains(branch ^ 1U)) return common;
-    lone_branches.insert(branch);
+  std::unordered_set<std::uint32_t> extra_branches;
+  for (const Condition of_input : of_inputs) {
+    if (of_input == common) return common;
+    if (entries_[of_input].size != entries_[common].size + 1) continue;
+    const std::uint32_t branch = entries_[of_input].branches_xor ^ entries_[common].branches_xor;
+    if (extra_branches.contains(branch ^ 1U)) return common;
+    extra_branches.insert(branch);
   }
-  // It may be that no input arrives, so that one does counts as a branch of its own.
+  // The inputs do not cover both branches of any predicate, so the Merge may not run. That gets a new branch
+  // number.
   return extend(common, last_branch_ += 2);
 }
 

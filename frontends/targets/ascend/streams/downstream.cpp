@@ -7,8 +7,8 @@
 namespace graphlens::ascend {
 namespace {
 
-/// A walk for each set would take quadratic time. So one sweep over the nodes between the sets' members
-/// serves as many sets as a word has bits.
+/// Computes reachability for 64 sets in one pass over the nodes, with a bit for each set. A search for each
+/// set would take quadratic time.
 class DownstreamSweep {
  public:
   static constexpr std::size_t width = std::numeric_limits<std::uint64_t>::digits;
@@ -19,7 +19,7 @@ class DownstreamSweep {
       step_of_[nodes_.position_of(order[step])] = step;
   }
 
-  void run(std::span<const std::vector<NodeId>> sets, std::vector<Recurrence>& found) const {
+  void run(std::span<const std::vector<NodeId>> sets, std::vector<DownstreamEdge>& found) const {
     std::uint32_t first = std::numeric_limits<std::uint32_t>::max();
     std::uint32_t last = 0;
     for (const std::vector<NodeId>& set : sets) {
@@ -28,11 +28,11 @@ class DownstreamSweep {
         last = std::max(last, step_of(member));
       }
     }
-    std::vector<std::uint64_t> holds(last - first + 1);
+    std::vector<std::uint64_t> member_of(last - first + 1);
     for (std::size_t bit = 0; bit < sets.size(); ++bit) {
-      for (const NodeId member : sets[bit]) holds[step_of(member) - first] |= std::uint64_t{1} << bit;
+      for (const NodeId member : sets[bit]) member_of[step_of(member) - first] |= std::uint64_t{1} << bit;
     }
-    std::vector<std::uint64_t> follows(holds.size());
+    std::vector<std::uint64_t> downstream_of(member_of.size());
     const auto for_each_earlier = [&](NodeId node, auto visit) {
       index_->for_each_dependency(node, [&](NodeId before) {
         const bool is_swept = step_of(before) >= first && step_of(before) < step_of(node);
@@ -41,13 +41,13 @@ class DownstreamSweep {
     };
     for (std::uint32_t step = first; step <= last; ++step) {
       for_each_earlier(order_[step], [&](NodeId /*before*/, std::uint32_t at) {
-        follows[step - first] |= follows[at] | holds[at];
+        downstream_of[step - first] |= downstream_of[at] | member_of[at];
       });
     }
     for (std::size_t bit = 0; bit < sets.size(); ++bit) {
       for (const NodeId member : sets[bit]) {
         for_each_earlier(member, [&](NodeId before, std::uint32_t at) {
-          if (((follows[at] >> bit) & 1U) != 0) found.push_back({member, before});
+          if (((downstream_of[at] >> bit) & 1U) != 0) found.push_back({member, before});
         });
       }
     }
@@ -64,10 +64,11 @@ class DownstreamSweep {
 
 }  // namespace
 
-std::vector<Recurrence> find_recurrences(const Index& index, GraphId graph, std::span<const NodeId> order,
-                                         std::span<const std::vector<NodeId>> sets) {
+std::vector<DownstreamEdge> find_downstream_edges(const Index& index, GraphId graph,
+                                                  std::span<const NodeId> order,
+                                                  std::span<const std::vector<NodeId>> sets) {
   const DownstreamSweep sweep(index, graph, order);
-  std::vector<Recurrence> found;
+  std::vector<DownstreamEdge> found;
   for (std::size_t done = 0; done < sets.size(); done += DownstreamSweep::width)
     sweep.run(sets.subspan(done, std::min(DownstreamSweep::width, sets.size() - done)), found);
   std::ranges::sort(found);

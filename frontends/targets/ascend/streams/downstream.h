@@ -7,17 +7,19 @@
 
 namespace graphlens::ascend {
 
-/// `before` feeds `member`, or is awaited by it, and itself lies downstream of a member of the same set.
-struct Recurrence {
+/// A data or control edge from `before` to `member`, where `before` depends on another member of the same
+/// set.
+struct DownstreamEdge {
   NodeId member;
   NodeId before;
 
-  auto operator<=>(const Recurrence&) const = default;
+  auto operator<=>(const DownstreamEdge&) const = default;
 };
 
-/// For sets of nodes of one graph. `order` has its nodes, each after those that it depends on. Back edges do
-/// not count: GE has cut them by then. The result is sorted.
-std::vector<Recurrence> find_recurrences(const Index& index, GraphId graph, std::span<const NodeId> order,
-                                         std::span<const std::vector<NodeId>> sets);
+/// Finds all such edges for sets of nodes of one graph, whose topological order is `order`. Loops' back edges
+/// are ignored, as GE has removed them by then. The result is sorted.
+std::vector<DownstreamEdge> find_downstream_edges(const Index& index, GraphId graph,
+                                                  std::span<const NodeId> order,
+                                                  std::span<const std::vector<NodeId>> sets);
 
 }  // namespace graphlens::ascend

@@ -7,18 +7,18 @@
 namespace graphlens::ascend {
 namespace {
 
-/// Another of GE's passes activates a loop's streams.
+/// These inputs of a Merge get no StreamActive here: another of GE's passes adds those for loops.
 constexpr auto loop_entries =
     std::to_array<std::string_view>({"Enter", "RefEnter", "NextIteration", "RefNextIteration"});
 
 void lower_merge(Rewriter& rewriter, NodeId node) {
   const Index& index = rewriter.index();
   const Node& merge = index[node];
-  const bool picks_batch = merge.attribute("mbatch-inserted-node") != nullptr;
-  if (picks_batch && text_of(merge.attribute("_stream_label")) == merge.name.text()) return;
+  const bool is_multi_batch = merge.attribute("mbatch-inserted-node") != nullptr;
+  if (is_multi_batch && text_of(merge.attribute("_stream_label")) == merge.name.text()) return;
 
   NodeDraft& lowered = rewriter.edit(node);
-  if (picks_batch) {
+  if (is_multi_batch) {
     sort_attributes(lowered.set_string("_stream_label", merge.name.text()));
   } else {
     set_ge_op(rewriter.model(), lowered, "StreamMerge");

@@ -14,16 +14,16 @@
 namespace graphlens::ascend {
 namespace {
 
-/// A group's two StreamSwitches, and its Cast, which also stands for its StreamActive.
+/// In the search for cycles, a group is its two StreamSwitches, and one vertex for its Cast and StreamActive.
 constexpr std::uint32_t vertices_of_group = 3;
 
 /// Edges that cannot go to a Cast pile up along a chain of Switches, so their number may grow as its square.
-constexpr std::size_t most_passed_on = 10'000'000;
+constexpr std::size_t most_reader_controls = 10'000'000;
 
-Wait wait_for(NodeId node) { return {Wait::Kind::node, node.index()}; }
+ControlInput control_from(NodeId node) { return {ControlInput::Kind::node, node.index()}; }
 
-Wait wait_for_branch(std::uint32_t group, std::size_t output) {
-  return {output == 0 ? Wait::Kind::on_false : Wait::Kind::on_true, group};
+ControlInput control_from_branch(std::uint32_t group, std::size_t output) {
+  return {output == 0 ? ControlInput::Kind::on_false : ControlInput::Kind::on_true, group};
 }
 
 std::int64_t fused_group_number(const Node& node) {
@@ -46,21 +46,24 @@ SwitchPlan::SwitchPlan(const Index& index, GraphId graph, bool splits_by_fused_g
       order_(order_nodes(index, graph).nodes),
       conditions_(index, graph, order_) {
   form_groups(splits_by_fused_group);
-  find_repeats();
-  place_waits();
-  // An edge that moves only cuts a path short, so this makes no new cycle.
-  if (find_cycles()) place_waits();
+  find_nested_switches();
+  place_controls();
+  // The first placement shows which edges create cycles, and the second moves those to the readers. That only
+  // shortens paths, so it creates no new cycle.
+  if (find_cycles()) place_controls();
 }
 
-const SwitchPlan::Member* SwitchPlan::member(NodeId node) const {
+const SwitchPlan::SwitchInfo* SwitchPlan::member(NodeId node) const {
   const auto found = members_.find(node.index());
   return found != members_.end() ? &found->second : nullptr;
 }
 
-const SwitchPlan::Member* SwitchPlan::giver(ValueId value) const { return member(producer_of(value)); }
+const SwitchPlan::SwitchInfo* SwitchPlan::switch_of(ValueId value) const {
+  return member(producer_of(value));
+}
 
 ValueId SwitchPlan::source_of(ValueId value) const {
-  const Member* from = giver(value);
+  const SwitchInfo* from = switch_of(value);
   return from != nullptr ? from->source : value;
 }
 
@@ -69,7 +72,8 @@ void SwitchPlan::form_groups(bool splits_by_fused_group) {
   std::map<std::pair<ValueId, std::int64_t>, std::uint32_t> positions;
   for (const NodeId node : order_) {
     if (!is_switch(index[node])) continue;
-    Member entry{.source = source_of(index.inputs(node)[0]), .predicate = source_of(index.inputs(node)[1])};
+    SwitchInfo entry{.source = source_of(index.inputs(node)[0]),
+                     .predicate = source_of(index.inputs(node)[1])};
     while (copies_a_value(index, producer_of(entry.predicate)))
       entry.predicate = source_of(index.inputs(producer_of(entry.predicate)).front());
 
@@ -82,16 +86,16 @@ void SwitchPlan::form_groups(bool splits_by_fused_group) {
       if (!entry.group) group.members.push_back(node);
       entry.group = position->second;
       group.common = conditions_.shared(group.common, conditions_.of(node));
-      NodeId& first_user = group.first_user.at(index.outputs(node).position_of(output));
-      if (!first_user) first_user = node;
+      NodeId& first_switch = group.first_switch.at(index.outputs(node).position_of(output));
+      if (!first_switch) first_switch = node;
     }
     switches_.push_back(node);
     members_.emplace(node.index(), std::move(entry));
   }
 }
 
-void SwitchPlan::find_repeats() {
-  // GE tells predicates apart by their nodes here, and by their outputs when it joins.
+void SwitchPlan::find_nested_switches() {
+  // For this search GE identifies a predicate by its node, though it forms groups by the node's output.
   std::unordered_map<std::uint32_t, std::size_t> positions;
   std::vector<std::vector<NodeId>> sets;
   for (const NodeId node : switches_) {
@@ -102,154 +106,161 @@ void SwitchPlan::find_repeats() {
     sets[position->second].push_back(node);
   }
   std::erase_if(sets, [](const std::vector<NodeId>& set) { return set.size() < 2; });
-  repeats_ = find_recurrences(*index_, graph_, order_, sets);
+  nested_ = find_downstream_edges(*index_, graph_, order_, sets);
 }
 
-void SwitchPlan::pass_on(NodeId from, std::vector<Wait>& waits) const {
-  const std::vector<Wait>& own = member(from)->passed_on;
-  passed_on_count_ += own.size();
-  if (passed_on_count_ > most_passed_on) {
+void SwitchPlan::add_reader_controls(NodeId from, std::vector<ControlInput>& control_inputs) const {
+  const std::vector<ControlInput>& own = member(from)->reader_controls;
+  reader_control_count_ += own.size();
+  if (reader_control_count_ > most_reader_controls) {
     throw Refusal(
         fmt::format("the Switches would hand over {} control edges on to their readers, which is the limit",
-                    most_passed_on),
+                    most_reader_controls),
         from);
   }
-  waits.append_range(own);
+  control_inputs.append_range(own);
 }
 
-void SwitchPlan::add_read_waits(ValueId value, std::vector<Wait>& waits) const {
-  const Member* from = giver(value);
+void SwitchPlan::add_controls_for_read(ValueId value, std::vector<ControlInput>& control_inputs) const {
+  const SwitchInfo* from = switch_of(value);
   if (from == nullptr) return;
-  waits.push_back(wait_for_branch(*from->group, index_->outputs(producer_of(value)).position_of(value)));
-  pass_on(producer_of(value), waits);
+  control_inputs.push_back(
+      control_from_branch(*from->group, index_->outputs(producer_of(value)).position_of(value)));
+  add_reader_controls(producer_of(value), control_inputs);
 }
 
-void SwitchPlan::add_control_waits(NodeId node, NodeId awaited, std::vector<Wait>& waits) const {
-  const Member* from = member(awaited);
+void SwitchPlan::add_controls_for_edge(NodeId node, NodeId awaited,
+                                       std::vector<ControlInput>& control_inputs) const {
+  const SwitchInfo* from = member(awaited);
   if (from == nullptr) {
-    waits.push_back(wait_for(awaited));
+    control_inputs.push_back(control_from(awaited));
     return;
   }
   if (from->group) {
     const auto outputs = index_->outputs(awaited);
     const ValueId first_read = outputs[(*index_)[outputs[0]].reads > 0 ? 0 : 1];
     if (std::ranges::contains(index_->inputs(node), first_read)) return;
-    waits.push_back({Wait::Kind::active, *from->group});
+    control_inputs.push_back({ControlInput::Kind::active, *from->group});
   } else if (producer_of(from->predicate)) {
-    waits.push_back(wait_for(producer_of(from->predicate)));
+    control_inputs.push_back(control_from(producer_of(from->predicate)));
   }
   if (!from->cast_waits_for_source && producer_of(from->source))
-    waits.push_back(wait_for(producer_of(from->source)));
-  pass_on(awaited, waits);
+    control_inputs.push_back(control_from(producer_of(from->source)));
+  add_reader_controls(awaited, control_inputs);
 }
 
-/// What the Switch waits for by way of its inputs.
-std::vector<Wait> SwitchPlan::inherited_waits(NodeId node) const {
-  std::vector<Wait> waits;
-  add_read_waits(index_->inputs(node)[0], waits);
+/// The control inputs that the Switch gets because its data or its predicate comes from another Switch.
+std::vector<ControlInput> SwitchPlan::controls_from_inputs(NodeId node) const {
+  std::vector<ControlInput> control_inputs;
+  add_controls_for_read(index_->inputs(node)[0], control_inputs);
   for (ValueId predicate = index_->inputs(node)[1];;) {
-    add_read_waits(predicate, waits);
+    add_controls_for_read(predicate, control_inputs);
     const NodeId copy = producer_of(source_of(predicate));
-    if (!copies_a_value(*index_, copy)) return waits;
+    if (!copies_a_value(*index_, copy)) return control_inputs;
     for (const NodeId awaited : index_->control_inputs(copy)) {
-      if (awaited) add_control_waits(copy, awaited, waits);
+      if (awaited) add_controls_for_edge(copy, awaited, control_inputs);
     }
     predicate = index_->inputs(copy).front();
   }
 }
 
-std::optional<Departure::Cause> SwitchPlan::obstacle(std::uint32_t group, Wait wait) {
-  Condition needed =
-      wait.kind == Wait::Kind::node ? conditions_.of(NodeId(wait.target)) : groups_[wait.target].common;
-  if (wait.kind == Wait::Kind::on_false || wait.kind == Wait::Kind::on_true) {
-    needed = conditions_.with_branch(needed, groups_[wait.target].members.front(),
-                                     wait.kind == Wait::Kind::on_true ? 1 : 0);
+std::optional<Deviation::Cause> SwitchPlan::obstacle(std::uint32_t group, ControlInput control) {
+  Condition needed = control.kind == ControlInput::Kind::node ? conditions_.of(NodeId(control.target))
+                                                              : groups_[control.target].common;
+  if (control.kind == ControlInput::Kind::on_false || control.kind == ControlInput::Kind::on_true) {
+    needed = conditions_.with_branch(needed, groups_[control.target].members.front(),
+                                     control.kind == ControlInput::Kind::on_true ? 1 : 0);
   }
-  if (!conditions_.implies(groups_[group].common, needed)) return Departure::Cause::narrower_branch;
+  if (!conditions_.implies(groups_[group].common, needed)) return Deviation::Cause::narrower_branch;
   if (!component_of_.empty() &&
-      component_of_[vertex_of(wait)] == component_of_[vertex_of({Wait::Kind::active, group})])
-    return Departure::Cause::cycle;
+      component_of_[vertex_of(control)] == component_of_[vertex_of({ControlInput::Kind::active, group})])
+    return Deviation::Cause::cycle;
   return std::nullopt;
 }
 
-void SwitchPlan::place_waits() {
-  for (SwitchGroup& group : groups_) group.waits.clear();
-  for (const NodeId node : switches_) place_waits(node, members_.at(node.index()));
+void SwitchPlan::place_controls() {
+  for (SwitchGroup& group : groups_) group.control_inputs.clear();
+  for (const NodeId node : switches_) place_controls(node, members_.at(node.index()));
 }
 
-void SwitchPlan::place_waits(NodeId node, Member& entry) {
+void SwitchPlan::place_controls(NodeId node, SwitchInfo& entry) {
   entry = {entry.source, entry.predicate, entry.group};
-  std::vector<Wait> waits = inherited_waits(node);
+  std::vector<ControlInput> control_inputs = controls_from_inputs(node);
   for (const NodeId awaited : index_->control_inputs(node)) {
     if (!awaited) continue;
-    const bool is_repeat = entry.group && std::ranges::binary_search(repeats_, Recurrence{node, awaited});
-    add_control_waits(node, awaited, is_repeat ? entry.passed_on : waits);
-    if (is_repeat) entry.departure = {Departure::Cause::dropped_edge, wait_for(awaited)};
+    const bool is_downstream =
+        entry.group && std::ranges::binary_search(nested_, DownstreamEdge{node, awaited});
+    add_controls_for_edge(node, awaited, is_downstream ? entry.reader_controls : control_inputs);
+    if (is_downstream) entry.deviation = {Deviation::Cause::dropped_edge, control_from(awaited)};
   }
 
-  const auto goes_to_cast = [&](Wait wait) {
+  const auto goes_to_cast = [&](ControlInput control) {
     if (!entry.group) return false;
-    if (wait.kind != Wait::Kind::node && wait.target == *entry.group) {
-      const std::size_t opposite = wait.kind == Wait::Kind::on_true ? 0 : 1;
+    if (control.kind != ControlInput::Kind::node && control.target == *entry.group) {
+      const std::size_t opposite = control.kind == ControlInput::Kind::on_true ? 0 : 1;
       const auto outputs = index_->outputs(node);
-      if (wait.kind != Wait::Kind::active && opposite < outputs.size() &&
+      if (control.kind != ControlInput::Kind::active && opposite < outputs.size() &&
           (*index_)[outputs[opposite]].reads > 0)
-        entry.departure = {Departure::Cause::opposite_branch, wait};
+        entry.deviation = {Deviation::Cause::opposite_branch, control};
       return false;
     }
-    const auto cause = obstacle(*entry.group, wait);
-    if (cause) entry.departure = {*cause, wait};
-    if (!cause) groups_[*entry.group].waits.push_back(wait);
+    const auto cause = obstacle(*entry.group, control);
+    if (cause) entry.deviation = {*cause, control};
+    if (!cause) groups_[*entry.group].control_inputs.push_back(control);
     return !cause;
   };
-  // Its readers read the source themselves, so that edge need not be passed on.
-  const bool is_flagged = std::ranges::binary_search(repeats_, node, {}, &Recurrence::member);
+  // GE also makes the Cast wait for the data. If it cannot, the readers' data edges keep the order.
+  const bool is_nested = std::ranges::binary_search(nested_, node, {}, &DownstreamEdge::member);
   const NodeId source = producer_of(entry.source);
-  entry.cast_waits_for_source = source && !is_flagged && goes_to_cast(wait_for(source));
+  entry.cast_waits_for_source = source && !is_nested && goes_to_cast(control_from(source));
   entry.may_lack_source =
       source && !entry.cast_waits_for_source &&
       !conditions_.implies(conditions_.of_value(index_->inputs(node)[1]), conditions_.of(source));
-  for (const Wait wait : waits) {
-    if (!goes_to_cast(wait)) entry.passed_on.push_back(wait);
+  for (const ControlInput control : control_inputs) {
+    if (!goes_to_cast(control)) entry.reader_controls.push_back(control);
   }
-  std::ranges::sort(entry.passed_on);
-  entry.passed_on.erase(std::ranges::unique(entry.passed_on).begin(), entry.passed_on.end());
+  std::ranges::sort(entry.reader_controls);
+  entry.reader_controls.erase(std::ranges::unique(entry.reader_controls).begin(),
+                              entry.reader_controls.end());
 }
 
-std::uint32_t SwitchPlan::vertex_of(Wait wait) const {
+std::uint32_t SwitchPlan::vertex_of(ControlInput control) const {
   const IdRange<NodeId> nodes = (*index_)[graph_].nodes;
-  if (wait.kind == Wait::Kind::node) return nodes.position_of(NodeId(wait.target));
-  return static_cast<std::uint32_t>(nodes.size()) + wait.target * vertices_of_group +
-         std::to_underlying(wait.kind) - 1;
+  if (control.kind == ControlInput::Kind::node) return nodes.position_of(NodeId(control.target));
+  return static_cast<std::uint32_t>(nodes.size()) + control.target * vertices_of_group +
+         std::to_underlying(control.kind) - 1;
 }
 
 bool SwitchPlan::find_cycles() {
   Dependencies lowered;
-  const auto add_vertex = [&](std::span<const Wait> waits) {
+  const auto add_vertex = [&](std::span<const ControlInput> control_inputs) {
     lowered.add_vertex();
-    for (const Wait wait : waits) {
-      if (wait.kind != Wait::Kind::node || index_->role(NodeId(wait.target)) != NodeRole::back_edge)
-        lowered.add_edge(vertex_of(wait));
+    for (const ControlInput control : control_inputs) {
+      if (control.kind != ControlInput::Kind::node ||
+          index_->role(NodeId(control.target)) != NodeRole::back_edge)
+        lowered.add_edge(vertex_of(control));
     }
   };
   for (const NodeId node : (*index_)[graph_].nodes) {
-    std::vector<Wait> waits;
+    std::vector<ControlInput> control_inputs;
     for (const ValueId input : index_->inputs(node)) {
-      if (const NodeId producer = producer_of(source_of(input))) waits.push_back(wait_for(producer));
-      add_read_waits(input, waits);
+      if (const NodeId producer = producer_of(source_of(input)))
+        control_inputs.push_back(control_from(producer));
+      add_controls_for_read(input, control_inputs);
     }
     for (const NodeId awaited : index_->control_inputs(node)) {
-      if (awaited) add_control_waits(node, awaited, waits);
+      if (awaited) add_controls_for_edge(node, awaited, control_inputs);
     }
-    add_vertex(waits);
+    add_vertex(control_inputs);
   }
   for (std::uint32_t group = 0; group < groups_.size(); ++group) {
-    const std::array cast{Wait{Wait::Kind::active, group}};
+    const std::array cast{ControlInput{ControlInput::Kind::active, group}};
     add_vertex(cast);
     add_vertex(cast);
-    std::vector<Wait> waits = groups_[group].waits;
-    if (const NodeId producer = producer_of(groups_[group].predicate)) waits.push_back(wait_for(producer));
-    add_vertex(waits);
+    std::vector<ControlInput> control_inputs = groups_[group].control_inputs;
+    if (const NodeId producer = producer_of(groups_[group].predicate))
+      control_inputs.push_back(control_from(producer));
+    add_vertex(control_inputs);
   }
 
   bool has_cycle = false;

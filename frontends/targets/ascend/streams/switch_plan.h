@@ -12,8 +12,8 @@
 
 namespace graphlens::ascend {
 
-/// The source of a control edge in the lowered graph.
-struct Wait {
+/// The source of a control edge in the lowered graph: an existing node, or one of those made for a group.
+struct ControlInput {
   /// The last three are a group's StreamSwitches and its StreamActive.
   enum class Kind : std::uint8_t { node, on_false, on_true, active };
 
@@ -21,75 +21,77 @@ struct Wait {
   /// The index of a `NodeId`, or a position among the groups.
   std::uint32_t target = 0;
 
-  auto operator<=>(const Wait&) const = default;
+  auto operator<=>(const ControlInput&) const = default;
 };
 
-/// The Switches that share one Cast.
+/// The Switches of one predicate. They are lowered together, to one Cast and a StreamSwitch for each branch.
 struct SwitchGroup {
   ValueId predicate;
   std::vector<NodeId> members;
-  /// For each branch, the first Switch to use it, if any does.
-  std::array<NodeId, 2> first_user;
-  /// What holds whenever any member runs.
+  /// For the false and the true branch: the first Switch whose output for it is read, if any.
+  std::array<NodeId, 2> first_switch;
+  /// The branches that all members lie in.
   Condition common;
-  /// The Cast's.
-  std::vector<Wait> waits;
+  /// The control inputs of the group's Cast.
+  std::vector<ControlInput> control_inputs;
 };
 
-/// A control edge that GE would get wrong, and that the plan has elsewhere.
-struct Departure {
+/// A control edge that the plan places differently from GE, because GE would change the result.
+struct Deviation {
   enum class Cause : std::uint8_t { narrower_branch, cycle, opposite_branch, dropped_edge };
 
   Cause cause = Cause::cycle;
-  Wait wait;
+  ControlInput control;
 };
 
-/// Where the control edges of one graph go when its Switches do.
+/// Decides where the control edges of one graph go when its Switches are removed.
 ///
-/// GE moves whatever a Switch waits for to its group's Cast. That is right only if the other members wait for
-/// as much, and if it closes no cycle. An edge of which that is not so goes to the Switch's own readers.
+/// GE moves each control input of a Switch to the Cast of its group, so that all Switches of the group then
+/// wait for it. That is wrong if the input's node does not run whenever they do, or if it creates a cycle.
+/// The plan gives such an edge to the readers of that one Switch instead.
 class SwitchPlan {
  public:
-  struct Member {
-    /// Its data and its predicate, from before any other Switch.
+  struct SwitchInfo {
+    /// Its data and its predicate, traced back through any other Switches.
     ValueId source;
     ValueId predicate;
     /// Nothing if none of its outputs is read.
     std::optional<std::uint32_t> group;
-    /// What its successors must wait for themselves.
-    std::vector<Wait> passed_on;
+    /// The control inputs that cannot go to the Cast, and go to each of its readers.
+    std::vector<ControlInput> reader_controls;
     bool cast_waits_for_source = false;
     /// Whether its StreamSwitch may fire in a run in which its data does not arrive.
     bool may_lack_source = false;
-    std::optional<Departure> departure;
+    std::optional<Deviation> deviation;
   };
 
-  /// Each Switch must have both inputs. This and the methods that add waits may throw `Refusal`.
+  /// Each Switch must have both inputs. This and the methods that add control inputs may throw `Refusal`.
   SwitchPlan(const Index& index, GraphId graph, bool splits_by_fused_group);
 
-  /// Each after those that it depends on.
+  /// In topological order.
   [[nodiscard]] const std::vector<NodeId>& switches() const { return switches_; }
   [[nodiscard]] const std::vector<SwitchGroup>& groups() const { return groups_; }
   /// Null if the node is no Switch.
-  [[nodiscard]] const Member* member(NodeId node) const;
-  /// The Switch that gives the value, or null.
-  [[nodiscard]] const Member* giver(ValueId value) const;
+  [[nodiscard]] const SwitchInfo* member(NodeId node) const;
+  /// The Switch that produces the value, or null.
+  [[nodiscard]] const SwitchInfo* switch_of(ValueId value) const;
 
-  /// Adds what a reader of the value waits for, in the place of a Switch.
-  void add_read_waits(ValueId value, std::vector<Wait>& waits) const;
-  /// Adds what takes the place of the control edge from `awaited` to `node`.
-  void add_control_waits(NodeId node, NodeId awaited, std::vector<Wait>& waits) const;
+  /// If the value is a Switch's output: adds the control inputs that its reader needs once the Switch is
+  /// gone.
+  void add_controls_for_read(ValueId value, std::vector<ControlInput>& control_inputs) const;
+  /// Adds the control inputs that replace the control edge from `awaited` to `node`.
+  void add_controls_for_edge(NodeId node, NodeId awaited, std::vector<ControlInput>& control_inputs) const;
 
  private:
-  void pass_on(NodeId from, std::vector<Wait>& waits) const;
+  void add_reader_controls(NodeId from, std::vector<ControlInput>& control_inputs) const;
   void form_groups(bool splits_by_fused_group);
-  void find_repeats();
-  void place_waits();
-  void place_waits(NodeId node, Member& entry);
-  [[nodiscard]] std::vector<Wait> inherited_waits(NodeId node) const;
-  std::optional<Departure::Cause> obstacle(std::uint32_t group, Wait wait);
+  void find_nested_switches();
+  void place_controls();
+  void place_controls(NodeId node, SwitchInfo& entry);
+  [[nodiscard]] std::vector<ControlInput> controls_from_inputs(NodeId node) const;
+  std::optional<Deviation::Cause> obstacle(std::uint32_t group, ControlInput control);
   bool find_cycles();
-  [[nodiscard]] std::uint32_t vertex_of(Wait wait) const;
+  [[nodiscard]] std::uint32_t vertex_of(ControlInput control) const;
   [[nodiscard]] ValueId source_of(ValueId value) const;
   [[nodiscard]] NodeId producer_of(ValueId value) const {
     return value ? (*index_)[value].producer : NodeId();
@@ -100,13 +102,13 @@ class SwitchPlan {
   std::vector<NodeId> order_;
   Conditions conditions_;
   std::vector<NodeId> switches_;
-  std::unordered_map<std::uint32_t, Member> members_;
+  std::unordered_map<std::uint32_t, SwitchInfo> members_;
   std::vector<SwitchGroup> groups_;
-  /// Where a Switch follows from another of its predicate.
-  std::vector<Recurrence> repeats_;
+  /// The edges by which a Switch depends on an earlier Switch of the same predicate.
+  std::vector<DownstreamEdge> nested_;
   /// For each vertex, its strongly connected component under GE's own placement; empty if that has no cycle.
   std::vector<std::uint32_t> component_of_;
-  mutable std::size_t passed_on_count_ = 0;
+  mutable std::size_t reader_control_count_ = 0;
 };
 
 }  // namespace graphlens::ascend

@@ -52,16 +52,16 @@ class SwitchLowering {
   void run() {
     for (const NodeId node : plan_.switches()) require_boolean_predicate(node);
     for (const SwitchGroup& group : plan_.groups()) add_group(group);
-    for (std::size_t position = 0; position < made_.size(); ++position) {
-      NodeDraft& cast = *made_[position].cast;
-      add_names(plan_.groups()[position].waits, cast.control_inputs);
+    for (std::size_t position = 0; position < group_nodes_.size(); ++position) {
+      NodeDraft& cast = *group_nodes_[position].cast;
+      add_names(plan_.groups()[position].control_inputs, cast.control_inputs);
       drop_repeats(cast.control_inputs);
     }
     for (const NodeId node : (*index_)[graph_].nodes) {
-      if (const SwitchPlan::Member* member = plan_.member(node)) {
-        if (member->departure) report(node, *member);
+      if (const SwitchPlan::SwitchInfo* member = plan_.member(node)) {
+        if (member->deviation) report(node, *member);
         rewriter_->remove(node);
-      } else if (is_spent_copy(node)) {
+      } else if (is_unused_copy(node)) {
         rewriter_->remove(node);
       } else {
         rewire(node);
@@ -106,20 +106,20 @@ class SwitchLowering {
     const std::optional<std::int64_t> flow_group = unite_flow_groups(group);
     const NodeDraft& active = add_stream_active(*rewriter_, place, stem, cast.name, cast.name, flow_group);
 
-    GroupNodes& made = made_.emplace_back(&cast, active.name);
+    GroupNodes& made = group_nodes_.emplace_back(&cast, active.name);
     for (std::size_t output = 0; output < 2; ++output) {
-      if (!group.first_user.at(output)) continue;
+      if (!group.first_switch.at(output)) continue;
       NodeDraft& branch = add_branch(group, stem, output, number);
       if (flow_group) sort_attributes(branch.set_integer(flow_group_attribute, *flow_group));
       made.branches.at(output) = branch.name;
     }
   }
 
-  /// Of the last group made.
+  /// Adds a StreamSwitch, and the Constant that it compares with, to the group that was added last.
   NodeDraft& add_branch(const SwitchGroup& group, Name stem, std::size_t output, const Type& number) {
-    const GroupNodes& made = made_.back();
+    const GroupNodes& made = group_nodes_.back();
     const NodeId place = group.members.front();
-    const Node& first_user = (*index_)[group.first_user.at(output)];
+    const Node& first_switch = (*index_)[group.first_switch.at(output)];
     const char suffix = output == 0 ? 'f' : 't';
     const Name name = rewriter_->fresh_name(fmt::format("{}/StreamSwitch_{}", stem, suffix));
 
@@ -135,15 +135,15 @@ class SwitchLowering {
         add_ge_node(*rewriter_, place, "StreamSwitch", name, {made.cast->output(), constant.output()});
     branch.control_inputs = {made.active};
     for (const std::string_view inherited : {"_hccl_fused_group", "_stream_switch_type"}) {
-      if (const Attribute* attribute = first_user.attribute(inherited)) branch.set(*attribute);
+      if (const Attribute* attribute = first_switch.attribute(inherited)) branch.set(*attribute);
     }
-    branch.set_string("_original_node_name", first_user.name.text())
+    branch.set_string("_original_node_name", first_switch.name.text())
         .set_string("_stream_label", made.cast->name.text());
     // Zero stands for int32, and for a test of equality.
     branch.set_integer("_switch_data_type", 0).set_flag("_switch_true_branch_flag", output == 1);
     branch.set_integer("switch_condition", 0);
     state_ge_types(rewriter_->model(), branch, std::array{number, scalar}, {});
-    branch.origins = {&first_user};
+    branch.origins = {&first_switch};
     for (const NodeId member : group.members) {
       const auto outputs = index_->outputs(member);
       if (output < outputs.size() && (*index_)[outputs[output]].reads > 0) branch.from((*index_)[member]);
@@ -151,7 +151,7 @@ class SwitchLowering {
     return branch;
   }
 
-  /// Switches that are joined come to one of GE's numbered groups of control flow: the first one's.
+  /// GE numbers its control-flow groups. Switches that are lowered together all get the number of the first.
   std::optional<std::int64_t> unite_flow_groups(const SwitchGroup& group) {
     std::optional<std::int64_t> first;
     for (const NodeId member : group.members) {
@@ -168,28 +168,29 @@ class SwitchLowering {
       rewriter_->edit(node).set_integer(flow_group_attribute, new_flow_groups_.at(*own));
   }
 
-  [[nodiscard]] Name name_of(Wait wait) const {
-    if (wait.kind == Wait::Kind::node) return (*index_)[NodeId(wait.target)].name;
-    const GroupNodes& made = made_[wait.target];
-    return wait.kind == Wait::Kind::active ? made.active
-                                           : made.branches.at(wait.kind == Wait::Kind::on_true ? 1 : 0);
+  [[nodiscard]] Name name_of(ControlInput control) const {
+    if (control.kind == ControlInput::Kind::node) return (*index_)[NodeId(control.target)].name;
+    const GroupNodes& made = group_nodes_[control.target];
+    return control.kind == ControlInput::Kind::active
+               ? made.active
+               : made.branches.at(control.kind == ControlInput::Kind::on_true ? 1 : 0);
   }
 
-  void add_names(std::span<const Wait> waits, std::vector<Name>& names) const {
-    for (const Wait wait : waits) names.push_back(name_of(wait));
+  void add_names(std::span<const ControlInput> control_inputs, std::vector<Name>& names) const {
+    for (const ControlInput control : control_inputs) names.push_back(name_of(control));
   }
 
   /// Whether it is a MemcpyAsync that only carried a predicate.
-  [[nodiscard]] bool is_spent_copy(NodeId node) const {
+  [[nodiscard]] bool is_unused_copy(NodeId node) const {
     if (!is_copy((*index_)[node]) || index_->outputs(node).size() != 1 ||
         !index_->control_outputs(node).empty())
       return false;
     const ValueId copy = index_->outputs(node)[0];
-    const auto is_stepped_over = [&](const Use& use) {
-      const SwitchPlan::Member* reader = plan_.member(use.node);
+    const auto is_bypassed = [&](const Use& use) {
+      const SwitchPlan::SwitchInfo* reader = plan_.member(use.node);
       return reader != nullptr && use.slot == 1 && reader->predicate != copy;
     };
-    return !rewriter_->is_graph_output(copy) && std::ranges::all_of(index_->uses(copy), is_stepped_over);
+    return !rewriter_->is_graph_output(copy) && std::ranges::all_of(index_->uses(copy), is_bypassed);
   }
 
   void rewire(NodeId node) {
@@ -202,70 +203,71 @@ class SwitchLowering {
     std::vector<Name> awaited;
     for (std::size_t slot = 0; slot < draft.control_inputs.size(); ++slot) {
       const NodeId before = index_->control_inputs(node)[slot];
-      std::vector<Wait> waits;
-      if (before) plan_.add_control_waits(node, before, waits);
+      std::vector<ControlInput> control_inputs;
+      if (before) plan_.add_controls_for_edge(node, before, control_inputs);
       if (!before) awaited.push_back(draft.control_inputs[slot]);
-      add_names(waits, awaited);
+      add_names(control_inputs, awaited);
     }
     for (std::size_t slot = 0; slot < draft.inputs.size(); ++slot) {
       const ValueId input = index_->inputs(node)[slot];
-      const SwitchPlan::Member* giver = plan_.giver(input);
-      if (giver == nullptr) continue;
-      std::vector<Wait> waits;
-      plan_.add_read_waits(input, waits);
-      std::vector<Name> gates;
-      add_names(waits, gates);
-      drop_repeats(gates);
-      draft.inputs[slot] = (*index_)[giver->source].name;
-      // A Merge runs when any of its StreamSwitches does, so it cannot wait for more than that.
-      if ((gates.size() > 1 || giver->may_lack_source) && is_merge((*index_)[node])) {
-        draft.inputs[slot] = add_gated_identity(node, giver->source, std::move(gates));
+      const SwitchPlan::SwitchInfo* switch_of = plan_.switch_of(input);
+      if (switch_of == nullptr) continue;
+      std::vector<ControlInput> control_inputs;
+      plan_.add_controls_for_read(input, control_inputs);
+      std::vector<Name> controls;
+      add_names(control_inputs, controls);
+      drop_repeats(controls);
+      draft.inputs[slot] = (*index_)[switch_of->source].name;
+      // A Merge runs as soon as any one of its control inputs has. Where this input needs several nodes to
+      // have run, an Identity waits for them all.
+      if ((controls.size() > 1 || switch_of->may_lack_source) && is_merge((*index_)[node])) {
+        draft.inputs[slot] = add_identity_after(node, switch_of->source, std::move(controls));
       } else {
-        awaited.append_range(gates);
+        awaited.append_range(controls);
       }
     }
     drop_repeats(awaited);
     draft.control_inputs = std::move(awaited);
   }
 
-  Name add_gated_identity(NodeId merge, ValueId source, std::vector<Name> gates) {
+  Name add_identity_after(NodeId merge, ValueId source, std::vector<Name> controls) {
     const std::string name = fmt::format("{}_Identity", (*index_)[merge].name);
     NodeDraft& identity = add_ge_node(*rewriter_, merge, "Identity", name, {(*index_)[source].name});
-    identity.control_inputs = std::move(gates);
+    identity.control_inputs = std::move(controls);
     state_ge_types(rewriter_->model(), identity, {&type(source), 1}, {&type(source), 1});
     return identity.output();
   }
 
-  void report(NodeId node, const SwitchPlan::Member& member) {
+  void report(NodeId node, const SwitchPlan::SwitchInfo& member) {
     const std::string subject = describe((*index_)[node]);
     const Name predicate = (*index_)[member.predicate].name;
-    const Name awaited = name_of(member.departure->wait);
+    const Name awaited = name_of(member.deviation->control);
     std::string message;
     std::string help = "Give this Switch an Identity of the predicate, so that GE joins it with no other.";
-    switch (member.departure->cause) {
-      case Departure::Cause::narrower_branch:
+    switch (member.deviation->cause) {
+      case Deviation::Cause::narrower_branch:
         message = fmt::format(
             "{} waits for '{}', which does not always run when the other Switches of '{}' do; GE would make "
             "them all wait for it",
             subject, awaited, predicate);
         break;
-      case Departure::Cause::cycle:
+      case Deviation::Cause::cycle:
         message = fmt::format(
             "{} waits for '{}'; GE would make all Switches of '{}' wait for it, which closes a cycle",
             subject, awaited, predicate);
         break;
-      case Departure::Cause::opposite_branch:
+      case Deviation::Cause::opposite_branch:
         message = fmt::format(
             "{} lies in one branch of '{}' and is read on the other, by nodes that never run; GE would run "
             "them",
             subject, predicate);
         help = "Remove those nodes.";
         break;
-      case Departure::Cause::dropped_edge:
+      case Deviation::Cause::dropped_edge:
         message = fmt::format(
             "{} waits for '{}', which follows from a Switch of '{}'; GE would drop that edge for the first "
             "branch that is read",
-            subject, (*index_)[NodeId(member.departure->wait.target)].name, predicate);
+            subject, (*index_)[NodeId(member.deviation->control.target)].name, predicate);
         help = "Put the control input on the Switch's readers.";
         break;
     }
@@ -277,7 +279,7 @@ class SwitchLowering {
   GraphId graph_;
   SwitchPlan plan_;
   /// Parallel to the plan's groups.
-  std::vector<GroupNodes> made_;
+  std::vector<GroupNodes> group_nodes_;
   std::unordered_map<std::int64_t, std::int64_t> new_flow_groups_;
 };
 
