@@ -591,6 +591,8 @@ export interface Written {
   output: string | null;
   removedFiles?: string[];
   notes?: string[];
+  /** Why nothing was written, if `output` is null. */
+  notWritten?: string;
   files: WrittenFilesItem[];
 }
 
@@ -598,6 +600,8 @@ export interface Remaining {
   output: string | null;
   removedFiles?: string[];
   notes?: string[];
+  /** Why nothing was written, if `output` is null. */
+  notWritten?: string;
   files: WrittenFilesItem[];
   remaining: Diagnostic[];
   errors: number;
@@ -785,6 +789,8 @@ export interface Applied {
   output: string | null;
   removedFiles?: string[];
   notes?: string[];
+  /** Why nothing was written, if `output` is null. */
+  notWritten?: string;
   files: WrittenFilesItem[];
 }
 
@@ -800,6 +806,8 @@ export interface Fixed {
   output: string | null;
   removedFiles?: string[];
   notes?: string[];
+  /** Why nothing was written, if `output` is null. */
+  notWritten?: string;
   files: WrittenFilesItem[];
   remaining: Diagnostic[];
   errors: number;
@@ -810,6 +818,8 @@ export interface Extracted {
   output: string | null;
   removedFiles?: string[];
   notes?: string[];
+  /** Why nothing was written, if `output` is null. */
+  notWritten?: string;
   files: WrittenFilesItem[];
   remaining: Diagnostic[];
   errors: number;

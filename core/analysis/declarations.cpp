@@ -1,6 +1,7 @@
 #include "core/analysis/declarations.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "core/analysis/input_shape.h"
@@ -23,20 +24,33 @@ bool misplaces_open_size(const Dims& stated, const Dims& computed) {
   return stated_axis && computed_axis && stated_axis != computed_axis;
 }
 
+/// One symbol cannot stand for a size of each element of a sequence.
+Type without_symbols(Type type) {
+  if (type.shape) std::ranges::replace_if(*type.shape, &Dim::is_symbolic, Dim());
+  if (type.element) type.element = std::make_shared<const Type>(without_symbols(*type.element));
+  return type;
+}
+
 }  // namespace
 
 MainInputs main_input_facts(const Index& index, const AnalysisOptions& options, DeclarationUse& use) {
   const GraphEntry& graph = index[main_graph];
   std::vector<Type> types;
   types.reserve(graph.inputs.size());
-  for (const Declaration* input : graph.graph->inputs) types.push_back(type_of(input->type));
+  std::unordered_map<std::string_view, ValueId> listed;
+  for (const ValueId input : graph.inputs) {
+    Type& type = types.emplace_back(type_of(graph.graph->inputs[types.size()]->type));
+    if (type.element && !options.use_input_defaults) type = without_symbols(type);
+    if (!options.input_shapes.empty()) listed.emplace(index[input].name.text(), input);
+  }
 
   MainInputs inputs;
   const bool uses_declarations =
       options.use_declarations || index.model().dialect->wiring_rules().stated_types_hold;
   use = uses_declarations ? DeclarationUse::full : DeclarationUse::ignored;
   for (const InputShape& given : options.input_shapes) {
-    const ValueId input = require_input(index, given.name);
+    const ValueId input =
+        listed.contains(given.name) ? listed.at(given.name) : require_input(index, given.name);
     const NodeId node = index[input].producer;
     Type type = node ? stated_input_type(index, input) : types[graph.values.position_of(input)];
     if (!type.is_tensor() && type.kind != TypeKind::unknown) {

@@ -169,7 +169,8 @@ FactPtr Interpreter::input_fact(ValueId value, const FactPtr& given) {
     // A stated shape may be that of a loop's first iteration alone.
     const bool may_be_stale = given->type.kind != TypeKind::unknown &&
                               (!rules_.functions_are_called || shapes_conflict(given->type, stated));
-    if (may_be_stale || result_.declaration_use < DeclarationUse::unchecked_shapes) stated.shape.reset();
+    if (may_be_stale || result_.declaration_use < DeclarationUse::unchecked_shapes)
+      stated = without_shapes(std::move(stated));
     Type type = refine(given->type, stated);
     return type == given->type ? given : share({std::move(type), given->elements, given->reals});
   }
@@ -177,11 +178,12 @@ FactPtr Interpreter::input_fact(ValueId value, const FactPtr& given) {
 
   FactPtr stored = memo_.fact_of(*entry.initializer);
   if (!index_.model().dialect->may_feed_initializers(index_.model())) return stored;
+  if (!options_.use_input_defaults) return given;
   const bool was_given_a_shape =
       std::ranges::contains(options_.input_shapes, entry.name.text(), &InputShape::name);
   // An input of open size is meant to be fed.
   const bool has_open_size = given->type.shape && !std::ranges::all_of(*given->type.shape, &Dim::is_number);
-  if (!options_.use_input_defaults || was_given_a_shape || has_open_size) return given;
+  if (was_given_a_shape || has_open_size) return given;
   if (dtypes_conflict(given->type, stored->type) || shapes_conflict(given->type, stored->type)) {
     return share({common_type(given->type, stored->type)});
   }

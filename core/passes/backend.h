@@ -1,6 +1,8 @@
 #pragma once
 
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "core/index/index.h"
 #include "core/passes/node_draft.h"
@@ -9,6 +11,7 @@
 namespace graphlens {
 
 class Dialect;
+class Rewriter;
 class Writer;
 struct Type;
 
@@ -34,7 +37,8 @@ class Backend {
   virtual void make_identity(NodeDraft& draft) const = 0;
   virtual void make_literal(NodeDraft& draft, const Tensor& tensor) const = 0;
   virtual void make_cast(NodeDraft& draft, DType to) const = 0;
-  // Asked only if values are ports.
+  /// Whether a graph lists its inputs. If not, they are nodes, which the next two make.
+  [[nodiscard]] virtual bool lists_inputs() const { return false; }
   /// The input node at `position` among its graph's. If the draft is an input node already, only its shape
   /// changes.
   virtual void make_input(NodeDraft& /*draft*/, const Type& /*type*/, std::size_t /*position*/) const {}
@@ -43,6 +47,19 @@ class Backend {
   /// Follows each of the above, for formats whose nodes state their types.
   virtual void state_types(NodeDraft& /*draft*/, std::span<const Type> /*inputs*/,
                            std::span<const Type> /*outputs*/) const {}
+
+  /// Replaces each conditional whose condition is proven by the branch that it takes.
+  virtual void take_decided_branches(Rewriter& /*rewriter*/) const {}
+  /// Replaces each conditional of which just one branch cannot run at the model's shapes by the other, and
+  /// says so.
+  virtual void drop_failing_branches(Rewriter& /*rewriter*/) const {}
+
+  /// The names of values in the model's training graphs. No pass sees those graphs, but they may read any
+  /// value of the main graph, and update its initializers. Empty if there are none.
+  [[nodiscard]] virtual std::vector<std::string_view> names_in_training(const Model& /*model*/) const {
+    return {};
+  }
+  virtual void drop_training(Model& /*model*/) const {}
 
   /// Where it cannot, constants are literal nodes.
   [[nodiscard]] virtual bool holds_initializers(const GraphEntry& graph) const = 0;

@@ -189,7 +189,8 @@ void EditedModel::sweep(const std::function<bool(NodeId)>& must_stay) {
   for (const GraphId graph : index_->graphs()) {
     if (!(*index_)[graph].parent) visit_reads(graph, false, count);
   }
-  // The reads in a graph that went with its owner were not counted, so they must not be given back.
+  std::ranges::for_each(edits_->kept_values, count);
+  // Reads in the subgraphs of removed nodes were not counted, so they must not be subtracted later.
   for (Item& item : items_) item.is_swept = !is_reached_[item.graph];
 
   // What a control edge names stays, even if the node that waits for it is then swept.

@@ -66,7 +66,7 @@ class EditedModel {
   Value& define(GraphId graph, Name name);
   [[nodiscard]] std::vector<ValueId> outputs_of(const Item& item) const;
 
-  /// With `drops`, what is visited is also marked as swept, so that no read is given back twice.
+  /// With `drops`, what is visited is also marked as swept, so that no read is subtracted twice.
   void visit_reads(Item& item, bool drops, const Visit& visit);
   void visit_reads(GraphId graph, bool drops, const Visit& visit);
   void visit_read(GraphId graph, Name name, const Visit& visit) const;

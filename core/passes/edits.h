@@ -75,6 +75,8 @@ struct Edits {
   SparseTable<GraphId, GraphEdit> graphs;
   std::deque<NodeDraft> drafts;
   std::vector<Function> new_functions;
+  /// Read from outside the graphs, so never swept.
+  std::vector<ValueId> kept_values;
 
   /// The end of the chain of forwards, which it shortens on the way.
   ValueId resolve(ValueId value) {

@@ -36,7 +36,7 @@ const Declaration* declare_port(Rewriter& rewriter, const Analysis& analysis, Va
 
   return rewriter.make_declaration(entry.name, known_type(analysis, value));
 }
-/// Takes the value's name from whatever defined it.
+/// Removes or renames the value's definition, so that a new input can have its name.
 void undefine(Rewriter& rewriter, const NeededPart& live, ValueId value) {
   const ValueEntry& entry = rewriter.index()[value];
   if (is_weight(rewriter.index(), value)) rewriter.remove_initializer(value);
@@ -62,7 +62,7 @@ void cut_by_lists(Rewriter& rewriter, const Analysis& analysis, const NeededPart
   for (const ValueId value : cut.outputs) outputs.push_back(declare_port(rewriter, analysis, value));
 }
 
-/// One with no default, which can stay as it is.
+/// Whether the value comes from an input node that has no default, and so can stay as it is.
 bool is_plain_input_node(const Index& index, ValueId value) {
   const NodeId node = index[value].producer;
   return node && index.role(node) == NodeRole::input && index.control_inputs(node).empty() &&
@@ -105,7 +105,6 @@ void add_output_node(Rewriter& rewriter, const Analysis& analysis, const std::ve
 void cut_by_nodes(Rewriter& rewriter, const Analysis& analysis, const NeededPart& live, const Cut& cut) {
   const Index& index = analysis.index();
   rewriter.keep_unread();
-  rewriter.drop_signatures();
   std::vector<ValueId> inputs = cut.inputs;
   const std::vector<ValueId> old_inputs = inputs_of(index, main_graph);
   for (const ValueId value : old_inputs) {
@@ -151,11 +150,8 @@ ModelPtr extract(const AnalysisPtr& analysis, const Backend& backend, const Cut&
   }
   live.remove_the_rest(rewriter);
 
-  if (index.values_are_ports()) {
-    cut_by_nodes(rewriter, *analysis, live, cut);
-  } else {
-    cut_by_lists(rewriter, *analysis, live, cut);
-  }
+  rewriter.drop_outside_references();
+  (backend.lists_inputs() ? cut_by_lists : cut_by_nodes)(rewriter, *analysis, live, cut);
 
   Origins origins(index);
   const ModelPtr part = rewriter.finish(origins);

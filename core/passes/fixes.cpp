@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <unordered_set>
 #include <utility>
 
 #include "core/index/order.h"
@@ -13,6 +15,8 @@ namespace {
 
 /// Each costs an analysis. Faults that hide behind this many others are left for another run.
 constexpr std::size_t most_fixing_rounds = 32;
+/// How many analyses may go into telling harmful fixes from the others. After that they are judged in groups.
+constexpr std::size_t most_splits = 64;
 
 bool is_removal(const Fix& fix) {
   return std::holds_alternative<edit::RemoveNode>(fix.edit) ||
@@ -42,26 +46,22 @@ struct Choice {
   const Fix* fix;
 };
 
-std::vector<Choice> choose_fixes(std::span<const Diagnostic> faults, bool applies_unsafe) {
-  std::vector<Choice> chosen;
-  for (const Diagnostic& fault : faults) {
-    const auto safe = std::ranges::find(fault.fixes, true, &Fix::safe);
-    if (safe != fault.fixes.end()) {
-      chosen.push_back({&fault, &*safe});
-    } else if (applies_unsafe && !fault.fixes.empty()) {
-      chosen.push_back({&fault, &fault.fixes.front()});
-    }
-  }
-  // Another fix may give a reader to what looks unused, so removals wait for a round of their own.
-  const auto removes = [](const Choice& choice) { return is_removal(*choice.fix); };
-  if (!std::ranges::all_of(chosen, removes)) std::erase_if(chosen, removes);
-  return chosen;
+bool has_code(std::span<const Diagnostic> faults, Code code) {
+  return std::ranges::contains(faults, code, &Diagnostic::code);
+}
+
+/// Whether the fix would read a value that has readers already. If some node has none, that one is the
+/// likelier source, and the fix would leave it dead for good.
+bool is_weak_guess(const Fix& fix, const Index& index, const NameResolver& scopes) {
+  const auto* read = std::get_if<edit::SetInput>(&fix.edit);
+  const ValueId value = read != nullptr ? scopes.find(index.graph_of(read->node), read->value) : ValueId();
+  return value && index[value].reads > 0;
 }
 
 /// One round of fixes. Each `apply` returns whether it made the edit.
 class FixRound {
  public:
-  FixRound(Rewriter& rewriter, const Analysis& analysis, std::span<const Diagnostic> faults)
+  FixRound(Rewriter& rewriter, const Analysis& analysis, std::span<const Choice> choices)
       : rewriter_(&rewriter),
         analysis_(&analysis),
         index_(&analysis.index()),
@@ -69,12 +69,9 @@ class FixRound {
         is_removable_(index_->nodes().size()),
         is_restated_(index_->values().size()),
         is_sorted_(index_->graphs().size()) {
-    for (const Diagnostic& fault : faults) {
-      for (const Fix& fix : fault.fixes) {
-        if (const auto* read = std::get_if<edit::SetInput>(&fix.edit)) want(*read);
-        if (const auto* removal = std::get_if<edit::RemoveNode>(&fix.edit))
-          is_removable_[removal->node] = true;
-      }
+    for (const Choice& choice : choices) {
+      if (const auto* removal = std::get_if<edit::RemoveNode>(&choice.fix->edit))
+        is_removable_[removal->node] = true;
     }
     keep_what_is_read();
   }
@@ -108,10 +105,7 @@ class FixRound {
   }
 
   bool apply(const edit::RenameNode& edit) {
-    const Node& node = (*index_)[edit.node];
-    NodeDraft& draft = rewriter_->edit(edit.node);
-    draft.name = rewriter_->fresh_name((node.name.empty() ? node.op : node.name).text());
-    if (index_->values_are_ports()) draft.set_output_count(node.outputs.size());
+    rewriter_->rename(edit.node);
     return true;
   }
 
@@ -166,12 +160,6 @@ class FixRound {
   }
 
  private:
-  /// What a mistyped name may have meant is not dead.
-  void want(const edit::SetInput& edit) {
-    if (const ValueId value = rewriter_->scopes().find(index_->graph_of(edit.node), edit.value))
-      is_wanted_[value] = true;
-  }
-
   [[nodiscard]] bool goes(NodeId node) const {
     while (node && !is_removable_[node]) node = (*index_)[index_->graph_of(node)].owner;
     return static_cast<bool>(node);
@@ -216,32 +204,147 @@ class FixRound {
   bool has_stale_declarations_ = false;
 };
 
-}  // namespace
+/// The model after some fixes.
+struct Fixed {
+  WorkingModel working;
+  std::vector<Diagnostic> faults;
+  std::vector<AppliedFix> applied;
 
-FixOutcome apply_fixes(const AnalysisPtr& original, const Backend& backend, const FixRequest& request) {
-  WorkingModel working(original, request.task);
-  Origins origins(original->index());
-  FixOutcome outcome;
-  for (std::size_t round = 0; round < most_fixing_rounds; ++round) {
-    const AnalysisPtr analysis = working.checked();
-    const std::vector<Diagnostic> faults = request.review(*analysis);
-    Rewriter rewriter(working, backend);
-    FixRound fixes(rewriter, *analysis, faults);
+  [[nodiscard]] std::ptrdiff_t errors() const {
+    return std::ranges::count(faults, Severity::error, &Diagnostic::severity);
+  }
+  /// A safe fix may uncover faults that have safe fixes in turn.
+  [[nodiscard]] std::ptrdiff_t lasting_errors() const {
+    return std::ranges::count_if(faults, is_lasting_error);
+  }
+  [[nodiscard]] std::ptrdiff_t dead_nodes() const {
+    return std::ranges::count(faults, Code::dead_node, &Diagnostic::code);
+  }
+
+  static bool is_lasting_error(const Diagnostic& fault) {
+    return fault.severity == Severity::error && !std::ranges::contains(fault.fixes, true, &Fix::safe);
+  }
+};
+
+/// Applies fixes round by round, and leaves out those that do harm.
+class Fixer {
+ public:
+  Fixer(const Backend& backend, const FixRequest& request) : backend_(&backend), request_(&request) {}
+
+  FixOutcome run(const AnalysisPtr& original) {
+    Fixed now{WorkingModel(original, request_->task), request_->review(*original)};
+    // The last state with no more errors than any before it.
+    FixOutcome outcome{original};
+    std::ptrdiff_t fewest_errors = now.errors();
     std::vector<AppliedFix> applied;
-    for (const auto [fault, fix] : choose_fixes(faults, request.applies_unsafe)) {
+    for (std::size_t round = 0; round < most_fixing_rounds; ++round) {
+      const std::vector<Choice> choices = choose(now);
+      const std::size_t rejections = rejected_.size();
+      Trial best;
+      try_adding(now, choices, best);
+      if (!best.result && rejected_.size() == rejections) break;
+      if (!best.result) continue;
+      has_guessed_ |= std::ranges::any_of(best.choices, [](const Choice& choice) {
+        return std::holds_alternative<edit::SetInput>(choice.fix->edit);
+      });
+      now = *std::move(best.result);
+      applied.append_range(now.applied);
+      if (now.errors() > fewest_errors) continue;
+      fewest_errors = now.errors();
+      outcome = {now.working.checked(), applied};
+    }
+    return outcome;
+  }
+
+ private:
+  /// The fixes of a round that have been found harmless so far.
+  struct Trial {
+    std::vector<Choice> choices;
+    std::optional<Fixed> result;
+  };
+
+  [[nodiscard]] std::vector<Choice> choose(Fixed& now) const {
+    const Index& index = now.working.checked()->index();
+    const NameResolver scopes(index);
+    // What looks unused may be what a dangling name meant, also after a guess at that name.
+    const bool may_remove = !has_guessed_ && !has_code(now.faults, Code::unresolved_input) &&
+                            !has_code(now.faults, Code::unresolved_output);
+    const bool has_dead_nodes = has_code(now.faults, Code::dead_node);
+    std::vector<Choice> chosen;
+    for (const Diagnostic& fault : now.faults) {
+      auto fix = std::ranges::find(fault.fixes, true, &Fix::safe);
+      if (fix == fault.fixes.end() && request_->applies_unsafe) fix = fault.fixes.begin();
+      if (fix == fault.fixes.end() || rejected_.contains(fault.message)) continue;
+      if (is_removal(*fix) ? may_remove : !has_dead_nodes || !is_weak_guess(*fix, index, scopes))
+        chosen.push_back({&fault, &*fix});
+    }
+    // Another fix may give a reader to what looks unused, so removals wait for a round of their own.
+    const auto removes = [](const Choice& choice) { return is_removal(*choice.fix); };
+    if (!std::ranges::all_of(chosen, removes)) std::erase_if(chosen, removes);
+    return chosen;
+  }
+
+  /// Nothing if they change nothing.
+  std::optional<Fixed> apply(Fixed& start, std::span<const Choice> choices) const {
+    const AnalysisPtr analysis = start.working.checked();
+    Rewriter rewriter(start.working, *backend_);
+    FixRound fixes(rewriter, *analysis, choices);
+    std::vector<AppliedFix> applied;
+    for (const auto [fault, fix] : choices) {
       if (!std::visit([&](const auto& edit) { return fixes.apply(edit); }, fix->edit)) continue;
       const Name node = fault->at.node ? analysis->index()[fault->at.node].name : Name();
       applied.push_back({fault->code, fault->message, node, fix->title, fix->safe});
     }
     fixes.drop_hidden_declarations(applied);
 
-    ModelPtr fixed = rewriter.finish(origins);
-    if (!fixed) break;
-    working.advance(std::move(fixed));
-    outcome.applied.insert(outcome.applied.end(), applied.begin(), applied.end());
+    Origins origins(analysis->index());
+    ModelPtr model = rewriter.finish(origins);
+    if (!model) return std::nullopt;
+    Fixed fixed{.working = start.working, .applied = std::move(applied)};
+    fixed.working.advance(std::move(model));
+    fixed.faults = request_->review(*fixed.working.checked());
+    return fixed;
   }
-  outcome.result = working.checked();
-  return outcome;
+
+  /// Adds the harmless fixes of `group` to `best`. A group that falls short of its promise is tried in
+  /// halves.
+  void try_adding(Fixed& start, std::span<const Choice> group, Trial& best) {
+    if (group.empty()) return;
+    std::vector<Choice> choices = best.choices;
+    choices.append_range(group);
+    std::optional<Fixed> after = apply(start, choices);
+    if (!after) return;
+
+    const Fixed& before = best.result ? *best.result : start;
+    const bool are_safe = std::ranges::all_of(group, [](const Choice& choice) { return choice.fix->safe; });
+    const bool kills_nodes = !are_safe && after->dead_nodes() > before.dead_nodes();
+    const std::ptrdiff_t cured = before.lasting_errors() - after->lasting_errors();
+    const std::ptrdiff_t promised = std::ranges::count_if(
+        group, [](const Choice& choice) { return Fixed::is_lasting_error(*choice.fault); });
+    if ((kills_nodes || cured < promised) && group.size() > 1 && splits_ < most_splits) {
+      ++splits_;
+      after.reset();
+      try_adding(start, group.first(group.size() / 2), best);
+      try_adding(start, group.subspan(group.size() / 2), best);
+    } else if (kills_nodes || cured < 0) {
+      for (const Choice& choice : group) rejected_.insert(choice.fault->message);
+    } else {
+      best = {std::move(choices), std::move(after)};
+    }
+  }
+
+  const Backend* backend_;
+  const FixRequest* request_;
+  /// The messages of the faults whose fixes did harm.
+  std::unordered_set<std::string> rejected_;
+  std::size_t splits_ = 0;
+  bool has_guessed_ = false;
+};
+
+}  // namespace
+
+FixOutcome apply_fixes(const AnalysisPtr& original, const Backend& backend, const FixRequest& request) {
+  return Fixer(backend, request).run(original);
 }
 
 }  // namespace graphlens

@@ -33,7 +33,8 @@ struct FixOutcome {
   std::vector<AppliedFix> applied;
 };
 
-/// Applies fixes, and then those of the faults that they uncover, until none is left.
+/// Applies fixes, and then those of the faults that they uncover, until none is left. A fix that adds to the
+/// errors is undone, and so is an unsafe one that makes nodes dead.
 FixOutcome apply_fixes(const AnalysisPtr& original, const Backend& backend, const FixRequest& request);
 
 }  // namespace graphlens

@@ -23,9 +23,11 @@ NeededPart::NeededPart(const Rewriter& rewriter, std::span<const ValueId> wanted
 
 void NeededPart::keep_effects() {
   mark_effects(main_graph);
+  for (const ValueId value : rewriter_->training_values()) mark(value);
   const Model& model = index_->model();
-  // What lists signatures and nodes to keep may also name functions, in parts that are only copied.
-  const bool are_named_outside = !model.signatures.empty() || !model.main.kept_nodes.empty();
+  // The parts of such a model that are only copied may name any function.
+  const bool are_named_outside =
+      !model.signatures.empty() || !model.main.kept_nodes.empty() || rewriter_->has_training();
   std::unordered_set<std::uint32_t> named_by_graph;
   for (const Attribute& attribute : model.main.attributes) {
     for (const AttributeGroup& group : attribute.groups()) named_by_graph.insert(group.name.id());
@@ -62,8 +64,7 @@ void NeededPart::mark_effects(GraphId graph) {
     const NodeRole role = index_->role(node);
     // A node with no outputs can only be there to be run.
     const bool is_entry =
-        index_->values_are_ports() &&
-        (role == NodeRole::input || role == NodeRole::output || index_->outputs(node).empty());
+        role == NodeRole::input || role == NodeRole::output || index_->outputs(node).empty();
     if (is_entry || rewriter_->is_kept(node) || rewriter_->backend().has_effect((*index_)[node])) mark(node);
   }
 }

@@ -37,6 +37,7 @@ struct PassOptions {
   std::map<std::string, std::string, std::less<>> values;
   /// Only for a pass that `takes_input_shapes`.
   std::vector<InputShape> input_shapes;
+  bool is_first_round = true;
 
   [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
   /// These throw `OptionError` if the option has no value.
@@ -62,6 +63,9 @@ struct Pass {
   bool repeats = true;
   /// Whether it gives up precision by design.
   bool is_lossy = false;
+  /// Whether it does what some converter does, faults and all. Its result is written even if it has new
+  /// errors.
+  bool imitates_converter = false;
   /// Whether its keys are inputs' names, and its values their shapes.
   bool takes_input_shapes = false;
   /// If its result is always of one format: that of the passes which may follow it.

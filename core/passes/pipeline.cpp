@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "core/ir/port_name.h"
 #include "core/ops/dialect.h"
 #include "core/passes/rewriter.h"
 
@@ -27,10 +28,13 @@ void require_sound_wiring(const Analysis& analysis) {
     throw Refusal(fmt::format("the model has {}: {}", fault, diagnostic.message), diagnostic.at.node);
   }
   const Index& index = analysis.index();
-  if (!index.values_are_ports() || !index.has_ambiguous_outputs()) return;
-  const NodeId twin = index[index.redefinitions().front().second].producer;
-  throw Refusal(fmt::format("two nodes are named '{}'", index[index.redefinitions().front().second].name),
-                twin);
+  for (const auto [first, second] : index.redefinitions()) {
+    const NodeId node = index[second].producer;
+    const bool is_named_after_node =
+        node && split_port(index[second].name.text()).node == index[node].name.text();
+    if (is_named_after_node && index[second].is_ambiguous)
+      throw Refusal(fmt::format("two nodes are named '{}'", index[node].name), node);
+  }
 }
 
 }  // namespace
@@ -86,10 +90,11 @@ std::size_t Pipeline::run_steps(const PassCall& call) {
   return places;
 }
 
-std::size_t Pipeline::run_rounds(const PassCall& call) {
+std::size_t Pipeline::run_rounds(PassCall call) {
   std::size_t places = 0;
   for (std::size_t round = 1; run_round(call, places) && call.pass->repeats; ++round) {
     if (round == most_rounds) throw Refusal(unsettled());
+    call.options.is_first_round = false;
   }
   return places;
 }

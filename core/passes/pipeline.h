@@ -54,7 +54,7 @@ class Pipeline {
 
  private:
   std::size_t run_steps(const PassCall& call);
-  std::size_t run_rounds(const PassCall& call);
+  std::size_t run_rounds(PassCall call);
   /// Returns whether it changed anything.
   bool run_round(const PassCall& call, std::size_t& places);
   void keep_reports(Rewriter& rewriter, const Pass& pass);

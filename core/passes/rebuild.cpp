@@ -56,8 +56,10 @@ class Rebuilder {
                 .kept_nodes = edit.kept_nodes.value_or(old.kept_nodes),
                 .attributes = old.attributes};
     graph.inputs = build_ports(id, edit.inputs ? *edit.inputs : old.inputs);
-    std::erase_if(graph.inputs,
-                  [&](const Declaration* input) { return is_gone(edited_->find_own(id, input->name)); });
+    std::erase_if(graph.inputs, [&](const Declaration* input) {
+      const ValueId value = edited_->find_own(id, input->name);
+      return is_gone(value) || (value && !edit.inputs && edited_->edits().values[value].drops_initializer);
+    });
     graph.outputs = build_ports(id, edit.outputs ? *edit.outputs : old.outputs);
     graph.declarations = build_declarations(id);
     graph.initializers = build_initializers(id);

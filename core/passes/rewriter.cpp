@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
+#include "core/analysis/op_table.h"
 #include "core/config/entry.h"
 #include "core/index/interface.h"
 #include "core/index/order.h"
@@ -41,6 +43,17 @@ std::vector<bool> names_in_use(const Index& index) {
   return taken;
 }
 
+/// Whether a framework made the name up, as in "dense/kernel/read" or "Identity_2", so that no caller knows
+/// it.
+bool is_generated_identity_name(std::string_view name) {
+  name.remove_prefix(name.rfind('/') + 1);
+  const std::size_t stem = name.find_last_not_of("0123456789");
+  if (stem != std::string_view::npos && name[stem] == '_') name = name.substr(0, stem);
+  constexpr auto generated = std::to_array<std::string_view>(
+      {"Identity", "read", "ReadVariableOp", "switch_t", "switch_f", "pred_id", "control_dependency"});
+  return std::ranges::contains(generated, name);
+}
+
 }  // namespace
 
 Rewriter::Rewriter(WorkingModel& working, const Backend& backend)
@@ -51,25 +64,27 @@ Rewriter::Rewriter(WorkingModel& working, const Backend& backend)
       edits_(index()),
       marks_(index().values().size()),
       node_marks_(index().nodes().size()),
-      purity_(index().graphs().size()) {
+      purity_(index().graphs().size()),
+      states_outputs_(states_outputs(index(), main_graph)) {
   mark_nodes();
   mark_values();
+  mark_training();
 }
 
 void Rewriter::mark_nodes() {
   // What a node means is not known where its opset is only guessed.
   std::vector<Name> guessed_domains;
   for (const Diagnostic& diagnostic : analysis_->diagnostics()) {
-    if (breaks_schema(diagnostic)) node_marks_[diagnostic.at.node].has_error = true;
+    if (breaks_schema(diagnostic)) node_marks_[diagnostic.at.node].is_left_alone = true;
     if (diagnostic.code != Code::missing_opset || !diagnostic.at.node) continue;
     const Name domain = index()[diagnostic.at.node].domain;
     if (model().dialect->assumed_version(model(), domain.text()).is_guess) guessed_domains.push_back(domain);
   }
-  for (const Use& use : index().unresolved_inputs()) node_marks_[use.node].has_error = true;
+  for (const Use& use : index().unresolved_inputs()) node_marks_[use.node].is_left_alone = true;
   for (const NodeId node : index().nodes()) {
     if (analysis_->may_differ_from_builtin(node) ||
         std::ranges::contains(guessed_domains, index()[node].domain))
-      node_marks_[node].has_error = true;
+      node_marks_[node].is_left_alone = true;
   }
   for (const GraphId graph : index().graphs()) {
     for (const NodeId node : index()[graph].kept_nodes) {
@@ -100,9 +115,36 @@ void Rewriter::mark_values() {
   }
 }
 
+void Rewriter::mark_training() {
+  for (const std::string_view name : backend_->names_in_training(model())) {
+    const ValueId value = scopes().find(main_graph, training_names_.emplace_back(store().intern(name)));
+    if (!value || std::exchange(marks_[value].is_in_training, true)) continue;
+    edits_.kept_values.push_back(value);
+    if (const NodeId producer = index()[value].producer) node_marks_[producer].is_left_alone = true;
+  }
+}
+
+/// In a graph that states no outputs, callers fetch nodes by name, and a named Identity is there for that.
+bool Rewriter::is_fetched_by_name(ValueId value) const {
+  const NodeId node = index()[value].producer;
+  if (!index().values_are_ports()) return false;
+  if (is_graph_output(value) || (node && is_kept(node))) return true;
+  return node && !states_outputs_ && index().graph_of(node) == main_graph &&
+         backend_->is_identity(index()[node]) && !is_generated_identity_name(index()[node].name.text());
+}
+
 const Entry* Rewriter::settings(std::string_view pass) const {
   const Entry* all = analysis_->options().pass_settings.get();
   return all != nullptr ? all->find(pass) : nullptr;
+}
+
+std::int64_t Rewriter::default_opset(NodeId node) const {
+  const Function* function = index()[index().graph_of(node)].function;
+  if (function != nullptr)
+    function = &fork_.functions[static_cast<std::size_t>(function - model().functions.data())];
+  if (const auto version = imported_version(fork_, function, Name())) return *version;
+  return imported_version(fork_, nullptr, Name())
+      .value_or(index()[node].domain.empty() ? opset_version(node) : 1);
 }
 
 const NameResolver& Rewriter::scopes() const {
@@ -115,7 +157,7 @@ std::vector<NodeId> Rewriter::nodes() const {
   found.reserve(index().nodes().size());
   const auto take = [&](const auto& ordered) {
     for (const NodeId node : ordered) {
-      if (!node_marks_[node].has_error) found.push_back(node);
+      if (!node_marks_[node].is_left_alone) found.push_back(node);
     }
   };
   for (const GraphId graph : index().graphs()) {
@@ -138,7 +180,7 @@ std::vector<NodeId> Rewriter::nodes(std::string_view op, std::string_view domain
 }
 
 bool Rewriter::is_match(NodeId node, std::string_view op, std::string_view domain) const {
-  return index()[node].op == op && index()[node].domain == domain && !node_marks_[node].has_error;
+  return index()[node].op == op && index()[node].domain == domain && !node_marks_[node].is_left_alone;
 }
 
 NodeId Rewriter::producer(ValueId value, std::string_view op, std::string_view domain) const {
@@ -153,7 +195,7 @@ ValueId Rewriter::input(NodeId node, std::size_t slot) const {
 
 const Tensor* Rewriter::constant(ValueId value) {
   value = resolve(value);
-  if (!value || index()[value].is_ambiguous) return nullptr;
+  if (!value || index()[value].is_ambiguous || is_in_training(value)) return nullptr;
   const ValueEntry& entry = index()[value];
   const Tensor* tensor = nullptr;
   if (is_weight(index(), value)) {
@@ -165,6 +207,11 @@ const Tensor* Rewriter::constant(ValueId value) {
     if (tensor != nullptr) constants_.emplace(value.index(), tensor);
   }
   return tensor != nullptr && tensor->sparse == nullptr && tensor->flaw.empty() ? tensor : nullptr;
+}
+
+const Tensor* Rewriter::added_constant(Name name) const {
+  const auto found = added_constants_.find(name.id());
+  return found != added_constants_.end() ? found->second : nullptr;
 }
 
 bool Rewriter::is_edited(NodeId node) const {
@@ -202,14 +249,17 @@ Name Rewriter::fresh_name(std::string_view hint) {
     const PortName port = split_port(hint);
     return fresh_name(fmt::format("{}_{}", port.node, port.port));
   }
-  // The store also has the names of earlier revisions, which must not sway the result.
-  if (taken_.empty()) taken_ = names_in_use(index());
   const auto claim = [&](Name name) {
     if (name.id() >= taken_.size()) taken_.resize(name.id() + 1);
     const bool is_free = !taken_[name.id()];
     taken_[name.id()] = true;
     return is_free;
   };
+  // The store also has the names of earlier revisions, which must not sway the result.
+  if (taken_.empty()) {
+    taken_ = names_in_use(index());
+    std::ranges::for_each(training_names_, claim);
+  }
   const Name stem = store().intern(hint);
   Name name = stem;
   while (!claim(name)) name = store().intern(fmt::format("{}_{}", hint, ++suffixes_[stem.id()]));
@@ -226,6 +276,7 @@ const Declaration* Rewriter::make_declaration(Name name, const Type& type) {
 
 Name Rewriter::add_constant(GraphId graph, std::string_view hint, const Tensor& tensor) {
   const Name name = fresh_name(hint);
+  added_constants_.emplace(name.id(), store().add(tensor));
   if (backend_->holds_initializers(index()[graph])) {
     add_initializer(graph, name, tensor);
   } else {
@@ -309,6 +360,12 @@ NodeDraft& Rewriter::insert_before(NodeId node, const Node& record) {
   return *edits_.nodes.change(node).before.emplace_back(&draft);
 }
 
+void Rewriter::rename(NodeId node) {
+  NodeDraft& draft = edit(node);
+  draft.name = fresh_name((draft.name.empty() ? draft.op : draft.name).text());
+  if (index().values_are_ports()) draft.set_output_count(draft.outputs.size());
+}
+
 void Rewriter::remove(NodeId node) { change(node).is_removed = true; }
 
 void Rewriter::reorder(GraphId graph, std::vector<NodeId> order) {
@@ -337,13 +394,11 @@ std::expected<void, std::string> Rewriter::can_forward(ValueId from, ValueId to)
       return because("", old.name, "has quantization parameters of its own");
     }
   }
-  if (index().values_are_ports()) {
-    const bool is_known_outside = is_graph_output(from) || (old.producer && is_kept(old.producer));
-    if (is_known_outside) return because("", old.name, "is fetched or fed by its name");
-  }
+  if (is_fetched_by_name(from)) return because("", old.name, "is fetched or fed by its name");
+  if (is_in_training(from)) return because("", old.name, "is used in training");
   if (!is_graph_output(from)) return {};
   if (!old.producer || !target.producer || target.graph != old.graph || is_graph_output(to) ||
-      edits_.nodes[target.producer].is_removed || scopes().is_name_reused(from)) {
+      is_in_training(to) || edits_.nodes[target.producer].is_removed || scopes().is_name_reused(from)) {
     return because("", old.name,
                    fmt::format("is a graph output, and '{}' cannot take its name", target.name));
   }
@@ -465,8 +520,10 @@ void Rewriter::import_opset(GraphId graph, std::string_view domain, std::int64_t
   has_new_header_ = true;
 }
 
-void Rewriter::drop_signatures() {
-  has_new_header_ |= !fork_.signatures.empty();
+void Rewriter::drop_outside_references() {
+  has_new_header_ |= !fork_.signatures.empty() || has_training();
+  if (has_training()) backend_->drop_training(fork_);
+  edits_.kept_values.clear();
   fork_.signatures.clear();
   edits_.graphs.change(main_graph).kept_nodes.emplace();
   for (const NodeId node : index()[main_graph].nodes) node_marks_[node].is_kept = false;

@@ -62,6 +62,8 @@ class Rewriter {
   [[nodiscard]] const OpSchema* schema(NodeId node) const { return analysis_->schema(node); }
   [[nodiscard]] const Function* callee(NodeId node) const { return analysis_->callee(node); }
   [[nodiscard]] std::int64_t opset_version(NodeId node) const { return analysis_->opset_version(node); }
+  /// The version of the default domain that new nodes beside this one are read at, after `import_opset`.
+  [[nodiscard]] std::int64_t default_opset(NodeId node) const;
   [[nodiscard]] const Task& task() const { return working_->task(); }
   /// What the user's configuration holds for the pass of that name, or null.
   [[nodiscard]] const Entry* settings(std::string_view pass) const;
@@ -78,6 +80,7 @@ class Rewriter {
 
   /// Every node of every graph and function, each after its producers; outer graphs come first. A node that
   /// has an error is left out, so that the others have the inputs and attributes that their schemas promise.
+  /// So is one whose result training reads.
   [[nodiscard]] std::vector<NodeId> nodes() const;
   /// Those of `nodes()` that are this op.
   [[nodiscard]] std::vector<NodeId> nodes(std::string_view op, std::string_view domain = {}) const;
@@ -95,6 +98,8 @@ class Rewriter {
   /// The dense tensor that the value always is: an initializer that is no input's default, a literal, or what
   /// `set_constant` gave. Else null. Its data has not been read.
   const Tensor* constant(ValueId value);
+  /// What `add_constant` has given that name, or null.
+  [[nodiscard]] const Tensor* added_constant(Name name) const;
   /// See `outputs_of`.
   [[nodiscard]] bool is_graph_output(ValueId value) const { return marks_[value].is_output; }
   /// Whether it has been replaced, edited or removed in this round.
@@ -103,6 +108,11 @@ class Rewriter {
   [[nodiscard]] bool has_control_edges(NodeId node) const;
   /// Whether something outside its graph knows it by name, as a signature does.
   [[nodiscard]] bool is_kept(NodeId node) const { return node_marks_[node].is_kept; }
+  /// See `Backend::names_in_training`.
+  [[nodiscard]] bool has_training() const { return !training_names_.empty(); }
+  /// The values that training reads or updates. They keep their names and meanings, and are no constants.
+  [[nodiscard]] std::span<const ValueId> training_values() const { return edits_.kept_values; }
+  [[nodiscard]] bool is_in_training(ValueId value) const { return marks_[value].is_in_training; }
   /// Whether equal inputs give equal outputs, its subgraphs and callees considered. An unknown op is not.
   bool is_pure(NodeId node);
 
@@ -133,6 +143,8 @@ class Rewriter {
   NodeDraft& append(GraphId graph, std::string_view op, std::vector<Name> inputs);
   /// Adds a copy of a record, as from a function's body. The caller renames it and its values.
   NodeDraft& insert_before(NodeId node, const Node& record);
+  /// Gives the node a fresh name, and so too the outputs that are named after it.
+  void rename(NodeId node);
   /// Nothing may be left reading its outputs, unless a new node produces them.
   void remove(NodeId node);
   /// `order` has each node of the graph once.
@@ -172,8 +184,8 @@ class Rewriter {
   void remove_function(const Function& function);
   /// Adds the import or changes its version, in the function that the graph lies in, or else in the model.
   void import_opset(GraphId graph, std::string_view domain, std::int64_t version);
-  /// Drops the signatures and the main graph's kept nodes.
-  void drop_signatures();
+  /// Drops what refers to the main graph from outside: signatures, kept nodes and training graphs.
+  void drop_outside_references();
 
   // Rewriting the whole model, in the place of all the edits above.
 
@@ -203,16 +215,19 @@ class Rewriter {
  private:
   struct ValueMarks {
     bool is_output = false;
+    bool is_in_training = false;
     /// One more than its position in `annotations_`.
     std::uint32_t annotation = 0;
   };
   struct NodeMarks {
-    bool has_error = false;
+    bool is_left_alone = false;
     bool is_kept = false;
   };
 
   void mark_nodes();
   void mark_values();
+  void mark_training();
+  [[nodiscard]] bool is_fetched_by_name(ValueId value) const;
   [[nodiscard]] bool is_match(NodeId node, std::string_view op, std::string_view domain) const;
   bool is_pure(GraphId graph);
   NodeDraft& new_draft(std::string_view stem, std::string_view op, std::vector<Name> inputs);
@@ -233,8 +248,11 @@ class Rewriter {
   IdVector<NodeId, NodeMarks> node_marks_;
   IdVector<GraphId, std::optional<bool>> purity_;
   std::vector<const QuantizationAnnotation*> annotations_;
+  std::vector<Name> training_names_;
   mutable std::optional<NameResolver> scopes_;
   std::unordered_map<std::uint32_t, const Tensor*> constants_;
+  /// By the id of a name.
+  std::unordered_map<std::uint32_t, const Tensor*> added_constants_;
   /// By the id of a name; empty until a fresh one is asked for.
   std::vector<bool> taken_;
   /// By the id of a name that was taken: the last suffix tried on it.
@@ -245,6 +263,7 @@ class Rewriter {
   std::size_t places_ = 0;
   bool has_new_header_ = false;
   bool sweeps_ = true;
+  bool states_outputs_;
 };
 
 }  // namespace graphlens

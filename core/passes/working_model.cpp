@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -11,22 +12,31 @@ namespace {
 
 /// Exporters give one name to sizes that differ, and runtimes let them. So each open size gets its own.
 std::vector<InputShape> with_distinct_symbols(const Graph& graph) {
-  std::unordered_set<std::uint32_t> passed_over;
-  for (const Tensor* tensor : graph.initializers) passed_over.insert(tensor->name.id());
+  std::unordered_set<std::uint32_t> seen;
   std::unordered_set<std::string> symbols;
   std::vector<InputShape> shapes;
   for (const Declaration* input : graph.inputs) {
     const Type type = type_of(input->type);
-    if (!type.is_tensor() || !type.shape || !passed_over.insert(input->name.id()).second) continue;
+    if (!type.is_tensor() || !type.shape || !seen.insert(input->name.id()).second) continue;
     Dims dims = *type.shape;
     for (std::size_t axis = 0; axis < dims.size(); ++axis) {
       const bool is_first_use = dims[axis].is_symbolic() && symbols.insert(format_as(dims[axis])).second;
       if (dims[axis].is_number() || is_first_use) continue;
-      dims[axis] = Dim::symbol(fmt::format("{}[{}]", input->name, axis));
+      std::string symbol = fmt::format("{}[{}]", input->name, axis);
+      while (!symbols.insert(format_as(Dim::symbol(symbol))).second) symbol += '_';
+      dims[axis] = Dim::symbol(symbol);
     }
     if (dims != *type.shape) shapes.push_back({std::string(input->name.text()), std::move(dims)});
   }
   return shapes;
+}
+
+/// Whether the stated types of a sequence's elements, or of a subgraph's inputs, may have been believed.
+/// `Analysis::uses_declared_types` does not tell of those.
+bool has_nested_types(const Analysis& analysis) {
+  return analysis.index().graphs().size() > 1 ||
+         std::ranges::any_of(analysis.index()[main_graph].inputs,
+                             [&](ValueId input) { return analysis.type(input).element != nullptr; });
 }
 
 AnalysisOptions without_assumptions(AnalysisOptions options, const Model& model) {
@@ -51,8 +61,7 @@ const AnalysisPtr& WorkingModel::checked() {
 const AnalysisPtr& WorkingModel::proven() {
   if (is_current(proven_)) return proven_;
   AnalysisOptions options = without_assumptions(checked_->options(), *model_);
-  // A subgraph's inputs may also take their stated shapes, which `uses_declared_types` does not tell of.
-  if (is_current(checked_) && !checked_->uses_declared_types() && checked_->index().graphs().size() == 1 &&
+  if (is_current(checked_) && !checked_->uses_declared_types() && !has_nested_types(*checked_) &&
       options.input_shapes == checked_->options().input_shapes) {
     return proven_ = checked_;
   }

@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <unordered_set>
 
 #include "core/config/config_error.h"
 #include "core/diff/diff.h"
@@ -19,6 +20,7 @@
 #include "daemon/methods/convert.h"
 #include "daemon/methods/diff.h"
 #include "daemon/methods/output.h"
+#include "daemon/rpc/input_shapes.h"
 #include "frontends/formats.h"
 #include "frontends/targets/target_file.h"
 
@@ -93,19 +95,32 @@ std::vector<PassCall> requested_passes(const Params& params, const Analysis& ana
   return calls;
 }
 
+bool sets_shapes(const PassCall& call) { return call.pass->takes_input_shapes; }
+
+/// Who gives `apply` an input's shape wants a model of that shape. Shapes from the configuration are only
+/// tried.
+std::vector<PassCall> passes_to_apply(Request& request) {
+  std::vector<PassCall> calls = requested_passes(request.params(), *request.analysis());
+  std::vector<InputShape> shapes = input_shapes_in(request.params());
+  if (!shapes.empty() && std::ranges::none_of(calls, sets_shapes)) {
+    const Pass& pass = find_pass(backend_for(request.analysis()->model()), "set-input-shapes");
+    calls.insert(calls.begin(), call_of(pass, {.input_shapes = std::move(shapes)}));
+  }
+  return calls;
+}
+
 /// Shapes that a pass is to write into the model must not be there before it.
 AnalysisPtr starting_point(const AnalysisPtr& analysis, std::span<const PassCall> calls, const Task& task) {
-  const auto sets_shapes = [](const PassCall& call) { return call.pass->takes_input_shapes; };
   return std::ranges::any_of(calls, sets_shapes) ? with_stated_shapes(analysis, task) : analysis;
 }
 
 /// The passes of a request, run, and what they changed.
 class Preview {
  public:
-  explicit Preview(Request& request)
+  Preview(Request& request, std::vector<PassCall> calls)
       : request_(&request),
         backend_(&backend_for(request.analysis()->model())),
-        calls_(requested_passes(request.params(), *request.analysis())),
+        calls_(std::move(calls)),
         is_brief_(request.params().flag("brief")),
         original_(starting_point(request.analysis(), calls_, request.task())),
         result_(original_),
@@ -114,6 +129,10 @@ class Preview {
     for (const PassCall& call : calls_) {
       report_unsupported_ops(*call.pass);
       pipeline_.run(call);
+      // An error that one pass brings in, the next may take out; so passes are judged together.
+      const bool is_last = &call == &calls_.back();
+      if (is_last || (&call + 1)->pass->imitates_converter != call.pass->imitates_converter)
+        judge(*call.pass);
     }
     if (is_brief_) result_ = pipeline_.result();
   }
@@ -121,12 +140,18 @@ class Preview {
   [[nodiscard]] const Model& model() const { return result_->model(); }
   [[nodiscard]] bool is_brief() const { return is_brief_; }
 
-  /// Whether a pass that converts has refused, so that the result is not of the format that was asked for.
-  [[nodiscard]] bool is_unconverted() const {
-    return std::ranges::any_of(pipeline_.skipped(), [&](const Pipeline::Skipped& skipped) {
-      return skipped.is_refusal && skipped.pass->target != nullptr &&
-             &skipped.pass->target() != &pipeline_.backend();
-    });
+  /// Why the result must not be written; empty if it may be.
+  [[nodiscard]] std::string obstacle() const {
+    if (!new_error_.empty())
+      return fmt::format("the result has an error that the model lacked: {}", new_error_);
+    for (const Pipeline::Skipped& skipped : pipeline_.skipped()) {
+      if (!skipped.is_refusal) continue;
+      if (skipped.pass->target != nullptr && &skipped.pass->target() != &pipeline_.backend())
+        return "the model was not converted";
+      if (result_ == original_ && std::ranges::contains(calls_, skipped.pass, &PassCall::pass))
+        return fmt::format("{} did not run", skipped.pass->name);
+    }
+    return {};
   }
 
   /// The fields of `model/diff`, and "origins".
@@ -145,6 +170,18 @@ class Preview {
   }
 
  private:
+  /// Looks for errors that have come in since the last call. Those of a converter's imitation are expected.
+  void judge(const Pass& last) {
+    const AnalysisPtr& result = pipeline_.result();
+    if (result == original_) return;
+    faults_ = request_->review(*result);
+    changes_ = compare_faults(request_->review(*original_), faults_, result->index(), pipeline_.origins());
+    for (const Diagnostic& fault : changes_.introduced) {
+      const bool is_new = fault.severity == Severity::error && seen_errors_.insert(fault.message).second;
+      if (is_new && !last.imitates_converter && new_error_.empty()) new_error_ = fault.message;
+    }
+  }
+
   /// A pipeline that stands for a converter also names the ops that the converter lacks.
   void report_unsupported_ops(const Pass& pass) {
     if (pass.steps.empty()) return;
@@ -205,21 +242,17 @@ class Preview {
   }
 
   void add_faults(Json& json) const {
-    std::vector<Diagnostic> faults = request_->review(*result_);
-    const FaultChanges changes = result_ == original_ ? FaultChanges()
-                                                      : compare_faults(request_->review(*original_), faults,
-                                                                       result_->index(), pipeline_.origins());
-    Json introduced = diagnostics_json(*result_, listed(json, "introduced", changes.introduced));
+    std::vector<Diagnostic> faults = result_ == original_ ? request_->review(*result_) : faults_;
+    Json introduced = diagnostics_json(*result_, listed(json, "introduced", changes_.introduced));
     for (Json& hazard : diagnostics_json(*original_, pipeline_.reported()))
       introduced.push_back(std::move(hazard));
-    json["totals"]["introduced"] = changes.introduced.size() + pipeline_.reported().size();
+    json["totals"]["introduced"] = changes_.introduced.size() + pipeline_.reported().size();
     json["introduced"] = std::move(introduced);
-    json["resolved"] = diagnostics_json(*original_, listed(json, "resolved", changes.resolved));
+    json["resolved"] = diagnostics_json(*original_, listed(json, "resolved", changes_.resolved));
     // Under the converter's target, the result's own review has some of the reported errors too.
-    const auto is_reported = [&](const Diagnostic& fault) {
-      return std::ranges::contains(pipeline_.reported(), fault.message, &Diagnostic::message);
-    };
-    std::erase_if(faults, is_reported);
+    std::unordered_set<std::string_view> reported;
+    for (const Diagnostic& fault : pipeline_.reported()) reported.insert(fault.message);
+    std::erase_if(faults, [&](const Diagnostic& fault) { return reported.contains(fault.message); });
     json["errors"] = count_errors(faults) + count_errors(pipeline_.reported());
   }
 
@@ -233,6 +266,12 @@ class Preview {
   Json steps_ = Json::array();
   /// The last one made.
   ModelDiff diff_;
+  // As of the last `judge`.
+  std::vector<Diagnostic> faults_;
+  FaultChanges changes_;
+  std::unordered_set<std::string> seen_errors_;
+  /// The first for which no converter is to blame.
+  std::string new_error_;
 };
 
 }  // namespace
@@ -263,6 +302,7 @@ Json list_passes(Request& request) {
   for (const Backend* backend : backends()) {
     if (chosen != nullptr && backend != chosen) continue;
     for (const Pass* pass : passes_of(*backend)) {
+      request.task().throw_if_cancelled();
       const auto position =
           static_cast<std::size_t>(std::ranges::find(listed, pass->name, &Pass::name) - listed.begin());
       if (position == listed.size()) {
@@ -277,7 +317,7 @@ Json list_passes(Request& request) {
 }
 
 Json preview_passes(Request& request) {
-  Preview preview(request);
+  Preview preview(request, requested_passes(request.params(), *request.analysis()));
   Json result;
   preview.add_change(result);
   preview.add_outcome(result);
@@ -286,13 +326,15 @@ Json preview_passes(Request& request) {
 
 Json apply_passes(Request& request) {
   const Output output(request);
-  Preview preview(request);
+  Preview preview(request, passes_to_apply(request));
   // First, as the output may be the very file that the original's weights are read from.
   Json result;
   if (!preview.is_brief()) preview.add_change(result);
   preview.add_outcome(result);
-  result.update(preview.is_unconverted() ? Json{{"output", nullptr}, {"files", Json::array()}}
-                                         : output.write(preview.model()));
+  const std::string obstacle = preview.obstacle();
+  result.update(obstacle.empty()
+                    ? output.write(preview.model())
+                    : Json{{"output", nullptr}, {"files", Json::array()}, {"notWritten", obstacle}});
   return result;
 }
 

@@ -8,6 +8,8 @@
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/frontend.h"
 #include "frontends/onnx/passes/list.h"
+#include "frontends/onnx/passes/support/splice.h"
+#include "frontends/onnx/training.h"
 #include "frontends/onnx/writer/writer.h"
 
 namespace graphlens::onnx {
@@ -18,7 +20,7 @@ constexpr std::int64_t ir_with_constant_initializers = 4;
 constexpr std::int64_t ir_with_functions = 8;
 
 /// The first opset of the default domain that needs each IR version, from 4 on.
-constexpr auto first_opsets = std::to_array<std::int64_t>({9, 10, 11, 12, 15, 19, 21, 23, 24, 25});
+constexpr auto first_opsets = std::to_array<std::int64_t>({9, 10, 11, 12, 15, 19, 21, 23, 24, 25, 28});
 
 std::int64_t default_opset(const Model& model) {
   const auto found = std::ranges::find(model.opsets, Name(), &OpsetImport::domain);
@@ -85,6 +87,17 @@ class OnnxBackend final : public Backend {
   void make_cast(NodeDraft& draft, DType to) const override {
     draft.set_op("Cast").set_integer("to", code_of(to));
   }
+
+  [[nodiscard]] bool lists_inputs() const override { return true; }
+
+  void take_decided_branches(Rewriter& rewriter) const override { passes::take_decided_branches(rewriter); }
+  void drop_failing_branches(Rewriter& rewriter) const override { passes::drop_failing_branches(rewriter); }
+
+  [[nodiscard]] std::vector<std::string_view> names_in_training(const Model& model) const override {
+    return onnx::names_in_training(model);
+  }
+
+  void drop_training(Model& model) const override { onnx::drop_training(model); }
 
   [[nodiscard]] bool holds_initializers(const GraphEntry& graph) const override {
     return graph.function == nullptr;

@@ -6,6 +6,7 @@
 #include "frontends/onnx/ops/catalogue.h"
 #include "frontends/onnx/ops/multiply_adds.h"
 #include "frontends/onnx/pytorch_origin.h"
+#include "frontends/onnx/training.h"
 #include "frontends/onnx/versions.h"
 
 namespace graphlens::onnx {
@@ -65,6 +66,10 @@ class OnnxDialect final : public Dialect {
          {check_ir_version, check_opset_imports, check_declared_types, check_functions, check_annotations}) {
       run(analysis, found);
     }
+  }
+
+  void review(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
+    spare_what_training_needs(analysis, found);
   }
 };
 

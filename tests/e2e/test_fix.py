@@ -159,6 +159,40 @@ def test_all_safe_fixes_at_once_and_in_a_branch(fix):
     assert_computes(model, [-2, -2], X | {"c": np.array(True)})
 
 
+def test_a_guess_does_not_cut_off_what_the_name_meant(fix):
+    """As after a conversion to float16 that renamed the outputs of a merged decoder's If."""
+    text = """g (bool c, float[2] x) => (float[2] y) {
+      graph_input_cast_0 = Cast<to = 10>(x)
+      logits = If(c) <
+        then_branch = yes () => (float16[2] a) { a = Neg(graph_input_cast_0) },
+        else_branch = no () => (float16[2] b) { b = Abs(graph_input_cast_0) }>
+      y = Cast<to = 1>(graph_output_cast_0)
+    }"""
+    result, model = fix(text, unsafe=True)
+    assert (applied(result), model) == ([], parse(text))
+    assert result["remaining"][-1]["fixes"][0]["title"] == "Read 'graph_input_cast_0'"
+
+
+def test_a_fix_that_adds_errors_is_undone_and_the_others_stay(fix):
+    result, model = fix(
+        """g (float[2] x) => (float[2] y, float[2] z) <int64[3] scale = {1, 2, 3}, float[2] bias = {1, 2}> {
+          t = Neg(scael)  a = Add(x, t)  b = Mul(x, t)  y = Max(a, b)
+          z = Add(x, bais)
+        }""",
+        unsafe=True,
+    )
+    assert [done["title"] for done in result["applied"]] == ["Read 'bias'"]
+    assert (result["errors"], model.graph.node[0].input) == (1, ["scael"])
+
+
+def test_a_safe_fix_that_adds_errors_is_undone(fix):
+    text = """g (float[2] x) => (float[2] y) <float[3] w = {1, 2, 3}, float[3] t> {
+      t = Relu(x)  a = Add(t, w)  b = Mul(t, w)  y = Max(a, b) }"""
+    result, model = fix(text)
+    assert (applied(result), model) == ([], parse(text))
+    assert result["remaining"][0]["fixes"][0]["safe"]
+
+
 def test_a_fault_that_is_ignored_is_not_fixed(fix, tmp_path):
     (tmp_path / "graphlens.toml").write_text('[[ignore]]\ncode = "dead-node"\nnode = "probe"\n')
     _, model = fix(

@@ -69,7 +69,8 @@ void show_outcome(Terminal& out, const Json& result) {
 }
 
 void show_files(Terminal& out, const Json& result) {
-  if (result["files"].empty()) out.line("Nothing was written, as the model was not converted.", Style::error);
+  if (result.contains("notWritten"))
+    out.line(fmt::format("Nothing was written, as {}.", text_of(result, "notWritten")), Style::error);
   for (const Json& file : result["files"]) {
     out.write("Wrote ").write(shown_path(text_of(file, "path")), Style::bold);
     out.line(fmt::format(" ({})", size_text(file["bytes"])), Style::dim);

@@ -744,6 +744,8 @@ class _WrittenRequired(TypedDict):
 class _WrittenOptional(TypedDict, total=False):
     removedFiles: list[str]
     notes: list[str]
+    notWritten: str
+    """Why nothing was written, if `output` is null."""
 
 
 class Written(_WrittenRequired, _WrittenOptional):
@@ -760,6 +762,8 @@ class _RemainingRequired(TypedDict):
 class _RemainingOptional(TypedDict, total=False):
     removedFiles: list[str]
     notes: list[str]
+    notWritten: str
+    """Why nothing was written, if `output` is null."""
 
 
 class Remaining(_RemainingRequired, _RemainingOptional):
@@ -1024,6 +1028,8 @@ class _AppliedOptional(TypedDict, total=False):
     origins: list[PreviewOriginsItem]
     removedFiles: list[str]
     notes: list[str]
+    notWritten: str
+    """Why nothing was written, if `output` is null."""
 
 
 class Applied(_AppliedRequired, _AppliedOptional):
@@ -1049,6 +1055,8 @@ class _FixedRequired(TypedDict):
 class _FixedOptional(TypedDict, total=False):
     removedFiles: list[str]
     notes: list[str]
+    notWritten: str
+    """Why nothing was written, if `output` is null."""
 
 
 class Fixed(_FixedRequired, _FixedOptional):
@@ -1069,6 +1077,8 @@ class _ExtractedRequired(TypedDict):
 class _ExtractedOptional(TypedDict, total=False):
     removedFiles: list[str]
     notes: list[str]
+    notWritten: str
+    """Why nothing was written, if `output` is null."""
 
 
 class Extracted(_ExtractedRequired, _ExtractedOptional):

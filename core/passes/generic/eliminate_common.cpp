@@ -104,7 +104,7 @@ class Merger {
     for (const ValueId value : (*index_)[graph].values) {
       const ValueEntry& entry = (*index_)[value];
       if (entry.kind == ValueKind::output) break;
-      if (!is_weight(*index_, value) || entry.reads == 0 || entry.is_ambiguous) continue;
+      if (!is_weight(*index_, value) || entry.reads == 0 || rewriter_->constant(value) == nullptr) continue;
       const ValueId first = find_equal(seen, value);
       if (!first) continue;
       if (const auto done = rewriter_->forward(value, first); !done) rewriter_->skip({}, done.error());
@@ -144,8 +144,7 @@ class Merger {
     for (const ValueId input : index_->inputs(id))
       KeyWriter::add_number(key, rewriter_->resolve(input).index());
     for (const Name output : node.outputs) key += output.empty() ? '-' : '+';
-    if (index_->values_are_ports() && !spell_details(key, id)) return false;
-    return !node.outputs.empty() && keys_.add(key, node.attributes);
+    return !node.outputs.empty() && spell_details(key, id) && keys_.add(key, node.attributes);
   }
 
   /// Fails for a node that is more than its record shows.
@@ -153,8 +152,9 @@ class Merger {
     const Node& node = (*index_)[id];
     const bool holds_tensor =
         std::ranges::any_of(node.attributes, [](const Attribute& held) { return !held.tensors().empty(); });
-    if (index_->role(id) != NodeRole::plain || (index_->model().dialect->is_literal(node) && !holds_tensor))
-      return false;
+    const bool hides_data = !holds_tensor && index_->model().dialect->is_literal(node) &&
+                            rewriter_->constant(rewriter_->output(id)) == nullptr;
+    if (index_->role(id) != NodeRole::plain || hides_data) return false;
     KeyWriter::add_number(key, node.details->device.size());
     key += node.details->device;
     if (!index_->model().dialect->wiring_rules().stated_types_hold) return true;

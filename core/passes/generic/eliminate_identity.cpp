@@ -7,7 +7,7 @@ namespace {
 bool reads_state(const Rewriter& rewriter, NodeId node) {
   const Index& index = rewriter.index();
   const NodeId source = index[rewriter.input(node, 0)].producer;
-  if (!source || !index.values_are_ports()) return false;
+  if (!source) return false;
   // An op that updates a variable hands it on.
   const auto is_variable = [&](ValueId value) {
     return value && index[value].producer && index.role(index[value].producer) == NodeRole::variable;

@@ -4,6 +4,8 @@
 
 #include "core/analysis/input_shape.h"
 #include "core/index/interface.h"
+#include "core/index/labels.h"
+#include "core/ops/dialect.h"
 #include "core/passes/generic/list.h"
 #include "core/passes/rewriter.h"
 
@@ -82,16 +84,34 @@ void forget_shapes_in_bodies(Rewriter& rewriter, const Index& index,
   }
 }
 
-void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
-  if (options.input_shapes.empty()) {
-    rewriter.skip({}, "no shape is given; use --input-shape NAME=DIMS, or set-input-shapes:NAME=DIMS");
-    return;
+/// Runtimes infer both branches of a conditional in a function too, where no one call can decide it for good.
+void require_undecided_in_functions(Rewriter& rewriter, const std::vector<InputShape>& shapes) {
+  const Index& index = rewriter.index();
+  std::vector<NodeId> conditionals = rewriter.nodes();
+  std::erase_if(conditionals, [&](NodeId node) {
+    return index[index.graph_of(node)].function == nullptr || index.subgraphs(node).size() != 2;
+  });
+  if (conditionals.empty() || index.model().dialect->wiring_rules().functions_are_called) return;
+  const Analysis& before = rewriter.checked();
+  AnalysisOptions options = before.options();
+  options.input_shapes = shapes;
+  const Analysis after(before.shared_model(), std::move(options), &before, rewriter.task());
+  for (const NodeId node : conditionals) {
+    const auto is_decided = [&](const Analysis& analysis) {
+      const std::optional<Dims>& condition = analysis.fact(rewriter.input(node, 0)).elements;
+      return condition && numbers_of(*condition);
+    };
+    if (is_decided(after) && !is_decided(before)) {
+      throw Refusal(fmt::format("the shapes decide {}, which lies in a function: run inline-functions first",
+                                describe(index[node])),
+                    node);
+    }
   }
+}
+
+void restate_shapes(Rewriter& rewriter, const PassOptions& options) {
   const Index& index = rewriter.index();
   const Analysis& before = rewriter.proven();
-  AnalysisOptions resized = before.options();
-  resized.input_shapes = options.input_shapes;
-  const Analysis after(before.shared_model(), resized, &before, rewriter.task());
 
   std::vector<ValueId> changed;
   bool keeps_sizes = true;
@@ -115,7 +135,11 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
     }
     changed.push_back(input);
   }
+  if (changed.empty()) return;
 
+  AnalysisOptions resized = before.options();
+  resized.input_shapes = options.input_shapes;
+  const Analysis after(before.shared_model(), resized, &before, rewriter.task());
   const IdVector<ValueId, bool> is_affected = downstream_of(index, changed);
   const auto update = [&](ValueId value, const Declaration* declaration) {
     if (!value || !is_affected[value] || declaration == nullptr) return;
@@ -127,9 +151,25 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
     for (const Declaration& output : signature.outputs) update(index.value_of(output), &output);
   }
   for (const ValueId value : index.values()) update(value, index[value].declaration);
-  if (keeps_sizes || !index.values_are_ports()) return;
+  if (keeps_sizes || !index.model().dialect->wiring_rules().functions_are_called) return;
   forget_shapes_in_bodies(rewriter, index, is_affected);
   forget_shapes_of_calls(rewriter, after, is_affected);
+}
+
+void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
+  if (options.input_shapes.empty()) {
+    rewriter.skip({}, "no shape is given; use --input-shape NAME=DIMS, or set-input-shapes:NAME=DIMS");
+    return;
+  }
+  if (options.is_first_round) restate_shapes(rewriter, options);
+  if (rewriter.places() > 0) {
+    require_undecided_in_functions(rewriter, options.input_shapes);
+    return;
+  }
+  // Runtimes infer shapes in both branches, and refuse a model if one of them does not fit. So once the
+  // shapes are in the model, the branches that they rule out go.
+  rewriter.backend().take_decided_branches(rewriter);
+  if (rewriter.places() == 0) rewriter.backend().drop_failing_branches(rewriter);
 }
 
 }  // namespace
@@ -138,7 +178,6 @@ Pass set_input_shapes_pass() {
   return {.name = "set-input-shapes",
           .summary = "Give inputs other shapes, and bring the stated shapes that follow from them up to date",
           .run = set_input_shapes,
-          .repeats = false,
           .takes_input_shapes = true};
 }
 

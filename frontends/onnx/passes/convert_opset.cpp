@@ -5,29 +5,64 @@
 #include "core/ops/dialect.h"
 #include "frontends/onnx/passes/list.h"
 #include "frontends/onnx/passes/opsets/changes.h"
+#include "frontends/onnx/passes/support/reshape_target.h"
 
 namespace graphlens::onnx::passes {
 namespace {
 
-void adapt(Conversion& node, std::int64_t from) {
+/// Returns whether any adapter ran.
+bool adapt(const Op& node, std::int64_t from) {
+  const std::int64_t to = node.opset();
+  bool has_run = false;
   const auto apply = [&](const OpChange& change, Adapter adapter) {
-    const bool is_crossed =
-        change.opset > std::min(from, node.target()) && change.opset <= std::max(from, node.target());
-    if (is_crossed && adapter != nullptr && !node.is_finished() && change.op == node.op()) adapter(node);
+    const bool is_crossed = change.opset > std::min(from, to) && change.opset <= std::max(from, to);
+    if (!is_crossed || adapter == nullptr || !node.is(change.op)) return;
+    adapter(node);
+    has_run = true;
   };
-  if (from < node.target()) {
+  if (from < to) {
     for (const OpChange& change : op_changes()) apply(change, change.up);
   } else {
     for (const OpChange& change : op_changes() | std::views::reverse) apply(change, change.down);
   }
+  return has_run;
 }
 
-void fit_attributes(Conversion& node, const OpSchema& schema) {
-  const std::vector<Attribute> attributes(std::from_range, node.attributes());
-  for (const Attribute& attribute : attributes) {
-    if (schema.attribute(attribute.name.text()) != nullptr) continue;
-    if (!restates_old_behaviour(attribute)) throw NearMiss("there it has no attribute '{}'", attribute.name);
-    node.edit().erase(attribute.name.text());
+/// Whether each size of a Reshape's target is either not 0, or the same as a 0 would copy.
+bool means_the_same_without_allowzero(const Op& reshape) {
+  const std::optional<Dims>& target = reshape.rewriter().fact(reshape.input(1)).elements;
+  if (!target) return false;
+  const Dims from = reshape.input_type(0).shape.value_or(Dims());
+  return std::ranges::all_of(std::views::iota(0UZ, target->size()), [&](std::size_t axis) {
+    const Dim& size = (*target)[axis];
+    return size.is(-1) || provably_less(0, size) || (axis < from.size() && provably_equal(size, from[axis]));
+  });
+}
+
+/// Before opset 14, a 0 in a Reshape's target always copies the input's size.
+void drop_allowzero(const Op& reshape, bool assumes_nonempty) {
+  if (reshape.integer("allowzero", 0) != 0 && !means_the_same_without_allowzero(reshape)) {
+    const Shape& result = reshape.output_type().shape;
+    if (result && std::ranges::contains(*result, Dim(0))) throw NearMiss("its target has a size of zero");
+    if (const auto target = constant_target(reshape, reshape.input_type(0).shape)) {
+      set_input(reshape, 1, reshape.add_constant("shape", Array::of(*target)));
+    } else if (!assumes_nonempty) {
+      throw NearMiss(
+          "there a size of 0 would mean another size; if no tensor is ever empty, use "
+          "convert-opset:to={}:assume-nonempty",
+          reshape.opset());
+    }
+  }
+  reshape.edit().erase("allowzero");
+}
+
+void fit_attributes(const Op& node, const OpSchema& schema) {
+  for (const Attribute& attribute : std::vector(std::from_range, node.attributes())) {
+    if (schema.attribute(attribute.name.text()) == nullptr) drop_attribute(node, attribute);
+  }
+  for (const AttributeSchema& attribute : schema.attributes) {
+    if (attribute.is_required && find_attribute(node.attributes(), attribute.name) == nullptr)
+      throw NearMiss("there it needs the attribute '{}'", attribute.name);
   }
 }
 
@@ -37,21 +72,27 @@ void require_allowed(const OpSchema& schema, const Port& port, const Type& type)
   }
 }
 
-void fit_ports(Conversion& node, const OpSchema& schema) {
+void fit_ports(const Op& node, const OpSchema& schema) {
   for (std::size_t slot = node.inputs().size(); slot-- > 0;) {
     if (schema.input_port(slot) != nullptr) break;
-    if (node.has_input(slot)) throw NearMiss("there it has no input for '{}'", node.inputs()[slot]);
+    if (node.has_input(slot)) throw NearMiss("there it has no input for '{}'", node.input_name(slot));
     node.edit().inputs.pop_back();
   }
   for (std::size_t slot = node.outputs().size(); slot-- > 0;) {
     if (schema.output_port(slot) != nullptr) break;
-    if (node.is_output_read(slot)) throw NearMiss("there it has no output for '{}'", node.outputs()[slot]);
+    if (node.has_other_results(slot)) throw NearMiss("there it has no output for '{}'", node.outputs()[slot]);
     node.edit().outputs.pop_back();
+  }
+  for (std::size_t slot = 0; slot < schema.inputs.size(); ++slot) {
+    const Port& port = schema.inputs[slot];
+    const bool is_needed =
+        port.kind == PortKind::required || (port.kind == PortKind::variadic && port.least > 0);
+    if (is_needed && !node.has_input(slot)) throw NearMiss("there it needs the input '{}'", port.name);
   }
 }
 
-/// Newer versions allow more dtypes, and may let inputs differ that had to be alike.
-void require_old_dtypes(const Conversion& node, const OpSchema& schema) {
+/// Versions differ in the dtypes that they allow, and in which inputs must be alike.
+void require_dtypes(const Op& node, const OpSchema& schema) {
   std::vector<DType> bound(schema.type_parameters.size());
   for (std::size_t slot = 0; slot < node.inputs().size(); ++slot) {
     const Port& port = *schema.input_port(slot);
@@ -62,7 +103,8 @@ void require_old_dtypes(const Conversion& node, const OpSchema& schema) {
     if (other != DType::unknown && other != type.dtype)
       throw NearMiss("there its inputs cannot be both {} and {}", other, type.dtype);
   }
-  if (!node.outputs().empty()) require_allowed(schema, *schema.output_port(0), node.output_type());
+  for (std::size_t slot = 0; slot < node.outputs().size(); ++slot)
+    require_allowed(schema, *schema.output_port(slot), node.rewriter().type(node.output(slot)));
 }
 
 /// Runtimes need the shapes of a Scan's outputs, and infer fewer shapes from older ops.
@@ -75,24 +117,32 @@ void state_body_outputs(Rewriter& rewriter, NodeId scan) {
   }
 }
 
-void convert(Rewriter& rewriter, NodeId id, std::int64_t target) {
+void convert(Rewriter& rewriter, NodeId id, std::int64_t target, bool assumes_nonempty) {
   const auto schema_of = [&](std::string_view op) {
     const OpLookup found = rewriter.backend().dialect().find_op({}, op, target);
     return found.problem && found.problem->severity == Severity::error ? nullptr : found.schema;
   };
   const OpSchema* old = rewriter.schema(id);
   if (old == nullptr) throw NearMiss("it is no op of its own opset either");
+  if (old->since_version > newest_target_opset)
+    throw NearMiss("what opset {} changed in it is not known", old->since_version);
 
+  const Node& record = rewriter.index()[id];
   const std::int64_t from = rewriter.opset_version(id);
-  Conversion node(rewriter, id, target);
-  adapt(node, from);
-  if (target < from && node.was("Scan")) state_body_outputs(rewriter, id);
-  if (schema_of(old->name) == old) return;
-  const OpSchema* schema = schema_of(node.op());
-  if (schema == nullptr) throw NearMiss("that opset has no {}", node.op());
-  fit_attributes(node, *schema);
-  fit_ports(node, *schema);
-  if (target < from) require_old_dtypes(node, *schema);
+  NodeDraft draft(rewriter.store(), record);
+  const Op node(rewriter, id, &draft.from(record));
+  const bool is_adapted = adapt(node, from);
+  if (target < 14 && node.is("Reshape")) drop_allowzero(node, assumes_nonempty);
+  if (target < from && node.is("Scan")) state_body_outputs(rewriter, id);
+  if (const OpSchema* schema = schema_of(node.op_name()); schema != old) {
+    if (schema == nullptr) throw NearMiss("that opset has no {}", node.op_name());
+    fit_attributes(node, *schema);
+    fit_ports(node, *schema);
+    require_dtypes(node, *schema);
+  }
+  if (is_adapted || draft.attributes.size() != record.attributes.size() ||
+      !std::ranges::equal(draft.inputs, record.inputs) || draft.outputs.size() != record.outputs.size())
+    rewriter.edit(id) = std::move(draft);
 }
 
 void convert_opset(Rewriter& rewriter, const PassOptions& options) {
@@ -102,6 +152,13 @@ void convert_opset(Rewriter& rewriter, const PassOptions& options) {
                                   newest_target_opset, target));
   }
   const Index& index = rewriter.index();
+  if (rewriter.has_training())
+    throw Refusal("the model has training graphs, which would stay in the old opset");
+  rewriter.import_opset(main_graph, {}, target);
+  for (const Function& function : rewriter.model().functions) {
+    if (std::ranges::contains(function.opsets, Name(), &OpsetImport::domain))
+      rewriter.import_opset(index.body_of(function), {}, target);
+  }
   IdVector<NodeId, bool> is_sound(index.nodes().size());
   for (const NodeId node : rewriter.nodes()) is_sound[node] = true;
 
@@ -109,19 +166,15 @@ void convert_opset(Rewriter& rewriter, const PassOptions& options) {
     if (!index[node].domain.empty() || rewriter.callee(node) != nullptr ||
         rewriter.opset_version(node) == target)
       continue;
+    rewriter.task().throw_if_cancelled();
     try {
       if (!is_sound[node]) throw NearMiss("it has an error, which check shows");
-      convert(rewriter, node, target);
+      convert(rewriter, node, target, options.flag("assume-nonempty"));
     } catch (const NearMiss& miss) {
       throw Refusal(fmt::format("{} cannot go from opset {} to {}: {}", describe(index[node]),
                                 rewriter.opset_version(node), target, miss.what()),
                     node);
     }
-  }
-  rewriter.import_opset(main_graph, {}, target);
-  for (const Function& function : rewriter.model().functions) {
-    if (std::ranges::contains(function.opsets, Name(), &OpsetImport::domain))
-      rewriter.import_opset(index.body_of(function), {}, target);
   }
 }
 
@@ -131,7 +184,11 @@ Pass convert_opset_pass() {
   return {.name = "convert-opset",
           .summary = "Rewrite the standard ops for a newer or an older opset",
           .run = convert_opset,
-          .options = {{.name = "to", .summary = "The opset to convert to"}},
+          .options = {{.name = "to", .summary = "The opset to convert to"},
+                      {.name = "assume-nonempty",
+                       .kind = PassOption::Kind::flag,
+                       .summary = "Keep the result only for tensors that have elements",
+                       .default_value = "false"}},
           .repeats = false};
 }
 

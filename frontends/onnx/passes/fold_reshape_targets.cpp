@@ -7,8 +7,7 @@ namespace {
 void fold_target(const Op& reshape) {
   if (!reshape.input(1) || reshape.constant(1) != nullptr) return;
   if (const auto target = constant_target(reshape, reshape.input_type(0).shape)) {
-    reshape.rewriter().edit(reshape.id()).erase("allowzero").inputs[1] =
-        reshape.add_constant("shape", Array::of(*target));
+    reshape.edit().erase("allowzero").inputs[1] = reshape.add_constant("shape", Array::of(*target));
   } else {
     reshape.skip(fmt::format("no constant target turns {} into {} at every size", reshape.input_type(0),
                              reshape.output_type()));

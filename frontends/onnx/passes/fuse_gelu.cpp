@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/passes/op.h"
 #include "frontends/onnx/passes/list.h"
-#include "frontends/onnx/passes/support/op.h"
 
 namespace graphlens::onnx::passes {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "core/passes/op.h"
 #include "frontends/onnx/passes/list.h"
-#include "frontends/onnx/passes/support/op.h"
 
 namespace graphlens::onnx::passes {
 namespace {
@@ -11,6 +11,7 @@ constexpr std::int64_t first_layernorm_opset = 17;
 /// `(x - mean(x)) / sqrt(mean((x - mean(x))^2) + epsilon)`
 struct Normalization {
   Op mean;
+  Op square;
   Op variance;
   /// The Add, and the slot of its constant.
   Op shifted;
@@ -39,8 +40,8 @@ std::optional<Normalization> match(const Op& result, const Op& centred, const Op
   const Op centred_again = square.producer(0);
   if (!variance.is("ReduceMean") || !is_square(square) || subtracted_mean(centred_again).id() != mean.id())
     return std::nullopt;
-  return Normalization{
-      mean, variance, shifted, 1 - slot, {mean, centred, square, variance, shifted, root, result}};
+  return Normalization{mean,    square,   variance,
+                       shifted, 1 - slot, {mean, centred, square, variance, shifted, root, result}};
 }
 
 std::optional<Normalization> match(const Op& result) {
@@ -73,6 +74,7 @@ Integers normalized_dims(const Normalization& found) {
     throw NearMiss("the mean and the variance are over different axes");
   auto dims = numbers_of(std::span(*x.shape).last(count));
   if (!dims) throw NearMiss("the normalized sizes of {} are not fixed", x);
+  if (std::ranges::contains(*dims, 0)) throw NearMiss("it normalizes no elements");
   return *std::move(dims);
 }
 
@@ -101,6 +103,9 @@ void make_layernorm(const Op& result) {
   if (!epsilon || !broadcasts_into(found->shifted.constant(found->epsilon_slot)->dims, x.shape)) {
     throw NearMiss("what is added to the variance is not one constant");
   }
+
+  if (found->square.is("Pow") && !broadcasts_into(found->square.constant(1)->dims, x.shape))
+    throw NearMiss("its exponent raises the rank of the result");
 
   Op last = result;
   Name scale = absorb(last, "Mul", dims);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "core/passes/op.h"
 #include "frontends/onnx/passes/list.h"
-#include "frontends/onnx/passes/support/op.h"
 
 namespace graphlens::onnx::passes {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "core/passes/op.h"
 #include "frontends/onnx/passes/list.h"
-#include "frontends/onnx/passes/support/op.h"
 
 namespace graphlens::onnx::passes {
 namespace {
@@ -38,8 +38,7 @@ void absorb_pad(const Op& conv) {
   const Integers own = conv.integers("pads");
   if (!own.empty() && own.size() != pads.size()) throw NearMiss("the Pad before it is for another rank");
   std::ranges::transform(own, pads, pads.begin(), std::plus());
-  conv.rewriter().edit(conv.id()).erase("auto_pad").set_integers("pads", pads).from(pad.node()).inputs[0] =
-      pad.input_name(0);
+  conv.edit().erase("auto_pad").set_integers("pads", pads).from(pad.node()).inputs[0] = pad.input_name(0);
 }
 
 }  // namespace

@@ -75,7 +75,8 @@ class Inliner {
       inline_call(node, *function);
       has_inlined = true;
     }
-    if (has_inlined) return;
+    // A training graph may call any function.
+    if (has_inlined || rewriter_->has_training()) return;
     for (const Function& function : rewriter_->model().functions) {
       if (!sizes_[index_->body_of(function)]) rewriter_->remove_function(function);
     }

@@ -1,5 +1,5 @@
+#include "core/passes/op.h"
 #include "frontends/onnx/passes/list.h"
-#include "frontends/onnx/passes/support/op.h"
 
 namespace graphlens::onnx::passes {
 namespace {

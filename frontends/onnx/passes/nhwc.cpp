@@ -89,7 +89,7 @@ class Mover {
   /// The result of a Transpose that the model already has for taking the value to NHWC.
   [[nodiscard]] Name existing_nhwc_name(ValueId value) const {
     for (const Use& use : index_->uses(value)) {
-      const Op reader(*rewriter_, use.node);
+      const Op reader = Op::standard(*rewriter_, use.node);
       const bool is_to_nhwc = reader.is("Transpose") && std::ranges::equal(reader.integers("perm"), to_nhwc);
       // The name is defined earlier from now on, so no subgraph in between may have it too.
       if (is_to_nhwc && reader.graph() == (*index_)[value].graph &&
@@ -122,7 +122,7 @@ void nhwc(Rewriter& rewriter, const PassOptions& /*options*/) {
   const IdVector<NodeId, Role> roles = plan_nhwc(rewriter);
   Mover mover(rewriter);
   for (const NodeId node : rewriter.nodes()) {
-    const Op op(rewriter, node);
+    const Op op = Op::standard(rewriter, node);
     try {
       if (roles[node] != Role::fixed) mover.move(op, roles[node]);
       if (is_image_transpose(op)) mover.follow(op);

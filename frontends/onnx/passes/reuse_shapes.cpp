@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/passes/op.h"
 #include "frontends/onnx/passes/list.h"
-#include "frontends/onnx/passes/support/op.h"
 
 namespace graphlens::onnx::passes {
 namespace {

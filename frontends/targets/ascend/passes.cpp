@@ -7,9 +7,9 @@
 namespace graphlens::ascend {
 namespace {
 
-std::span<const Pass> pass_list() {
+std::vector<Pass> pass_list() {
   using Kind = PassOption::Kind;
-  static const std::vector<Pass> list{
+  std::vector<Pass> list{
       {.name = "fuse-scopes",
        .summary = "Make one op of each name scope that matches a pattern, such as LayerNorm's",
        .run = fuse_scopes,
@@ -35,14 +35,16 @@ std::span<const Pass> pass_list() {
        .options = {{"tailing", Kind::flag, "Join only the Switches of one `_hccl_fused_group`", "false"}},
        .repeats = false},
   };
+  for (Pass& pass : list) pass.imitates_converter = true;
   return list;
 }
 
 }  // namespace
 
 void register_with_formats() {
-  register_passes(tensorflow::backend(), pass_list());
-  register_passes(ge::backend(), pass_list());
+  static const std::vector<Pass> list = pass_list();
+  register_passes(tensorflow::backend(), list);
+  register_passes(ge::backend(), list);
 }
 
 }  // namespace graphlens::ascend

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "frontends/onnx/dtypes.h"
+#include "frontends/targets/mindspore_lite/nodes.h"
 #include "frontends/targets/mindspore_lite/passes.h"
-#include "frontends/targets/mindspore_lite/site.h"
 
 namespace graphlens::onnx::lite {
 namespace {
@@ -25,8 +25,8 @@ Name derived(Rewriter& rewriter, Name stem, std::string_view suffix) {
 class Closer {
  public:
   Closer(Rewriter& rewriter, OpNames ops) : rewriter_(&rewriter), index_(&rewriter.index()) {
-    for_each_site(rewriter, ops, [&](const Site& site) {
-      if (is_onnx(site.node(), ops) && !index_->captures(site.id()).empty()) owners_[site.id()];
+    for_each_named(rewriter, ops, [&](const Op& op) {
+      if (is_onnx(op.node(), ops) && !index_->captures(op.id()).empty()) owners_[op.id()];
     });
   }
 
@@ -34,7 +34,7 @@ class Closer {
     if (owners_.empty()) return;
     visit(main_graph);
     for (const auto& [node, captures] : owners_) {
-      if (!captures.empty()) pass_captures(Site(*rewriter_, node), captures);
+      if (!captures.empty()) pass_captures(Op(*rewriter_, node), captures);
     }
   }
 
@@ -80,18 +80,18 @@ class Closer {
         rewriter_->type(value));
   }
 
-  void pass_captures(const Site& site, const std::vector<Capture>& captures) {
-    NodeDraft& draft = rewriter_->edit(site.id());
-    const bool is_loop = site.node().op == "Loop";
+  void pass_captures(const Op& op, const std::vector<Capture>& captures) {
+    NodeDraft& draft = op.edit();
+    const bool is_loop = op.node().op == "Loop";
     if (is_loop) {
       draft.inputs.resize(std::max<std::size_t>(draft.inputs.size(), 2));
       while (draft.outputs.size() < draft.inputs.size() - 2)
-        draft.outputs.push_back(derived(*rewriter_, site.stem(), "unused"));
+        draft.outputs.push_back(derived(*rewriter_, stem_of(op), "unused"));
     } else {
       move_to(*rewriter_, draft, own_domain);
     }
     for (const Capture& capture : captures) {
-      for (const GraphId graph : index_->subgraphs(site.id())) {
+      for (const GraphId graph : index_->subgraphs(op.id())) {
         const Declaration* input =
             port(*rewriter_, names_.at({graph, capture.value}), rewriter_->type(capture.value));
         rewriter_->edit_inputs(graph).push_back(input);
@@ -118,10 +118,10 @@ class Closer {
 /// lists of the scan outputs, and the iteration number if the body reads it.
 class LoopLowering {
  public:
-  explicit LoopLowering(const Site& site)
-      : site_(site),
-        rewriter_(&site.rewriter()),
-        body_id_(rewriter_->index().subgraphs(site.id()).front()),
+  explicit LoopLowering(const Op& op)
+      : op_(op),
+        rewriter_(&op.rewriter()),
+        body_id_(rewriter_->index().subgraphs(op.id()).front()),
         body_(rewriter_->index()[body_id_].graph),
         carried_(body_->inputs.size() - 2) {}
 
@@ -137,19 +137,19 @@ class LoopLowering {
     add_iteration_number();
 
     const Graph& cond = condition_graph();
-    site_.become("While", std::move(initial_));
-    NodeDraft& draft = rewriter_->edit(site_.id());
+    become(op_, "While", std::move(initial_));
+    NodeDraft& draft = op_.edit();
     draft.outputs = std::move(results_);
-    draft.erase("body").set_graph("cond", cond).set(*site_.node().attribute("body"));
+    draft.erase("body").set_graph("cond", cond).set(*op_.node().attribute("body"));
     rewriter_->edit_inputs(body_id_) = std::move(parameters_);
     rewriter_->edit_outputs(body_id_) = std::move(returned_);
   }
 
  private:
-  Name fresh(std::string_view suffix) { return derived(*rewriter_, site_.stem(), suffix); }
-  [[nodiscard]] Name given(std::size_t slot) const { return site_.name(slot); }
+  Name fresh(std::string_view suffix) { return derived(*rewriter_, stem_of(op_), suffix); }
+  [[nodiscard]] Name given(std::size_t slot) const { return op_.input_name(slot); }
   [[nodiscard]] Name loop_output(std::size_t slot) const {
-    return slot < site_.node().outputs.size() ? site_.node().outputs[slot] : Name();
+    return slot < op_.node().outputs.size() ? op_.node().outputs[slot] : Name();
   }
   /// The body gets each of its first two inputs as a scalar, unless it declares a list of one.
   [[nodiscard]] Integers dims_of_input(std::size_t slot) const {
@@ -167,12 +167,12 @@ class LoopLowering {
   }
 
   /// A part that the body steps by one.
-  void add_count(Name initial, const Declaration* parameter, DType dtype, std::string_view op,
+  void add_count(Name initial, const Declaration* parameter, DType dtype, std::string_view step_op,
                  std::string_view role) {
-    const Name one = rewriter_->add_constant(body_id_, fmt::format("{}_one", site_.stem()),
-                                             passes::tensor_of(*rewriter_, Array::filled(dtype, {}, 1)));
-    NodeDraft& step = rewriter_->append(body_id_, op, {parameter->name, one}).from(site_.node());
-    step.name = fresh(op == "Sub" ? "sub" : fmt::format("{}_add", role));
+    const Name one = rewriter_->add_constant(body_id_, fmt::format("{}_one", stem_of(op_)),
+                                             tensor_of(*rewriter_, Array::filled(dtype, {}, 1)));
+    NodeDraft& step = rewriter_->append(body_id_, step_op, {parameter->name, one}).from(op_.node());
+    step.name = fresh(step_op == "Sub" ? "sub" : fmt::format("{}_add", role));
     step.outputs = {fresh(fmt::format("{}_next", role))};
     add_part(initial, parameter, port(*rewriter_, step.output(), Type::tensor(dtype)),
              fresh(fmt::format("{}_final", role)));
@@ -180,11 +180,11 @@ class LoopLowering {
 
   void add_counter() {
     Name trips = given(0);
-    if (site_.type(0).dtype == DType::int32) counter_dtype_ = DType::int32;
+    if (op_.input_type(0).dtype == DType::int32) counter_dtype_ = DType::int32;
     if (trips.empty()) {
       Array endless(DType::int64, {});
       endless.set_integer(0, INT64_MAX);
-      trips = site_.add_constant("trips", endless);
+      trips = op_.add_constant("trips", endless);
     }
     add_count(trips, port(*rewriter_, fresh("counter"), Type::tensor(counter_dtype_)), counter_dtype_, "Sub",
               "counter");
@@ -192,22 +192,22 @@ class LoopLowering {
 
   Name initial_condition() {
     const Integers dims = dims_of_input(1);
-    if (given(1).empty()) return site_.add_constant("true", Array::filled(DType::boolean, dims, 1));
-    const Shape& shape = site_.type(1).shape;
-    return is_read(1) && shape && shape->size() != dims.size() ? site_.reshape(given(1), dims).output()
+    if (given(1).empty()) return op_.add_constant("true", Array::filled(DType::boolean, dims, 1));
+    const Shape& shape = op_.input_type(1).shape;
+    return is_read(1) && shape && shape->size() != dims.size() ? add_reshape(op_, given(1), dims).output()
                                                                : given(1);
   }
 
   void add_scan_outputs() {
     const Declaration* index = port(*rewriter_, fresh("index"), Type::tensor(DType::int32));
-    add_count(site_.add_scalar("item_index", DType::int32, 0), index, DType::int32, "Add", "index");
+    add_count(op_.add_scalar("item_index", DType::int32, 0), index, DType::int32, "Add", "index");
     for (std::size_t slot = carried_ + 1; slot < body_->outputs.size(); ++slot) {
       const Name list = fresh("list");
       NodeDraft& set =
           rewriter_->append(body_id_, "TensorListSetItem", {list, index->name, body_->outputs[slot]->name});
-      move_to(*rewriter_, set, own_domain).from(site_.node()).name = fresh("tensorlist_setitem_node");
+      move_to(*rewriter_, set, own_domain).from(op_.node()).name = fresh("tensorlist_setitem_node");
       set.outputs = {fresh("list_next")};
-      add_part(site_.add("TensorList", {}, own_domain).output(), port(*rewriter_, list, {}),
+      add_part(add_in(own_domain, op_, "TensorList", {}).output(), port(*rewriter_, list, {}),
                port(*rewriter_, set.output(), {}), fresh("list_final"));
       if (!loop_output(slot - 1).empty()) stack(slot);
     }
@@ -215,7 +215,7 @@ class LoopLowering {
 
   void stack(std::size_t slot) {
     NodeDraft& draft = move_to(
-        *rewriter_, rewriter_->insert_after(site_.id(), "TensorListStack", {results_.back()}), own_domain);
+        *rewriter_, rewriter_->insert_after(op_.id(), "TensorListStack", {results_.back()}), own_domain);
     draft.name = fresh(fmt::format("tensorlist_stack_node_{}", slot - carried_ - 1));
     draft.outputs = {loop_output(slot - 1)};
     const Type item = refine(rewriter_->type(rewriter_->index()[body_id_].outputs[slot]),
@@ -229,13 +229,13 @@ class LoopLowering {
   /// The converter gives the body its counter, which runs down. To keep the meaning, we count up beside it.
   void add_iteration_number() {
     if (!is_read(0)) return;
-    const Name first = site_.add_constant("first_iteration", Array(DType::int64, dims_of_input(0)));
+    const Name first = op_.add_constant("first_iteration", Array(DType::int64, dims_of_input(0)));
     add_count(first, body_->inputs[0], DType::int64, "Add", "iteration");
   }
 
   const Graph& condition_graph() {
     Store& store = rewriter_->store();
-    Graph graph{.name = store.intern(fmt::format("{}_cond_graph", site_.stem()))};
+    Graph graph{.name = store.intern(fmt::format("{}_cond_graph", stem_of(op_)))};
     for (const Declaration* parameter : parameters_)
       graph.inputs.push_back(
           port(*rewriter_, derived(*rewriter_, parameter->name, "now"), type_of(parameter->type)));
@@ -249,8 +249,8 @@ class LoopLowering {
     };
 
     // Less takes integers only from opset 9.
-    const bool compares_floats = site_.opset() < 9;
-    Tensor zero = passes::tensor_of(*rewriter_, Array(compares_floats ? DType::float32 : counter_dtype_, {}));
+    const bool compares_floats = op_.opset() < 9;
+    Tensor zero = tensor_of(*rewriter_, Array(compares_floats ? DType::float32 : counter_dtype_, {}));
     zero.name = fresh("zero");
     graph.initializers = {store.add(zero)};
     const Name counter = graph.inputs[0]->name;
@@ -261,7 +261,7 @@ class LoopLowering {
     return *store.add(std::move(graph));
   }
 
-  Site site_;
+  Op op_;
   Rewriter* rewriter_;
   GraphId body_id_;
   const Graph* body_;
@@ -283,10 +283,10 @@ void explicit_captures(Rewriter& rewriter, const PassOptions& /*options*/) {
 void loop_to_while(Rewriter& rewriter, const PassOptions& /*options*/) {
   Closer(rewriter, {"Loop"}).run();
   if (rewriter.places() > 0) return;
-  for_each_site(rewriter, {"Loop"}, [](const Site& site) {
-    if (!is_onnx(site.node(), {"Loop"})) return;
-    site.require_opset(7);
-    LoopLowering(site).run();
+  for_each_named(rewriter, {"Loop"}, [](const Op& op) {
+    if (!is_onnx(op.node(), {"Loop"})) return;
+    require_opset(op, 7);
+    LoopLowering(op).run();
   });
 }
 

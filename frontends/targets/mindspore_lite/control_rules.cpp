@@ -72,7 +72,7 @@ class Branches final : public SubgraphRunner {
   std::vector<Attribute> attributes_;
 };
 
-/// What holds of a part of the state both before and after a trip.
+/// The type of a loop-carried value that holds both before and after an iteration.
 Type after_a_trip(const Type& before, const Type& returned) {
   const bool is_empty_list = before.kind == TypeKind::sequence && !before.element;
   if (is_empty_list && returned.kind == TypeKind::sequence) return returned;

@@ -8,8 +8,8 @@
 #include <string>
 #include <utility>
 
+#include "frontends/targets/mindspore_lite/nodes.h"
 #include "frontends/targets/mindspore_lite/passes.h"
-#include "frontends/targets/mindspore_lite/site.h"
 
 namespace graphlens::onnx::lite {
 namespace {
@@ -98,23 +98,23 @@ EinsumPlan plan_products(const Terms& terms) {
   return {};
 }
 
-/// Adds the steps of a rewrite, and gives the last.
+/// Adds the nodes that replace an Einsum, and returns the last.
 class Speller {
  public:
-  explicit Speller(const Site& site) : site_(site), a_(site.name(0)), b_(site.name(1)) {}
+  explicit Speller(const Op& op) : op_(op), a_(op.input_name(0)), b_(op.input_name(1)) {}
 
   [[nodiscard]] NodeDraft& spell(const EinsumPlan& plan) const {
     switch (plan.form) {
       case Form::scale:
-        return site_.add("ScaleFusion", {a_, b_}, own_domain)
+        return add_in(own_domain, op_, "ScaleFusion", {a_, b_})
             .set_integer("axis", static_cast<std::int64_t>(plan.scale_axis));
-      case Form::outer: return site_.add("Mul", {site_.reshape(a_, {-1, 1}).output(), b_});
+      case Form::outer: return op_.add("Mul", {add_reshape(op_, a_, {-1, 1}).output(), b_});
       case Form::matmul: return matmul(plan);
       case Form::chain: return sum(product(a_, {3, 4}, b_, {0, 1}), 2);
-      case Form::scores: return site_.transpose(sum(product(a_, {1}, b_, {2}), 4).output(), {0, 3, 1, 2});
+      case Form::scores: return add_transpose(op_, sum(product(a_, {1}, b_, {2}), 4).output(), {0, 3, 1, 2});
       case Form::context: {
-        const Name a = site_.transpose(a_, {0, 2, 1, 3}).output();
-        return sum(product(a, {3}, site_.transpose(b_, {0, 2, 3, 1}).output(), {1}), 4);
+        const Name a = add_transpose(op_, a_, {0, 2, 1, 3}).output();
+        return sum(product(a, {3}, add_transpose(op_, b_, {0, 2, 3, 1}).output(), {1}), 4);
       }
       default: return sum(sum(product(a_, {4}, b_, {0, 1}), 2).output(), 2);
     }
@@ -122,50 +122,50 @@ class Speller {
 
  private:
   [[nodiscard]] NodeDraft& matmul(const EinsumPlan& plan) const {
-    const Shape& result = site_.rewriter().type(site_.output()).shape;
+    const Shape& result = op_.output_type().shape;
     if (plan.swaps_result && !result) throw NearMiss("the rank of its result is not known");
-    NodeDraft& draft = site_.add("MatMulFusion", {a_, b_}, own_domain);
+    NodeDraft& draft = add_in(own_domain, op_, "MatMulFusion", {a_, b_});
     draft.set_integer("transpose_a", plan.swaps_a ? 1 : 0).set_integer("transpose_b", plan.swaps_b ? 1 : 0);
     if (!plan.swaps_result) return draft;
     Integers perm(result->size());
     std::ranges::iota(perm, 0);
     std::swap(perm.end()[-1], perm.end()[-2]);
-    return site_.transpose(draft.output(), perm);
+    return add_transpose(op_, draft.output(), perm);
   }
 
   [[nodiscard]] Name product(Name a, const Integers& axes_of_a, Name b, const Integers& axes_of_b) const {
-    const Name left = site_.add("Unsqueeze", {a}, own_domain).set_integers("axes", axes_of_a).output();
-    const Name right = site_.add("Unsqueeze", {b}, own_domain).set_integers("axes", axes_of_b).output();
-    return site_.add("Mul", {left, right}).output();
+    const Name left = add_in(own_domain, op_, "Unsqueeze", {a}).set_integers("axes", axes_of_a).output();
+    const Name right = add_in(own_domain, op_, "Unsqueeze", {b}).set_integers("axes", axes_of_b).output();
+    return op_.add("Mul", {left, right}).output();
   }
 
   [[nodiscard]] NodeDraft& sum(Name x, std::int64_t axis) const {
-    NodeDraft& draft = site_.opset() < 13
-                           ? site_.add("ReduceSum", {x}).set_integers("axes", Integers{axis})
-                           : site_.add("ReduceSum", {x, site_.add_list("axes", {axis})}, twin_domain);
+    NodeDraft& draft = op_.opset() < 13
+                           ? op_.add("ReduceSum", {x}).set_integers("axes", Integers{axis})
+                           : add_in(twin_domain, op_, "ReduceSum", {x, add_list(op_, "axes", {axis})});
     return draft.set_integer("keepdims", 0);
   }
 
-  Site site_;
+  Op op_;
   Name a_;
   Name b_;
 };
 
-void spell_out(const Site& site) {
-  if (!is_onnx(site.node(), {"Einsum"})) return;
-  const std::string_view equation = text_of(site.node(), "equation", "");
+void spell_out(const Op& op) {
+  if (!is_onnx(op.node(), {"Einsum"})) return;
+  const std::string_view equation = op.text("equation", "");
   const EinsumPlan plan = plan_einsum(equation);
   if (plan.form == Form::none) throw NearMiss("the converter has no rule for '{}'", equation);
   if (!plan.is_sound) throw NearMiss("the converter's rule does not compute '{}'", equation);
-  if (const DType dtype = site.type(0).dtype; is_integer(dtype) && bits_of(dtype) < 32)
+  if (const DType dtype = op.input_type(0).dtype; is_integer(dtype) && bits_of(dtype) < 32)
     throw NearMiss("the ops that would replace it do not take {}", dtype);
   // A product broadcasts a summed axis of size 1; a matrix product does not.
-  if (plan.form == Form::matmul && site.type(0).shape && site.type(1).shape &&
-      conflict(site.type(0).shape->end()[plan.swaps_a ? -2 : -1],
-               site.type(1).shape->end()[plan.swaps_b ? -1 : -2])) {
+  if (plan.form == Form::matmul && op.input_type(0).shape && op.input_type(1).shape &&
+      conflict(op.input_type(0).shape->end()[plan.swaps_a ? -2 : -1],
+               op.input_type(1).shape->end()[plan.swaps_b ? -1 : -2])) {
     throw NearMiss("it broadcasts the axis that it sums");
   }
-  site.end_with(Speller(site).spell(plan));
+  end_with(op, Speller(op).spell(plan));
 }
 
 }  // namespace
@@ -183,7 +183,7 @@ EinsumPlan plan_einsum(std::string_view equation) {
 }
 
 void adjust_einsum(Rewriter& rewriter, const PassOptions& /*options*/) {
-  for_each_site(rewriter, {"Einsum"}, spell_out);
+  for_each_named(rewriter, {"Einsum"}, spell_out);
 }
 
 }  // namespace graphlens::onnx::lite

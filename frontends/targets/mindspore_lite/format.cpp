@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "frontends/onnx/passes/layout/roles.h"
+#include "frontends/targets/mindspore_lite/nodes.h"
 #include "frontends/targets/mindspore_lite/passes.h"
-#include "frontends/targets/mindspore_lite/site.h"
 
 namespace graphlens::onnx::lite {
 namespace {
@@ -22,68 +22,68 @@ bool is_listed(const Node& node) {
 }
 
 /// Whether a Resize's four scales or sizes are sure to leave the batch and the channels as they are.
-bool resizes_only_the_plane(const Site& site) {
-  const Fact& amounts = site.rewriter().fact(site.input(1));
-  if (amounts.type.shape != Dims{4} || site.node().attribute("axes") != nullptr) return false;
+bool resizes_only_the_plane(const Op& op) {
+  const Fact& amounts = op.rewriter().fact(op.input(1));
+  if (amounts.type.shape != Dims{4} || op.node().attribute("axes") != nullptr) return false;
   if (amounts.reals) return (*amounts.reals)[0] == 1 && (*amounts.reals)[1] == 1;
-  const Dims kept = is_float(amounts.type.dtype) || !site.type(0).shape ? Dims{1, 1} : *site.type(0).shape;
-  return amounts.elements && site.type(0).shape &&
-         passes::provably_same(std::span(*amounts.elements).first(2), std::span(kept).first(2));
+  const Dims kept =
+      is_float(amounts.type.dtype) || !op.input_type(0).shape ? Dims{1, 1} : *op.input_type(0).shape;
+  return amounts.elements && op.input_type(0).shape &&
+         provably_same(std::span(*amounts.elements).first(2), std::span(kept).first(2));
 }
 
-Name plane_amounts(const Site& site) {
-  if (site.constant(1) == nullptr)
-    return site.gather(site.name(1), site.add_list("plane_axes", {2, 3}), 0).output();
-  return site.add_constant("plane", site.read(1, "amounts").view({2}, 2, Integers{1}));
+Name plane_amounts(const Op& op) {
+  if (op.constant(1) == nullptr)
+    return add_gather(op, op.input_name(1), add_list(op, "plane_axes", {2, 3}), 0).output();
+  return op.add_constant("plane", op.read(1, "amounts").view({2}, 2, Integers{1}));
 }
 
 class Unifier {
  public:
   explicit Unifier(Rewriter& rewriter) : rewriter_(&rewriter), index_(&rewriter.index()) {}
 
-  void move(const Site& site) {
-    const Node& node = site.node();
+  void move(const Op& op) {
+    const Node& node = op.node();
     const bool filters = has_filter(node.op.text());
-    if (const Shape& shape = site.type(0).shape; shape && shape->size() != 4)
-      throw NearMiss("'{}' has rank {}, not 4", site.name(0), shape->size());
-    if (!is_image(site.type(0)) && !(filters && is_image(site.type(1))))
-      throw NearMiss("'{}' is not known to have rank 4", site.name(0));
+    if (const Shape& shape = op.input_type(0).shape; shape && shape->size() != 4)
+      throw NearMiss("'{}' has rank {}, not 4", op.input_name(0), shape->size());
+    if (!is_image(op.input_type(0)) && !(filters && is_image(op.input_type(1))))
+      throw NearMiss("'{}' is not known to have rank 4", op.input_name(0));
     if (std::ranges::any_of(node.outputs.subspan(1), [](Name name) { return !name.empty(); }))
       throw NearMiss("it has other results than its image");
 
     std::vector<Name> inputs(std::from_range, node.inputs);
-    if (filters) inputs[1] = filter(site);
+    if (filters) inputs[1] = filter(op);
     const bool resizes = (node.op == "Resize" || node.op == "Upsample") && inputs.size() == 2;
-    if (resizes && text_of(node, "mode", "") != "cubic" && resizes_only_the_plane(site))
-      inputs[1] = plane_amounts(site);
-    inputs[0] = before(site, 0);
+    if (resizes && text_of(node, "mode", "") != "cubic" && resizes_only_the_plane(op))
+      inputs[1] = plane_amounts(op);
+    inputs[0] = before(op, 0);
 
-    NodeDraft& draft = rewriter_->edit(site.id()).set_string("format", "NHWC");
+    NodeDraft& draft = op.edit().set_string("format", "NHWC");
     if (node.domain.empty()) move_to(*rewriter_, draft, twin_domain);
     draft.inputs = std::move(inputs);
     draft.outputs[0] = rewriter_->fresh_name(fmt::format("{}_nhwc", node.outputs[0]));
     NodeDraft& back =
-        rewriter_->insert_after(site.id(), "Transpose", {draft.output()}).set_integers("perm", to_nchw);
-    back.name = rewriter_->fresh_name(fmt::format("{}_post", site.stem()));
+        rewriter_->insert_after(op.id(), "Transpose", {draft.output()}).set_integers("perm", to_nchw);
+    back.name = rewriter_->fresh_name(fmt::format("{}_post", stem_of(op)));
     back.outputs = {node.outputs[0]};
   }
 
  private:
-  Name before(const Site& site, std::size_t slot) {
-    NodeDraft& draft = site.transpose(site.name(slot), Integers(std::from_range, to_nhwc));
-    draft.name = rewriter_->fresh_name(fmt::format("{}_pre_{}", site.stem(), slot));
-    draft.outputs = {rewriter_->fresh_name(fmt::format("{}_nhwc", site.name(slot)))};
+  Name before(const Op& op, std::size_t slot) {
+    NodeDraft& draft = add_transpose(op, op.input_name(slot), Integers(std::from_range, to_nhwc));
+    draft.name = rewriter_->fresh_name(fmt::format("{}_pre_{}", stem_of(op), slot));
+    draft.outputs = {rewriter_->fresh_name(fmt::format("{}_nhwc", op.input_name(slot)))};
     return draft.output();
   }
 
-  Name filter(const Site& site) {
-    const Tensor* stored = site.constant(1);
-    if (stored == nullptr || stored->dims.size() != 4) return before(site, 1);
-    Name& name = filters_[site.input(1)];
+  Name filter(const Op& op) {
+    const Tensor* stored = op.constant(1);
+    if (stored == nullptr || stored->dims.size() != 4) return before(op, 1);
+    Name& name = filters_[op.input(1)];
     if (name.empty()) {
-      name =
-          rewriter_->add_constant((*index_)[site.input(1)].graph, fmt::format("{}_khwc", site.name(1)),
-                                  passes::tensor_of(*rewriter_, site.read(1, "weight").transposed(to_nhwc)));
+      name = rewriter_->add_constant((*index_)[op.input(1)].graph, fmt::format("{}_khwc", op.input_name(1)),
+                                     tensor_of(*rewriter_, op.read(1, "weight").transposed(to_nhwc)));
     }
     return name;
   }
@@ -124,12 +124,7 @@ void unify_format(Rewriter& rewriter, const PassOptions& options) {
   for (const NodeId id : rewritable_nodes(rewriter)) {
     const Node& node = rewriter.index()[id];
     if (!is_listed(node) || rewriter.schema(id) == nullptr || node.attribute("format") != nullptr) continue;
-    rewriter.task().throw_if_cancelled();
-    try {
-      unifier.move(Site(rewriter, id));
-    } catch (const NearMiss& miss) {
-      rewriter.skip(id, miss.what());
-    }
+    Op(rewriter, id).attempt([&](const Op& op) { unifier.move(op); });
   }
   if (rewriter.places() == 0 && !options.flag("mindir")) move_inputs(rewriter);
 }

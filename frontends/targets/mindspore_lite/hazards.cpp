@@ -221,7 +221,13 @@ void look_at_ops(Survey& survey, Stage stage, const Task& task) {
 }  // namespace
 
 Survey::Survey(const Analysis& analysis, Modes modes)
-    : analysis_(&analysis), modes_(modes), is_needed_(index().nodes().size()) {
+    : analysis_(&analysis),
+      modes_(modes),
+      is_needed_(index().nodes().size()),
+      is_output_(index().values().size()) {
+  for (const ValueId output : index()[main_graph].outputs) {
+    if (output) is_output_[output] = true;
+  }
   IdVector<NodeId, bool> is_faulty(index().nodes().size());
   for (const Diagnostic& fault : analysis.diagnostics()) {
     if (fault.at.node && fault.severity == Severity::error && fault.code != Code::unknown_op &&

@@ -6,12 +6,12 @@
 
 #include "core/analysis/op_table.h"
 #include "frontends/onnx/dtypes.h"
-#include "frontends/targets/mindspore_lite/site.h"
+#include "frontends/targets/mindspore_lite/nodes.h"
 
 namespace graphlens::onnx::lite {
 namespace {
 
-/// A dtype is a matter of every statement in the model, so unlike other passes this one believes them.
+/// Every declared dtype must be updated, so unlike other passes this one uses the declared types.
 AnalysisPtr with_declarations(Rewriter& rewriter) {
   const Analysis& proven = rewriter.proven();
   AnalysisOptions options = proven.options();
@@ -41,7 +41,7 @@ class Narrower {
       rewriter_->task().throw_if_cancelled();
       if (is_imported(*index_, index_->graph_of(node))) is_done_[node] = follow(node);
     }
-    // The other nodes get what they always got.
+    // The other nodes are given their inputs in the old dtypes.
     for (const NodeId node : index_->nodes()) {
       const bool is_checked = rewriter_->schema(node) != nullptr || rewriter_->callee(node) != nullptr;
       for (std::size_t slot = 0; slot < index_->inputs(node).size() && is_checked && !is_done_[node]; ++slot)
@@ -93,7 +93,7 @@ class Narrower {
   bool narrow_tensor(ValueId value, const Tensor& wide, DType to,
                      const std::function<void(const Tensor&)>& put) {
     try {
-      put(passes::tensor_of(*rewriter_, narrowed(Array(rewriter_->model(), wide), to)));
+      put(tensor_of(*rewriter_, narrowed(Array(rewriter_->model(), wide), to)));
     } catch (const NearMiss&) {
       return false;
     }
@@ -240,7 +240,7 @@ class Narrower {
   /// Of each tensor, in the result.
   IdVector<ValueId, DType> dtypes_;
   IdVector<NodeId, bool> is_done_;
-  /// Those that are now given what they make, with their inputs.
+  /// The Converts whose input now has their output's dtype, each with that input.
   std::vector<std::pair<NodeId, ValueId>> idle_converts_;
 };
 
@@ -257,7 +257,6 @@ bool can_replace_initializer(const Rewriter& rewriter, ValueId value) {
 
 void replace_initializer(Rewriter& rewriter, ValueId value, const Tensor& tensor) {
   const ValueEntry& entry = rewriter.index()[value];
-  if (entry.kind == ValueKind::input) std::erase(rewriter.edit_inputs(entry.graph), entry.declaration);
   rewriter.remove_initializer(value);
   NodeDraft& literal = rewriter.prepend(entry.graph, "Constant", {}).set_tensor("value", tensor);
   literal.name = {};

@@ -143,8 +143,7 @@ void input_transpose(Survey& survey, NodeId node) {
       index.graph_of(node) != main_graph || !type_at(survey, node, 0).shape)
     return;
   const auto is_other = [&](const Use& use) { return use.node != node && survey.is_needed(use.node); };
-  if (std::ranges::any_of(index.uses(value), is_other) ||
-      std::ranges::contains(index[main_graph].outputs, value))
+  if (std::ranges::any_of(index.uses(value), is_other) || survey.is_output(value))
     survey.changes(node, "goes into the shape of its input, whose other readers then get it permuted too",
                    "Put an Identity before this node, or save as MindIR.");
 }

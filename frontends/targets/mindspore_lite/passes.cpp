@@ -100,6 +100,7 @@ std::vector<Pass> pass_list() {
                 .is_lossy = true};
   for (const Pass& pass : list) pipeline.steps.push_back(pass.name);
   list.insert(list.begin(), std::move(pipeline));
+  for (Pass& pass : list) pass.imitates_converter = true;
   return list;
 }
 

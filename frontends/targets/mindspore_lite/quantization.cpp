@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "frontends/targets/mindspore_lite/nodes.h"
 #include "frontends/targets/mindspore_lite/passes.h"
-#include "frontends/targets/mindspore_lite/site.h"
 
 namespace graphlens::onnx::lite {
 namespace {
@@ -77,11 +77,11 @@ void gather_for(Rewriter& rewriter, NodeId id, const QuantSources& sources) {
 /// The scale and zero point of a QuantizeLinear or a DequantizeLinear.
 class Quantizer {
  public:
-  explicit Quantizer(const Site& site)
-      : scales_(site.read(1, "scale")),
-        zero_points_(site.input(2) ? site.read(2, "zero point") : Array(DType::uint8, scales_.dims())),
-        axis_(site.node().integer("axis").value_or(1)) {
-    if (site.node().integer("block_size").value_or(0) != 0) throw NearMiss("it quantizes in blocks");
+  explicit Quantizer(const Op& op)
+      : scales_(op.read(1, "scale")),
+        zero_points_(op.input(2) ? op.read(2, "zero point") : Array(DType::uint8, scales_.dims())),
+        axis_(op.integer("axis", 1)) {
+    if (op.integer("block_size", 0) != 0) throw NearMiss("it quantizes in blocks");
     if (scales_.size() != zero_points_.size()) throw NearMiss("its scale and its zero point differ in size");
   }
 
@@ -114,8 +114,8 @@ class Quantizer {
   [[nodiscard]] Array map(const Array& x, DType to, Function function) const {
     Array result(to, x.dims());
     if (result.size() == 0) return result;
-    const auto stride = static_cast<std::size_t>(
-        scales_.size() > 1 ? x.strides()[passes::axis_in(axis_, x.dims().size())] : 1);
+    const auto stride =
+        static_cast<std::size_t>(scales_.size() > 1 ? x.strides()[axis_in(axis_, x.dims().size())] : 1);
     const std::vector<float> scales = floats_of(scales_);
     const std::vector<float> zero_points = floats_of(zero_points_);
     if (scales.empty()) throw NearMiss("it has no scale");
@@ -133,33 +133,33 @@ class Quantizer {
 
 bool is_quantizer(const Node& node) { return is_named(node, {"QuantizeLinear", "DequantizeLinear"}); }
 
-void attach_to_readers(const Site& site, const Parameters& parameters) {
-  const Index& index = site.rewriter().index();
-  for (const Use& use : index.uses(site.output())) {
-    if (!is_quantizer(index[use.node])) attach(site.rewriter(), use.node, "input", use.slot, parameters);
+void attach_to_readers(const Op& op, const Parameters& parameters) {
+  const Index& index = op.rewriter().index();
+  for (const Use& use : index.uses(op.output())) {
+    if (!is_quantizer(index[use.node])) attach(op.rewriter(), use.node, "input", use.slot, parameters);
   }
 }
 
-bool is_only_a_bias(const Site& site) {
-  const Index& index = site.rewriter().index();
-  const auto uses = index.uses(site.output());
+bool is_only_a_bias(const Op& op) {
+  const Index& index = op.rewriter().index();
+  const auto uses = index.uses(op.output());
   return !uses.empty() && std::ranges::all_of(uses, [&](const Use& use) {
     return use.slot == 2 && is_onnx(index[use.node], {"Conv", "ConvTranspose", "Gemm"});
   });
 }
 
-void store_result(const Site& site, const Array& array) {
-  const Tensor tensor = passes::tensor_of(site.rewriter(), array);
-  site.rewriter().set_constant(site.id(), {&tensor, 1});
+void store_result(const Op& op, const Array& array) {
+  const Tensor tensor = tensor_of(op.rewriter(), array);
+  op.rewriter().set_constant(op.id(), {&tensor, 1});
 }
 
-void bypass_pair(const Site& quantize, const Site& dequantize, const Quantizer& second, bool is_for_ascend) {
+void bypass_pair(const Op& quantize, const Op& dequantize, const Quantizer& second, bool is_for_ascend) {
   Rewriter& rewriter = quantize.rewriter();
   const Quantizer first(quantize);
   if (!quantize.input(2) || (first.dtype() != DType::int8 && first.dtype() != DType::uint8))
     throw NearMiss("the converter takes only a zero point of int8 or uint8");
   if (!first.is_like(second)) throw NearMiss("its parameters are not those of the QuantizeLinear before it");
-  const DType given = quantize.type(0).dtype;
+  const DType given = quantize.input_type(0).dtype;
   if (given != DType::unknown && given != second.real_dtype())
     throw NearMiss("the pair turns {} into {}", given, second.real_dtype());
 
@@ -182,23 +182,22 @@ void bypass_pair(const Site& quantize, const Site& dequantize, const Quantizer& 
   attach_to_readers(dequantize, parameters);
 }
 
-void bypass_dequantize(const Site& site, const std::vector<NodeId>& sound_nodes, bool is_for_ascend) {
-  if (site.rewriter().schema(site.id()) == nullptr) return;
-  const Index& index = site.rewriter().index();
-  const Quantizer quantizer(site);
-  if (const DType made = site.rewriter().type(site.output()).dtype;
-      made != DType::unknown && made != quantizer.real_dtype())
+void bypass_dequantize(const Op& op, const std::vector<NodeId>& sound_nodes, bool is_for_ascend) {
+  if (op.rewriter().schema(op.id()) == nullptr) return;
+  const Index& index = op.rewriter().index();
+  const Quantizer quantizer(op);
+  if (const DType made = op.output_type().dtype; made != DType::unknown && made != quantizer.real_dtype())
     throw NearMiss("its result has not the dtype of its scale");
-  const NodeId producer = index[site.input(0)].producer;
+  const NodeId producer = index[op.input(0)].producer;
   if (producer && is_named(index[producer], {"QuantizeLinear"}) &&
-      site.rewriter().schema(producer) != nullptr && std::ranges::binary_search(sound_nodes, producer)) {
-    bypass_pair(Site(site.rewriter(), producer), site, quantizer, is_for_ascend);
+      op.rewriter().schema(producer) != nullptr && std::ranges::binary_search(sound_nodes, producer)) {
+    bypass_pair(Op(op.rewriter(), producer), op, quantizer, is_for_ascend);
     return;
   }
-  if (site.constant(0) == nullptr)
-    throw NearMiss("'{}' is no constant, and no QuantizeLinear's result", site.name(0));
-  if (!is_for_ascend) store_result(site, quantizer.dequantize(site.read(0, "weight")));
-  if (!is_for_ascend) attach_to_readers(site, quantizer.parameters(site.constant(0)->dtype));
+  if (op.constant(0) == nullptr)
+    throw NearMiss("'{}' is no constant, and no QuantizeLinear's result", op.input_name(0));
+  if (!is_for_ascend) store_result(op, quantizer.dequantize(op.read(0, "weight")));
+  if (!is_for_ascend) attach_to_readers(op, quantizer.parameters(op.constant(0)->dtype));
 }
 
 }  // namespace
@@ -259,8 +258,8 @@ void gather_quant_params(Rewriter& rewriter, const PassOptions& /*options*/) {
 void adjust_quantize_linear(Rewriter& rewriter, const PassOptions& options) {
   if (!mentions(rewriter.model(), {"DequantizeLinear"})) return;
   const std::vector<NodeId> sound_nodes = rewritable_nodes(rewriter);
-  for_each_site(rewriter, {"DequantizeLinear"},
-                [&](const Site& site) { bypass_dequantize(site, sound_nodes, options.flag("ascend")); });
+  for_each_named(rewriter, {"DequantizeLinear"},
+                 [&](const Op& op) { bypass_dequantize(op, sound_nodes, options.flag("ascend")); });
 }
 
 }  // namespace graphlens::onnx::lite

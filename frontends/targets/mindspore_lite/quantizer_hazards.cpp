@@ -32,7 +32,7 @@ void follow_integers(Survey& survey, NodeId quantizer) {
   const Index& index = survey.index();
   std::vector<ValueId> values{index.outputs(quantizer)[0]};
   for (std::size_t next = 0; next < std::min(values.size(), most_followed); ++next) {
-    if (std::ranges::contains(index[main_graph].outputs, values[next])) {
+    if (survey.is_output(values[next])) {
       survey.changes(quantizer, "is bypassed, so that the model gives floats for integers",
                      "Quantize the output outside the model.");
       return;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "frontends/targets/mindspore_lite/hazards.h"
-#include "frontends/targets/mindspore_lite/site.h"
+#include "frontends/targets/mindspore_lite/nodes.h"
 
 namespace graphlens::onnx::lite {
 
@@ -24,6 +24,9 @@ class Survey {
   [[nodiscard]] const std::vector<NodeId>& nodes() const { return nodes_; }
   /// Every node is parsed, but only those that an output needs are adjusted.
   [[nodiscard]] bool is_needed(NodeId node) const { return is_needed_[node]; }
+
+  /// Of the model.
+  [[nodiscard]] bool is_output(ValueId value) const { return is_output_[value]; }
 
   [[nodiscard]] ValueId input(NodeId node, std::size_t slot) const;
   /// The initializer or Constant of the node's own graph, where a parser looks. Else null.
@@ -45,6 +48,7 @@ class Survey {
   std::vector<GraphId> graphs_;
   std::vector<NodeId> nodes_;
   IdVector<NodeId, bool> is_needed_;
+  IdVector<ValueId, bool> is_output_;
   std::vector<Diagnostic> found_;
 };
 

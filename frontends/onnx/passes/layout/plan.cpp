@@ -74,14 +74,15 @@ class Planner {
 
   MinCut::Vertex vertex_of(NodeId node) {
     if (roles_[node] != Role::fixed && vertices_[node] == in_nchw)
-      join(Op(*rewriter_, node), roles_[node], cut_.add_vertex());
+      join(Op::standard(*rewriter_, node), roles_[node], cut_.add_vertex());
     return vertices_[node];
   }
 
-  /// A Transpose vanishes if its own `perm` is undone, and else serves either layout.
+  /// An existing Transpose is removed if the new layout cancels its `perm`, and otherwise works in either
+  /// layout.
   bool add_transpose(std::vector<MinCut::Vertex>& members, NodeId node,
                      std::span<const std::int64_t> undone) {
-    const Op op(*rewriter_, node);
+    const Op op = Op::standard(*rewriter_, node);
     if (!op.is("Transpose") || op.integers("perm").size() != undone.size()) return false;
     if (std::ranges::equal(op.integers("perm"), undone)) members.push_back(in_nhwc);
     return true;
@@ -98,7 +99,7 @@ class Planner {
     for (const Use& use : index_->uses(image)) {
       if (add_transpose(members, use.node, to_nhwc)) continue;
       const bool can_move =
-          roles_[use.node] != Role::fixed && is_image_input(Op(*rewriter_, use.node), use.slot);
+          roles_[use.node] != Role::fixed && is_image_input(Op::standard(*rewriter_, use.node), use.slot);
       members.push_back(can_move ? vertex_of(use.node) : in_nchw);
     }
     cut_.add_group(members);

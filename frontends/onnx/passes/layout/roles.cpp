@@ -140,8 +140,11 @@ Role role_of(const Op& op) {
   if (is_layout_sensitive(op)) {
     if (const std::size_t rank = rank_of_sensitive(op); rank != image_rank)
       throw NearMiss("its input has rank {}, and NHWC is for rank 4", rank);
-    if (op.has_other_results() || op.integer("training_mode", 0) != 0)
-      throw NearMiss("it has other results than its image");
+    // Before opset 14, it is the number of outputs that selects training mode.
+    if (op.is("BatchNormalization") &&
+        (op.integer("training_mode", 0) != 0 || (op.opset() < 14 && op.node().outputs.size() > 1)))
+      throw NearMiss("it runs in training mode");
+    if (op.has_other_results()) throw NearMiss("it has other results than its image");
     return Role::sensitive;
   }
   if (takes_several_images(op)) {

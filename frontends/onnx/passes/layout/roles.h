@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "frontends/onnx/passes/support/op.h"
+#include "core/passes/op.h"
 
 namespace graphlens::onnx::passes {
 

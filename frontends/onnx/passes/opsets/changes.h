@@ -10,9 +10,9 @@ namespace graphlens::onnx::passes {
 
 /// The opsets between which `op_changes` is complete. Older ones are converted from, but not to.
 constexpr std::int64_t oldest_target_opset = 7;
-constexpr std::int64_t newest_target_opset = 27;
+constexpr std::int64_t newest_target_opset = 29;
 
-using Adapter = void (*)(Conversion&);
+using Adapter = void (*)(const Op&);
 
 /// An opset in which an op came to be written otherwise, or to mean something else. Versions that only allow
 /// more dtypes, or add an optional input or attribute, are not listed: the schemas tell of those.
@@ -26,8 +26,5 @@ struct OpChange {
 
 /// By opset.
 std::span<const OpChange> op_changes();
-
-/// Whether the attribute, which older versions of its op lack, says what they do anyway.
-bool restates_old_behaviour(const Attribute& attribute);
 
 }  // namespace graphlens::onnx::passes

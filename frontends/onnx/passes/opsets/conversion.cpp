@@ -1,118 +1,121 @@
 #include "frontends/onnx/passes/opsets/conversion.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 namespace graphlens::onnx::passes {
+namespace {
 
-bool Conversion::is_output_read(std::size_t slot) const {
-  return slot < record().outputs.size() && rewriter_->index()[rewriter_->output(node_, slot)].reads > 0;
+/// Whether the attribute, which older versions of its op lack, says what they do anyway.
+bool restates_old_behaviour(const Attribute& attribute) {
+  static const std::map<std::string_view, std::int64_t> integers{{"antialias", 0},
+                                                                 {"batch_dims", 0},
+                                                                 {"block_size", 0},
+                                                                 {"ceil_mode", 0},
+                                                                 {"dilation", 1},
+                                                                 {"dilations", 1},
+                                                                 {"exclude_outside", 0},
+                                                                 {"largest", 1},
+                                                                 {"layout", 0},
+                                                                 {"left_window_size", -1},
+                                                                 {"output_dtype", 0},
+                                                                 {"precision", 0},
+                                                                 {"right_window_size", -1},
+                                                                 {"select_last_index", 0},
+                                                                 {"sorted", 1},
+                                                                 {"start", 0},
+                                                                 {"stash_type", 1},
+                                                                 {"storage_order", 0},
+                                                                 {"training_mode", 0},
+                                                                 {"v_num_heads", 0}};
+  static const std::map<std::string_view, std::string_view> strings{
+      {"keep_aspect_ratio_policy", "stretch"}, {"mode", "DCR"}, {"reduction", "none"}};
+  const std::string_view name = attribute.name.text();
+  // The first is a hint, and the others are about dtypes that came with them.
+  if (name == "consumed_inputs" || name == "saturate" || name == "round_mode") return true;
+  if (!attribute.reference.empty()) return false;
+  if (integers.contains(name))
+    return std::ranges::all_of(attribute.integers(),
+                               [&](std::int64_t value) { return value == integers.at(name); });
+  return strings.contains(name) && std::ranges::contains(attribute.strings(), strings.at(name));
 }
 
-const Attribute* Conversion::attribute(std::string_view name) const {
-  const Attribute* found = find_attribute(attributes(), name);
-  if (found != nullptr && !found->reference.empty())
-    throw NearMiss("each call sets its '{}': run inline-functions first", name);
-  return found;
+}  // namespace
+
+std::size_t rank_of(const Op& node, std::size_t slot) {
+  if (const Shape& shape = node.input_type(slot).shape) return shape->size();
+  throw NearMiss("the rank of '{}' is not known", node.input_name(slot));
 }
 
-std::int64_t Conversion::integer(std::string_view name, std::int64_t otherwise) const {
-  const Attribute* found = attribute(name);
-  return found != nullptr && !found->integers().empty() ? found->integers().front() : otherwise;
+DType dtype_of(const Op& node, std::size_t slot) {
+  if (const DType dtype = node.input_type(slot).dtype; dtype != DType::unknown) return dtype;
+  throw NearMiss("the dtype of '{}' is not known", node.input_name(slot));
 }
 
-std::string_view Conversion::text(std::string_view name, std::string_view otherwise) const {
-  const Attribute* found = attribute(name);
-  return found != nullptr && !found->strings().empty() ? found->strings().front() : otherwise;
+Array value_of(const Op& node, std::size_t slot) {
+  if (node.constant(slot) != nullptr) return node.read(slot, "input");
+  throw NearMiss("'{}' would have to be a constant; fold-constants may make it one", node.input_name(slot));
 }
 
-ValueId Conversion::value_named(Name name) const {
-  const auto found = std::ranges::find(record().inputs, name);
-  return rewriter_->input(node_, static_cast<std::size_t>(found - record().inputs.begin()));
+void drop_attribute(const Op& node, const Attribute& attribute) {
+  if (!restates_old_behaviour(attribute)) throw NearMiss("there it has no attribute '{}'", attribute.name);
+  node.edit().erase(attribute.name.text());
 }
 
-std::size_t Conversion::rank(std::size_t slot) const {
-  if (const Shape& shape = input_type(slot).shape) return shape->size();
-  throw NearMiss("the rank of '{}' is not known", inputs()[slot]);
+NodeDraft& become(const Op& node, std::string_view op, std::vector<Name> inputs, OpNames carried) {
+  NodeDraft& draft = node.edit().set_op(op);
+  for (const std::string_view name : carried) draft.erase(name);
+  while (!draft.attributes.empty()) drop_attribute(node, draft.attributes.back());
+  draft.inputs = std::move(inputs);
+  draft.outputs.resize(1);
+  return draft;
 }
 
-DType Conversion::dtype(std::size_t slot) const {
-  if (const DType dtype = input_type(slot).dtype; dtype != DType::unknown) return dtype;
-  throw NearMiss("the dtype of '{}' is not known", inputs()[slot]);
-}
-
-Array Conversion::read(std::size_t slot) const {
-  for (const auto& [name, array] : constants_) {
-    if (name == inputs()[slot]) return array;
-  }
-  if (const Tensor* tensor = rewriter_->constant(value_named(inputs()[slot])))
-    return {rewriter_->model(), *tensor};
-  throw NearMiss("'{}' would have to be a constant; fold-constants may make it one", inputs()[slot]);
-}
-
-NodeDraft& Conversion::edit() {
-  if (draft_ == nullptr) draft_ = &rewriter_->edit(node_);
-  return *draft_;
-}
-
-Name Conversion::add_constant(std::string_view role, const Array& array) {
-  const std::string hint = fmt::format("{}_{}", record().outputs.front(), role);
-  const Name name =
-      rewriter_->add_constant(rewriter_->index().graph_of(node_), hint, tensor_of(*rewriter_, array));
-  constants_.emplace_back(name, array);
-  return name;
-}
-
-NodeDraft& Conversion::add(std::string_view op, std::vector<Name> inputs) {
-  return rewriter_->insert_before(node_, op, std::move(inputs));
-}
-
-NodeDraft& Conversion::follow_with(std::string_view op, std::vector<Name> others) {
-  NodeDraft& first = add(this->op(), edit().inputs);
-  first.attributes = edit().attributes;
+NodeDraft& follow_with(const Op& node, std::string_view op, std::vector<Name> others) {
+  NodeDraft& first = node.add(node.op_name(), node.edit().inputs);
+  std::swap(first.attributes, node.edit().attributes);
   others.insert(others.begin(), first.output());
-  return become(op, std::move(others));
+  return become(node, op, std::move(others));
 }
 
-NodeDraft& Conversion::become(std::string_view op, std::vector<Name> inputs) {
-  is_finished_ = true;
-  draft_ = &rewriter_->replace(node_, op, std::move(inputs));
-  draft_->outputs.resize(1);
-  return *draft_;
-}
-
-void Conversion::set_input(std::size_t slot, Name name) {
-  std::vector<Name>& names = edit().inputs;
+void set_input(const Op& node, std::size_t slot, Name name) {
+  std::vector<Name>& names = node.edit().inputs;
   names.resize(std::max(names.size(), slot + 1));
   names[slot] = name;
 }
 
-void Conversion::attribute_to_input(std::string_view name, std::size_t slot, bool is_operand) {
-  const Attribute* found = attribute(name);
+void attribute_to_input(const Op& node, std::string_view name, std::size_t slot, bool is_operand) {
+  const Attribute* found = node.attribute(name);
   if (found == nullptr) return;
   const auto count = static_cast<std::int64_t>(found->integers().size() + found->reals().size());
-  const DType real_dtype = is_operand ? dtype(0) : DType::float32;
+  const DType real_dtype = is_operand ? dtype_of(node, 0) : DType::float32;
   Array array(found->type.kind == AttributeKind::real ? real_dtype : DType::int64,
               found->type.is_list ? Integers{count} : Integers());
   for (std::size_t at = 0; at < found->integers().size(); ++at) array.set_integer(at, found->integers()[at]);
   for (std::size_t at = 0; at < found->reals().size(); ++at) array.set_real(at, found->reals()[at]);
-  if (count > 0 || name != "axes") set_input(slot, add_constant(name, array));
-  edit().erase(name);
+  if (count > 0 || name != "axes") set_input(node, slot, node.add_constant(name, array));
+  node.edit().erase(name);
 }
 
-void Conversion::input_to_attribute(std::size_t slot, std::string_view name, AttributeType type) {
-  if (slot >= inputs().size()) return;
-  for (const Name later : inputs().subspan(slot + 1)) {
+void input_to_attribute(const Op& node, std::size_t slot, std::string_view name, AttributeType type) {
+  if (slot >= node.inputs().size()) return;
+  for (const Name later : node.inputs().subspan(slot + 1)) {
     if (!later.empty()) throw NearMiss("there it has no input for '{}'", later);
   }
-  const std::optional<Array> array = has_input(slot) ? std::optional(read(slot)) : std::nullopt;
-  edit().inputs.resize(slot);
+  const std::optional<Array> array =
+      node.has_input(slot) ? std::optional(value_of(node, slot)) : std::nullopt;
+  node.edit().inputs.resize(slot);
   if (!array || (array->size() == 0 && name == "axes")) return;
   if (type.is_list) {
-    edit().set_integers(name, array->integers());
+    node.edit().set_integers(name, array->integers());
   } else if (type.kind == AttributeKind::integer) {
-    edit().set_integer(name, array->integer(0));
+    node.edit().set_integer(name, array->integer(0));
   } else {
-    edit().set_real(name, static_cast<float>(array->real(0)));
+    const auto narrowed = static_cast<float>(array->real(0));
+    if (narrowed != array->real(0) && !std::isnan(narrowed))
+      throw NearMiss("there its '{}' is a float32, which cannot be {}", name, array->real(0));
+    node.edit().set_real(name, narrowed);
   }
 }
 

@@ -5,11 +5,11 @@
 /// The steps from Upsample to today's Resize, and back.
 namespace graphlens::onnx::passes {
 
-void scales_to_attribute(Conversion& node);
-void resize_to_upsample(Conversion& node);
-void state_resize_coordinates(Conversion& node);
-void imply_resize_coordinates(Conversion& node);
-void drop_empty_resize_inputs(Conversion& node);
-void fill_absent_resize_inputs(Conversion& node);
+void scales_to_attribute(const Op& node);
+void resize_to_upsample(const Op& node);
+void state_resize_coordinates(const Op& node);
+void imply_resize_coordinates(const Op& node);
+void drop_empty_resize_inputs(const Op& node);
+void fill_absent_resize_inputs(const Op& node);
 
 }  // namespace graphlens::onnx::passes

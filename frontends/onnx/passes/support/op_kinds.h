@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontends/onnx/passes/support/op.h"
+#include "core/passes/op.h"
 
 namespace graphlens::onnx::passes {
 

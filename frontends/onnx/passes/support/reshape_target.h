@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "frontends/onnx/passes/support/op.h"
+#include "core/passes/op.h"
 
 namespace graphlens::onnx::passes {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "frontends/onnx/passes/support/op.h"
+#include "core/passes/op.h"
 
 namespace graphlens::onnx::passes {
 

@@ -1,10 +1,12 @@
 #include "frontends/onnx/passes/support/splice.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
+#include "core/index/labels.h"
+#include "core/passes/op.h"
 #include "core/passes/renaming.h"
-#include "frontends/onnx/passes/support/op.h"
 
 namespace graphlens::onnx::passes {
 namespace {
@@ -49,6 +51,24 @@ std::vector<std::uint32_t> count_names(const Index& index) {
   return counts;
 }
 
+/// Replaces each If by the branch for the condition that `decide` gives, if it gives one.
+void take_branches(Rewriter& rewriter, const std::function<std::optional<bool>(const Op&)>& decide) {
+  std::vector<std::uint32_t> counts;
+  // A name can move to an outer graph only if nothing else has it.
+  const auto new_name = [&](Name name) {
+    if (counts.empty()) counts = count_names(rewriter.index());
+    return counts[name.id()] == 1 ? name : rewriter.fresh_name(name.text());
+  };
+  for_each_op(rewriter, {"If"}, [&](const Op& op) {
+    const std::optional<bool> condition = decide(op);
+    if (!condition) return;
+    const Graph& branch = *op.attribute(*condition ? "then_branch" : "else_branch")->graphs().front();
+    if (branch.outputs.size() != op.outputs().size())
+      throw NearMiss("its branch has another number of outputs");
+    splice(rewriter, op.id(), branch, {.new_name = new_name});
+  });
+}
+
 }  // namespace
 
 void splice(Rewriter& rewriter, NodeId node, const Graph& graph, Splice how) {
@@ -76,20 +96,35 @@ void splice(Rewriter& rewriter, NodeId node, const Graph& graph, Splice how) {
   rewriter.remove(node);
 }
 
-void take_decided_branches(Rewriter& rewriter) {
-  std::vector<std::uint32_t> counts;
-  // A name can move to an outer graph only if nothing else has it.
-  const auto new_name = [&](Name name) {
-    if (counts.empty()) counts = count_names(rewriter.index());
-    return counts[name.id()] == 1 ? name : rewriter.fresh_name(name.text());
-  };
-  for_each_op(rewriter, {"If"}, [&](const Op& op) {
-    const std::optional<bool> condition = condition_of(op);
-    if (!condition) return;
-    const Graph& branch = *op.node().attribute(*condition ? "then_branch" : "else_branch")->graphs().front();
-    if (branch.outputs.size() != op.node().outputs.size())
-      throw NearMiss("its branch has another number of outputs");
-    splice(rewriter, op.id(), branch, {.new_name = new_name});
+void take_decided_branches(Rewriter& rewriter) { take_branches(rewriter, condition_of); }
+
+void drop_failing_branches(Rewriter& rewriter) {
+  const Index& index = rewriter.index();
+  if (index.graphs().size() == 1) return;
+  // The fault must be an error, and must not rest on what the model states.
+  IdVector<NodeId, bool> has_error(index.nodes().size());
+  for (const Diagnostic& fault : rewriter.checked().diagnostics()) {
+    if (fault.at.node && fault.severity == Severity::error) has_error[fault.at.node] = true;
+  }
+  std::map<GraphId, const Diagnostic*> failures;
+  for (const Diagnostic& fault : rewriter.proven().diagnostics()) {
+    if (fault.code == Code::shape_mismatch && fault.quirk.empty() && fault.at.node &&
+        has_error[fault.at.node])
+      failures.emplace(index.graph_of(fault.at.node), &fault);
+  }
+  take_branches(rewriter, [&](const Op& op) -> std::optional<bool> {
+    const auto branches = index.subgraphs(op.id());
+    if (failures.contains(branches.front()) == failures.contains(branches.back())) return std::nullopt;
+    const GraphId failing = failures.contains(branches.front()) ? branches.front() : branches.back();
+    const Name name = index[failing].attribute->name;
+    rewriter.report(
+        {.code = Code::shape_mismatch,
+         .severity = Severity::warning,
+         .at = at_node(index, op.id()),
+         .message = fmt::format(
+             "{} has lost its {}, and runs the other whatever its condition is. At these shapes, {}",
+             describe(op.node()), name, failures.at(failing)->message)});
+    return name == "else_branch";
   });
 }
 

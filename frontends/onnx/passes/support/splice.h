@@ -21,7 +21,8 @@ struct Splice {
 /// Replaces the node by the graph's nodes; the graph's outputs become the node's.
 void splice(Rewriter& rewriter, NodeId node, const Graph& graph, Splice how);
 
-/// Replaces each If whose condition is proven by the branch that it takes.
+// See `Backend`.
 void take_decided_branches(Rewriter& rewriter);
+void drop_failing_branches(Rewriter& rewriter);
 
 }  // namespace graphlens::onnx::passes

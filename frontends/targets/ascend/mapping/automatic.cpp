@@ -24,26 +24,26 @@ std::vector<std::int64_t> sizes_of(const DeclaredType& shape) {
   return sizes;
 }
 
-void add_mapped(const Mapping& mapping, NodeDraft& holder, const Attribute& attribute, std::size_t depth);
+void add_mapped(const Op& op, NodeDraft& holder, const Attribute& attribute, std::size_t depth);
 
-std::span<const AttributeGroup> mapped_groups(const Mapping& mapping, const Attribute& attribute,
-                                              std::size_t depth) {
+std::span<const AttributeGroup> mapped_groups(const Op& op, const Attribute& attribute, std::size_t depth) {
   if (depth >= deepest_function_attribute) {
-    mapping.refuse(fmt::format("has functions nested over {} deep in an attribute, which GE refuses",
-                               deepest_function_attribute),
-                   "Nest them less deeply.");
+    refuse(op,
+           fmt::format("has functions nested over {} deep in an attribute, which GE refuses",
+                       deepest_function_attribute),
+           "Nest them less deeply.");
   }
-  Store& store = mapping.draft.store();
+  Store& store = op.rewriter().store();
   std::vector<AttributeGroup> groups;
   for (const AttributeGroup& function : attribute.groups()) {
     NodeDraft inner(store);
-    for (const Attribute& passed : function.attributes) add_mapped(mapping, inner, passed, depth + 1);
+    for (const Attribute& passed : function.attributes) add_mapped(op, inner, passed, depth + 1);
     groups.push_back({function.name, store.copy(inner.attributes)});
   }
   return store.copy(groups);
 }
 
-void add_mapped(const Mapping& mapping, NodeDraft& holder, const Attribute& attribute, std::size_t depth) {
+void add_mapped(const Op& op, NodeDraft& holder, const Attribute& attribute, std::size_t depth) {
   if (attribute.size() == 0) return;
   Store& store = holder.store();
   Attribute mapped{.name = attribute.name, .type = attribute.type, .values = attribute.values};
@@ -54,7 +54,7 @@ void add_mapped(const Mapping& mapping, NodeDraft& holder, const Attribute& attr
     mapped.values = attribute.type.is_list ? Attribute::Values(store.copy(shapes)) : shapes.front();
   } else if (attribute.type.kind == AttributeKind::function) {
     mapped.type.kind = AttributeKind::group;
-    mapped.values = mapped_groups(mapping, attribute, depth);
+    mapped.values = mapped_groups(op, attribute, depth);
   } else if (attribute.type.kind == AttributeKind::tensor) {
     std::vector<const Tensor*> tensors;
     for (const Tensor* tensor : attribute.tensors()) {
@@ -69,37 +69,37 @@ void add_mapped(const Mapping& mapping, NodeDraft& holder, const Attribute& attr
 
 }  // namespace
 
-void map_attributes(Mapping& mapping, std::span<const SubgraphRole> subgraphs) {
-  NodeDraft& draft = mapping.draft;
-  for (const Attribute& attribute : mapping.attributes) {
-    const bool is_noted_port =
-        attribute.name == "input_tensor_desc" || attribute.name == "output_tensor_desc" ||
-        (attribute.name == output_types_attribute && mapping.node().domain == ge_domain);
+void map_attributes(const Op& op, GeDraft& draft, std::span<const SubgraphRole> subgraphs) {
+  for (const Attribute& attribute : op.attributes()) {
+    const bool is_noted_port = attribute.name == "input_tensor_desc" ||
+                               attribute.name == "output_tensor_desc" ||
+                               (attribute.name == output_types_attribute && op.node().domain == ge_domain);
     if (!is_noted_port && !std::ranges::contains(subgraphs, attribute.name.text(), &SubgraphRole::name))
-      add_mapped(mapping, draft, attribute, 0);
+      add_mapped(op, draft, attribute, 0);
   }
   // A graph may have been stripped of TensorFlow's defaults, and GE's need not be the same.
   const OpSchema* schema = ge::find_schema(draft.op.text());
   if (schema == nullptr) return;
   for (const AttributeSchema& declared : schema->attributes) {
     const Attribute* fallback =
-        find_attribute(mapping.attributes, declared.name) == nullptr ? mapping.find(declared.name) : nullptr;
+        op.attribute(declared.name) == nullptr ? value_or_default(op, declared.name) : nullptr;
     if (fallback == nullptr) continue;
     Attribute named = *fallback;
     named.name = draft.store().intern(declared.name);
-    add_mapped(mapping, draft, named, 0);
+    add_mapped(op, draft, named, 0);
   }
 }
 
-void map_layouts(Mapping& mapping) {
+void map_layouts(const Op& op, GeDraft& draft) {
   const auto lay_out = [&](std::vector<Type>& ports, std::string_view own_attribute) {
-    const Attribute* general = mapping.find("data_format");
-    const std::string_view layout = text_of(general != nullptr ? general : mapping.find(own_attribute));
+    const Attribute* general = value_or_default(op, "data_format");
+    const std::string_view layout =
+        text_of(general != nullptr ? general : value_or_default(op, own_attribute));
     if (!std::ranges::contains(shared_layouts, layout)) return;
-    for (Type& port : ports) port.layout = mapping.draft.store().intern(layout);
+    for (Type& port : ports) port.layout = op.rewriter().store().intern(layout);
   };
-  lay_out(mapping.inputs, "src_format");
-  lay_out(mapping.outputs, "dst_format");
+  lay_out(draft.input_types, "src_format");
+  lay_out(draft.output_types, "dst_format");
 }
 
 }  // namespace graphlens::ascend

@@ -14,71 +14,72 @@
 namespace graphlens::ascend {
 namespace {
 
-void copy_flag(Mapping& mapping, std::string_view from, std::string_view to) {
-  const Attribute* flag = mapping.find(from);
-  if (flag != nullptr && flag->integers().size() == 1)
-    mapping.draft.set_flag(to, flag->integers().front() != 0);
+void copy_flag(const Op& op, GeDraft& draft, std::string_view from, std::string_view to) {
+  const Attribute* flag = value_or_default(op, from);
+  if (flag != nullptr && flag->integers().size() == 1) draft.set_flag(to, flag->integers().front() != 0);
 }
 
-void copy_dtype_as_number(Mapping& mapping, std::string_view from, std::string_view to) {
-  const Attribute* dtype = mapping.find(from);
-  mapping.draft.set_integer(to, ge::api_number(dtype != nullptr ? dtype->dtype() : DType::unknown));
+void copy_dtype_as_number(const Op& op, GeDraft& draft, std::string_view from, std::string_view to) {
+  const Attribute* dtype = value_or_default(op, from);
+  draft.set_integer(to, ge::api_number(dtype != nullptr ? dtype->dtype() : DType::unknown));
 }
 
 /// Data and Variable have an input that nothing feeds.
-void map_source(Mapping& mapping) {
-  if (mapping.outputs.empty()) return;
-  mapping.draft.inputs = {Name()};
-  mapping.inputs = {mapping.outputs.front()};
+void map_source(const Op& /*op*/, GeDraft& draft) {
+  if (draft.output_types.empty()) return;
+  draft.inputs = {Name()};
+  draft.input_types = {draft.output_types.front()};
 }
 
-void map_result(Mapping& mapping) { mapping.draft.set_string("original_type", mapping.node().op.text()); }
+void map_result(const Op& op, GeDraft& draft) { draft.set_string("original_type", op.node().op.text()); }
 
-void map_cast(Mapping& mapping) { copy_dtype_as_number(mapping, "DstT", "dst_type"); }
+void map_cast(const Op& op, GeDraft& draft) { copy_dtype_as_number(op, draft, "DstT", "dst_type"); }
 
-void map_shape(Mapping& mapping) { copy_dtype_as_number(mapping, "out_type", "dtype"); }
+void map_shape(const Op& op, GeDraft& draft) { copy_dtype_as_number(op, draft, "out_type", "dtype"); }
 
-void map_matmul(Mapping& mapping) {
-  copy_flag(mapping, "transpose_a", "transpose_x1");
-  copy_flag(mapping, "transpose_b", "transpose_x2");
+void map_matmul(const Op& op, GeDraft& draft) {
+  copy_flag(op, draft, "transpose_a", "transpose_x1");
+  copy_flag(op, draft, "transpose_b", "transpose_x2");
 }
 
-void map_batch_matmul(Mapping& mapping) {
-  copy_flag(mapping, "adj_x", "adj_x1");
-  copy_flag(mapping, "adj_y", "adj_x2");
+void map_batch_matmul(const Op& op, GeDraft& draft) {
+  copy_flag(op, draft, "adj_x", "adj_x1");
+  copy_flag(op, draft, "adj_y", "adj_x2");
 }
 
-void map_leaky_relu(Mapping& mapping) {
-  const Attribute* slope = mapping.find("alpha");
+void map_leaky_relu(const Op& op, GeDraft& draft) {
+  const Attribute* slope = value_or_default(op, "alpha");
   if (slope != nullptr && slope->reals().size() == 1)
-    mapping.draft.set_real("negative_slope", slope->reals().front());
+    draft.set_real("negative_slope", slope->reals().front());
 }
 
-void map_arg_max(Mapping& mapping) {
-  if (const Attribute* dtype = mapping.find("output_type")) mapping.draft.set_dtype("dtype", dtype->dtype());
+void map_arg_max(const Op& op, GeDraft& draft) {
+  if (const Attribute* dtype = value_or_default(op, "output_type")) draft.set_dtype("dtype", dtype->dtype());
 }
 
-void map_softmax(Mapping& mapping) { mapping.draft.set_integers("axes", std::array<std::int64_t, 1>{-1}); }
+void map_softmax(const Op& /*op*/, GeDraft& draft) {
+  draft.set_integers("axes", std::array<std::int64_t, 1>{-1});
+}
 
-void map_mean(Mapping& mapping) { mapping.draft.set_flag("noop_with_empty_axes", true); }
+void map_mean(const Op& /*op*/, GeDraft& draft) { draft.set_flag("noop_with_empty_axes", true); }
 
 /// GE works SAME and VALID out from `padding` when it infers shapes, so `pads` holds only explicit amounts.
-void map_convolution(Mapping& mapping) {
+void map_convolution(const Op& op, GeDraft& draft) {
   std::array<std::int64_t, 4> pads{};
-  const Attribute* amounts = mapping.find("explicit_paddings");
+  const Attribute* amounts = value_or_default(op, "explicit_paddings");
   if (amounts != nullptr && amounts->integers().size() == 2 * pads.size()) {
-    const bool has_channels_first = text_of(mapping.find("data_format")) == "NCHW";
+    const bool has_channels_first = text_of(value_or_default(op, "data_format")) == "NCHW";
     std::ranges::copy(amounts->integers().subspan(has_channels_first ? 4 : 2, pads.size()), pads.begin());
   }
-  mapping.draft.set_integers("pads", pads);
-  if (mapping.inputs.size() > 1) mapping.inputs[1].layout = mapping.draft.store().intern("HWCN");
+  draft.set_integers("pads", pads);
+  if (draft.input_types.size() > 1) draft.input_types[1].layout = op.rewriter().store().intern("HWCN");
 }
 
 /// Only the third version has all six of BatchNorm's outputs.
-void map_batch_norm(Mapping& mapping) {
-  if (mapping.outputs.size() != 5) return;
-  mapping.outputs.push_back(Type::tensor(DType::float32));
-  mapping.outputs.back().layout = mapping.outputs.front().layout;
+void map_batch_norm(const Op& /*op*/, GeDraft& draft) {
+  if (draft.output_types.size() != 5) return;
+  draft.output_types.push_back(Type::tensor(DType::float32));
+  draft.output_types.back().layout = draft.output_types.front().layout;
 }
 
 constexpr auto if_roles = std::to_array<SubgraphRole>({{"then_branch", 1}, {"else_branch", 1}});
@@ -144,16 +145,16 @@ MapperTable mappers_by(std::string_view Mapper::* key) {
 
 }  // namespace
 
-const Attribute* Mapping::find(std::string_view name) const {
-  const tensorflow::OpDef* op = tensorflow::find_op_def(node().op.text());
-  const AttributeSchema* def = op != nullptr ? op->attribute(name) : nullptr;
-  return def != nullptr ? tensorflow::value_of(*def, attributes) : find_attribute(attributes, name);
+const Attribute* value_or_default(const Op& op, std::string_view name) {
+  const tensorflow::OpDef* known = tensorflow::find_op_def(op.op_name());
+  const AttributeSchema* def = known != nullptr ? known->attribute(name) : nullptr;
+  return def != nullptr ? tensorflow::value_of(*def, op.attributes()) : op.attribute(name);
 }
 
-void Mapping::refuse(std::string_view fault, std::string help) const {
-  const std::string message = fmt::format("{} {}", describe(node()), fault);
-  report_hazard(*rewriter, id, message, std::move(help), Severity::error);
-  throw Refusal(message, id);
+void refuse(const Op& op, std::string_view fault, std::string help) {
+  const std::string message = fmt::format("{} {}", describe(op.node()), fault);
+  report_hazard(op.rewriter(), op.id(), message, std::move(help), Severity::error);
+  throw Refusal(message, op.id());
 }
 
 const Mapper* find_mapper(std::string_view tensorflow_op) {

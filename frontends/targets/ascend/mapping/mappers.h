@@ -5,29 +5,22 @@
 #include <string_view>
 #include <vector>
 
-#include "core/passes/rewriter.h"
+#include "core/passes/op.h"
 
 /// What particular ops need beyond the automatic mapping.
 namespace graphlens::ascend {
 
-/// A node on its way to GE. The draft has had the automatic mapping of attributes; its ports are made
-/// afterwards.
-struct Mapping {
-  Rewriter* rewriter = nullptr;
-  NodeId id;
-  /// TensorFlow's, with those of the enclosing function filled in.
-  std::vector<Attribute> attributes;
-  NodeDraft draft;
-  std::vector<Type> inputs;
-  std::vector<Type> outputs;
-  bool is_training = false;
-
-  [[nodiscard]] const Node& node() const { return rewriter->index()[id]; }
-  /// TensorFlow's value of it: the node's own, or the default, or null.
-  [[nodiscard]] const Attribute* find(std::string_view name) const;
-  /// Ends the pass, as GE's parser would fail. `fault` is the end of a sentence about the node.
-  [[noreturn]] void refuse(std::string_view fault, std::string help) const;
+/// The GE node that a TensorFlow node becomes. Its ports are made last, from these types.
+struct GeDraft : NodeDraft {
+  using NodeDraft::NodeDraft;
+  std::vector<Type> input_types;
+  std::vector<Type> output_types;
 };
+
+/// The node's own value of the attribute, or TensorFlow's default, or null.
+const Attribute* value_or_default(const Op& op, std::string_view name);
+/// Ends the pass, as GE's parser would fail. `fault` is the end of a sentence about the node.
+[[noreturn]] void refuse(const Op& op, std::string_view fault, std::string help);
 
 /// An attribute whose function becomes a subgraph.
 struct SubgraphRole {
@@ -41,7 +34,7 @@ struct SubgraphRole {
 struct Mapper {
   std::string_view tensorflow_op;
   std::string_view ge_op;
-  void (*adjust)(Mapping& mapping) = nullptr;
+  void (*adjust)(const Op& op, GeDraft& draft) = nullptr;
   std::span<const SubgraphRole> subgraphs;
 };
 
@@ -51,6 +44,8 @@ bool is_kept_by_parser(std::string_view tensorflow_op);
 /// Of the first op that is mapped to this one; else the name itself.
 std::string_view tensorflow_name(std::string_view ge_op);
 
-void map_squeeze(Mapping& mapping);
+void map_squeeze(const Op& op, GeDraft& draft);
+/// Adds the descriptors that a Squeeze gets in GE's training mode.
+void describe_squeeze(const Op& op, GeDraft& draft);
 
 }  // namespace graphlens::ascend

@@ -19,16 +19,16 @@ std::span<const std::int64_t> integers_in(const AttributeGroup& group, std::stri
 }
 
 /// A negative size counts as its magnitude. Nothing if the product overflows where GE does not look.
-std::optional<std::int64_t> byte_size(const Mapping& mapping, std::string_view source, DType dtype,
+std::optional<std::int64_t> byte_size(const Op& op, std::string_view source, DType dtype,
                                       std::span<const std::int64_t> dims) {
   const std::string help = fmt::format("Correct or remove '{}'.", source);
   if (bits_of(dtype) < CHAR_BIT)
-    mapping.refuse(fmt::format("has no dtype of a known size in '{}', which GE refuses", source), help);
+    refuse(op, fmt::format("has no dtype of a known size in '{}', which GE refuses", source), help);
   std::int64_t size = 1;
   const auto multiply = [&](std::int64_t factor) {
     if (__builtin_mul_overflow(size, factor, &size))
-      mapping.refuse(
-          fmt::format("has a shape in '{}' whose size overflows 64 bits, which GE refuses", source), help);
+      refuse(op, fmt::format("has a shape in '{}' whose size overflows 64 bits, which GE refuses", source),
+             help);
   };
   for (const std::int64_t dim : dims) {
     if (dim >= 0) {
@@ -37,8 +37,8 @@ std::optional<std::int64_t> byte_size(const Mapping& mapping, std::string_view s
       const std::string message = fmt::format(
           "{} has a shape in '{}' whose size overflows 64 bits at a negative dimension, which GE does not "
           "notice",
-          describe(mapping.node()), source);
-      report_hazard(*mapping.rewriter, mapping.id, message, help);
+          describe(op.node()), source);
+      report_hazard(op.rewriter(), op.id(), message, help);
       return std::nullopt;
     }
   }
@@ -47,9 +47,9 @@ std::optional<std::int64_t> byte_size(const Mapping& mapping, std::string_view s
 }
 
 /// From what TensorFlow's adapter for Ascend notes on a node.
-Declaration descriptor_from(const Mapping& mapping, std::string_view source) {
-  Store& store = mapping.draft.store();
-  const Attribute* noted = find_attribute(mapping.attributes, source);
+Declaration descriptor_from(const Op& op, std::string_view source) {
+  Store& store = op.rewriter().store();
+  const Attribute* noted = op.attribute(source);
   if (noted == nullptr) return ge::make_port(store, Type::tensor(DType::float32, Dims()));
   const AttributeGroup first = noted->groups().empty() ? AttributeGroup() : noted->groups().front();
   const auto number = integers_in(first, "serialize_datatype");
@@ -62,7 +62,7 @@ Declaration descriptor_from(const Mapping& mapping, std::string_view source) {
   Declaration port = ge::make_port(store, Type::tensor(dtype, shape));
   NodeDraft fields(store);
   fields.set_integer("real_dim_cnt", std::ssize(sizes));
-  if (const auto size = byte_size(mapping, source, dtype, sizes)) fields.set_integer("size", *size);
+  if (const auto size = byte_size(op, source, dtype, sizes)) fields.set_integer("size", *size);
   TensorDescription description = ge::description_of(port);
   description.attributes = store.copy(fields.attributes);
   port.description = store.add(description);
@@ -70,8 +70,8 @@ Declaration descriptor_from(const Mapping& mapping, std::string_view source) {
 }
 
 /// Without 'squeeze_dims', TensorFlow removes every axis of size 1.
-void report_if_axis_narrows(const Mapping& mapping, std::span<const std::int64_t> axes) {
-  const Shape shape = mapping.inputs.empty() ? Shape() : mapping.inputs.front().shape;
+void report_if_axis_narrows(const Op& op, std::span<const std::int64_t> axes) {
+  const Shape& shape = op.rewriter().checked().type(op.input(0)).shape;
   const auto is_treated_alike = [&](std::int64_t axis) {
     const Dim& size = (*shape)[static_cast<std::size_t>(axis)];
     const bool is_named =
@@ -82,31 +82,34 @@ void report_if_axis_narrows(const Mapping& mapping, std::span<const std::int64_t
       (shape && std::ranges::all_of(std::views::iota(0Z, std::ssize(*shape)), is_treated_alike)))
     return;
   report_hazard(
-      *mapping.rewriter, mapping.id,
+      op.rewriter(), op.id(),
       fmt::format("{} has only 'axis', which GE obeys, while TensorFlow removes every axis of size 1",
-                  describe(mapping.node())),
+                  describe(op.node())),
       "Name the axes in 'squeeze_dims', which both read.");
 }
 
 }  // namespace
 
-void map_squeeze(Mapping& mapping) {
-  const Attribute* axis = find_attribute(mapping.attributes, "axis");
-  const Attribute* dims = find_attribute(mapping.attributes, "squeeze_dims");
+void map_squeeze(const Op& op, GeDraft& draft) {
+  const Attribute* axis = op.attribute("axis");
+  const Attribute* dims = op.attribute("squeeze_dims");
   if (axis == nullptr && dims == nullptr) return;
   if (axis != nullptr && dims != nullptr)
-    mapping.refuse("has both 'axis' and 'squeeze_dims', which GE refuses",
-                   "Remove 'axis': TensorFlow reads only 'squeeze_dims'.");
+    refuse(op, "has both 'axis' and 'squeeze_dims', which GE refuses",
+           "Remove 'axis': TensorFlow reads only 'squeeze_dims'.");
 
   const Attribute& given = axis != nullptr ? *axis : *dims;
   std::vector<std::int64_t> axes;
   for (const std::int64_t value : given.type.is_list ? given.integers() : std::span<const std::int64_t>())
     axes.push_back(static_cast<std::int32_t>(value));
-  if (axis != nullptr) report_if_axis_narrows(mapping, axes);
-  mapping.draft.set_integers("axis", axes);
-  if (!mapping.is_training) return;
-  mapping.draft.set_description("input_desc_reshape", descriptor_from(mapping, "input_tensor_desc"));
-  mapping.draft.set_description("output_desc_reshape", descriptor_from(mapping, "output_tensor_desc"));
+  if (axis != nullptr) report_if_axis_narrows(op, axes);
+  draft.set_integers("axis", axes);
+}
+
+void describe_squeeze(const Op& op, GeDraft& draft) {
+  if (op.attribute("axis") == nullptr && op.attribute("squeeze_dims") == nullptr) return;
+  draft.set_description("input_desc_reshape", descriptor_from(op, "input_tensor_desc"));
+  draft.set_description("output_desc_reshape", descriptor_from(op, "output_tensor_desc"));
 }
 
 }  // namespace graphlens::ascend

@@ -87,7 +87,7 @@ class GraphMapper {
     std::int64_t inputs = 0;
     for (const NodeId node : (*index_)[id].nodes) {
       rewriter_->task().throw_if_cancelled();
-      NodeDraft draft = map_node(node, bindings);
+      GeDraft draft = map_node(node, bindings);
       if (draft.op == "Data" && draft.attribute("index") == nullptr) draft.set_integer("index", inputs++);
       add(draft, graph);
     }
@@ -99,23 +99,19 @@ class GraphMapper {
     rewriter_->count_places(1);
   }
 
-  NodeDraft map_node(NodeId id, const Bindings& bindings) {
+  GeDraft map_node(NodeId id, const Bindings& bindings) {
     const Node& node = (*index_)[id];
     Store& store = rewriter_->store();
-    Mapping mapping{.rewriter = rewriter_,
-                    .id = id,
-                    .attributes = bound(store, node.attributes, bindings),
-                    .draft = NodeDraft(store),
-                    .inputs = input_types(*analysis_, id),
-                    .outputs = output_types(*analysis_, id),
-                    .is_training = is_training_};
+    NodeDraft source(store, node);
+    source.attributes = bound(store, node.attributes, bindings);
+    const Op op(*rewriter_, id, &source);
     // A node that is no more than a function's name means what a PartitionedCall of it does.
     const Function* callee = rewriter_->callee(id);
     if (callee != nullptr) {
-      const AttributeGroup call{callee->name, store.copy(mapping.attributes)};
-      mapping.attributes = {{.name = store.intern("f"),
-                             .type = {AttributeKind::function},
-                             .values = std::span(store.add(call), 1)}};
+      const AttributeGroup call{callee->name, store.copy(source.attributes)};
+      source.attributes = {{.name = store.intern("f"),
+                            .type = {AttributeKind::function},
+                            .values = std::span(store.add(call), 1)}};
     }
     const bool is_lowered = node.domain == ge_domain;
     const Mapper* mapper =
@@ -124,17 +120,20 @@ class GraphMapper {
     if (mapper == nullptr && !is_lowered && !has_prototype(node.op.text()))
       unmapped_.emplace(node.op.text(), id);
 
-    NodeDraft& draft = mapping.draft.set_op(chosen.ge_op).from(node);
-    draft.name = node.name;
+    GeDraft draft(store);
+    draft.input_types = input_types(*analysis_, id);
+    draft.output_types = output_types(*analysis_, id);
+    draft.set_op(chosen.ge_op).from(node).name = node.name;
     draft.inputs.assign_range(node.inputs);
     draft.control_inputs.assign_range(node.details->control_inputs);
-    map_attributes(mapping, chosen.subgraphs);
-    map_layouts(mapping);
-    if (chosen.adjust != nullptr) chosen.adjust(mapping);
-    for (const SubgraphRole& role : chosen.subgraphs) map_subgraphs(mapping, role);
-    draft.set_output_count(mapping.outputs.size());
-    ge::set_ports(draft, mapping.inputs, mapping.outputs);
-    return std::move(draft);
+    map_attributes(op, draft, chosen.subgraphs);
+    map_layouts(op, draft);
+    if (chosen.adjust != nullptr) chosen.adjust(op, draft);
+    if (is_training_ && chosen.adjust == map_squeeze) describe_squeeze(op, draft);
+    for (const SubgraphRole& role : chosen.subgraphs) map_subgraphs(op, draft, role);
+    draft.set_output_count(draft.output_types.size());
+    ge::set_ports(draft, draft.input_types, draft.output_types);
+    return draft;
   }
 
   [[nodiscard]] bool has_prototype(std::string_view op) const {
@@ -146,27 +145,28 @@ class GraphMapper {
            (declared && std::ranges::any_of(*declared, is_same));
   }
 
-  void map_subgraphs(Mapping& mapping, const SubgraphRole& role) {
-    const Attribute* attribute = find_attribute(mapping.attributes, role.name);
+  void map_subgraphs(const Op& op, GeDraft& draft, const SubgraphRole& role) {
+    const Attribute* attribute = op.attribute(role.name);
     if (attribute == nullptr || attribute->groups().empty())
-      mapping.refuse(fmt::format("names no function in '{}', so GE has no subgraph for it", role.name), "");
+      refuse(op, fmt::format("names no function in '{}', so GE has no subgraph for it", role.name), "");
     std::vector<const Graph*> graphs;
     for (const AttributeGroup& call : attribute->groups())
-      graphs.push_back(rewriter_->store().add(map_function(mapping, call, role)));
-    mapping.draft.set({.name = attribute->name,
-                       .type = {AttributeKind::graph, attribute->type.is_list},
-                       .values = rewriter_->store().copy(graphs)});
+      graphs.push_back(rewriter_->store().add(map_function(op, call, role)));
+    draft.set({.name = attribute->name,
+               .type = {AttributeKind::graph, attribute->type.is_list},
+               .values = rewriter_->store().copy(graphs)});
   }
 
-  const Function& enter_function(const Mapping& owner, Name name) {
+  const Function& enter_function(const Op& owner, Name name) {
     const auto found = functions_.find(name.id());
-    if (found == functions_.end()) owner.refuse(fmt::format("calls '{}', which the library lacks", name), "");
+    if (found == functions_.end())
+      refuse(owner, fmt::format("calls '{}', which the library lacks", name), "");
     const Function& function = *found->second;
     if (std::ranges::contains(callers_, &function))
-      owner.refuse(fmt::format("calls '{}' from within itself, and GE's subgraphs cannot recurse", name),
-                   "Write the recursion as a loop.");
+      refuse(owner, fmt::format("calls '{}' from within itself, and GE's subgraphs cannot recurse", name),
+             "Write the recursion as a loop.");
     const auto give_up = [&](const std::string& fault) {
-      throw Refusal(fmt::format("{} calls '{}', {}", describe(owner.node()), name, fault), owner.id);
+      throw Refusal(fmt::format("{} calls '{}', {}", describe(owner.node()), name, fault), owner.id());
     };
     if (function.has_list_ports) give_up("whose lists of arguments or results tf-to-ge does not spell out");
     if (callers_.size() == limits::call_depth)
@@ -186,7 +186,7 @@ class GraphMapper {
     return name;
   }
 
-  Graph map_function(const Mapping& owner, const AttributeGroup& call, const SubgraphRole& role) {
+  Graph map_function(const Op& owner, const AttributeGroup& call, const SubgraphRole& role) {
     const Function& function = enter_function(owner, call.name);
     const GraphId body = index_->body_of(function);
     Bindings bindings(call.attributes.begin(), call.attributes.end());
@@ -210,7 +210,7 @@ class GraphMapper {
     return graph;
   }
 
-  NodeDraft results_of(const Mapping& owner, GraphId body, const SubgraphRole& role) {
+  NodeDraft results_of(const Op& owner, GraphId body, const SubgraphRole& role) {
     if (results_name_.empty()) results_name_ = rewriter_->fresh_name("Node_Output");
     const Graph& graph = *(*index_)[body].graph;
     NodeDraft results = new_draft(owner, "NetOutput", results_name_);
@@ -233,8 +233,8 @@ class GraphMapper {
     return results;
   }
 
-  static NodeDraft new_draft(const Mapping& owner, std::string_view op, Name name) {
-    NodeDraft draft(owner.draft.store());
+  static NodeDraft new_draft(const Op& owner, std::string_view op, Name name) {
+    NodeDraft draft(owner.rewriter().store());
     draft.set_op(op).from(owner.node()).name = name;
     return draft;
   }

@@ -1,4 +1,4 @@
-#include "frontends/targets/mindspore_lite/site.h"
+#include "frontends/targets/mindspore_lite/nodes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -65,74 +65,61 @@ void redirect(Rewriter& rewriter, ValueId value, Name name) {
   for (const Use& use : rewriter.index().uses(value)) rewriter.edit(use.node).inputs[use.slot] = name;
 }
 
-std::int64_t Site::opset() const { return default_opset(rewriter_->model()); }
-
-Array Site::read(std::size_t slot, std::string_view role) const {
-  if (constant(slot) == nullptr) throw NearMiss("the {} '{}' is not a constant", role, name(slot));
-  return {rewriter_->model(), *constant(slot)};
-}
-
-void Site::require_inputs(std::size_t least, std::size_t most) const {
-  std::span<const Name> inputs = node().inputs;
+void require_inputs(const Op& op, std::size_t least, std::size_t most) {
+  std::span<const Name> inputs = op.inputs();
   while (!inputs.empty() && inputs.back().empty()) inputs = inputs.first(inputs.size() - 1);
   if (std::ranges::any_of(inputs, &Name::empty)) throw NearMiss("it leaves out an input before its last");
   if (inputs.size() < least) throw NearMiss("it has too few inputs");
   if (inputs.size() > most) throw NearMiss("it has too many inputs");
 }
 
-void Site::require_opset(std::int64_t least) const {
-  if (opset() < least) throw NearMiss("the ops that would replace it need opset {}", least);
+void require_opset(const Op& op, std::int64_t least) {
+  if (op.opset() < least) throw NearMiss("the ops that would replace it need opset {}", least);
 }
 
-Name Site::add_constant(std::string_view role, const Array& array) const {
-  return rewriter_->add_constant(graph(), fmt::format("{}_{}", stem(), role),
-                                 passes::tensor_of(*rewriter_, array));
+Name add_list(const Op& op, std::string_view role, const Integers& values) {
+  return op.add_constant(role, narrowed(Array::of(values), DType::int32));
 }
 
-Name Site::add_scalar(std::string_view role, DType dtype, double value) const {
-  return add_constant(role, Array::filled(dtype, {}, value));
+NodeDraft& add_in(std::string_view domain, const Op& op, std::string_view new_op, std::vector<Name> inputs) {
+  return move_to(op.rewriter(), op.add(new_op, std::move(inputs)), domain);
 }
 
-Name Site::add_list(std::string_view role, const Integers& values) const {
-  return add_constant(role, narrowed(Array::of(values), DType::int32));
+NodeDraft& add_cast(const Op& op, Name x, DType to) {
+  return op.add("Cast", {x}).set_integer("to", code_of(to));
 }
 
-NodeDraft& Site::add(std::string_view op, std::vector<Name> inputs, std::string_view domain) const {
-  return move_to(*rewriter_, rewriter_->insert_before(id_, op, std::move(inputs)), domain);
+NodeDraft& add_concat(const Op& op, std::vector<Name> parts, std::int64_t axis) {
+  return op.add("Concat", std::move(parts)).set_integer("axis", axis);
 }
 
-NodeDraft& Site::cast(Name x, DType to) const { return add("Cast", {x}).set_integer("to", code_of(to)); }
-
-NodeDraft& Site::concat(std::vector<Name> parts, std::int64_t axis) const {
-  return add("Concat", std::move(parts)).set_integer("axis", axis);
+NodeDraft& add_gather(const Op& op, Name x, Name indices, std::int64_t axis) {
+  return op.add("Gather", {x, indices}).set_integer("axis", axis);
 }
 
-NodeDraft& Site::gather(Name x, Name indices, std::int64_t axis) const {
-  return add("Gather", {x, indices}).set_integer("axis", axis);
+NodeDraft& add_reshape(const Op& op, Name x, const Integers& shape) {
+  return add_in(twin_domain, op, "Reshape", {x, add_list(op, "shape", shape)});
 }
 
-NodeDraft& Site::reshape(Name x, const Integers& shape) const {
-  return add("Reshape", {x, add_list("shape", shape)}, twin_domain);
+NodeDraft& add_transpose(const Op& op, Name x, const Integers& perm) {
+  return op.add("Transpose", {x}).set_integers("perm", perm);
 }
 
-NodeDraft& Site::transpose(Name x, const Integers& perm) const {
-  return add("Transpose", {x}).set_integers("perm", perm);
-}
-
-void Site::end_with(NodeDraft& last) const {
-  last.name = node().name;
-  last.outputs.assign_range(node().outputs);
-  for (const Attribute& attribute : node().attributes) {
+void end_with(const Op& op, NodeDraft& last) {
+  last.name = op.node().name;
+  last.outputs.assign_range(op.outputs());
+  for (const Attribute& attribute : op.attributes()) {
     if (attribute.name.text().starts_with("__output")) last.set(attribute);
   }
-  rewriter_->remove(id_);
+  op.rewriter().remove(op.id());
 }
 
-void Site::become(std::string_view op, std::vector<Name> inputs, OpNames dropped) const {
-  NodeDraft& draft = move_to(*rewriter_, rewriter_->edit(id_).set_op(op), own_domain);
+NodeDraft& become(const Op& op, std::string_view own_op, std::vector<Name> inputs, OpNames dropped) {
+  NodeDraft& draft = move_to(op.rewriter(), op.edit().set_op(own_op), own_domain);
   while (!inputs.empty() && inputs.back().empty()) inputs.pop_back();
   draft.inputs = std::move(inputs);
   for (const std::string_view attribute : dropped) draft.erase(attribute);
+  return draft;
 }
 
 std::vector<NodeId> rewritable_nodes(const Rewriter& rewriter) {
@@ -150,17 +137,11 @@ std::vector<NodeId> rewritable_nodes(const Rewriter& rewriter) {
   return nodes;
 }
 
-void for_each_site(Rewriter& rewriter, OpNames ops, const std::function<void(const Site&)>& rewrite) {
+void for_each_named(Rewriter& rewriter, OpNames ops, const std::function<void(const Op&)>& rewrite) {
   if (!mentions(rewriter.model(), ops)) return;
   for (const NodeId id : rewritable_nodes(rewriter)) {
     const Node& node = rewriter.index()[id];
-    if (!is_named(node, ops) || node.outputs.empty()) continue;
-    rewriter.task().throw_if_cancelled();
-    try {
-      rewrite(Site(rewriter, id));
-    } catch (const NearMiss& miss) {
-      rewriter.skip(id, miss.what());
-    }
+    if (is_named(node, ops) && !node.outputs.empty()) Op(rewriter, id).attempt(rewrite);
   }
 }
 

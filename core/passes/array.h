@@ -8,7 +8,7 @@
 
 #include "core/ir/model.h"
 
-namespace graphlens::onnx::passes {
+namespace graphlens {
 
 using Integers = std::vector<std::int64_t>;
 
@@ -63,4 +63,4 @@ class Array {
 /// How many elements these dims hold.
 std::size_t count_of(std::span<const std::int64_t> dims);
 
-}  // namespace graphlens::onnx::passes
+}  // namespace graphlens

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace graphlens::onnx::passes {
+namespace graphlens {
 
 /// Gives up on one match from deep within it. It must be thrown before the match has edited anything.
 class NearMiss : public std::runtime_error {
@@ -15,4 +15,4 @@ class NearMiss : public std::runtime_error {
       : std::runtime_error(fmt::format(reason, std::forward<Args>(args)...)) {}
 };
 
-}  // namespace graphlens::onnx::passes
+}  // namespace graphlens

@@ -1,4 +1,4 @@
-#include "frontends/onnx/passes/support/array.h"
+#include "core/passes/array.h"
 
 #include <bit>
 #include <cmath>
@@ -7,9 +7,9 @@
 
 #include "core/io/weights.h"
 #include "core/ir/elements.h"
-#include "frontends/onnx/passes/support/near_miss.h"
+#include "core/passes/near_miss.h"
 
-namespace graphlens::onnx::passes {
+namespace graphlens {
 namespace {
 
 std::size_t width_of(DType dtype) {
@@ -184,4 +184,4 @@ Integers Array::strides() const {
   return steps;
 }
 
-}  // namespace graphlens::onnx::passes
+}  // namespace graphlens

@@ -1,12 +1,12 @@
-#include "frontends/onnx/passes/support/op.h"
+#include "core/passes/op.h"
 
 #include <algorithm>
 #include <ranges>
 
-namespace graphlens::onnx::passes {
+namespace graphlens {
 namespace {
 
-/// ONNX's checker allows it, and gives it no meaning.
+/// An absent value among variadic inputs is allowed, and has no meaning.
 bool has_gap_in_list(const Node& node, const OpSchema& schema) {
   return !schema.inputs.empty() && schema.inputs.back().kind == PortKind::variadic &&
          std::ranges::any_of(node.inputs | std::views::drop(schema.inputs.size() - 1), &Name::empty);
@@ -14,21 +14,28 @@ bool has_gap_in_list(const Node& node, const OpSchema& schema) {
 
 }  // namespace
 
-Op::Op(Rewriter& rewriter, NodeId node) : rewriter_(&rewriter) {
+Op Op::standard(Rewriter& rewriter, NodeId node) {
   const Node& record = rewriter.index()[node];
   const auto is_stated = [](const Attribute& attribute) { return attribute.reference.empty(); };
   const OpSchema* schema = rewriter.schema(node);
   const bool is_standard = record.domain.empty() && schema != nullptr && !has_gap_in_list(record, *schema);
-  if (is_standard && !record.outputs.empty() && std::ranges::all_of(record.attributes, is_stated)) id_ = node;
+  const bool is_plain =
+      is_standard && !record.outputs.empty() && std::ranges::all_of(record.attributes, is_stated);
+  return {rewriter, is_plain ? node : NodeId()};
 }
 
-bool Op::is(OpNames ops) const { return id_ && std::ranges::contains(ops, node().op.text()); }
+bool Op::is(OpNames ops) const { return id_ && std::ranges::contains(ops, op_name()); }
+
+ValueId Op::input(std::size_t slot) const {
+  if (draft_ != nullptr) return rewriter_->scopes().find(graph(), input_name(slot));
+  return id_ ? rewriter_->input(id_, slot) : ValueId();
+}
 
 Op Op::neighbour(ValueId made) const {
   const Index& index = rewriter_->index();
   if (!made || !index[made].producer || index[made].graph != graph()) return {};
   const NodeId found = rewriter_->producer(made, index[index[made].producer].op.text());
-  return found ? Op(*rewriter_, found) : Op();
+  return found ? standard(*rewriter_, found) : Op();
 }
 
 Op Op::producer(std::size_t slot) const { return id_ ? neighbour(input(slot)) : Op(); }
@@ -40,29 +47,42 @@ Op Op::only_reader() const {
   return neighbour(rewriter_->output(uses.front().node));
 }
 
-bool Op::has_other_results() const {
+bool Op::has_other_results(std::size_t first) const {
   const Index& index = rewriter_->index();
-  return std::ranges::any_of(index.outputs(id_),
-                             [&](ValueId value) { return value != output() && index[value].reads > 0; });
+  return std::ranges::any_of(index.outputs(id_) | std::views::drop(first),
+                             [&](ValueId value) { return index[value].reads > 0; });
+}
+
+const Attribute* Op::attribute(std::string_view name) const {
+  const Attribute* found = find_attribute(attributes(), name);
+  if (found != nullptr && !found->reference.empty())
+    throw NearMiss("each call sets its '{}': run inline-functions first", name);
+  return found;
 }
 
 std::int64_t Op::integer(std::string_view name, std::int64_t otherwise) const {
-  return node().integer(name).value_or(otherwise);
+  const Attribute* found = attribute(name);
+  return found != nullptr && !found->integers().empty() ? found->integers().front() : otherwise;
 }
 
 float Op::real(std::string_view name, float otherwise) const {
-  const Attribute* found = node().attribute(name);
+  const Attribute* found = attribute(name);
   return found != nullptr && !found->reals().empty() ? found->reals().front() : otherwise;
 }
 
 std::string_view Op::text(std::string_view name, std::string_view otherwise) const {
-  const Attribute* found = node().attribute(name);
+  const Attribute* found = attribute(name);
   return found != nullptr && !found->strings().empty() ? found->strings().front() : otherwise;
 }
 
 Integers Op::integers(std::string_view name) const {
-  const Attribute* found = node().attribute(name);
+  const Attribute* found = attribute(name);
   return found != nullptr ? Integers(std::from_range, found->integers()) : Integers();
+}
+
+const Tensor* Op::constant(std::size_t slot) const {
+  if (!id_) return nullptr;
+  return input(slot) ? rewriter_->constant(input(slot)) : rewriter_->added_constant(input_name(slot));
 }
 
 std::optional<double> Op::scalar(std::size_t slot) const {
@@ -73,7 +93,7 @@ std::optional<double> Op::scalar(std::size_t slot) const {
 }
 
 std::optional<Integers> Op::list(std::string_view attribute, std::size_t slot) const {
-  if (!input(slot)) return integers(attribute);
+  if (!has_input(slot)) return integers(attribute);
   if (constant(slot) == nullptr) return std::nullopt;
   return read(slot, attribute).integers();
 }
@@ -93,6 +113,15 @@ Name Op::add_constant(std::string_view role, const Array& array) const {
                                  tensor_of(*rewriter_, array));
 }
 
+void Op::attempt(const std::function<void(const Op&)>& rewrite) const {
+  rewriter_->task().throw_if_cancelled();
+  try {
+    rewrite(*this);
+  } catch (const NearMiss& miss) {
+    skip(miss.what());
+  }
+}
+
 void for_each_op(Rewriter& rewriter, OpNames ops, const std::function<void(const Op&)>& rewrite) {
   std::vector<Name> wanted;
   for (const std::string_view op : ops) wanted.push_back(rewriter.model().store.find(op));
@@ -100,14 +129,7 @@ void for_each_op(Rewriter& rewriter, OpNames ops, const std::function<void(const
 
   for (const NodeId node : rewriter.nodes()) {
     if (!wanted.empty() && !std::ranges::contains(wanted, rewriter.index()[node].op)) continue;
-    const Op op(rewriter, node);
-    if (!op || rewriter.is_edited(node)) continue;
-    rewriter.task().throw_if_cancelled();
-    try {
-      rewrite(op);
-    } catch (const NearMiss& miss) {
-      op.skip(miss.what());
-    }
+    if (const Op op = Op::standard(rewriter, node); op && !rewriter.is_edited(node)) op.attempt(rewrite);
   }
 }
 
@@ -136,4 +158,4 @@ bool broadcasts_into(std::span<const std::int64_t> dims, const Shape& shape) {
                             [](std::int64_t size, const Dim& own) { return size == 1 || own.is(size); });
 }
 
-}  // namespace graphlens::onnx::passes
+}  // namespace graphlens
