@@ -37,8 +37,7 @@ class Backend {
   virtual void make_identity(NodeDraft& draft) const = 0;
   virtual void make_literal(NodeDraft& draft, const Tensor& tensor) const = 0;
   virtual void make_cast(NodeDraft& draft, DType to) const = 0;
-  /// Whether a graph lists its inputs. If not, they are nodes, which the next two make.
-  [[nodiscard]] virtual bool lists_inputs() const { return false; }
+  // Asked only of a format whose inputs and outputs are nodes.
   /// The input node at `position` among its graph's. If the draft is an input node already, only its shape
   /// changes.
   virtual void make_input(NodeDraft& /*draft*/, const Type& /*type*/, std::size_t /*position*/) const {}

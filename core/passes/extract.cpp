@@ -151,7 +151,7 @@ ModelPtr extract(const AnalysisPtr& analysis, const Backend& backend, const Cut&
   live.remove_the_rest(rewriter);
 
   rewriter.drop_outside_references();
-  (backend.lists_inputs() ? cut_by_lists : cut_by_nodes)(rewriter, *analysis, live, cut);
+  (index.rules().lists_inputs_and_outputs ? cut_by_lists : cut_by_nodes)(rewriter, *analysis, live, cut);
 
   Origins origins(index);
   const ModelPtr part = rewriter.finish(origins);

@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "core/ir/port_name.h"
 #include "core/ops/dialect.h"
 #include "core/passes/rewriter.h"
 
@@ -29,10 +28,7 @@ void require_sound_wiring(const Analysis& analysis) {
   }
   const Index& index = analysis.index();
   for (const auto [first, second] : index.redefinitions()) {
-    const NodeId node = index[second].producer;
-    const bool is_named_after_node =
-        node && split_port(index[second].name.text()).node == index[node].name.text();
-    if (is_named_after_node && index[second].is_ambiguous)
+    if (const NodeId node = index.named_after(second); node && index[second].is_ambiguous)
       throw Refusal(fmt::format("two nodes are named '{}'", index[node].name), node);
   }
 }

@@ -127,7 +127,7 @@ void Rewriter::mark_training() {
 /// In a graph that states no outputs, callers fetch nodes by name, and a named Identity is there for that.
 bool Rewriter::is_fetched_by_name(ValueId value) const {
   const NodeId node = index()[value].producer;
-  if (!index().values_are_ports()) return false;
+  if (!index().names_identify_nodes()) return false;
   if (is_graph_output(value) || (node && is_kept(node))) return true;
   return node && !states_outputs_ && index().graph_of(node) == main_graph &&
          backend_->is_identity(index()[node]) && !is_generated_identity_name(index()[node].name.text());
@@ -245,10 +245,8 @@ bool Rewriter::is_pure(GraphId graph) {
 
 Name Rewriter::fresh_name(std::string_view hint) {
   if (hint.empty()) hint = "value";
-  if (index().values_are_ports() && split_port(hint).has_number) {
-    const PortName port = split_port(hint);
-    return fresh_name(fmt::format("{}_{}", port.node, port.port));
-  }
+  if (const auto port = index().port_named(hint); port && port->has_number)
+    return fresh_name(fmt::format("{}_{}", port->node, port->port));
   const auto claim = [&](Name name) {
     if (name.id() >= taken_.size()) taken_.resize(name.id() + 1);
     const bool is_free = !taken_[name.id()];
@@ -289,7 +287,7 @@ Name Rewriter::add_constant(GraphId graph, std::string_view hint, const Tensor& 
 }
 
 void Rewriter::make_literal(NodeDraft& draft, const Tensor& tensor) {
-  if (index().values_are_ports()) draft.name = draft.output();
+  if (index().names_identify_nodes()) draft.name = draft.output();
   backend_->make_literal(draft, tensor);
   const Type type = fact_of(tensor).type;
   backend_->state_types(draft, {}, {&type, 1});
@@ -326,7 +324,8 @@ NodeDraft& Rewriter::new_draft(std::string_view stem, std::string_view op, std::
   NodeDraft& draft = edits_.drafts.emplace_back(store()).set_op(op);
   draft.name = fresh_name(stem.empty() ? std::string(op) : fmt::format("{}_{}", stem, op));
   draft.inputs = std::move(inputs);
-  draft.outputs = {index().values_are_ports() ? draft.name : fresh_name(fmt::format("{}_out", draft.name))};
+  draft.outputs = {index().names_identify_nodes() ? draft.name
+                                                  : fresh_name(fmt::format("{}_out", draft.name))};
   return draft;
 }
 
@@ -363,7 +362,7 @@ NodeDraft& Rewriter::insert_before(NodeId node, const Node& record) {
 void Rewriter::rename(NodeId node) {
   NodeDraft& draft = edit(node);
   draft.name = fresh_name((draft.name.empty() ? draft.op : draft.name).text());
-  if (index().values_are_ports()) draft.set_output_count(draft.outputs.size());
+  if (index().names_identify_nodes()) draft.set_output_count(draft.outputs.size());
 }
 
 void Rewriter::remove(NodeId node) { change(node).is_removed = true; }
@@ -428,7 +427,7 @@ void Rewriter::bypass(NodeId node, ValueId to) {
     NodeDraft& identity = replace(node, {}, {name_of(to)});
     identity.outputs.resize(1);
     backend_->make_identity(identity);
-    if (!index().values_are_ports()) return;
+    if (!index().names_identify_nodes()) return;
     const Type& passed = checked().type(to);
     backend_->state_types(identity, {&passed, 1}, {&passed, 1});
   }

@@ -88,8 +88,6 @@ class OnnxBackend final : public Backend {
     draft.set_op("Cast").set_integer("to", code_of(to));
   }
 
-  [[nodiscard]] bool lists_inputs() const override { return true; }
-
   void take_decided_branches(Rewriter& rewriter) const override { passes::take_decided_branches(rewriter); }
   void drop_failing_branches(Rewriter& rewriter) const override { passes::drop_failing_branches(rewriter); }
 

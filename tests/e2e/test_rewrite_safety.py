@@ -1,6 +1,5 @@
 """A rewrite keeps the result, or writes nothing."""
 
-import json
 import re
 
 import numpy as np

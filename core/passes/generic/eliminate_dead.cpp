@@ -4,7 +4,6 @@
 
 #include "core/index/interface.h"
 #include "core/index/labels.h"
-#include "core/ops/dialect.h"
 #include "core/passes/generic/list.h"
 #include "core/passes/needed_part.h"
 
@@ -13,7 +12,7 @@ namespace {
 
 /// What looks dead may be what a mistyped name was meant to reach.
 void require_resolved_names(const Index& index, const NeededPart& live) {
-  if (index[main_graph].outputs.empty() && index.model().dialect->wiring_rules().main_graph_needs_outputs)
+  if (index[main_graph].outputs.empty() && index.rules().lists_inputs_and_outputs)
     throw Refusal("the model has no outputs, so all of it would go");
   for (const GraphId graph : index.graphs()) {
     for (std::size_t slot = 0; slot < index[graph].outputs.size(); ++slot) {

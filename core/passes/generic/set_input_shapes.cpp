@@ -5,7 +5,6 @@
 #include "core/analysis/input_shape.h"
 #include "core/index/interface.h"
 #include "core/index/labels.h"
-#include "core/ops/dialect.h"
 #include "core/passes/generic/list.h"
 #include "core/passes/rewriter.h"
 
@@ -91,7 +90,7 @@ void require_undecided_in_functions(Rewriter& rewriter, const std::vector<InputS
   std::erase_if(conditionals, [&](NodeId node) {
     return index[index.graph_of(node)].function == nullptr || index.subgraphs(node).size() != 2;
   });
-  if (conditionals.empty() || index.model().dialect->wiring_rules().functions_are_called) return;
+  if (conditionals.empty() || index.rules().functions_are_called) return;
   const Analysis& before = rewriter.checked();
   AnalysisOptions options = before.options();
   options.input_shapes = shapes;
@@ -151,7 +150,7 @@ void restate_shapes(Rewriter& rewriter, const PassOptions& options) {
     for (const Declaration& output : signature.outputs) update(index.value_of(output), &output);
   }
   for (const ValueId value : index.values()) update(value, index[value].declaration);
-  if (keeps_sizes || !index.model().dialect->wiring_rules().functions_are_called) return;
+  if (keeps_sizes || !index.rules().functions_are_called) return;
   forget_shapes_in_bodies(rewriter, index, is_affected);
   forget_shapes_of_calls(rewriter, after, is_affected);
 }
