@@ -8,6 +8,7 @@
 #include "daemon/options.h"
 #include "daemon/rpc/method.h"
 #include "daemon/workers.h"
+#include "daemon/workspace/settings_audit.h"
 #include "daemon/workspace/workspace.h"
 
 namespace graphlens {
@@ -20,6 +21,7 @@ struct Services {
   Workers workers;
   Workspace workspace{workers, options.memory_budget, options.polls_files};
   SettingsCache settings;
+  SettingsAudit audit;
   /// Ends the daemon. Only for methods that run in order.
   std::function<void()> stop;
 };

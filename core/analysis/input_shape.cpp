@@ -93,4 +93,24 @@ Type stated_input_type(const Index& index, ValueId input) {
   return entry.declaration != nullptr ? type_of(entry.declaration->type) : Type();
 }
 
+void check_given_shapes(const Analysis& analysis, std::vector<Diagnostic>& found) {
+  const Index& index = analysis.index();
+  const auto allows = [](const Dim& stated, const Dim& given) {
+    return !stated.is_number() || given == Dim() || stated == given;
+  };
+  for (const InputShape& given : analysis.options().input_shapes) {
+    const ValueId input = find_input(index, given.name);
+    Type stated = input ? stated_input_type(index, input) : Type();
+    if (!stated.shape || std::ranges::equal(*stated.shape, given.dims, allows)) continue;
+    stated.dtype = analysis.type(input).dtype;
+    found.push_back({.code = Code::shape_mismatch,
+                     .severity = Severity::warning,
+                     .at = at_value(index, input),
+                     .message = fmt::format("input '{}' is declared as {}, so a runtime will refuse {}",
+                                            given.name, stated, analysis.type(input)),
+                     .help = "The model was checked as if it declared that shape. The pass set-input-shapes "
+                             "writes such a model."});
+  }
+}
+
 }  // namespace graphlens

@@ -19,4 +19,7 @@ ValueId require_input(const Index& index, std::string_view name);
 /// For an input node, only the shape may be there.
 Type stated_input_type(const Index& index, ValueId input);
 
+/// Warns of each of the analysis's input shapes that breaks a size or a rank that the model declares.
+void check_given_shapes(const Analysis& analysis, std::vector<Diagnostic>& found);
+
 }  // namespace graphlens

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/analysis/input_shape.h"
 #include "core/diagnostics/check.h"
 #include "core/policy/target_check.h"
 
@@ -54,6 +55,11 @@ void apply_overrides(const Policy& policy, const Index& index, std::vector<Diagn
 std::vector<Diagnostic> review(const Analysis& analysis, const Policy& policy, const Task& task) {
   const Index& index = analysis.index();
   std::vector<Diagnostic> diagnostics(analysis.diagnostics().begin(), analysis.diagnostics().end());
+  const std::size_t own_count = diagnostics.size();
+  check_given_shapes(analysis, diagnostics);
+  for (const std::string& message : policy.unused_settings)
+    diagnostics.push_back({.code = Code::unused_setting, .severity = Severity::warning, .message = message});
+  const bool has_more = diagnostics.size() > own_count;
   if (policy.target) {
     const auto is_ignored = [&](NodeId node) {
       const Override* rule = override_for(policy, index, Code::unsupported_op, at_node(index, node));
@@ -63,7 +69,7 @@ std::vector<Diagnostic> review(const Analysis& analysis, const Policy& policy, c
   }
   if (policy.scans_weights) run_checks(CheckStage::weights, {analysis, analysis.index(), task, diagnostics});
   if (!policy.overrides.empty()) apply_overrides(policy, index, diagnostics);
-  if (policy.target || policy.scans_weights) sort_diagnostics(diagnostics);
+  if (has_more || policy.target || policy.scans_weights) sort_diagnostics(diagnostics);
   return diagnostics;
 }
 

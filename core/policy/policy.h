@@ -31,6 +31,8 @@ struct Policy {
   bool scans_weights = false;
   /// The last that matches wins.
   std::vector<Override> overrides;
+  /// A message for each of the user's settings that applies to nothing.
+  std::vector<std::string> unused_settings;
 
   bool operator==(const Policy&) const = default;
 };

@@ -85,7 +85,7 @@ TargetChoice read_target_path(const Entry& entry) {
 Section read_section(const Entry& table, const Configuration& configuration) {
   Section section;
   for (const Entry& path : filled_list(table, "path")) {
-    section.paths.push_back(std::filesystem::path(path.string()).lexically_normal().string());
+    section.paths.emplace_back(std::filesystem::path(path.string()).lexically_normal(), origin_of(path));
   }
   if (const Entry* target = table.find("target")) {
     section.target = is_target_path(target->string())
@@ -100,7 +100,10 @@ Section read_section(const Entry& table, const Configuration& configuration) {
     for (const Entry& entry : ignores->items()) section.ignores.push_back(read_ignore(entry));
   }
   if (const Entry* shapes = table.find("input-shapes")) {
-    for (const Entry& entry : shapes->table()) section.input_shapes.push_back(read_input_shape(entry));
+    for (const Entry& entry : shapes->table()) {
+      section.input_shapes.push_back(read_input_shape(entry));
+      section.input_names.emplace_back(entry.key, origin_of(entry));
+    }
   }
   return section;
 }
@@ -140,9 +143,13 @@ bool is_target_path(std::string_view name_or_path) {
   return name_or_path.contains('/') || name_or_path.ends_with(".toml");
 }
 
+bool path_matches(const std::string& pattern, const std::string& relative_path) {
+  return pattern == relative_path || ::fnmatch(pattern.c_str(), relative_path.c_str(), 0) == 0;
+}
+
 bool Section::applies_to(const std::string& relative_path) const {
-  return paths.empty() || std::ranges::any_of(paths, [&](const std::string& pattern) {
-           return pattern == relative_path || ::fnmatch(pattern.c_str(), relative_path.c_str(), 0) == 0;
+  return paths.empty() || std::ranges::any_of(paths, [&](const WrittenText& path) {
+           return path_matches(path.text, relative_path);
          });
 }
 

@@ -19,15 +19,23 @@ struct TargetChoice {
   std::string origin;
 };
 
+struct WrittenText {
+  std::string text;
+  /// "FILE:LINE: "
+  std::string origin;
+};
+
 /// The settings at the top of graphlens.toml, or those of one `[[model]]`.
 struct Section {
   /// Globs, for a model's path from the file's folder. Empty at the top.
-  std::vector<std::string> paths;
+  std::vector<WrittenText> paths;
   std::optional<TargetChoice> target;
   std::optional<bool> weights;
   std::vector<Override> severities;
   std::vector<Override> ignores;
   std::vector<InputShape> input_shapes;
+  /// Those of `input_shapes`.
+  std::vector<WrittenText> input_names;
 
   [[nodiscard]] bool applies_to(const std::string& relative_path) const;
 };
@@ -47,6 +55,7 @@ struct Configuration {
   [[nodiscard]] TargetChoice target_named(std::string_view name, const std::string& origin) const;
 };
 
+bool path_matches(const std::string& pattern, const std::string& relative_path);
 bool is_target_path(std::string_view name_or_path);
 
 /// `file` is absolute. Throws `ConfigError`.

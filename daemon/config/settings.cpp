@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "core/io/file.h"
 #include "core/ir/port_name.h"
@@ -37,8 +38,8 @@ Section merge_sections(const Configuration& configuration, const std::string& re
   return merged;
 }
 
-/// The own name of the input that `find_input` would find, for a model that has no index yet. Empty if there
-/// is none.
+}  // namespace
+
 Name input_meant_by(const Model& model, std::string_view name) {
   const auto listed =
       std::ranges::find(model.main.inputs, name, [](const Declaration* input) { return input->name.text(); });
@@ -61,14 +62,22 @@ Name input_meant_by(const Model& model, std::string_view name) {
   return {};
 }
 
-}  // namespace
-
 AnalysisOptions Settings::options_for(const Model& model) const {
+  // An input that is a node has several names.
+  std::map<std::string_view, const InputShape*> by_input;
+  for (const InputShape& shape : requested.input_shapes) {
+    const Name input = input_meant_by(model, shape.name);
+    const InputShape& first = *by_input.try_emplace(input.text(), &shape).first->second;
+    if (!input.empty() && first.dims != shape.dims)
+      throw OptionError(fmt::format("input '{}' is given two different shapes, as '{}' and as '{}'", input,
+                                    first.name, shape.name));
+  }
+
   AnalysisOptions options = requested;
   for (const InputShape& shape : configured_shapes) {
     const Name input = input_meant_by(model, shape.name);
     const auto is_for_it = [&](const InputShape& own) { return input_meant_by(model, own.name) == input; };
-    if (input.empty() || std::ranges::any_of(requested.input_shapes, is_for_it)) continue;
+    if (input.empty() || by_input.contains(input.text())) continue;
     std::erase_if(options.input_shapes, is_for_it);
     options.input_shapes.push_back(shape);
   }
@@ -80,6 +89,7 @@ struct SettingsCache::Files {
     std::shared_ptr<const Configuration> configuration;
     /// The model's path from the configuration's folder.
     std::string relative_path;
+    std::string folder;
   };
 
   /// Each method adds the paths that it tries to `tried`.
@@ -89,7 +99,7 @@ struct SettingsCache::Files {
          slash = slash == 0 ? std::string::npos : path.rfind('/', slash - 1)) {
       const std::string& candidate = tried.emplace_back(path.substr(0, slash) + "/graphlens.toml");
       if (const auto stamp = stamp_of(candidate))
-        return {configurations.get(candidate, *stamp), path.substr(slash + 1)};
+        return {configurations.get(candidate, *stamp), path.substr(slash + 1), path.substr(0, slash + 1)};
     }
     return {none};
   }
@@ -116,8 +126,11 @@ SettingsCache::~SettingsCache() = default;
 
 Settings SettingsCache::settings_for(const SettingsRequest& request) {
   Settings settings;
-  const auto [configuration, relative_path] =
+  const auto [configuration, relative_path, folder] =
       files_->nearest_configuration(request.model_path, settings.files);
+  settings.configuration = configuration;
+  settings.folder = folder;
+  settings.relative_path = relative_path;
   Section section = merge_sections(*configuration, relative_path);
 
   if (is_target_path(request.target)) {

@@ -10,6 +10,12 @@
 
 namespace graphlens {
 
+struct Configuration;
+
+/// The own name of the input that `find_input` would find, for a model that has no index yet. Empty if there
+/// is none.
+Name input_meant_by(const Model& model, std::string_view name);
+
 /// What a request says for itself. It wins over graphlens.toml.
 struct SettingsRequest {
   /// Absolute. graphlens.toml is looked for from its folder upward.
@@ -32,7 +38,12 @@ struct Settings {
   std::vector<InputShape> configured_shapes;
   /// Making, changing or deleting one of these may change the settings. Some do not exist.
   std::vector<std::string> files;
+  /// May be null. Its folder, which ends in a slash, and the path from there make the model's path.
+  std::shared_ptr<const Configuration> configuration;
+  std::string folder;
+  std::string relative_path;
 
+  /// Throws `OptionError`.
   [[nodiscard]] AnalysisOptions options_for(const Model& model) const;
 };
 

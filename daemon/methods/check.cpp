@@ -53,7 +53,9 @@ Json check_result(Request& request, const Snapshot& snapshot) {
     tally.count(Code::unreadable_model, Severity::error);
     listed.push_back(unreadable_json(revision, excerpts > 0));
   } else {
-    for (const Diagnostic& diagnostic : request.review(*analysis)) {
+    const Policy policy =
+        request.services().audit.policy_for(request.settings(), analysis->model(), request.task());
+    for (const Diagnostic& diagnostic : review(*analysis, policy, request.task())) {
       request.task().throw_if_cancelled();
       const std::int64_t position = tally.count(diagnostic.code, diagnostic.severity);
       if (!limit || position < *limit)

@@ -102,6 +102,14 @@ def test_one_input_cannot_have_two_shapes(cli, save):
     cli.run(*check, "x=2,4", code=0)
 
 
+@pytest.mark.parametrize(
+    ("shape", "warns"), [("2,4", False), ("n,4", False), ("2,5", True), ("2,n", True), ("2,4,1", True)]
+)
+def test_a_shape_that_a_runtime_would_refuse_is_a_warning(cli, save, shape, warns):
+    outcome = cli.run("check", save(adder()), "--input-shape", f"x={shape}", "--strict", code=int(warns))
+    assert ("warning[shape-mismatch]: input 'x' is declared as float32[batch, 4]" in outcome.out) == warns
+
+
 def test_a_model_may_come_through_a_descriptor(cli, save, tmp_path):
     def shell(command, code):
         return cli.run("-c", command, BIN / "graphlens", program="bash", cwd=tmp_path, code=code)

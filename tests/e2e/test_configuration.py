@@ -4,6 +4,7 @@ import re
 import pytest
 from harness import ROOT
 from named_graphs import write_saved_model
+from samples import adder
 
 WASTEFUL = """
 <ir_version: 8, opset_import: ["": 17]>
@@ -232,3 +233,49 @@ def test_the_examples_of_the_manual_are_accepted(cli, save, configure):
     for example in examples:
         configure(example)
         assert cli.check(save(WASTEFUL))["format"] == "onnx"
+
+
+def unused_settings(cli, path):
+    return [each["message"] for each in cli.check(path)["diagnostics"] if each["code"] == "unused-setting"]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("input-shapes.xx = [1, 4]", "graphlens.toml:1: no model has an input 'xx'"),
+        (
+            '[[model]]\npath = "a/*"\ninput-shapes.z = [1, 4]',
+            "graphlens.toml:3: no model that matches 'a/*' has an input 'z'",
+        ),
+        ('[[model]]\npath = "a/nte.onnx"\nweights = true', "graphlens.toml:2: no file matches 'a/nte.onnx'"),
+        ('[[model]]\npath = ["b/*", "c/*"]', "no file matches 'c/*'"),
+        ('[[model]]\npath = "b"', "no file matches 'b'"),
+        ("input-shapes.z = [1, 4]", None),
+        ('[[model]]\npath = "*.onnx"\ninput-shapes.z = [1, 4]', None),
+        ('[[model]]\npath = ["b/other.onnx", "*/oth*"]', None),
+        ('input-shapes.xx = [1, 4]\nseverity.unused-setting = "off"', None),
+    ],
+)
+def test_a_setting_that_applies_to_nothing_is_a_warning(cli, save, configure, text, complaint):
+    configure(text)
+    path = save(adder(), "a/net.onnx")
+    save(WASTEFUL.replace(" x,", " z,").replace("(x)", "(z)"), "b/other.onnx")
+    outcome = cli.run("check", path, "--strict", code=int(bool(complaint)))
+    assert not complaint or complaint in outcome.out
+
+
+def test_a_setting_is_judged_by_the_files_as_they_are_now(cli, editor, save, configure):
+    configure('input-shapes.spare = [2]\n[[model]]\npath = "other.onnx"')
+    path = save(adder())
+    assert len(unused_settings(cli, path)) == 2
+    assert editor.call("graphlens/openModel", path=path)["counts"]["warning"] == 2
+    other = save(WASTEFUL, "other.onnx")
+    assert unused_settings(cli, path) == []
+    save(adder(), other.name)
+    assert len(unused_settings(cli, path)) == 1
+
+
+def test_two_names_of_one_input_cannot_have_two_shapes(cli, tmp_path):
+    path = write_saved_model(tmp_path / "saved")
+    outcome = cli.run("check", path, "--input-shape", "x=1,4", "--input-shape", "x:0=2,4", code=2)
+    assert "two different shapes" in outcome.err
