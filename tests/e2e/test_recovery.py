@@ -159,7 +159,7 @@ def test_ctrl_c_cancels_the_request(new_daemon, save, tmp_path):
     with daemon.spawn(
         "apply", path, "sort", "-o", out, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as client:
-        wait_until(lambda: b"reading" in Path(f"{daemon.socket}.work").read_bytes())
+        wait_until(lambda: bytes(path) in Path(f"{daemon.socket}.work").read_bytes())
         client.send_signal(signal.SIGINT)
     assert client.returncode == -signal.SIGINT
     # Had it gone on, it would have been done before the same work for another output.
