@@ -3,7 +3,7 @@
 #
 # Included, this file adds the target `graphlens_layers`; that runs it as a script, with ROOT set.
 
-set(layers core frontends protocol daemon clients)
+set(layers os core frontends protocol daemon clients)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   list(TRANSFORM layers PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE folders)
@@ -25,12 +25,17 @@ cmake_minimum_required(VERSION 3.28)
 
 # What each layer may not include, as the start of a path. Any file may include those of its own component.
 set(formats "onnx/|google/protobuf/")
-set(plumbing "asio|spdlog/|CLI/|sys/socket")
+set(plumbing "asio|spdlog/|CLI/")
+set(banned_in_os "core/|frontends/|protocol/|daemon/|clients/|${formats}|${plumbing}")
 set(banned_in_core "frontends/|protocol/|daemon/|clients/|${formats}|${plumbing}|nlohmann/|toml")
 set(banned_in_frontends "frontends/|protocol/|daemon/|clients/|${plumbing}")
 set(banned_in_protocol "core/|frontends/|daemon/|clients/|${formats}")
 set(banned_in_daemon "clients/|frontends/(onnx|tensorflow|ge)/|${formats}")
 set(banned_in_clients "core/|frontends/|daemon/|clients/|${formats}")
+
+# Only os/ calls the operating system. Libraries' headers bring in the system's, so calls are looked for too.
+set(system_headers "^(sys/|linux/|netinet/|arpa/|(unistd|fcntl|poll|spawn|signal|sched|dirent|pthread|termios)\\.h$)")
+set(system_call "(^|[ (!=])::(open|close|p?read|p?write|[fl]?stat|unlink|mkdir|send|recv|poll|kill|fork|getpid)\\(")
 
 # A component is a folder of `core`, a frontend, a target, a client or a whole layer, with its subfolders.
 set(component_pattern "^(frontends/targets/[^/]+|(core|frontends|clients)/[^/]+|[^/]+)/")
@@ -49,11 +54,18 @@ foreach(layer IN LISTS layers)
       string(APPEND allowed "|frontends/(foreign|protobuf|toml)/")
     endif()
 
+    file(STRINGS "${ROOT}/${file}" calls REGEX "${system_call}")
+    if(calls AND NOT layer STREQUAL "os")
+      message(SEND_ERROR "${file} must leave system calls to os/: ${calls}")
+    endif()
+
     file(STRINGS "${ROOT}/${file}" lines REGEX "^ *# *include *[<\"]")
     list(TRANSFORM lines REPLACE "^[^<\"]*[<\"]([^>\"]*).*" "\\1" OUTPUT_VARIABLE headers)
     foreach(header IN LISTS headers)
       if(header MATCHES "^(\\.\\./|tests/|${banned_in_${layer}})" AND NOT header MATCHES "^(${allowed})")
         message(SEND_ERROR "${file} must not include ${header}")
+      elseif(header MATCHES "${system_headers}" AND NOT layer STREQUAL "os")
+        message(SEND_ERROR "${file} must leave ${header} to os/")
       endif()
       string(REGEX MATCH "${component_pattern}" used "${header}")
       if(NOT used STREQUAL component)

@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlens_core STATIC ${sources})
 batch_sources(graphlens_core)
 target_include_directories(graphlens_core SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
-target_link_libraries(graphlens_core PUBLIC fmt::fmt Threads::Threads PRIVATE "${XXHASH_LIBRARY}")
+target_link_libraries(graphlens_core PUBLIC graphlens_os fmt::fmt PRIVATE "${XXHASH_LIBRARY}")
 
 include("${PROJECT_SOURCE_DIR}/cmake/layers.cmake")
 add_dependencies(graphlens_core graphlens_layers)

@@ -76,7 +76,7 @@ class CrashRecord {
     // A new file, since a daemon that is winding down may still write to the old one.
     std::error_code error;
     std::filesystem::remove(path, error);
-    record_descriptor = create_private_file(path).release();
+    record_descriptor = create_file(path, 0600).release();
     for (std::size_t slot = 0; slot < slots_.size(); ++slot) write(slot, sizeof(WorkSlot));
   }
 

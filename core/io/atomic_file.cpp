@@ -1,22 +1,16 @@
 #include "core/io/atomic_file.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
-#include <cstdio>
 #include <ranges>
 #include <system_error>
 #include <thread>
 #include <utility>
 
 #include "core/io/descriptor_reader.h"
+#include "os/file.h"
 
 namespace graphlens {
 namespace {
@@ -27,24 +21,19 @@ constexpr std::size_t buffer_size = 1U << 18U;
 /// How much the kernel copies between two looks for a cancellation.
 constexpr std::uint64_t kernel_step = 1U << 26U;
 
-[[noreturn]] void throw_write_error(const std::string& path) {
-  throw WriteError(fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
+[[noreturn]] void throw_write_error(const std::string& path, const std::error_code& error = last_error()) {
+  throw WriteError(fmt::format("cannot write {}: {}", path, error.message()));
 }
 
-/// In a folder with a default ACL, that takes the umask's place.
-bool heeds_umask(const fs::path& folder) {
-  return ::getxattr(folder.c_str(), "system.posix_acl_default", nullptr, 0) <= 0;
-}
-
-std::optional<mode_t> mode_for(const std::string& path, const WriteRequest& request) {
+std::optional<unsigned> mode_for(const std::string& path, const WriteRequest& request) {
   for (const std::string* old : {&path, &request.path}) {
-    if (struct stat status{}; ::stat(old->c_str(), &status) == 0) return status.st_mode & 0777U;
+    std::error_code error;
+    const fs::perms permissions = fs::status(*old, error).permissions();
+    if (!error) return static_cast<unsigned>(permissions & fs::perms::all);
   }
-  if (!request.umask || !heeds_umask(fs::path(path).parent_path())) return std::nullopt;
+  if (!request.umask || has_default_acl(fs::path(path).parent_path())) return std::nullopt;
   return 0666U & ~*request.umask;
 }
-
-int open_folder(const fs::path& folder) { return ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); }
 
 }  // namespace
 
@@ -67,20 +56,15 @@ void require_replaceable(const std::string& path, bool force) {
 AtomicFile::AtomicFile(std::string path, std::string temporary, const WriteRequest& request)
     : path_(std::move(path)), temporary_(std::move(temporary)), request_(&request) {
   require_replaceable(path_, request.force);
-  const std::optional<mode_t> mode = mode_for(path_, request);
-  // Without a name, it goes even if the process is killed; but not every disk has such files.
-  descriptor_ =
-      ::open(fs::path(path_).parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode.value_or(0666));
-  has_temporary_name_ = descriptor_ < 0;
-  if (has_temporary_name_)
-    descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode.value_or(0666));
-  if (descriptor_ < 0) throw_write_error(path_);
-  if (mode) ::fchmod(descriptor_, *mode);
+  const std::optional<unsigned> mode = mode_for(path_, request);
+  descriptor_ = create_nameless_file(fs::path(path_).parent_path(), mode);
+  has_temporary_name_ = !descriptor_;
+  if (has_temporary_name_) descriptor_ = create_file(temporary_, mode);
+  if (!descriptor_) throw_write_error(path_);
 }
 
 AtomicFile::~AtomicFile() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-  if (has_temporary_name_) ::unlink(temporary_.c_str());
+  if (std::error_code error; has_temporary_name_) fs::remove(temporary_, error);
 }
 
 void AtomicFile::write(std::string_view bytes) {
@@ -99,12 +83,11 @@ void AtomicFile::copy(ByteReader& reader, ByteRange range) {
   while (file != nullptr && done < range.size) {
     request_->task.throw_if_cancelled();
     flush();
-    auto offset = static_cast<off_t>(range.offset + done);
-    const ssize_t count = ::copy_file_range(file->descriptor(), &offset, descriptor_, nullptr,
-                                            std::min(kernel_step, range.size - done), 0);
+    const std::uint64_t count = copy_in_kernel(file->descriptor(), range.offset + done,
+                                               std::min(kernel_step, range.size - done), descriptor_.get());
     // It does not cross file systems. Any other failure comes again below, where its cause is told.
-    if (count <= 0) break;
-    done += static_cast<std::uint64_t>(count);
+    if (count == 0) break;
+    done += count;
   }
   size_ += done;
   for (std::string piece; done < range.size; done += piece.size()) {
@@ -121,85 +104,72 @@ void AtomicFile::flush() {
 }
 
 void AtomicFile::write_through(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) throw_write_error(path_);
-    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
-  }
+  if (!write_all(descriptor_.get(), bytes)) throw_write_error(path_);
 }
 
 void AtomicFile::finish() {
-  if (descriptor_ < 0) return;
+  if (!descriptor_) return;
   flush();
   buffer_.shrink_to_fit();
-  if (::fdatasync(descriptor_) != 0) throw_write_error(path_);
+  if (!sync_to_disk(descriptor_.get())) throw_write_error(path_);
 }
 
 void AtomicFile::close() {
-  if (descriptor_ < 0) return;
+  if (!descriptor_) return;
   finish();
-  if (!has_temporary_name_) {
-    const std::string nameless = fmt::format("/proc/self/fd/{}", descriptor_);
-    if (::linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
-      throw_write_error(path_);
-    has_temporary_name_ = true;
-  }
-  if (::close(std::exchange(descriptor_, -1)) != 0) throw_write_error(path_);
+  if (!has_temporary_name_ && !give_name(descriptor_.get(), temporary_)) throw_write_error(path_);
+  has_temporary_name_ = true;
+  if (!descriptor_.close()) throw_write_error(path_);
 }
 
 WrittenFile AtomicFile::commit() {
   close();
   // Another program may have taken the name meanwhile; but not every disk can refuse to replace.
-  if (request_->force ||
-      ::renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, path_.c_str(), RENAME_NOREPLACE) != 0) {
+  if (request_->force || !rename_without_replacing(temporary_, path_)) {
     require_replaceable(path_, request_->force);
-    if (std::rename(temporary_.c_str(), path_.c_str()) != 0) throw_write_error(path_);
+    std::error_code error;
+    fs::rename(temporary_, path_, error);
+    if (error) throw_write_error(path_, error);
   }
   has_temporary_name_ = false;
   return {path_, size_};
 }
 
 NewFolders::~NewFolders() {
-  for (const fs::path& folder : std::views::reverse(made_)) ::rmdir(folder.c_str());
+  std::error_code error;
+  for (const fs::path& folder : std::views::reverse(made_)) {
+    // A file may have taken its name since.
+    if (fs::is_directory(fs::symlink_status(folder, error))) fs::remove(folder, error);
+  }
 }
 
 void NewFolders::make(const fs::path& folder) {
   fs::path reached;
+  std::error_code error;
   for (const fs::path& part : folder) {
     reached /= part;
-    if (::mkdir(reached.c_str(), 0777) != 0) continue;
+    if (!fs::create_directory(reached, error)) continue;
     made_.push_back(reached);
-    if (struct stat status{}; umask_ && heeds_umask(reached) && ::stat(reached.c_str(), &status) == 0)
-      ::chmod(reached.c_str(), (status.st_mode & S_ISGID) | (0777U & ~*umask_));
+    if (!umask_ || has_default_acl(reached)) continue;
+    const fs::perms inherited = fs::status(reached, error).permissions() & fs::perms::set_gid;
+    fs::permissions(reached, inherited | static_cast<fs::perms>(0777U & ~*umask_), error);
   }
 }
 
-FolderLock::FolderLock(const fs::path& folder, const Task& task) : descriptor_(open_folder(folder)) {
+FolderLock::FolderLock(const fs::path& folder, const Task& task) : descriptor_(open_to_read(folder)) {
   // A folder that cannot be locked can still be written to.
-  while (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    if (task.stop.stop_requested()) {
-      ::close(descriptor_);
-      throw Cancelled();
-    }
+  while (!try_lock(descriptor_.get())) {
+    task.throw_if_cancelled();
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
 }
 
-FolderLock::~FolderLock() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-}
-
-void sync_folder(const fs::path& folder) {
-  const int descriptor = open_folder(folder);
-  if (descriptor < 0) return;
-  ::fsync(descriptor);
-  ::close(descriptor);
-}
+void sync_folder(const fs::path& folder) { sync_to_disk(open_to_read(folder).get()); }
 
 void exchange_folders(const fs::path& staged, const fs::path& folder) {
-  if (::renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) == 0) return;
+  if (exchange_names(staged, folder)) return;
   throw WriteError(fmt::format("cannot replace the folder {} in one step ({}); write to a new folder",
-                               folder.string(), std::generic_category().message(errno)));
+                               folder.string(), last_error().message()));
 }
 
 }  // namespace graphlens

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/io/writer.h"
+#include "os/descriptor.h"
 
 // The steps that a write is made of; core/io/output_files.h puts them in order. All throw `WriteError`.
 namespace graphlens {
@@ -48,7 +49,7 @@ class AtomicFile {
   std::string path_;
   std::string temporary_;
   const WriteRequest* request_;
-  int descriptor_ = -1;
+  Descriptor descriptor_;
   bool has_temporary_name_ = false;
   std::string buffer_;
   std::uint64_t size_ = 0;
@@ -76,12 +77,9 @@ class FolderLock {
  public:
   /// Waits for its turn. Throws `Cancelled`.
   FolderLock(const std::filesystem::path& folder, const Task& task);
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock();
 
  private:
-  int descriptor_;
+  Descriptor descriptor_;
 };
 
 /// Brings a folder's names to the disk, so that a power cut keeps the order of renames.

@@ -94,6 +94,11 @@ def test_a_changed_environment_is_installed_and_built_with(machine):
         ("core/ir/a.cpp", '"../../daemon/b.h"', False),
         ("frontends/onnx/text/a.cpp", '"frontends/onnx/b.h"', True),
         ("frontends/onnx/a.cpp", '"frontends/other/b.h"', False),
+        ("os/a.cpp", "<unistd.h>", True),
+        ("os/a.cpp", '"core/ir/b.h"', False),
+        ("core/io/a.cpp", '"os/file.h"', True),
+        ("core/io/a.cpp", "<unistd.h>", False),
+        ("clients/cli/a.cpp", "<sys/socket.h>", False),
         ("protocol/a.h", '"core/ir/b.h"', False),
         ("clients/cli/a.cpp", '"protocol/b.h"', True),
         ("clients/cli/a.cpp", "<onnx/onnx_pb.h>", False),
@@ -128,6 +133,11 @@ def test_folders_may_not_include_each_other(tmp_path):
     assert_layers_allow(
         tmp_path, "frontends/targets/two/b.h", '#include "frontends/targets/one/a.h"\n', False
     )
+
+
+@pytest.mark.parametrize(("line", "allowed"), [("  ::unlink(path);", False), ("void File::close() {}", True)])
+def test_only_one_folder_calls_the_system(tmp_path, line, allowed):
+    assert_layers_allow(tmp_path, "daemon/a.cpp", line, allowed)
 
 
 def assert_layers_allow(tmp_path, file, text, allowed):

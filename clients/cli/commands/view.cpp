@@ -23,7 +23,7 @@ std::string open_browser(const std::string& address) {
   std::string file = fmt::format("{}/view-{}.html", private_runtime_folder(), random_token().substr(0, 8));
   const std::string page =
       fmt::format(R"(<!DOCTYPE html><meta http-equiv="refresh" content="0; url={}">)", address);
-  if (!write_all(create_private_file(file).get(), page)) throw_errno("cannot write " + file);
+  if (!write_all(create_file(file, 0600).get(), page)) throw_errno("cannot write " + file);
   start_detached({"xdg-open", file});
   return file;
 }
