@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <ranges>
 #include <span>
 
@@ -8,10 +9,18 @@
 
 namespace graphlens {
 
-/// How the models of one format are read, and how they are changed and written.
+class Analysis;
+class Program;
+class Runtime;
+
+/// How the models of one format are read, changed and written, and run.
 struct Format {
+  using MakeProgram = std::unique_ptr<Program> (*)(const Analysis&, Runtime&);
+
   const Frontend* frontend;
   const Backend* backend;
+  /// Null if they cannot be run.
+  MakeProgram make_program = nullptr;
 };
 
 /// Every format. The first call also registers the passes and ops that targets add to them.

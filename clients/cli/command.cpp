@@ -40,10 +40,17 @@ Json Option::parameter(const std::vector<std::string>& values) const {
       return last.contains('/') || last.ends_with(".toml") ? to_path(*this, last) : last;
     case Takes::texts:
     case Takes::list: return values;
-    case Takes::paths: break;
+    case Takes::paths:
+    case Takes::named_paths: break;
   }
   Json paths = Json::array();
-  for (const std::string& value : values) paths.push_back(to_path(*this, value));
+  for (const std::string& value : values) {
+    // A path may hold "=" too.
+    const bool has_name =
+        takes == Takes::named_paths && value.contains('=') && !std::filesystem::exists(value);
+    const std::size_t start = has_name ? value.find('=') + 1 : 0;
+    paths.push_back(value.substr(0, start) + to_path(*this, value.substr(start)));
+  }
   return paths;
 }
 

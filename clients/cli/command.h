@@ -39,6 +39,8 @@ enum class Takes : std::uint8_t {
   list,
   /// An array of absolute paths.
   paths,
+  /// The same, and each may have "NAME=" before it.
+  named_paths,
 };
 
 struct Option {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@ namespace graphlens {
 
 class Backend;
 class Rewriter;
+struct ValueRanges;
 
 /// A `key=value` that a pass takes.
 struct PassOption {
@@ -38,6 +40,8 @@ struct PassOptions {
   /// Only for a pass that `takes_input_shapes`.
   std::vector<InputShape> input_shapes;
   bool is_first_round = true;
+  /// Runs a model, for a pass that goes by what its values hold. Empty where no model may be run.
+  std::function<ValueRanges(const Analysis&)> measure;
 
   [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
   /// These throw `OptionError` if the option has no value.

@@ -38,6 +38,8 @@ const Override* override_for(const Policy& policy, const Index& index, Code code
   return nullptr;
 }
 
+}  // namespace
+
 void apply_overrides(const Policy& policy, const Index& index, std::vector<Diagnostic>& diagnostics) {
   std::vector<Diagnostic> kept;
   for (Diagnostic& diagnostic : diagnostics) {
@@ -49,8 +51,6 @@ void apply_overrides(const Policy& policy, const Index& index, std::vector<Diagn
   }
   diagnostics = std::move(kept);
 }
-
-}  // namespace
 
 std::vector<Diagnostic> review(const Analysis& analysis, const Policy& policy, const Task& task) {
   const Index& index = analysis.index();

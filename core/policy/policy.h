@@ -37,6 +37,9 @@ struct Policy {
   bool operator==(const Policy&) const = default;
 };
 
+/// Drops the diagnostics that the policy ignores, and gives the others its severities.
+void apply_overrides(const Policy& policy, const Index& index, std::vector<Diagnostic>& diagnostics);
+
 /// The diagnostics to show, in the stable order: the analysis's own, the target's and the weights', as the
 /// overrides leave them. Throws `Cancelled`, and `FileChanged` if weights were saved since the model was
 /// read.
