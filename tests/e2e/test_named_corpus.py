@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from harness import most_of
+from harness import RpcError, most_of
 from named_graphs import faults, names
 
 EVERY_FORMAT = ["sort", "eliminate-identity", "eliminate-common", "eliminate-dead"]
@@ -43,7 +43,8 @@ def test_queries_agree_with_each_other(rpc, paths):
 def test_a_written_result_is_what_its_preview_showed(rpc, sound_paths, tmp_path):
     for number, path in enumerate(sound_paths):
         check = rpc.call("model/check", path=path)
-        output = tmp_path / f"{number}.{'air' if check['format'] == 'ge' else 'pb'}"
+        extension = ".air" if check["format"] == "ge" else "" if path.is_dir() else ".pb"
+        output = tmp_path / f"{number}{extension}"
         applied = rpc.call("pass/apply", path=path, passes=EVERY_FORMAT, output=output)
         assert (applied["added"], errors(applied, "introduced")) == ([], []), path
         nodes = [rpc.call("model/find", path=model, limit=0)["total"] for model in (path, output)]
@@ -54,14 +55,22 @@ def test_a_written_result_is_what_its_preview_showed(rpc, sound_paths, tmp_path)
 
 def test_a_part_can_be_extracted(rpc, sound_paths, tmp_path):
     infos = [rpc.call("model/info", path=path) for path in sound_paths]
+    written = 0
     for number, info in enumerate(most_of(infos, lambda info: info["outputs"])):
         path = Path(info["path"])
         output = tmp_path / f"{number}.{'air' if info['format'] == 'ge' else 'pb'}"
         wanted = names(info["outputs"])[:1]
-        part = rpc.call("model/extract", path=path, outputs=wanted, output=output)
+        try:
+            part = rpc.call("model/extract", path=path, outputs=wanted, output=output)
+        except RpcError as refusal:
+            if "a part of a SavedModel cannot restore it" in refusal.message:
+                continue
+            raise
+        written += 1
         assert names(part["outputs"]) == wanted, path
         assert [fault for fault in faults(part, "remaining") if "unresolved" in fault[0]] == [], path
         assert rpc.call("model/node", path=output, name=wanted[0]), path
+    assert written > len(infos) / 2
 
 
 def test_each_node_of_a_text_is_located_at_its_name(editor, rpc, paths):
