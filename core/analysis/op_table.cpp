@@ -25,6 +25,8 @@ class Resolver {
     for (const Function& function : model.functions) {
       if (function.is_detached_graph) continue;
       functions_.emplace(OpKey{function.domain.id(), function.name.id(), function.overload.id()}, &function);
+      function_names_[function.domain.id()].add(function.name.text(),
+                                                static_cast<std::uint32_t>(functions_.size()));
     }
   }
 
@@ -74,14 +76,10 @@ class Resolver {
 
   /// A domain in which the model defines functions is one that we know whole.
   void blame_missing_function(const Node& node, OpProblem& problem) const {
+    const auto defined = function_names_.find(node.domain.id());
+    if (defined == function_names_.end() || !problem.domain_is_unknown) return;
     Speller speller(node.op.text());
-    bool defines_domain = false;
-    for (auto at = functions_.lower_bound({node.domain.id(), 0, 0});
-         at != functions_.end() && at->second->domain == node.domain; ++at) {
-      defines_domain = true;
-      speller.consider(at->second->name.text());
-    }
-    if (!defines_domain || !problem.domain_is_unknown) return;
+    for (const auto& word : defined->second.candidates(node.op.text())) speller.consider(word.text);
     const Name overload = node.details->overload;
     problem = {
         .message = fmt::format(
@@ -96,6 +94,8 @@ class Resolver {
   const Model& model_;
   std::span<const OpSchema> custom_ops_;
   std::map<OpKey, const Function*> functions_;
+  /// By domain.
+  mutable std::map<std::uint32_t, Dictionary> function_names_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 """What a diagnostic says beyond its code: the cause, the cure, and nothing that merely follows."""
 
 import onnx
+import onnxruntime
 import pytest
 from onnx import TensorProto, helper
 from samples import model_of, with_external_weights
@@ -381,3 +382,38 @@ def test_a_quantization_annotation_must_fit_its_value(check, scale, is_faulty):
     assert [each["code"] for each in check(model) if each["severity"] == "error"] == [
         "quantization"
     ] * is_faulty
+
+
+@pytest.mark.parametrize("ops", ["CC", "CN", "NC", "NN", "CNN"])
+def test_a_duplicate_node_name_is_an_error_only_if_onnxruntime_refuses_it(check, ops):
+    calls = {"C": "Constant<value = float[1] {1}>()", "N": "Neg(x)"}
+    nodes = " ".join(f"[n] v{at} = {calls[op]}" for at, op in enumerate(ops))
+    values = ", ".join(f"v{at}" for at in range(len(ops)))
+    model = onnx.parser.parse_model(
+        f"{HEADER} g (float[1] x) => (float[1] y) {{ {nodes} y = Sum(x, {values}) }}"
+    )
+    found = check(model)
+    assert {each["code"] for each in found} == {"duplicate-node-name"}
+    if any(each["severity"] == "error" for each in found):
+        with pytest.raises(Exception, match="same node name"):
+            onnxruntime.InferenceSession(model.SerializeToString())
+    else:
+        onnxruntime.InferenceSession(model.SerializeToString())
+
+
+def test_each_of_many_renamed_weights_is_suggested_to_its_own_reader(check):
+    names = [f"model.layers.{at // 40}.mlp.experts.{at % 40}.down_proj.weight" for at in range(800)]
+    nodes = [
+        helper.make_node("Add", [f"h{at}", name.replace("mlp", "moe")], [f"h{at + 1}"])
+        for at, name in enumerate(names)
+    ]
+    ports = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1]) for name in ("h0", "h800")]
+    weights = [helper.make_tensor(name, TensorProto.FLOAT, [1], [1]) for name in names]
+    found = check(
+        helper.make_model(
+            helper.make_graph(nodes, "g", ports[:1], ports[1:], weights),
+            ir_version=10,
+            opset_imports=[helper.make_opsetid("", 21)],
+        )
+    )
+    assert [each["fixes"][0]["title"] for each in found] == [f"Read '{name}'" for name in names]

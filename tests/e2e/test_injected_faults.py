@@ -104,8 +104,9 @@ def resize_weight(graph, node):
 
 
 def copy_name(graph, node):
-    if node.name and node.name != graph.node[0].name:
-        node.name = graph.node[0].name
+    first = next(each for each in graph.node if each.op_type != "Constant")
+    if node.name and first.name and node.name != first.name and node.op_type != "Constant":
+        node.name = first.name
         return "duplicate-node-name"
     return None
 
