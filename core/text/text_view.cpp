@@ -132,20 +132,4 @@ TextRange TextView::range_of(const Anchor& anchor) const {
   return {{number, narrow(first_column + mark.begin)}, {number, narrow(first_column + mark.end)}};
 }
 
-std::optional<Anchor> TextView::anchor_at(TextPosition position) const {
-  if (position.line == 0 || position.line > line_count_) return std::nullopt;
-  const Line line = line_at(position.line);
-  const std::size_t first_column = indent_of(line) + 1;
-  const MarkedLine marked = mark_line(*analysis_, line);
-  for (const Mark& mark : marked.marks) {
-    if (position.column >= first_column + mark.begin && position.column < first_column + mark.end) {
-      return mark.at;
-    }
-  }
-  if (line.kind == LineKind::node) {
-    return at_node(analysis_->index(), analysis_->index()[line.graph].nodes[line.position]);
-  }
-  return marked.marks.empty() ? Anchor{.graph = line.graph} : marked.marks.front().at;
-}
-
 }  // namespace graphlens

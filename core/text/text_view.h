@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,8 +31,6 @@ class TextView {
   [[nodiscard]] std::size_t indent_of(Line line) const;
 
   [[nodiscard]] TextRange range_of(const Anchor& anchor) const;
-  /// The narrowest entity there; between the parts of a line, that of the line. Nothing past the last line.
-  [[nodiscard]] std::optional<Anchor> anchor_at(TextPosition position) const;
 
  private:
   struct GraphLines {

@@ -5,6 +5,7 @@
 
 #include "core/text/excerpt.h"
 #include "core/text/literals.h"
+#include "core/text/model_text.h"
 #include "tests/unit/support/models.h"
 
 namespace graphlens {
@@ -51,7 +52,6 @@ TEST_CASE("each line of the text view has one number") {
   const Line first_if = line_of(analysis->index(), NodeId(0));
   CHECK(view.page(view.last_under(first_if) + 1, 1) == "  b: float32[2] = local::F(a)  # call\n");
   CHECK(view.last_under({LineKind::graph, main_graph}) == 27);
-  CHECK_FALSE(view.anchor_at({32, 1}));
 }
 
 TEST_CASE("entities and places in the text view map to each other") {
@@ -61,7 +61,7 @@ TEST_CASE("entities and places in the text view map to each other") {
   const auto round_trip = [&](const Anchor& anchor, std::string_view expected) {
     const TextRange range = view.range_of(anchor);
     CHECK(text_in(view, range) == expected);
-    const Anchor found = view.anchor_at(range.begin).value();
+    const Anchor found = listing_of(*analysis)->mention_at(range.begin).value().at;
     CHECK((found.part == anchor.part && found.graph == anchor.graph && found.node == anchor.node));
     CHECK(view.range_of(found) == range);
   };
