@@ -120,6 +120,7 @@ def test_a_layer_may_include_only_what_it_knows(tmp_path, file, include, allowed
         ('if (format == "ge") {}', False),
         ("bool is_tf_graph;", False),
         ("GraphDef graph;", False),
+        ("if (rules.values_are_ports) return;", False),
         ("// An edge, in ascending order of UTF-8 text.", True),
     ],
 )
