@@ -9,7 +9,7 @@
 
 #include "core/ir/declaration.h"
 #include "core/ir/dtype.h"
-#include "core/types/dim.h"
+#include "core/symbolic/dim.h"
 
 namespace graphlens {
 

@@ -1,4 +1,4 @@
-#include "core/types/dim.h"
+#include "core/symbolic/dim.h"
 
 #include <algorithm>
 #include <array>

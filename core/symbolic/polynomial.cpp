@@ -1,4 +1,4 @@
-#include "core/types/polynomial.h"
+#include "core/symbolic/polynomial.h"
 
 #include <fmt/format.h>
 
@@ -7,6 +7,7 @@
 #include <iterator>
 #include <numeric>
 #include <utility>
+#include <tuple>
 
 #include "core/support/hash.h"
 
@@ -16,7 +17,7 @@ namespace {
 /// Past this, an expression helps nobody, and a chain of ops could make it grow without bound.
 constexpr std::size_t longest_text = 600;
 
-bool atom_before(const AtomPtr& a, const AtomPtr& b) { return a->text < b->text; }
+bool atom_before(const AtomPtr& a, const AtomPtr& b) { return std::tie(a->text, a->hash) < std::tie(b->text, b->hash); }
 
 /// The graded lexicographic order, which long division relies on.
 bool term_before(const Term& a, const Term& b) {
@@ -83,13 +84,30 @@ Dim Polynomial::sum(Terms terms) {
 
   std::string text = is_one_atom(combined) ? combined.front().factors.front()->text : write_sum(combined);
   if (text.size() > longest_text) return {};
-  const std::uint64_t hash = hash_bytes(text);
+  Polynomial result{std::move(combined), std::move(text), 0, true};
+  for (const Term& term : result.terms) {
+    result.hash = hash_mix(result.hash, static_cast<std::uint64_t>(term.coefficient));
+    result.is_size &= term.coefficient > 0;
+    for (const AtomPtr& factor : term.factors) {
+      result.hash = hash_mix(result.hash, factor->hash);
+      result.is_size &= factor->is_nonnegative;
+    }
+  }
+  return wrap(std::move(result));
+}
+
+Dim Polynomial::wrap(Polynomial polynomial) {
   Dim dim;
-  dim.expression_ = std::make_shared<const Polynomial>(std::move(combined), std::move(text), hash);
+  dim.expression_ = std::make_shared<const Polynomial>(std::move(polynomial));
   return dim;
 }
 
-Dim Polynomial::of(Atom atom) { return sum({{1, {std::make_shared<const Atom>(std::move(atom))}}}); }
+Dim Polynomial::of(Atom atom) {
+  atom.hash = atom.kind == Atom::Kind::symbol
+                  ? hash_bytes(atom.text)
+                  : hash_mix(hash_mix(std::to_underlying(atom.kind), atom.left.hash()), atom.right.hash());
+  return sum({{1, {std::make_shared<const Atom>(std::move(atom))}}});
+}
 
 const Atom* Polynomial::atom_of(const Dim& dim) {
   return dim.expression_ && is_one_atom(dim.expression_->terms)

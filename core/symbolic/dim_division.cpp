@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "core/types/dim.h"
-#include "core/types/polynomial.h"
+#include "core/symbolic/dim.h"
+#include "core/symbolic/polynomial.h"
 
 namespace graphlens {
 namespace {
@@ -18,7 +18,7 @@ std::int64_t floored(std::int64_t a, std::int64_t b) {
 std::string operand(const Dim& dim) {
   const std::string text = format_as(dim);
   const Atom* atom = Polynomial::atom_of(dim);
-  const bool is_call = atom != nullptr && (atom->kind == Atom::Kind::min || atom->kind == Atom::Kind::max);
+  const bool is_call = atom != nullptr && atom->kind != Atom::Kind::symbol && atom->kind != Atom::Kind::floor_div;
   const bool is_word =
       std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
   return is_call || is_word ? text : "(" + text + ")";
@@ -93,8 +93,11 @@ Dim floor_div(const Dim& a, const Dim& b) {
   if (!a.is_known() || !b.is_known() || b.is(0)) return {};
   if (b.is(1)) return a;
   if (a.is_number() && b.is_number()) return floored(a.number(), b.number());
-  if (b.is_number())
-    return b.number() > 0 ? floor_div_by_number(a, b.number()) : floor_div(a * -1, -b.number());
+  if (b.is_number() && b.number() < 0) return floor_div(a * -1, -b.number());
+  if (b.is_number()) {
+    const Dim quotient = floor_div_by_number(a, b.number());
+    return is_evidently_size(a) ? as_size(quotient) : quotient;
+  }
   if (Dim quotient = exact_div(a, b); quotient.is_known()) return quotient;
 
   Terms terms = Polynomial::terms_of(a);
@@ -108,6 +111,30 @@ Dim floor_div(const Dim& a, const Dim& b) {
 Dim ceil_div(const Dim& a, const Dim& b) {
   if (provably_at_most(0, b)) return floor_div(a + b - 1, b);
   return floor_div(a * -1, b) * -1;
+}
+
+Dim truncated_div(const Dim& a, const Dim& b) {
+  if (a.is_number() && b.is_number()) return b.is(0) ? Dim() : Dim(a.number() / b.number());
+  if (Dim quotient = exact_div(a, b); quotient.is_known() || !provably_at_most(0, b)) return quotient;
+  if (provably_at_most(0, a)) return floor_div(a, b);
+  return floor_div(max(a, 0), b) - floor_div(max(a * -1, 0), b);
+}
+
+Dim from_fraction(const Fraction& fraction) {
+  const auto& [numerator, denominator] = fraction;
+  if (Dim whole = exact_div(numerator, denominator); whole.is_known()) return whole;
+  if (!numerator.is_symbolic() || denominator <= 0) return {};
+  return Polynomial::of({.kind = Atom::Kind::fraction,
+                         .left = numerator,
+                         .right = denominator,
+                         .text = fmt::format("{}/{}", operand(numerator), denominator),
+                         .is_nonnegative = false});
+}
+
+Fraction to_fraction(const Dim& dim) {
+  const Atom* atom = Polynomial::atom_of(dim);
+  if (atom == nullptr || atom->kind != Atom::Kind::fraction) return {dim};
+  return {atom->left, atom->right.number()};
 }
 
 Dim floor_mod(const Dim& a, const Dim& b) { return a - (floor_div(a, b) * b); }

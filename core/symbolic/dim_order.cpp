@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/types/dim.h"
-#include "core/types/polynomial.h"
+#include "core/symbolic/dim.h"
+#include "core/symbolic/polynomial.h"
 
 namespace graphlens {
 namespace {
@@ -26,19 +26,18 @@ bool is_nonnegative_with(const Dim& rest, const Dim& scale, bool scale_is_positi
     const Dim bound = scale_is_positive ? atom.left - atom.right + 1 : atom.left;
     return is_nonnegative((rest * atom.right) + (scale * bound) + atom.right - 1, depth);
   }
-  const bool one_side_is_enough = (atom.kind == Atom::Kind::max) == scale_is_positive;
+  if (atom.kind == Atom::Kind::equal || atom.kind == Atom::Kind::less)
+    return is_nonnegative(scale_is_positive ? rest : rest + scale, depth);
+  // A broadcast is one of its two sides.
+  const bool one_side_is_enough = atom.kind == (scale_is_positive ? Atom::Kind::max : Atom::Kind::min);
   const bool left = is_nonnegative(rest + (scale * atom.left), depth);
   return left == one_side_is_enough ? left : is_nonnegative(rest + (scale * atom.right), depth);
 }
 
 bool is_nonnegative(const Dim& dim, int depth) {
-  if (!dim.is_symbolic()) return dim.is_number() && dim.number() >= 0;
+  if (is_evidently_size(dim)) return true;
+  if (!dim.is_symbolic() || depth == 0) return false;
   const Terms& terms = Polynomial::behind(dim)->terms;
-  if (std::ranges::all_of(
-          terms, [](const Term& term) { return term.coefficient > 0 && has_nonnegative_factors(term); })) {
-    return true;
-  }
-  if (depth == 0) return false;
 
   // Splitting where both sides must hold loses nothing, so those atoms go first.
   for (const bool lossless : {true, false}) {
@@ -80,20 +79,69 @@ Dim extreme(Atom::Kind kind, Dim a, Dim b) {
                          .is_nonnegative = is_min ? a_holds && b_holds : a_holds || b_holds});
 }
 
+/// Whether broadcasting `size` against `whole` is sure to give `whole`.
+bool is_absorbed(const Dim& size, const Dim& whole) {
+  const Atom* atom = Polynomial::atom_of(whole);
+  if (atom != nullptr && atom->kind == Atom::Kind::broadcast)
+    return size == whole || is_absorbed(size, atom->left) || is_absorbed(size, atom->right);
+  return size == whole || (provably_at_most(size, whole) && provably_at_most(min(whole, 1), size));
+}
+
+Dim comparison(Atom::Kind kind, const Dim& a, const Dim& b) {
+  if (!a.is_known() || !b.is_known()) return {};
+  return Polynomial::of({.kind = kind,
+                         .left = a,
+                         .right = b,
+                         .text = fmt::format("({} {} {})", a, kind == Atom::Kind::equal ? "==" : "<", b)});
+}
+
 }  // namespace
 
 bool provably_at_most(const Dim& a, const Dim& b) {
   if (a.is_number() && b.is_number()) return a.number() <= b.number();
+  if (a.is_number() && a.number() <= 0 && is_evidently_size(b)) return true;
   return provably_equal(a, b) || is_nonnegative(b - a, deepest_proof);
 }
 
 bool provably_less(const Dim& a, const Dim& b) {
   if (a.is_number() && b.is_number()) return a.number() < b.number();
-  return is_nonnegative(b - a - 1, deepest_proof);
+  return provably_at_most(a + 1, b);
 }
 
 Dim min(const Dim& a, const Dim& b) { return extreme(Atom::Kind::min, a, b); }
 
 Dim max(const Dim& a, const Dim& b) { return extreme(Atom::Kind::max, a, b); }
+
+Dim broadcast(const Dim& a, const Dim& b) {
+  if (a.is(1) || a == b) return b;
+  if (b.is(1)) return a;
+  if (a.is_number() || b.is_number()) return a.is_number() ? a : b;
+  if (!a.is_known() || !b.is_known()) return {};
+  if (is_absorbed(a, b)) return b;
+  if (is_absorbed(b, a)) return a;
+  const bool swaps = format_as(b) < format_as(a);
+  const Dim& left = swaps ? b : a;
+  const Dim& right = swaps ? a : b;
+  return Polynomial::of(
+      {.kind = Atom::Kind::broadcast, .left = left, .right = right, .text = fmt::format("max({}, {})", left, right)});
+}
+
+Dim equal(const Dim& a, const Dim& b) {
+  if (provably_equal(a, b)) return 1;
+  if (provably_less(a, b) || provably_less(b, a)) return 0;
+  const bool is_truth = a.is_symbolic() && provably_at_most(0, a) && provably_at_most(a, 1);
+  if (is_truth && b.is_number()) return b.is(1) ? a : 1 - a;
+  return comparison(Atom::Kind::equal, a, b);
+}
+
+Dim less(const Dim& a, const Dim& b) {
+  if (provably_less(a, b)) return 1;
+  return provably_at_most(b, a) ? 0 : comparison(Atom::Kind::less, a, b);
+}
+
+Dim select(const Dim& truth, const Dim& if_true, const Dim& if_false) {
+  if (truth.is_number()) return truth.is(0) ? if_false : if_true;
+  return if_true == if_false ? if_true : if_false + (truth * (if_true - if_false));
+}
 
 }  // namespace graphlens
