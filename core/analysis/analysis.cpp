@@ -9,6 +9,7 @@
 #include "core/analysis/report.h"
 #include "core/diagnostics/check.h"
 #include "core/ops/dialect.h"
+#include "core/analysis/sizes.h"
 
 namespace graphlens {
 
@@ -26,10 +27,12 @@ Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* prev
                    return found;
                  });
 
+  sizes_ = std::make_unique<Sizes>(index_, options_);
   inference_ = std::make_unique<Inference>(index_, options_);
   std::optional<PreviousAnalysis> earlier;
   if (previous != nullptr) earlier.emplace(previous->index_, previous->options_, *previous->inference_);
-  infer(index_, options_, earlier ? &*earlier : nullptr, task, *inference_);
+  infer(index_, sizes_->with_asked_numbers(), earlier ? &*earlier : nullptr, task, *inference_);
+  sizes_->solve(*inference_, previous != nullptr ? previous->sizes_.get() : nullptr, task);
 
   task.throw_if_cancelled();
   report_op_problems(index_, inference_->ops, diagnostics_);
@@ -88,7 +91,7 @@ std::size_t Analysis::bytes() const {
       fact_bytes += stride * bytes_of_a_fact / static_cast<std::size_t>(owners);
   }
   constexpr std::size_t bytes_of_a_diagnostic = sizeof(Diagnostic) + 256;
-  return index_.bytes() + inference_->ops.bytes() + inference_->states.bytes() + facts.bytes() + fact_bytes +
+  return index_.bytes() + sizes_->bytes() + inference_->ops.bytes() + inference_->states.bytes() + facts.bytes() + fact_bytes +
          (diagnostics_.size() * bytes_of_a_diagnostic);
 }
 

@@ -12,6 +12,7 @@
 #include "core/ops/schema.h"
 #include "core/support/task.h"
 #include "core/types/fact.h"
+#include "core/symbolic/size_range.h"
 
 namespace graphlens {
 
@@ -24,15 +25,26 @@ struct InputShape {
   bool operator==(const InputShape&) const = default;
 };
 
+/// The sizes that the user needs of a symbol.
+struct AskedSize {
+  std::string symbol;
+  SizeRange range;
+
+  bool operator==(const AskedSize&) const = default;
+};
+
 struct AnalysisOptions {
   /// Replace the stated shapes of these inputs of the main graph.
   std::vector<InputShape> input_shapes;
+  /// A size that breaks a condition of the model is an error. A single number also takes its symbol's place.
+  /// Symbols that the model lacks are passed over.
+  std::vector<AskedSize> dims;
   /// Ops that the user declared; they win over the format's own. Compared by address.
   std::shared_ptr<const std::vector<OpSchema>> custom_ops;
   /// Whether stated types of computed values are checked, and fill in what inference leaves unknown.
   bool use_declarations = true;
-  /// Whether an input's default counts as its value, and the model's calls of a function as its only ones. A
-  /// rewrite must not assume so.
+  /// Whether an input's default counts as its value, the model's calls of a function as its only ones, and no
+  /// input as empty. A rewrite must not assume so.
   bool use_input_defaults = true;
   /// The user's table of data for passes, by their names; or null. The analysis only carries it.
   std::shared_ptr<const Entry> pass_settings;
@@ -47,6 +59,7 @@ class OptionError : public std::runtime_error {
 };
 
 struct Inference;
+class Sizes;
 
 /// All that is known of one revision of a model under some options. Immutable, so any thread may read it.
 class Analysis {
@@ -83,8 +96,11 @@ class Analysis {
   [[nodiscard]] std::int64_t opset_version(NodeId node) const;
 
   /// Whether some fact was taken from a computed value's stated type, an input's default or a function's
-  /// calls. If not, the options that turn those off would change no fact.
+  /// calls, or holds only of inputs that are not empty. If not, the options that turn those off would change no fact.
   [[nodiscard]] bool uses_declared_types() const;
+
+  /// At which sizes of its inputs the model runs. It has no symbols without `use_input_defaults`.
+  [[nodiscard]] const Sizes& sizes() const { return *sizes_; }
 
   /// In a stable order, before any target or configuration has had its say.
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const { return diagnostics_; }
@@ -99,6 +115,7 @@ class Analysis {
   AnalysisOptions options_;
   Index index_;
   std::unique_ptr<Inference> inference_;
+  std::unique_ptr<Sizes> sizes_;
   std::vector<Diagnostic> diagnostics_;
 };
 

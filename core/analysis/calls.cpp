@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <utility>
+#include <unordered_set>
 
 #include "core/analysis/interpreter.h"
 #include "core/index/labels.h"
@@ -71,6 +72,7 @@ Outcome Interpreter::call(NodeId node, const Function& callee, std::span<const A
   if (has_error(outcome.findings)) return outcome;
   CallResult result = follow_call(callee, attributes, inputs);
   outcome.outputs = std::move(result.outputs);
+  if (!result.fault) outcome.remarks = std::move(result.remarks);
   if (result.fault) outcome.findings.push_back(*std::move(result.fault));
   return outcome;
 }
@@ -82,7 +84,7 @@ CallResult Interpreter::follow_call(const Function& callee, std::span<const Attr
   const std::size_t most_steps = 4'000'000 + (16 * index_.nodes().size());
   if (callee.has_list_ports || !call_depth || *call_depth > limits::call_depth || depth_ > limits::nesting ||
       steps_ > most_steps) {
-    CallResult unfollowed;
+    CallResult unfollowed{.remarks = {.requirements = {{Cause::unknown_rule}}}};
     for (const Declaration* output : callee.body->outputs) {
       const bool is_promised = rules_.functions_are_called && !callee.has_list_ports;
       unfollowed.outputs.push_back(is_promised ? share({without_shapes(type_of(output->type))})
@@ -94,11 +96,32 @@ CallResult Interpreter::follow_call(const Function& callee, std::span<const Attr
   const std::vector<Attribute> arguments = arguments_of(callee, attributes);
   FactTables& tables = call_tables_ ? *call_tables_ : call_tables_.emplace(index_);
   std::vector<FactPtr> outputs = run_graph({tables, &arguments}, index_.body_of(callee), inputs);
-  return {std::move(outputs), first_fault_of_call(callee)};
+  return {std::move(outputs), first_fault_of_call(callee), remarks_of_call(callee)};
 }
 
-/// What the body has whatever the call is reported there, once; what this call's arguments cause, at the
-/// call.
+Remarks Interpreter::remarks_of_call(const Function& callee) const {
+  Remarks remarks{.assumes_nonempty = call_assumes_nonempty_};
+  const IdRange<NodeId> nodes = nodes_within(index_.body_of(callee));
+  const auto& all = call_tables_->requirements;
+  std::unordered_set<std::uint64_t> seen;
+  bool is_routed = false;
+  for (auto at = all.lower_bound(nodes[0]); at != all.end() && nodes.contains(at->first); ++at) {
+    for (const Requirement& own : *at->second) {
+      is_routed |= own.cause == Cause::routing;
+      auto requirement = with_guards(index_, *call_tables_, index_.graph_of(at->first), own);
+      if (!requirement || own.cause == Cause::routing ||
+          !seen.insert(hash_of(requirement->condition) + (2 * std::to_underlying(own.cause)) + (requirement->depends_on_data ? 1 : 0)).second)
+        continue;
+      if (requirement->inner == nullptr) requirement->inner = &index_[at->first];
+      remarks.requirements.push_back(*std::move(requirement));
+    }
+  }
+  for (Requirement& requirement : remarks.requirements) requirement.depends_on_data |= is_routed;
+  return remarks;
+}
+
+/// A fault that the body has in every call is reported in the body, once. One that this call's arguments cause is
+/// reported at the call.
 std::optional<Finding> Interpreter::first_fault_of_call(const Function& callee) const {
   if (!call_tables_) return std::nullopt;
   const IdRange<NodeId> nodes = nodes_within(index_.body_of(callee));

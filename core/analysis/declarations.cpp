@@ -78,8 +78,7 @@ FactPtr as_stated(const FactPtr& computed, const Declaration& declaration, Decla
   if (use == DeclarationUse::dtypes_only) stated = without_shapes(std::move(stated));
   const bool agree = !dtypes_conflict(computed->type, stated) && !shapes_conflict(computed->type, stated);
   if (!agree) return share({std::move(stated)});
-  Type type = refine(std::move(stated), computed->type);
-  return type == computed->type ? computed : share({std::move(type), computed->elements, computed->reals});
+  return with_type(computed, refine(std::move(stated), computed->type));
 }
 
 FactPtr reconcile(const FactPtr& computed, const Node& node, const Declaration& declaration,
@@ -92,9 +91,7 @@ FactPtr reconcile(const FactPtr& computed, const Node& node, const Declaration& 
     if (computed->type.shape && stated.shape &&
         (node.has_subgraphs || misplaces_open_size(*stated.shape, *computed->type.shape)))
       std::ranges::replace_if(*stated.shape, &Dim::is_number, Dim());
-    Type refined = refine(computed->type, stated);
-    return refined == computed->type ? computed
-                                     : share({std::move(refined), computed->elements, computed->reals});
+    return with_type(computed, refine(computed->type, stated));
   }
   if (!has_wrong_dtype && use != DeclarationUse::full) return computed;
 

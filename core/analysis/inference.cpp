@@ -5,7 +5,8 @@
 namespace graphlens {
 namespace {
 
-/// A branch that a literal switches off was not ruled out by shapes, and runtimes check it all the same.
+/// If the input shapes rule out a branch, shape errors in it are not reported. If a constant condition rules it
+/// out, they are, because runtimes still check that branch.
 bool is_switched_by_literal(const Index& index, NodeId owner) {
   const auto inputs = index.inputs(owner);
   if (inputs.empty() || !inputs.front()) return false;
@@ -28,7 +29,8 @@ void infer(const Index& index, const AnalysisOptions& options, const PreviousAna
     const bool is_counted = index[graph].function == nullptr;
     for (const NodeId node : index[graph].nodes) {
       result.checked_nodes += is_counted && result.states[node].was_checked ? 1 : 0;
-      result.uses_declared_types |= result.states[node].uses_declared_types;
+      result.has_filled_in_types |= result.states[node].uses_declared_types;
+      result.uses_declared_types |= result.has_filled_in_types || result.states[node].assumes_nonempty;
     }
   }
 }
@@ -41,6 +43,14 @@ SubgraphRunner::Mode reach_of(const Index& index, const FactTables& tables, Grap
     if (tables.modes[graph] != certain) reach = conditional;
   }
   return reach;
+}
+
+std::optional<Requirement> with_guards(const Index& index, const FactTables& tables, GraphId graph, Requirement requirement) {
+  for (; index[graph].parent; graph = index[graph].parent) {
+    if (tables.guards[graph].is(0)) return std::nullopt;
+    requirement.guard_by(tables.guards[graph]);
+  }
+  return requirement;
 }
 
 }  // namespace graphlens

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <vector>
+#include <memory>
 
 #include "core/analysis/analysis.h"
 #include "core/analysis/op_table.h"
@@ -12,7 +13,7 @@
 
 namespace graphlens {
 
-/// How far the stated types of computed values are taken at their word.
+/// How far the declared types of computed values are trusted.
 enum class DeclarationUse : std::uint8_t {
   ignored,
   /// An input was given sizes that its stated ones rule out, so stated shapes describe another model.
@@ -22,15 +23,21 @@ enum class DeclarationUse : std::uint8_t {
   full,
 };
 
+/// Shared by nodes that are alike. Null for none.
+using Requirements = std::shared_ptr<const std::vector<Requirement>>;
+
 /// What running the rules over graphs leaves.
 struct FactTables {
   explicit FactTables(const Index& index)
-      : facts(index.values().size()), modes(index.graphs().size(), SubgraphRunner::Mode::certain) {}
+      : facts(index.values().size()), modes(index.graphs().size(), SubgraphRunner::Mode::certain), guards(index.graphs().size()) {}
 
   IdVector<ValueId, FactPtr> facts;
   /// Whatever the mode of their graph, so that they can be reused when it changes.
   std::map<NodeId, std::vector<Finding>> findings;
+  std::map<NodeId, Requirements> requirements;
   IdVector<GraphId, SubgraphRunner::Mode> modes;
+  /// The truth value on which a subgraph runs; unknown if that depends on data.
+  IdVector<GraphId, Dim> guards;
 };
 
 /// The facts and findings of one model.
@@ -39,6 +46,8 @@ struct Inference {
     /// False where the outputs are not what the node and its inputs make of them, as on a cycle.
     bool is_reusable : 1 = false;
     bool has_findings : 1 = false;
+    bool has_requirements : 1 = false;
+    bool assumes_nonempty : 1 = false;
     bool was_checked : 1 = false;
     bool uses_declared_types : 1 = false;
     bool breaks_guessed_schema : 1 = false;
@@ -54,6 +63,8 @@ struct Inference {
   DeclarationUse declaration_use = DeclarationUse::full;
   std::size_t checked_nodes = 0;
   bool uses_declared_types = false;
+  /// Whether a declared type has filled in some value's.
+  bool has_filled_in_types = false;
 };
 
 /// The earlier analysis that one may take results over from.
@@ -69,5 +80,8 @@ void infer(const Index& index, const AnalysisOptions& options, const PreviousAna
 
 /// How surely a graph runs when the model does: the least sure of its own mode and those around it.
 SubgraphRunner::Mode reach_of(const Index& index, const FactTables& tables, GraphId graph);
+
+/// A requirement of a node in `graph`, as one of the outermost graph. Nothing if the node never runs.
+std::optional<Requirement> with_guards(const Index& index, const FactTables& tables, GraphId graph, Requirement requirement);
 
 }  // namespace graphlens

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/index/order.h"
+#include "core/ops/shapes.h"
 
 namespace graphlens {
 
@@ -25,6 +26,11 @@ class Interpreter::Runner final : public SubgraphRunner {
     has_run_[position] = true;
     frame_.tables.modes[subgraphs_[position]] = mode;
     return interpreter_.run_graph(frame_, subgraphs_[position], inputs);
+  }
+
+  void set_guard(const Graph& graph, const Dim& truth) override {
+    if (const std::size_t position = position_of(graph); position < subgraphs_.size())
+      frame_.tables.guards[subgraphs_[position]] = truth;
   }
 
   [[nodiscard]] bool failed(const Graph& graph) const override {
@@ -53,7 +59,7 @@ class Interpreter::Runner final : public SubgraphRunner {
 
   CallResult call(const Function& callee, std::span<const Attribute> attributes,
                   std::span<const FactPtr> inputs) override {
-    // A function that a caller passed in is not among those whose calls were ordered, and may lead back here.
+    // Recursion through a function that was passed as an argument has not been ruled out, so it is not followed.
     const auto is_passed = [](const Attribute& attribute) {
       return attribute.type.kind == AttributeKind::function;
     };
@@ -65,13 +71,14 @@ class Interpreter::Runner final : public SubgraphRunner {
                                     inputs);
   }
 
-  /// Those that no rule ran, as under a faulty or unknown op, are still checked.
+  /// Checks the subgraphs that the rule did not run, as those of a faulty or unknown op.
   void run_the_rest() {
     for (std::size_t position = 0; position < subgraphs_.size(); ++position) {
       if (has_run_[position]) continue;
       const std::vector<FactPtr> inputs(interpreter_.index_[subgraphs_[position]].inputs.size(),
                                         unknown_fact());
       frame_.tables.modes[subgraphs_[position]] = Mode::conditional;
+      frame_.tables.guards[subgraphs_[position]] = {};
       interpreter_.run_graph(frame_, subgraphs_[position], inputs);
     }
   }
@@ -172,7 +179,7 @@ FactPtr Interpreter::input_fact(ValueId value, const FactPtr& given) {
     if (may_be_stale || result_.declaration_use < DeclarationUse::unchecked_shapes)
       stated = without_shapes(std::move(stated));
     Type type = refine(given->type, stated);
-    return type == given->type ? given : share({std::move(type), given->elements, given->reals});
+    return with_type(given, std::move(type));
   }
   if (entry.initializer == nullptr) return given;
 
@@ -216,7 +223,7 @@ void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
   if (++steps_ % steps_between_checkpoints == 0) {
     task_.checkpoint(std::min(1.0, static_cast<double>(steps_) / static_cast<double>(index_.nodes().size())));
   }
-  // Such a node has more to go by than the facts of its inputs.
+  // The facts of its inputs do not determine such a node's outputs, so it is never reused.
   const bool is_special =
       index_.has_roles() && (assume_back_edges(frame, node) || main_inputs_.shapes.contains(node));
   if (reuse_ && !frame.is_call() && !is_on_cycle && !is_special && reuse_->take_over(node)) return;
@@ -234,14 +241,17 @@ void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
                       attributes, inputs};
   const std::uint64_t hash =
       record.details->input_ports.empty() && !rules_.stated_types_hold ? Memo::hash_of(key) : 0;
-  if (const std::vector<FactPtr>* outputs = memo_.find(key, hash)) {
-    store(frame, node, *outputs, {}, is_on_cycle);
+  if (const Memo::Result* known = memo_.find(key, hash)) {
+    store(frame, node, *known, {}, is_on_cycle);
   } else {
     Outcome outcome = run_op(frame, node, attributes, inputs);
-    if (outcome.findings.empty() && key.op != nullptr) memo_.remember(key, hash, outcome.outputs);
+    Memo::Result result{std::move(outcome.outputs), nullptr, outcome.remarks.assumes_nonempty};
+    if (!outcome.remarks.requirements.empty() && !op.schema_is_guess())
+      result.requirements = std::make_shared<const std::vector<Requirement>>(std::move(outcome.remarks.requirements));
+    if (outcome.findings.empty() && key.op != nullptr) memo_.remember(key, hash, result);
     const bool breaks_guess = op.schema_is_guess() && has_error(outcome.findings);
     if (op.schema_is_guess()) outcome.findings.clear();
-    store(frame, node, outcome.outputs, std::move(outcome.findings), is_on_cycle);
+    store(frame, node, result, std::move(outcome.findings), is_on_cycle);
     if (breaks_guess && !frame.is_call()) result_.states[node].breaks_guessed_schema = true;
   }
   input_buffers_[depth_] = std::move(inputs);
@@ -284,7 +294,7 @@ Outcome Interpreter::run_op(const Frame& frame, NodeId node, std::span<const Att
   Runner runner(*this, frame, node);
   Outcome outcome;
   if (op.schema != nullptr) {
-    OpContext context(index_[node], *op.schema, attributes, inputs, runner);
+    OpContext context(index_[node], *op.schema, attributes, inputs, runner, {.may_assume_nonempty = options_.use_input_defaults});
     outcome = evaluate(context, *index_.model().dialect);
   } else if (op.callee != nullptr) {
     outcome = call(node, *op.callee, attributes, inputs);
@@ -294,9 +304,13 @@ Outcome Interpreter::run_op(const Frame& frame, NodeId node, std::span<const Att
   return outcome;
 }
 
-void Interpreter::store(const Frame& frame, NodeId node, std::span<const FactPtr> outputs,
+void Interpreter::store(const Frame& frame, NodeId node, const Memo::Result& result,
                         std::vector<Finding> findings, bool is_on_cycle) {
-  Inference::NodeState state{.is_reusable = !is_on_cycle, .was_checked = true};
+  const std::vector<FactPtr>& outputs = result.outputs;
+  Inference::NodeState state{.is_reusable = !is_on_cycle,
+                             .has_requirements = result.requirements != nullptr,
+                             .assumes_nonempty = result.assumes_nonempty,
+                             .was_checked = true};
   std::uint32_t slot = 0;
   for (const ValueId value : index_.outputs(node)) {
     const ValueEntry& entry = index_[value];
@@ -309,7 +323,7 @@ void Interpreter::store(const Frame& frame, NodeId node, std::span<const FactPtr
     } else if (entry.declaration == nullptr || result_.declaration_use == DeclarationUse::ignored) {
       fact = outputs[slot];
     } else {
-      fact = with_declaration(outputs[slot], node, slot, findings);
+      fact = with_declaration(frame, outputs[slot], node, slot, findings);
       state.uses_declared_types |= fact != outputs[slot];
     }
     ++slot;
@@ -321,14 +335,27 @@ void Interpreter::store(const Frame& frame, NodeId node, std::span<const FactPtr
   } else if (frame.is_call() || result_.states[node].has_findings) {
     frame.tables.findings.erase(node);
   }
+  if (state.has_requirements) {
+    frame.tables.requirements[node] = result.requirements;
+  } else if (frame.is_call() || result_.states[node].has_requirements) {
+    frame.tables.requirements.erase(node);
+  }
+  call_assumes_nonempty_ |= frame.is_call() && result.assumes_nonempty;
   if (!frame.is_call()) result_.states[node] = state;
 }
 
-FactPtr Interpreter::with_declaration(const FactPtr& computed, NodeId node, std::uint32_t slot,
+FactPtr Interpreter::with_declaration(const Frame& frame, const FactPtr& computed, NodeId node, std::uint32_t slot,
                                       std::vector<Finding>& findings) const {
   const ValueEntry& entry = index_[index_.outputs(node)[slot]];
-  const DeclarationUse use = result_.declaration_use;
+  DeclarationUse use = result_.declaration_use;
   if (rules_.stated_types_hold) return as_stated(computed, *entry.declaration, use);
+  // Declared shapes are those of the traced run. After a fault at other sizes, they would bring a second one.
+  const auto is_lost = [&](ValueId input) {
+    const FactPtr& fact = input ? frame.tables.facts[input] : nullptr;
+    return fact && fact->type.is_tensor() && !count_elements(fact->type.shape).is_known();
+  };
+  if (use == DeclarationUse::unchecked_shapes && (has_error(findings) || std::ranges::any_of(index_.inputs(node), is_lost)))
+    use = DeclarationUse::dtypes_only;
   if (index_[entry.graph].function == nullptr)
     return reconcile(computed, index_[node], *entry.declaration, use, slot, findings);
   // In a function, stated types are often those of one call among several.

@@ -14,7 +14,7 @@
 
 namespace graphlens {
 
-/// Runs graphs on facts in the place of tensors, node by node, in an order in which inputs come first.
+/// An abstract interpreter: it runs each graph with facts in the place of tensors, producers before readers.
 class Interpreter {
  public:
   Interpreter(const Index& index, const AnalysisOptions& options, const PreviousAnalysis* earlier,
@@ -23,8 +23,8 @@ class Interpreter {
   void run();
 
  private:
-  /// Where a run leaves its facts. A function's body is run once with nothing known, for the result, and
-  /// again into scratch tables for each distinct call.
+  /// Where a run leaves its facts. A function's body is run once on unknown inputs, which gives the facts that
+  /// are kept. It is run again for each distinct call, into scratch tables.
   struct Frame {
     FactTables& tables;
     /// In a call: the attributes that it passes, and the function's defaults.
@@ -45,20 +45,19 @@ class Interpreter {
   void gather_inputs(const Frame& frame, NodeId node, std::vector<FactPtr>& inputs) const;
   Outcome run_op(const Frame& frame, NodeId node, std::span<const Attribute> attributes,
                  std::span<const FactPtr> inputs);
-  void store(const Frame& frame, NodeId node, std::span<const FactPtr> outputs, std::vector<Finding> findings,
+  void store(const Frame& frame, NodeId node, const Memo::Result& result, std::vector<Finding> findings,
              bool is_on_cycle);
-  [[nodiscard]] FactPtr with_declaration(const FactPtr& computed, NodeId node, std::uint32_t slot,
+  [[nodiscard]] FactPtr with_declaration(const Frame& frame, const FactPtr& computed, NodeId node, std::uint32_t slot,
                                          std::vector<Finding>& findings) const;
   /// Gives an input node's output the shape that the options ask for.
   void feed(const Frame& frame, NodeId node) const;
 
   // In loops.cpp.
   [[nodiscard]] bool is_back_edge(ValueId value) const;
-  /// Returns whether the node reads a back edge. One that is met for the first time is taken to bring back
-  /// what entered the loop.
+  /// Returns whether the node reads a back edge. At first, a back edge is assumed to carry the type that
+  /// entered the loop.
   bool assume_back_edges(const Frame& frame, NodeId node);
-  /// Makes what is assumed of the graph's back edges true of what they brought; returns whether any had to
-  /// change.
+  /// Widens each assumed type until it covers what the back edge carried. Returns whether any changed.
   bool widen_back_edges(const Frame& frame, GraphId graph, bool gives_up);
   void forget_back_edges(GraphId graph);
 
@@ -68,6 +67,7 @@ class Interpreter {
   CallResult follow_call(const Function& callee, std::span<const Attribute> attributes,
                          std::span<const FactPtr> inputs);
   [[nodiscard]] std::optional<Finding> first_fault_of_call(const Function& callee) const;
+  [[nodiscard]] Remarks remarks_of_call(const Function& callee) const;
   static std::vector<Attribute> bind_references(std::span<const Attribute> attributes,
                                                 const std::vector<Attribute>& arguments);
   /// What a call passes, and then the function's defaults.
@@ -94,6 +94,8 @@ class Interpreter {
   std::vector<std::vector<FactPtr>> input_buffers_;
   std::size_t depth_ = 0;
   std::size_t steps_ = 0;
+  /// Set when a node in a called function assumes that no input is empty.
+  bool call_assumes_nonempty_ = false;
 };
 
 }  // namespace graphlens

@@ -62,16 +62,16 @@ std::uint64_t Memo::hash_of(const Key& key) {
   return hash;
 }
 
-const std::vector<FactPtr>* Memo::find(const Key& key, std::uint64_t hash) const {
+const Memo::Result* Memo::find(const Key& key, std::uint64_t hash) const {
   const Entry& entry = entries_[hash & (entries_.size() - 1)];
   const bool matches = hash != 0 && entry.hash == hash && entry.op == key.op &&
                        std::ranges::equal(entry.inputs, key.inputs, same) &&
                        std::ranges::equal(entry.attributes, key.attributes, same_attribute) &&
                        std::ranges::equal(entry.output_names, key.outputs, {}, &Name::empty, &Name::empty);
-  return matches ? &entry.outputs : nullptr;
+  return matches ? &entry.result : nullptr;
 }
 
-void Memo::remember(const Key& key, std::uint64_t hash, const std::vector<FactPtr>& outputs) {
+void Memo::remember(const Key& key, std::uint64_t hash, const Result& result) {
   if (hash == 0) return;
   Entry& entry = entries_[hash & (entries_.size() - 1)];
   entry.hash = hash;
@@ -79,7 +79,7 @@ void Memo::remember(const Key& key, std::uint64_t hash, const std::vector<FactPt
   entry.output_names = key.outputs;
   entry.attributes.assign_range(key.attributes);
   entry.inputs.assign_range(key.inputs);
-  entry.outputs = outputs;
+  entry.result = result;
 }
 
 FactPtr Memo::fact_of(const Tensor& tensor) {

@@ -6,6 +6,7 @@
 
 #include "core/ir/node.h"
 #include "core/types/fact.h"
+#include "core/analysis/inference.h"
 
 namespace graphlens {
 
@@ -21,13 +22,19 @@ class Memo {
     std::span<const FactPtr> inputs;
   };
 
+  struct Result {
+    std::vector<FactPtr> outputs;
+    Requirements requirements;
+    bool assumes_nonempty = false;
+  };
+
   struct Entry {
     std::uint64_t hash = 0;
     const void* op = nullptr;
     std::span<const Name> output_names;
     std::vector<Attribute> attributes;
     std::vector<FactPtr> inputs;
-    std::vector<FactPtr> outputs;
+    Result result;
   };
 
   explicit Memo(std::size_t node_count);
@@ -35,8 +42,8 @@ class Memo {
   /// 0 if the key cannot be remembered: tensors and graphs in attributes are not compared.
   static std::uint64_t hash_of(const Key& key);
   /// Null if it is not there. Valid until the next `remember`.
-  [[nodiscard]] const std::vector<FactPtr>* find(const Key& key, std::uint64_t hash) const;
-  void remember(const Key& key, std::uint64_t hash, const std::vector<FactPtr>& outputs);
+  [[nodiscard]] const Result* find(const Key& key, std::uint64_t hash) const;
+  void remember(const Key& key, std::uint64_t hash, const Result& result);
 
   /// Alike tensors get the very same fact, which spares an allocation and makes keys compare by address.
   FactPtr fact_of(const Tensor& tensor);

@@ -56,8 +56,8 @@ Diagnostic place(const Index& index, NodeId node, const Finding& finding, Proven
   return diagnostic;
 }
 
-/// The graphs that may or may not run, and within which shapes rule a branch out. What is ruled out was right
-/// for some other sizes, so such a graph may be one that the model keeps for those.
+/// The conditional graphs that hold a branch which the shapes rule out. That branch is meant for other sizes, so
+/// the whole graph may be, and its shape faults are only warnings.
 std::vector<bool> graphs_for_some_sizes(const Index& index, const FactTables& tables) {
   std::vector<bool> rules_out(index.graphs().size());
   std::vector<bool> found(index.graphs().size());
@@ -113,13 +113,14 @@ void report_endless_calls(const Index& index, const OpTable& ops, std::vector<Di
 void report_findings(const Analysis& analysis, const Inference& inference, std::vector<Diagnostic>& found) {
   const Index& index = analysis.index();
   Provenance provenance(analysis);
-  const bool at_given_sizes = !analysis.options().input_shapes.empty();
+  const bool at_given_sizes = !analysis.options().input_shapes.empty() || !analysis.options().dims.empty();
   const std::vector<bool> is_for_some_sizes = graphs_for_some_sizes(index, inference.tables);
   for (const auto& [node, findings] : inference.tables.findings) {
     const Mode reach = reach_of(index, inference.tables, index.graph_of(node));
     for (const Finding& finding : findings) {
       if (finding.depends_on_shapes && reach == Mode::untaken) continue;
       Diagnostic& diagnostic = found.emplace_back(place(index, node, finding, provenance));
+      if (finding.fails_in_runtimes && at_given_sizes) diagnostic.severity = Severity::error;
       // A model may well have one branch for these sizes and one for others.
       if (finding.depends_on_shapes && reach == Mode::conditional &&
           (at_given_sizes || is_for_some_sizes[index.graph_of(node).index()])) {

@@ -23,6 +23,7 @@ Reuse::Reuse(const Index& index, const AnalysisOptions& options, const PreviousA
     : index_(index),
       before_(before),
       result_(result),
+      may_assume_(options.use_input_defaults),
       same_surroundings_(
           options.custom_ops == before.options.custom_ops &&
           index.model().dialect == before.index.model().dialect &&
@@ -40,6 +41,8 @@ bool Reuse::take_over(NodeId node) {
       !before_.inference.states[then].is_reusable)
     return false;
 
+  if (before_.options.use_input_defaults != may_assume_ && (may_assume_ || before_.inference.states[then].assumes_nonempty))
+    return false;
   const ResolvedOp& op = result_.ops[node];
   const ResolvedOp& op_then = before_.inference.ops[then];
   if (op.schema != op_then.schema || op.schema_is_guess() != op_then.schema_is_guess() ||
@@ -102,11 +105,13 @@ void Reuse::copy_node(NodeId now, NodeId then) {
 
   Inference::NodeState& state = result_.states[now];
   if (state.has_findings) result_.tables.findings.erase(now);
+  if (state.has_requirements) result_.tables.requirements.erase(now);
   const bool was_checked = state.was_checked;
   state = old.states[then];
   state.was_checked = was_checked;
   if (state.has_findings) result_.tables.findings[now] = old.tables.findings.at(then);
 
+  if (state.has_requirements) result_.tables.requirements[now] = old.tables.requirements.at(then);
   if (!index_[now].has_subgraphs) return;
   const auto subgraphs = index_.subgraphs(now);
   for (std::size_t i = 0; i < subgraphs.size(); ++i)
@@ -117,6 +122,7 @@ void Reuse::copy_graph(GraphId now, GraphId then) {
   const GraphEntry& graph = index_[now];
   const GraphEntry& graph_then = before_.index[then];
   result_.tables.modes[now] = before_.inference.tables.modes[then];
+  result_.tables.guards[now] = before_.inference.tables.guards[then];
   for (std::size_t i = 0; i < graph.values.size() && !index_[graph.values[i]].producer; ++i) {
     result_.tables.facts[graph.values[i]] = before_.inference.tables.facts[graph_then.values[i]];
   }

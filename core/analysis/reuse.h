@@ -29,6 +29,7 @@ class Reuse {
   const Index& index_;
   const PreviousAnalysis& before_;
   Inference& result_;
+  bool may_assume_;
   /// Whether ops, functions and statements all mean what they did, which calls and subgraphs depend on.
   bool same_surroundings_;
 };

@@ -32,13 +32,46 @@ SubgraphRunner& no_subgraphs() {
 }
 
 OpContext::OpContext(const Node& node, const OpSchema& schema, std::span<const Attribute> attributes,
-                     std::span<const FactPtr> inputs, SubgraphRunner& subgraphs)
+                     std::span<const FactPtr> inputs, SubgraphRunner& subgraphs, Purpose purpose)
     : node_(&node),
       schema_(&schema),
       attributes_(attributes),
       inputs_(inputs),
       subgraphs_(&subgraphs),
+      purpose_(purpose),
       outputs_(node.outputs.size()) {}
+
+OpContext OpContext::with_inputs(std::span<const FactPtr> inputs) const {
+  OpContext inner(*node_, *schema_, attributes_, inputs, *subgraphs_, purpose_);
+  inner.purpose_.folding = nullptr;
+  inner.outer_ = this;
+  return inner;
+}
+
+bool OpContext::needs(std::span<const Relation> any_of, Cause cause, std::span<const Blame> blames) const {
+  Condition open;
+  for (const Relation& relation : any_of) {
+    // Of an unknown size nothing can be required. `sizes` lists the node at which it became unknown.
+    if (!relation.left.is_known() || !relation.right.is_known()) return true;
+    const std::optional<bool> holds = decide(relation);
+    if (holds == true) return true;
+    if (!holds) open.push_back(relation);
+  }
+  if (open.empty()) return false;
+  remarks().requirements.push_back({cause, std::move(open), {std::from_range, blames}});
+  return true;
+}
+
+bool OpContext::assume_at_least(const Dim& value, std::int64_t least) const {
+  if (provably_at_most(least, value)) return true;
+  if (!purpose_.may_assume_nonempty || !at_least_unless_empty(value, least)) return false;
+  return remarks().assumes_nonempty = true;
+}
+
+void Requirement::guard_by(const Dim& truth) {
+  depends_on_data |= !truth.is_known();
+  if (truth.is_symbolic() && !condition.empty()) condition.push_back(is_false(truth));
+}
 
 Dim OpContext::dim(std::size_t slot, std::int64_t axis) const {
   const Shape& dims = shape(slot);

@@ -10,14 +10,17 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <initializer_list>
 
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/node.h"
 #include "core/ops/schema.h"
 #include "core/types/fact.h"
+#include "core/symbolic/condition.h"
 
 namespace graphlens {
 
+class Array;
 struct Function;
 
 /// The part of an input that a fault is about. The diagnostic traces it back to where it came from.
@@ -55,6 +58,71 @@ struct Finding {
   bool depends_on_shapes = false;
   /// Whether the node is sound, and the type stated for output `slot` is what is wrong.
   bool contradicts_declaration = false;
+  /// For a warning of what the specification allows and runtimes refuse: at given sizes it is an error.
+  bool fails_in_runtimes = false;
+};
+
+/// What a requirement comes from, and so how it is explained and cured.
+enum class Cause : std::uint8_t {
+  reshape,
+  broadcast,
+  equal_sizes,
+  fixed_axis,
+  blocks,
+  window,
+  index,
+  too_short,
+  /// The node runs either way, but mixes rows of its input where the condition fails.
+  mixed_rows,
+  // These have no condition.
+  /// The op may need sizes that no rule knows of.
+  unknown_rule,
+  /// Its indices count up with the sizes, in a way that was not followed.
+  unknown_indices,
+  /// What reads its outputs runs only for some data.
+  routing,
+};
+
+/// A condition on sizes that a node needs, and that inference could neither prove nor disprove.
+struct Requirement {
+  Cause cause = Cause::equal_sizes;
+  Condition condition;
+  std::vector<Blame> blames;
+  /// If the node is a call: the node of the function that needs it. The blames then count among its inputs.
+  const Node* inner = nullptr;
+  /// Whether it is needed only for some data.
+  bool depends_on_data = false;
+
+  /// Makes it a requirement of what runs only if this truth value is 1.
+  void guard_by(const Dim& truth);
+};
+
+/// The constants of a node that is being folded. Each call may throw `NearMiss`.
+class FoldedTensors {
+ public:
+  virtual ~FoldedTensors() = default;
+  virtual const Array& input(std::size_t slot) = 0;
+  /// Throws unless a result of this type may be stored.
+  virtual std::vector<std::int64_t> sizes_of(const Type& type) = 0;
+  /// All zeros at first.
+  virtual Array& output(std::size_t slot, const Type& type) = 0;
+};
+
+/// What a rule is run for.
+struct Purpose {
+  /// Whether its formulas need hold only where no input of the model is empty. A rewrite needs more.
+  bool may_assume_nonempty = true;
+  bool counts_cost = false;
+  /// If set, the rule computes its outputs' elements whatever their number.
+  FoldedTensors* folding = nullptr;
+};
+
+/// What a rule says of a node besides its outputs and its faults.
+struct Remarks {
+  std::vector<Requirement> requirements;
+  bool assumes_nonempty = false;
+  /// Unknown unless the rule counts them.
+  Dim multiply_adds;
 };
 
 /// Ends a rule at its first fault. The node's outputs keep only their dtypes.
@@ -68,6 +136,7 @@ struct CallResult {
   std::vector<FactPtr> outputs;
   /// The first fault that these arguments cause. Its blames count among the function's inputs.
   std::optional<Finding> fault;
+  Remarks remarks;
 };
 
 /// Runs the subgraphs of the node under inference, and the functions that it names.
@@ -86,6 +155,8 @@ class SubgraphRunner {
   /// The facts of the graph's outputs. `inputs` must have one fact for each of its inputs. Only the faults of
   /// a graph's last run are reported.
   virtual std::vector<FactPtr> run(const Graph& graph, std::span<const FactPtr> inputs, Mode mode) = 0;
+  /// Says when the graph runs, as a truth value. Without it, that is taken to depend on data.
+  virtual void set_guard(const Graph& /*graph*/, const Dim& /*truth*/) {}
   /// Whether the graph's last run met an error.
   [[nodiscard]] virtual bool failed(const Graph& graph) const = 0;
   /// False in loops nested so deep that running each several times would take exponential time.
@@ -109,13 +180,17 @@ class OpContext {
  public:
   /// An absent input has a null fact. `attributes` are the node's, with a function's references bound.
   OpContext(const Node& node, const OpSchema& schema, std::span<const Attribute> attributes,
-            std::span<const FactPtr> inputs, SubgraphRunner& subgraphs);
+            std::span<const FactPtr> inputs, SubgraphRunner& subgraphs, Purpose purpose = {});
+  /// The same node with other inputs. Remarks made on the copy go to this one.
+  [[nodiscard]] OpContext with_inputs(std::span<const FactPtr> inputs) const;
 
   [[nodiscard]] const Node& node() const { return *node_; }
   [[nodiscard]] const OpSchema& schema() const { return *schema_; }
   /// The opset in which this form of the op came.
   [[nodiscard]] std::int64_t version() const { return schema_->since_version; }
   [[nodiscard]] SubgraphRunner& subgraphs() const { return *subgraphs_; }
+  [[nodiscard]] FoldedTensors* folding() const { return purpose_.folding; }
+  [[nodiscard]] bool may_assume_nonempty() const { return purpose_.may_assume_nonempty; }
 
   [[nodiscard]] std::size_t input_count() const { return inputs_.size(); }
   [[nodiscard]] bool has_input(std::size_t slot) const { return slot < inputs_.size() && inputs_[slot]; }
@@ -175,6 +250,25 @@ class OpContext {
                                    Args&&... args) const {
     throw RuleFailure(attribute_finding(name, fmt::format(message, std::forward<Args>(args)...)));
   }
+  /// States that the node runs only if one of the relations holds. If that is neither proved nor disproved, it is
+  /// kept as a requirement. Returns false if it is disproved; the rule must then say so.
+  [[nodiscard]] bool needs(std::span<const Relation> any_of, Cause cause, std::span<const Blame> blames) const;
+  /// As `needs`, and ends the rule with a `shape-mismatch` if it is disproved. `message` is called only then.
+  template <class Message>
+  void require(std::initializer_list<Relation> any_of, Cause cause, std::initializer_list<Blame> blames,
+               const Message& message) const {
+    if (!needs(any_of, cause, blames)) throw RuleFailure({.message = message(), .blames = blames});
+  }
+  /// Whether the rule may take the value to be `least` or more: that is proved, or holds unless an input of the
+  /// model is empty and the purpose allows that.
+  [[nodiscard]] bool assume_at_least(const Dim& value, std::int64_t least = 1) const;
+  /// `count` is called only if the cost is asked for.
+  template <class Count>
+  void set_multiply_adds(const Count& count) const {
+    if (purpose_.counts_cost) remarks().multiply_adds = count();
+  }
+  [[nodiscard]] Remarks& remarks() const { return outer_ != nullptr ? outer_->remarks() : remarks_; }
+
   /// Reports a fault that the rule can go on after.
   void report(Finding finding) { findings_.push_back(std::move(finding)); }
   std::vector<Finding>& findings() { return findings_; }
@@ -187,6 +281,9 @@ class OpContext {
   std::span<const Attribute> attributes_;
   std::span<const FactPtr> inputs_;
   SubgraphRunner* subgraphs_;
+  Purpose purpose_;
+  const OpContext* outer_ = nullptr;
+  mutable Remarks remarks_;
   std::vector<Fact> outputs_;
   Fact discarded_;
   std::vector<Finding> findings_;

@@ -13,7 +13,8 @@ bool has_error(std::span<const Finding> findings) {
 
 Outcome evaluate(OpContext& op, const Dialect& dialect) {
   verify_and_infer(op, dialect);
-  Outcome outcome{.findings = std::move(op.findings())};
+  Outcome outcome{.findings = std::move(op.findings()), .remarks = std::move(op.remarks())};
+  if (has_error(outcome.findings)) outcome.remarks.requirements.clear();
   outcome.outputs.reserve(op.output_count());
   for (Fact& fact : op.outputs()) {
     // Most ops give their first input's type, and one shared fact compares by address.

@@ -13,6 +13,7 @@ struct Outcome {
   /// One for each output slot.
   std::vector<FactPtr> outputs;
   std::vector<Finding> findings;
+  Remarks remarks;
 };
 
 bool has_error(std::span<const Finding> findings);

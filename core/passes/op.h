@@ -8,10 +8,10 @@
 #include <string>
 #include <string_view>
 
-#include "core/passes/array.h"
-#include "core/passes/near_miss.h"
 #include "core/passes/pass.h"
 #include "core/passes/rewriter.h"
+#include "core/types/array.h"
+#include "core/support/near_miss.h"
 
 namespace graphlens {
 

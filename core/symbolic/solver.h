@@ -10,6 +10,7 @@
 
 #include "core/support/task.h"
 #include "core/symbolic/predicate.h"
+#include "core/symbolic/size_range.h"
 
 namespace graphlens {
 
@@ -19,15 +20,6 @@ struct Premise {
   std::uint32_t owner = 0;
 
   bool operator==(const Premise&) const = default;
-};
-
-/// The sizes `first`, `first + step` and so on, up to `last`.
-struct SizeRange {
-  std::int64_t first = 0;
-  std::int64_t last = 0;
-  std::int64_t step = 1;
-
-  bool operator==(const SizeRange&) const = default;
 };
 
 /// What is asked of each symbol, by its position.

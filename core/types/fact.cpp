@@ -21,6 +21,7 @@ bool fits(const Type& type, std::size_t count, std::size_t most) {
 
 bool Fact::operator==(const Fact& other) const {
   if (type != other.type || elements != other.elements) return false;
+  if (range != other.range && (!range || !other.range || *range != *other.range)) return false;
   if (!reals || !other.reals) return !reals && !other.reals;
   // By bits, so that a NaN equals itself.
   return std::ranges::equal(*reals, *other.reals, {}, bits_of_real, bits_of_real);
@@ -33,14 +34,27 @@ FactPtr share(Fact fact) {
   }
   if (fact.reals && !fits(fact.type, fact.reals->size(), max_carried_reals)) fact.reals.reset();
 
+  if (fact.elements || fact.reals) fact.range.reset();
+  if (fact.type.shape) {
+    for (Dim& dim : *fact.type.shape) {
+      if (dim.is_symbolic() && !is_evidently_size(dim)) dim = as_size(dim);
+    }
+  }
+
   fact.hash = fact.type.hash();
+  if (fact.range) fact.hash = hash_mix(fact.hash, fact.range->highest.hash());
   if (fact.elements) {
-    for (const Dim& element : *fact.elements) fact.hash = hash_mix(fact.hash, element.hash());
+    for (const Dim& element : *fact.elements)
+      fact.hash = hash_mix(fact.hash, element.hash() + (is_evidently_size(element) ? 1 : 0));
   }
   if (fact.reals) {
     for (const double real : *fact.reals) fact.hash = hash_mix(fact.hash, bits_of_real(real));
   }
   return std::make_shared<const Fact>(std::move(fact));
+}
+
+FactPtr with_type(const FactPtr& fact, Type type) {
+  return type == fact->type ? fact : share({std::move(type), fact->elements, fact->reals, fact->range});
 }
 
 const FactPtr& unknown_fact() {

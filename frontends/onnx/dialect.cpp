@@ -4,7 +4,7 @@
 #include "frontends/onnx/checks/checks.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/ops/catalogue.h"
-#include "frontends/onnx/ops/multiply_adds.h"
+#include "core/query/multiply_adds.h"
 #include "frontends/onnx/pytorch_origin.h"
 #include "frontends/onnx/training.h"
 #include "frontends/onnx/versions.h"
@@ -58,7 +58,7 @@ class OnnxDialect final : public Dialect {
   [[nodiscard]] SourceOrigin origin_of(const Node& node) const override { return pytorch_origin(node); }
 
   [[nodiscard]] Dim multiply_adds(const Analysis& analysis, NodeId node) const override {
-    return onnx::multiply_adds(analysis, node);
+    return multiply_adds_by_rule(analysis, node);
   }
 
   void check(const Analysis& analysis, std::vector<Diagnostic>& found) const override {

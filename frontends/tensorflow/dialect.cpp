@@ -3,7 +3,7 @@
 #include "core/ops/verify.h"
 #include "frontends/tensorflow/checks/checks.h"
 #include "frontends/tensorflow/dtypes.h"
-#include "frontends/tensorflow/ops/multiply_adds.h"
+#include "core/query/multiply_adds.h"
 #include "frontends/tensorflow/ops/roles.h"
 #include "frontends/tensorflow/ops/schemas.h"
 
@@ -58,7 +58,7 @@ class TensorFlowDialect final : public Dialect {
   }
 
   [[nodiscard]] Dim multiply_adds(const Analysis& analysis, NodeId node) const override {
-    return tensorflow::multiply_adds(analysis, node);
+    return multiply_adds_by_rule(analysis, node);
   }
 
   void check(const Analysis& analysis, std::vector<Diagnostic>& found) const override {

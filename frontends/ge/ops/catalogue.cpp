@@ -7,6 +7,7 @@
 #include "core/ops/context.h"
 #include "frontends/ge/op_kinds.h"
 #include "frontends/toml/toml.h"
+#include "frontends/ge/ops/bindings.h"
 
 namespace graphlens::ge {
 namespace {
@@ -28,6 +29,7 @@ Catalogue read_catalogue() {
       op.name = name.string();
       op.since_version = 0;
       if (is_constant_op(op.name)) op.infer = infer_constant;
+      bind_to_kind(op);
     }
   }
   return ops;

@@ -1,6 +1,6 @@
 #include <array>
+#include <algorithm>
 
-#include "frontends/onnx/contrib/demands.h"
 #include "frontends/onnx/contrib/rules.h"
 
 namespace graphlens::onnx::contrib {
@@ -8,19 +8,22 @@ namespace {
 
 /// The size of one of `parts` equal shares of an input's last axis.
 Dim share_of(const OpContext& op, std::size_t slot, const Dim& parts, std::string_view what) {
-  const Dim whole = op.dim(slot, -1);
-  if (whole.is_number() && parts.is_number() && whole.number() % parts.number() != 0) {
-    op.fail(Code::shape_mismatch, {Blame::shape(slot)}, "cannot split the last axis of {} into {} {}",
-            op.show(slot), parts, what);
-  }
-  return floor_div(whole, parts);
+  return divide_evenly(op, {slot, -1}, op.dim(slot, -1), parts, what);
+}
+
+/// Masks, lengths and caches of these ops have more forms, and so more limits, than the rules follow.
+template <ops::Rule Rule>
+void with_unknown_limits(OpContext& op) {
+  Rule(op);
+  const auto is_open = [](const FactPtr& input) { return input && count_elements(input->type.shape).is_symbolic(); };
+  if (std::ranges::any_of(op.inputs().subspan(1), is_open)) op.remarks().requirements.push_back({Cause::unknown_rule});
 }
 
 /// The widths of the key and the value, which the weights hold side by side after the query's.
 std::pair<Dim, Dim> projected_widths(const OpContext& op, std::int64_t heads) {
   const auto sizes = op.integers("qkv_hidden_sizes");
   if (!sizes || sizes->empty()) {
-    const Dim width = share_of(op, 1, 3, "for query, key and value");
+    const Dim width = share_of(op, 1, 3, "a query, a key and a value");
     return {width, width};
   }
   if (sizes->size() != 3) op.fail_attribute("qkv_hidden_sizes", "with {} sizes, not 3", sizes->size());
@@ -28,22 +31,22 @@ std::pair<Dim, Dim> projected_widths(const OpContext& op, std::int64_t heads) {
     if (size % heads != 0)
       op.fail_attribute("qkv_hidden_sizes", "with {}, which {} heads do not divide", size, heads);
   }
-  demand_size(op, 1, 1, Dim((*sizes)[0]) + (*sizes)[1] + (*sizes)[2], "the sum of qkv_hidden_sizes");
+  require_size(op, {1, 1}, Dim((*sizes)[0]) + (*sizes)[1] + (*sizes)[2], "the sum of qkv_hidden_sizes");
   return {(*sizes)[1], (*sizes)[2]};
 }
 
 template <std::size_t Past>
 void attention(OpContext& op) {
   const std::int64_t heads = positive_attribute(op, "num_heads");
-  demand_rank(op, 0, {3});
-  demand_rank(op, 1, {2});
-  demand_match(op, 1, 0, 0, 2);
-  demand_vectors(op, {2}, 1);
+  require_rank(op, 0, 3);
+  require_rank(op, 1, 2);
+  require_equal(op, {0, 2}, {1, 0}, "width");
+  require_vectors(op, {2}, 1);
   const auto [key_width, value_width] = projected_widths(op, heads);
-  demand_rank(op, Past, {5});
-  demand_size(op, Past, 2, heads, "num_heads");
+  require_rank(op, Past, 5);
+  require_size(op, {Past, 2}, heads, "num_heads");
 
-  const Dim batch = op.dim(0, 0);
+  const Dim batch = require_equal(op, {0, 0}, {Past, 1}, "batch size");
   const Dim sequence = op.dim(0, 1);
   op.set_shape(0, Dims{batch, sequence, value_width});
   Dim total = op.has_input(Past) ? op.dim(Past, 3) + sequence : sequence;
@@ -64,18 +67,19 @@ void multi_head_attention(OpContext& op) {
     past_length
   };
   const std::int64_t heads = positive_attribute(op, "num_heads");
-  demand_rank(op, query, {3, 5});
-  demand_rank(op, key, {3, 4, 5});
-  demand_rank(op, value, {3, 4});
-  const Dim batch = op.dim(query, 0);
-
+  require_rank_among(op, query, {3, 5});
+  require_rank_among(op, key, {3, 4, 5});
+  require_rank_among(op, value, {3, 4});
+  const Dim batch = require_equal(op, {query, 0}, {key, 0}, "batch size");
+  require_equal(op, {query, 0}, {past_key, 0}, "batch size");
+  if (has_rank(op, key, 3) && has_rank(op, value, 3)) require_equal(op, {key, 1}, {value, 1}, "length");
   Dim key_size;
   if (has_rank(op, query, 5)) key_size = op.dim(query, 4);
   if (has_rank(op, query, 3) && op.has_input(key)) key_size = share_of(op, query, heads, "heads");
   Dim value_size = op.has_input(value) ? Dim() : key_size;
   if (has_rank(op, value, 3)) value_size = floor_div(op.dim(value, 2), heads);
   if (has_rank(op, value, 4)) value_size = op.dim(value, 3);
-  if (has_rank(op, key, 3)) demand_match(op, key, 2, query, 2);
+  if (has_rank(op, key, 3)) require_equal(op, {query, 2}, {key, 2}, "width");
   op.set_shape(0,
                Dims{batch, op.dim(query, 1), has_rank(op, value, 3) ? op.dim(value, 2) : value_size * heads});
 
@@ -94,7 +98,7 @@ void group_query_attention(OpContext& op) {
   const std::int64_t kv_heads = positive_attribute(op, "kv_num_heads");
   if (heads % kv_heads != 0)
     op.fail_attribute("kv_num_heads", "= {}, which does not divide num_heads = {}", kv_heads, heads);
-  demand_rank(op, query, {3});
+  require_rank(op, query, 3);
 
   const bool is_packed = !op.has_input(key);
   const Dim size = share_of(op, query, is_packed ? (Dim(kv_heads) * 2) + heads : heads, "heads");
@@ -103,10 +107,12 @@ void group_query_attention(OpContext& op) {
 
   for (const std::size_t slot : {key, value}) {
     const std::size_t past = slot + past_key - key;
-    demand_rank(op, slot, {3});
-    demand_size(op, slot, 2, size * kv_heads, "kv_num_heads and the query's heads");
-    demand_rank(op, past, {4});
-    demand_size(op, past, 1, kv_heads, "kv_num_heads");
+    require_rank(op, slot, 3);
+    require_size(op, {slot, 2}, size * kv_heads, "kv_num_heads and the query's heads");
+    require_rank(op, past, 4);
+    require_equal(op, {query, 0}, {slot, 0}, "batch size");
+    require_equal(op, {query, 0}, {past, 0}, "batch size");
+    require_size(op, {past, 1}, kv_heads, "kv_num_heads");
     // The cache may be a buffer that it shares with the past, and may hold packed elements.
     const bool is_plain = op.integer("kv_cache_bit_width", 0) == 0;
     op.set_shape(slot, Dims{batch, kv_heads, Dim(), is_plain ? size : op.dim(past, 3)});
@@ -116,23 +122,23 @@ void group_query_attention(OpContext& op) {
 
 void rotary_embedding(OpContext& op) {
   enum Input : std::uint8_t { input, positions, cosines, sines };
-  if (op.integer("is_packed_batching", 0) == 0) demand_rank(op, input, {3, 4});
-  demand_rank(op, cosines, {2});
-  demand_rank(op, sines, {2});
-  demand_match(op, sines, 0, cosines, 0);
-  demand_match(op, sines, 1, cosines, 1);
+  if (op.integer("is_packed_batching", 0) == 0) require_rank_among(op, input, {3, 4});
+  require_rank(op, cosines, 2);
+  require_rank(op, sines, 2);
+  require_equal(op, {cosines, 0}, {sines, 0}, "width");
+  require_equal(op, {cosines, 1}, {sines, 1}, "width");
   op.set_shape(0, op.shape(input));
 }
 
 }  // namespace
 
-std::span<const NamedRule> attention_rules() {
-  static constexpr auto rules = std::to_array<NamedRule>({
-      {"Attention", attention<4>},
-      {"GroupQueryAttention", group_query_attention},
-      {"MultiHeadAttention", multi_head_attention},
-      {"QAttention", attention<8>},
-      {"RotaryEmbedding", rotary_embedding},
+std::span<const Binding> attention_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
+      {"Attention", with_unknown_limits<attention<4>>},
+      {"GroupQueryAttention", with_unknown_limits<group_query_attention>},
+      {"MultiHeadAttention", with_unknown_limits<multi_head_attention>},
+      {"QAttention", with_unknown_limits<attention<8>>},
+      {"RotaryEmbedding", with_unknown_limits<rotary_embedding>},
   });
   return rules;
 }

@@ -27,7 +27,7 @@ OpSchema schema_of(const Signature& signature) {
   schema.is_pure = !std::ranges::contains(impure_ops, signature.name);
   // The blocked layouts of com.microsoft.nchwc depend on the processor, so its ops have no rules.
   if (signature.domain != "com.microsoft.nchwc") {
-    if (const contrib::Rule rule = contrib::find_rule(signature.name)) schema.infer = rule;
+    if (const ops::Rule rule = contrib::find_rule(signature.name)) schema.infer = rule;
   }
   return schema;
 }

@@ -1,10 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "frontends/onnx/contrib/demands.h"
 #include "frontends/onnx/contrib/rules.h"
 #include "frontends/onnx/dtypes.h"
-#include "frontends/onnx/ops/shapes.h"
 
 namespace graphlens::onnx::contrib {
 namespace {
@@ -12,19 +10,17 @@ namespace {
 std::int64_t stated_axis(const OpContext& op, std::string_view attribute, std::int64_t fallback,
                          const Dims& dims) {
   return static_cast<std::int64_t>(
-      normalize_axis(op, op.integer(attribute, fallback), dims.size(), attribute));
+      normalize_axis(op, op.integer(attribute, fallback), dims.size(), {.attribute = attribute}));
 }
 
-void same_shape(OpContext& op) { op.set_shape(0, op.shape(0)); }
-
 void two_of_same_shape(OpContext& op) {
-  same_shape(op);
+  ops::same_shape(op);
   op.set_shape(1, op.shape(0));
 }
 
 void biased_activation(OpContext& op) {
-  demand_vectors(op, {1}, 0);
-  same_shape(op);
+  require_vectors(op, {1}, 0);
+  ops::same_shape(op);
 }
 
 void bias_split_gelu(OpContext& op) {
@@ -32,11 +28,11 @@ void bias_split_gelu(OpContext& op) {
 }
 
 void skip_layer_normalization(OpContext& op) {
-  demand_rank(op, 0, {2, 3});
-  demand_match(op, 1, -1, 0, -1);
-  demand_vectors(op, {2, 3}, 0);
-  if (op.schema().input_port(4) != nullptr) demand_vectors(op, {4}, 0);
-  same_shape(op);
+  require_rank_among(op, 0, {2, 3});
+  require_equal(op, {0, -1}, {1, -1}, "width");
+  require_vectors(op, {2, 3}, 0);
+  if (op.schema().input_port(4) != nullptr) require_vectors(op, {4}, 0);
+  ops::same_shape(op);
   op.set_shape(3, op.shape(0));
 }
 
@@ -46,28 +42,33 @@ void simplified_layer_normalization(OpContext& op) {
   if (!shape) return;
   const std::int64_t axis = stated_axis(op, "axis", -1, *shape);
   if (axis == std::ssize(*shape) - 1 && has_rank(op, 1, 1) && !op.dim(1, 0).is(1))
-    demand_match(op, 1, 0, 0, -1);
-  same_shape(op);
+    require_equal(op, {0, -1}, {1, 0}, "width");
+  ops::same_shape(op);
   std::fill(shape->begin() + axis, shape->end(), Dim(1));
   op.set_shape(1, std::move(shape));
 }
 
 void embed_layer_normalization(OpContext& op) {
   enum Input : std::uint8_t { ids, segment_ids, words, positions, segments, gamma, beta };
-  demand_rank(op, ids, {2});
+  require_rank(op, ids, 2);
   for (const std::size_t table : {words, positions, segments}) {
-    demand_rank(op, table, {2});
-    demand_match(op, table, 1, words, 1);
+    require_rank(op, table, 2);
+    require_equal(op, {words, 1}, {table, 1}, "width");
   }
-  demand_vectors(op, {gamma, beta}, words);
+  require_vectors(op, {gamma, beta}, words);
   const Dims shape{op.dim(ids, 0), op.dim(ids, 1), op.dim(words, 1)};
   op.set_shape(0, shape);
+  // Without ids for the positions, they count from 0.
+  if (op.schema().name == "EmbedLayerNormalization" && !op.has_input(8)) {
+    op.require({at_most(shape[1], op.dim(positions, 0))}, Cause::index, {Blame::dim(ids, 1), Blame::dim(positions, 0)},
+               [&] { return fmt::format("is given {}, which is longer than its table of positions {}", op.show(ids), op.show(positions)); });
+  }
   op.set_shape(1, Dims{shape.front()});
   op.set_shape(2, shape);
 }
 
 void quantize_linear(OpContext& op) {
-  same_shape(op);
+  ops::same_shape(op);
   if (!op.has_input(2)) op.output().type.dtype = DType::uint8;
 }
 
@@ -85,7 +86,7 @@ void gather_block_quantized(OpContext& op) {
 }
 
 void quantized_lstm(OpContext& op) {
-  demand_rank(op, 0, {3});
+  require_rank(op, 0, 3);
   const Dim directions = op.string("direction", "forward") == "bidirectional" ? 2 : 1;
   const auto stated = op.integer("hidden_size");
   const Dim hidden = stated ? Dim(*stated) : op.dim(2, 1);
@@ -116,52 +117,40 @@ void quantized_global_pool(OpContext& op) {
 }
 
 void pairwise_distances(OpContext& op) {
-  demand_rank(op, 0, {2});
-  demand_rank(op, 1, {2});
-  demand_match(op, 1, 1, 0, 1);
+  require_rank(op, 0, 2);
+  require_rank(op, 1, 2);
+  require_equal(op, {0, 1}, {1, 1}, "width");
   op.set_shape(0, Dims{op.dim(0, 0), op.dim(1, 0)});
 }
 
 }  // namespace
 
-std::span<const NamedRule> layer_rules() {
-  static constexpr auto rules = std::to_array<NamedRule>({
-      {"Affine", same_shape},
-      {"BiasAdd", same_shape},
+void require_vectors(const OpContext& op, std::initializer_list<std::size_t> slots, std::size_t other) {
+  for (const std::size_t slot : slots) {
+    require_rank(op, slot, 1);
+    require_equal(op, {other, -1}, {slot, 0}, "width");
+  }
+}
+
+std::span<const Binding> layer_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
+      {"Affine BiasAdd BiasSoftmax DequantizeLinear Gelu GroupNorm ImageScaler Inverse MemcpyFromHost MemcpyToHost MoE ParametricSoftplus QLinearLeakyRelu QLinearSigmoid QLinearSoftmax QMoE QuickGelu Scale ScaledTanh Trilu", ops::same_shape},
       {"BiasDropout", two_of_same_shape},
       {"BiasGelu", biased_activation},
-      {"BiasSoftmax", same_shape},
       {"BiasSplitGelu", bias_split_gelu},
       {"CDist", pairwise_distances},
-      {"DequantizeLinear", same_shape},
       {"DynamicQuantizeLSTM", quantized_lstm},
       {"EmbedLayerNormalization", embed_layer_normalization},
       {"FastGelu", biased_activation},
       {"GatherBlockQuantized", gather_block_quantized},
-      {"Gelu", same_shape},
-      {"GroupNorm", same_shape},
-      {"ImageScaler", same_shape},
-      {"Inverse", same_shape},
-      {"MemcpyFromHost", same_shape},
-      {"MemcpyToHost", same_shape},
-      {"MoE", same_shape},
-      {"ParametricSoftplus", same_shape},
       {"QEmbedLayerNormalization", embed_layer_normalization},
       {"QLinearConcat", quantized_concat},
       {"QLinearGlobalAveragePool", quantized_global_pool},
-      {"QLinearLeakyRelu", same_shape},
-      {"QLinearSigmoid", same_shape},
-      {"QLinearSoftmax", same_shape},
-      {"QMoE", same_shape},
       {"QuantizeLinear", quantize_linear},
-      {"QuickGelu", same_shape},
-      {"Scale", same_shape},
-      {"ScaledTanh", same_shape},
       {"SimplifiedLayerNormalization", simplified_layer_normalization},
       {"SkipGroupNorm", two_of_same_shape},
       {"SkipLayerNormalization", skip_layer_normalization},
       {"SkipSimplifiedLayerNormalization", skip_layer_normalization},
-      {"Trilu", same_shape},
   });
   return rules;
 }

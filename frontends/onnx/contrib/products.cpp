@@ -1,16 +1,14 @@
 #include <algorithm>
 #include <array>
 
-#include "frontends/onnx/contrib/demands.h"
 #include "frontends/onnx/contrib/rules.h"
-#include "frontends/onnx/ops/shapes.h"
 
 namespace graphlens::onnx::contrib {
 namespace {
 
 /// Runs a standard rule on the node as if its inputs had the shapes that `rearrange` leaves.
 template <class Rearrange, class Compute>
-Shape as_rearranged(const OpContext& op, Rearrange rearrange, Compute compute) {
+Shape as_rearranged(OpContext& op, Rearrange rearrange, Compute compute) {
   std::vector<FactPtr> inputs(op.input_count());
   for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
     if (!op.has_input(slot)) continue;
@@ -19,7 +17,8 @@ Shape as_rearranged(const OpContext& op, Rearrange rearrange, Compute compute) {
     inputs[slot] = share({.type = std::move(type)});
   }
   try {
-    return compute(OpContext(op.node(), op.schema(), op.attributes(), inputs, op.subgraphs()));
+    OpContext seen = op.with_inputs(inputs);
+    return compute(seen);
   } catch (RuleFailure& failure) {
     failure.finding.message += " (shapes are shown as it transposes them)";
     for (Blame& blamed : failure.finding.blames) blamed = Blame::shape(blamed.input);
@@ -29,7 +28,7 @@ Shape as_rearranged(const OpContext& op, Rearrange rearrange, Compute compute) {
 
 /// Runs a channels-first rule where the first `count` inputs and the output have their channels last.
 template <class Compute>
-Shape channels_last(const OpContext& op, std::size_t count, Compute compute) {
+Shape channels_last(OpContext& op, std::size_t count, Compute compute) {
   const auto move_channels = [&](std::size_t slot, Dims& dims) {
     if (slot < count) std::rotate(dims.begin() + 1, dims.end() - 1, dims.end());
   };
@@ -43,35 +42,29 @@ void in_stated_layout(OpContext& op, Compute compute) {
   op.set_shape(0, op.integer("channels_last", 0) != 0 ? channels_last(op, 1, compute) : compute(op));
 }
 
-void matmul(OpContext& op) { op.set_shape(0, matmul_shape(op, 0, 1)); }
+void matmul(OpContext& op) { op.set_shape(0, ops::matmul(op)); }
 
 void fused_matmul(OpContext& op) {
-  const auto is_set = [&](std::string_view name) { return op.integer(name, 0) != 0; };
-  const std::array batch_last{is_set("transBatchA"), is_set("transBatchB")};
-  const std::array swapped{is_set("transA"), is_set("transB")};
-  if (!batch_last[0] && !batch_last[1] && !swapped[0] && !swapped[1]) {
-    matmul(op);
-    return;
-  }
+  const std::array batch_last{op.flag("transBatchA"), op.flag("transBatchB")};
+  const ops::Product product{0, 1, op.flag("transA"), op.flag("transB")};
   const auto transpose = [&](std::size_t slot, Dims& dims) {
-    if (slot >= swapped.size()) return;
-    if (batch_last[slot]) std::rotate(dims.begin(), dims.begin() + 1, dims.end() - 1);
-    if (swapped[slot]) std::swap(dims[dims.size() - 2], dims.back());
+    if (slot < batch_last.size() && batch_last[slot]) std::rotate(dims.begin(), dims.begin() + 1, dims.end() - 1);
   };
-  op.set_shape(0,
-               as_rearranged(op, transpose, [](const OpContext& seen) { return matmul_shape(seen, 0, 1); }));
+  const auto multiply = [&](const OpContext& seen) { return ops::matmul(seen, product); };
+  op.set_shape(0, batch_last[0] || batch_last[1] ? as_rearranged(op, transpose, multiply) : multiply(op));
 }
 
 /// A product with a packed matrix, whose two sizes these attributes state.
 void multiply_packed(OpContext& op, std::string_view inner, std::string_view outer) {
   require_rank_at_least(op, 0, 1);
-  demand_size(op, 0, -1, op.integer(inner, 0), fmt::format("its attribute {}", inner));
+  require_size(op, {0, -1}, op.integer(inner, 0), fmt::format("its attribute {}", inner));
   Shape shape = op.shape(0);
   if (const std::int64_t size = op.integer(outer, -1); shape) shape->back() = size < 0 ? Dim() : size;
+  op.set_multiply_adds([&] { return count_elements(shape) * op.integer(inner, 0); });
   op.set_shape(0, std::move(shape));
 }
 
-void demand_elements(const OpContext& op, std::size_t slot, const Dim& wanted) {
+void require_elements(const OpContext& op, std::size_t slot, const Dim& wanted) {
   const Shape& shape = op.shape(slot);
   if (!shape || !conflict(product(*shape), wanted)) return;
   op.fail(Code::shape_mismatch, {Blame::shape(slot)},
@@ -83,14 +76,14 @@ void matmul_nbits(OpContext& op) {
   const std::int64_t block_size = positive_attribute(op, "block_size");
   multiply_packed(op, "K", "N");
   const Dim columns = op.integer("N", 0);
-  demand_size(op, bias, 0, columns, "its attribute N");
+  require_size(op, {bias, 0}, columns, "its attribute N");
 
   // Empty weights stand for a projection that is left out, and prepacked ones have a provider's own layout.
   const Shape& packed = op.shape(weights);
   if (!packed || !provably_less(0, product(*packed)) || op.integer("weight_prepacked", 0) != 0) return;
   const Dim blocks = columns * ceil_div(op.integer("K", 0), block_size);
-  demand_elements(op, weights, blocks * ceil_div(Dim(block_size) * op.integer("bits", 4), 8));
-  demand_elements(op, scales, blocks);
+  require_elements(op, weights, blocks * ceil_div(Dim(block_size) * op.integer("bits", 4), 8));
+  require_elements(op, scales, blocks);
 }
 
 void matmul_bnb4(OpContext& op) {
@@ -110,18 +103,16 @@ void quantized_gemm(OpContext& op) {
 void fused_conv(OpContext& op) { op.set_shape(0, conv_shape(op, 0, 1, 2)); }
 
 void nhwc_conv(OpContext& op) {
-  op.set_shape(0, channels_last(op, 2, [](const OpContext& seen) { return conv_shape(seen, 0, 1, 2); }));
+  op.set_shape(0, channels_last(op, 2, [](OpContext& seen) { return conv_shape(seen, 0, 1, 2); }));
 }
 
 void quantized_conv(OpContext& op) {
-  in_stated_layout(op, [](const OpContext& seen) { return conv_shape(seen, 0, 3, 8); });
+  in_stated_layout(op, [](OpContext& seen) { return conv_shape(seen, 0, 3, 8); });
 }
 
-Shape pool_first_input(const OpContext& op) { return pool_shape(op, 0); }
+void quantized_pool(OpContext& op) { in_stated_layout(op, pool_shape); }
 
-void quantized_pool(OpContext& op) { in_stated_layout(op, pool_first_input); }
-
-void nhwc_pool(OpContext& op) { op.set_shape(0, channels_last(op, 1, pool_first_input)); }
+void nhwc_pool(OpContext& op) { op.set_shape(0, channels_last(op, 1, pool_shape)); }
 
 template <std::size_t... Slots>
 void broadcast_of(OpContext& op) {
@@ -130,8 +121,8 @@ void broadcast_of(OpContext& op) {
 
 }  // namespace
 
-std::span<const NamedRule> product_rules() {
-  static constexpr auto rules = std::to_array<NamedRule>({
+std::span<const Binding> product_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
       {"DynamicQuantizeMatMul", matmul},
       {"FusedConv", fused_conv},
       {"FusedGemm", fused_gemm},

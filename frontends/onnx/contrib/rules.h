@@ -3,32 +3,19 @@
 #include <span>
 #include <string_view>
 
-namespace graphlens {
-class OpContext;
-}
+#include "frontends/onnx/ops/rules.h"
 
 /// Shape rules for onnxruntime's own ops. They report a fault only where onnxruntime surely refuses the node.
 namespace graphlens::onnx::contrib {
 
-using Rule = void (*)(OpContext&);
-
-struct NamedRule {
-  std::string_view op;
-  Rule rule;
-};
-
-std::span<const NamedRule> attention_rules();
-std::span<const NamedRule> layer_rules();
-std::span<const NamedRule> product_rules();
+std::span<const Binding> attention_rules();
+std::span<const Binding> layer_rules();
+std::span<const Binding> product_rules();
 
 /// Null for an op whose outputs' shapes stay unknown.
-inline Rule find_rule(std::string_view op) {
-  for (const auto rules : {attention_rules(), layer_rules(), product_rules()}) {
-    for (const NamedRule& named : rules) {
-      if (named.op == op) return named.rule;
-    }
-  }
-  return nullptr;
-}
+inline ops::Rule find_rule(std::string_view op) { return ops::find_rule({attention_rules(), layer_rules(), product_rules()}, op); }
+
+/// That each of `slots` is a vector as long as the last axis of `other`.
+void require_vectors(const OpContext& op, std::initializer_list<std::size_t> slots, std::size_t other);
 
 }  // namespace graphlens::onnx::contrib

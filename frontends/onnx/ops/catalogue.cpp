@@ -10,7 +10,6 @@
 #include "core/support/spelling.h"
 #include "frontends/onnx/contrib/catalogue.h"
 #include "frontends/onnx/ops/libonnx_inference.h"
-#include "frontends/onnx/ops/recent_ops.h"
 #include "frontends/onnx/ops/rules.h"
 #include "frontends/onnx/versions.h"
 
@@ -42,7 +41,6 @@ const OpSchema* standard_schema(const Signature& signature, bool is_open) {
   schema.find_doc = libonnx_doc;
   schema.infer = infer_with_libonnx;
   add_own_knowledge(schema);
-  add_recent_rule(schema);
   return &schema;
 }
 

@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "frontends/onnx/ops/rules.h"
-#include "frontends/onnx/ops/shapes.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -37,11 +36,9 @@ void split_to_sequence(OpContext& op) {
     } else {
       Dim total = 0;
       for (const Dim& part : *parts) total = total + part;
-      if (conflict(total, size)) {
-        op.fail(Code::shape_mismatch, {Blame::contents(1), Blame::dim(0, axis)},
-                "splits axis {} of {} into {}, which add up to {}", axis, op.show(0), to_string(*parts),
-                total);
-      }
+      op.require({same_size(total, size)}, Cause::fixed_axis, {Blame::contents(1), Blame::dim(0, axis)}, [&] {
+        return fmt::format("splits axis {} of {} into {}, which add up to {}", axis, op.show(0), to_string(*parts), total);
+      });
       size = *parts == Dims(parts->size(), parts->front()) ? parts->front() : Dim();
     }
     if (!op.has_input(1) && op.integer("keepdims", 1) == 0)
@@ -55,7 +52,7 @@ void optional_get_element(OpContext& op) {
   op.output().type = type.kind == TypeKind::optional ? element_of(type) : type;
 }
 
-constexpr auto container_table = std::to_array<Rule>({
+constexpr auto container_table = std::to_array<Binding>({
     {"OptionalGetElement", optional_get_element},
     {"SequenceInsert", sequence_insert},
     {"SplitToSequence", split_to_sequence},
@@ -63,6 +60,6 @@ constexpr auto container_table = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> container_rules() { return container_table; }
+std::span<const Binding> container_rules() { return container_table; }
 
 }  // namespace graphlens::onnx

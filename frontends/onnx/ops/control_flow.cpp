@@ -3,9 +3,7 @@
 #include <utility>
 
 #include "core/ir/graph.h"
-#include "frontends/onnx/ops/contents.h"
 #include "frontends/onnx/ops/rules.h"
-#include "frontends/onnx/ops/shapes.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -48,6 +46,12 @@ void require_body_type(const OpContext& op, const Type& passed, const Type& in_b
           std::move(blames));
 }
 
+void select_sizes(const Dim& truth, const Shape& if_true, const Shape& if_false, Shape& result) {
+  if (!if_true || !if_false || if_true->size() != if_false->size()) return;
+  std::ranges::transform(*if_true, *if_false, result.emplace(if_true->size()).begin(),
+                         [&](const Dim& a, const Dim& b) { return select(truth, a, b); });
+}
+
 void if_then_else(OpContext& op) {
   const std::array<std::string_view, 2> branches{"then_branch", "else_branch"};
   for (const std::string_view branch : branches) {
@@ -62,6 +66,8 @@ void if_then_else(OpContext& op) {
     if (!condition.is_number()) return Mode::conditional;
     return condition.is(0) == is_then ? Mode::untaken : Mode::certain;
   };
+  op.subgraphs().set_guard(graph_in(op, branches[0]), condition);
+  op.subgraphs().set_guard(graph_in(op, branches[1]), 1 - condition);
   const auto if_true = op.subgraphs().run(graph_in(op, branches[0]), {}, mode_of(true));
   const auto if_false = op.subgraphs().run(graph_in(op, branches[1]), {}, mode_of(false));
   for (std::size_t slot = 0; slot < op.output_count(); ++slot) {
@@ -79,6 +85,9 @@ void if_then_else(OpContext& op) {
       op.output(slot) = *(condition.is(0) ? if_false : if_true)[slot];
     } else {
       op.output(slot).type = refine(refine(common_type(a, b), without_shapes(a)), without_shapes(b));
+      select_sizes(condition, a.shape, b.shape, op.output(slot).type.shape);
+      if (a.shape == b.shape && is_integer(a.dtype))
+        select_sizes(condition, if_true[slot]->elements, if_false[slot]->elements, op.output(slot).elements);
     }
   }
 }
@@ -134,11 +143,20 @@ void loop(OpContext& op) {
     require_body_type(op, inputs[slot]->type, type_of(body.inputs[slot]->type), "input",
                       body.inputs[slot]->name, {Blame::dtype(slot)});
   }
-  const std::vector<FactPtr> outputs = iterate(op, inputs, 2, 1, carried);
+  std::vector<FactPtr> outputs = iterate(op, inputs, 2, 1, carried);
   require_body_type(op, Type::tensor(DType::boolean), outputs[0]->type, "output", body.outputs[0]->name, {});
 
   const bool never_stops_early = outputs[0]->elements == Dims{1} && (!op.has_input(1) || op.scalar(1).is(1));
   const Dim trips = never_stops_early ? max(op.scalar(0), 0) : Dim();
+  const Dim has_trips = op.has_input(0) ? less(0, op.scalar(0)) : 1;
+  op.subgraphs().set_guard(body, op.has_input(1) ? has_trips * op.scalar(1) : has_trips);
+  // Each iteration number is reached. What stands under an If in the body may see only some of them.
+  if (trips.is_known() && !trips.is(0) && std::ranges::none_of(body.nodes, &Node::has_subgraphs) && !op.subgraphs().failed(body)) {
+    Fact iteration = *inputs[0];
+    set_range(iteration, ValueRange{0, trips - 1});
+    inputs[0] = share(std::move(iteration));
+    outputs = op.subgraphs().run(body, inputs, Mode::certain);
+  }
   for (std::size_t i = 0; i + 1 < outputs.size(); ++i) {
     const Type& returned = outputs[i + 1]->type;
     if (i >= carried) {
@@ -179,7 +197,7 @@ void scan(OpContext& op) {
     Type type = op.input(slot).type;
     if (slot >= carried && type.shape) {
       const std::size_t axis =
-          normalize_axis(op, input_axes[slot - carried], type.shape->size(), "scan_input_axes");
+          normalize_axis(op, input_axes[slot - carried], type.shape->size(), {.attribute = "scan_input_axes"});
       length = merge(length, require_equal(op, {carried, input_axes[0]}, {slot, input_axes[slot - carried]},
                                            "the scanned length"));
       type.shape->erase(type.shape->begin() + static_cast<std::ptrdiff_t>(axis));
@@ -189,13 +207,14 @@ void scan(OpContext& op) {
     inputs.push_back(share({std::move(type)}));
   }
 
+  op.subgraphs().set_guard(body, 1);
   // A Scan's state keeps its shape.
   const std::vector<FactPtr> outputs = op.subgraphs().run(body, inputs, Mode::certain);
   for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
     const Type& returned = outputs[slot]->type;
     if (slot >= carried) {
       const std::size_t axis = returned.shape ? normalize_axis(op, output_axes[slot - carried],
-                                                               returned.shape->size() + 1, "scan_output_axes")
+                                                               returned.shape->size() + 1, {.attribute = "scan_output_axes"})
                                               : 0;
       op.output(slot).type = stacked(returned, axis, length);
       continue;
@@ -212,7 +231,7 @@ void scan(OpContext& op) {
   }
 }
 
-constexpr auto control_flow_table = std::to_array<Rule>({
+constexpr auto control_flow_table = std::to_array<Binding>({
     {"If", if_then_else},
     {"Loop", loop},
     {"Scan", scan, 9},
@@ -220,6 +239,6 @@ constexpr auto control_flow_table = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> control_flow_rules() { return control_flow_table; }
+std::span<const Binding> control_flow_rules() { return control_flow_table; }
 
 }  // namespace graphlens::onnx

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <tuple>
 
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/ops/rules.h"
-#include "frontends/onnx/ops/shapes.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -39,12 +39,7 @@ void instance_normalization(OpContext& op) {
 
 void group_normalization(OpContext& op) {
   require_rank_at_least(op, 0, 2);
-  const std::int64_t groups = op.integer("num_groups", 0);
-  if (groups < 1) op.fail_attribute("num_groups", "{}, which is not positive", groups);
-  if (conflict(floor_mod(op.dim(0, 1), groups), 0)) {
-    op.fail(Code::shape_mismatch, {Blame::dim(0, 1)},
-            "has {} groups, which do not divide the {} channels of {}", groups, op.dim(0, 1), op.show(0));
-  }
+  divide_evenly(op, {0, 1}, op.dim(0, 1), positive_attribute(op, "num_groups"), "groups");
   require_one_for_each_channel(op, 1, 2);
   op.set_shape(0, op.shape(0));
 }
@@ -62,7 +57,13 @@ void layer_normalization(OpContext& op) {
     const Shape& parameter = op.shape(slot);
     const bool may_be_flat =
         parameter && parameter->size() == 1 && !conflict(product(*parameter), normalized);
-    if (!may_be_flat) require_broadcast_to(op, slot, *dims, 0);
+    if (!may_be_flat || axis + 1 == dims->size()) {
+      require_broadcast_to(op, slot, *dims, 0);
+    } else {
+      const Dim count = parameter->front();
+      std::ignore = op.needs({{same_size(normalized, count), same_size(dims->back(), count), same_size(count, 1)}},
+                             Cause::equal_sizes, {{Blame::dim(slot, 0), Blame::shape(0)}});
+    }
   }
   Dims statistics = *dims;
   std::fill(statistics.begin() + static_cast<std::ptrdiff_t>(axis), statistics.end(), 1);
@@ -72,19 +73,18 @@ void layer_normalization(OpContext& op) {
 
 void local_response_normalization(OpContext& op) {
   require_rank_at_least(op, 0, 3);
-  if (const std::int64_t size = op.integer("size", 0); size < 1)
-    op.fail_attribute("size", "{}, which is not positive", size);
+  positive_attribute(op, "size");
   op.set_shape(0, op.shape(0));
 }
 
 void mean_variance_normalization(OpContext& op) {
   const Shape& dims = op.shape(0);
   if (const auto axes = op.integers("axes"); axes && dims)
-    axis_flags(op, *axes, dims->size(), std::nullopt, true);
+    axis_flags(op, *axes, dims->size(), {}, true);
   op.set_shape(0, dims);
 }
 
-constexpr auto normalization_table = std::to_array<Rule>({
+constexpr auto normalization_table = std::to_array<Binding>({
     {"BatchNormalization", batch_normalization},
     {"GroupNormalization", group_normalization, 21},
     {"InstanceNormalization", instance_normalization},
@@ -95,6 +95,6 @@ constexpr auto normalization_table = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> normalization_rules() { return normalization_table; }
+std::span<const Binding> normalization_rules() { return normalization_table; }
 
 }  // namespace graphlens::onnx

@@ -5,7 +5,6 @@
 
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/ops/rules.h"
-#include "frontends/onnx/ops/shapes.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -35,7 +34,7 @@ void require_blocks(const OpContext& op, const Dims& data, std::size_t axis, std
 
 void require_channel_scales(const OpContext& op, const Dims& data, std::size_t axis) {
   const Dim count = op.dim(1, 0);
-  if (!conflict(count, data[axis])) return;
+  if (op.needs({{same_size(count, data[axis])}}, Cause::equal_sizes, {{Blame::dim(1, 0), Blame::dim(0, axis)}})) return;
   const auto fitting = std::ranges::find(data, count);
   throw RuleFailure({.code = Code::quantization,
                      .message = fmt::format("has {} scales in {}, but axis {} of {} has size {}", count,
@@ -129,7 +128,7 @@ void qlinear_conv(OpContext& op) {
 }
 
 void qlinear_matmul(OpContext& op) {
-  op.set_shape(0, matmul_shape(op, 0, 3));
+  op.set_shape(0, ops::matmul(op, {0, 3}));
   require_qlinear_parameters(op, InputAxis{0, -2}, {3, -1});
 }
 
@@ -140,7 +139,7 @@ void conv_integer(OpContext& op) {
 }
 
 void matmul_integer(OpContext& op) {
-  op.set_shape(0, matmul_shape(op, 0, 1));
+  op.set_shape(0, ops::matmul(op));
   require_granularity(op, 2, InputAxis{0, -2});
   require_granularity(op, 3, InputAxis{1, -1});
 }
@@ -151,7 +150,7 @@ void dynamic_quantize(OpContext& op) {
   op.set_shape(2, Dims());
 }
 
-constexpr auto quantization_table = std::to_array<Rule>({
+constexpr auto quantization_table = std::to_array<Binding>({
     {"ConvInteger", conv_integer},
     {"DequantizeLinear", dequantize},
     {"DynamicQuantizeLinear", dynamic_quantize},
@@ -163,6 +162,6 @@ constexpr auto quantization_table = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> quantization_rules() { return quantization_table; }
+std::span<const Binding> quantization_rules() { return quantization_table; }
 
 }  // namespace graphlens::onnx

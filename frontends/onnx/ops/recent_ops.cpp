@@ -1,138 +1,43 @@
-#include "frontends/onnx/ops/recent_ops.h"
-
+// Ops that libonnx lacks, or cannot be trusted with.
 #include <array>
 #include <bit>
 
-#include "core/ops/shapes.h"
-#include "frontends/onnx/contrib/demands.h"
 #include "frontends/onnx/dtypes.h"
-#include "frontends/onnx/ops/contents.h"
+#include "frontends/onnx/ops/rules.h"
 
 namespace graphlens::onnx {
-namespace recent {
 namespace {
 
-using contrib::demand_match;
-using contrib::demand_rank;
-using contrib::demand_size;
-using contrib::positive_attribute;
-
-void like_first(OpContext& op) { op.set_shape(0, op.shape(0)); }
-
-void along_axis(OpContext& op) {
+void accumulate(OpContext& op) {
   if (const Shape& shape = op.shape(0)) normalize_axis(op, op.integer("axis", 0), shape->size());
-  like_first(op);
+  ops::same_shape(op);
 }
 
 void gated_unit(OpContext& op) {
   require_one_of(op, "approximate", {"none", "tanh"});
-  const Shape& gate = op.shape(0);
-  if (gate) demand_rank(op, 1, {gate->size()});
-  for (std::int64_t axis = 0; gate && axis < std::ssize(*gate); ++axis) demand_match(op, 1, axis, 0, axis);
-  op.set_shape(0, gate ? gate : op.shape(1));
-}
-
-/// The first factor may have any rank but 0.
-void batched_gemm(OpContext& op) {
-  require_rank_at_least(op, 0, 1);
-  require_rank(op, 1, 2);
-  Shape shape = op.shape(0);
-  if (!shape) return;
-  const bool is_transposed = op.flag("transA") && shape->size() > 1;
-  require_equal(op, {0, is_transposed ? -2 : -1}, {1, op.flag("transB") ? 1 : 0}, "inner size");
-  if (is_transposed) (*shape)[shape->size() - 2] = shape->back();
-  shape->back() = op.dim(1, op.flag("transB") ? 0 : 1);
-  require_broadcast_to(op, 2, *shape);
-  op.set_shape(0, std::move(shape));
+  op.set_shape(0, require_same_shape(op, 0, 2));
 }
 
 void grouped_matmul(OpContext& op) {
-  for (const std::size_t slot : {0, 2, 3}) demand_rank(op, slot, {2});
-  demand_rank(op, 1, {3});
+  for (const std::size_t slot : {0, 2, 3}) require_rank(op, slot, 2);
+  require_rank(op, 1, 3);
   const std::int64_t columns = op.flag("transB") ? 1 : 2;
-  demand_match(op, 0, 1, 1, 3 - columns);
-  demand_match(op, 2, 0, 0, 0);
-  demand_match(op, 3, 0, 1, 0);
-  demand_match(op, 3, 1, 1, columns);
+  require_equal(op, {1, 3 - columns}, {0, 1}, "the sizes that they share");
+  require_equal(op, {0, 0}, {2, 0}, "the sizes that they share");
+  require_equal(op, {1, 0}, {3, 0}, "the sizes that they share");
+  require_equal(op, {1, columns}, {3, 1}, "the sizes that they share");
   op.set_shape(0, Dims{merge(op.dim(0, 0), op.dim(2, 0)), op.dim(2, 1), op.dim(1, columns)});
-}
-
-/// As [batch, heads, length, head size]. An input of rank 3 has its heads in the last axis, and `attribute`
-/// counts them.
-Dims split_heads(const OpContext& op, std::size_t slot, std::string_view attribute) {
-  demand_rank(op, slot, {3, 4});
-  if (!contrib::has_rank(op, slot, 3)) return op.shape(slot).value_or(Dims(4));
-  if (op.attribute(attribute) == nullptr)
-    op.fail(Code::missing_attribute, {}, "lacks the attribute '{}', which {} needs", attribute,
-            op.show(slot));
-  const std::int64_t heads = positive_attribute(op, attribute);
-  if (conflict(floor_mod(op.dim(slot, 2), heads), 0))
-    op.fail(Code::shape_mismatch, {Blame::dim(slot, 2)}, "cannot split {} into {} heads", op.show(slot),
-            heads);
-  return {op.dim(slot, 0), heads, op.dim(slot, 1), floor_div(op.dim(slot, 2), heads)};
-}
-
-void require_matching_heads(const OpContext& op, const Dims& query, const Dims& key) {
-  if (conflict(query[3], key[3])) {
-    op.fail(Code::shape_mismatch, {Blame::shape(1), Blame::shape(0)},
-            "has heads of size {} in {}, but of {} in {}", query[3], op.show(0), key[3], op.show(1));
-  }
-  if (provably_less(0, key[1]) && conflict(floor_mod(query[1], key[1]), 0)) {
-    op.fail(Code::shape_mismatch, {Blame::shape(0), Blame::shape(1)},
-            "has {} query heads, which is no multiple of its {} key heads", query[1], key[1]);
-  }
-}
-
-void attention(OpContext& op) {
-  constexpr std::size_t past_key = 4;
-  const Dims query = split_heads(op, 0, "q_num_heads");
-  const Dims key = split_heads(op, 1, "kv_num_heads");
-  const Dims value = split_heads(op, 2, "kv_num_heads");
-  require_matching_heads(op, query, key);
-  demand_match(op, 2, -2, 1, -2);
-  const Dim length = merge(key[2], value[2]) + (op.has_input(past_key) ? op.dim(past_key, 2) : 0);
-  for (const std::size_t slot : {1, 2}) {
-    const Dims& now = slot == 1 ? key : value;
-    const std::size_t past = past_key + slot - 1;
-    demand_rank(op, past, {4});
-    for (const int axis : {1, 3}) demand_size(op, past, axis, now[axis], op.show(slot));
-    op.set_shape(slot, Dims{now[0], merge(now[1], op.dim(past, 1)), length, merge(now[3], op.dim(past, 3))});
-  }
-  if (contrib::has_rank(op, 0, 3)) op.set_shape(0, Dims{query[0], query[2], query[1] * value[3]});
-  if (contrib::has_rank(op, 0, 4)) op.set_shape(0, Dims{query[0], query[1], query[2], value[3]});
-  op.set_shape(3, Dims{query[0], query[1], query[2], length});
-}
-
-void linear_attention(OpContext& op) {
-  constexpr std::size_t past = 3;
-  require_one_of(op, "update_rule", {"linear", "gated", "delta", "gated_delta"});
-  const bool has_own_heads = op.flag("v_num_heads");
-  for (const std::size_t slot : {0, 1, 2, 4, 5}) {
-    demand_rank(op, slot, {3});
-    for (const int axis : {0, 1}) demand_match(op, slot, axis, 0, axis);
-  }
-  const Dims query = split_heads(op, 0, "q_num_heads");
-  const Dims key = split_heads(op, 1, "kv_num_heads");
-  const Dims value = split_heads(op, 2, has_own_heads ? "v_num_heads" : "kv_num_heads");
-  require_matching_heads(op, query, key);
-  const Dims state{query[0], value[1], merge(query[3], key[3]), value[3]};
-  demand_rank(op, past, {4});
-  for (int axis = 0; axis < 4; ++axis) demand_size(op, past, axis, state[axis], "its other inputs");
-  op.set_shape(0, Dims{query[0], query[2], (has_own_heads ? value : query)[1] * value[3]});
-  op.output(1).type = Type::tensor(op.dtype(op.has_input(past) ? past : 0), state);
-  op.output(2).type =
-      Type::tensor(op.output(1).type.dtype, Dims{state[0], query[2], state[1], state[2], state[3]});
 }
 
 void causal_convolution(OpContext& op) {
   constexpr std::size_t past = 3;
   require_one_of(op, "activation", {"none", "silu", "swish"});
-  for (const std::size_t slot : {0, 1, 3}) demand_rank(op, slot, {3});
-  demand_rank(op, 2, {1});
-  for (const std::size_t slot : {1, 2}) demand_match(op, slot, 0, 0, 1);
+  for (const std::size_t slot : {0, 1, 3}) require_rank(op, slot, 3);
+  require_rank(op, 2, 1);
+  for (const std::size_t slot : {1, 2}) require_equal(op, {0, 1}, {slot, 0}, "the sizes that they share");
   const Dims state{op.dim(0, 0), op.dim(0, 1), max(op.dim(1, 2) - 1, 0) * positive_attribute(op, "dilation")};
-  for (int axis = 0; axis < 3; ++axis) demand_size(op, past, axis, state[axis], "its other inputs");
-  like_first(op);
+  require_shape(op, past, state, "for its other inputs");
+  ops::same_shape(op);
   op.set_shape(1, state);
 }
 
@@ -163,14 +68,14 @@ void pack(OpContext& op) {
     const std::size_t axis = normalize_axis(op, op.integer("axis", -1), shape->size());
     const Dim count = is_packing ? (*shape)[axis] : op.scalar(1);
     const Dim words = packed_size(op, count, word);
-    if (!is_packing) demand_size(op, 0, static_cast<std::int64_t>(axis), words, "its count");
+    if (!is_packing) require_size(op, {0, static_cast<std::int64_t>(axis)}, words, "its count");
     (*shape)[axis] = is_packing ? words : count;
   }
   op.output().type = Type::tensor(is_packing ? word : DType::uint8, std::move(shape));
 }
 
 void dequantize_packed(OpContext& op) {
-  demand_rank(op, 0, {1});
+  require_rank(op, 0, 1);
   const Numbers sizes = op.integers("shape").value_or(Numbers());
   if (!element_count(sizes)) op.fail_attribute("shape", "with a size that is negative or too large");
   op.output().type = Type::tensor(dtype_from_code(op.integer("output_dtype", code_of(DType::float32))),
@@ -180,7 +85,7 @@ void dequantize_packed(OpContext& op) {
 // libonnx makes these two outputs as many axes as an input claims to have elements, be it billions.
 
 void affine_grid(OpContext& op) {
-  demand_rank(op, 1, {1});
+  require_rank(op, 1, 1);
   if (conflict(op.dim(1, 0), 4) && conflict(op.dim(1, 0), 5))
     op.fail(Code::shape_mismatch, {Blame::shape(1)}, "reads {} as its size, which must have 4 or 5 elements",
             op.show(1));
@@ -192,9 +97,9 @@ void affine_grid(OpContext& op) {
 }
 
 void columns_to_image(OpContext& op) {
-  demand_rank(op, 0, {3});
-  for (const std::size_t slot : {1, 2}) demand_rank(op, slot, {1});
-  demand_match(op, 2, 0, 1, 0);
+  require_rank(op, 0, 3);
+  for (const std::size_t slot : {1, 2}) require_rank(op, slot, 1);
+  require_equal(op, {1, 0}, {2, 0}, "the sizes that they share");
   for (const std::string_view name : {"dilations", "strides", "pads"}) {
     const Dim wanted = op.dim(1, 0) * (name == "pads" ? 2 : 1);
     if (const auto values = op.integers(name); values && conflict(std::ssize(*values), wanted))
@@ -207,40 +112,20 @@ void columns_to_image(OpContext& op) {
   op.set_shape(0, std::move(shape));
 }
 
-struct VersionedRule {
-  std::string_view op;
-  void (*infer)(OpContext&);
-  std::int64_t since_version = 1;
-};
-
-constexpr auto versioned_rules = std::to_array<VersionedRule>({
+constexpr auto recent_table = std::to_array<Binding>({
     {"AffineGrid", affine_grid},
-    {"Attention", attention},
     {"CausalConvWithState", causal_convolution},
     {"Col2Im", columns_to_image},
     {"DequantizePacked", dequantize_packed},
-    {"Expm1", like_first},
-    {"GeGLU", gated_unit},
-    {"Gemm", batched_gemm, 29},
+    {"Expm1 Log1p", ops::same_shape},
+    {"GeGLU SwiGLU", gated_unit},
     {"GroupedMatMul", grouped_matmul},
-    {"LinearAttention", linear_attention},
-    {"Log1p", like_first},
-    {"LogCumSumExp", along_axis},
-    // Floats no longer need `fmod`.
-    {"Mod", [](OpContext& op) { op.set_shape(0, broadcast(op, {0, 1})); }, 28},
-    {"Pack", pack},
-    {"SwiGLU", gated_unit},
-    {"Unpack", pack},
+    {"LogCumSumExp", accumulate},
+    {"Pack Unpack", pack},
 });
 
 }  // namespace
-}  // namespace recent
 
-void add_recent_rule(OpSchema& schema) {
-  for (const recent::VersionedRule& rule : recent::versioned_rules) {
-    if (schema.domain.empty() && rule.op == schema.name && schema.since_version >= rule.since_version)
-      schema.infer = rule.infer;
-  }
-}
+std::span<const Binding> recent_rules() { return recent_table; }
 
 }  // namespace graphlens::onnx

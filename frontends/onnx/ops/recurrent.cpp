@@ -1,8 +1,6 @@
 #include <array>
 
-#include "frontends/onnx/ops/contents.h"
 #include "frontends/onnx/ops/rules.h"
-#include "frontends/onnx/ops/shapes.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -28,9 +26,7 @@ void recurrent(OpContext& op) {
   require_one_of(op, "direction", {"forward", "reverse", "bidirectional"});
   require_rank(op, x, 3);
   const Dim directions = op.string("direction", "") == "bidirectional" ? 2 : 1;
-  const auto stated = op.integer("hidden_size");
-  if (stated && *stated < 1) op.fail_attribute("hidden_size", "{}, which is not positive", *stated);
-  const Dim hidden = stated ? Dim(*stated) : op.dim(recurrence, 2);
+  const Dim hidden = op.integer("hidden_size") ? positive_attribute(op, "hidden_size") : op.dim(recurrence, 2);
   require_parameters(op, directions, hidden, gates);
 
   const std::int64_t batch_axis = op.integer("layout", 0) == 0 ? 1 : 0;
@@ -50,9 +46,10 @@ void recurrent(OpContext& op) {
   const Dims state = batch_axis == 1 ? Dims{directions, batch, hidden} : Dims{batch, directions, hidden};
   op.set_shape(1, state);
   op.set_shape(2, state);
+  op.set_multiply_adds([&] { return steps * batch * (count_elements(op.shape(weights)) + count_elements(op.shape(recurrence))); });
 }
 
-constexpr auto recurrent_table = std::to_array<Rule>({
+constexpr auto recurrent_table = std::to_array<Binding>({
     {"GRU", recurrent<3>, 7},
     {"LSTM", recurrent<4>, 7},
     {"RNN", recurrent<1>, 7},
@@ -60,6 +57,6 @@ constexpr auto recurrent_table = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> recurrent_rules() { return recurrent_table; }
+std::span<const Binding> recurrent_rules() { return recurrent_table; }
 
 }  // namespace graphlens::onnx

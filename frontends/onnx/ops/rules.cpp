@@ -7,10 +7,7 @@
 namespace graphlens::onnx {
 namespace {
 
-bool is_among(std::string_view name, std::string_view names) {
-  return std::ranges::any_of(std::views::split(names, ' '),
-                             [&](const auto& word) { return std::string_view(word) == name; });
-}
+using ops::is_among;
 
 /// Of a vector, libonnx makes a vector, where onnxruntime and ONNX's reference make a row.
 void mend_array_feature_extractor(OpSchema& schema) {
@@ -21,21 +18,50 @@ void mend_array_feature_extractor(OpSchema& schema) {
   };
 }
 
+/// libonnx's rules pass symbols on, but do not say what they need of them.
+void leave_sizes_undecided(OpSchema& schema) {
+  constexpr std::string_view takes_any_size =
+      "Bernoulli BitCast BlackmanWindow Compress DecodeImage EyeLike HammingWindow HannWindow MelWeightMatrix "
+      "Multinomial Optional OptionalHasElement RandomNormal RandomNormalLike RandomUniform RandomUniformLike "
+      "RegexFullMatch SequenceConstruct SequenceEmpty SequenceLength StringSplit Unique";
+  if (is_among(schema.name, takes_any_size)) return;
+  // The rows of a table are independent in every op of classical machine learning.
+  const std::size_t first_axis = schema.domain == "ai.onnx.ml" ? 1 : 0;
+  schema.infer = [standard = std::move(schema.infer), first_axis](OpContext& op) {
+    if (standard) standard(op);
+    const auto is_open = [&](const FactPtr& input) {
+      return input && (input->type.element || std::ranges::any_of(trailing_shape(input->type.shape, first_axis).value_or(Dims()), &Dim::is_symbolic));
+    };
+    if (std::ranges::any_of(op.inputs(), is_open)) op.remarks().requirements.push_back({Cause::unknown_rule});
+  };
+}
+
 }  // namespace
+
+void expect_vector(OpContext& op, std::size_t slot) {
+  const Shape& shape = op.shape(slot);
+  if (!op.input(slot).elements && is_integer(op.dtype(slot))) require_rank(op, slot, 1);
+  if (!shape || shape->size() == 1) return;
+  op.report({.message = fmt::format("is specified to take rank 1 as {}, but is given {}",
+                                    describe_input(op, slot), op.show(slot)),
+             .blames = {Blame::shape(slot)},
+             .severity = Severity::warning,
+             .help = "onnxruntime reads it as a flat list; other runtimes may refuse it."});
+}
 
 void add_own_knowledge(OpSchema& schema) {
   if (schema.domain == "ai.onnx.ml" && schema.name == "ArrayFeatureExtractor")
     mend_array_feature_extractor(schema);
-  if (!schema.domain.empty()) return;
-  for (const auto rules : {elementwise_rules(), generator_rules(), reshaping_rules(), slicing_rules(),
-                           gathering_rules(), resizing_rules(), detection_rules(), reduction_rules(),
-                           matrix_rules(), window_rules(), normalization_rules(), recurrent_rules(),
-                           quantization_rules(), signal_rules(), container_rules(), control_flow_rules()}) {
-    for (const Rule& rule : rules) {
-      if (schema.since_version >= rule.since_version && is_among(schema.name, rule.ops))
-        schema.infer = rule.infer;
-    }
+  const ops::Rule rule = !schema.domain.empty() ? nullptr : ops::find_rule(
+      {attention_rules(), container_rules(), control_flow_rules(), elementwise_rules(), image_rules(), normalization_rules(),
+       quantization_rules(), recent_rules(), recurrent_rules(), reduction_rules(), tensor_rules(), window_rules()},
+      schema.name, schema.since_version);
+  if (rule != nullptr) {
+    schema.infer = rule;
+  } else {
+    leave_sizes_undecided(schema);
   }
+  if (!schema.domain.empty()) return;
   schema.is_pure = !is_among(
       schema.name,
       "RandomNormal RandomNormalLike RandomUniform RandomUniformLike Multinomial Bernoulli Dropout");

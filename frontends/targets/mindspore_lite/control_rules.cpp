@@ -3,7 +3,7 @@
 
 #include "core/ir/graph.h"
 #include "frontends/onnx/ops/catalogue.h"
-#include "frontends/onnx/ops/shapes.h"
+#include "frontends/onnx/ops/rules.h"
 #include "frontends/targets/mindspore_lite/domains.h"
 
 namespace graphlens::onnx::lite {

@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include "frontends/onnx/ops/contents.h"
+#include "frontends/onnx/ops/rules.h"
 #include "frontends/targets/mindspore_lite/einsum.h"
 #include "frontends/targets/mindspore_lite/survey.h"
 

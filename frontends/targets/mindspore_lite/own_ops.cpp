@@ -5,8 +5,7 @@
 
 #include "frontends/onnx/contrib/catalogue.h"
 #include "frontends/onnx/dtypes.h"
-#include "frontends/onnx/ops/contents.h"
-#include "frontends/onnx/ops/shapes.h"
+#include "frontends/onnx/ops/rules.h"
 #include "frontends/targets/mindspore_lite/domains.h"
 
 namespace graphlens::onnx::lite {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "frontends/onnx/ops/contents.h"
+#include "frontends/onnx/ops/rules.h"
 #include "frontends/targets/mindspore_lite/quantization.h"
 #include "frontends/targets/mindspore_lite/survey.h"
 

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "frontends/onnx/ops/catalogue.h"
-#include "frontends/onnx/ops/contents.h"
-#include "frontends/onnx/ops/shapes.h"
+#include "frontends/onnx/ops/rules.h"
 #include "frontends/targets/mindspore_lite/domains.h"
 
 namespace graphlens::onnx::lite {

@@ -19,8 +19,9 @@ void require_scalar_predicate(const OpContext& op, std::size_t slot) {
 void infer_switch(OpContext& op) {
   if (op.schema().name != "_SwitchN") require_scalar_predicate(op, 1);
   const Dim taken = op.scalar(1);
+  op.remarks().requirements.push_back({Cause::routing});
   for (std::size_t slot = 0; slot < op.output_count(); ++slot) {
-    pass_through(op, 0, slot);
+    ops::pass_through(op, 0, slot);
     // A branch that is never taken need not fit these contents.
     if (conflict(taken, static_cast<std::int64_t>(slot))) op.output(slot) = {.type = op.output(slot).type};
   }
@@ -35,7 +36,7 @@ void infer_merge(OpContext& op) {
   op.set_shape(1, Dims());
 }
 
-void infer_forward(OpContext& op) { pass_through(op, 0, 0); }
+void infer_forward(OpContext& op) { ops::pass_through(op, 0, 0); }
 
 void infer_to_bool(OpContext& op) {
   op.set_shape(0, Dims());
@@ -71,16 +72,22 @@ class Callee {
   void verify_single_output() const { verify_count(function_->body->outputs.size(), 1, "output"); }
 
   /// A fault's blames count among the node's inputs.
-  [[nodiscard]] CallResult call(std::span<const FactPtr> inputs) const {
+  /// It runs if the truth value `guard` is 1.
+  [[nodiscard]] CallResult call(std::span<const FactPtr> inputs, const Dim& guard) const {
     CallResult result = op_.subgraphs().call(*function_, named_.attributes, inputs);
+    op_.remarks().assumes_nonempty |= result.remarks.assumes_nonempty;
+    for (Requirement& requirement : result.remarks.requirements) {
+      requirement.guard_by(guard);
+      op_.remarks().requirements.push_back(std::move(requirement));
+    }
     if (!result.fault) return result;
     for (Blame& blame : result.fault->blames) blame.input += static_cast<std::uint32_t>(first_);
     return result;
   }
 
   /// For a function that surely runs on these inputs.
-  [[nodiscard]] std::vector<FactPtr> call_or_fail(std::span<const FactPtr> inputs) const {
-    CallResult result = call(inputs);
+  [[nodiscard]] std::vector<FactPtr> call_or_fail(std::span<const FactPtr> inputs, const Dim& guard = 1) const {
+    CallResult result = call(inputs, guard);
     if (result.fault) throw RuleFailure(*std::move(result.fault));
     return std::move(result.outputs);
   }
@@ -132,6 +139,11 @@ FactPtr common_fact(const FactPtr& a, const FactPtr& b) {
   return same(a, b) ? a : share({common_type(a->type, b->type)});
 }
 
+Dim guard_of(const OpContext& op, std::size_t branch, std::size_t count) {
+  if (count != 2 || !has_rank(op, 0, 0) || op.dtype(0) != DType::boolean) return {};
+  return branch == 1 ? op.scalar(0) : 1 - op.scalar(0);
+}
+
 /// One branch need not fit the shapes that it is given, since it may be there for others. Some branch must.
 void infer_branches(OpContext& op) {
   const std::vector<AttributeGroup> branches = branches_of(op.schema().name, op.attributes());
@@ -145,7 +157,7 @@ void infer_branches(OpContext& op) {
     callee.verify_inputs();
     callee.verify_outputs();
     if (taken.value_or(position) != position) continue;
-    CallResult result = callee.call(op.inputs().subspan(1));
+    CallResult result = callee.call(op.inputs().subspan(1), taken ? Dim(1) : guard_of(op, position, branches.size()));
     can_run |= !result.fault;
     fault = std::move(result.fault);
     if (results) std::ranges::transform(result.outputs, *results, result.outputs.begin(), common_fact);
@@ -173,7 +185,7 @@ void infer_while(OpContext& op) {
   }
   constexpr int most_runs = 6;
   for (int run = 0; run < most_runs && op.subgraphs().may_iterate(); ++run) {
-    std::vector<FactPtr> next = run == 0 ? body.call_or_fail(state) : body.call(state).outputs;
+    std::vector<FactPtr> next = run == 0 ? body.call_or_fail(state, Dim()) : body.call(state, Dim()).outputs;
     std::ranges::transform(state, next, next.begin(), common_fact);
     if (std::ranges::equal(state, next, same)) {
       set_results(op, state);
@@ -208,8 +220,8 @@ std::optional<std::size_t> taken_branch(const Fact& chooser, std::size_t count) 
   return std::min(static_cast<std::size_t>(chooser.elements->front().number()), count - 1);
 }
 
-std::span<const Rule> control_flow_rules() {
-  static constexpr auto rules = std::to_array<Rule>({
+std::span<const Binding> control_flow_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
       {"RefSwitch Switch _SwitchN", infer_switch},
       {"Merge RefMerge", infer_merge},
       {"Enter Exit NextIteration RefEnter RefExit RefNextIteration", infer_forward},

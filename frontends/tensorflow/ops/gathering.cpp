@@ -7,24 +7,6 @@
 namespace graphlens::tensorflow {
 namespace {
 
-void require_leading_axes(const OpContext& op, std::size_t count, std::string_view what) {
-  for (std::int64_t axis = 0; std::cmp_less(axis, count); ++axis)
-    require_equal(op, {0, axis}, {1, axis}, what);
-}
-
-Shape gathered_shape(const OpContext& op, const Shape& params, std::optional<std::size_t> axis,
-                     std::size_t batch) {
-  const Shape& indices = op.shape(1);
-  if (!params || !indices || params->size() <= batch || indices->size() < batch) return std::nullopt;
-  if (!axis) return Dims(params->size() + indices->size() - 1 - batch);
-  if (*axis < batch)
-    op.fail_attribute("batch_dims", "{}, but gathers along axis {}, which is one of those", batch, *axis);
-  Dims dims(std::from_range, std::span(*params).first(*axis));
-  dims.append_range(std::span(*indices).subspan(batch));
-  dims.append_range(std::span(*params).subspan(*axis + 1));
-  return dims;
-}
-
 std::optional<std::size_t> batch_axes(const OpContext& op) {
   const std::int64_t count = op.integer("batch_dims", 0);
   if (count >= 0) return count;
@@ -34,39 +16,20 @@ std::optional<std::size_t> batch_axes(const OpContext& op) {
 }
 
 void infer_gather(OpContext& op) {
-  require_rank_at_least(op, 0, 1);
-  const Shape& params = op.shape(0);
   const auto batch = batch_axes(op);
-  if (!params || !batch) return;
+  if (!batch) return;
   require_rank_at_least(op, 0, *batch + 1);
-  require_rank_at_least(op, 1, *batch);
-  require_leading_axes(op, *batch, "the batch");
-  const auto axis = op.has_input(2) ? axis_in(op, 2, params->size()) : std::optional<std::size_t>(0);
-  op.set_shape(0, gathered_shape(op, params, axis, *batch));
-
-  // An index out of range is no fault: on a GPU it gives zeros.
-  const auto indices = op.numbers(1);
-  const Shape& elements = op.input(0).elements;
-  if (!indices || !elements || params->size() != 1) return;
-  Dims& picked = op.output().elements.emplace();
-  for (const std::int64_t index : *indices)
-    picked.push_back(index >= 0 && index < std::ssize(*elements) ? elements->begin()[index] : Dim());
+  ops::gather(op, op.shape(0), op.has_input(2) ? from_input(op, 2) : Argument{true, Dims{0}}, *batch, ops::Indices::unchecked);
 }
 
 void infer_resource_gather(OpContext& op) {
   const auto& held = op.input(0).type.element;
   const auto batch = batch_axes(op);
-  if (held && batch) op.set_shape(0, gathered_shape(op, held->shape, batch, *batch));
+  if (held && batch && held->shape && held->shape->size() > *batch)
+    ops::gather(op, held->shape, {true, Dims{static_cast<std::int64_t>(*batch)}}, *batch, ops::Indices::unchecked);
 }
 
-void infer_gather_nd(OpContext& op) {
-  require_rank_at_least(op, 1, 1);
-  const Dim depth = op.dim(1, -1);
-  if (!depth.is_number()) return;
-  require_rank_at_least(op, 0, static_cast<std::size_t>(depth.number()));
-  op.set_shape(0, join_shapes(Dims(op.shape(1)->begin(), op.shape(1)->end() - 1),
-                              trailing_shape(op.shape(0), static_cast<std::size_t>(depth.number()))));
-}
+void infer_gather_nd(OpContext& op) { op.set_shape(0, ops::picked_slices(op, 0, ops::Indices::unchecked)); }
 
 void infer_scatter_nd(OpContext& op) { op.set_shape(0, sizes_in(op, 2)); }
 
@@ -80,7 +43,8 @@ void infer_segments(OpContext& op) {
 void infer_unsorted_segments(OpContext& op) {
   if (!op.shape(1)) return;
   require_rank_at_least(op, 0, op.shape(1)->size());
-  require_leading_axes(op, op.shape(1)->size(), "the axes of the segment ids");
+  for (std::int64_t axis = 0; axis < std::ssize(*op.shape(1)); ++axis)
+    require_equal(op, {0, axis}, {1, axis}, "the axes of the segment ids");
   op.set_shape(0, join_shapes(Dims{size_in(op, 2)}, trailing_shape(op.shape(0), op.shape(1)->size())));
 }
 
@@ -144,15 +108,7 @@ void infer_list_diff(OpContext& op) {
 
 void infer_top_k(OpContext& op) {
   require_rank_at_least(op, 0, 1);
-  const Dim count = op.has_input(1) ? size_in(op, 1) : Dim(op.integer("k", 0));
-  Shape dims = op.shape(0);
-  if (!dims) return;
-  if (count.is_number() && dims->back().is_number() && count.number() > dims->back().number())
-    op.fail(Code::shape_mismatch, {blame(op, {0, -1})},
-            "takes the {} largest along the last axis of {}, which has fewer", count, op.show(0));
-  dims->back() = count;
-  op.set_shape(0, dims);
-  op.set_shape(1, std::move(dims));
+  ops::top_k(op, from_either(op, "k", 1), -1);
 }
 
 void infer_bound(OpContext& op) { op.set_shape(0, dims_at_rank(op, 1, 2)); }
@@ -165,8 +121,8 @@ void infer_in_top_k(OpContext& op) {
 
 }  // namespace
 
-std::span<const Rule> gathering_rules() {
-  static constexpr auto rules = std::to_array<Rule>({
+std::span<const Binding> gathering_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
       {"Gather GatherV2", infer_gather},
       {"ResourceGather", infer_resource_gather},
       {"GatherNd", infer_gather_nd},
@@ -175,7 +131,7 @@ std::span<const Rule> gathering_rules() {
       {"InplaceAdd InplaceSub InplaceUpdate TensorScatterAdd TensorScatterMax TensorScatterMin "
        "TensorScatterSub "
        "TensorScatterUpdate TensorStridedSliceUpdate",
-       infer_like_first},
+       ops::same_shape},
       {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN "
        "SparseSegmentSum",
        infer_segments},

@@ -39,83 +39,33 @@ void infer_placeholder_with_default(OpContext& op) {
 
 void infer_from_sizes(OpContext& op) { op.set_shape(0, sizes_in(op, 0)); }
 
-void fill_with(OpContext& op, const Dim& element) {
-  Fact& result = op.output();
-  const auto shape = small_shape(result.type.shape);
-  if (shape && (is_integer(result.type.dtype) || result.type.dtype == DType::boolean))
-    result.elements.emplace(static_cast<std::size_t>(*element_count(*shape)), element);
-}
-
 void infer_fill(OpContext& op) {
   require_single(op, 1);
-  infer_from_sizes(op);
-  fill_with(op, op.scalar(1));
+  ops::fill(op, sizes_in(op, 0), op.input(1));
 }
 
 void infer_filled_like(OpContext& op) {
-  infer_like_first(op);
-  fill_with(op, op.schema().name == "OnesLike" ? 1 : 0);
-}
-
-void set_vector(OpContext& op, std::size_t slot, const Shape& elements) {
-  op.set_shape(slot, Dims{elements ? Dim(std::ssize(*elements)) : Dim()});
-  Fact& result = op.output(slot);
-  result.elements = elements;
-  if (!elements) return;
-  for (Dim& element : *result.elements) element = fit_to(element, result.type.dtype);
+  const DType dtype = op.output().type.dtype;
+  Fact value{Type::tensor(dtype, Dims())};
+  if (is_integer(dtype) || is_float(dtype) || dtype == DType::boolean) value.elements = Dims{op.schema().name == "OnesLike" ? 1 : 0};
+  ops::fill(op, op.shape(0), value);
 }
 
 void infer_shape(OpContext& op) {
-  for (std::size_t slot = 0; slot < op.input_count(); ++slot) set_vector(op, slot, op.shape(slot));
+  for (std::size_t slot = 0; slot < op.input_count(); ++slot) ops::set_sizes(op, slot, op.shape(slot));
 }
 
 void infer_variable_shape(OpContext& op) {
   const auto& held = op.input(0).type.element;
-  set_vector(op, 0, held ? held->shape : Shape());
+  ops::set_sizes(op, 0, held ? held->shape : Shape());
 }
 
-void infer_size(OpContext& op) {
+void infer_rank(OpContext& op) {
   op.set_shape(0, Dims());
-  if (const Shape& shape = op.shape(0))
-    op.output().elements = Dims{fit_to(op.schema().name == "Rank" ? Dim(std::ssize(*shape)) : product(*shape),
-                                       op.output().type.dtype)};
-}
-
-/// Only whole floats are counted: with others, the count rests on how they are rounded.
-Dim whole_scalar(const OpContext& op, std::size_t slot) {
-  require_single(op, slot);
-  const auto elements = elements_of(op.input(slot));
-  return elements && elements->size() == 1 ? elements->front() : Dim();
-}
-
-void infer_range(OpContext& op) {
-  const Dim start = whole_scalar(op, 0);
-  const Dim limit = whole_scalar(op, 1);
-  const Dim step = whole_scalar(op, 2);
-  op.set_shape(0, Dims{Dim()});
-  if (!step.is_number()) return;
-  const Dim span = step.number() < 0 ? start - limit : limit - start;
-  if (step.is(0) || provably_less(span, 0)) {
-    op.fail(Code::invalid_shape, {Blame::contents(2), Blame::contents(1)},
-            "never gets from {} to {} in steps of {}", start, limit, step);
-  }
-  const Dim count = ceil_div(span, std::abs(step.number()));
-  op.set_shape(0, Dims{count});
-  if (!is_integer(op.output().type.dtype) || !small_shape(op.output().type.shape)) return;
-  Dims& elements = op.output().elements.emplace();
-  for (std::int64_t i = 0; i < count.number(); ++i) elements.push_back(start + (step * i));
+  if (const Shape& shape = op.shape(0)) op.output().elements = Dims{std::ssize(*shape)};
 }
 
 void infer_lin_space(OpContext& op) { op.set_shape(0, Dims{size_in(op, 2)}); }
-
-void infer_one_hot(OpContext& op) {
-  const Dim depth = size_in(op, 1);
-  Shape shape = op.shape(0);
-  if (!shape) return;
-  const std::size_t axis = normalize_axis(op, op.integer("axis", -1), shape->size() + 1);
-  shape->insert(shape->begin() + static_cast<std::ptrdiff_t>(axis), depth);
-  op.set_shape(0, std::move(shape));
-}
 
 void infer_multinomial(OpContext& op) {
   op.set_shape(0, Dims{dims_at_rank(op, 0, 2).front(), size_in(op, 1)});
@@ -129,9 +79,9 @@ void infer_broadcast_args(OpContext& op) {
     a->insert(a->begin(), rank - a->size(), 1);
     b->insert(b->begin(), rank - b->size(), 1);
     std::ranges::transform(*a, *b, a->begin(),
-                           [](const Dim& x, const Dim& y) { return broadcast(x, y).value_or(Dim()); });
+                           [](const Dim& x, const Dim& y) { return conflict(x, y) && !x.is(1) && !y.is(1) ? Dim() : broadcast(x, y); });
   }
-  set_vector(op, 0, b ? a : Shape());
+  ops::set_sizes(op, 0, b ? a : Shape());
 }
 
 /// For each of two shapes, the axes along which it was broadcast.
@@ -148,13 +98,13 @@ void infer_broadcast_gradient_args(OpContext& op) {
           axes->emplace_back(axis);
       }
     }
-    set_vector(op, slot, axes);
+    ops::set_sizes(op, slot, axes);
   }
 }
 
 void infer_concat_offset(OpContext& op) {
   Shape offset = shape_from_contents(op, 1);
-  const auto axis = offset ? axis_in(op, 0, offset->size(), 1) : std::nullopt;
+  const auto axis = offset ? axis_in(op, from_input(op, 0), offset->size(), 1) : std::nullopt;
   if (axis) std::ranges::fill(*offset, 0);
   for (std::size_t slot = 0; slot < op.output_count(); ++slot) {
     op.set_shape(slot, op.shape(slot + 1));
@@ -191,8 +141,8 @@ void infer_key_and_counter(OpContext& op) {
 
 }  // namespace
 
-std::span<const Rule> generator_rules() {
-  static constexpr auto rules = std::to_array<Rule>({
+std::span<const Binding> generator_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
       {"Const HostConst", infer_const},
       {"ImmutableConst Placeholder PlaceholderV2 TemporaryVariable VariableV2", infer_from_shape_attribute},
       {"Variable", infer_from_old_shape_attribute},
@@ -207,10 +157,11 @@ std::span<const Rule> generator_rules() {
       {"OnesLike ZerosLike", infer_filled_like},
       {"Shape ShapeN", infer_shape},
       {"VariableShape", infer_variable_shape},
-      {"Rank Size", infer_size},
-      {"Range", infer_range},
+      {"Rank", infer_rank},
+      {"Size", ops::size},
+      {"Range", [](OpContext& op) { ops::range(op, /*must_advance=*/true); }},
       {"LinSpace", infer_lin_space},
-      {"OneHot", infer_one_hot},
+      {"OneHot", [](OpContext& op) { ops::one_hot(op, from_attribute(op, "axis", -1)); }},
       {"Multinomial StatelessMultinomial", infer_multinomial},
       {"BroadcastArgs", infer_broadcast_args},
       {"BroadcastGradientArgs", infer_broadcast_gradient_args},

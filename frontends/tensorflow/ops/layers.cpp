@@ -52,7 +52,7 @@ void infer_batch_norm_gradient(OpContext& op) {
 
 void infer_softmax(OpContext& op) {
   require_rank_at_least(op, 0, 1);
-  infer_like_first(op);
+  ops::same_shape(op);
 }
 
 void infer_cross_entropy(OpContext& op) {
@@ -96,8 +96,8 @@ void infer_like_each_input(OpContext& op) {
 
 }  // namespace
 
-std::span<const Rule> layer_rules() {
-  static constexpr auto rules = std::to_array<Rule>({
+std::span<const Binding> layer_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
       {"BiasAdd BiasAddV1", infer_bias_add},
       {"BiasAddGrad", infer_bias_gradient},
       {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", infer_batch_norm},

@@ -77,8 +77,8 @@ void infer_matrix_diag_part(OpContext& op) {
 
 }  // namespace
 
-std::span<const Rule> linear_algebra_rules() {
-  static constexpr auto rules = std::to_array<Rule>({
+std::span<const Binding> linear_algebra_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
       {"Cholesky MatrixInverse MatrixSquareRoot", infer_square},
       {"LogMatrixDeterminant MatrixDeterminant", infer_determinant},
       {"MatrixSolve MatrixSolveLs MatrixTriangularSolve", infer_solve},

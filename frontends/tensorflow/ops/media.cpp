@@ -120,8 +120,8 @@ void infer_string_join(OpContext& op) {
 
 }  // namespace
 
-std::span<const Rule> media_rules() {
-  static constexpr auto rules = std::to_array<Rule>({
+std::span<const Binding> media_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
       {"ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad "
        "ScaleAndTranslate",
        infer_resize},
@@ -134,7 +134,7 @@ std::span<const Rule> media_rules() {
       {"AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes DrawBoundingBoxesV2 FFT FFT2D FFT3D "
        "HSVToRGB IFFT IFFT2D "
        "IFFT3D RGBToHSV",
-       infer_like_first},
+       ops::same_shape},
       {"DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", infer_decode_image},
       {"DecodeWav", infer_decode_wav},
       {"DecodeRaw", infer_decode_raw},

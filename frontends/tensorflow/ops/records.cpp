@@ -82,8 +82,8 @@ void infer_vectors(OpContext& op) {
 
 }  // namespace
 
-std::span<const Rule> record_rules() {
-  static constexpr auto rules = std::to_array<Rule>({
+std::span<const Binding> record_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
       {"ParseExample ParseExampleV2 ParseSingleExample", infer_parse_example},
       {"DecodeCSV", infer_decode_csv},
       {"StringSplit StringSplitV2", infer_string_split},

@@ -26,7 +26,7 @@ void verify_output_sizes(OpContext& op) {
   }
 }
 
-OpSchema schema_of(const OpDef& def, ShapeRule rule) {
+OpSchema schema_of(const OpDef& def, ops::Rule rule) {
   OpSchema schema = static_cast<const OpSchema&>(def);
   schema.is_pure = is_pure(def);
   schema.stays_on_constants =
@@ -51,7 +51,7 @@ bool makes_dataset(const OpDef& def) {
   return def.name.contains("Dataset") && def.outputs.size() == 1 && def.outputs.front().name == "handle";
 }
 
-ShapeRule rule_of(const OpDef& def) { return makes_dataset(def) ? infer_scalars : find_rule(def.name); }
+ops::Rule rule_of(const OpDef& def) { return makes_dataset(def) ? infer_scalars : find_rule(def.name); }
 
 struct BuiltSchemas {
   std::mutex mutex;

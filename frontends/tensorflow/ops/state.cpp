@@ -129,8 +129,8 @@ void infer_hash_table(OpContext& op) { set_handle(op, {}, op.dtype_attribute("va
 
 }  // namespace
 
-std::span<const Rule> state_rules() {
-  static constexpr auto rules = std::to_array<Rule>({
+std::span<const Binding> state_rules() {
+  static constexpr auto rules = std::to_array<Binding>({
       {"VarHandleOp", infer_variable_handle},
       {"ReadVariableOp", infer_read_variable},
       {"AssignAddVariableOp AssignSubVariableOp AssignVariableOp", infer_write_variable},
@@ -142,7 +142,7 @@ std::span<const Rule> state_rules() {
        "DestroyTemporaryVariable RefIdentity ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul "
        "ScatterNdAdd ScatterNdSub "
        "ScatterNdUpdate ScatterSub ScatterUpdate SparseApplyAdagrad SparseApplyMomentum",
-       infer_like_first},
+       ops::same_shape},
       {"EmptyTensorList TensorListReserve", infer_new_list},
       {"TensorListFromTensor", infer_list_from_tensor},
       {"TensorListPushBack TensorListSetItem", infer_list_with_item},
