@@ -89,6 +89,69 @@ export interface Counts {
   info: number;
 }
 
+export interface SizeCondition {
+  /** Reads as Python, over the symbols. */
+  holds: string;
+  message: string;
+  graph: string | null;
+  node: string | null;
+  nodeId: string | null;
+  value?: string | null;
+  op: string;
+  source?: Source;
+  line?: number;
+  column?: number;
+  endLine?: number;
+  endColumn?: number;
+  /** What the node does with the sizes. */
+  reason: string;
+  origin?: Note;
+  help: string;
+  symbols: string[];
+  /** Sizes that were asked for, and break it. */
+  failsAt?: Record<string, number>;
+}
+
+export interface UndecidedSize {
+  message?: string;
+  graph: string | null;
+  node: string | null;
+  nodeId: string | null;
+  value?: string | null;
+  op?: string;
+  source?: Source;
+  line?: number;
+  column?: number;
+  endLine?: number;
+  endColumn?: number;
+  reason: string;
+}
+
+export interface Sizes {
+  path: string;
+  revision: number;
+  /** For each open size, the [input, axis] places that have it. */
+  symbols: Record<string, ((string | number)[])[]>;
+  /** A size that runs meets each. */
+  conditions: SizeCondition[];
+  /** Each must hold if data makes its graph run. */
+  branchConditions: SizeCondition[];
+  /** Where one fails, the model runs but mixes rows. */
+  warnings: SizeCondition[];
+  /** The first 100. */
+  undecided: UndecidedSize[];
+  undecidedTotal: number;
+  /** What was read into the sizes' names. */
+  assumptions: string[];
+  runsAtNoSize: boolean;
+  /** The smallest sizes that meet the conditions; null if none were found. */
+  example: Record<string, number> | null;
+  /** The same, nearest to those that were asked for. */
+  nearest?: Record<string, number> | null;
+  /** The model's first 100 other errors. */
+  errors: Diagnostic[];
+}
+
 export interface CheckReparse {
   nodes: number;
   parsed: number;
@@ -102,6 +165,10 @@ export interface Check {
   diagnostics: Diagnostic[];
   counts: Counts;
   codes: Record<string, number>;
+  /** The symbols that the request asked sizes of. */
+  dims?: string[];
+  /** Those of them that the model lacks. */
+  unusedDims?: string[];
   reparse: CheckReparse;
 }
 
@@ -984,6 +1051,7 @@ export interface ModelCheckParams {
   limit?: number;
   excerpts?: number;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -995,6 +1063,7 @@ export interface ModelSubscribeParams {
   limit?: number;
   excerpts?: number;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1004,9 +1073,18 @@ export interface ModelUnsubscribeParams {
   path: string;
 }
 
+export interface ModelSizesParams {
+  path: string;
+  inputShapes?: InputShapes;
+  dims?: unknown;
+  defaultInputShapes?: InputShapes;
+  workDoneToken?: string | number;
+}
+
 export interface ModelInfoParams {
   path: string;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1016,6 +1094,7 @@ export interface ModelNodeParams {
   path: string;
   name: string;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1030,6 +1109,7 @@ export interface ModelFindParams {
   limit?: number;
   offset?: number;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1043,6 +1123,7 @@ export interface ModelTraceParams {
   to?: string;
   limit?: number;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1054,6 +1135,7 @@ export interface ModelTensorParams {
   limit?: number;
   offset?: number;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1064,6 +1146,7 @@ export interface ModelTextParams {
   limit?: number;
   offset?: number;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1077,6 +1160,7 @@ export interface ModelDiffParams {
   kind?: string;
   brief?: boolean;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1085,6 +1169,7 @@ export interface ModelDiffParams {
 export interface PassListParams {
   path?: string;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1096,6 +1181,7 @@ export interface PassPreviewParams {
   folder?: string;
   brief?: boolean;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1110,6 +1196,7 @@ export interface PassApplyParams {
   folder?: string;
   brief?: boolean;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1122,6 +1209,7 @@ export interface ModelFixParams {
   externalData?: "always" | "never";
   unsafe?: boolean;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1135,6 +1223,7 @@ export interface ModelExtractParams {
   inputs?: string[];
   outputs?: string[];
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1153,6 +1242,7 @@ export interface ModelViewParams {
   openDeeply?: string;
   reveal?: string;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1165,6 +1255,7 @@ export interface ModelViewNodeParams {
   oldPath?: string;
   previous?: boolean;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1178,6 +1269,7 @@ export interface ModelViewSearchParams {
   oldPath?: string;
   previous?: boolean;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1192,6 +1284,7 @@ export interface ModelViewPageParams {
   radius?: number;
   graph?: string;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1212,6 +1305,7 @@ export interface ModelDrawParams {
   openDeeply?: string;
   reveal?: string;
   inputShapes?: InputShapes;
+  dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
   workDoneToken?: string | number;
@@ -1233,6 +1327,7 @@ export interface Methods {
   "model/check": { params: ModelCheckParams; result: Check };
   "model/subscribe": { params: ModelSubscribeParams; result: Check };
   "model/unsubscribe": { params: ModelUnsubscribeParams; result: ModelUnsubscribeResult };
+  "model/sizes": { params: ModelSizesParams; result: Sizes };
   "model/info": { params: ModelInfoParams; result: Info };
   "model/node": { params: ModelNodeParams; result: Node };
   "model/find": { params: ModelFindParams; result: Found };

@@ -91,6 +91,14 @@ Option input_shape_option() {
           .value_name = "NAME=DIMS"};
 }
 
+Option dim_option() {
+  return {.name = "--dim",
+          .field = "dims",
+          .takes = Takes::texts,
+          .help = "The sizes that you need, as batch=1,sequence=1..512,height=64..1024:32; repeatable",
+          .value_name = "SYMBOL=SIZES"};
+}
+
 Option target_option() {
   return {.name = "--target",
           .field = "target",

@@ -101,6 +101,8 @@ using Commands = std::vector<Command>;
 Option model_option();
 /// --input-shape, as "inputShapes".
 Option input_shape_option();
+/// --dim, as "dims".
+Option dim_option();
 /// --target, as "target".
 Option target_option();
 

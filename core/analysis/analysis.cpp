@@ -7,9 +7,9 @@
 
 #include "core/analysis/inference.h"
 #include "core/analysis/report.h"
+#include "core/analysis/sizes.h"
 #include "core/diagnostics/check.h"
 #include "core/ops/dialect.h"
-#include "core/analysis/sizes.h"
 
 namespace graphlens {
 
@@ -46,6 +46,10 @@ Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* prev
 }
 
 Analysis::~Analysis() = default;
+
+const std::vector<InputShape>& Analysis::given_shapes() const {
+  return sizes_->with_asked_numbers().input_shapes;
+}
 
 const Fact& Analysis::fact(ValueId value) const {
   if (!value) return *unknown_fact();
@@ -91,8 +95,8 @@ std::size_t Analysis::bytes() const {
       fact_bytes += stride * bytes_of_a_fact / static_cast<std::size_t>(owners);
   }
   constexpr std::size_t bytes_of_a_diagnostic = sizeof(Diagnostic) + 256;
-  return index_.bytes() + sizes_->bytes() + inference_->ops.bytes() + inference_->states.bytes() + facts.bytes() + fact_bytes +
-         (diagnostics_.size() * bytes_of_a_diagnostic);
+  return index_.bytes() + sizes_->bytes() + inference_->ops.bytes() + inference_->states.bytes() +
+         facts.bytes() + fact_bytes + (diagnostics_.size() * bytes_of_a_diagnostic);
 }
 
 }  // namespace graphlens

@@ -11,8 +11,8 @@
 #include "core/index/index.h"
 #include "core/ops/schema.h"
 #include "core/support/task.h"
+#include "core/symbolic/size_steps.h"
 #include "core/types/fact.h"
-#include "core/symbolic/size_range.h"
 
 namespace graphlens {
 
@@ -28,7 +28,7 @@ struct InputShape {
 /// The sizes that the user needs of a symbol.
 struct AskedSize {
   std::string symbol;
-  SizeRange range;
+  SizeSteps range;
 
   bool operator==(const AskedSize&) const = default;
 };
@@ -37,7 +37,7 @@ struct AnalysisOptions {
   /// Replace the stated shapes of these inputs of the main graph.
   std::vector<InputShape> input_shapes;
   /// A size that breaks a condition of the model is an error. A single number also takes its symbol's place.
-  /// Symbols that the model lacks are passed over.
+  /// Symbols that the model lacks are passed over, and of two for one symbol the later wins.
   std::vector<AskedSize> dims;
   /// Ops that the user declared; they win over the format's own. Compared by address.
   std::shared_ptr<const std::vector<OpSchema>> custom_ops;
@@ -76,6 +76,8 @@ class Analysis {
   [[nodiscard]] const Model& model() const { return *model_; }
   [[nodiscard]] const ModelPtr& shared_model() const { return model_; }
   [[nodiscard]] const AnalysisOptions& options() const { return options_; }
+  /// The options' input shapes, and those that numbers among their `dims` make.
+  [[nodiscard]] const std::vector<InputShape>& given_shapes() const;
   [[nodiscard]] const Index& index() const { return index_; }
 
   /// Of no value, nothing is known. In a function's body: what holds for all the model's calls.
@@ -96,7 +98,8 @@ class Analysis {
   [[nodiscard]] std::int64_t opset_version(NodeId node) const;
 
   /// Whether some fact was taken from a computed value's stated type, an input's default or a function's
-  /// calls, or holds only of inputs that are not empty. If not, the options that turn those off would change no fact.
+  /// calls, or holds only of inputs that are not empty. If not, the options that turn those off would change
+  /// no fact.
   [[nodiscard]] bool uses_declared_types() const;
 
   /// At which sizes of its inputs the model runs. It has no symbols without `use_input_defaults`.

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <utility>
 #include <unordered_set>
+#include <utility>
 
 #include "core/analysis/interpreter.h"
 #include "core/index/labels.h"
@@ -110,7 +110,9 @@ Remarks Interpreter::remarks_of_call(const Function& callee) const {
       is_routed |= own.cause == Cause::routing;
       auto requirement = with_guards(index_, *call_tables_, index_.graph_of(at->first), own);
       if (!requirement || own.cause == Cause::routing ||
-          !seen.insert(hash_of(requirement->condition) + (2 * std::to_underlying(own.cause)) + (requirement->depends_on_data ? 1 : 0)).second)
+          !seen.insert(hash_of(requirement->condition) + (2 * std::to_underlying(own.cause)) +
+                       (requirement->depends_on_data ? 1 : 0))
+               .second)
         continue;
       if (requirement->inner == nullptr) requirement->inner = &index_[at->first];
       remarks.requirements.push_back(*std::move(requirement));
@@ -120,8 +122,8 @@ Remarks Interpreter::remarks_of_call(const Function& callee) const {
   return remarks;
 }
 
-/// A fault that the body has in every call is reported in the body, once. One that this call's arguments cause is
-/// reported at the call.
+/// A fault that the body has in every call is reported in the body, once. One that this call's arguments
+/// cause is reported at the call.
 std::optional<Finding> Interpreter::first_fault_of_call(const Function& callee) const {
   if (!call_tables_) return std::nullopt;
   const IdRange<NodeId> nodes = nodes_within(index_.body_of(callee));

@@ -5,8 +5,8 @@
 namespace graphlens {
 namespace {
 
-/// If the input shapes rule out a branch, shape errors in it are not reported. If a constant condition rules it
-/// out, they are, because runtimes still check that branch.
+/// If the input shapes rule out a branch, shape errors in it are not reported. If a constant condition rules
+/// it out, they are, because runtimes still check that branch.
 bool is_switched_by_literal(const Index& index, NodeId owner) {
   const auto inputs = index.inputs(owner);
   if (inputs.empty() || !inputs.front()) return false;
@@ -45,7 +45,8 @@ SubgraphRunner::Mode reach_of(const Index& index, const FactTables& tables, Grap
   return reach;
 }
 
-std::optional<Requirement> with_guards(const Index& index, const FactTables& tables, GraphId graph, Requirement requirement) {
+std::optional<Requirement> with_guards(const Index& index, const FactTables& tables, GraphId graph,
+                                       Requirement requirement) {
   for (; index[graph].parent; graph = index[graph].parent) {
     if (tables.guards[graph].is(0)) return std::nullopt;
     requirement.guard_by(tables.guards[graph]);

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
-#include <memory>
 
 #include "core/analysis/analysis.h"
 #include "core/analysis/op_table.h"
@@ -29,7 +29,9 @@ using Requirements = std::shared_ptr<const std::vector<Requirement>>;
 /// What running the rules over graphs leaves.
 struct FactTables {
   explicit FactTables(const Index& index)
-      : facts(index.values().size()), modes(index.graphs().size(), SubgraphRunner::Mode::certain), guards(index.graphs().size()) {}
+      : facts(index.values().size()),
+        modes(index.graphs().size(), SubgraphRunner::Mode::certain),
+        guards(index.graphs().size()) {}
 
   IdVector<ValueId, FactPtr> facts;
   /// Whatever the mode of their graph, so that they can be reused when it changes.
@@ -82,6 +84,7 @@ void infer(const Index& index, const AnalysisOptions& options, const PreviousAna
 SubgraphRunner::Mode reach_of(const Index& index, const FactTables& tables, GraphId graph);
 
 /// A requirement of a node in `graph`, as one of the outermost graph. Nothing if the node never runs.
-std::optional<Requirement> with_guards(const Index& index, const FactTables& tables, GraphId graph, Requirement requirement);
+std::optional<Requirement> with_guards(const Index& index, const FactTables& tables, GraphId graph,
+                                       Requirement requirement);
 
 }  // namespace graphlens

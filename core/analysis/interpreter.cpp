@@ -59,7 +59,8 @@ class Interpreter::Runner final : public SubgraphRunner {
 
   CallResult call(const Function& callee, std::span<const Attribute> attributes,
                   std::span<const FactPtr> inputs) override {
-    // Recursion through a function that was passed as an argument has not been ruled out, so it is not followed.
+    // Recursion through a function that was passed as an argument has not been ruled out, so it is not
+    // followed.
     const auto is_passed = [](const Attribute& attribute) {
       return attribute.type.kind == AttributeKind::function;
     };
@@ -247,7 +248,8 @@ void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
     Outcome outcome = run_op(frame, node, attributes, inputs);
     Memo::Result result{std::move(outcome.outputs), nullptr, outcome.remarks.assumes_nonempty};
     if (!outcome.remarks.requirements.empty() && !op.schema_is_guess())
-      result.requirements = std::make_shared<const std::vector<Requirement>>(std::move(outcome.remarks.requirements));
+      result.requirements =
+          std::make_shared<const std::vector<Requirement>>(std::move(outcome.remarks.requirements));
     if (outcome.findings.empty() && key.op != nullptr) memo_.remember(key, hash, result);
     const bool breaks_guess = op.schema_is_guess() && has_error(outcome.findings);
     if (op.schema_is_guess()) outcome.findings.clear();
@@ -294,7 +296,8 @@ Outcome Interpreter::run_op(const Frame& frame, NodeId node, std::span<const Att
   Runner runner(*this, frame, node);
   Outcome outcome;
   if (op.schema != nullptr) {
-    OpContext context(index_[node], *op.schema, attributes, inputs, runner, {.may_assume_nonempty = options_.use_input_defaults});
+    OpContext context(index_[node], *op.schema, attributes, inputs, runner,
+                      {.may_assume_nonempty = options_.use_input_defaults});
     outcome = evaluate(context, *index_.model().dialect);
   } else if (op.callee != nullptr) {
     outcome = call(node, *op.callee, attributes, inputs);
@@ -344,8 +347,8 @@ void Interpreter::store(const Frame& frame, NodeId node, const Memo::Result& res
   if (!frame.is_call()) result_.states[node] = state;
 }
 
-FactPtr Interpreter::with_declaration(const Frame& frame, const FactPtr& computed, NodeId node, std::uint32_t slot,
-                                      std::vector<Finding>& findings) const {
+FactPtr Interpreter::with_declaration(const Frame& frame, const FactPtr& computed, NodeId node,
+                                      std::uint32_t slot, std::vector<Finding>& findings) const {
   const ValueEntry& entry = index_[index_.outputs(node)[slot]];
   DeclarationUse use = result_.declaration_use;
   if (rules_.stated_types_hold) return as_stated(computed, *entry.declaration, use);
@@ -354,7 +357,8 @@ FactPtr Interpreter::with_declaration(const Frame& frame, const FactPtr& compute
     const FactPtr& fact = input ? frame.tables.facts[input] : nullptr;
     return fact && fact->type.is_tensor() && !count_elements(fact->type.shape).is_known();
   };
-  if (use == DeclarationUse::unchecked_shapes && (has_error(findings) || std::ranges::any_of(index_.inputs(node), is_lost)))
+  if (use == DeclarationUse::unchecked_shapes &&
+      (has_error(findings) || std::ranges::any_of(index_.inputs(node), is_lost)))
     use = DeclarationUse::dtypes_only;
   if (index_[entry.graph].function == nullptr)
     return reconcile(computed, index_[node], *entry.declaration, use, slot, findings);

@@ -23,8 +23,8 @@ class Interpreter {
   void run();
 
  private:
-  /// Where a run leaves its facts. A function's body is run once on unknown inputs, which gives the facts that
-  /// are kept. It is run again for each distinct call, into scratch tables.
+  /// Where a run leaves its facts. A function's body is run once on unknown inputs, which gives the facts
+  /// that are kept. It is run again for each distinct call, into scratch tables.
   struct Frame {
     FactTables& tables;
     /// In a call: the attributes that it passes, and the function's defaults.
@@ -47,8 +47,8 @@ class Interpreter {
                  std::span<const FactPtr> inputs);
   void store(const Frame& frame, NodeId node, const Memo::Result& result, std::vector<Finding> findings,
              bool is_on_cycle);
-  [[nodiscard]] FactPtr with_declaration(const Frame& frame, const FactPtr& computed, NodeId node, std::uint32_t slot,
-                                         std::vector<Finding>& findings) const;
+  [[nodiscard]] FactPtr with_declaration(const Frame& frame, const FactPtr& computed, NodeId node,
+                                         std::uint32_t slot, std::vector<Finding>& findings) const;
   /// Gives an input node's output the shape that the options ask for.
   void feed(const Frame& frame, NodeId node) const;
 

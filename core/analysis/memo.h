@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "core/analysis/inference.h"
 #include "core/ir/node.h"
 #include "core/types/fact.h"
-#include "core/analysis/inference.h"
 
 namespace graphlens {
 

@@ -56,8 +56,8 @@ Diagnostic place(const Index& index, NodeId node, const Finding& finding, Proven
   return diagnostic;
 }
 
-/// The conditional graphs that hold a branch which the shapes rule out. That branch is meant for other sizes, so
-/// the whole graph may be, and its shape faults are only warnings.
+/// The conditional graphs that hold a branch which the shapes rule out. That branch is meant for other sizes,
+/// so the whole graph may be, and its shape faults are only warnings.
 std::vector<bool> graphs_for_some_sizes(const Index& index, const FactTables& tables) {
   std::vector<bool> rules_out(index.graphs().size());
   std::vector<bool> found(index.graphs().size());

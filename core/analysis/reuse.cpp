@@ -41,7 +41,8 @@ bool Reuse::take_over(NodeId node) {
       !before_.inference.states[then].is_reusable)
     return false;
 
-  if (before_.options.use_input_defaults != may_assume_ && (may_assume_ || before_.inference.states[then].assumes_nonempty))
+  if (before_.options.use_input_defaults != may_assume_ &&
+      (may_assume_ || before_.inference.states[then].assumes_nonempty))
     return false;
   const ResolvedOp& op = result_.ops[node];
   const ResolvedOp& op_then = before_.inference.ops[then];

@@ -21,24 +21,33 @@ struct Wording {
 
 Wording wording_of(Cause cause, bool has_constant) {
   constexpr std::string_view traced_number =
-      "If that number was traced, compute it from the tensor's own shape: `x.shape[0]`, not a literal, `int()`, "
+      "If that number was traced, compute it from the tensor's own shape: `x.shape[0]`, not a literal, "
+      "`int()`, "
       "`len()` or `.item()`. If it is meant, declare the axis with that size.";
   constexpr std::string_view stored_tensor =
-      "A stored tensor sets this size. Build it in `forward` from the input's shape, interpolate it, or store a "
+      "A stored tensor sets this size. Build it in `forward` from the input's shape, interpolate it, or "
+      "store a "
       "larger one and export again; or keep the input within the limit.";
   constexpr std::string_view pad_input =
-      "Pad the input to such a size, or make the model fit any: pad before cutting it into blocks, and resize to "
+      "Pad the input to such a size, or make the model fit any: pad before cutting it into blocks, and "
+      "resize to "
       "the other tensor's shape (`size=skip.shape[2:]`) instead of by a factor.";
   constexpr std::string_view same_axis =
-      "If these axes are meant to be one size, give them one name in the export (`dynamic_axes` or `dynamic_shapes`).";
+      "If these axes are meant to be one size, give them one name in the export (`dynamic_axes` or "
+      "`dynamic_shapes`).";
   switch (cause) {
     case Cause::mixed_rows:
-    case Cause::reshape: return {"reshapes {1} to {0}", "reshapes {0}", has_constant ? traced_number : pad_input};
-    case Cause::broadcast: return {"broadcasts {1} with {0}", "broadcasts {0}", has_constant ? stored_tensor : same_axis};
-    case Cause::equal_sizes: return {"needs {1} to match {0}", "needs {0} to match its other inputs", has_constant ? stored_tensor : pad_input};
+    case Cause::reshape:
+      return {"reshapes {1} to {0}", "reshapes {0}", has_constant ? traced_number : pad_input};
+    case Cause::broadcast:
+      return {"broadcasts {1} with {0}", "broadcasts {0}", has_constant ? stored_tensor : same_axis};
+    case Cause::equal_sizes:
+      return {"needs {1} to match {0}", "needs {0} to match its other inputs",
+              has_constant ? stored_tensor : pad_input};
     case Cause::blocks: return {"cuts {0} into equal parts", "cuts {0} into equal parts", pad_input};
     case Cause::window:
-      return {"slides a window over {0}", "slides a window over {0}", "Pad a smaller input, before the model or in it."};
+      return {"slides a window over {0}", "slides a window over {0}",
+              "Pad a smaller input, before the model or in it."};
     case Cause::index: return {"looks up {0} in {1}", "looks up positions in {0}", stored_tensor};
     case Cause::too_short:
       return {"needs {0} to fit {1}", "needs {0} to be long enough",
@@ -53,9 +62,12 @@ std::set<std::int64_t> telling_numbers(const Requirement& requirement) {
   for (const Relation& relation : requirement.condition) {
     for (const Dim& side : {relation.left, relation.right}) {
       // Where a size is cut off at a bound, it stays there however large its symbols grow.
-      const auto at = [&](std::int64_t size) { return side.substitute([&](std::string_view) { return size; }); };
+      const auto at = [&](std::int64_t size) {
+        return side.substitute([&](std::string_view) { return size; });
+      };
       const Dim large = at(std::int64_t{1} << 24U);
-      if (large.is_number() && large.number() > 1 && large == at(std::int64_t{1} << 25U)) numbers.insert(large.number());
+      if (large.is_number() && large.number() > 1 && large == at(std::int64_t{1} << 25U))
+        numbers.insert(large.number());
     }
   }
   return numbers;
@@ -71,8 +83,11 @@ class OriginFinder {
       if (blame.input < inputs.size()) visit(inputs[blame.input]);
     }
     if (requirement.inner != nullptr || waiting_.empty()) return;
-    if (requirement.cause == Cause::reshape || requirement.cause == Cause::mixed_rows) use_target(sizes_.fact(waiting_.front()), sizes_.fact(inputs.front()));
-    if (requirement.cause == Cause::fixed_axis && requirement.condition.front().right.is(1) && requirement.blames.size() > 1) numbers_.insert(1);
+    if (requirement.cause == Cause::reshape || requirement.cause == Cause::mixed_rows)
+      use_target(sizes_.fact(waiting_.front()), sizes_.fact(inputs.front()));
+    if (requirement.cause == Cause::fixed_axis && requirement.condition.front().right.is(1) &&
+        requirement.blames.size() > 1)
+      numbers_.insert(1);
     if (requirement.cause == Cause::window) numbers_.clear();
   }
 
@@ -109,7 +124,8 @@ class OriginFinder {
     const Dims own = data.type.shape.value_or(Dims());
     if (std::ranges::any_of(sizes, [](const Dim& size) { return format_as(size).contains("//"); })) return;
     for (std::size_t axis = 0; axis < sizes.size() && numbers_.empty(); ++axis) {
-      if (sizes[axis].is_number() && sizes[axis].number() > 0 && (axis >= own.size() || own[axis] != sizes[axis]))
+      if (sizes[axis].is_number() && sizes[axis].number() > 0 &&
+          (axis >= own.size() || own[axis] != sizes[axis]))
         numbers_.insert(sizes[axis].number());
     }
   }
@@ -123,8 +139,10 @@ class OriginFinder {
 
   [[nodiscard]] bool is_cut_off(const Fact& fact) const {
     Requirement sizes;
-    for (const Dim& dim : fact.elements.value_or(fact.type.shape.value_or(Dims()))) sizes.condition.push_back(same_size(dim, 0));
-    return std::ranges::any_of(telling_numbers(sizes), [&](std::int64_t number) { return numbers_.contains(number); });
+    for (const Dim& dim : fact.elements.value_or(fact.type.shape.value_or(Dims())))
+      sizes.condition.push_back(same_size(dim, 0));
+    return std::ranges::any_of(telling_numbers(sizes),
+                               [&](std::int64_t number) { return numbers_.contains(number); });
   }
 
   const Index& index_;
@@ -142,14 +160,16 @@ std::string show_input(const Analysis& analysis, NodeId node, Blame blame) {
   if (blame.aspect == Blame::Aspect::contents && fact.elements) return to_string(*fact.elements);
   if (blame.aspect == Blame::Aspect::contents && fact.range && fact.range->highest.is_known())
     return fmt::format("'{}' ({} to {})", name, fact.range->lowest, fact.range->highest);
-  return fact.type.shape ? fmt::format("'{}' {}", name, to_string(*fact.type.shape)) : fmt::format("'{}'", name);
+  return fact.type.shape ? fmt::format("'{}' {}", name, to_string(*fact.type.shape))
+                         : fmt::format("'{}'", name);
 }
 
 }  // namespace
 
 SizeExplanation explain_requirement(const Analysis& analysis, const NodeRequirement& source) {
   const auto& [node, requirement] = source;
-  SizeExplanation explanation{.reason = describe(analysis.index()[node]), .origin = OriginFinder(analysis, source).find()};
+  SizeExplanation explanation{.reason = describe(analysis.index()[node]),
+                              .origin = OriginFinder(analysis, source).find()};
   const Wording wording = wording_of(requirement.cause, explanation.origin.has_value());
   explanation.cure = wording.cure;
   const std::vector<Blame>& blames = requirement.blames;
@@ -158,7 +178,8 @@ SizeExplanation explain_requirement(const Analysis& analysis, const NodeRequirem
   } else if (!blames.empty()) {
     const bool has_two = blames.size() > 1 && blames[1].input != blames[0].input;
     explanation.reason += " " + fmt::format(fmt::runtime(has_two ? wording.with_two : wording.with_one),
-                                            show_input(analysis, node, blames.front()), show_input(analysis, node, blames[has_two ? 1 : 0]));
+                                            show_input(analysis, node, blames.front()),
+                                            show_input(analysis, node, blames[has_two ? 1 : 0]));
   }
   return explanation;
 }

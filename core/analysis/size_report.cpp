@@ -20,42 +20,59 @@ SizeCondition never_holding(const Analysis& analysis, const SolvedSizes& solved,
   std::string words = to_words(condition);
   // Another condition may be what rules it out.
   for (const Limit& limit : solved.solver->limits()) {
-    const auto is_shared = [&](std::string_view name) { return std::ranges::contains(limit.symbols, solved.solver->position_of(name)); };
+    const auto is_shared = [&](std::string_view name) {
+      return std::ranges::contains(limit.symbols, solved.solver->position_of(name));
+    };
     if (std::ranges::none_of(symbols_of(condition), is_shared)) continue;
-    words += fmt::format("; but for {}, {}", describe(analysis.index()[solved.sources[limit.premise].node]), limit.words);
+    words += fmt::format("; but for {}, {}", describe(analysis.index()[solved.sources[limit.premise].node]),
+                         limit.words);
     break;
   }
-  return {.holds = to_python(condition), .words = std::move(words), .node = source.node,
-          .explanation = explain_requirement(analysis, source), .graph = solved.graph};
+  return {.holds = to_python(condition),
+          .words = std::move(words),
+          .node = source.node,
+          .explanation = explain_requirement(analysis, source),
+          .never_holds = true,
+          .graph = solved.graph};
 }
 
 void add_conditions(const Analysis& analysis, const SolvedSizes& solved, std::vector<SizeCondition>& found) {
   const Solver& solver = *solved.solver;
-  if (const auto premise = solver.contradiction(); premise >= solved.first_own) found.push_back(never_holding(analysis, solved, *premise));
+  if (const auto premise = solver.contradiction(); premise >= solved.first_own)
+    found.push_back(never_holding(analysis, solved, *premise));
   const AskedSizes& asked = analysis.sizes().asked();
   for (const Limit& limit : solver.limits()) {
     if (limit.premise < solved.first_own) continue;
     const NodeRequirement& source = solved.sources[limit.premise];
-    found.push_back({limit.holds, limit.words, source.node, explain_requirement(analysis, source), limit.fixes_size, limit.symbols,
-                     analysis.options().dims.empty() ? std::map<std::size_t, std::int64_t>() : solver.find_breach(limit, asked), solved.graph});
+    found.push_back({limit.holds, limit.words, source.node, explain_requirement(analysis, source),
+                     limit.fixes_size, false, limit.symbols,
+                     analysis.options().dims.empty() ? std::map<std::size_t, std::int64_t>()
+                                                     : solver.find_breach(limit, asked),
+                     solved.graph});
   }
 }
 
 bool has_sizes(const Type& type) {
-  return type.is_tensor() ? type.shape && std::ranges::all_of(*type.shape, &Dim::is_known) : type.kind != TypeKind::unknown;
+  return type.is_tensor() ? type.shape && std::ranges::all_of(*type.shape, &Dim::is_known)
+                          : type.kind != TypeKind::unknown;
 }
 
 /// Finds each node at which a size becomes unknown, as nothing can be required of such a size.
 class LostSizes {
  public:
   LostSizes(const Analysis& analysis, std::vector<UndecidedSize>& found)
-      : analysis_(analysis), index_(analysis.index()), sizes_(analysis.sizes()), found_(found), is_lost_(index_.values().size()) {}
+      : analysis_(analysis),
+        index_(analysis.index()),
+        sizes_(analysis.sizes()),
+        found_(found),
+        is_lost_(index_.values().size()) {}
 
   void run() {
     for (const ValueId input : inputs_of(index_, main_graph)) {
       if (index_[input].reads == 0 || has_sizes(sizes_.fact(input).type)) continue;
       is_lost_[input] = true;
-      found_.push_back({index_[input].producer, fmt::format("the input '{}' has no stated rank", index_[input].name)});
+      found_.push_back(
+          {index_[input].producer, fmt::format("the input '{}' has no stated rank", index_[input].name)});
     }
     visit(main_graph);
   }
@@ -76,24 +93,32 @@ class LostSizes {
       for (const ValueId input : index_[graph].inputs) {
         if (index_[input].reads == 0 || has_sizes(sizes_.fact(input).type)) continue;
         is_lost_[input] = true;
-        if (!follows_loss && found_.size() == found_before) add(node, fmt::format("the size of '{}' changes from one iteration to the next", index_[input].name));
+        if (!follows_loss && found_.size() == found_before)
+          add(node,
+              fmt::format("the size of '{}' changes from one iteration to the next", index_[input].name));
       }
       visit(graph);
     }
-    const bool is_explained = follows_loss || found_.size() > found_before || std::ranges::any_of(index_.captures(node), is_lost);
-    const auto has_no_sizes = [&](ValueId output) { return index_[output].reads > 0 && !has_sizes(sizes_.fact(output).type); };
+    const bool is_explained =
+        follows_loss || found_.size() > found_before || std::ranges::any_of(index_.captures(node), is_lost);
+    const auto has_no_sizes = [&](ValueId output) {
+      return index_[output].reads > 0 && !has_sizes(sizes_.fact(output).type);
+    };
     const IdRange<ValueId> outputs = index_.outputs(node);
     const auto lost = std::ranges::find_if(outputs, has_no_sizes);
     for (const ValueId output : outputs) is_lost_[output] = is_explained || lost != outputs.end();
     if (is_explained) return;
 
     const auto findings = sizes_.tables().findings.find(node);
-    if (findings != sizes_.tables().findings.end() && std::ranges::contains(findings->second, Severity::error, &Finding::severity)) {
+    if (findings != sizes_.tables().findings.end() &&
+        std::ranges::contains(findings->second, Severity::error, &Finding::severity)) {
       add(node, "it has an error; see `check`");
     } else if (analysis_.schema(node) == nullptr && analysis_.callee(node) == nullptr) {
       add(node, "its op is not known, and so neither is what it needs");
-    } else if (lost != outputs.end() && (!index_.uses(*lost).empty() || index_.graph_of(node) != main_graph)) {
-      add(node, fmt::format("the size of '{}' depends on data, or on arithmetic that is not followed", index_[*lost].name));
+    } else if (lost != outputs.end() &&
+               (!index_.uses(*lost).empty() || index_.graph_of(node) != main_graph)) {
+      add(node, fmt::format("the size of '{}' depends on data, or on arithmetic that is not followed",
+                            index_[*lost].name));
     }
   }
 
@@ -108,7 +133,8 @@ class LostSizes {
 
 std::string reason_of(const Requirement& requirement) {
   if (requirement.cause == Cause::unknown_indices)
-    return "its indices grow with the sizes in a way that depends on data or is not followed, and may pass the end of the table";
+    return "its indices grow with the sizes in a way that depends on data or is not followed, and may pass "
+           "the end of the table";
   if (requirement.condition.empty()) return "not all that its op needs of the sizes is known";
   return fmt::format("where data lets it run, {}", to_words(requirement.condition));
 }
@@ -135,10 +161,15 @@ std::vector<SizeCondition> mixed_rows(const Analysis& analysis) {
     const SizeSet& allowed = solver.sizes_of(symbol);
     const auto& asked = sizes.asked()[symbol];
     const bool is_batch = std::ranges::contains(sizes.symbols()[symbol].places, 0UZ, &InputAxisPlace::axis);
-    if (!is_batch || allowed.next(1) == allowed.largest() || (asked && asked->first == traced && asked->last == traced)) continue;
+    if (!is_batch || allowed.next(1) == allowed.largest() ||
+        (asked && asked->first == traced && asked->last == traced))
+      continue;
     found.push_back({.holds = to_python({relation}),
-                     .words = fmt::format("{} is declared free, but rows get mixed unless it is {}", names.front(), traced),
-                     .node = source.node, .explanation = explain_requirement(analysis, source), .symbols = {symbol}});
+                     .words = fmt::format("{} is declared free, but rows get mixed unless it is {}",
+                                          names.front(), traced),
+                     .node = source.node,
+                     .explanation = explain_requirement(analysis, source),
+                     .symbols = {symbol}});
   }
   return found;
 }
@@ -151,7 +182,9 @@ std::vector<UndecidedSize> undecided_sizes(const Analysis& analysis) {
     std::vector<SizeCondition> conditions;
     add_conditions(analysis, branch, conditions);
     for (const SizeCondition& condition : conditions)
-      found.push_back({condition.node, fmt::format("if data makes {} run, {}", path_of(analysis.index(), branch.graph), condition.words)});
+      found.push_back(
+          {condition.node, fmt::format("if data makes {} run, {}", path_of(analysis.index(), branch.graph),
+                                       condition.words)});
   }
   std::set<NodeId> listed(std::from_range, found | std::views::transform(&UndecidedSize::node));
   for (const auto& [node, requirement] : sizes.unsolved()) {
@@ -164,15 +197,17 @@ std::vector<std::string> size_assumptions(const Analysis& analysis) {
   std::vector<std::string> said;
   for (const SizeSymbol& symbol : analysis.sizes().symbols()) {
     const auto place = [&](std::size_t i) {
-      return fmt::format("axis {} of '{}'", symbol.places[i].axis, analysis.index()[symbol.places[i].input].name);
+      return fmt::format("axis {} of '{}'", symbol.places[i].axis,
+                         analysis.index()[symbol.places[i].input].name);
     };
     if (const std::size_t count = symbol.places.size(); count > 1) {
       said.push_back(fmt::format("{} names {} and {}, which are taken to be equal", symbol.name, place(0),
                                  count == 2 ? place(1) : fmt::format("{} more axes", count - 1)));
     }
     if (symbol.meaning.is_known()) {
-      said.push_back(fmt::format("{} is {}, which is named '{}'; examples give it that size where the model runs at it",
-                                 symbol.name, place(0), symbol.written));
+      said.push_back(
+          fmt::format("{} is {}, which is named '{}'; examples give it that size where the model runs at it",
+                      symbol.name, place(0), symbol.written));
     }
   }
   return said;

@@ -16,6 +16,7 @@ struct SizeCondition {
   NodeId node;
   SizeExplanation explanation;
   bool fixes_size = false;
+  bool never_holds = false;
   /// By their positions.
   std::vector<std::size_t> symbols;
   /// Asked sizes at which it fails; empty if there are none.
@@ -31,8 +32,8 @@ struct UndecidedSize {
   std::string reason;
 };
 
-/// What must hold of every run, and then what must hold in branches that data chooses. For a model that runs at
-/// no size, the first never holds.
+/// What must hold of every run, and then what must hold in branches that data chooses. For a model that runs
+/// at no size, the first never holds.
 std::vector<SizeCondition> size_conditions(const Analysis& analysis);
 /// Each condition says at which size the rows stay apart.
 std::vector<SizeCondition> mixed_rows(const Analysis& analysis);

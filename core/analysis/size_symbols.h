@@ -46,6 +46,6 @@ SizeSymbols find_size_symbols(const Index& index, const AnalysisOptions& options
 /// Reads "batch=1,sequence=1..512,height=64..1024:32". Throws `OptionError`.
 std::vector<AskedSize> parse_dims(std::string_view text);
 /// Reads what follows one "=" of that.
-SizeRange parse_size_range(std::string_view symbol, std::string_view text);
+SizeSteps parse_size_range(std::string_view symbol, std::string_view text);
 
 }  // namespace graphlens

@@ -1,5 +1,8 @@
 #include "core/analysis/sizes.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -26,16 +29,19 @@ GraphId data_branch(const Index& index, const FactTables& tables, NodeId node) {
   return graph;
 }
 
-/// Whether each branch of a conditional of the main graph has the condition, so that it holds whichever is taken.
-bool is_in_every_branch(const Index& index, const std::map<GraphId, std::vector<NodeRequirement>>& branches, GraphId graph,
-                        const Condition& condition) {
+/// Whether each branch of a conditional of the main graph has the condition, so that it holds whichever is
+/// taken.
+bool is_in_every_branch(const Index& index, const std::map<GraphId, std::vector<NodeRequirement>>& branches,
+                        GraphId graph, const Condition& condition) {
   const auto has_it = [&](GraphId branch) {
     const auto found = branches.find(branch);
-    return found != branches.end() &&
-           std::ranges::any_of(found->second, [&](const NodeRequirement& other) { return other.requirement.condition == condition; });
+    return found != branches.end() && std::ranges::any_of(found->second, [&](const NodeRequirement& other) {
+             return other.requirement.condition == condition;
+           });
   };
   const auto siblings = index.subgraphs(index[graph].owner);
-  return index[graph].parent == main_graph && siblings.size() == 2 && graph == siblings.front() && has_it(siblings.back());
+  return index[graph].parent == main_graph && siblings.size() == 2 && graph == siblings.front() &&
+         has_it(siblings.back());
 }
 
 }  // namespace
@@ -51,25 +57,33 @@ Sizes::Sizes(const Index& index, const AnalysisOptions& options, bool by_name)
     for (const auto& [name, range] : options.dims) {
       if (name == symbols()[symbol].name || name == symbols()[symbol].written) asked_[symbol] = range;
     }
-    if (asked_[symbol] && asked_[symbol]->first == asked_[symbol]->last) numbers[symbols()[symbol].name] = asked_[symbol]->first;
+    if (asked_[symbol] && asked_[symbol]->first == asked_[symbol]->last)
+      numbers[symbols()[symbol].name] = asked_[symbol]->first;
   }
   if (numbers.empty()) return;
   bound_ = options;
   for (const OpenInput& input : symbols_.inputs) {
-    Dims& dims = bound_->input_shapes.emplace_back(input.name, input.dims).dims;
+    Dims dims = input.dims;
     for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-      if (const auto number = numbers.find(format_as(input.symbolic[axis])); number != numbers.end()) dims[axis] = number->second;
+      if (const auto number = numbers.find(format_as(input.symbolic[axis])); number != numbers.end())
+        dims[axis] = number->second;
     }
+    if (dims == input.dims) continue;
+    if (!options.input_shapes.empty())
+      std::erase_if(bound_->input_shapes, [&](const InputShape& shape) { return shape.name == input.name; });
+    bound_->input_shapes.push_back({input.name, std::move(dims)});
   }
 }
 
 void Sizes::infer_with_symbols(const Inference& checked, const Sizes* earlier, const Task& task) {
   inference_ = &checked;
-  const bool is_renamed = std::ranges::any_of(symbols_.inputs, [](const OpenInput& input) { return input.dims != input.symbolic; });
+  const bool is_renamed = std::ranges::any_of(
+      symbols_.inputs, [](const OpenInput& input) { return input.dims != input.symbolic; });
   if (symbols().empty() || (!is_renamed && !bound_ && !checked.has_filled_in_types)) return;
   symbolic_ = options_;
   symbolic_.use_declarations = false;
-  for (const OpenInput& input : symbols_.inputs) symbolic_.input_shapes.push_back({input.name, input.symbolic});
+  for (const OpenInput& input : symbols_.inputs)
+    symbolic_.input_shapes.push_back({input.name, input.symbolic});
   const PreviousAnalysis before = earlier != nullptr && earlier->own_
                                       ? PreviousAnalysis{earlier->index_, earlier->symbolic_, *earlier->own_}
                                       : PreviousAnalysis{index_, with_asked_numbers(), checked};
@@ -88,7 +102,8 @@ void Sizes::find_needed_nodes() {
     is_needed_[node.index()] = true;
     waiting.push_back(node);
   };
-  for (const ValueId output : outputs_of(index_, main_graph)) need(output ? index_[output].producer : NodeId());
+  for (const ValueId output : outputs_of(index_, main_graph))
+    need(output ? index_[output].producer : NodeId());
   while (!waiting.empty()) {
     const NodeId node = waiting.back();
     waiting.pop_back();
@@ -121,7 +136,8 @@ std::vector<bool> Sizes::find_routed_nodes() const {
 std::vector<NodeRequirement> Sizes::gather() const {
   std::vector<std::pair<NodeId, NodeId>> nodes;
   for (const NodeId node : tables().requirements | std::views::keys) {
-    if (index_[index_.graph_of(node)].function == nullptr && is_run(node)) nodes.emplace_back(outermost(index_, node), node);
+    if (index_[index_.graph_of(node)].function == nullptr && is_run(node))
+      nodes.emplace_back(outermost(index_, node), node);
   }
   if (index_.graphs().size() > 1) std::ranges::sort(nodes);
   const std::vector<bool> is_routed = find_routed_nodes();
@@ -133,7 +149,8 @@ std::vector<NodeRequirement> Sizes::gather() const {
       const bool depends_on_data = own.depends_on_data || is_routed[node.index()];
       const std::uint64_t what = own.condition.empty() ? index_[node].op.id() : hash_of(own.condition);
       const std::uint64_t kind = (own.cause == Cause::mixed_rows ? 2 : 0) + (depends_on_data ? 1 : 0);
-      if (own.cause == Cause::routing || !seen.insert(hash_mix(hash_mix(what, graph.index()), kind)).second) continue;
+      if (own.cause == Cause::routing || !seen.insert(hash_mix(hash_mix(what, graph.index()), kind)).second)
+        continue;
       auto requirement = with_guards(index_, tables(), graph, own);
       if (!requirement) continue;
       // From here on it means that not even its graph's running makes it hold.
@@ -171,18 +188,25 @@ void Sizes::solve(const Inference& checked, const Sizes* earlier, const Task& ta
   add_solved(main_graph, always_needed, earlier, task);
   constexpr std::size_t most_branches = 16;
   for (const auto& [graph, own] : branches) {
-    solved_.size() <= most_branches ? add_solved(graph, own, earlier, task) : unsolved_.push_back(own.front());
+    solved_.size() <= most_branches ? add_solved(graph, own, earlier, task)
+                                    : unsolved_.push_back(own.front());
   }
 
-  never_runs_ = always().solver->contradiction().has_value();
-  if (never_runs_ && by_name_ && std::ranges::any_of(symbols(), [](const SizeSymbol& symbol) { return symbol.places.size() > 1; })) {
+  const Solver& solver = *always().solver;
+  never_runs_ = solver.contradiction().has_value();
+  if (never_runs_ && !states_outputs(index_, main_graph))
+    never_runs_ =
+        Solver(solver.symbols(), {solver.premises()[*solver.contradiction()]}).contradiction().has_value();
+  if (never_runs_ && by_name_ &&
+      std::ranges::any_of(symbols(), [](const SizeSymbol& symbol) { return symbol.places.size() > 1; })) {
     Sizes apart(index_, options_, /*by_name=*/false);
     apart.solve(checked, nullptr, task);
     never_runs_ = apart.never_runs_;
   }
 }
 
-void Sizes::add_solved(GraphId graph, std::span<const NodeRequirement> own, const Sizes* earlier, const Task& task) {
+void Sizes::add_solved(GraphId graph, std::span<const NodeRequirement> own, const Sizes* earlier,
+                       const Task& task) {
   SolvedSizes solved{.graph = graph};
   if (!solved_.empty()) solved.sources = always().sources;
   solved.first_own = solved.sources.size();
@@ -191,16 +215,33 @@ void Sizes::add_solved(GraphId graph, std::span<const NodeRequirement> own, cons
   std::vector<Premise> premises;
   for (std::size_t i = 0; i < solved.sources.size(); ++i) {
     const bool has_same_node = i > 0 && solved.sources[i].node == solved.sources[i - 1].node;
-    premises.push_back({solved.sources[i].requirement.condition, has_same_node ? premises.back().owner : static_cast<std::uint32_t>(i)});
+    premises.push_back({solved.sources[i].requirement.condition,
+                        has_same_node ? premises.back().owner : static_cast<std::uint32_t>(i)});
   }
   std::vector<std::string> names(std::from_range, symbols() | std::views::transform(&SizeSymbol::name));
-  if (earlier != nullptr && solved_.size() < earlier->solved_.size()) solved.solver = earlier->solved_[solved_.size()].solver;
+  if (earlier != nullptr && solved_.size() < earlier->solved_.size())
+    solved.solver = earlier->solved_[solved_.size()].solver;
   if (!solved.solver || solved.solver->symbols() != names || solved.solver->premises() != premises)
     solved.solver = std::make_shared<const Solver>(std::move(names), std::move(premises), task);
   solved_.push_back(std::move(solved));
 }
 
-const Fact& Sizes::fact(ValueId value) const { return value && tables().facts[value] ? *tables().facts[value] : *unknown_fact(); }
+bool Sizes::has_symbol(std::string_view name) const {
+  return std::ranges::any_of(
+      symbols(), [&](const SizeSymbol& symbol) { return symbol.name == name || symbol.written == name; });
+}
+
+std::string Sizes::describe_missing(std::string_view name) const {
+  constexpr std::size_t most_listed = 8;
+  const auto names = symbols() | std::views::take(most_listed) | std::views::transform(&SizeSymbol::name);
+  return fmt::format("the model has no open size named '{}'; {}{}{}", name,
+                     names.empty() ? "it has none" : "it has ", fmt::join(names, ", "),
+                     symbols().size() > most_listed ? " and more" : "");
+}
+
+const Fact& Sizes::fact(ValueId value) const {
+  return value && tables().facts[value] ? *tables().facts[value] : *unknown_fact();
+}
 
 std::optional<Point> Sizes::nearest(const AskedSizes& asked, std::int64_t otherwise) const {
   const Solver& solver = *always().solver;
@@ -213,11 +254,13 @@ std::optional<Point> Sizes::nearest(const AskedSizes& asked, std::int64_t otherw
   auto found = solver.nearest(wanted, matters);
   if (!found || std::ranges::none_of(symbols(), &Dim::is_known, &SizeSymbol::meaning)) return found;
   for (std::size_t symbol = 0; symbol < wanted.size(); ++symbol) {
-    const Dim meant = symbols()[symbol].meaning.substitute([&](std::string_view name) { return (*found)[solver.position_of(name)]; });
+    const Dim meant = symbols()[symbol].meaning.substitute(
+        [&](std::string_view name) { return (*found)[solver.position_of(name)]; });
     matters[symbol] = asked[symbol] || !meant.is_number();
     wanted[symbol] = matters[symbol] ? (*found)[symbol] : std::max<std::int64_t>(meant.number(), 1);
   }
-  // A mask that is named "past + 1" often has the length of past + sequence. A 1 would run too, by broadcasting.
+  // A mask that is named "past + 1" often has the length of past + sequence. A 1 would run too, by
+  // broadcasting.
   const auto meant = solver.nearest(wanted, matters);
   for (std::size_t symbol = 0; meant && symbol < wanted.size(); ++symbol) {
     if (!matters[symbol] && (*meant)[symbol] < wanted[symbol]) wanted[symbol] = std::int64_t{1} << 20U;

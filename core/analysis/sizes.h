@@ -30,8 +30,9 @@ struct SolvedSizes {
 
 /// At which sizes of its inputs a model runs.
 ///
-/// This needs facts in which each open size has a symbol, and which owe nothing to declared shapes, since those may
-/// be of the one run that was traced. Where the analysis's own facts are not such, it infers a second set.
+/// This needs facts in which each open size has a symbol, and which owe nothing to declared shapes, since
+/// those may be of the one run that was traced. Where the analysis's own facts are not such, it infers a
+/// second set.
 class Sizes {
  public:
   /// Finds the symbols. The index and the options must outlive it.
@@ -44,6 +45,9 @@ class Sizes {
 
   [[nodiscard]] const std::vector<SizeSymbol>& symbols() const { return symbols_.symbols; }
   [[nodiscard]] const AskedSizes& asked() const { return asked_; }
+  [[nodiscard]] bool has_symbol(std::string_view name) const;
+  /// For a name that is no symbol's: a message that lists those.
+  [[nodiscard]] std::string describe_missing(std::string_view name) const;
   /// What holds of every run.
   [[nodiscard]] const SolvedSizes& always() const { return solved_.front(); }
   [[nodiscard]] std::span<const SolvedSizes> branches() const { return std::span(solved_).subspan(1); }
@@ -51,7 +55,8 @@ class Sizes {
   [[nodiscard]] std::span<const NodeRequirement> unsolved() const { return unsolved_; }
   /// Reshapes that run at other sizes, but mix rows.
   [[nodiscard]] std::span<const NodeRequirement> mixed_rows() const { return mixed_rows_; }
-  /// Whether the model runs at no size, even if axes that share a name may differ.
+  /// Whether the model runs at no size, even if axes that share a name may differ. False also where a caller
+  /// may fetch any part of a graph that states no outputs.
   [[nodiscard]] bool never_runs() const { return never_runs_; }
 
   /// In terms of the symbols.
@@ -60,8 +65,8 @@ class Sizes {
   /// False for a node that the model's outputs do not need, in a format whose runtimes leave those out.
   [[nodiscard]] bool is_run(NodeId node) const { return is_needed_.empty() || is_needed_[node.index()]; }
 
-  /// The sizes that run and are nearest to those that are asked, of which a range counts as its start. A symbol
-  /// of which nothing is asked is what its name says, or else as near to `otherwise` as it can be.
+  /// The sizes that run and are nearest to those that are asked, of which a range counts as its start. A
+  /// symbol of which nothing is asked is what its name says, or else as near to `otherwise` as it can be.
   [[nodiscard]] std::optional<Point> nearest(const AskedSizes& asked, std::int64_t otherwise = 1) const;
   /// The shapes of the inputs that have an open size, at these sizes.
   [[nodiscard]] std::vector<InputShape> shapes_at(const Point& sizes) const;
@@ -73,7 +78,8 @@ class Sizes {
   void find_needed_nodes();
   [[nodiscard]] std::vector<bool> find_routed_nodes() const;
   [[nodiscard]] std::vector<NodeRequirement> gather() const;
-  void add_solved(GraphId graph, std::span<const NodeRequirement> own, const Sizes* earlier, const Task& task);
+  void add_solved(GraphId graph, std::span<const NodeRequirement> own, const Sizes* earlier,
+                  const Task& task);
 
   const Index& index_;
   const AnalysisOptions& options_;

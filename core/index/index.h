@@ -158,8 +158,6 @@ class Index {
   [[nodiscard]] std::optional<PortName> port_named(std::string_view value) const {
     return rules_.values_are_ports ? std::optional(split_port(value)) : std::nullopt;
   }
-  /// Goes when core/passes no longer calls it.
-  [[nodiscard]] bool values_are_ports() const { return rules_.values_are_ports; }
 
   [[nodiscard]] std::size_t bytes() const;
 

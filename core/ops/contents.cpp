@@ -16,10 +16,11 @@ bool is_wide_float(DType dtype) { return dtype == DType::float32 || dtype == DTy
 
 Dim whole_of(double real) {
   constexpr double largest_exact = 1U << 24U;
-  return std::abs(real) <= largest_exact && real == std::floor(real) ? Dim(static_cast<std::int64_t>(real)) : Dim();
+  return std::abs(real) <= largest_exact && real == std::floor(real) ? Dim(static_cast<std::int64_t>(real))
+                                                                     : Dim();
 }
 
-Element element_at(const Array& array, std::size_t at) {
+KnownElement element_at(const Array& array, std::size_t at) {
   if (is_float(array.dtype())) return {.real = array.real(at)};
   const std::int64_t value = array.integer(at);
   if (value < 0 && (array.dtype() == DType::uint64 || value == std::numeric_limits<std::int64_t>::min()))
@@ -31,7 +32,8 @@ void write_array(Array& array, const Elements& elements) {
   for (std::size_t at = 0; at < elements.size(); ++at) {
     const auto& [whole, real] = elements[at];
     // A `Dim` stands in for the lowest int64 with the one above it.
-    if (whole.is_number() && whole.number() != -std::numeric_limits<std::int64_t>::max() && !(real && is_float(array.dtype()))) {
+    if (whole.is_number() && whole.number() != -std::numeric_limits<std::int64_t>::max() &&
+        !(real && is_float(array.dtype()))) {
       array.set_integer(at, whole.number());
     } else if (real) {
       array.set_real(at, *real);
@@ -41,7 +43,7 @@ void write_array(Array& array, const Elements& elements) {
   }
 }
 
-Dim cast_element(const Element& element, DType dtype) {
+Dim cast_element(const KnownElement& element, DType dtype) {
   if (element.whole.is_known()) {
     const auto [numerator, denominator] = to_fraction(element.whole);
     if (denominator == 1 || is_float(dtype)) return fit_to(element.whole, dtype);
@@ -51,19 +53,23 @@ Dim cast_element(const Element& element, DType dtype) {
   if (dtype == DType::boolean) return *element.real != 0 ? 1 : 0;
   if (is_float(dtype)) return fit_to(whole_of(*element.real), dtype);
   constexpr double largest_exact = 0x1p53;
-  return std::abs(*element.real) < largest_exact ? fit_to(static_cast<std::int64_t>(*element.real), dtype) : Dim();
+  return std::abs(*element.real) < largest_exact ? fit_to(static_cast<std::int64_t>(*element.real), dtype)
+                                                 : Dim();
 }
 
-void move_arrays(OpContext& op, std::size_t output, Inputs from, const std::function<Numbers(const Numbers&)>& positions) {
+void move_arrays(OpContext& op, std::size_t output, Inputs from,
+                 const std::function<Numbers(const Numbers&)>& positions) {
   Array& result = op.folding()->output(output, op.output(output).type);
   std::vector<const Array*> arrays;
   Numbers starts{0};
   for (std::size_t slot = from.first; slot < from.first + from.count; ++slot)
-    starts.push_back(starts.back() + static_cast<std::int64_t>(arrays.emplace_back(&op.folding()->input(slot))->size()));
+    starts.push_back(starts.back() +
+                     static_cast<std::int64_t>(arrays.emplace_back(&op.folding()->input(slot))->size()));
   std::size_t at = 0;
   for (const std::int64_t position : result.size() > 0 ? positions(result.dims()) : Numbers()) {
     if (position >= 0) {
-      const auto source = static_cast<std::size_t>(std::upper_bound(starts.begin(), starts.end() - 1, position) - starts.begin() - 1);
+      const auto source = static_cast<std::size_t>(
+          std::upper_bound(starts.begin(), starts.end() - 1, position) - starts.begin() - 1);
       result.copy(at, *arrays[source], static_cast<std::size_t>(position - starts[source]));
     }
     ++at;
@@ -81,7 +87,7 @@ std::optional<Numbers> small_shape(const Shape& shape) {
 std::optional<Dims> elements_of(const Fact& fact) {
   if (!small_shape(fact.type.shape)) return std::nullopt;
   Dims elements;
-  for (const Element& element : read(fact))
+  for (const KnownElement& element : read(fact))
     elements.push_back(to_fraction(element.whole).denominator == 1 ? element.whole : Dim());
   return elements;
 }
@@ -100,7 +106,8 @@ Dim fit_to(const Dim& value, DType dtype) {
   const bool holds_sizes = dtype == DType::int32 || is_wide_float(dtype);
   if (!value.is_number()) return holds_sizes ? value : Dim();
   if (!holds_sizes && !is_integer(dtype)) return {};
-  const unsigned bits = is_float(dtype) ? 24 : std::min(62U, bits_of(dtype) - (is_signed_integer(dtype) ? 1 : 0));
+  const unsigned bits =
+      is_float(dtype) ? 24 : std::min(62U, bits_of(dtype) - (is_signed_integer(dtype) ? 1 : 0));
   const auto limit = static_cast<std::int64_t>(std::uint64_t{1} << bits);
   const std::int64_t lowest = is_float(dtype) || is_signed_integer(dtype) ? -limit : 0;
   return value.number() >= lowest && value.number() < limit ? value : Dim();
@@ -111,12 +118,14 @@ std::optional<Numbers> sizes_to_compute(const OpContext& op, const Fact& output,
   const auto inputs = op.inputs().subspan(from.first, from.count);
   const auto has_some = [](const FactPtr& input) { return input && has_contents(*input); };
   const auto is_small = [](const FactPtr& input) { return !input || small_shape(input->type.shape); };
-  return std::ranges::any_of(inputs, has_some) && std::ranges::all_of(inputs, is_small) ? small_shape(output.type.shape)
-                                                                                       : std::nullopt;
+  return std::ranges::any_of(inputs, has_some) && std::ranges::all_of(inputs, is_small)
+             ? small_shape(output.type.shape)
+             : std::nullopt;
 }
 
 Numbers sizes_of(const OpContext& op, std::size_t slot) {
-  return op.folding() != nullptr ? op.folding()->input(slot).dims() : small_shape(op.shape(slot)).value_or(Numbers());
+  return op.folding() != nullptr ? op.folding()->input(slot).dims()
+                                 : small_shape(op.shape(slot)).value_or(Numbers());
 }
 
 Elements read(const Fact& fact) {
@@ -157,18 +166,21 @@ void write(OpContext& op, std::size_t output, const Elements& elements, bool are
     return;
   }
   // Narrower floats are rounded in ways that are not followed.
-  const bool holds_reals = (are_computed ? is_wide_float(dtype) : is_float(dtype)) && elements.size() <= max_carried_reals;
-  if (holds_reals && std::ranges::all_of(elements, [](const Element& element) { return element.real.has_value(); })) {
+  const bool holds_reals =
+      (are_computed ? is_wide_float(dtype) : is_float(dtype)) && elements.size() <= max_carried_reals;
+  if (holds_reals &&
+      std::ranges::all_of(elements, [](const KnownElement& element) { return element.real.has_value(); })) {
     fact.reals.emplace();
-    for (const Element& element : elements)
+    for (const KnownElement& element : elements)
       fact.reals->push_back(dtype == DType::float32 ? static_cast<float>(*element.real) : *element.real);
   } else if (dtype != DType::unknown) {
     fact.elements.emplace();
-    for (const Element& element : elements) fact.elements->push_back(cast_element(element, dtype));
+    for (const KnownElement& element : elements) fact.elements->push_back(cast_element(element, dtype));
   }
 }
 
-void move_contents(OpContext& op, std::size_t output, Inputs from, const std::function<Numbers(const Numbers&)>& positions) {
+void move_contents(OpContext& op, std::size_t output, Inputs from,
+                   const std::function<Numbers(const Numbers&)>& positions) {
   const auto sizes = op.has_output(output) ? sizes_to_compute(op, op.output(output), from) : std::nullopt;
   if (!sizes) return;
   if (op.folding() != nullptr) {
@@ -176,18 +188,20 @@ void move_contents(OpContext& op, std::size_t output, Inputs from, const std::fu
     return;
   }
   Elements all;
-  for (std::size_t slot = from.first; slot < from.first + from.count; ++slot) all.append_range(read(op, slot));
+  for (std::size_t slot = from.first; slot < from.first + from.count; ++slot)
+    all.append_range(read(op, slot));
   Elements moved;
   for (const std::int64_t position : count_of(*sizes) > 0 ? positions(*sizes) : Numbers()) {
     if (position >= std::ssize(all)) return;
-    moved.push_back(position < 0 ? Element{0, 0} : all[static_cast<std::size_t>(position)]);
+    moved.push_back(position < 0 ? KnownElement{0, 0} : all[static_cast<std::size_t>(position)]);
   }
   write(op, output, moved, /*are_computed=*/false);
 }
 
 void copy_contents(OpContext& op, std::size_t output, std::size_t from) {
   if (op.folding() != nullptr) {
-    move_contents(op, output, {from}, [](const Numbers& sizes) { return strided_positions(sizes, 0, strides_of(sizes)); });
+    move_contents(op, output, {from},
+                  [](const Numbers& sizes) { return strided_positions(sizes, 0, strides_of(sizes)); });
     return;
   }
   Fact& fact = op.output(output);
@@ -227,7 +241,8 @@ void lose_range(OpContext& op, Inputs from) {
   const auto counts_with_sizes = [](const FactPtr& input) {
     return input && input->range && !(input->range->lowest.is_number() && input->range->highest.is_number());
   };
-  if (is_integer(op.output().type.dtype) && std::ranges::any_of(op.inputs().subspan(from.first, from.count), counts_with_sizes))
+  if (is_integer(op.output().type.dtype) &&
+      std::ranges::any_of(op.inputs().subspan(from.first, from.count), counts_with_sizes))
     set_range(op.output(), ValueRange{.is_reached = false});
 }
 

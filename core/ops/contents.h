@@ -13,13 +13,13 @@
 namespace graphlens {
 
 /// What is known of one element.
-struct Element {
+struct KnownElement {
   /// Unknown unless it is an integer, an expression in sizes, or a fraction of one.
   Dim whole;
   std::optional<double> real;
 };
 
-using Elements = std::vector<Element>;
+using Elements = std::vector<KnownElement>;
 
 /// The sizes of a tensor that is small enough to carry contents.
 std::optional<Numbers> small_shape(const Shape& shape);
@@ -51,7 +51,8 @@ void write(OpContext& op, std::size_t output, const Elements& elements, bool are
 
 /// Fills an output, whose shape is set. Given its sizes, `positions` says where each element comes from,
 /// counting through the inputs one after the other; -1 gives a zero.
-void move_contents(OpContext& op, std::size_t output, Inputs from, const std::function<Numbers(const Numbers&)>& positions);
+void move_contents(OpContext& op, std::size_t output, Inputs from,
+                   const std::function<Numbers(const Numbers&)>& positions);
 /// For ops that change the shape of input `from`, and keep its elements in order.
 void copy_contents(OpContext& op, std::size_t output = 0, std::size_t from = 0);
 

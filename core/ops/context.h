@@ -5,18 +5,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <initializer_list>
 
 #include "core/diagnostics/diagnostic.h"
 #include "core/ir/node.h"
 #include "core/ops/schema.h"
-#include "core/types/fact.h"
 #include "core/symbolic/condition.h"
+#include "core/types/fact.h"
 
 namespace graphlens {
 
@@ -250,17 +250,18 @@ class OpContext {
                                    Args&&... args) const {
     throw RuleFailure(attribute_finding(name, fmt::format(message, std::forward<Args>(args)...)));
   }
-  /// States that the node runs only if one of the relations holds. If that is neither proved nor disproved, it is
-  /// kept as a requirement. Returns false if it is disproved; the rule must then say so.
-  [[nodiscard]] bool needs(std::span<const Relation> any_of, Cause cause, std::span<const Blame> blames) const;
+  /// States that the node runs only if one of the relations holds. If that is neither proved nor disproved,
+  /// it is kept as a requirement. Returns false if it is disproved; the rule must then say so.
+  [[nodiscard]] bool needs(std::span<const Relation> any_of, Cause cause,
+                           std::span<const Blame> blames) const;
   /// As `needs`, and ends the rule with a `shape-mismatch` if it is disproved. `message` is called only then.
   template <class Message>
   void require(std::initializer_list<Relation> any_of, Cause cause, std::initializer_list<Blame> blames,
                const Message& message) const {
     if (!needs(any_of, cause, blames)) throw RuleFailure({.message = message(), .blames = blames});
   }
-  /// Whether the rule may take the value to be `least` or more: that is proved, or holds unless an input of the
-  /// model is empty and the purpose allows that.
+  /// Whether the rule may take the value to be `least` or more: that is proved, or holds unless an input of
+  /// the model is empty and the purpose allows that.
   [[nodiscard]] bool assume_at_least(const Dim& value, std::int64_t least = 1) const;
   /// `count` is called only if the cost is asked for.
   template <class Count>

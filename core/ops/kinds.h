@@ -27,7 +27,8 @@ struct Binding {
 
 bool is_among(std::string_view name, std::string_view names);
 /// Null if the op is not bound.
-Rule find_rule(std::initializer_list<std::span<const Binding>> tables, std::string_view op, std::int64_t version = 0);
+Rule find_rule(std::initializer_list<std::span<const Binding>> tables, std::string_view op,
+               std::int64_t version = 0);
 
 // elementwise.cpp
 void same_shape(OpContext& op);
@@ -93,8 +94,8 @@ struct Subscript {
   std::optional<Dim> end;
   Dim step = 1;
 };
-/// The axes that the subscripts leave are kept. Going backwards from before the start gives no element in Python,
-/// and the first if `clamps_start`.
+/// The axes that the subscripts leave are kept. Going backwards from before the start gives no element in
+/// Python, and the first if `clamps_start`.
 void slice(OpContext& op, std::span<const Subscript> subscripts, bool clamps_start = false);
 /// By three lists, and the attributes `begin_mask`, `end_mask`, `ellipsis_mask`, `new_axis_mask` and
 /// `shrink_axis_mask`.

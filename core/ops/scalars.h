@@ -16,14 +16,16 @@ struct ScalarOp {
   bool is_monotonic = false;
 
   /// `in_floats` is whether the operands are of a float dtype. What cannot be told is left unknown.
-  [[nodiscard]] Element apply(const Element& a, const Element& b, bool in_floats, bool is_folding) const;
+  [[nodiscard]] KnownElement apply(const KnownElement& a, const KnownElement& b, bool in_floats,
+                                   bool is_folding) const;
 };
 
 namespace scalar {
 
 extern const ScalarOp abs, add, ceil, cos, divide, equal, erf, exp, floor, floor_divide, floor_mod, greater,
-    greater_equal, is_nan, less, less_equal, log, logical_and, logical_not, logical_or, max, min, multiply, negate,
-    not_equal, power, reciprocal, relu, round, rsqrt, sigmoid, sign, sin, sqrt, square, subtract, tanh, truncated_mod;
+    greater_equal, is_nan, less, less_equal, log, logical_and, logical_not, logical_or, max, min, multiply,
+    negate, not_equal, power, reciprocal, relu, round, rsqrt, sigmoid, sign, sin, sqrt, square, subtract,
+    tanh, truncated_mod;
 
 }  // namespace scalar
 }  // namespace graphlens

@@ -1,9 +1,9 @@
 #include "core/ops/shapes.h"
 #include "core/ops/contents.h"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <utility>
-#include <fmt/ranges.h>
 
 namespace graphlens {
 namespace {
@@ -13,8 +13,10 @@ std::string axis_range(std::size_t rank) {
                    : fmt::format("at rank {} an axis lies in [-{}, {}]", rank, rank, rank - 1);
 }
 
-[[noreturn]] void fail_axes(const OpContext& op, const Argument& source, std::size_t of, std::string_view problem) {
-  if (source.slot) op.fail(Code::shape_mismatch, {source.blame(), Blame::shape(of)}, "is given axis {}", problem);
+[[noreturn]] void fail_axes(const OpContext& op, const Argument& source, std::size_t of,
+                            std::string_view problem) {
+  if (source.slot)
+    op.fail(Code::shape_mismatch, {source.blame(), Blame::shape(of)}, "is given axis {}", problem);
   Finding finding = op.attribute_finding(source.attribute, problem);
   finding.blames = {Blame::shape(of)};
   throw RuleFailure(std::move(finding));
@@ -54,7 +56,8 @@ std::size_t normalize_axis(const OpContext& op, std::int64_t axis, std::size_t r
   return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
 }
 
-std::optional<std::size_t> axis_in(const OpContext& op, const Argument& axis, std::size_t rank, std::size_t of) {
+std::optional<std::size_t> single_axis(const OpContext& op, const Argument& axis, std::size_t rank,
+                                       std::size_t of) {
   if (axis.slot) require_single(op, *axis.slot);
   if (!axis.single().is_number()) return std::nullopt;
   return normalize_axis(op, axis.single().number(), rank, axis, of);
@@ -74,13 +77,14 @@ std::vector<bool> axis_flags(const OpContext& op, std::span<const std::int64_t> 
 Shape sizes_in(const OpContext& op, const Argument& sizes) {
   for (const Dim& size : sizes.values.value_or(Dims())) {
     if (op.needs({{at_most(0, size)}}, Cause::too_short, {{sizes.blame()}})) continue;
-    op.fail(Code::invalid_shape, {sizes.blame()}, "is given {} as {}, but none may be negative", to_string(*sizes.values),
-            sizes.slot ? describe_input(op, *sizes.slot) : sizes.attribute);
+    op.fail(Code::invalid_shape, {sizes.blame()}, "is given {} as {}, but none may be negative",
+            to_string(*sizes.values), sizes.slot ? describe_input(op, *sizes.slot) : sizes.attribute);
   }
   return sizes.values;
 }
 
-void require_one_of(const OpContext& op, std::string_view attribute, std::initializer_list<std::string_view> choices) {
+void require_one_of(const OpContext& op, std::string_view attribute,
+                    std::initializer_list<std::string_view> choices) {
   const std::string_view value = op.string(attribute, *choices.begin());
   if (op.schema().is_open || std::ranges::contains(choices, value)) return;
   op.fail_attribute(attribute, "'{}', which is none of {}", value, fmt::join(choices, ", "));
@@ -95,11 +99,13 @@ std::int64_t positive_attribute(const OpContext& op, std::string_view name) {
 void require_rank_among(const OpContext& op, std::size_t slot, std::initializer_list<std::size_t> ranks) {
   const Shape& shape = op.shape(slot);
   if (!shape || std::ranges::contains(ranks, shape->size())) return;
-  op.fail(Code::shape_mismatch, {Blame::shape(slot)}, "needs rank {} as {}, but is given {}", fmt::join(ranks, " or "),
-          describe_input(op, slot), op.show(slot));
+  op.fail(Code::shape_mismatch, {Blame::shape(slot)}, "needs rank {} as {}, but is given {}",
+          fmt::join(ranks, " or "), describe_input(op, slot), op.show(slot));
 }
 
-void require_rank(const OpContext& op, std::size_t slot, std::size_t rank) { require_rank_among(op, slot, {rank}); }
+void require_rank(const OpContext& op, std::size_t slot, std::size_t rank) {
+  require_rank_among(op, slot, {rank});
+}
 
 Dims dims_at_rank(const OpContext& op, std::size_t slot, std::size_t rank) {
   require_rank(op, slot, rank);
@@ -116,7 +122,8 @@ void require_rank_at_least(const OpContext& op, std::size_t slot, std::size_t ra
 void require_single(const OpContext& op, std::size_t slot) {
   for (const Dim& dim : op.shape(slot).value_or(Dims())) {
     op.require({same_size(dim, 1)}, Cause::fixed_axis, {Blame::shape(slot)}, [&] {
-      return fmt::format("needs a single value as {}, but is given {}", describe_input(op, slot), op.show(slot));
+      return fmt::format("needs a single value as {}, but is given {}", describe_input(op, slot),
+                         op.show(slot));
     });
   }
 }
@@ -133,8 +140,8 @@ Dim require_equal(const OpContext& op, InputAxis a, InputAxis b, std::string_vie
   const Dim first = op.dim(a.slot, a.axis);
   const Dim second = op.dim(b.slot, b.axis);
   op.require({same_size(first, second)}, Cause::equal_sizes, {blame(op, b), blame(op, a)}, [&] {
-    return fmt::format("needs its inputs to agree in {}, but {} has {} and {} has {}", what, op.show(a.slot), first,
-                       op.show(b.slot), second);
+    return fmt::format("needs its inputs to agree in {}, but {} has {} and {} has {}", what, op.show(a.slot),
+                       first, op.show(b.slot), second);
   });
   return merge(first, second);
 }
@@ -156,7 +163,8 @@ Shape require_same_shape(const OpContext& op, std::size_t first, std::size_t cou
       return fmt::format("needs inputs of one shape, but is given {} and {}", op.show(other), op.show(slot));
     };
     const std::initializer_list<Blame> blames{Blame::shape(slot), Blame::shape(other)};
-    if (common) op.require({same_size(std::ssize(*common), std::ssize(*shape))}, Cause::equal_sizes, blames, message);
+    if (common)
+      op.require({same_size(std::ssize(*common), std::ssize(*shape))}, Cause::equal_sizes, blames, message);
     for (std::size_t axis = 0; common && axis < shape->size(); ++axis)
       op.require({same_size((*common)[axis], (*shape)[axis])}, Cause::equal_sizes, blames, message);
     common = merge_shapes(std::move(common), shape);
@@ -168,18 +176,21 @@ Shape require_same_shape(const OpContext& op, std::size_t first, std::size_t cou
 void require_shape(const OpContext& op, std::size_t slot, const Shape& shape, std::string_view what) {
   if (!shape || !op.shape(slot)) return;
   const auto message = [&] {
-    return fmt::format("needs the shape {} as {} {}, but is given {}", to_string(*shape), describe_input(op, slot), what,
-                       op.show(slot));
+    return fmt::format("needs the shape {} as {} {}, but is given {}", to_string(*shape),
+                       describe_input(op, slot), what, op.show(slot));
   };
-  op.require({same_size(std::ssize(*shape), std::ssize(*op.shape(slot)))}, Cause::equal_sizes, {Blame::shape(slot)}, message);
+  op.require({same_size(std::ssize(*shape), std::ssize(*op.shape(slot)))}, Cause::equal_sizes,
+             {Blame::shape(slot)}, message);
   for (std::size_t axis = 0; axis < shape->size(); ++axis)
-    op.require({same_size((*op.shape(slot))[axis], (*shape)[axis])}, Cause::equal_sizes, {Blame::dim(slot, axis)}, message);
+    op.require({same_size((*op.shape(slot))[axis], (*shape)[axis])}, Cause::equal_sizes,
+               {Blame::dim(slot, axis)}, message);
 }
 
-Dim divide_evenly(const OpContext& op, InputAxis at, const Dim& size, const Dim& divisor, std::string_view what) {
+Dim divide_evenly(const OpContext& op, InputAxis at, const Dim& size, const Dim& divisor,
+                  std::string_view what) {
   op.require({multiple_of(size, divisor)}, Cause::blocks, {blame(op, at)}, [&] {
-    return fmt::format("cannot cut axis {} of {} into {}: {} is no multiple of {}", blame(op, at).axis, op.show(at.slot),
-                       what, size, divisor);
+    return fmt::format("cannot cut axis {} of {} into {}: {} is no multiple of {}", blame(op, at).axis,
+                       op.show(at.slot), what, size, divisor);
   });
   return floor_div(size, divisor);
 }
@@ -203,7 +214,8 @@ Shape trailing_shape(const Shape& shape, std::size_t count) {
 }
 
 bool needs_broadcast(const OpContext& op, const Dim& a, const Dim& b, std::initializer_list<Blame> blames) {
-  return a.is(1) || b.is(1) || a == b || op.needs({{same_size(a, b), same_size(a, 1), same_size(b, 1)}}, Cause::broadcast, blames);
+  return a.is(1) || b.is(1) || a == b ||
+         op.needs({{same_size(a, b), same_size(a, 1), same_size(b, 1)}}, Cause::broadcast, blames);
 }
 
 Shape broadcast(const OpContext& op, std::span<const std::size_t> slots) {
@@ -253,8 +265,8 @@ void require_broadcast_to(const OpContext& op, std::size_t slot, const Dims& tar
     std::vector<Blame> blames{blame(op, {slot, axis})};
     if (target_slot) blames.push_back(blame(op, {*target_slot, axis}));
     if (op.needs({{same_size(dim, wanted), same_size(dim, 1)}}, Cause::broadcast, blames)) continue;
-    op.fail(Code::shape_mismatch, blames, "cannot broadcast {} to {}: its axis {} is {}, not {} or 1", op.show(slot),
-            to_string(target), blames.front().axis, dim, wanted);
+    op.fail(Code::shape_mismatch, blames, "cannot broadcast {} to {}: its axis {} is {}, not {} or 1",
+            op.show(slot), to_string(target), blames.front().axis, dim, wanted);
   }
 }
 

@@ -33,7 +33,8 @@ struct Argument {
 };
 
 Argument from_input(const OpContext& op, std::size_t slot);
-Argument from_attribute(const OpContext& op, std::string_view name, std::optional<std::int64_t> fallback = {});
+Argument from_attribute(const OpContext& op, std::string_view name,
+                        std::optional<std::int64_t> fallback = {});
 /// The attribute if the node has it, and else the input.
 Argument from_either(const OpContext& op, std::string_view attribute, std::size_t slot);
 
@@ -41,7 +42,8 @@ Argument from_either(const OpContext& op, std::string_view attribute, std::size_
 std::size_t normalize_axis(const OpContext& op, std::int64_t axis, std::size_t rank,
                            const Argument& source = {.attribute = "axis"}, std::size_t of = 0);
 /// The same for an argument that is a single axis; nothing if it is not known.
-std::optional<std::size_t> axis_in(const OpContext& op, const Argument& axis, std::size_t rank, std::size_t of = 0);
+std::optional<std::size_t> single_axis(const OpContext& op, const Argument& axis, std::size_t rank,
+                                       std::size_t of = 0);
 /// As a flag for each axis.
 std::vector<bool> axis_flags(const OpContext& op, std::span<const std::int64_t> axes, std::size_t rank,
                              const Argument& source = {}, bool may_repeat = false);
@@ -49,7 +51,8 @@ std::vector<bool> axis_flags(const OpContext& op, std::span<const std::int64_t> 
 Shape sizes_in(const OpContext& op, const Argument& sizes);
 
 /// Fails unless the string attribute, if given, is one of these.
-void require_one_of(const OpContext& op, std::string_view attribute, std::initializer_list<std::string_view> choices);
+void require_one_of(const OpContext& op, std::string_view attribute,
+                    std::initializer_list<std::string_view> choices);
 /// The attribute, or 1. Fails unless it is positive.
 std::int64_t positive_attribute(const OpContext& op, std::string_view name);
 
@@ -86,7 +89,8 @@ Shape require_same_shape(const OpContext& op, std::size_t first, std::size_t cou
 /// That the input has this shape. `what` says why: "for these indices".
 void require_shape(const OpContext& op, std::size_t slot, const Shape& shape, std::string_view what);
 /// `size // divisor`, which must be exact. `size` is what becomes of that axis.
-Dim divide_evenly(const OpContext& op, InputAxis at, const Dim& size, const Dim& divisor, std::string_view what);
+Dim divide_evenly(const OpContext& op, InputAxis at, const Dim& size, const Dim& divisor,
+                  std::string_view what);
 
 /// What is known of a shape that both describe.
 Shape merge_shapes(Shape a, const Shape& b);
@@ -97,7 +101,8 @@ Shape trailing_shape(const Shape& shape, std::size_t count);
 inline Dim count_elements(const Shape& shape) { return shape ? product(*shape) : Dim(); }
 
 /// Whether two sizes may be broadcast, as `OpContext::needs` says it.
-[[nodiscard]] bool needs_broadcast(const OpContext& op, const Dim& a, const Dim& b, std::initializer_list<Blame> blames);
+[[nodiscard]] bool needs_broadcast(const OpContext& op, const Dim& a, const Dim& b,
+                                   std::initializer_list<Blame> blames);
 /// NumPy's broadcasting of these inputs.
 Shape broadcast(const OpContext& op, std::span<const std::size_t> slots);
 inline Shape broadcast(const OpContext& op, std::initializer_list<std::size_t> slots) {

@@ -62,6 +62,8 @@ class Backend {
 
   /// Where it cannot, constants are literal nodes.
   [[nodiscard]] virtual bool holds_initializers(const GraphEntry& graph) const = 0;
+  /// Whether a literal node can hold this dtype, at this version of the default domain.
+  [[nodiscard]] virtual bool can_be_literal(DType /*dtype*/, std::int64_t /*opset*/) const { return true; }
   /// Raises the version of the format as far as what a rewrite brought into `after` needs.
   virtual void update_header(const Model& before, Model& after, bool has_new_initializers) const = 0;
 };

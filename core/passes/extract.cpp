@@ -32,7 +32,7 @@ const Declaration* declare_port(Rewriter& rewriter, const Analysis& analysis, Va
   const ValueEntry& entry = analysis.index()[value];
   rewriter.drop_declaration(value);
   const bool is_port = entry.kind == ValueKind::input || rewriter.is_graph_output(value);
-  if (is_port && analysis.options().input_shapes.empty()) return entry.declaration;
+  if (is_port && analysis.given_shapes().empty()) return entry.declaration;
 
   return rewriter.make_declaration(entry.name, known_type(analysis, value));
 }
@@ -121,7 +121,7 @@ void cut_by_nodes(Rewriter& rewriter, const Analysis& analysis, const NeededPart
     const NodeId producer = index[value].producer;
     const bool is_input_already = is_plain_input_node(index, value) || position >= cut.inputs.size();
     if (is_input_already && !are_renumbered) {
-      if (analysis.options().input_shapes.empty()) continue;
+      if (analysis.given_shapes().empty()) continue;
       rewriter.backend().make_input(rewriter.edit(producer), analysis.type(value), position);
       rewriter.restate(value, analysis.type(value));
       continue;

@@ -1,4 +1,5 @@
 #include "core/passes/op.h"
+#include "core/io/weights.h"
 
 #include <algorithm>
 #include <ranges>
@@ -99,7 +100,7 @@ std::optional<Integers> Op::list(std::string_view attribute, std::size_t slot) c
 }
 
 Array Op::read(std::size_t slot, std::string_view role) const {
-  if (const Tensor* tensor = constant(slot)) return {rewriter_->model(), *tensor};
+  if (const Tensor* tensor = constant(slot)) return array_of(rewriter_->model(), *tensor);
   if (input(slot) && rewriter_->index()[input(slot)].kind == ValueKind::input &&
       rewriter_->index()[input(slot)].initializer != nullptr) {
     throw NearMiss("the {} '{}' is a graph input, and its initializer only a default", role,
@@ -131,6 +132,15 @@ void for_each_op(Rewriter& rewriter, OpNames ops, const std::function<void(const
     if (!wanted.empty() && !std::ranges::contains(wanted, rewriter.index()[node].op)) continue;
     if (const Op op = Op::standard(rewriter, node); op && !rewriter.is_edited(node)) op.attempt(rewrite);
   }
+}
+
+Array array_of(const Model& model, const Tensor& tensor) try {
+  if (!Array::can_hold(tensor.dtype)) throw NearMiss("tensors of {} are not computed with", tensor.dtype);
+  return {tensor.dtype, {std::from_range, tensor.dims}, read_weights(model, tensor)};
+} catch (const FileChanged&) {
+  throw;
+} catch (const IoError& error) {
+  throw NearMiss("a constant cannot be read: {}", error.what());
 }
 
 Tensor tensor_of(Rewriter& rewriter, const Array& array) {

@@ -10,8 +10,8 @@
 
 #include "core/passes/pass.h"
 #include "core/passes/rewriter.h"
-#include "core/types/array.h"
 #include "core/support/near_miss.h"
+#include "core/types/array.h"
 
 namespace graphlens {
 
@@ -123,6 +123,8 @@ class Op {
 /// it has been edited by then.
 void for_each_op(Rewriter& rewriter, OpNames ops, const std::function<void(const Op&)>& rewrite);
 
+/// Reads the tensor's data. Throws `NearMiss` if it cannot.
+Array array_of(const Model& model, const Tensor& tensor);
 Tensor tensor_of(Rewriter& rewriter, const Array& array);
 /// The axis counted from 0. Throws `NearMiss` if there is no such axis.
 std::size_t axis_in(std::int64_t axis, std::size_t rank);

@@ -41,6 +41,7 @@ bool has_nested_types(const Analysis& analysis) {
 
 AnalysisOptions without_assumptions(AnalysisOptions options, const Model& model) {
   options.input_shapes = with_distinct_symbols(model.main);
+  options.dims.clear();
   options.use_declarations = false;
   options.use_input_defaults = false;
   return options;
@@ -62,7 +63,7 @@ const AnalysisPtr& WorkingModel::proven() {
   if (is_current(proven_)) return proven_;
   AnalysisOptions options = without_assumptions(checked_->options(), *model_);
   if (is_current(checked_) && !checked_->uses_declared_types() && !has_nested_types(*checked_) &&
-      options.input_shapes == checked_->options().input_shapes) {
+      options.input_shapes == checked_->given_shapes()) {
     return proven_ = checked_;
   }
   const Analysis* previous = proven_ ? proven_.get() : checked_.get();

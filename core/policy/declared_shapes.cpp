@@ -1,6 +1,7 @@
 #include "core/policy/declared_shapes.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/ops/shapes.h"
 
@@ -33,19 +34,12 @@ void check_input(const OpContext& op, std::size_t slot, const Dims& wanted, cons
 }
 
 /// Unknown, and no fault, if they do not fit: tiled layouts broadcast in ways of their own.
-Shape broadcast_inputs(const OpContext& op) {
-  Dims result;
-  for (std::size_t slot = 0; slot < op.input_count(); ++slot) {
-    const Shape& shape = op.shape(slot);
-    if (!shape) return std::nullopt;
-    if (shape->size() > result.size()) result.insert(result.begin(), shape->size() - result.size(), Dim(1));
-    for (std::size_t back = 1; back <= shape->size(); ++back) {
-      const auto dim = broadcast(result[result.size() - back], (*shape)[shape->size() - back]);
-      if (!dim) return std::nullopt;
-      result[result.size() - back] = *dim;
-    }
-  }
-  return result;
+Shape broadcast_inputs(const OpContext& op) try {
+  std::vector<std::size_t> slots(op.input_count());
+  std::ranges::iota(slots, 0);
+  return broadcast(op, slots);
+} catch (const RuleFailure&) {
+  return std::nullopt;
 }
 
 }  // namespace

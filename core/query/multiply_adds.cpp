@@ -1,12 +1,12 @@
 #include "core/query/multiply_adds.h"
 
 #include <algorithm>
-#include <optional>
 #include <array>
+#include <optional>
 
 #include "core/ops/dialect.h"
-#include "core/support/limits.h"
 #include "core/ops/evaluate.h"
+#include "core/support/limits.h"
 
 namespace graphlens {
 namespace {
@@ -65,7 +65,8 @@ class Counter {
 }  // namespace
 
 Dim multiply_adds_by_rule(const Analysis& analysis, NodeId node) {
-  constexpr std::array multiplying{"Attention", "Conv", "Einsum", "Gemm", "GRU", "LSTM", "MatMul", "MoE", "RNN", "Search", "XlaCall", "XlaDot"};
+  constexpr std::array multiplying{"Attention", "Conv", "Einsum", "Gemm",   "GRU",     "LSTM",
+                                   "MatMul",    "MoE",  "RNN",    "Search", "XlaCall", "XlaDot"};
   const Index& index = analysis.index();
   const Node& record = index[node];
   const auto is_named = [&](std::string_view kind) { return record.op.text().contains(kind); };
@@ -74,7 +75,8 @@ Dim multiply_adds_by_rule(const Analysis& analysis, NodeId node) {
   // The analysis owns the facts, so these pointers own nothing.
   for (const ValueId value : index.inputs(node))
     inputs.emplace_back(FactPtr(), record.inputs[inputs.size()].empty() ? nullptr : &analysis.fact(value));
-  OpContext op(record, *analysis.schema(node), record.attributes, inputs, no_subgraphs(), {.counts_cost = true});
+  OpContext op(record, *analysis.schema(node), record.attributes, inputs, no_subgraphs(),
+               {.counts_cost = true});
   return evaluate(op, *index.model().dialect).remarks.multiply_adds;
 }
 

@@ -32,7 +32,8 @@ std::string spell(const Relation& relation, bool is_demand) {
   const auto& [kind, left, right] = relation;
   const std::string_view verb = is_demand ? "must be" : "is";
   switch (kind) {
-    case Kind::equal: return fmt::format("{} {} {}{}", left, verb, right.is_number() ? "" : "equal to ", right);
+    case Kind::equal:
+      return fmt::format("{} {} {}{}", left, verb, right.is_number() ? "" : "equal to ", right);
     case Kind::unequal: return fmt::format("{} {} {}", left, is_demand ? "must not be" : "is not", right);
     case Kind::at_most:
       return left.is_number() ? fmt::format("{} {} at least {}", right, verb, left)
@@ -102,7 +103,8 @@ Relation simplify(const Relation& relation) {
     return reduced.left.is_known() && reduced.right.is_known() ? reduced : relation;
   }
   Dim difference = relation.left - relation.right;
-  if (difference.is_known()) difference = exact_div(difference, common_factor(Polynomial::terms_of(difference)));
+  if (difference.is_known())
+    difference = exact_div(difference, common_factor(Polynomial::terms_of(difference)));
   if (!difference.is_known()) return relation;
   std::array<Terms, 2> sides;
   for (const Term& term : Polynomial::terms_of(difference))

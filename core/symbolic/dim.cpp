@@ -52,7 +52,8 @@ std::uint64_t Dim::hash() const {
 
 bool Dim::operator==(const Dim& other) const {
   if (expression_ == other.expression_) return number_ == other.number_;
-  return expression_ && other.expression_ && hash() == other.hash() && expression_->text == other.expression_->text;
+  return expression_ && other.expression_ && hash() == other.hash() &&
+         expression_->text == other.expression_->text;
 }
 
 Dim Dim::substitute(const std::function<Dim(std::string_view)>& value_of) const {
@@ -61,9 +62,10 @@ Dim Dim::substitute(const std::function<Dim(std::string_view)>& value_of) const 
   for (const Term& term : expression_->terms) {
     Dim part = term.coefficient;
     for (const AtomPtr& atom : term.factors) {
-      part = part * (atom->kind == Atom::Kind::symbol
-                         ? value_of(atom->text)
-                         : atom->with_operands(atom->left.substitute(value_of), atom->right.substitute(value_of)));
+      part = part *
+             (atom->kind == Atom::Kind::symbol
+                  ? value_of(atom->text)
+                  : atom->with_operands(atom->left.substitute(value_of), atom->right.substitute(value_of)));
     }
     total = total + part;
   }

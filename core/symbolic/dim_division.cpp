@@ -18,7 +18,8 @@ std::int64_t floored(std::int64_t a, std::int64_t b) {
 std::string operand(const Dim& dim) {
   const std::string text = format_as(dim);
   const Atom* atom = Polynomial::atom_of(dim);
-  const bool is_call = atom != nullptr && atom->kind != Atom::Kind::symbol && atom->kind != Atom::Kind::floor_div;
+  const bool is_call =
+      atom != nullptr && atom->kind != Atom::Kind::symbol && atom->kind != Atom::Kind::floor_div;
   const bool is_word =
       std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
   return is_call || is_word ? text : "(" + text + ")";

@@ -122,8 +122,10 @@ Dim broadcast(const Dim& a, const Dim& b) {
   const bool swaps = format_as(b) < format_as(a);
   const Dim& left = swaps ? b : a;
   const Dim& right = swaps ? a : b;
-  return Polynomial::of(
-      {.kind = Atom::Kind::broadcast, .left = left, .right = right, .text = fmt::format("max({}, {})", left, right)});
+  return Polynomial::of({.kind = Atom::Kind::broadcast,
+                         .left = left,
+                         .right = right,
+                         .text = fmt::format("max({}, {})", left, right)});
 }
 
 Dim equal(const Dim& a, const Dim& b) {

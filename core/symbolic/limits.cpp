@@ -26,7 +26,8 @@ struct Statement {
 /// "a, b and c"
 std::string list_with(const std::vector<std::string>& items, std::string_view conjunction) {
   if (items.size() == 1) return items.front();
-  return fmt::format("{} {} {}", fmt::join(std::span(items).first(items.size() - 1), ", "), conjunction, items.back());
+  return fmt::format("{} {} {}", fmt::join(std::span(items).first(items.size() - 1), ", "), conjunction,
+                     items.back());
 }
 
 SizeSet set_of(const Stretch& stretch) {
@@ -38,10 +39,11 @@ SizeSet set_of(const Stretch& stretch) {
 }
 
 /// Of sizes from `first` to `last`, of what `subject` names.
-std::pair<std::string, std::string> word_interval(std::int64_t first, std::int64_t last, std::string_view subject,
-                                                  std::int64_t lowest) {
+std::pair<std::string, std::string> word_interval(std::int64_t first, std::int64_t last,
+                                                  std::string_view subject, std::int64_t lowest) {
   if (first == last) return {fmt::format("{} == {}", subject, first), fmt::to_string(first)};
-  if (last == SizeSet::endless) return {fmt::format("{} >= {}", subject, first), fmt::format("at least {}", first)};
+  if (last == SizeSet::endless)
+    return {fmt::format("{} >= {}", subject, first), fmt::format("at least {}", first)};
   if (first <= lowest) return {fmt::format("{} <= {}", subject, last), fmt::format("at most {}", last)};
   return {fmt::format("{} <= {} <= {}", first, subject, last), fmt::format("from {} to {}", first, last)};
 }
@@ -61,7 +63,8 @@ std::optional<Statement> word_pattern(const Stretch& stretch) {
     first = last;
   }
   if (tests.size() > most_parts) return std::nullopt;
-  Statement statement{.holds = fmt::to_string(fmt::join(tests, " or ")), .allowed = set_of({.pattern = stretch.pattern})};
+  Statement statement{.holds = fmt::to_string(fmt::join(tests, " or ")),
+                      .allowed = set_of({.pattern = stretch.pattern})};
   statement.excluded = *statement.allowed.next(stretch.first, false);
   const bool has_multiples = remainders.front() == "0";
   if (has_multiples) remainders.erase(remainders.begin());
@@ -92,7 +95,8 @@ std::vector<Statement> word_stretch(const Stretch& stretch) {
   }
   if (const auto below = unbounded.previous(stretch.first - 1))
     statements.push_back(word_bounds(stretch.first, SizeSet::endless, *below));
-  if (stretch.last != SizeSet::endless) statements.push_back(word_bounds(1, stretch.last, *unbounded.next(stretch.last + 1)));
+  if (stretch.last != SizeSet::endless)
+    statements.push_back(word_bounds(1, stretch.last, *unbounded.next(stretch.last + 1)));
   return statements;
 }
 
@@ -114,7 +118,8 @@ std::optional<Statement> word_stretches(const std::vector<Stretch>& stretches, c
     words.push_back(std::move(bounds));
   }
   const std::string all = list_with(words, "or");
-  const std::int64_t excluded = sizes.next(stretches.back().first, false).value_or(stretches.back().first - 1);
+  const std::int64_t excluded =
+      sizes.next(stretches.back().first, false).value_or(stretches.back().first - 1);
   return Statement{fmt::to_string(fmt::join(tests, " or ")), all, all, excluded, sizes};
 }
 
@@ -147,7 +152,8 @@ Limit finish(Draft draft) {
   if (holds.starts_with("{0} <=") && !holds.contains(" or ")) verb = is_one ? "is" : "are";
   if (draft.limit.fixes_size) verb = fmt::format("{} declared free, but must be", is_one ? "is" : "are");
   draft.limit.holds = fmt::to_string(fmt::join(tests, " and "));
-  draft.limit.words = fmt::format("{} {} {}", list_with(draft.subjects, "and"), verb, is_one ? of_one : of_several);
+  draft.limit.words =
+      fmt::format("{} {} {}", list_with(draft.subjects, "and"), verb, is_one ? of_one : of_several);
   return std::move(draft.limit);
 }
 
@@ -181,7 +187,8 @@ void Solver::word_limits() {
       Draft& draft = drafts[{premises_[premise].owner, statement.holds + (is_symbol ? "" : subject)}];
       if (draft.subjects.empty()) draft = {{.premise = premise, .joint = domain.joint}, statement};
       draft.subjects.push_back(subject);
-      for (const std::string_view name : domain.quantity.symbols()) draft.limit.symbols.push_back(position_of(name));
+      for (const std::string_view name : domain.quantity.symbols())
+        draft.limit.symbols.push_back(position_of(name));
       for (const std::size_t joint : domain.joint) is_worded[joint] = true;
       if (!is_symbol) continue;
       draft.limit.allowed = statement.allowed;

@@ -6,8 +6,8 @@
 #include <cctype>
 #include <iterator>
 #include <numeric>
-#include <utility>
 #include <tuple>
+#include <utility>
 
 #include "core/support/hash.h"
 
@@ -17,7 +17,9 @@ namespace {
 /// Past this, an expression helps nobody, and a chain of ops could make it grow without bound.
 constexpr std::size_t longest_text = 600;
 
-bool atom_before(const AtomPtr& a, const AtomPtr& b) { return std::tie(a->text, a->hash) < std::tie(b->text, b->hash); }
+bool atom_before(const AtomPtr& a, const AtomPtr& b) {
+  return std::tie(a->text, a->hash) < std::tie(b->text, b->hash);
+}
 
 /// The graded lexicographic order, which long division relies on.
 bool term_before(const Term& a, const Term& b) {

@@ -78,7 +78,9 @@ Predicate::Predicate(const Condition& condition,
 }
 
 bool Predicate::run(const Point& point, std::vector<std::int64_t>& values, std::uint64_t& flips) const {
-  const auto compare = [&](std::int64_t a, std::int64_t b) { flips = hash_mix(flips, a < b ? 0 : a == b ? 1 : 2); };
+  const auto compare = [&](std::int64_t a, std::int64_t b) {
+    flips = hash_mix(flips, a < b ? 0 : a == b ? 1 : 2);
+  };
   values.resize(steps_.size());
   bool overflows = false;
   bool divides_by_zero = false;
@@ -105,7 +107,8 @@ bool Predicate::run(const Point& point, std::vector<std::int64_t>& values, std::
         if (b <= 0) {
           value = 1;
         } else {
-          value = step.operation == Operation::modulo ? a % b : (a / b) - static_cast<std::int64_t>(a % b < 0);
+          value =
+              step.operation == Operation::modulo ? a % b : (a / b) - static_cast<std::int64_t>(a % b < 0);
         }
     }
   }
@@ -134,7 +137,8 @@ std::pair<double, double> Predicate::sides(const Point& point) const {
   std::vector<std::int64_t> values;
   std::uint64_t flips = 0;
   run(point, values, flips);
-  return {static_cast<double>(values[tests_.front().left]), static_cast<double>(values[tests_.front().right])};
+  return {static_cast<double>(values[tests_.front().left]),
+          static_cast<double>(values[tests_.front().right])};
 }
 
 class Predicate::Scan {
@@ -178,8 +182,8 @@ class Predicate::Scan {
       std::size_t period = a == 0 || b == 0 ? a + b : std::lcm(a, b);
       if (step.operation == Operation::floor_div || step.operation == Operation::modulo) {
         if (b != 0) return false;
-        period *= static_cast<std::size_t>(
-            std::clamp<std::int64_t>(values_[static_cast<std::size_t>(step.b)], 1, 2 * SizeSet::longest_period));
+        period *= static_cast<std::size_t>(std::clamp<std::int64_t>(values_[static_cast<std::size_t>(step.b)],
+                                                                    1, 2 * SizeSet::longest_period));
       }
       periods.push_back(period);
       if (period > 0) period_ = std::lcm(period_, period);
@@ -194,14 +198,16 @@ class Predicate::Scan {
     for (const Step& step : predicate_.steps_) {
       const auto size_of = [&](std::int64_t operand) { return sizes[static_cast<std::size_t>(operand)]; };
       double size = std::abs(static_cast<double>(values_[sizes.size()]));
-      if (step.operation == Operation::symbol && std::cmp_equal(step.a, symbol_)) size = static_cast<double>(period_);
+      if (step.operation == Operation::symbol && std::cmp_equal(step.a, symbol_))
+        size = static_cast<double>(period_);
       if (step.operation > Operation::symbol) size = size_of(step.a) + size_of(step.b);
       if (step.operation == Operation::multiply) size = size_of(step.a) * size_of(step.b);
       sizes.push_back(size);
     }
     constexpr double largest_size = 0x1p36;
     const double largest = sizes.empty() ? 0 : std::ranges::max(sizes);
-    return static_cast<std::int64_t>(std::min((2 * largest) + 2, largest_size / static_cast<double>(period_)));
+    return static_cast<std::int64_t>(
+        std::min((2 * largest) + 2, largest_size / static_cast<double>(period_)));
   }
 
   Block try_block(std::int64_t number) {

@@ -28,8 +28,8 @@ class Predicate {
   /// The values of the two sides of its first relation.
   [[nodiscard]] std::pair<double, double> sides(const Point& point) const;
 
-  /// Every size of one symbol at which it holds, with the others as in `point`. Nothing if the symbol stands in
-  /// a divisor, or the pattern is too long. `work` counts the steps that are taken.
+  /// Every size of one symbol at which it holds, with the others as in `point`. Nothing if the symbol stands
+  /// in a divisor, or the pattern is too long. `work` counts the steps that are taken.
   ///
   /// Sizes that differ by a period of the divisions behave alike, until a comparison, `min` or `max` flips.
   /// So whole periods are tried, ever further apart, and each flip between two is found by bisection.

@@ -12,15 +12,15 @@ namespace graphlens {
 namespace {
 
 /// The first size of the range that is not in the set.
-std::optional<std::int64_t> first_outside(const SizeSet& sizes, const SizeRange& range) {
+std::optional<std::int64_t> first_outside(const SizeSet& sizes, const SizeSteps& range) {
   const auto size = sizes.next(range.first, false, range.step);
   return size <= range.last ? size : std::nullopt;
 }
 
 }  // namespace
 
-/// Branch and bound over the symbols that conditions tie together. Each symbol's sizes are solved for exactly,
-/// given those before it, and are tried from the nearest outwards.
+/// Branch and bound over the symbols that conditions tie together. Each symbol's sizes are solved for
+/// exactly, given those before it, and are tried from the nearest outwards.
 class Solver::Search {
  public:
   Search(const Solver& solver, const Point& wanted, const std::vector<bool>& matters)
@@ -28,7 +28,9 @@ class Solver::Search {
     for (std::size_t symbol = 0; symbol < wanted.size(); ++symbol) point_[symbol] = start_of(symbol);
     for (const Joint& joint : solver.joint_) {
       const auto& symbols = joint.predicate.symbols();
-      if (!symbols.empty()) joint_of_[std::ranges::max(symbols, {}, [&](std::size_t symbol) { return rank_of(symbol); })].push_back(&joint);
+      if (!symbols.empty())
+        joint_of_[std::ranges::max(symbols, {}, [&](std::size_t symbol) { return rank_of(symbol); })]
+            .push_back(&joint);
     }
   }
 
@@ -53,15 +55,20 @@ class Solver::Search {
   }
 
  private:
-  [[nodiscard]] std::pair<bool, std::size_t> rank_of(std::size_t symbol) const { return {!matters_[symbol], symbol}; }
+  [[nodiscard]] std::pair<bool, std::size_t> rank_of(std::size_t symbol) const {
+    return {!matters_[symbol], symbol};
+  }
 
   [[nodiscard]] std::int64_t start_of(std::size_t symbol) const {
-    return wanted_[symbol] == 0 && solver_.sizes_of(symbol).contains(0) ? 0 : solver_.allowed_near(symbol, wanted_[symbol]);
+    return wanted_[symbol] == 0 && solver_.sizes_of(symbol).contains(0)
+               ? 0
+               : solver_.allowed_near(symbol, wanted_[symbol]);
   }
 
   /// How much further it is than the nearest size that the symbol's own conditions allow.
   [[nodiscard]] double cost_of(std::size_t symbol, std::int64_t size) const {
-    const std::int64_t excess = std::abs(size - wanted_[symbol]) - std::abs(start_of(symbol) - wanted_[symbol]);
+    const std::int64_t excess =
+        std::abs(size - wanted_[symbol]) - std::abs(start_of(symbol) - wanted_[symbol]);
     return static_cast<double>(excess) * (matters_[symbol] ? 1e6 : 1);
   }
 
@@ -94,12 +101,14 @@ class Solver::Search {
     const std::int64_t wanted = wanted_[symbol];
     auto above = sizes.next(start_of(symbol) == 0 ? 0 : std::max<std::int64_t>(wanted, 1));
     auto below = sizes.previous(wanted - 1);
-    for (int tries = level + 2 < order_.size() ? 64 : 4096; tries > 0 && (above || below) && work_ < most_search_work; --tries) {
+    for (int tries = level + 2 < order_.size() ? 64 : 4096;
+         tries > 0 && (above || below) && work_ < most_search_work; --tries) {
       const bool goes_up = above && (!below || *above - wanted <= wanted - *below);
       const std::int64_t size = point_[symbol] = goes_up ? *above : *below;
       if (cost + cost_of(symbol, size) >= best_cost_) return;
       work_ += 100;
-      if (std::ranges::all_of(joint_of_[symbol], [&](const Joint* joint) { return joint->predicate.holds(point_); }))
+      if (std::ranges::all_of(joint_of_[symbol],
+                              [&](const Joint* joint) { return joint->predicate.holds(point_); }))
         descend(level + 1, cost + cost_of(symbol, size));
       (goes_up ? above : below) = goes_up ? sizes.next(size + 1) : sizes.previous(size - 1);
     }
@@ -130,9 +139,10 @@ std::optional<Point> Solver::find_breach(const Joint& joint, const AskedSizes& a
   std::size_t work = 0;
   const auto fails_whatever_the_rest = [&] {
     if (free.size() == 1) {
-      const auto sizes = joint.predicate.solve(point, free.front(), work).and_then([&](const SizeSet& solved) {
-        return solved.intersect(sizes_of(free.front()));
-      });
+      const auto sizes =
+          joint.predicate.solve(point, free.front(), work).and_then([&](const SizeSet& solved) {
+            return solved.intersect(sizes_of(free.front()));
+          });
       return sizes && !sizes->next(0);
     }
     if (free.empty()) return !joint.predicate.holds(point);
@@ -142,7 +152,8 @@ std::optional<Point> Solver::find_breach(const Joint& joint, const AskedSizes& a
     return std::ranges::all_of(rest, [&](const Relation& relation) { return is_impossible(relation); });
   };
   // Each corner of the asked sizes, and from there along each symbol.
-  for (std::size_t corner = 0; !given.empty() && corner < most_corners && corner >> std::min(given.size(), 8UZ) == 0; ++corner) {
+  for (std::size_t corner = 0;
+       !given.empty() && corner < most_corners && corner >> std::min(given.size(), 8UZ) == 0; ++corner) {
     for (std::size_t i = 0; i < given.size(); ++i) {
       const auto [first, last, step] = *asked[given[i]];
       point[given[i]] = ((corner >> (i % 6)) & 1U) == 0 ? first : last - ((last - first) % step);
@@ -170,7 +181,7 @@ std::map<std::size_t, std::int64_t> Solver::find_breach(const Limit& limit, Aske
   std::map<std::size_t, std::int64_t> breach;
   for (const std::size_t symbol : limit.allowed ? limit.symbols : std::vector<std::size_t>()) {
     if (!asked[symbol]) continue;
-    SizeRange range = *asked[symbol];
+    SizeSteps range = *asked[symbol];
     if (range.first == 0 && sizes_of(symbol).contains(0)) range.first = range.step;
     if (const auto size = first_outside(*limit.allowed, range)) breach[symbol] = *size;
   }
@@ -179,7 +190,9 @@ std::map<std::size_t, std::int64_t> Solver::find_breach(const Limit& limit, Aske
     if (!point) continue;
     // Reducing took sizes to be 1 or more, and the premise did not.
     const Predicate premise = compile(premises_[joint_[joint].reduced.premise].condition);
-    const auto is_tried = [&](std::size_t symbol) { return asked[symbol] && std::ranges::contains(limit.symbols, symbol); };
+    const auto is_tried = [&](std::size_t symbol) {
+      return asked[symbol] && std::ranges::contains(limit.symbols, symbol);
+    };
     if (std::ranges::all_of(premise.symbols(), is_tried) && premise.holds(*point)) continue;
     for (const std::size_t symbol : limit.symbols) {
       if (asked[symbol]) breach[symbol] = (*point)[symbol];

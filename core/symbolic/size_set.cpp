@@ -51,7 +51,8 @@ std::optional<SizeSet> SizeSet::intersect(const SizeSet& other) const {
     const std::size_t period = std::lcm(a.pattern.size(), b.pattern.size());
     if (period > longest_period) return std::nullopt;
     Pattern pattern(period);
-    for (std::size_t i = 0; i < period; ++i) pattern[i] = a.pattern[i % a.pattern.size()] && b.pattern[i % b.pattern.size()];
+    for (std::size_t i = 0; i < period; ++i)
+      pattern[i] = a.pattern[i % a.pattern.size()] && b.pattern[i % b.pattern.size()];
     both.set_from(first, std::move(pattern));
     if (std::min(a.last, b.last) == endless) return both;
     first = std::min(a.last, b.last) + 1;
@@ -77,7 +78,8 @@ std::optional<std::int64_t> SizeSet::next(std::int64_t from, bool is_in, std::in
 std::optional<std::int64_t> SizeSet::previous(std::int64_t from) const {
   while (from >= 1) {
     const Stretch& stretch = stretch_at(from);
-    const std::int64_t lowest = std::max({stretch.first, std::int64_t{1}, from - std::ssize(stretch.pattern)});
+    const std::int64_t lowest =
+        std::max({stretch.first, std::int64_t{1}, from - std::ssize(stretch.pattern)});
     for (; from >= lowest; --from) {
       if (stretch.allows(from)) return from;
     }
@@ -124,7 +126,9 @@ std::vector<SizeSet::Stretch> SizeSet::summary() const {
   add_intervals(1, endless, found);
   if (found.size() <= most_plain) return found;
 
-  const auto repeats = [](const Stretch& stretch) { return stretch.pattern.size() > 1 ? stretch.last - stretch.first : -1; };
+  const auto repeats = [](const Stretch& stretch) {
+    return stretch.pattern.size() > 1 ? stretch.last - stretch.first : -1;
+  };
   const Stretch& longest = *std::ranges::max_element(stretches_, {}, repeats);
   if (longest.pattern.size() == 1) return found;
   const Stretch wide = widen(longest);

@@ -37,7 +37,8 @@ class SizeSet {
 
   [[nodiscard]] bool contains(std::int64_t size) const { return stretch_at(size).allows(size); }
   /// The first of `from`, `from + step` and so on that is in the set or, if not `is_in`, outside it.
-  [[nodiscard]] std::optional<std::int64_t> next(std::int64_t from, bool is_in = true, std::int64_t step = 1) const;
+  [[nodiscard]] std::optional<std::int64_t> next(std::int64_t from, bool is_in = true,
+                                                 std::int64_t step = 1) const;
   /// The largest from 1 to `from`.
   [[nodiscard]] std::optional<std::int64_t> previous(std::int64_t from) const;
   /// From 1 up; the larger of two that are equally near.

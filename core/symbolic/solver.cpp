@@ -26,7 +26,8 @@ std::optional<Terms> find_sum(const Dim& dim) {
     }
   }
   const auto is_added = [](const Term& term) { return term.coefficient > 0; };
-  if (sum.size() < 2 || !std::ranges::all_of(sum, is_added) || !std::ranges::contains(sum, 1, &Term::coefficient))
+  if (sum.size() < 2 || !std::ranges::all_of(sum, is_added) ||
+      !std::ranges::contains(sum, 1, &Term::coefficient))
     return std::nullopt;
   return sum;
 }
@@ -44,8 +45,10 @@ class Solver::Reducer {
     std::vector<Reduced> waiting;
     waiting.reserve(solver_.premises_.size());
     for (const Premise& premise : solver_.premises_) waiting.push_back({waiting.size(), premise.condition});
-    // What an earlier round learns makes the next one's conditions simpler, so the cheap and exact come first.
-    for (const auto round : {&Reducer::define, &Reducer::restrict_one, &Reducer::take_apart, &Reducer::keep}) {
+    // What an earlier round learns makes the next one's conditions simpler, so the cheap and exact come
+    // first.
+    for (const auto round :
+         {&Reducer::define, &Reducer::restrict_one, &Reducer::take_apart, &Reducer::keep}) {
       std::vector<Reduced> left;
       for (Reduced& reduced : waiting) {
         task_.throw_if_cancelled();
@@ -65,7 +68,9 @@ class Solver::Reducer {
   /// Puts in the symbols whose values are known, and drops what that decides.
   bool is_decided(Reduced& reduced) {
     Condition& condition = reduced.condition;
-    const auto has_value = [&](std::string_view symbol) { return values_[solver_.position_of(symbol)].is_known(); };
+    const auto has_value = [&](std::string_view symbol) {
+      return values_[solver_.position_of(symbol)].is_known();
+    };
     if (std::ranges::any_of(symbols_of(condition), has_value)) {
       Condition plain = substitute(condition, [&](std::string_view symbol) { return value_of(symbol); });
       if (std::ranges::all_of(plain, is_known)) condition = std::move(plain);
@@ -84,7 +89,8 @@ class Solver::Reducer {
     const Relation relation = simplify(reduced.condition.front());
     std::optional<std::size_t> defined;
     Dim value;
-    for (const auto& [side, other] : {std::pair(relation.left, relation.right), {relation.right, relation.left}}) {
+    for (const auto& [side, other] :
+         {std::pair(relation.left, relation.right), {relation.right, relation.left}}) {
       const Atom* atom = Polynomial::atom_of(side);
       if (atom == nullptr || atom->kind != Atom::Kind::symbol || !other.is_symbolic() ||
           std::ranges::contains(other.symbols(), atom->text) || defined > solver_.position_of(atom->text))
@@ -103,7 +109,7 @@ class Solver::Reducer {
     if (names.size() != 1) return false;
     const std::size_t symbol = solver_.position_of(names.front());
     const auto sizes = solve(solver_.compile(reduced.condition), scratch_, symbol);
-    return sizes && restrict(symbol, reduced, *sizes);
+    return sizes&& restrict(symbol, reduced, *sizes);
   }
 
   bool restrict(std::size_t quantity, const Reduced& reduced, const SizeSet& sizes) {
@@ -127,8 +133,12 @@ class Solver::Reducer {
     // `past + sequence == sequence` holds of a model that takes only an empty cache.
     const Condition& condition = solver_.premises_[reduced.premise].condition;
     for (const std::string_view name : symbols_of(condition)) {
-      const auto if_empty = [&](std::string_view other) { return other == name ? Dim(0) : Dim::symbol(other); };
-      const auto holds = [](const Relation& relation) { return relation.left.is_symbolic() && decide(relation) == true; };
+      const auto if_empty = [&](std::string_view other) {
+        return other == name ? Dim(0) : Dim::symbol(other);
+      };
+      const auto holds = [](const Relation& relation) {
+        return relation.left.is_symbolic() && decide(relation) == true;
+      };
       const std::size_t symbol = solver_.position_of(name);
       Domain& domain = solver_.domains_[symbol];
       if (values_[symbol].is_known() || !domain.sizes.contains(0) ||
@@ -191,20 +201,24 @@ class Solver::Reducer {
   bool restrict_sum(const Reduced& reduced) {
     std::optional<Terms> terms;
     for (const Relation& relation : reduced.condition)
-      terms = terms.or_else([&] { return find_sum(relation.left); }).or_else([&] { return find_sum(relation.right); });
+      terms = terms.or_else([&] { return find_sum(relation.left); }).or_else([&] {
+        return find_sum(relation.right);
+      });
     if (!terms) return false;
     // One symbol stands in for the sum.
     const std::string name = std::ranges::find(*terms, 1, &Term::coefficient)->factors.front()->text;
     const Dim sum = Polynomial::sum(*terms);
     const Dim less_the_others = (Dim::symbol(name) * 2) - sum;
-    const Condition of_sum = substitute(
-        reduced.condition, [&](std::string_view symbol) { return symbol == name ? less_the_others : Dim::symbol(symbol); });
+    const Condition of_sum = substitute(reduced.condition, [&](std::string_view symbol) {
+      return symbol == name ? less_the_others : Dim::symbol(symbol);
+    });
     if (!std::ranges::all_of(of_sum, is_known) || symbols_of(of_sum) != std::vector<std::string_view>{name})
       return false;
     const auto sizes = solve(solver_.compile(of_sum), scratch_, solver_.position_of(name));
     if (!sizes) return false;
     auto& domains = solver_.domains_;
-    const auto quantity = static_cast<std::size_t>(std::ranges::find(domains, sum, &Domain::quantity) - domains.begin());
+    const auto quantity =
+        static_cast<std::size_t>(std::ranges::find(domains, sum, &Domain::quantity) - domains.begin());
     if (quantity == domains.size()) domains.push_back({sum});
     if (!restrict(quantity, reduced, *sizes)) return false;
     domains[quantity].joint.push_back(solver_.joint_.size());
@@ -217,7 +231,8 @@ class Solver::Reducer {
   bool split_product(const Reduced& reduced) {
     const Relation& relation = reduced.condition.front();
     if (reduced.condition.size() != 1 || relation.kind != Relation::Kind::equal) return false;
-    return split_product(reduced, relation.left, relation.right) || split_product(reduced, relation.right, relation.left);
+    return split_product(reduced, relation.left, relation.right) ||
+           split_product(reduced, relation.right, relation.left);
   }
 
   bool split_product(const Reduced& reduced, const Dim& larger, const Dim& smaller) {
@@ -229,7 +244,8 @@ class Solver::Reducer {
     for (const std::size_t symbol : equality.symbols()) {
       const auto exceptions = solve_allowed(makes_up, *point, symbol);
       auto sizes = solve(equality, *point, symbol);
-      if (!exceptions || exceptions->next(1) || !sizes || !sizes->intersect(solver_.sizes_of(symbol))) return false;
+      if (!exceptions || exceptions->next(1) || !sizes || !sizes->intersect(solver_.sizes_of(symbol)))
+        return false;
       parts.push_back(*std::move(sizes));
     }
     for (std::size_t i = 0; i < parts.size(); ++i) restrict(equality.symbols()[i], reduced, parts[i]);
@@ -246,13 +262,15 @@ class Solver::Reducer {
     constexpr int most_tries = 600;
     if (work_ >= most_work || equality.symbols().size() > 4) return std::nullopt;
     Point point = scratch_;
-    for (const std::size_t symbol : equality.symbols()) point[symbol] = solver_.allowed_near(symbol, most_tries);
+    for (const std::size_t symbol : equality.symbols())
+      point[symbol] = solver_.allowed_near(symbol, most_tries);
     for (const std::size_t symbol : equality.symbols()) {
       std::pair best(Interval::infinity, point[symbol]);
       std::optional<std::int64_t> size = 0;
       for (int tries = 0; tries < most_tries && (size = solver_.sizes_of(symbol).next(*size + 1)); ++tries) {
         point[symbol] = *size;
-        if (const double ratio = ratio_at(equality, point); ratio > 0 && ratio < best.first) best = {ratio, *size};
+        if (const double ratio = ratio_at(equality, point); ratio > 0 && ratio < best.first)
+          best = {ratio, *size};
       }
       point[symbol] = best.second;
     }
@@ -267,7 +285,8 @@ class Solver::Reducer {
     for (std::size_t trial = 0; trial < trials; ++trial) {
       double product = 1;
       for (const std::size_t symbol : equality.symbols()) {
-        point[symbol] = solver_.allowed_near(symbol, 64 + static_cast<std::int64_t>(hash_mix(trial, symbol) % 1000));
+        point[symbol] =
+            solver_.allowed_near(symbol, 64 + static_cast<std::int64_t>(hash_mix(trial, symbol) % 1000));
         const std::int64_t kept = std::exchange(origin[symbol], point[symbol]);
         product *= ratio_at(equality, origin);
         origin[symbol] = kept;
@@ -295,8 +314,10 @@ class Solver::Reducer {
     for (std::size_t sample = 0; sample < count; ++sample) {
       for (std::size_t symbol = 0; symbol < values_.size(); ++symbol) {
         const std::uint64_t random = hash_mix(hash_mix(sample, symbol), count);
-        const std::uint64_t scale = scales[(sample < 2 * scales.size() ? sample : random >> 40U) % scales.size()];
-        samples_[sample][symbol] = solver_.allowed_near(symbol, 1) + static_cast<std::int64_t>(random % scale);
+        const std::uint64_t scale =
+            scales[(sample < 2 * scales.size() ? sample : random >> 40U) % scales.size()];
+        samples_[sample][symbol] =
+            solver_.allowed_near(symbol, 1) + static_cast<std::int64_t>(random % scale);
       }
     }
   }
@@ -318,11 +339,13 @@ class Solver::Reducer {
     const auto holds = [&](const Joint& joint) { return joint.defines || joint.predicate.holds(sample); };
     for (const Joint& joint : solver_.joint_) {
       // First by one symbol alone, and then with those before it at their smallest.
-      for (std::size_t attempt = 0; attempt < 2 * joint.predicate.symbols().size() && !holds(joint); ++attempt) {
+      for (std::size_t attempt = 0; attempt < 2 * joint.predicate.symbols().size() && !holds(joint);
+           ++attempt) {
         const std::vector<std::size_t>& symbols = joint.predicate.symbols();
         const std::size_t symbol = symbols[attempt % symbols.size()];
         const auto sizes = solve_allowed(joint.predicate, sample, symbol);
-        const std::int64_t otherwise = attempt + 1 < symbols.size() ? sample[symbol] : solver_.allowed_near(symbol, 1);
+        const std::int64_t otherwise =
+            attempt + 1 < symbols.size() ? sample[symbol] : solver_.allowed_near(symbol, 1);
         sample[symbol] = sizes ? sizes->nearest(sample[symbol]).value_or(otherwise) : otherwise;
       }
     }

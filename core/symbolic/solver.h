@@ -10,7 +10,7 @@
 
 #include "core/support/task.h"
 #include "core/symbolic/predicate.h"
-#include "core/symbolic/size_range.h"
+#include "core/symbolic/size_steps.h"
 
 namespace graphlens {
 
@@ -23,7 +23,7 @@ struct Premise {
 };
 
 /// What is asked of each symbol, by its position.
-using AskedSizes = std::vector<std::optional<SizeRange>>;
+using AskedSizes = std::vector<std::optional<SizeSteps>>;
 
 /// One line of what the premises come to.
 struct Limit {
@@ -44,9 +44,9 @@ struct Limit {
 
 /// Reduces conditions on sizes to the few that matter, for sizes from 1 up.
 ///
-/// A symbol that equals an expression is replaced by it. Conditions on one symbol are then solved exactly, and
-/// so are those that come apart into such. The others stay as they are, unless they hold at every sample of
-/// the sizes that are allowed so far. So no size that meets the premises is ever excluded.
+/// A symbol that equals an expression is replaced by it. Conditions on one symbol are then solved exactly,
+/// and so are those that come apart into such. The others stay as they are, unless they hold at every sample
+/// of the sizes that are allowed so far. So no size that meets the premises is ever excluded.
 class Solver {
  public:
   Solver(std::vector<std::string> symbols, std::vector<Premise> premises, const Task& task = {});
@@ -58,10 +58,12 @@ class Solver {
   /// The first premise that no size meets together with the others. The limits leave it out.
   [[nodiscard]] std::optional<std::size_t> contradiction() const { return contradiction_; }
   [[nodiscard]] const SizeSet& sizes_of(std::size_t symbol) const { return domains_[symbol].sizes; }
-  [[nodiscard]] std::size_t position_of(std::string_view symbol) const { return positions_.find(symbol)->second; }
+  [[nodiscard]] std::size_t position_of(std::string_view symbol) const {
+    return positions_.find(symbol)->second;
+  }
 
-  /// The allowed sizes that are nearest to `wanted`, above all in the symbols that `matters` flags. Nothing if
-  /// a bounded search finds none.
+  /// The allowed sizes that are nearest to `wanted`, above all in the symbols that `matters` flags. Nothing
+  /// if a bounded search finds none.
   [[nodiscard]] std::optional<Point> nearest(const Point& wanted, const std::vector<bool>& matters) const;
   /// Asked sizes that break the limit, whatever the other symbols are: each symbol's position, and its size.
   [[nodiscard]] std::map<std::size_t, std::int64_t> find_breach(const Limit& limit, AskedSizes asked) const;

@@ -1,13 +1,14 @@
 #include "core/types/array.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <ranges>
 
 #include "core/ir/elements.h"
-#include "core/support/near_miss.h"
 #include "core/ir/tensor.h"
+#include "core/support/near_miss.h"
 
 namespace graphlens {
 namespace {

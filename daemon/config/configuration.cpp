@@ -10,6 +10,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/analysis/size_symbols.h"
 #include "core/config/config_error.h"
 #include "core/config/op_reader.h"
 #include "core/ops/dialect.h"
@@ -75,6 +76,17 @@ InputShape read_input_shape(const Entry& entry) {
   return shape;
 }
 
+AskedSize read_asked_size(const Entry& entry) try {
+  if (entry.kind != Entry::Kind::integer && entry.kind != Entry::Kind::string)
+    entry.fail(fmt::format(R"(the size of '{}' must be a number, or a range in quotes such as "1..512")",
+                           entry.key));
+  return {entry.key,
+          parse_size_range(entry.key,
+                           entry.kind == Entry::Kind::integer ? fmt::to_string(entry.number) : entry.text)};
+} catch (const OptionError& error) {
+  entry.fail(error.what());
+}
+
 std::string origin_of(const Entry& entry) { return fmt::format("{}:{}: ", *entry.file, entry.line); }
 
 TargetChoice read_target_path(const Entry& entry) {
@@ -103,6 +115,12 @@ Section read_section(const Entry& table, const Configuration& configuration) {
     for (const Entry& entry : shapes->table()) {
       section.input_shapes.push_back(read_input_shape(entry));
       section.input_names.emplace_back(entry.key, origin_of(entry));
+    }
+  }
+  if (const Entry* dims = table.find("dims")) {
+    for (const Entry& entry : dims->table()) {
+      section.dims.push_back(read_asked_size(entry));
+      section.input_names.emplace_back(entry.key, origin_of(entry), true);
     }
   }
   return section;
@@ -164,8 +182,8 @@ TargetChoice Configuration::target_named(std::string_view name, const std::strin
 Configuration parse_configuration(std::string_view text, const std::string& file) {
   const Entry document = parse_toml(text, file);
   check_format_version(document);
-  document.allow_keys({"format-version", "target", "weights", "severity", "ignore", "input-shapes", "model",
-                       "targets", "op", "passes"});
+  document.allow_keys({"format-version", "target", "weights", "severity", "ignore", "input-shapes", "dims",
+                       "model", "targets", "op", "passes"});
 
   Configuration configuration;
   if (const Entry* targets = document.find("targets")) {
@@ -175,7 +193,7 @@ Configuration parse_configuration(std::string_view text, const std::string& file
   configuration.sections.push_back(read_section(document, configuration));
   if (const Entry* models = document.find("model")) {
     for (const Entry& model : models->items()) {
-      model.allow_keys({"path", "target", "weights", "severity", "ignore", "input-shapes"});
+      model.allow_keys({"path", "target", "weights", "severity", "ignore", "input-shapes", "dims"});
       if (model.find("path") == nullptr) model.fail("'model' lacks the key 'path'");
       configuration.sections.push_back(read_section(model, configuration));
     }

@@ -23,6 +23,8 @@ struct WrittenText {
   std::string text;
   /// "FILE:LINE: "
   std::string origin;
+  /// Whether it names a size, and not an input or a path.
+  bool is_size = false;
 };
 
 /// The settings at the top of graphlens.toml, or those of one `[[model]]`.
@@ -34,7 +36,8 @@ struct Section {
   std::vector<Override> severities;
   std::vector<Override> ignores;
   std::vector<InputShape> input_shapes;
-  /// Those of `input_shapes`.
+  std::vector<AskedSize> dims;
+  /// Those of `input_shapes` and `dims`.
   std::vector<WrittenText> input_names;
 
   [[nodiscard]] bool applies_to(const std::string& relative_path) const;

@@ -34,6 +34,7 @@ Section merge_sections(const Configuration& configuration, const std::string& re
     append(merged.severities, section.severities);
     append(merged.ignores, section.ignores);
     lay_over(merged.input_shapes, section.input_shapes);
+    append(merged.dims, section.dims);
   }
   return merged;
 }
@@ -74,6 +75,7 @@ AnalysisOptions Settings::options_for(const Model& model) const {
   }
 
   AnalysisOptions options = requested;
+  options.dims.insert_range(options.dims.begin(), configured_dims);
   for (const InputShape& shape : configured_shapes) {
     const Name input = input_meant_by(model, shape.name);
     const auto is_for_it = [&](const InputShape& own) { return input_meant_by(model, own.name) == input; };
@@ -144,8 +146,10 @@ Settings SettingsCache::settings_for(const SettingsRequest& request) {
   std::ranges::move(section.ignores, std::back_inserter(settings.policy.overrides));
 
   settings.requested = {.input_shapes = request.input_shapes,
+                        .dims = request.dims,
                         .custom_ops = configuration->custom_ops,
                         .pass_settings = configuration->pass_settings};
+  settings.configured_dims = std::move(section.dims);
   settings.configured_shapes = std::move(section.input_shapes);
   lay_over(settings.configured_shapes, request.default_shapes);
   return settings;

@@ -26,6 +26,7 @@ struct SettingsRequest {
   std::vector<InputShape> input_shapes;
   /// An editor's, which serve many models as those of graphlens.toml do.
   std::vector<InputShape> default_shapes;
+  std::vector<AskedSize> dims;
 };
 
 /// A request and the configuration, taken together.
@@ -36,6 +37,7 @@ struct Settings {
   AnalysisOptions requested;
   /// One file serves many models, so each applies only to a model that has such an input.
   std::vector<InputShape> configured_shapes;
+  std::vector<AskedSize> configured_dims;
   /// Making, changing or deleting one of these may change the settings. Some do not exist.
   std::vector<std::string> files;
   /// May be null. Its folder, which ends in a slash, and the path from there make the model's path.

@@ -39,8 +39,7 @@ class Checker {
       settings_.configured_shapes.clear();
       read();
     }
-    if (next_->analysis)
-      next_->policy = services_.audit.policy_for(settings_, next_->analysis->model(), task_);
+    if (next_->analysis) next_->policy = services_.audit.policy_for(settings_, *next_->analysis, task_);
     if (is_as_last()) return nullptr;
     lay_out();
     return next_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/analysis/size_report.h"
 #include "core/index/labels.h"
 #include "core/ir/description.h"
 #include "core/ops/dialect.h"
@@ -80,6 +81,28 @@ class Hover {
            inline_code(node.name.empty() ? id_of(index_, id) : std::string(node.name.text()));
   }
 
+  /// For an input of the model: the conditions on its open sizes.
+  void add_size_conditions(ValueId value) {
+    const std::vector<SizeSymbol>& symbols = analysis_.sizes().symbols();
+    const auto is_its_own = [&](const SizeSymbol& symbol) {
+      return std::ranges::contains(symbol.places, value, &InputAxisPlace::input);
+    };
+    if (std::ranges::none_of(symbols, is_its_own)) return;
+    std::vector<SizeCondition> conditions = size_conditions(analysis_);
+    conditions.append_range(mixed_rows(analysis_));
+    std::vector<std::string> lines;
+    for (const SizeCondition& condition : conditions) {
+      const auto is_about_it = [&](std::size_t symbol) { return is_its_own(symbols[symbol]); };
+      if (condition.graph == main_graph && lines.size() < most_described &&
+          (condition.never_holds || std::ranges::any_of(condition.symbols, is_about_it)))
+        lines.push_back(fmt::format("- {}, for {}", inline_code(condition.words), label(condition.node)));
+    }
+    add(lines.empty() ? "No condition on its sizes was found."
+                      : fmt::format("Its sizes are limited:\n{}", fmt::join(lines, "\n")));
+    if (const std::size_t count = undecided_sizes(analysis_).size(); count > 0)
+      add(fmt::format("For {}, what the sizes must be is not decided.", counted(count, "node")));
+  }
+
   void add_value(const Mention& mention) {
     const ValueEntry& entry = index_[mention.value];
     const Fact& fact = analysis_.fact(mention.value);
@@ -92,6 +115,7 @@ class Hover {
     } else if (fact.reals) {
       add(fmt::format("Its elements are `[{:.6g}]`.", fmt::join(*fact.reals, ", ")));
     }
+    add_size_conditions(mention.value);
     if (entry.producer && mention.defines_value()) add_description(entry.producer);
     if (entry.producer) add_source(entry.producer);
   }

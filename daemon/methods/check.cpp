@@ -1,6 +1,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "core/analysis/sizes.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/methods.h"
 #include "daemon/rpc/failure.h"
@@ -53,14 +54,18 @@ Json check_result(Request& request, const Snapshot& snapshot) {
     tally.count(Code::unreadable_model, Severity::error);
     listed.push_back(unreadable_json(revision, excerpts > 0));
   } else {
-    const Policy policy =
-        request.services().audit.policy_for(request.settings(), analysis->model(), request.task());
+    const Policy policy = request.services().audit.policy_for(request.settings(), *analysis, request.task());
     for (const Diagnostic& diagnostic : review(*analysis, policy, request.task())) {
       request.task().throw_if_cancelled();
       const std::int64_t position = tally.count(diagnostic.code, diagnostic.severity);
       if (!limit || position < *limit)
         listed.push_back(diagnostic_json(*analysis, diagnostic, position < excerpts ? &revision : nullptr));
     }
+  }
+  for (const AskedSize& asked : request.settings().requested.dims) {
+    if (analysis != nullptr && !analysis->sizes().has_symbol(asked.symbol))
+      result["unusedDims"].push_back(asked.symbol);
+    result["dims"].push_back(asked.symbol);
   }
   tally.add_to(result);
   return result;

@@ -32,26 +32,6 @@ void add_excerpt(Json& located, const Excerpt& excerpt) {
   parts["after"] = excerpt.text.substr(excerpt.end);
 }
 
-/// The fields that a diagnostic and a note share.
-Json located_json(const Analysis& analysis, const Anchor& at, const std::string& message, bool with_excerpt) {
-  const Index& index = analysis.index();
-  Json located;
-  located["message"] = message;
-  located["graph"] = at.graph ? Json(path_of(index, at.graph)) : Json();
-  located["node"] = at.node ? name_json(index[at.node].name) : Json();
-  located["nodeId"] = at.node ? Json(id_of(index, at.node)) : Json();
-  located["value"] = name_json(at.value);
-  if (at.node) {
-    located["op"] = index[at.node].op.text();
-    if (Json source = source_json(analysis.model(), index[at.node]); !source.is_null()) {
-      located["source"] = std::move(source);
-    }
-  }
-  if (const auto range = source_range(index, at)) add_range(located, *range);
-  if (with_excerpt) add_excerpt(located, excerpt(analysis, at));
-  return located;
-}
-
 void add_verdict(Json& located, Code code, Severity severity, const std::string& help) {
   located["code"] = name_of(code);
   located["severity"] = name_of(severity);
@@ -96,6 +76,25 @@ Json source_json(const Model& model, const Node& node) {
   if (!origin.code.empty()) json["code"] = origin.code;
   if (!origin.module.empty()) json["module"] = origin.module;
   return json;
+}
+
+Json located_json(const Analysis& analysis, const Anchor& at, const std::string& message, bool with_excerpt) {
+  const Index& index = analysis.index();
+  Json located;
+  located["message"] = message;
+  located["graph"] = at.graph ? Json(path_of(index, at.graph)) : Json();
+  located["node"] = at.node ? name_json(index[at.node].name) : Json();
+  located["nodeId"] = at.node ? Json(id_of(index, at.node)) : Json();
+  located["value"] = name_json(at.value);
+  if (at.node) {
+    located["op"] = index[at.node].op.text();
+    if (Json source = source_json(analysis.model(), index[at.node]); !source.is_null()) {
+      located["source"] = std::move(source);
+    }
+  }
+  if (const auto range = source_range(index, at)) add_range(located, *range);
+  if (with_excerpt) add_excerpt(located, excerpt(analysis, at));
+  return located;
 }
 
 Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic, const Revision* excerpts_from) {

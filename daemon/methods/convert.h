@@ -25,6 +25,10 @@ Json value_json(Name name, const Type& type);
 /// {"file", "line", "code", "module"}, as far as the exporter recorded them; null if it recorded none.
 Json source_json(const Model& model, const Node& node);
 
+/// The fields that a diagnostic and a note share.
+Json located_json(const Analysis& analysis, const Anchor& at, const std::string& message,
+                  bool with_excerpt = false);
+
 Json diagnostics_json(const Analysis& analysis, std::span<const Diagnostic> diagnostics);
 /// Given the revision that was analysed, it also carries the lines that the CLI shows for it.
 Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic,

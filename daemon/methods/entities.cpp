@@ -126,7 +126,7 @@ Json input_json(const Analysis& analysis, NodeId node, std::size_t slot) {
     // The two ends of an edge each state a type, and need not agree.
     const Type stated = type_of(ports[slot].type);
     if (stated.kind != TypeKind::unknown && stated != analysis.type(value) &&
-        analysis.options().input_shapes.empty()) {
+        analysis.given_shapes().empty()) {
       if (value) json["produced"] = type_json(analysis.type(value));
       json.erase("layout");
       json.update(type_json(stated));

@@ -8,6 +8,7 @@ Methods check_methods();
 Methods lifecycle_methods();
 Methods manual_methods();
 Methods query_methods();
+Methods sizes_methods();
 Methods diff_methods();
 Methods rewrite_methods();
 Methods view_methods();

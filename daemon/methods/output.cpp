@@ -88,8 +88,9 @@ Json Output::write(const Model& model) const {
 
 AnalysisPtr with_stated_shapes(const AnalysisPtr& analysis, const Task& task) {
   AnalysisOptions options = analysis->options();
-  if (options.input_shapes.empty()) return analysis;
+  if (options.input_shapes.empty() && options.dims.empty()) return analysis;
   options.input_shapes.clear();
+  options.dims.clear();
   return std::make_shared<const Analysis>(analysis->shared_model(), std::move(options), analysis.get(), task);
 }
 

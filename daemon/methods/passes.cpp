@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
+#include "core/analysis/sizes.h"
 #include "core/config/config_error.h"
 #include "core/diff/diff.h"
 #include "core/index/labels.h"
@@ -17,10 +18,10 @@
 #include "core/passes/pipeline.h"
 #include "core/passes/registry.h"
 #include "core/policy/target_check.h"
+#include "daemon/config/settings.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/diff.h"
 #include "daemon/methods/output.h"
-#include "daemon/rpc/input_shapes.h"
 #include "frontends/formats.h"
 #include "frontends/targets/target_file.h"
 
@@ -52,8 +53,7 @@ Json places_json(const Pass& pass, const Backend& backend, Request& request) {
   try {
     const AnalysisPtr& analysis = request.analysis();
     Pipeline pipeline(analysis, backend, request.task());
-    const std::size_t places =
-        pipeline.run(call_of(pass, {.input_shapes = analysis->options().input_shapes}));
+    const std::size_t places = pipeline.run(call_of(pass, {.input_shapes = analysis->given_shapes()}));
     for (const Pipeline::Skipped& skipped : pipeline.skipped()) {
       if (skipped.is_refusal && skipped.pass == &pass) return cannot_run(skipped.reason);
     }
@@ -88,7 +88,7 @@ Json skip_json(const Index& index, const Pipeline::Skipped& skipped) {
 std::vector<PassCall> requested_passes(const Params& params, const Analysis& analysis) {
   std::vector<PassCall> calls =
       parse_pipeline(backend_for(analysis.model()), fmt::to_string(fmt::join(params.texts("passes"), ",")),
-                     analysis.options().input_shapes);
+                     analysis.given_shapes());
   resolve_paths(calls, params.has("folder")
                            ? params.path("folder")
                            : std::filesystem::path(analysis.model().path).parent_path().native());
@@ -101,7 +101,9 @@ bool sets_shapes(const PassCall& call) { return call.pass->takes_input_shapes; }
 /// tried.
 std::vector<PassCall> passes_to_apply(Request& request) {
   std::vector<PassCall> calls = requested_passes(request.params(), *request.analysis());
-  std::vector<InputShape> shapes = input_shapes_in(request.params());
+  const AnalysisOptions& requested = request.settings().requested;
+  std::vector<InputShape> shapes =
+      Sizes(request.analysis()->index(), requested).with_asked_numbers().input_shapes;
   if (!shapes.empty() && std::ranges::none_of(calls, sets_shapes)) {
     const Pass& pass = find_pass(backend_for(request.analysis()->model()), "set-input-shapes");
     calls.insert(calls.begin(), call_of(pass, {.input_shapes = std::move(shapes)}));

@@ -1,7 +1,9 @@
 #include "daemon/rpc/request.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "core/analysis/sizes.h"
 #include "daemon/methods/convert.h"
 #include "daemon/rpc/input_shapes.h"
 #include "daemon/services.h"
@@ -26,7 +28,15 @@ const AnalysisPtr& analysis_in(const Snapshot& snapshot) {
 Request::Request(Services& services, std::shared_ptr<Peer> peer, const Json& params, Task task)
     : services_(&services), peer_(std::move(peer)), params_(params), task_(std::move(task)) {}
 
-const AnalysisPtr& Request::analysis() { return analysis_in(snapshot()); }
+const AnalysisPtr& Request::analysis() {
+  const AnalysisPtr& analysis = analysis_in(snapshot());
+  const std::vector<AskedSize>& dims = settings().requested.dims;
+  const Sizes& sizes = analysis->sizes();
+  if (!dims.empty() &&
+      std::ranges::none_of(dims, [&](const AskedSize& asked) { return sizes.has_symbol(asked.symbol); }))
+    throw OptionError(sizes.describe_missing(dims.front().symbol));
+  return analysis;
+}
 
 std::uint64_t Request::revision() { return snapshot().revision->number; }
 
@@ -70,7 +80,8 @@ Settings Request::settings_for(const std::string& path) const {
                                            .target = params_.optional_text("target").value_or(""),
                                            .weights = params_.flag("weights"),
                                            .input_shapes = input_shapes_in(params_),
-                                           .default_shapes = input_shapes_in(params_, "defaultInputShapes")});
+                                           .default_shapes = input_shapes_in(params_, "defaultInputShapes"),
+                                           .dims = dims_in(params_)});
 }
 
 std::string Request::restore_name(const std::string& typed) {

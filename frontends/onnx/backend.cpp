@@ -101,6 +101,10 @@ class OnnxBackend final : public Backend {
     return graph.function == nullptr;
   }
 
+  [[nodiscard]] bool can_be_literal(DType dtype, std::int64_t opset) const override {
+    return opset >= 9 || is_float(dtype);
+  }
+
   void update_header(const Model& before, Model& after, bool has_new_initializers) const override {
     if (has_new_initializers) after.ir_version = std::max(after.ir_version, ir_with_constant_initializers);
     if (default_opset(after) > default_opset(before)) {

@@ -1,10 +1,10 @@
 #include "frontends/onnx/dialect.h"
 
 #include "core/ops/verify.h"
+#include "core/query/multiply_adds.h"
 #include "frontends/onnx/checks/checks.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/ops/catalogue.h"
-#include "core/query/multiply_adds.h"
 #include "frontends/onnx/pytorch_origin.h"
 #include "frontends/onnx/training.h"
 #include "frontends/onnx/versions.h"

@@ -1,5 +1,7 @@
 #include "frontends/tensorflow/backend.h"
 
+#include <array>
+#include "core/passes/generic/list.h"
 #include "core/types/type.h"
 #include "frontends/tensorflow/dialect.h"
 #include "frontends/tensorflow/writer/writer.h"
@@ -26,6 +28,11 @@ class TensorFlowBackend final : public Backend {
  public:
   [[nodiscard]] const Dialect& dialect() const override { return tensorflow::dialect(); }
   [[nodiscard]] const Writer& writer() const override { return writer_; }
+
+  [[nodiscard]] std::span<const Pass> passes() const override {
+    static const std::array own{fold_constants_pass()};
+    return own;
+  }
 
   [[nodiscard]] bool is_identity(const Node& node) const override {
     return node.op == "Identity" && node.domain.empty() && node.inputs.size() == 1;

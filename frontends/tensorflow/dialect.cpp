@@ -1,9 +1,9 @@
 #include "frontends/tensorflow/dialect.h"
 
 #include "core/ops/verify.h"
+#include "core/query/multiply_adds.h"
 #include "frontends/tensorflow/checks/checks.h"
 #include "frontends/tensorflow/dtypes.h"
-#include "core/query/multiply_adds.h"
 #include "frontends/tensorflow/ops/roles.h"
 #include "frontends/tensorflow/ops/schemas.h"
 

@@ -51,6 +51,7 @@ class CheckRun {
       attempt([&] { check(models[at]); });
     }
     call_->client.progress().hide();
+    report_unused_dims();
     if (!results_.empty() || exit_ != Exit::failure) finish();
     return exit_;
   }
@@ -105,6 +106,25 @@ class CheckRun {
     results_.push_back(std::move(result));
   }
 
+  /// One model may well lack a size that another has. A name that none has is probably mistyped.
+  void report_unused_dims() {
+    const Json& asked = results_.empty() ? results_ : items_of(results_.front(), "dims");
+    std::size_t unused = 0;
+    for (const Json& name : asked) {
+      const auto lacks_it = [&](const Json& result) {
+        return std::ranges::contains(items_of(result, "unusedDims"), name);
+      };
+      if (!std::ranges::all_of(results_, lacks_it)) continue;
+      const bool fails = ++unused == asked.size();
+      call_->err.write(fails ? "error" : "warning", fails ? Style::error : Style::warning);
+      call_->err.line(": no model has an open size named '" + name.get<std::string>() +
+                      "'; `graphlens sizes` lists a model's");
+      if (fails || call_->params.contains("strict"))
+        exit_ = std::max(exit_, fails ? Exit::failure : Exit::findings);
+    }
+    call_->err.flush();
+  }
+
   void finish() {
     Terminal& out = call_->out;
     if (call_->format == "json") {
@@ -145,6 +165,7 @@ Commands check_commands() {
            .examples = {"graphlens check model.onnx", "graphlens check --watch model.onnx",
                         "graphlens check frozen.pb saved_model/ compiled.om",
                         "graphlens check model.onnx --input-shape image=1,3,224,224",
+                        "graphlens check model.onnx --dim batch=1..8,sequence=1..512",
                         "graphlens check models/ --target onnxruntime --strict --format sarif"},
            .options = {{.name = "PATH",
                         .field = "paths",
@@ -156,7 +177,8 @@ Commands check_commands() {
                        flag("--weights", "Read the weights, for NaN, infinity and float16 overflow"),
                        flag("--all", "Show every diagnostic, however many share a code"),
                        target_option(),
-                       input_shape_option()},
+                       input_shape_option(),
+                       dim_option()},
            .run = run_check,
            .extra_formats = {"sarif", "github"}}};
 }

@@ -5,6 +5,7 @@
 namespace graphlens::cli {
 
 Commands check_commands();
+Commands sizes_commands();
 Commands query_commands();
 Commands diff_commands();
 Commands rewrite_commands();

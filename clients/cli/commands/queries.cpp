@@ -116,7 +116,7 @@ Command info_command() {
   return {.name = "info",
           .summary = "Show a model's inputs, outputs, ops, weights and multiply-adds",
           .examples = {"graphlens info net.onnx", "graphlens info net.onnx --input-shape x=1,3,224,224"},
-          .options = {model_option(), input_shape_option()},
+          .options = {model_option(), input_shape_option(), dim_option()},
           .method = "model/info",
           .show = [](const Json& result, Invocation& call) { show_info(call.out, result); }};
 }
@@ -126,7 +126,7 @@ Command node_command() {
           .summary = "Show one node, graph input or weight, with its types and neighbours",
           .examples = {"graphlens node net.onnx /encoder/MatMul", "graphlens node net.onnx 'main#12'"},
           .options = {model_option(), name_option("A node's name or id, or a value's name"),
-                      input_shape_option()},
+                      input_shape_option(), dim_option()},
           .method = "model/node",
           .show = [](const Json& result, Invocation& call) { show_node(call.out, result); }};
 }
@@ -147,7 +147,8 @@ Command find_command() {
                        .value_name = "KEY=VALUE"},
                       count_option("--limit", "The most nodes to list (100)"),
                       count_option("--offset", "How many matches to skip"),
-                      input_shape_option()},
+                      input_shape_option(),
+                      dim_option()},
           .method = "model/find",
           .show = show_found,
           .has_findings = is_empty};
@@ -161,7 +162,8 @@ Command trace_command() {
                       count_option("--up", "How many edges to go toward the inputs (2, or 0 with --down)"),
                       count_option("--down", "How many edges to go toward the outputs (2, or 0 with --up)"),
                       text_option("--to", "NAME", "Show a shortest path to this node or value instead"),
-                      count_option("--limit", "The most nodes to list (1000)"), input_shape_option()},
+                      count_option("--limit", "The most nodes to list (1000)"), input_shape_option(),
+                      dim_option()},
           .method = "model/trace",
           .show = show_trace,
           .has_findings = is_empty};
@@ -185,7 +187,7 @@ Command print_command() {
       .summary = "Print a model as text: one node a line, with inferred types",
       .examples = {"graphlens print net.onnx | less -S", "graphlens print net.onnx --offset 5000 --limit 40"},
       .options = {model_option(), count_option("--limit", "The most lines to print"),
-                  count_option("--offset", "How many lines to skip"), input_shape_option()},
+                  count_option("--offset", "How many lines to skip"), input_shape_option(), dim_option()},
       .run = print_model};
 }
 

@@ -74,7 +74,7 @@ Command passes_command() {
   return {.name = "passes",
           .summary = "List the passes, and how many places of a model each would change",
           .examples = {"graphlens passes", "graphlens passes net.onnx"},
-          .options = {model, input_shape_option()},
+          .options = {model, input_shape_option(), dim_option()},
           .method = "pass/list",
           .show = on_output<show_passes>};
 }
@@ -88,7 +88,8 @@ Command preview_command() {
           .summary = "Show what passes would change, and write nothing",
           .examples = {"graphlens preview net.onnx eliminate-identity,eliminate-dead",
                        "graphlens preview net.onnx simplify --steps", "graphlens preview frozen.pb tf-to-ge"},
-          .options = {model_option(), passes_option(), steps, input_shape_option(), target_option()},
+          .options = {model_option(), passes_option(), steps, input_shape_option(), dim_option(),
+                      target_option()},
           .run = [](Invocation& call) {
             return run_passes(call, "pass/preview",
                               call.params.contains("steps") ? show_each_step : show_preview);
@@ -101,7 +102,7 @@ Command apply_command() {
           .examples = {"graphlens apply net.onnx simplify -o small.onnx",
                        "graphlens apply net.onnx set-input-shapes --input-shape x=1,3,224,224 -o fixed.onnx"},
           .options = {model_option(), passes_option(), output_option(), force_option(),
-                      external_data_option(), input_shape_option(), target_option()},
+                      external_data_option(), input_shape_option(), dim_option(), target_option()},
           .run = [](Invocation& call) { return run_passes(call, "pass/apply", show_applied); }};
 }
 
@@ -136,7 +137,7 @@ Command extract_command() {
           .summary = "Write the part between some values as a model",
           .examples = {"graphlens extract net.onnx --inputs hidden --outputs logits -o head.onnx"},
           .options = {model_option(), inputs, outputs, output_option(), force_option(),
-                      external_data_option(), input_shape_option()},
+                      external_data_option(), input_shape_option(), dim_option()},
           .method = "model/extract",
           .show = on_output<show_extracted>,
           .has_findings = has_errors_or_refusals};

@@ -102,7 +102,7 @@ Commands view_commands() {
             option("--port", "port", Takes::integer, "N",
                    "Listen on this port of 127.0.0.1, not on any free one"),
             option("--no-browser", "noBrowser", Takes::nothing, "", "Only print the address"),
-            input_shape_option(), target_option()},
+            input_shape_option(), dim_option(), target_option()},
        .run = run_view}};
 }
 

@@ -23,6 +23,7 @@ struct Offer {
 };
 
 constexpr auto offers = std::to_array<Offer>({{"check"},
+                                              {"sizes"},
                                               {"info"},
                                               {"node"},
                                               {"find", 50},

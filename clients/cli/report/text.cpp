@@ -36,6 +36,8 @@ void show_excerpt(Terminal& out, const Json& located, char mark, Style style) {
   out.line(std::string(std::max(width_of(marked), 1UZ), mark), style);
 }
 
+}  // namespace
+
 void show_remark(Terminal& out, std::string_view label, std::string_view text) {
   if (!text.empty()) out.write("   = ", Style::accent).write(label, Style::bold).write(": ").line(text);
 }
@@ -48,8 +50,6 @@ void show_source(Terminal& out, const Json& located) {
     out.write("             ").line(code, Style::dim);
   }
 }
-
-}  // namespace
 
 void show_headline(Terminal& out, const Json& diagnostic) {
   const std::string_view severity = text_of(diagnostic, "severity");

@@ -19,6 +19,10 @@ struct DisplayLimit {
 /// In full, as rustc would, and then an empty line. `path` is the model's.
 void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view path);
 
+/// "= label: text", under a headline. Nothing if the text is empty.
+void show_remark(Terminal& out, std::string_view label, std::string_view text);
+/// The line of Python that a diagnostic's node came from, if the exporter recorded it.
+void show_source(Terminal& out, const Json& located);
 /// "error[code]: message", on one line.
 void show_headline(Terminal& out, const Json& diagnostic);
 

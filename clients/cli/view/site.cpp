@@ -19,7 +19,7 @@ constexpr auto relayed_methods =
 /// None of these names a file.
 constexpr std::array page_params{"graph",  "open", "openDeeply", "reveal", "around",
                                  "radius", "name", "text",       "limit"};
-constexpr std::array model_params{"path", "inputShapes", "target"};
+constexpr std::array model_params{"path", "inputShapes", "dims", "target"};
 /// The page says whether to compare, and the command with what.
 constexpr std::array comparison_params{"passes", "folder", "oldPath"};
 

@@ -19,11 +19,14 @@ from graphlens.results import (
     Nodes,
     Preview,
     Report,
+    Sizes,
     Tensor,
 )
 
 File = str | os.PathLike[str]
 Shapes = Mapping[str, Sequence[Dimension]]
+Dims = Mapping[str, int | str | range]
+"""For each symbol a size, or sizes: "1..512", "64..1024:32" or a range."""
 Names = str | Sequence[str]
 """A list, or one string with commas."""
 ExternalData = Literal["always", "never"] | None
@@ -45,11 +48,20 @@ def dimension(size: Dimension) -> Dimension:
     return size if size is None or isinstance(size, str) else operator.index(size)
 
 
-def common(path: File, input_shapes: Shapes | None = None, target: File | None = None) -> dict[str, Any]:
+def asked_sizes(sizes: int | str | range) -> Dimension:
+    if isinstance(sizes, range):
+        return f"{sizes.start}..{sizes.stop - 1}:{sizes.step}"
+    return dimension(sizes)
+
+
+def common(
+    path: File, input_shapes: Shapes | None = None, target: File | None = None, dims: Dims | None = None
+) -> dict[str, Any]:
     shapes = input_shapes and {name: list(map(dimension, shape)) for name, shape in input_shapes.items()}
     if target is not None and (not isinstance(target, str) or "/" in target or target.endswith(".toml")):
         target = absolute(target)
-    return {"path": absolute(path), "inputShapes": shapes, "target": target}
+    asked = dims and {symbol: asked_sizes(sizes) for symbol, sizes in dims.items()}
+    return {"path": absolute(path), "inputShapes": shapes, "target": target, "dims": asked}
 
 
 def destination(output: File, force: bool, external_data: ExternalData) -> dict[str, Any]:
@@ -57,19 +69,29 @@ def destination(output: File, force: bool, external_data: ExternalData) -> dict[
 
 
 def check(
-    path: File, *, target: File | None = None, input_shapes: Shapes | None = None, weights: bool = False
+    path: File,
+    *,
+    target: File | None = None,
+    input_shapes: Shapes | None = None,
+    dims: Dims | None = None,
+    weights: bool = False,
 ) -> Report:
     """Every fault of the model. A file that is no model gives a fault too, and no exception."""
-    return Report(call("model/check", **common(path, input_shapes, target), weights=weights))
+    return Report(call("model/check", **common(path, input_shapes, target, dims=dims), weights=weights))
 
 
-def info(path: File, *, input_shapes: Shapes | None = None) -> Info:
-    return cast(Info, call("model/info", **common(path, input_shapes)))
+def sizes(path: File, *, dims: Dims | None = None, input_shapes: Shapes | None = None) -> Sizes:
+    """The conditions on the input sizes, and whether the sizes that are asked for meet them."""
+    return cast(Sizes, call("model/sizes", **common(path, input_shapes, dims=dims)))
 
 
-def node(path: File, name: str, *, input_shapes: Shapes | None = None) -> Node:
+def info(path: File, *, input_shapes: Shapes | None = None, dims: Dims | None = None) -> Info:
+    return cast(Info, call("model/info", **common(path, input_shapes, dims=dims)))
+
+
+def node(path: File, name: str, *, input_shapes: Shapes | None = None, dims: Dims | None = None) -> Node:
     """By its name, its id, or the name of a value that it produces."""
-    return cast(Node, call("model/node", **common(path, input_shapes), name=name))
+    return cast(Node, call("model/node", **common(path, input_shapes, dims=dims), name=name))
 
 
 def find(
@@ -107,12 +129,14 @@ def tensor(path: File, name: str, *, limit: int | None = None, offset: int = 0) 
     return cast(Tensor, call("model/tensor", **common(path), name=name, limit=limit, offset=offset))
 
 
-def text(path: File, *, input_shapes: Shapes | None = None) -> str:
+def text(path: File, *, input_shapes: Shapes | None = None, dims: Dims | None = None) -> str:
     """The whole text view."""
     with Connection() as connection:
-        pages = [connection.call("model/text", **common(path, input_shapes))]
+        pages = [connection.call("model/text", **common(path, input_shapes, dims=dims))]
         while (offset := pages[-1]["nextOffset"]) is not None:
-            pages.append(connection.call("model/text", **common(path, input_shapes), offset=offset))
+            pages.append(
+                connection.call("model/text", **common(path, input_shapes, dims=dims), offset=offset)
+            )
     if pages[0]["revision"] != pages[-1]["revision"]:
         raise Error("the model was saved while it was being read")
     return "".join(page["text"] for page in pages)
@@ -124,9 +148,16 @@ def diff(old: File, new: File | None = None, *, weights: bool = False) -> Diff:
 
 
 def preview(
-    path: File, passes: Names, *, target: File | None = None, input_shapes: Shapes | None = None
+    path: File,
+    passes: Names,
+    *,
+    target: File | None = None,
+    input_shapes: Shapes | None = None,
+    dims: Dims | None = None,
 ) -> Preview:
-    return cast(Preview, call("pass/preview", **common(path, input_shapes, target), passes=listed(passes)))
+    return cast(
+        Preview, call("pass/preview", **common(path, input_shapes, target, dims=dims), passes=listed(passes))
+    )
 
 
 def apply(
@@ -136,10 +167,11 @@ def apply(
     *,
     force: bool = False,
     input_shapes: Shapes | None = None,
+    dims: Dims | None = None,
     external_data: ExternalData = None,
 ) -> Applied:
     params = {"passes": listed(passes), **destination(output, force, external_data)}
-    return cast(Applied, call("pass/apply", **common(path, input_shapes), **params))
+    return cast(Applied, call("pass/apply", **common(path, input_shapes, dims=dims), **params))
 
 
 def fix(

@@ -129,13 +129,97 @@ class Counts(TypedDict):
     info: int
 
 
+class _SizeConditionRequired(TypedDict):
+    holds: str
+    """Reads as Python, over the symbols."""
+    message: str
+    graph: str | None
+    node: str | None
+    nodeId: str | None
+    op: str
+    reason: str
+    """What the node does with the sizes."""
+    help: str
+    symbols: list[str]
+
+
+class _SizeConditionOptional(TypedDict, total=False):
+    value: str | None
+    source: Source
+    line: int
+    column: int
+    endLine: int
+    endColumn: int
+    origin: Note
+    failsAt: dict[str, int]
+    """Sizes that were asked for, and break it."""
+
+
+class SizeCondition(_SizeConditionRequired, _SizeConditionOptional):
+    pass
+
+
+class _UndecidedSizeRequired(TypedDict):
+    graph: str | None
+    node: str | None
+    nodeId: str | None
+    reason: str
+
+
+class _UndecidedSizeOptional(TypedDict, total=False):
+    message: str
+    value: str | None
+    op: str
+    source: Source
+    line: int
+    column: int
+    endLine: int
+    endColumn: int
+
+
+class UndecidedSize(_UndecidedSizeRequired, _UndecidedSizeOptional):
+    pass
+
+
+class _SizesRequired(TypedDict):
+    path: str
+    revision: int
+    symbols: dict[str, list[list[str | int]]]
+    """For each open size, the [input, axis] places that have it."""
+    conditions: list[SizeCondition]
+    """A size that runs meets each."""
+    branchConditions: list[SizeCondition]
+    """Each must hold if data makes its graph run."""
+    warnings: list[SizeCondition]
+    """Where one fails, the model runs but mixes rows."""
+    undecided: list[UndecidedSize]
+    """The first 100."""
+    undecidedTotal: int
+    assumptions: list[str]
+    """What was read into the sizes' names."""
+    runsAtNoSize: bool
+    example: dict[str, int] | None
+    """The smallest sizes that meet the conditions; null if none were found."""
+    errors: list[Diagnostic]
+    """The model's first 100 other errors."""
+
+
+class _SizesOptional(TypedDict, total=False):
+    nearest: dict[str, int] | None
+    """The same, nearest to those that were asked for."""
+
+
+class Sizes(_SizesRequired, _SizesOptional):
+    pass
+
+
 class CheckReparse(TypedDict):
     nodes: int
     parsed: int
     checked: int
 
 
-class Check(TypedDict):
+class _CheckRequired(TypedDict):
     path: str
     format: Literal["onnx", "tensorflow", "ge", None]
     revision: int
@@ -143,6 +227,17 @@ class Check(TypedDict):
     counts: Counts
     codes: dict[str, int]
     reparse: CheckReparse
+
+
+class _CheckOptional(TypedDict, total=False):
+    dims: list[str]
+    """The symbols that the request asked sizes of."""
+    unusedDims: list[str]
+    """Those of them that the model lacks."""
+
+
+class Check(_CheckRequired, _CheckOptional):
+    pass
 
 
 Attributes: TypeAlias = dict[str, Any]

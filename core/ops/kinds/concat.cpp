@@ -14,12 +14,14 @@ void join_contents(OpContext& op, Inputs parts, std::size_t axis) {
   move_contents(op, 0, parts, [&](const Numbers& sizes) {
     const auto rows = static_cast<std::int64_t>(count_of(std::span(sizes).first(axis)));
     Numbers counts;
-    for (std::size_t i = 0; i < parts.count; ++i) counts.push_back(static_cast<std::int64_t>(count_of(sizes_of(op, parts.first + i))));
+    for (std::size_t i = 0; i < parts.count; ++i)
+      counts.push_back(static_cast<std::int64_t>(count_of(sizes_of(op, parts.first + i))));
     Numbers positions;
     for (std::int64_t row = 0; row < rows; ++row) {
       std::int64_t start = 0;
       for (const std::int64_t count : counts) {
-        for (std::int64_t i = 0; i < count / rows; ++i) positions.push_back(start + (row * (count / rows)) + i);
+        for (std::int64_t i = 0; i < count / rows; ++i)
+          positions.push_back(start + (row * (count / rows)) + i);
         start += count;
       }
     }
@@ -29,14 +31,18 @@ void join_contents(OpContext& op, Inputs parts, std::size_t axis) {
   std::optional<ValueRange> all = rearranged(range_of(op.input(parts.first)));
   for (std::size_t slot = parts.first; all && slot < parts.first + parts.count; ++slot) {
     const auto range = range_of(op.input(slot));
-    const bool is_reached = range && all->is_reached && range->is_reached && at_least_unless_empty(count_elements(op.shape(slot)), 1);
-    all = range ? std::optional(ValueRange{min(all->lowest, range->lowest), max(all->highest, range->highest), is_reached}) : std::nullopt;
+    const bool is_reached = range && all->is_reached && range->is_reached &&
+                            at_least_unless_empty(count_elements(op.shape(slot)), 1);
+    all = range ? std::optional(ValueRange{min(all->lowest, range->lowest), max(all->highest, range->highest),
+                                           is_reached})
+                : std::nullopt;
   }
   all ? set_range(op.output(), all) : lose_range(op, parts);
 }
 
 /// The size that the parts share on an axis that they are not joined along.
-Dim shared_size(const OpContext& op, std::span<const std::size_t> slots, std::int64_t axis, bool skips_empty) {
+Dim shared_size(const OpContext& op, std::span<const std::size_t> slots, std::int64_t axis,
+                bool skips_empty) {
   const auto may_be_skipped = [&](std::size_t slot) {
     const Dims dims = op.shape(slot).value_or(Dims(1));
     return skips_empty && !std::ranges::all_of(dims, [&](const Dim& dim) { return op.assume_at_least(dim); });
@@ -72,21 +78,25 @@ void concat(OpContext& op, Inputs parts, const Argument& axis, bool skips_empty)
     }
     if (!slots.empty()) break;
   }
-  const auto ranked = std::ranges::find_if(slots, [&](std::size_t slot) { return op.shape(slot).has_value(); });
+  const auto ranked =
+      std::ranges::find_if(slots, [&](std::size_t slot) { return op.shape(slot).has_value(); });
   if (ranked == slots.end()) return;
   Dims result(op.shape(*ranked)->size());
-  const auto joined = axis_in(op, axis, result.size(), *ranked);
+  const auto joined = single_axis(op, axis, result.size(), *ranked);
   for (const std::size_t slot : slots) {
     if (!op.shape(slot) || has_rank(op, slot, result.size())) continue;
-    op.fail(Code::shape_mismatch, {Blame::shape(slot), Blame::shape(*ranked)}, "joins {} and {}, which differ in rank",
-            op.show(*ranked), op.show(slot));
+    op.fail(Code::shape_mismatch, {Blame::shape(slot), Blame::shape(*ranked)},
+            "joins {} and {}, which differ in rank", op.show(*ranked), op.show(slot));
   }
   for (std::int64_t other = 0; joined && other < std::ssize(result); ++other) {
-    Dim& size = result.begin()[other] = std::cmp_equal(other, *joined) ? Dim(0) : shared_size(op, slots, other, skips_empty);
+    Dim& size = result.begin()[other] =
+        std::cmp_equal(other, *joined) ? Dim(0) : shared_size(op, slots, other, skips_empty);
     if (std::cmp_not_equal(other, *joined)) continue;
     // An empty part that fits the others still counts along the joined axis.
     for (std::size_t slot = parts.first; slot < parts.first + parts.count; ++slot)
-      size = size + (std::ranges::binary_search(slots, slot) ? op.dim(slot, other) : op.dim(slot, other).is(0) || !has_rank(op, slot, result.size()) ? 0 : Dim());
+      size = size + (std::ranges::binary_search(slots, slot)                           ? op.dim(slot, other)
+                     : op.dim(slot, other).is(0) || !has_rank(op, slot, result.size()) ? 0
+                                                                                       : Dim());
   }
   op.set_shape(0, std::move(result));
   if (joined) join_contents(op, parts, *joined);
@@ -94,14 +104,16 @@ void concat(OpContext& op, Inputs parts, const Argument& axis, bool skips_empty)
 
 void stack(OpContext& op, const Argument& axis) {
   Shape dims = require_same_shape(op, 0, op.input_count());
-  const auto position = dims ? axis_in(op, axis, dims->size() + 1) : std::nullopt;
+  const auto position = dims ? single_axis(op, axis, dims->size() + 1) : std::nullopt;
   if (!position) return;
   // A scalar that is stacked may have lost its rank on the way.
   if (dims->empty() && is_integer(op.output().type.dtype)) {
     op.output().elements.emplace();
-    for (std::size_t slot = 0; slot < op.input_count(); ++slot) op.output().elements->push_back(op.scalar(slot));
+    for (std::size_t slot = 0; slot < op.input_count(); ++slot)
+      op.output().elements->push_back(op.scalar(slot));
   }
-  dims->insert(dims->begin() + static_cast<std::ptrdiff_t>(*position), static_cast<std::int64_t>(op.input_count()));
+  dims->insert(dims->begin() + static_cast<std::ptrdiff_t>(*position),
+               static_cast<std::int64_t>(op.input_count()));
   op.set_shape(0, std::move(dims));
   join_contents(op, {0, op.input_count()}, *position);
 }

@@ -72,12 +72,15 @@ void bind_label(const OpContext& op, std::int64_t label, InputAxis at, LabelSize
   LabelSize& bound = entry->second;
   if (is_new) return;
   if (!broadcasts || !needs_broadcast(op, bound.size, size, {blame(op, at), blame(op, bound.at)}))
-    require_equal(op, bound.at, at, label < 0 ? "the axes under '...'" : fmt::format("the size of '{}'", static_cast<char>(label)));
+    require_equal(
+        op, bound.at, at,
+        label < 0 ? "the axes under '...'" : fmt::format("the size of '{}'", static_cast<char>(label)));
   const Dim joined = broadcasts ? broadcast(bound.size, size) : merge(bound.size, size);
   if (joined != bound.size) bound = {joined, at};
 }
 
-void bind_term(const OpContext& op, std::size_t slot, const std::string& term, LabelSizes& sizes, bool broadcasts) {
+void bind_term(const OpContext& op, std::size_t slot, const std::string& term, LabelSizes& sizes,
+               bool broadcasts) {
   const Shape& shape = op.shape(slot);
   std::map<char, std::int64_t> first_axes;
   std::int64_t axis = 0;

@@ -35,7 +35,8 @@ std::optional<ValueRange> computed_range(const OpContext& op, const ScalarOp& sc
   if (&scalar == &scalar::subtract || &scalar == &scalar::negate) {
     range.lowest = last == 0 ? a->highest * -1 : at(a->lowest, b->highest);
     range.highest = last == 0 ? a->lowest * -1 : at(a->highest, b->lowest);
-  } else if (&scalar != &scalar::multiply || (provably_at_most(0, a->lowest) && provably_at_most(0, b->lowest))) {
+  } else if (&scalar != &scalar::multiply ||
+             (provably_at_most(0, a->lowest) && provably_at_most(0, b->lowest))) {
     range.lowest = at(a->lowest, b->lowest);
     range.highest = at(a->highest, b->highest);
   } else {
@@ -93,7 +94,8 @@ void cast(OpContext& op) {
   } else if (sizes_to_compute(op, op.output(), {})) {
     write(op, 0, read(op, 0));
   } else if (const auto& range = op.input(0).range) {
-    const bool fits = fit_to(range->lowest, dtype) == range->lowest && fit_to(range->highest, dtype) == range->highest;
+    const bool fits =
+        fit_to(range->lowest, dtype) == range->lowest && fit_to(range->highest, dtype) == range->highest;
     if (fits) set_range(op.output(), *range);
   }
 }
@@ -112,7 +114,8 @@ void select(OpContext& op) {
     const Dim& truth = truths[at].whole;
     if (truth.is(0)) chosen[at] = others[at];
     if (!truth.is_number())
-      chosen[at] = {is_float(op.dtype(1)) ? Dim() : graphlens::select(truth, chosen[at].whole, others[at].whole)};
+      chosen[at] = {is_float(op.dtype(1)) ? Dim()
+                                          : graphlens::select(truth, chosen[at].whole, others[at].whole)};
   }
   write(op, 0, chosen, /*are_computed=*/false);
 }
@@ -125,11 +128,13 @@ void clip(OpContext& op, double lowest, double highest) {
   const auto clipped = [&](Elements elements) {
     for (const std::size_t slot : {1UZ, 2UZ}) {
       if (!op.has_input(slot) && !in_floats) continue;
-      const Element bound = op.has_input(slot) ? read(op, slot).front() : Element{.real = slot == 1 ? lowest : highest};
+      const KnownElement bound =
+          op.has_input(slot) ? read(op, slot).front() : KnownElement{.real = slot == 1 ? lowest : highest};
       const bool is_limit = !op.has_input(slot) && std::abs(*bound.real) > 0x1p31;
-      for (Element& element : elements) {
+      for (KnownElement& element : elements) {
         if (element.real || !is_limit)
-          element = (slot == 1 ? scalar::max : scalar::min).apply(element, bound, in_floats, op.folding() != nullptr);
+          element = (slot == 1 ? scalar::max : scalar::min)
+                        .apply(element, bound, in_floats, op.folding() != nullptr);
       }
     }
     return elements;
@@ -138,8 +143,11 @@ void clip(OpContext& op, double lowest, double highest) {
     write(op, 0, clipped(read(op, 0)));
   } else if (const auto& range = op.input(0).range; range && !in_floats) {
     const Elements ends = clipped({{range->lowest}, {range->highest}});
-    const auto known_or = [&](const Dim& end, std::size_t slot) { return end.is_known() ? end : op.scalar(slot); };
-    set_range(op.output(), ValueRange{known_or(ends[0].whole, 1), known_or(ends[1].whole, 2), range->is_reached});
+    const auto known_or = [&](const Dim& end, std::size_t slot) {
+      return end.is_known() ? end : op.scalar(slot);
+    };
+    set_range(op.output(),
+              ValueRange{known_or(ends[0].whole, 1), known_or(ends[1].whole, 2), range->is_reached});
   }
 }
 

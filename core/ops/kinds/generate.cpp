@@ -22,7 +22,8 @@ Dim fractional_range_length(const OpContext& op) {
 }
 
 std::optional<Numbers> sizes_to_generate(OpContext& op) {
-  return op.folding() != nullptr ? op.folding()->sizes_of(op.output().type) : small_shape(op.output().type.shape);
+  return op.folding() != nullptr ? op.folding()->sizes_of(op.output().type)
+                                 : small_shape(op.output().type.shape);
 }
 
 }  // namespace
@@ -30,7 +31,8 @@ std::optional<Numbers> sizes_to_generate(OpContext& op) {
 void fill(OpContext& op, const Shape& shape, const Fact& value) {
   op.set_shape(0, shape);
   if (!has_contents(value)) return;
-  if (const auto sizes = sizes_to_generate(op)) write(op, 0, Elements(count_of(*sizes), read(value).front()), false);
+  if (const auto sizes = sizes_to_generate(op))
+    write(op, 0, Elements(count_of(*sizes), read(value).front()), false);
   if (is_integer(value.type.dtype)) set_range(op.output(), range_of(value));
 }
 
@@ -44,26 +46,28 @@ void range(OpContext& op, bool must_advance) {
   if (delta.is(0)) op.fail(Code::invalid_shape, {Blame::contents(2)}, "has a step of 0");
   const Dim steps = ceil_div(limit - start, delta);
   if (must_advance && delta.is_number() &&
-      !op.needs({{delta.number() > 0 ? at_most(start, limit) : at_most(limit, start)}}, Cause::too_short, {{Blame::contents(1)}})) {
-    op.fail(Code::invalid_shape, {Blame::contents(2), Blame::contents(1)}, "never gets from {} to {} in steps of {}", start,
-            limit, delta);
+      !op.needs({{delta.number() > 0 ? at_most(start, limit) : at_most(limit, start)}}, Cause::too_short,
+                {{Blame::contents(1)}})) {
+    op.fail(Code::invalid_shape, {Blame::contents(2), Blame::contents(1)},
+            "never gets from {} to {} in steps of {}", start, limit, delta);
   }
   const Dim length = !steps.is_known() ? fractional_range_length(op) : must_advance ? steps : max(steps, 0);
   op.set_shape(0, Dims{length});
 
   const bool in_floats = is_float(op.dtype(0));
   if (const auto sizes = sizes_to_generate(op)) {
-    const Element first = read(op, 0).front();
-    const Element step = read(op, 2).front();
+    const KnownElement first = read(op, 0).front();
+    const KnownElement step = read(op, 2).front();
     Elements elements;
     for (std::int64_t i = 0; i < sizes->front(); ++i) {
-      const Element offset = scalar::multiply.apply(step, {i, static_cast<double>(i)}, in_floats, true);
+      const KnownElement offset = scalar::multiply.apply(step, {i, static_cast<double>(i)}, in_floats, true);
       elements.push_back(scalar::add.apply(first, offset, in_floats, true));
     }
     if (op.folding() != nullptr || !in_floats || steps.is_known()) write(op, 0, elements);
   } else if (delta.is_number() && steps.is_known()) {
     const Dim last = start + (delta * (steps - 1));
-    set_range(op.output(), delta.number() > 0 ? ValueRange{start, last, true, delta.number()} : ValueRange{last, start, true, delta.number()});
+    set_range(op.output(), delta.number() > 0 ? ValueRange{start, last, true, delta.number()}
+                                              : ValueRange{last, start, true, delta.number()});
   }
 }
 
@@ -84,7 +88,7 @@ void one_hot(OpContext& op, const Argument& axis) {
   require_single(op, 1);
   const Dim depth = sizes_in(op, from_input(op, 1)).value_or(Dims(1)).front();
   Shape dims = op.shape(0);
-  const auto position = dims ? axis_in(op, axis, dims->size() + 1) : std::nullopt;
+  const auto position = dims ? single_axis(op, axis, dims->size() + 1) : std::nullopt;
   if (!position) return;
   dims->insert(dims->begin() + static_cast<std::ptrdiff_t>(*position), depth);
   op.set_shape(0, std::move(dims));

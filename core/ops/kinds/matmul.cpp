@@ -15,18 +15,23 @@ Dim require_inner_sizes(const OpContext& op, const Product& product) {
   if (op.needs({{same_size(a, b)}}, Cause::equal_sizes, blames)) return merge(a, b);
   const bool fits_transposed = op.dim(product.b, -3 - rows.axis) == a;
   throw RuleFailure(
-      {.message = fmt::format("multiplies {}{} by {}{}, but the inner sizes {} and {} differ", op.show(product.a),
-                              product.transposes_a ? ", transposed," : "", op.show(product.b),
-                              product.transposes_b ? ", transposed" : "", a, b),
+      {.message = fmt::format("multiplies {}{} by {}{}, but the inner sizes {} and {} differ",
+                              op.show(product.a), product.transposes_a ? ", transposed," : "",
+                              op.show(product.b), product.transposes_b ? ", transposed" : "", a, b),
        .blames = blames,
-       .help = fits_transposed ? fmt::format("'{}' would fit if it were transposed.", op.node().inputs[product.b]) : ""});
+       .help = fits_transposed
+                   ? fmt::format("'{}' would fit if it were transposed.", op.node().inputs[product.b])
+                   : ""});
 }
 
 Dim batch_size(const OpContext& op, const Product& product, std::int64_t axis) {
   if (!product.broadcasts) return require_equal(op, {product.a, axis}, {product.b, axis}, "the batch");
-  const auto size_of = [&](std::size_t slot) { return -axis <= std::ssize(*op.shape(slot)) ? op.dim(slot, axis) : Dim(1); };
+  const auto size_of = [&](std::size_t slot) {
+    return -axis <= std::ssize(*op.shape(slot)) ? op.dim(slot, axis) : Dim(1);
+  };
   const std::initializer_list<Blame> blames{blame(op, {product.b, axis}), blame(op, {product.a, axis})};
-  if (needs_broadcast(op, size_of(product.a), size_of(product.b), blames)) return broadcast(size_of(product.a), size_of(product.b));
+  if (needs_broadcast(op, size_of(product.a), size_of(product.b), blames))
+    return broadcast(size_of(product.a), size_of(product.b));
   op.fail(Code::shape_mismatch, blames, "multiplies {} by {}, but the batch sizes {} and {} do not broadcast",
           op.show(product.a), op.show(product.b), size_of(product.a), size_of(product.b));
 }
@@ -43,7 +48,8 @@ Shape matmul(const OpContext& op, const Product& product) {
   const Dim inner = require_inner_sizes(op, product);
 
   Dims result;
-  for (auto axis = -static_cast<std::int64_t>(rank); axis < -2; ++axis) result.push_back(batch_size(op, product, axis));
+  for (auto axis = -static_cast<std::int64_t>(rank); axis < -2; ++axis)
+    result.push_back(batch_size(op, product, axis));
   if (!has_rank(op, product.a, 1)) result.push_back(op.dim(product.a, product.transposes_a ? -1 : -2));
   if (!has_rank(op, product.b, 1)) result.push_back(op.dim(product.b, product.transposes_b ? -2 : -1));
   op.set_multiply_adds([&] { return graphlens::product(result) * inner; });

@@ -11,11 +11,13 @@ void require_source(OpContext& op, std::size_t axis, const Dim& amount, PadMode 
   const Dim size = op.dim(0, static_cast<std::int64_t>(axis));
   if (mode == PadMode::constant || provably_at_most(amount, 0)) return;
   const Dim needed = mode == PadMode::repeat ? Dim(1) : amount + (mode == PadMode::reflect ? 1 : 0);
-  if (op.needs({{at_most(needed, size), at_most(amount, 0)}}, Cause::too_short, {{Blame::dim(0, axis), Blame::contents(1)}}) ||
+  if (op.needs({{at_most(needed, size), at_most(amount, 0)}}, Cause::too_short,
+               {{Blame::dim(0, axis), Blame::contents(1)}}) ||
       !op.findings().empty())
     return;
-  op.report({.message = fmt::format("pads axis {} of {} by {} from its own elements, which needs a size of {} or more", axis,
-                                    op.show(0), amount, needed),
+  op.report({.message = fmt::format(
+                 "pads axis {} of {} by {} from its own elements, which needs a size of {} or more", axis,
+                 op.show(0), amount, needed),
              .blames = {Blame::dim(0, axis)},
              .severity = Severity::warning,
              .help = "Runtimes refuse to reflect more than once.",
@@ -28,18 +30,21 @@ void pad(OpContext& op, const Dims& before, const Dims& after, PadMode mode) {
   Dims dims = dims_at_rank(op, 0, before.size());
   for (std::size_t axis = 0; axis < dims.size(); ++axis) {
     dims[axis] = dims[axis] + before[axis] + after[axis];
-    op.require({at_most(0, dims[axis])}, Cause::too_short, {Blame::dim(0, axis)},
-               [&] { return fmt::format("crops axis {} of {} to a size of {}", axis, op.show(0), dims[axis]); });
+    op.require({at_most(0, dims[axis])}, Cause::too_short, {Blame::dim(0, axis)}, [&] {
+      return fmt::format("crops axis {} of {} to a size of {}", axis, op.show(0), dims[axis]);
+    });
     for (const Dim& amount : {before[axis], after[axis]}) require_source(op, axis, amount, mode);
   }
   op.set_shape(0, std::move(dims));
 
   // Shapes are padded with ones to a rank.
-  const bool is_vector = before.size() == 1 && provably_at_most(0, before.front()) && provably_at_most(0, after.front());
+  const bool is_vector =
+      before.size() == 1 && provably_at_most(0, before.front()) && provably_at_most(0, after.front());
   const auto sizes = is_vector && mode == PadMode::constant && op.folding() == nullptr
-                         ? sizes_to_compute(op, op.output(), {}) : std::nullopt;
+                         ? sizes_to_compute(op, op.output(), {})
+                         : std::nullopt;
   if (!sizes || !before.front().is_number()) return;
-  Elements padded(count_of(*sizes), op.has_input(2) ? read(op, 2).front() : Element{0, 0});
+  Elements padded(count_of(*sizes), op.has_input(2) ? read(op, 2).front() : KnownElement{0, 0});
   std::ranges::copy(read(op, 0), padded.begin() + before.front().number());
   write(op, 0, padded, /*are_computed=*/false);
 }

@@ -23,13 +23,15 @@ void reduce_contents(OpContext& op, const ScalarOp& combine, const std::vector<b
   Elements totals(count_of(kept));
   if (elements.empty()) {
     if (&combine != &scalar::add && &combine != &scalar::multiply) return;
-    std::ranges::fill(totals, &combine == &scalar::add ? Element{0, 0} : Element{1, 1});
+    std::ranges::fill(totals, &combine == &scalar::add ? KnownElement{0, 0} : KnownElement{1, 1});
   }
   std::vector<bool> has_begun(totals.size());
   auto element = elements.begin();
   for (const std::int64_t position : broadcast_positions(kept, sizes)) {
     const auto at = static_cast<std::size_t>(position);
-    totals[at] = has_begun[at] ? combine.apply(totals[at], *element, is_float(op.dtype(0)), op.folding() != nullptr) : *element;
+    totals[at] = has_begun[at]
+                     ? combine.apply(totals[at], *element, is_float(op.dtype(0)), op.folding() != nullptr)
+                     : *element;
     has_begun[at] = true;
     ++element;
   }
@@ -49,24 +51,27 @@ void reduce(OpContext& op, const Reduction& reduction) {
     return;
   }
   const std::vector<bool> is_reduced =
-      listed ? axis_flags(op, *listed, dims->size(), axes, reduction.may_repeat_axes) : std::vector(dims->size(), true);
+      listed ? axis_flags(op, *listed, dims->size(), axes, reduction.may_repeat_axes)
+             : std::vector(dims->size(), true);
   op.set_shape(0, reduced(*dims, is_reduced, reduction.keeps_axes));
   if (reduction.combine == nullptr) return;
   reduce_contents(op, *reduction.combine, is_reduced);
 
   const auto& range = op.input(0).range;
   const bool is_extreme = reduction.combine == &scalar::max || reduction.combine == &scalar::min;
-  if (range && range->is_reached && is_extreme && count_elements(op.output().type.shape).is(1) && op.assume_at_least(product(*dims)))
+  if (range && range->is_reached && is_extreme && count_elements(op.output().type.shape).is(1) &&
+      op.assume_at_least(product(*dims)))
     op.output().elements = Dims{reduction.combine == &scalar::max ? range->highest : range->lowest};
 }
 
 void arg_reduce(OpContext& op, const Argument& axis, bool keeps_axis) {
   const Shape& dims = op.shape(0);
   if (!dims) return;
-  const auto position = axis_in(op, axis, dims->size());
+  const auto position = single_axis(op, axis, dims->size());
   std::vector<bool> is_reduced(dims->size());
   if (position) is_reduced[*position] = true;
-  op.set_shape(0, position ? reduced(*dims, is_reduced, keeps_axis) : Dims(std::max(dims->size(), 1UZ) - (keeps_axis ? 0 : 1)));
+  op.set_shape(0, position ? reduced(*dims, is_reduced, keeps_axis)
+                           : Dims(std::max(dims->size(), 1UZ) - (keeps_axis ? 0 : 1)));
 }
 
 void top_k(OpContext& op, const Argument& count, std::int64_t axis) {
@@ -75,8 +80,9 @@ void top_k(OpContext& op, const Argument& count, std::int64_t axis) {
   if (!dims) return;
   const std::size_t position = normalize_axis(op, axis, dims->size());
   for (const Relation& bound : {at_most(0, count.single()), at_most(count.single(), (*dims)[position])}) {
-    op.require({bound}, Cause::too_short, {Blame::dim(0, position), count.blame()},
-               [&] { return fmt::format("takes the top {} along axis {} of {}", count.single(), position, op.show(0)); });
+    op.require({bound}, Cause::too_short, {Blame::dim(0, position), count.blame()}, [&] {
+      return fmt::format("takes the top {} along axis {} of {}", count.single(), position, op.show(0));
+    });
   }
   (*dims)[position] = count.single();
   op.set_shape(0, dims);
@@ -85,7 +91,7 @@ void top_k(OpContext& op, const Argument& count, std::int64_t axis) {
 
 void cumulative_sum(OpContext& op, const Argument& axis) {
   same_shape(op);
-  const auto position = op.shape(0) ? axis_in(op, axis, op.shape(0)->size()) : std::nullopt;
+  const auto position = op.shape(0) ? single_axis(op, axis, op.shape(0)->size()) : std::nullopt;
   if (!position || !is_integer(op.dtype(0))) return;
   // Positions are often counted so, from a mask or from ones.
   const Dim length = (*op.shape(0))[*position];

@@ -17,15 +17,17 @@ void expand(OpContext& op, const Argument& target, bool is_one_way) {
     Dim& size = (*result)[result->size() - rank + axis];
     const Dim& own = (*dims)[axis];
     if (!is_one_way && !needs_broadcast(op, own, size, {Blame::dim(0, axis), target.blame()})) {
-      op.fail(Code::shape_mismatch, {Blame::dim(0, axis), target.blame()}, "cannot expand {} to {}: its axis {} is {}, not {} or 1",
-              op.show(0), to_string(*target.values), axis, own, size);
+      op.fail(Code::shape_mismatch, {Blame::dim(0, axis), target.blame()},
+              "cannot expand {} to {}: its axis {} is {}, not {} or 1", op.show(0), to_string(*target.values),
+              axis, own, size);
     }
     if (!is_one_way || conflict(own, 1)) size = broadcast(own, size);
   }
   op.set_shape(0, std::move(result));
   move_contents(op, 0, {}, [&](const Numbers& sizes) { return broadcast_positions(sizes_of(op, 0), sizes); });
   const auto range = range_of(op.input(0));
-  set_range(op.output(), count_elements(dims) == count_elements(op.output().type.shape) ? range : rearranged(range));
+  set_range(op.output(),
+            count_elements(dims) == count_elements(op.output().type.shape) ? range : rearranged(range));
 }
 
 void tile(OpContext& op, const Argument& repeats) {

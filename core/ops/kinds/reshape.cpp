@@ -18,11 +18,13 @@ void validate_target(const OpContext& op, const Argument& target, bool zero_copi
     op.fail(Code::invalid_shape, {target.blame()}, "has the target shape {}, {}", to_string(sizes), problem);
   };
   if (std::ranges::count(sizes, Dim(-1)) > 1) fail("in which more than one size is -1");
-  if (std::ranges::any_of(sizes, [](const Dim& dim) { return provably_less(dim, -1); })) fail("which has a negative size");
-  for (std::size_t axis = op.shape(0).value_or(sizes).size(); zero_copies_axis && axis < sizes.size(); ++axis) {
+  if (std::ranges::any_of(sizes, [](const Dim& dim) { return provably_less(dim, -1); }))
+    fail("which has a negative size");
+  for (std::size_t axis = op.shape(0).value_or(sizes).size(); zero_copies_axis && axis < sizes.size();
+       ++axis) {
     if (!sizes[axis].is(0)) continue;
-    op.fail(Code::shape_mismatch, {target.blame(), Blame::shape(0)}, "copies axis {} into {}, but {} has no such axis",
-            axis, to_string(sizes), op.show(0));
+    op.fail(Code::shape_mismatch, {target.blame(), Blame::shape(0)},
+            "copies axis {} into {}, but {} has no such axis", axis, to_string(sizes), op.show(0));
   }
 }
 
@@ -55,18 +57,20 @@ Counts cancel(Dims from, Dims to) {
 }
 
 Relation counts_fit(const Counts& counts, bool has_open_axis) {
-  return has_open_axis && !counts.wanted.is(0) ? multiple_of(counts.given, counts.wanted) : same_size(counts.given, counts.wanted);
+  return has_open_axis && !counts.wanted.is(0) ? multiple_of(counts.given, counts.wanted)
+                                               : same_size(counts.given, counts.wanted);
 }
 
 /// `x.view(1, -1)`, traced at a batch of 1, runs at any batch.
 void remark_on_mixed_rows(const OpContext& op, const Argument& target, const Dims& result) {
   const Dim rows = op.dim(0, 0);
   const Dims& written = *target.values;
-  if (written.size() < 2 || !provably_less(0, written.front()) || !written.front().is_number() || !rows.is_symbolic() ||
-      !std::ranges::contains(written, Dim(-1)) || count_elements(trailing_shape(op.shape(0), 1)).is(1) ||
-      std::ranges::contains(result, rows))
+  if (written.size() < 2 || !provably_less(0, written.front()) || !written.front().is_number() ||
+      !rows.is_symbolic() || !std::ranges::contains(written, Dim(-1)) ||
+      count_elements(trailing_shape(op.shape(0), 1)).is(1) || std::ranges::contains(result, rows))
     return;
-  op.remarks().requirements.push_back({Cause::mixed_rows, {same_size(rows, written.front())}, {target.blame(), Blame::shape(0)}});
+  op.remarks().requirements.push_back(
+      {Cause::mixed_rows, {same_size(rows, written.front())}, {target.blame(), Blame::shape(0)}});
 }
 
 }  // namespace
@@ -93,7 +97,8 @@ void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
       open_axes.push_back(axis);
     } else {
       to[axis] = result[axis];
-      if (zero_copies_axis && result[axis] != own && !op.assume_at_least(result[axis])) unsure_axes.push_back(axis);
+      if (zero_copies_axis && result[axis] != own && !op.assume_at_least(result[axis]))
+        unsure_axes.push_back(axis);
     }
   }
 
@@ -114,9 +119,9 @@ void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
     if (!is_open && !at_least_unless_empty(factor, 1)) fits.push_back(same_size(factor, 0));
   }
   if (!op.needs(fits, Cause::reshape, blames)) {
-    op.fail(Code::shape_mismatch, blames, "cannot reshape {} to {}: {} elements {} {}", op.show(0), to_string(*target.values),
-            counts.given * product(counts.common), is_open ? "are no multiple of" : "cannot become",
-            counts.wanted * product(counts.common));
+    op.fail(Code::shape_mismatch, blames, "cannot reshape {} to {}: {} elements {} {}", op.show(0),
+            to_string(*target.values), counts.given * product(counts.common),
+            is_open ? "are no multiple of" : "cannot become", counts.wanted * product(counts.common));
   }
   if (open_axes.size() == 1) result[open_axes.front()] = floor_div(counts.given, counts.wanted);
   for (const std::size_t axis : unsure_axes) {
@@ -152,8 +157,9 @@ void squeeze(OpContext& op, const Argument& axes) {
   for (std::size_t axis = 0; axis < dims->size(); ++axis) {
     const Dim& dim = (*dims)[axis];
     if (is_listed[axis]) {
-      op.require({same_size(dim, 1)}, Cause::fixed_axis, {Blame::dim(0, axis)},
-                 [&] { return fmt::format("squeezes axis {} of {}, whose size is {}, not 1", axis, op.show(0), dim); });
+      op.require({same_size(dim, 1)}, Cause::fixed_axis, {Blame::dim(0, axis)}, [&] {
+        return fmt::format("squeezes axis {} of {}, whose size is {}, not 1", axis, op.show(0), dim);
+      });
     } else if (axes.is_given || !dim.is(1)) {
       kept.push_back(dim);
     }

@@ -27,7 +27,8 @@ std::vector<Cut> whole_cuts(const Dims& dims) {
 
 /// Of evenly spaced positions, a cut along their one long axis is so too.
 std::optional<ValueRange> cut_range(const Fact& from, std::span<const Cut> cuts) {
-  const std::optional<ValueRange> range = is_integer(from.type.dtype) || from.range ? range_of(from) : std::nullopt;
+  const std::optional<ValueRange> range =
+      is_integer(from.type.dtype) || from.range ? range_of(from) : std::nullopt;
   if (!range) return range;
   const Dims& dims = *from.type.shape;
   const auto is_long = [](const Dim& dim) { return !dim.is(1); };
@@ -38,13 +39,15 @@ std::optional<ValueRange> cut_range(const Fact& from, std::span<const Cut> cuts)
   if (!step.is_number()) return std::nullopt;
   const Dim first = (range->step > 0 ? range->lowest : range->highest) + (cut.first * range->step);
   const Dim last = first + ((cut.length - 1) * step);
-  return step.number() > 0 ? ValueRange{first, last, true, step.number()} : ValueRange{last, first, true, step.number()};
+  return step.number() > 0 ? ValueRange{first, last, true, step.number()}
+                           : ValueRange{last, first, true, step.number()};
 }
 
 /// `cuts` has one for each axis of the input, and `shape` as many elements as they take.
 void set_cut(OpContext& op, std::size_t from, std::size_t to, std::span<const Cut> cuts, Dims shape) {
   op.set_shape(to, std::move(shape));
-  if (std::ranges::all_of(cuts, [](const Cut& cut) { return cut.first.is_number() && cut.length.is_number(); })) {
+  if (std::ranges::all_of(cuts,
+                          [](const Cut& cut) { return cut.first.is_number() && cut.length.is_number(); })) {
     move_contents(op, to, {from}, [&](const Numbers& /*sizes*/) {
       Numbers strides = strides_of(sizes_of(op, from));
       Numbers lengths;
@@ -60,17 +63,21 @@ void set_cut(OpContext& op, std::size_t from, std::size_t to, std::span<const Cu
 }
 
 /// A start or an end as a position from 0, within [lowest, highest].
-Dim clamp_position(const OpContext& op, const Dim& position, const Dim& size, const Dim& lowest, const Dim& highest) {
+Dim clamp_position(const OpContext& op, const Dim& position, const Dim& size, const Dim& lowest,
+                   const Dim& highest) {
   if (position.is_number() && !size.is_number() && std::abs(position.number()) >= beyond_any_size)
     return position.number() > 0 ? highest : lowest;
   if (op.assume_at_least(position, 0)) return min(position, highest);
   const Dim from_end = max(position + size, lowest);
-  return op.assume_at_least(position * -1) ? from_end : graphlens::select(less(position, 0), from_end, min(position, highest));
+  return op.assume_at_least(position * -1)
+             ? from_end
+             : graphlens::select(less(position, 0), from_end, min(position, highest));
 }
 
 Cut cut_backwards(const OpContext& op, const Dim& size, const Subscript& range, bool clamps_start) {
   const std::int64_t step = range.step.number();
-  const Dim first = range.start ? clamp_position(op, *range.start, size, clamps_start ? 0 : -1, size - 1) : size - 1;
+  const Dim first =
+      range.start ? clamp_position(op, *range.start, size, clamps_start ? 0 : -1, size - 1) : size - 1;
   if (size.is(0)) return {0, 0, step};
   // Some runtimes read the largest int as "to the front" when going backwards.
   if (clamps_start && range.end && provably_at_most(INT32_MAX, *range.end)) return {first, Dim(), step};
@@ -95,8 +102,9 @@ Cut cut_axis(const OpContext& op, const Dim& size, const Subscript& range, bool 
 Cut pick_index(const OpContext& op, std::size_t axis, const Dim& index) {
   const Dim size = op.dim(0, static_cast<std::int64_t>(axis));
   for (const Relation& bound : {at_most(index + 1, size), at_most(index * -1, size)}) {
-    op.require({bound}, Cause::index, {Blame::contents(1), Blame::dim(0, axis)},
-               [&] { return fmt::format("takes index {} on axis {} of {}, whose size is {}", index, axis, op.show(0), size); });
+    op.require({bound}, Cause::index, {Blame::contents(1), Blame::dim(0, axis)}, [&] {
+      return fmt::format("takes index {} on axis {} of {}, whose size is {}", index, axis, op.show(0), size);
+    });
   }
   return {index + (less(index, 0) * size), 1};
 }
@@ -106,8 +114,11 @@ Dims even_parts(const OpContext& op, const Split& parts, std::int64_t axis) {
   const auto count = static_cast<std::int64_t>(op.output_count());
   Dims sizes(op.output_count(), parts.is_uneven ? ceil_div(size, count) : floor_div(size, count));
   const Dim before_last = sizes.front() * (count - 1);
-  op.require({parts.is_uneven ? at_most(before_last, size) : multiple_of(size, count)}, Cause::blocks, {blame(op, {parts.data, axis})},
-             [&] { return fmt::format("cannot split axis {} of {} into {} equal parts", axis, op.show(parts.data), count); });
+  op.require({parts.is_uneven ? at_most(before_last, size) : multiple_of(size, count)}, Cause::blocks,
+             {blame(op, {parts.data, axis})}, [&] {
+               return fmt::format("cannot split axis {} of {} into {} equal parts", axis, op.show(parts.data),
+                                  count);
+             });
   if (parts.is_uneven) sizes.back() = size - before_last;
   return sizes;
 }
@@ -117,15 +128,18 @@ Dims given_parts(const OpContext& op, const Split& parts, std::int64_t axis) {
   Argument given = parts.sizes;
   if (!given.values) given.values.emplace(op.output_count());
   Dims sizes = *given.values;
-  const std::initializer_list<Blame> blames{given.slot ? given.blame() : blame(op, {parts.data, axis}), blame(op, {parts.data, axis})};
+  const std::initializer_list<Blame> blames{given.slot ? given.blame() : blame(op, {parts.data, axis}),
+                                            blame(op, {parts.data, axis})};
   if (sizes.size() != op.output_count())
-    op.fail(Code::shape_mismatch, blames, "has {} sizes, {}, but {} outputs", sizes.size(), to_string(sizes), op.output_count());
+    op.fail(Code::shape_mismatch, blames, "has {} sizes, {}, but {} outputs", sizes.size(), to_string(sizes),
+            op.output_count());
   const auto rest = parts.has_rest ? std::ranges::find(*given.values, Dim(-1)) : given.values->end();
   const bool has_rest = rest != given.values->end();
   if (has_rest) *rest = 0;
   const Dim total = std::ranges::fold_left(*sizes_in(op, given), Dim(0), std::plus());
   op.require({has_rest ? at_most(total, size) : same_size(total, size)}, Cause::fixed_axis, blames, [&] {
-    return fmt::format("splits axis {} of {} into {}, which add up to {}", axis, op.show(parts.data), to_string(sizes), total);
+    return fmt::format("splits axis {} of {} into {}, which add up to {}", axis, op.show(parts.data),
+                       to_string(sizes), total);
   });
   if (has_rest) sizes.begin()[rest - given.values->begin()] = size - total;
   return sizes;
@@ -158,11 +172,14 @@ void strided_slice(OpContext& op, const Argument& begin, const Argument& end, co
   if (!op.shape(0) || (!begin.values && !end.values && !strides.values) || count >= mask_bits) return;
   const auto mask = [&](std::string_view name) { return static_cast<std::uint32_t>(op.integer(name, 0)); };
   const auto has = [&](std::string_view name, std::size_t i) { return ((mask(name) >> i) & 1U) != 0; };
-  const auto entry = [&](const Argument& list, std::size_t i) { return list.values && i < list.values->size() ? (*list.values)[i] : Dim(); };
+  const auto entry = [&](const Argument& list, std::size_t i) {
+    return list.values && i < list.values->size() ? (*list.values)[i] : Dim();
+  };
   if (std::popcount(mask("ellipsis_mask")) > 1)
     op.fail_attribute("ellipsis_mask", "{}, which has more than one ellipsis", mask("ellipsis_mask"));
   std::size_t indexed = 0;
-  for (std::size_t i = 0; i < count; ++i) indexed += has("ellipsis_mask", i) || has("new_axis_mask", i) ? 0 : 1;
+  for (std::size_t i = 0; i < count; ++i)
+    indexed += has("ellipsis_mask", i) || has("new_axis_mask", i) ? 0 : 1;
   require_rank_at_least(op, 0, indexed);
 
   std::vector<Subscript> subscripts;
@@ -171,11 +188,13 @@ void strided_slice(OpContext& op, const Argument& begin, const Argument& end, co
       subscripts.resize(subscripts.size() + op.shape(0)->size() - indexed);
       continue;
     }
-    Subscript& subscript = subscripts.emplace_back(Subscript::Kind::new_axis, entry(begin, i), entry(end, i), entry(strides, i));
+    Subscript& subscript =
+        subscripts.emplace_back(Subscript::Kind::new_axis, entry(begin, i), entry(end, i), entry(strides, i));
     if (has("new_axis_mask", i)) continue;
     const bool is_index = has("shrink_axis_mask", i);
     if (is_index ? provably_at_most(subscript.step, 0) : subscript.step.is(0)) {
-      op.fail(Code::invalid_shape, {strides.blame()}, "has the strides {}, but {}", to_string(*strides.values),
+      op.fail(Code::invalid_shape, {strides.blame()}, "has the strides {}, but {}",
+              to_string(*strides.values),
               is_index ? "that of a single index must be positive" : "none may be 0");
     }
     subscript.kind = is_index ? Subscript::Kind::index : Subscript::Kind::range;
@@ -195,9 +214,11 @@ void take_block(OpContext& op, const Argument& begin, const Argument& sizes) {
   for (std::size_t axis = 0; axis < cuts.size(); ++axis) {
     const Dim size = cuts[axis].length;
     cuts[axis] = {starts[axis], lengths[axis].is(-1) ? size - starts[axis] : lengths[axis]};
-    for (const Relation& bound : {at_most(0, starts[axis]), at_most(0, cuts[axis].length), at_most(starts[axis] + cuts[axis].length, size)}) {
+    for (const Relation& bound : {at_most(0, starts[axis]), at_most(0, cuts[axis].length),
+                                  at_most(starts[axis] + cuts[axis].length, size)}) {
       op.require({bound}, Cause::too_short, {sizes.blame(), begin.blame(), Blame::dim(0, axis)}, [&] {
-        return fmt::format("takes {} from index {} on axis {} of {}, which does not lie within it", lengths[axis], starts[axis], axis, op.show(0));
+        return fmt::format("takes {} from index {} on axis {} of {}, which does not lie within it",
+                           lengths[axis], starts[axis], axis, op.show(0));
       });
     }
     lengths[axis] = cuts[axis].length;
@@ -208,12 +229,14 @@ void take_block(OpContext& op, const Argument& begin, const Argument& sizes) {
 void split(OpContext& op, const Split& parts) {
   Shape dims = op.shape(parts.data);
   if (!dims || op.output_count() == 0) return;
-  const auto axis = axis_in(op, parts.axis, dims->size(), parts.data);
-  for (std::size_t slot = 0; !axis && slot < op.output_count(); ++slot) op.set_shape(slot, Dims(dims->size()));
+  const auto axis = single_axis(op, parts.axis, dims->size(), parts.data);
+  for (std::size_t slot = 0; !axis && slot < op.output_count(); ++slot)
+    op.set_shape(slot, Dims(dims->size()));
   if (!axis) return;
   std::vector<Cut> cuts = whole_cuts(*dims);
   std::size_t slot = 0;
-  for (const Dim& size : (parts.sizes.is_given ? given_parts : even_parts)(op, parts, static_cast<std::int64_t>(*axis))) {
+  for (const Dim& size :
+       (parts.sizes.is_given ? given_parts : even_parts)(op, parts, static_cast<std::int64_t>(*axis))) {
     (*dims)[*axis] = cuts[*axis].length = size;
     set_cut(op, parts.data, slot++, cuts, *dims);
     cuts[*axis].first = cuts[*axis].first + size;
@@ -222,9 +245,10 @@ void split(OpContext& op, const Split& parts) {
 
 void unstack(OpContext& op, const Argument& axis) {
   Shape dims = op.shape(0);
-  const auto position = dims ? axis_in(op, axis, dims->size()) : std::nullopt;
+  const auto position = dims ? single_axis(op, axis, dims->size()) : std::nullopt;
   if (!position) return;
-  require_size(op, {0, static_cast<std::int64_t>(*position)}, static_cast<std::int64_t>(op.output_count()), "one for each output");
+  require_size(op, {0, static_cast<std::int64_t>(*position)}, static_cast<std::int64_t>(op.output_count()),
+               "one for each output");
   std::vector<Cut> cuts = whole_cuts(*dims);
   dims->erase(dims->begin() + static_cast<std::ptrdiff_t>(*position));
   for (std::size_t slot = 0; slot < op.output_count(); ++slot) {

@@ -23,14 +23,16 @@ void transpose(OpContext& op, const Argument& order) {
     op.fail_attribute(order.attribute, "[{}], which does not list each axis once", fmt::join(*axes, ", "));
   } else if (axes->size() != rank) {
     Finding finding = op.attribute_finding(
-        order.attribute, fmt::format("[{}] for {}, which has {} axes", fmt::join(*axes, ", "), op.show(0), rank));
+        order.attribute,
+        fmt::format("[{}] for {}, which has {} axes", fmt::join(*axes, ", "), op.show(0), rank));
     finding.blames = {Blame::shape(0)};
     throw RuleFailure(std::move(finding));
   }
   op.set_shape(0, Dims(rank));
   if (!axes || axes->size() != rank) return;
 
-  std::ranges::transform(*axes, op.output().type.shape->begin(), [&](std::int64_t axis) { return op.dim(0, axis); });
+  std::ranges::transform(*axes, op.output().type.shape->begin(),
+                         [&](std::int64_t axis) { return op.dim(0, axis); });
   move_contents(op, 0, {}, [&](const Numbers& sizes) {
     const Numbers own = strides_of(sizes_of(op, 0));
     for (std::int64_t& axis : *axes) axis = own[normalize_axis(op, axis, rank)];

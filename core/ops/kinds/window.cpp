@@ -7,30 +7,37 @@ namespace graphlens::ops {
 namespace {
 
 /// The number of places of a window that is larger than its padded input, of size `length`.
-Dim overhanging_places(OpContext& op, std::size_t slot, const Window& window, const WindowAxis& along, std::int64_t length) {
+Dim overhanging_places(OpContext& op, std::size_t slot, const Window& window, const WindowAxis& along,
+                       std::int64_t length) {
   using enum Window::Overhang;
   const std::int64_t room = length - along.reach().number();
-  Finding finding{.message = fmt::format("has a window that spans {} on axis {}, but {} has only {} there, padding included",
-                                         along.reach(), along.axis, op.show(slot), length),
+  Finding finding{.message = fmt::format(
+                      "has a window that spans {} on axis {}, but {} has only {} there, padding included",
+                      along.reach(), along.axis, op.show(slot), length),
                   .blames = {Blame::dim(slot, along.axis)}};
   const std::int64_t places = (room / along.stride) + 1;
   if (window.overhang == fails || (window.overhang == gives_nothing ? room + along.stride < 0 : places < 0))
     throw RuleFailure(std::move(finding));
   finding.severity = Severity::warning;
-  finding.help = "Runtimes differ on this: some refuse it, some give an empty result, and some one that is cut short.";
+  finding.help =
+      "Runtimes differ on this: some refuse it, some give an empty result, and some one that is cut short.";
   if (op.findings().empty()) op.report(std::move(finding));
   return window.overhang == rounds_to_zero && op.may_assume_nonempty() ? Dim(places) : Dim();
 }
 
 Dim count_places(OpContext& op, std::size_t slot, const Window& window, const WindowAxis& along) {
   const Dim size = op.dim(slot, static_cast<std::int64_t>(along.axis));
-  if (window.padding != Window::Padding::given) return window.padding == Window::Padding::same ? ceil_div(size, along.stride) : Dim();
+  if (window.padding != Window::Padding::given)
+    return window.padding == Window::Padding::same ? ceil_div(size, along.stride) : Dim();
   const bool rounds_up = window.rounding != Window::Rounding::down;
   const Dim length = size + along.pad_before + along.pad_after;
   const Dim slack = rounds_up ? along.stride - 1 : 0;
-  if (!op.needs({{at_most(along.reach(), length + slack)}}, Cause::window, {{Blame::dim(slot, along.axis)}})) {
+  if (!op.needs({{at_most(along.reach(), length + slack)}}, Cause::window,
+                {{Blame::dim(slot, along.axis)}})) {
     op.remarks().assumes_nonempty = true;
-    return length.is_number() && along.reach().is_number() ? overhanging_places(op, slot, window, along, length.number()) : Dim();
+    return length.is_number() && along.reach().is_number()
+               ? overhanging_places(op, slot, window, along, length.number())
+               : Dim();
   }
   const Dim room = length + slack - along.reach();
   // Where a window that does not fit is no error, the formula is wrong there.
@@ -53,13 +60,17 @@ Dim output_channels(const OpContext& op, const Convolution& convolution) {
 
   const Dim given = op.dim(channels.slot, channels.axis);
   const Dim taken = op.dim(inputs.slot, inputs.axis);
-  const Dim groups = convolution.groups ? Dim(*convolution.groups) : given.is(0) ? Dim() : exact_div(given, taken);
+  const Dim groups = convolution.groups ? Dim(*convolution.groups)
+                     : given.is(0)      ? Dim()
+                                        : exact_div(given, taken);
   if (groups.is_number()) {
     op.require({multiple_of(filters, groups)}, Cause::blocks, {blame(op, outputs)}, [&] {
-      return fmt::format("has {} groups, which do not divide the {} output channels of its weights {}", groups, filters, op.show(outputs.slot));
+      return fmt::format("has {} groups, which do not divide the {} output channels of its weights {}",
+                         groups, filters, op.show(outputs.slot));
     });
   }
-  if (convolution.groups || !op.needs({{multiple_of(given, taken), same_size(given, 0)}}, Cause::fixed_axis, {{blame(op, channels)}}))
+  if (convolution.groups || !op.needs({{multiple_of(given, taken), same_size(given, 0)}}, Cause::fixed_axis,
+                                      {{blame(op, channels)}}))
     require_channels(op, channels, inputs, convolution.groups.value_or(1));
   return filters;
 }
@@ -78,11 +89,13 @@ void require_channels(const OpContext& op, InputAxis channels, InputAxis in_weig
   const std::initializer_list<Blame> blames{blame(op, channels), blame(op, in_weights)};
   if (op.needs({{same_size(given, expected)}}, Cause::fixed_axis, blames)) return;
   const bool looks_channels_last = channels.axis == 1 && op.dim(channels.slot, -1) == expected;
-  throw RuleFailure({.message = fmt::format("is given {} with {} channels, but its weights {} expect {}{}", op.show(channels.slot),
-                                            given, op.show(in_weights.slot), expected,
+  throw RuleFailure({.message = fmt::format("is given {} with {} channels, but its weights {} expect {}{}",
+                                            op.show(channels.slot), given, op.show(in_weights.slot), expected,
                                             groups > 1 ? fmt::format(" in {} groups", groups) : ""),
                      .blames = blames,
-                     .help = looks_channels_last ? "The input looks channels-last (NHWC), and this op takes channels first." : ""});
+                     .help = looks_channels_last
+                                 ? "The input looks channels-last (NHWC), and this op takes channels first."
+                                 : ""});
 }
 
 Shape convolve(OpContext& op, const Convolution& convolution, const std::optional<Window>& window) {

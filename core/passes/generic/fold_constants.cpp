@@ -17,8 +17,8 @@ constexpr std::uint64_t most_input_per_result = 64;
 constexpr std::uint32_t fewest_readers_to_cache = 3;
 
 /// Folds ops in order, by running their rules on constants. A large result is held only until its last reader
-/// has been folded too. Only those that the model still reads at the end are stored in it; the producers of the
-/// others are swept away.
+/// has been folded too. Only those that the model still reads at the end are stored in it; the producers of
+/// the others are swept away.
 class Folder final : public FoldedTensors {
  public:
   Folder(Rewriter& rewriter, std::uint64_t most_bytes)
@@ -59,7 +59,9 @@ class Folder final : public FoldedTensors {
     return *std::move(dims);
   }
 
-  Array& output(std::size_t slot, const Type& type) override { return results_.at(slot).emplace(type.dtype, sizes_of(type)); }
+  Array& output(std::size_t slot, const Type& type) override {
+    return results_.at(slot).emplace(type.dtype, sizes_of(type));
+  }
 
  private:
   struct Held {
@@ -70,7 +72,9 @@ class Folder final : public FoldedTensors {
   void fold() {
     const auto inputs = index_->inputs(op_.id());
     const bool reads_shape = op_.is({"Shape", "Size", "Rank"});
-    const bool follows_shapes = reads_shape || std::ranges::any_of(inputs, [&](ValueId input) { return input && comes_from_shapes_[input]; });
+    const bool follows_shapes = reads_shape || std::ranges::any_of(inputs, [&](ValueId input) {
+                                  return input && comes_from_shapes_[input];
+                                });
     for (const ValueId output : index_->outputs(op_.id())) comes_from_shapes_[output] = follows_shapes;
     if (op_.node().has_subgraphs || op_.node().names_functions || inputs.empty() || op_.outputs().empty() ||
         index_->role(op_.id()) != NodeRole::plain || rewriter_->backend().has_effect(op_.node()))
@@ -79,7 +83,9 @@ class Folder final : public FoldedTensors {
     const auto is_fixed = [&](ValueId input) {
       return !input || held_.contains((*index_)[input].producer) || rewriter_->constant(input) != nullptr;
     };
-    const auto is_stored = [&](ValueId input) { return is_fixed(input) || (*index_)[input].initializer != nullptr; };
+    const auto is_stored = [&](ValueId input) {
+      return is_fixed(input) || (*index_)[input].initializer != nullptr;
+    };
     if (reads_shape || (follows_shapes && !std::ranges::all_of(inputs, is_fixed))) {
       if (take_inferred() || reads_shape) return;
     }
@@ -93,14 +99,16 @@ class Folder final : public FoldedTensors {
     };
     if (rewriter_->has_control_edges(op_.id()) || std::ranges::any_of(index_->inputs(op_.id()), waits))
       throw NearMiss("it, or one of its inputs, has a control edge");
-    if (op_.outputs().size() > 1 && !rewriter_->backend().lists_inputs()) throw NearMiss("a constant node has only one output");
+    if (op_.outputs().size() > 1 && !index_->rules().lists_inputs_and_outputs)
+      throw NearMiss("a constant node has only one output");
   }
 
   /// Folds an op whose integer result inference has worked out.
   bool take_inferred() {
     const Fact& fact = rewriter_->fact(op_.output());
     const auto elements = fact.elements ? numbers_of(*fact.elements) : std::nullopt;
-    if (op_.outputs().size() != 1 || !elements || is_float(fact.type.dtype) || !Array::can_hold(fact.type.dtype) ||
+    if (op_.outputs().size() != 1 || !elements || is_float(fact.type.dtype) ||
+        !Array::can_hold(fact.type.dtype) ||
         std::ranges::contains(*elements, -std::numeric_limits<std::int64_t>::max()))
       return false;
     require_free_to_move();
@@ -113,9 +121,10 @@ class Folder final : public FoldedTensors {
 
   bool has_routing() {
     if (!has_routing_) {
-      has_routing_ = std::ranges::any_of(rewriter_->proven().sizes().tables().requirements, [](const auto& entry) {
-        return std::ranges::contains(*entry.second, Cause::routing, &Requirement::cause);
-      });
+      has_routing_ =
+          std::ranges::any_of(rewriter_->proven().sizes().tables().requirements, [](const auto& entry) {
+            return std::ranges::contains(*entry.second, Cause::routing, &Requirement::cause);
+          });
     }
     return *has_routing_;
   }
@@ -125,7 +134,7 @@ class Folder final : public FoldedTensors {
     if (rewriter_->backend().is_identity(op_.node())) {
       if (op_.constant(0) == nullptr && !held_.contains((*index_)[op_.input(0)].producer)) return;
       require_free_to_move();
-      if (op_.constant(0) != nullptr && rewriter_->backend().lists_inputs()) {
+      if (op_.constant(0) != nullptr && index_->rules().lists_inputs_and_outputs) {
         rewriter_->bypass(op_.id(), op_.input(0));
         return;
       }
@@ -142,9 +151,12 @@ class Folder final : public FoldedTensors {
   void run_rule(const OpSchema& schema) {
     std::vector<FactPtr> facts;
     // The analysis owns the facts, so these pointers own nothing.
-    for (const ValueId value : index_->inputs(op_.id())) facts.emplace_back(FactPtr(), value ? &rewriter_->fact(value) : nullptr);
-    OpContext context(op_.node(), schema, op_.attributes(), facts, no_subgraphs(), {.may_assume_nonempty = false, .folding = this});
-    for (std::size_t slot = 0; slot < results_.size(); ++slot) context.output(slot).type = Type::tensor(rewriter_->type(op_.output(slot)).dtype);
+    for (const ValueId value : index_->inputs(op_.id()))
+      facts.emplace_back(FactPtr(), value ? &rewriter_->fact(value) : nullptr);
+    OpContext context(op_.node(), schema, op_.attributes(), facts, no_subgraphs(),
+                      {.may_assume_nonempty = false, .folding = this});
+    for (std::size_t slot = 0; slot < results_.size(); ++slot)
+      context.output(slot).type = Type::tensor(rewriter_->type(op_.output(slot)).dtype);
     try {
       if (schema.infer) schema.infer(context);
     } catch (const RuleFailure& failure) {
@@ -152,7 +164,8 @@ class Folder final : public FoldedTensors {
     }
     for (std::size_t slot = 0; slot < results_.size(); ++slot) {
       if (results_[slot]) continue;
-      if (!count_elements(context.output(slot).type.shape).is_number()) throw NearMiss("the shape of its result is not known");
+      if (!count_elements(context.output(slot).type.shape).is_number())
+        throw NearMiss("the shape of its result is not known");
       throw NearMiss("{} is not among the ops that are folded", op_.op_name());
     }
   }
@@ -165,7 +178,8 @@ class Folder final : public FoldedTensors {
     }
     const Tensor* tensor = op_.constant(slot);
     if (tensor != nullptr && raw_size(*tensor).value_or(0) / most_input_per_result > most_bytes_)
-      throw NearMiss("its input '{}' is over {} times max-result-bytes={}", op_.input_name(slot), most_input_per_result, most_bytes_);
+      throw NearMiss("its input '{}' is over {} times max-result-bytes={}", op_.input_name(slot),
+                     most_input_per_result, most_bytes_);
     const std::uint32_t readers_to_come = (*index_)[input].reads - readers_seen_[input];
     if (const auto cached = cache_.find(input); cached != cache_.end())
       return readers_to_come > 0 ? cached->second : cache_.extract(cached).mapped();
@@ -179,13 +193,16 @@ class Folder final : public FoldedTensors {
     std::size_t reads = 0;
     for (std::size_t slot = 0; slot < results_.size(); ++slot) {
       const DType dtype = results.emplace_back(*std::move(results_[slot])).dtype();
-      if (!rewriter_->can_be_initializer(op_.output(slot)) && !rewriter_->backend().can_be_literal(dtype, op_.opset()))
+      if (!rewriter_->can_be_initializer(op_.output(slot)) &&
+          !rewriter_->backend().can_be_literal(dtype, op_.opset()))
         throw NearMiss("at opset {}, a Constant cannot be {}", op_.opset(), dtype);
       reads += (*index_)[op_.output(slot)].reads;
     }
-    const bool is_large = std::ranges::any_of(results, [](const Array& part) { return part.size() > max_carried_elements; });
+    const bool is_large =
+        std::ranges::any_of(results, [](const Array& part) { return part.size() > max_carried_elements; });
     // Where no outputs are stated, a node that nothing reads is one.
-    if (is_large && reads > 0 && !rewriter_->is_kept(op_.id()) && (rewriter_->backend().lists_inputs() || !rewriter_->is_graph_output(op_.output()))) {
+    if (is_large && reads > 0 && !rewriter_->is_kept(op_.id()) &&
+        (index_->rules().lists_inputs_and_outputs || !rewriter_->is_graph_output(op_.output()))) {
       held_[op_.id()] = {std::make_shared<const std::vector<Array>>(std::move(results)), reads};
     } else {
       store(op_.id(), results);

@@ -14,5 +14,7 @@ Pass eliminate_dead_pass();
 Pass eliminate_identity_pass();
 Pass eliminate_common_pass();
 Pass set_input_shapes_pass();
+/// For a format whose rules compute values, which lists it among its own passes.
+Pass fold_constants_pass();
 
 }  // namespace graphlens

@@ -37,7 +37,7 @@ void check_edge(const Analysis& analysis, NodeId node, std::size_t slot, std::ve
   if (has_particular_layout(given) && has_particular_layout(taken) && given.layout != taken.layout) {
     report(Code::layout_mismatch, taken.layout.text(), given.layout.text(),
            "in a dump from before the compiler has inserted a TransData");
-  } else if (shapes_conflict(given, taken) && analysis.options().input_shapes.empty()) {
+  } else if (shapes_conflict(given, taken) && analysis.given_shapes().empty()) {
     report(Code::shape_mismatch, to_string(*taken.shape), to_string(*given.shape),
            "where the compiler has removed a Reshape, or is yet to infer shapes again");
   }

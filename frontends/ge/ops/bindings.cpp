@@ -14,7 +14,8 @@ using ops::Window;
 /// That of the port if it names axes, as "NHWC" does, and else `otherwise`.
 std::string_view layout_of(const OpContext& op, std::size_t slot, std::string_view otherwise) {
   const auto ports = op.node().details->input_ports;
-  const std::string_view layout = (slot < ports.size() ? ports[slot].type.layout : op.input(slot).type.layout).text();
+  const std::string_view layout =
+      (slot < ports.size() ? ports[slot].type.layout : op.input(slot).type.layout).text();
   return layout.size() == 4 ? layout : otherwise;
 }
 
@@ -25,19 +26,25 @@ std::optional<Numbers> per_axis(const OpContext& op, std::string_view name) {
 }
 
 /// Over the height and the width. Pads are those of the top, the bottom, the left and the right.
-std::optional<Window> window_over(const OpContext& op, std::string_view layout, const Dims& kernel, std::string_view kernel_layout) {
+std::optional<Window> window_over(const OpContext& op, std::string_view layout, const Dims& kernel,
+                                  std::string_view kernel_layout) {
   const auto strides = per_axis(op, "strides");
   const auto dilations = per_axis(op, "dilations");
   const std::string_view padding = op.string("padding", "");
   const Numbers pads = padding == "VALID" ? Numbers(4) : op.integers("pads").value_or(Numbers(4));
-  const auto names_axes = [](std::string_view letters) { return std::ranges::is_permutation(letters, std::string_view("NCHW")); };
-  if (!strides || !dilations || pads.size() != 4 || !names_axes(layout) || !names_axes(kernel_layout)) return std::nullopt;
+  const auto names_axes = [](std::string_view letters) {
+    return std::ranges::is_permutation(letters, std::string_view("NCHW"));
+  };
+  if (!strides || !dilations || pads.size() != 4 || !names_axes(layout) || !names_axes(kernel_layout))
+    return std::nullopt;
   // A graph from TensorFlow has pads of -1 until they are worked out.
-  Window window{.padding = padding == "SAME" || std::ranges::max(pads) < 0 ? Window::Padding::same : Window::Padding::given};
+  Window window{.padding = padding == "SAME" || std::ranges::max(pads) < 0 ? Window::Padding::same
+                                                                           : Window::Padding::given};
   for (const std::size_t i : {0UZ, 1UZ}) {
     const char letter = i == 0 ? 'H' : 'W';
     const std::size_t axis = layout.find(letter);
-    window.axes.push_back({axis, kernel[kernel_layout.find(letter)], (*strides)[axis], (*dilations)[axis], pads[2 * i], pads[(2 * i) + 1]});
+    window.axes.push_back({axis, kernel[kernel_layout.find(letter)], (*strides)[axis], (*dilations)[axis],
+                           pads[2 * i], pads[(2 * i) + 1]});
   }
   return window;
 }
@@ -47,11 +54,17 @@ void convolution(OpContext& op) {
   const std::string_view filter = layout_of(op, 1, "");
   const auto window = window_over(op, layout, dims_at_rank(op, 1, 4), filter);
   if (!window) return;
-  const auto axis = [](std::string_view letters, char letter) { return static_cast<std::int64_t>(letters.find(letter)); };
+  const auto axis = [](std::string_view letters, char letter) {
+    return static_cast<std::int64_t>(letters.find(letter));
+  };
   // A depthwise filter may also be stored as that of a convolution with one group for each channel.
   const bool is_depthwise = op.schema().name == "DepthwiseConv2D" && !op.dim(1, axis(filter, 'C')).is(1);
-  op.set_shape(0, ops::convolve(op, {.channel_axis = axis(layout, 'C'), .inputs_axis = axis(filter, 'C'),
-                                     .outputs_axis = axis(filter, 'N'), .is_depthwise = is_depthwise}, window));
+  op.set_shape(0, ops::convolve(op,
+                                {.channel_axis = axis(layout, 'C'),
+                                 .inputs_axis = axis(filter, 'C'),
+                                 .outputs_axis = axis(filter, 'N'),
+                                 .is_depthwise = is_depthwise},
+                                window));
 }
 
 void pool(OpContext& op) {
@@ -67,25 +80,31 @@ void caffe_pool(OpContext& op) {
   const Numbers sizes = op.integers("window").value_or(Numbers{1, 1});
   const Numbers strides = op.integers("stride").value_or(Numbers{1, 1});
   const Numbers pads = op.integers("pad").value_or(Numbers(4));
-  if (!layout.contains("HW") || sizes.size() != 2 || strides.size() != 2 || pads.size() != 4 || std::ranges::min(strides) < 1) return;
+  if (!layout.contains("HW") || sizes.size() != 2 || strides.size() != 2 || pads.size() != 4 ||
+      std::ranges::min(strides) < 1)
+    return;
   Window window{.rounding = op.integer("ceil_mode", 0) == 0 ? Window::Rounding::up : Window::Rounding::down};
   for (const std::size_t i : {0UZ, 1UZ}) {
     const std::size_t axis = layout.find('H') + i;
-    window.axes.push_back(op.flag("global_pooling") ? ops::WindowAxis{axis, op.dim(0, static_cast<std::int64_t>(axis))}
-                                                    : ops::WindowAxis{axis, sizes[i], strides[i], 1, pads[2 * i], pads[(2 * i) + 1]});
+    window.axes.push_back(
+        op.flag("global_pooling")
+            ? ops::WindowAxis{axis, op.dim(0, static_cast<std::int64_t>(axis))}
+            : ops::WindowAxis{axis, sizes[i], strides[i], 1, pads[2 * i], pads[(2 * i) + 1]});
   }
   op.set_shape(0, ops::slide(op, 0, 4, window));
 }
 
 void matrix_product(OpContext& op) {
-  op.set_shape(0, ops::matmul(op, {0, 1, op.flag("transpose_x1") || op.flag("adj_x1"), op.flag("transpose_x2") || op.flag("adj_x2")}));
+  op.set_shape(0, ops::matmul(op, {0, 1, op.flag("transpose_x1") || op.flag("adj_x1"),
+                                   op.flag("transpose_x2") || op.flag("adj_x2")}));
 }
 
 void reshape(OpContext& op) {
   const Argument target = from_input(op, 1);
   // What a 0 means depends on the framework that the graph came from.
   const bool has_zero = target.values && std::ranges::contains(*target.values, Dim(0));
-  if (op.integer("axis", 0) == 0 && op.integer("num_axes", -1) == -1 && !has_zero) ops::reshape(op, target, false);
+  if (op.integer("axis", 0) == 0 && op.integer("num_axes", -1) == -1 && !has_zero)
+    ops::reshape(op, target, false);
 }
 
 void squeeze(OpContext& op) {
@@ -119,7 +138,8 @@ void pad(OpContext& op) {
 
 void gather(OpContext& op) {
   if (op.integer("batch_dims", 0) == 0)
-    ops::gather(op, op.shape(0), op.has_input(2) ? from_input(op, 2) : Argument{true, Dims{0}}, 0, ops::Indices::unchecked);
+    ops::gather(op, op.shape(0), op.has_input(2) ? from_input(op, 2) : Argument{true, Dims{0}}, 0,
+                ops::Indices::unchecked);
 }
 
 // An op whose name ends in D has attributes in the place of constant inputs.
@@ -129,7 +149,8 @@ constexpr auto bindings = std::to_array<ops::Binding>({
     {"BatchMatMul BatchMatMulV2 MatMul MatMulV2", matrix_product},
     {"Concat ConcatD ConcatV2 ConcatV2D", concat},
     {"Conv2D DepthwiseConv2D", convolution},
-    {"Conv2DBackpropInputD", [](OpContext& op) { op.set_shape(0, sizes_in(op, from_attribute(op, "input_size"))); }},
+    {"Conv2DBackpropInputD",
+     [](OpContext& op) { op.set_shape(0, sizes_in(op, from_attribute(op, "input_size"))); }},
     {"ExpandDims", [](OpContext& op) { ops::unsqueeze(op, from_input(op, 1)); }},
     {"Fill", [](OpContext& op) { op.set_shape(0, sizes_in(op, from_input(op, 0))); }},
     {"Flatten", [](OpContext& op) { ops::flatten(op, op.integer("axis", 1)); }},
@@ -141,18 +162,29 @@ constexpr auto bindings = std::to_array<ops::Binding>({
     {"Reshape", reshape},
     {"Shape", [](OpContext& op) { ops::set_sizes(op, 0, op.shape(0)); }},
     {"Size", ops::size},
-    {"Slice SliceD", [](OpContext& op) { ops::take_block(op, from_either(op, "offsets", 1), from_either(op, "size", 2)); }},
-    {"Split SplitD", [](OpContext& op) { ops::split(op, {.data = op.input_count() - 1, .axis = from_either(op, "split_dim", 0)}); }},
-    {"SplitV", [](OpContext& op) { ops::split(op, {.axis = from_input(op, 2), .sizes = from_input(op, 1), .has_rest = true}); }},
+    {"Slice SliceD",
+     [](OpContext& op) { ops::take_block(op, from_either(op, "offsets", 1), from_either(op, "size", 2)); }},
+    {"Split SplitD",
+     [](OpContext& op) {
+       ops::split(op, {.data = op.input_count() - 1, .axis = from_either(op, "split_dim", 0)});
+     }},
+    {"SplitV",
+     [](OpContext& op) {
+       ops::split(op, {.axis = from_input(op, 2), .sizes = from_input(op, 1), .has_rest = true});
+     }},
     {"Squeeze", squeeze},
     {"StridedSlice StridedSliceD",
-     [](OpContext& op) { ops::strided_slice(op, from_either(op, "begin", 1), from_either(op, "end", 2), from_either(op, "strides", 3)); }},
+     [](OpContext& op) {
+       ops::strided_slice(op, from_either(op, "begin", 1), from_either(op, "end", 2),
+                          from_either(op, "strides", 3));
+     }},
     {"Tile", [](OpContext& op) { ops::tile(op, from_input(op, 1)); }},
     {"Transpose TransposeD", [](OpContext& op) { ops::transpose(op, from_either(op, "perm", 1)); }},
 });
 
 bool is_tiled(const FactPtr& input) {
-  return input && std::ranges::any_of(input->type.layout.text(), [](char letter) { return letter == '0' || letter == '_'; });
+  return input && std::ranges::any_of(input->type.layout.text(),
+                                      [](char letter) { return letter == '0' || letter == '_'; });
 }
 
 }  // namespace
@@ -160,7 +192,8 @@ bool is_tiled(const FactPtr& input) {
 void bind_to_kind(OpSchema& schema) {
   const ops::Rule rule = ops::find_rule({bindings}, schema.name);
   if (rule == nullptr) return;
-  // GE cannot be run here to judge a fault, and its dumps are taken in mid-change. So a misfit only loses the shape.
+  // GE cannot be run here to judge a fault, and its dumps are taken in mid-change. So a misfit only loses the
+  // shape.
   schema.infer = [rule](OpContext& op) {
     if (op.input_count() == 0 || std::ranges::any_of(op.inputs(), is_tiled)) return;
     OpContext trial = op.with_inputs(op.inputs());

@@ -6,8 +6,8 @@
 #include "core/config/op_reader.h"
 #include "core/ops/context.h"
 #include "frontends/ge/op_kinds.h"
-#include "frontends/toml/toml.h"
 #include "frontends/ge/ops/bindings.h"
+#include "frontends/toml/toml.h"
 
 namespace graphlens::ge {
 namespace {

@@ -54,8 +54,7 @@ void check_against_source(const Analysis& analysis, const Type& source, std::str
                           const Declaration& declaration, const Anchor& at, std::vector<Diagnostic>& found) {
   const Type declared = type_of(declaration.type);
   const bool has_wrong_dtype = dtypes_conflict(source, declared);
-  if (!has_wrong_dtype && (!shapes_conflict(source, declared) || !analysis.options().input_shapes.empty()))
-    return;
+  if (!has_wrong_dtype && (!shapes_conflict(source, declared) || !analysis.given_shapes().empty())) return;
   found.push_back({.code = has_wrong_dtype ? Code::type_mismatch : Code::shape_mismatch,
                    .at = at,
                    .message = fmt::format("{} '{}' is {}, but the model declares it as {}", source_kind,

@@ -1,5 +1,5 @@
-#include <array>
 #include <algorithm>
+#include <array>
 
 #include "frontends/onnx/contrib/rules.h"
 
@@ -15,8 +15,11 @@ Dim share_of(const OpContext& op, std::size_t slot, const Dim& parts, std::strin
 template <ops::Rule Rule>
 void with_unknown_limits(OpContext& op) {
   Rule(op);
-  const auto is_open = [](const FactPtr& input) { return input && count_elements(input->type.shape).is_symbolic(); };
-  if (std::ranges::any_of(op.inputs().subspan(1), is_open)) op.remarks().requirements.push_back({Cause::unknown_rule});
+  const auto is_open = [](const FactPtr& input) {
+    return input && count_elements(input->type.shape).is_symbolic();
+  };
+  if (std::ranges::any_of(op.inputs().subspan(1), is_open))
+    op.remarks().requirements.push_back({Cause::unknown_rule});
 }
 
 /// The widths of the key and the value, which the weights hold side by side after the query's.

@@ -60,8 +60,11 @@ void embed_layer_normalization(OpContext& op) {
   op.set_shape(0, shape);
   // Without ids for the positions, they count from 0.
   if (op.schema().name == "EmbedLayerNormalization" && !op.has_input(8)) {
-    op.require({at_most(shape[1], op.dim(positions, 0))}, Cause::index, {Blame::dim(ids, 1), Blame::dim(positions, 0)},
-               [&] { return fmt::format("is given {}, which is longer than its table of positions {}", op.show(ids), op.show(positions)); });
+    op.require({at_most(shape[1], op.dim(positions, 0))}, Cause::index,
+               {Blame::dim(ids, 1), Blame::dim(positions, 0)}, [&] {
+                 return fmt::format("is given {}, which is longer than its table of positions {}",
+                                    op.show(ids), op.show(positions));
+               });
   }
   op.set_shape(1, Dims{shape.front()});
   op.set_shape(2, shape);
@@ -134,7 +137,10 @@ void require_vectors(const OpContext& op, std::initializer_list<std::size_t> slo
 
 std::span<const Binding> layer_rules() {
   static constexpr auto rules = std::to_array<Binding>({
-      {"Affine BiasAdd BiasSoftmax DequantizeLinear Gelu GroupNorm ImageScaler Inverse MemcpyFromHost MemcpyToHost MoE ParametricSoftplus QLinearLeakyRelu QLinearSigmoid QLinearSoftmax QMoE QuickGelu Scale ScaledTanh Trilu", ops::same_shape},
+      {"Affine BiasAdd BiasSoftmax DequantizeLinear Gelu GroupNorm ImageScaler Inverse MemcpyFromHost "
+       "MemcpyToHost MoE ParametricSoftplus QLinearLeakyRelu QLinearSigmoid QLinearSoftmax QMoE QuickGelu "
+       "Scale ScaledTanh Trilu",
+       ops::same_shape},
       {"BiasDropout", two_of_same_shape},
       {"BiasGelu", biased_activation},
       {"BiasSplitGelu", bias_split_gelu},

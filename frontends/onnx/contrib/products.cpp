@@ -48,7 +48,8 @@ void fused_matmul(OpContext& op) {
   const std::array batch_last{op.flag("transBatchA"), op.flag("transBatchB")};
   const ops::Product product{0, 1, op.flag("transA"), op.flag("transB")};
   const auto transpose = [&](std::size_t slot, Dims& dims) {
-    if (slot < batch_last.size() && batch_last[slot]) std::rotate(dims.begin(), dims.begin() + 1, dims.end() - 1);
+    if (slot < batch_last.size() && batch_last[slot])
+      std::rotate(dims.begin(), dims.begin() + 1, dims.end() - 1);
   };
   const auto multiply = [&](const OpContext& seen) { return ops::matmul(seen, product); };
   op.set_shape(0, batch_last[0] || batch_last[1] ? as_rearranged(op, transpose, multiply) : multiply(op));

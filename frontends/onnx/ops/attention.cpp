@@ -15,7 +15,8 @@ struct Heads {
       size = op.dim(slot, 3);
     } else if (has_rank(op, slot, 3)) {
       if (op.attribute(count_attribute) == nullptr)
-        op.fail(Code::missing_attribute, {Blame::shape(slot)}, "needs {} for {}, which has rank 3", count_attribute, op.show(slot));
+        op.fail(Code::missing_attribute, {Blame::shape(slot)}, "needs {} for {}, which has rank 3",
+                count_attribute, op.show(slot));
       count = positive_attribute(op, count_attribute);
       length = op.dim(slot, 1);
       size = divide_evenly(op, {slot, 2}, op.dim(slot, 2), count, "heads");
@@ -27,7 +28,8 @@ struct Heads {
   Dim size;
 };
 
-void require_fit(const OpContext& op, const Relation& relation, std::size_t slot, std::size_t other, std::string_view what) {
+void require_fit(const OpContext& op, const Relation& relation, std::size_t slot, std::size_t other,
+                 std::string_view what) {
   op.require({relation}, Cause::equal_sizes, {Blame::shape(slot), Blame::shape(other)},
              [&] { return fmt::format("needs {} to fit {} in {}", op.show(slot), op.show(other), what); });
 }
@@ -65,7 +67,8 @@ void attention(OpContext& op) {
   require_matching_heads(op, queries, keys);
   require_fit(op, same_size(values.count, keys.count), value, key, "the number of heads");
   require_fit(op, same_size(values.length, keys.length), value, key, "length");
-  const Dim batch = merge(require_equal(op, {query, 0}, {key, 0}, "batch size"), require_equal(op, {query, 0}, {value, 0}, "batch size"));
+  const Dim batch = merge(require_equal(op, {query, 0}, {key, 0}, "batch size"),
+                          require_equal(op, {query, 0}, {value, 0}, "batch size"));
   const Dim past = op.has_input(past_key) ? op.dim(past_key, 2) : 0;
   require_shape(op, past_key, Dims{batch, keys.count, past, keys.size}, "for this key");
   require_shape(op, past_value, Dims{batch, values.count, past, values.size}, "for this value");
@@ -73,7 +76,8 @@ void attention(OpContext& op) {
   const Dim total = past + keys.length;
   if (op.has_input(mask)) {
     // From opset 24 a mask that is too short is padded.
-    require_broadcast_to(op, mask, {batch, queries.count, queries.length, op.version() >= 24 ? Dim() : total});
+    require_broadcast_to(op, mask,
+                         {batch, queries.count, queries.length, op.version() >= 24 ? Dim() : total});
     require_fit(op, at_most(op.dim(mask, -1), total), mask, key, "length, the past included");
   }
   if (op.shape(query)) {
@@ -83,7 +87,8 @@ void attention(OpContext& op) {
   op.set_shape(1, Dims{batch, keys.count, total, keys.size});
   op.set_shape(2, Dims{batch, values.count, total, values.size});
   op.set_shape(3, Dims{batch, queries.count, queries.length, total});
-  op.set_multiply_adds([&] { return batch * queries.count * queries.length * total * (queries.size + values.size); });
+  op.set_multiply_adds(
+      [&] { return batch * queries.count * queries.length * total * (queries.size + values.size); });
 }
 
 void rotary_embedding(OpContext& op) {
@@ -98,12 +103,14 @@ void rotary_embedding(OpContext& op) {
   }
   require_shape(op, positions, steps, "for this input");
   if (const auto range = range_of(op.input(positions)); range && range->is_reached) {
-    op.require({at_most(range->highest + 1, op.dim(cosines, 0))}, Cause::index, {Blame::contents(positions), Blame::dim(cosines, 0)},
+    op.require({at_most(range->highest + 1, op.dim(cosines, 0))}, Cause::index,
+               {Blame::contents(positions), Blame::dim(cosines, 0)},
                [&] { return fmt::format("looks up position {} in {}", range->highest, op.show(cosines)); });
   }
 }
 
-constexpr auto attention_table = std::to_array<Binding>({{"Attention", attention}, {"LinearAttention", linear_attention}, {"RotaryEmbedding", rotary_embedding}});
+constexpr auto attention_table = std::to_array<Binding>(
+    {{"Attention", attention}, {"LinearAttention", linear_attention}, {"RotaryEmbedding", rotary_embedding}});
 
 }  // namespace
 

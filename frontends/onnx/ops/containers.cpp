@@ -37,7 +37,8 @@ void split_to_sequence(OpContext& op) {
       Dim total = 0;
       for (const Dim& part : *parts) total = total + part;
       op.require({same_size(total, size)}, Cause::fixed_axis, {Blame::contents(1), Blame::dim(0, axis)}, [&] {
-        return fmt::format("splits axis {} of {} into {}, which add up to {}", axis, op.show(0), to_string(*parts), total);
+        return fmt::format("splits axis {} of {} into {}, which add up to {}", axis, op.show(0),
+                           to_string(*parts), total);
       });
       size = *parts == Dims(parts->size(), parts->front()) ? parts->front() : Dim();
     }

@@ -151,7 +151,8 @@ void loop(OpContext& op) {
   const Dim has_trips = op.has_input(0) ? less(0, op.scalar(0)) : 1;
   op.subgraphs().set_guard(body, op.has_input(1) ? has_trips * op.scalar(1) : has_trips);
   // Each iteration number is reached. What stands under an If in the body may see only some of them.
-  if (trips.is_known() && !trips.is(0) && std::ranges::none_of(body.nodes, &Node::has_subgraphs) && !op.subgraphs().failed(body)) {
+  if (trips.is_known() && !trips.is(0) && std::ranges::none_of(body.nodes, &Node::has_subgraphs) &&
+      !op.subgraphs().failed(body)) {
     Fact iteration = *inputs[0];
     set_range(iteration, ValueRange{0, trips - 1});
     inputs[0] = share(std::move(iteration));
@@ -196,8 +197,8 @@ void scan(OpContext& op) {
   for (std::size_t slot = 0; slot < op.input_count(); ++slot) {
     Type type = op.input(slot).type;
     if (slot >= carried && type.shape) {
-      const std::size_t axis =
-          normalize_axis(op, input_axes[slot - carried], type.shape->size(), {.attribute = "scan_input_axes"});
+      const std::size_t axis = normalize_axis(op, input_axes[slot - carried], type.shape->size(),
+                                              {.attribute = "scan_input_axes"});
       length = merge(length, require_equal(op, {carried, input_axes[0]}, {slot, input_axes[slot - carried]},
                                            "the scanned length"));
       type.shape->erase(type.shape->begin() + static_cast<std::ptrdiff_t>(axis));
@@ -213,9 +214,10 @@ void scan(OpContext& op) {
   for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
     const Type& returned = outputs[slot]->type;
     if (slot >= carried) {
-      const std::size_t axis = returned.shape ? normalize_axis(op, output_axes[slot - carried],
-                                                               returned.shape->size() + 1, {.attribute = "scan_output_axes"})
-                                              : 0;
+      const std::size_t axis =
+          returned.shape ? normalize_axis(op, output_axes[slot - carried], returned.shape->size() + 1,
+                                          {.attribute = "scan_output_axes"})
+                         : 0;
       op.output(slot).type = stacked(returned, axis, length);
       continue;
     }

@@ -68,8 +68,10 @@ Dims sizes_as_given(OpContext& op, std::size_t slot, const Numbers& axes) {
     const Dim from = op.dim(0, axes[i]);
     for (const auto& [one, other] : {std::pair(from, sizes[i]), {sizes[i], from}}) {
       if (!at_least_unless_empty(one, 1)) {
-        op.require({at_most(1, one), same_size(other, 0)}, Cause::too_short, {Blame::contents(slot), Blame::shape(0)},
-                   [&] { return fmt::format("cannot resize axis {} of {} to {}", axes[i], op.show(0), sizes[i]); });
+        op.require({at_most(1, one), same_size(other, 0)}, Cause::too_short,
+                   {Blame::contents(slot), Blame::shape(0)}, [&] {
+                     return fmt::format("cannot resize axis {} of {} to {}", axes[i], op.show(0), sizes[i]);
+                   });
       }
     }
   }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
-#include <utility>
 #include <tuple>
+#include <utility>
 
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/ops/rules.h"
@@ -61,8 +61,9 @@ void layer_normalization(OpContext& op) {
       require_broadcast_to(op, slot, *dims, 0);
     } else {
       const Dim count = parameter->front();
-      std::ignore = op.needs({{same_size(normalized, count), same_size(dims->back(), count), same_size(count, 1)}},
-                             Cause::equal_sizes, {{Blame::dim(slot, 0), Blame::shape(0)}});
+      std::ignore =
+          op.needs({{same_size(normalized, count), same_size(dims->back(), count), same_size(count, 1)}},
+                   Cause::equal_sizes, {{Blame::dim(slot, 0), Blame::shape(0)}});
     }
   }
   Dims statistics = *dims;
@@ -79,8 +80,7 @@ void local_response_normalization(OpContext& op) {
 
 void mean_variance_normalization(OpContext& op) {
   const Shape& dims = op.shape(0);
-  if (const auto axes = op.integers("axes"); axes && dims)
-    axis_flags(op, *axes, dims->size(), {}, true);
+  if (const auto axes = op.integers("axes"); axes && dims) axis_flags(op, *axes, dims->size(), {}, true);
   op.set_shape(0, dims);
 }
 

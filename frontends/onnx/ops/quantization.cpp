@@ -34,7 +34,9 @@ void require_blocks(const OpContext& op, const Dims& data, std::size_t axis, std
 
 void require_channel_scales(const OpContext& op, const Dims& data, std::size_t axis) {
   const Dim count = op.dim(1, 0);
-  if (op.needs({{same_size(count, data[axis])}}, Cause::equal_sizes, {{Blame::dim(1, 0), Blame::dim(0, axis)}})) return;
+  if (op.needs({{same_size(count, data[axis])}}, Cause::equal_sizes,
+               {{Blame::dim(1, 0), Blame::dim(0, axis)}}))
+    return;
   const auto fitting = std::ranges::find(data, count);
   throw RuleFailure({.code = Code::quantization,
                      .message = fmt::format("has {} scales in {}, but axis {} of {} has size {}", count,

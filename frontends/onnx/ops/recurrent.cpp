@@ -26,7 +26,8 @@ void recurrent(OpContext& op) {
   require_one_of(op, "direction", {"forward", "reverse", "bidirectional"});
   require_rank(op, x, 3);
   const Dim directions = op.string("direction", "") == "bidirectional" ? 2 : 1;
-  const Dim hidden = op.integer("hidden_size") ? positive_attribute(op, "hidden_size") : op.dim(recurrence, 2);
+  const Dim hidden =
+      op.integer("hidden_size") ? positive_attribute(op, "hidden_size") : op.dim(recurrence, 2);
   require_parameters(op, directions, hidden, gates);
 
   const std::int64_t batch_axis = op.integer("layout", 0) == 0 ? 1 : 0;
@@ -46,7 +47,9 @@ void recurrent(OpContext& op) {
   const Dims state = batch_axis == 1 ? Dims{directions, batch, hidden} : Dims{batch, directions, hidden};
   op.set_shape(1, state);
   op.set_shape(2, state);
-  op.set_multiply_adds([&] { return steps * batch * (count_elements(op.shape(weights)) + count_elements(op.shape(recurrence))); });
+  op.set_multiply_adds([&] {
+    return steps * batch * (count_elements(op.shape(weights)) + count_elements(op.shape(recurrence)));
+  });
 }
 
 constexpr auto recurrent_table = std::to_array<Binding>({

@@ -13,7 +13,8 @@ void reduce_with(OpContext& op, const ScalarOp* combine) {
   Argument axes = from_either(op, "axes", 1);
   // Runtimes let any axis be named for a scalar.
   if (has_rank(op, 0, 0) && axes.is_given && axes.values != Dims()) return;
-  if (!axes.is_given || axes.values == Dims()) axes = op.flag("noop_with_empty_axes") ? Argument{true, Dims()} : Argument();
+  if (!axes.is_given || axes.values == Dims())
+    axes = op.flag("noop_with_empty_axes") ? Argument{true, Dims()} : Argument();
   ops::reduce(op, {axes, op.integer("keepdims", 1) == 1, /*may_repeat_axes=*/true, combine});
 }
 
@@ -29,7 +30,7 @@ void top_k(OpContext& op) {
 
 void cumulative_product(OpContext& op) {
   ops::same_shape(op);
-  if (op.shape(0)) axis_in(op, from_input(op, 1), op.shape(0)->size());
+  if (op.shape(0)) single_axis(op, from_input(op, 1), op.shape(0)->size());
 }
 
 void along_axis(OpContext& op) {
@@ -58,14 +59,18 @@ void cross_entropy(OpContext& op) {
 }
 
 constexpr auto reduction_table = std::to_array<Binding>({
-    {"ArgMax ArgMin", [](OpContext& op) { ops::arg_reduce(op, from_attribute(op, "axis", 0), op.integer("keepdims", 1) == 1); }},
+    {"ArgMax ArgMin",
+     [](OpContext& op) {
+       ops::arg_reduce(op, from_attribute(op, "axis", 0), op.integer("keepdims", 1) == 1);
+     }},
     {"CumProd", cumulative_product},
     {"CumSum", [](OpContext& op) { ops::cumulative_sum(op, from_input(op, 1)); }},
     {"Einsum", [](OpContext& op) { ops::einsum(op, /*broadcasts=*/true); }},
     {"Gemm", [](OpContext& op) { op.set_shape(0, gemm_shape(op, 0, 1, 2)); }},
     {"Hardmax LogSoftmax LpNormalization Softmax", along_axis},
     {"MatMul", [](OpContext& op) { op.set_shape(0, ops::matmul(op)); }},
-    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMean ReduceSumSquare", [](OpContext& op) { reduce_with(op, nullptr); }},
+    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMean ReduceSumSquare",
+     [](OpContext& op) { reduce_with(op, nullptr); }},
     {"ReduceMax", reduce<scalar::max>},
     {"ReduceMin", reduce<scalar::min>},
     {"ReduceProd", reduce<scalar::multiply>},

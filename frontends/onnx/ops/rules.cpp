@@ -21,7 +21,8 @@ void mend_array_feature_extractor(OpSchema& schema) {
 /// libonnx's rules pass symbols on, but do not say what they need of them.
 void leave_sizes_undecided(OpSchema& schema) {
   constexpr std::string_view takes_any_size =
-      "Bernoulli BitCast BlackmanWindow Compress DecodeImage EyeLike HammingWindow HannWindow MelWeightMatrix "
+      "Bernoulli BitCast BlackmanWindow Compress DecodeImage EyeLike HammingWindow HannWindow "
+      "MelWeightMatrix "
       "Multinomial Optional OptionalHasElement RandomNormal RandomNormalLike RandomUniform RandomUniformLike "
       "RegexFullMatch SequenceConstruct SequenceEmpty SequenceLength StringSplit Unique";
   if (is_among(schema.name, takes_any_size)) return;
@@ -30,7 +31,9 @@ void leave_sizes_undecided(OpSchema& schema) {
   schema.infer = [standard = std::move(schema.infer), first_axis](OpContext& op) {
     if (standard) standard(op);
     const auto is_open = [&](const FactPtr& input) {
-      return input && (input->type.element || std::ranges::any_of(trailing_shape(input->type.shape, first_axis).value_or(Dims()), &Dim::is_symbolic));
+      return input && (input->type.element ||
+                       std::ranges::any_of(trailing_shape(input->type.shape, first_axis).value_or(Dims()),
+                                           &Dim::is_symbolic));
     };
     if (std::ranges::any_of(op.inputs(), is_open)) op.remarks().requirements.push_back({Cause::unknown_rule});
   };
@@ -52,10 +55,13 @@ void expect_vector(OpContext& op, std::size_t slot) {
 void add_own_knowledge(OpSchema& schema) {
   if (schema.domain == "ai.onnx.ml" && schema.name == "ArrayFeatureExtractor")
     mend_array_feature_extractor(schema);
-  const ops::Rule rule = !schema.domain.empty() ? nullptr : ops::find_rule(
-      {attention_rules(), container_rules(), control_flow_rules(), elementwise_rules(), image_rules(), normalization_rules(),
-       quantization_rules(), recent_rules(), recurrent_rules(), reduction_rules(), tensor_rules(), window_rules()},
-      schema.name, schema.since_version);
+  const ops::Rule rule =
+      !schema.domain.empty()
+          ? nullptr
+          : ops::find_rule({attention_rules(), container_rules(), control_flow_rules(), elementwise_rules(),
+                            image_rules(), normalization_rules(), quantization_rules(), recent_rules(),
+                            recurrent_rules(), reduction_rules(), tensor_rules(), window_rules()},
+                           schema.name, schema.since_version);
   if (rule != nullptr) {
     schema.infer = rule;
   } else {

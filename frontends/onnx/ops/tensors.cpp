@@ -12,10 +12,12 @@ namespace {
 Fact fact_of(const Attribute& value) {
   if (!value.tensors().empty()) return graphlens::fact_of(*value.tensors().front());
   const std::size_t count = value.integers().size() + value.reals().size() + value.strings().size();
-  Fact fact{Type::tensor(DType::string, value.type.is_list ? Dims{static_cast<std::int64_t>(count)} : Dims())};
+  Fact fact{
+      Type::tensor(DType::string, value.type.is_list ? Dims{static_cast<std::int64_t>(count)} : Dims())};
   if (value.type.kind == AttributeKind::integer) {
     fact.type.dtype = DType::int64;
-    if (count <= max_carried_elements) fact.elements.emplace(value.integers().begin(), value.integers().end());
+    if (count <= max_carried_elements)
+      fact.elements.emplace(value.integers().begin(), value.integers().end());
   } else if (value.type.kind == AttributeKind::real) {
     fact.type.dtype = DType::float32;
     if (count <= max_carried_reals) fact.reals.emplace(value.reals().begin(), value.reals().end());
@@ -27,7 +29,8 @@ void constant(OpContext& op) {
   const Attribute* value = nullptr;
   for (const Attribute& attribute : op.attributes()) {
     if (op.schema().attribute(attribute.name.text()) == nullptr) continue;
-    if (value != nullptr) op.fail_attribute(attribute.name.text(), "beside {}, but a Constant has one value", value->name);
+    if (value != nullptr)
+      op.fail_attribute(attribute.name.text(), "beside {}, but a Constant has one value", value->name);
     value = &attribute;
   }
   if (value == nullptr && op.schema().is_open) return;
@@ -40,7 +43,8 @@ void constant_of_shape(OpContext& op) {
   expect_vector(op, 0);
   Fact value{Type::tensor(DType::float32, Dims{1}), std::nullopt, std::vector{0.0}};
   if (const Attribute* written = op.attribute("value")) {
-    if (element_count(written->tensors().front()->dims) != 1) op.fail_attribute("value", "with other than one element");
+    if (element_count(written->tensors().front()->dims) != 1)
+      op.fail_attribute("value", "with other than one element");
     value = fact_of(*written);
   }
   op.output().type.dtype = value.type.dtype;
@@ -51,7 +55,9 @@ void shape(OpContext& op) {
   Shape dims = op.shape(0);
   if (dims) {
     const auto rank = std::ssize(*dims);
-    const auto clamped = [&](std::int64_t axis) { return std::clamp<std::int64_t>(axis < 0 ? axis + rank : axis, 0, rank); };
+    const auto clamped = [&](std::int64_t axis) {
+      return std::clamp<std::int64_t>(axis < 0 ? axis + rank : axis, 0, rank);
+    };
     const std::int64_t start = clamped(op.integer("start", 0));
     dims = Dims(dims->begin() + start, dims->begin() + std::max(start, clamped(op.integer("end", rank))));
   }
@@ -80,8 +86,8 @@ void reshape(OpContext& op) {
   const Argument target = from_input(op, 1);
   if (op.flag("allowzero") && target.values && std::ranges::contains(*target.values, Dim(0)) &&
       std::ranges::contains(*target.values, Dim(-1))) {
-    op.fail(Code::invalid_shape, {target.blame()}, "has the target shape {}, whose -1 cannot be told beside a size of 0",
-            to_string(*target.values));
+    op.fail(Code::invalid_shape, {target.blame()},
+            "has the target shape {}, whose -1 cannot be told beside a size of 0", to_string(*target.values));
   }
   ops::reshape(op, target, !op.flag("allowzero"));
 }
@@ -91,7 +97,8 @@ void squeeze(OpContext& op) {
   const Argument axes = from_either(op, "axes", 1);
   // On an empty list, runtimes squeeze every axis and the specification none.
   const auto may_be_one = [](const Dim& dim) { return !conflict(dim, 1); };
-  if (axes.values != Dims() || std::ranges::none_of(op.shape(0).value_or(Dims()), may_be_one)) ops::squeeze(op, axes);
+  if (axes.values != Dims() || std::ranges::none_of(op.shape(0).value_or(Dims()), may_be_one))
+    ops::squeeze(op, axes);
 }
 
 void expand(OpContext& op) {
@@ -112,7 +119,8 @@ void depth_and_space(OpContext& op) {
 void split(OpContext& op) {
   const Argument sizes = from_either(op, "split", 1);
   const auto count = op.integer("num_outputs");
-  if (count && sizes.is_given) op.fail_attribute("num_outputs", "as well as the input 'split'; only one may be given");
+  if (count && sizes.is_given)
+    op.fail_attribute("num_outputs", "as well as the input 'split'; only one may be given");
   if (count && std::cmp_not_equal(*count, op.output_count()))
     op.fail_attribute("num_outputs", "{}, but {} outputs", *count, op.output_count());
   if (!count && !sizes.is_given && op.version() >= 18)
@@ -131,7 +139,8 @@ void slice(OpContext& op) {
   const Shape ends = slice_list(op, "ends", 2).values;
   const Argument listed = slice_list(op, "axes", 3);
   const Argument steps = slice_list(op, "steps", 4);
-  if (steps.values && std::ranges::contains(*steps.values, Dim(0))) op.fail(Code::invalid_shape, {steps.blame()}, "has a step of 0");
+  if (steps.values && std::ranges::contains(*steps.values, Dim(0)))
+    op.fail(Code::invalid_shape, {steps.blame()}, "has a step of 0");
   if (!op.shape(0)) return;
   const std::size_t rank = op.shape(0)->size();
   op.set_shape(0, Dims(rank));
@@ -164,9 +173,11 @@ void pad(OpContext& op) {
   const Argument given = from_either(op, "pads", 1);
   const Dims pads = given.values.value_or(Dims(2 * axes->size()));
   if (pads.size() != 2 * axes->size()) {
-    if (!given.slot) op.fail_attribute("pads", "with {} values, but {} needs {}", pads.size(), op.show(0), 2 * axes->size());
-    op.fail(Code::shape_mismatch, {Blame::shape(1), Blame::shape(0)}, "has {} pads, but needs {}: two for each padded axis of {}",
-            pads.size(), 2 * axes->size(), op.show(0));
+    if (!given.slot)
+      op.fail_attribute("pads", "with {} values, but {} needs {}", pads.size(), op.show(0), 2 * axes->size());
+    op.fail(Code::shape_mismatch, {Blame::shape(1), Blame::shape(0)},
+            "has {} pads, but needs {}: two for each padded axis of {}", pads.size(), 2 * axes->size(),
+            op.show(0));
   }
   Dims before(rank, 0);
   Dims after(rank, 0);
@@ -200,13 +211,19 @@ void scatter_nd(OpContext& op) {
 }
 
 constexpr auto tensor_table = std::to_array<Binding>({
-    {"Concat", [](OpContext& op) { ops::concat(op, {0, op.input_count()}, from_attribute(op, "axis", 1), /*skips_empty=*/true); }},
+    {"Concat",
+     [](OpContext& op) {
+       ops::concat(op, {0, op.input_count()}, from_attribute(op, "axis", 1), /*skips_empty=*/true);
+     }},
     {"Constant", constant},
     {"ConstantOfShape", constant_of_shape},
     {"DepthToSpace SpaceToDepth", depth_and_space},
     {"Expand", expand},
     {"Flatten", [](OpContext& op) { ops::flatten(op, op.integer("axis", 1)); }},
-    {"Gather", [](OpContext& op) { ops::gather(op, op.shape(0), from_attribute(op, "axis", 0), 0, ops::Indices::wrap); }},
+    {"Gather",
+     [](OpContext& op) {
+       ops::gather(op, op.shape(0), from_attribute(op, "axis", 0), 0, ops::Indices::wrap);
+     }},
     {"GatherElements", [](OpContext& op) { ops::gather_elements(op, from_attribute(op, "axis", 0)); }},
     {"GatherND", [](OpContext& op) { op.set_shape(0, picked_slices(op)); }},
     {"NonZero", non_zero},

@@ -33,7 +33,8 @@ Window window_of(const OpContext& op, const Dims& kernel) {
   if (!auto_pad.empty()) require_one_of(op, "auto_pad", {"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"});
   if (auto_pad.starts_with("SAME")) window.padding = Window::Padding::same;
   // Runtimes and libonnx disagree on which wins when both are given.
-  if (!auto_pad.empty() && auto_pad != "NOTSET" && std::ranges::any_of(pads, [](std::int64_t pad) { return pad != 0; }))
+  if (!auto_pad.empty() && auto_pad != "NOTSET" &&
+      std::ranges::any_of(pads, [](std::int64_t pad) { return pad != 0; }))
     window.padding = Window::Padding::unknown;
   return window;
 }
@@ -69,12 +70,14 @@ std::optional<Window> conv_window(const OpContext& op, std::size_t x, std::size_
   return window_of(op, kernel);
 }
 
-Dim transposed_size(const OpContext& op, const Window& window, const ops::WindowAxis& along, std::int64_t extra) {
+Dim transposed_size(const OpContext& op, const Window& window, const ops::WindowAxis& along,
+                    std::int64_t extra) {
   const Dim size = op.dim(0, static_cast<std::int64_t>(along.axis));
   if (window.padding == Window::Padding::given)
     return ((size - 1) * along.stride) + extra + along.reach() - along.pad_before - along.pad_after;
   // With no room for padding, or with output_padding, runtimes stray from size times stride.
-  const bool is_plain = window.padding == Window::Padding::same && extra == 0 && provably_at_most(along.stride, along.reach());
+  const bool is_plain =
+      window.padding == Window::Padding::same && extra == 0 && provably_at_most(along.stride, along.reach());
   return is_plain ? size * along.stride : Dim();
 }
 
@@ -96,20 +99,25 @@ void conv_transpose(OpContext& op) {
   for (std::size_t i = 0; i < count; ++i) {
     const ops::WindowAxis& along = window->axes[i];
     if (extra[i] >= std::max(along.stride, along.dilation))
-      op.fail_attribute("output_padding", "[{}], but each must be below its axis's stride or dilation", fmt::join(extra, ", "));
-    const Dim& size = result.emplace_back(asked.empty() ? transposed_size(op, *window, along, extra[i]) : asked[asked.size() - count + i]);
-    op.require({at_most(1, size), same_size(spatial(op, 0, i), 0)}, Cause::window, {Blame::dim(0, along.axis)},
-               [&] { return fmt::format("would give axis {} a size of {} for {}", along.axis, size, op.show(0)); });
+      op.fail_attribute("output_padding", "[{}], but each must be below its axis's stride or dilation",
+                        fmt::join(extra, ", "));
+    const Dim& size = result.emplace_back(asked.empty() ? transposed_size(op, *window, along, extra[i])
+                                                        : asked[asked.size() - count + i]);
+    op.require(
+        {at_most(1, size), same_size(spatial(op, 0, i), 0)}, Cause::window, {Blame::dim(0, along.axis)},
+        [&] { return fmt::format("would give axis {} a size of {} for {}", along.axis, size, op.show(0)); });
   }
   op.set_shape(0, std::move(result));
-  op.set_multiply_adds([&] { return count_elements(op.shape(0)) * count_elements(trailing_shape(op.shape(1), 1)); });
+  op.set_multiply_adds(
+      [&] { return count_elements(op.shape(0)) * count_elements(trailing_shape(op.shape(1), 1)); });
 }
 
 /// Of an input that is pooled, only the batch may be empty.
 void require_something_to_pool(const OpContext& op) {
   for (std::int64_t axis = 1; op.shape(0) && axis < std::ssize(*op.shape(0)); ++axis) {
     if (at_least_unless_empty(op.dim(0, axis), 1)) continue;
-    op.require({at_most(1, op.dim(0, axis)), same_size(op.dim(0, 0), 0)}, Cause::window, {blame(op, {0, axis})},
+    op.require({at_most(1, op.dim(0, axis)), same_size(op.dim(0, 0), 0)}, Cause::window,
+               {blame(op, {0, axis})},
                [&] { return fmt::format("has nothing to pool on axis {} of {}", axis, op.show(0)); });
   }
 }
@@ -142,8 +150,9 @@ void short_time_transform(OpContext& op) {
 
   const Dim length = merge(op.scalar(stated_length), op.dim(window, 0));
   const Dim room = op.dim(signal, 1) - length;
-  op.require({at_most(0, room)}, Cause::window, {Blame::dim(signal, 1)},
-             [&] { return fmt::format("takes frames of {} from {}, which is shorter", length, op.show(signal)); });
+  op.require({at_most(0, room)}, Cause::window, {Blame::dim(signal, 1)}, [&] {
+    return fmt::format("takes frames of {} from {}, which is shorter", length, op.show(signal));
+  });
   const bool has_frames = provably_less(0, op.scalar(step));
   op.set_shape(0, Dims{op.dim(signal, 0), has_frames ? floor_div(room, op.scalar(step)) + 1 : Dim(),
                        op.integer("onesided", 1) != 0 ? floor_div(length, 2) + 1 : length, 2});
@@ -168,12 +177,15 @@ Shape conv_shape(OpContext& op, std::size_t x, std::size_t w, std::optional<std:
 Shape pool_shape(OpContext& op) {
   require_rank_at_least(op, 0, 3);
   require_something_to_pool(op);
-  const std::size_t count = op.shape(0) ? op.shape(0)->size() - 2 : op.integers("kernel_shape").value_or(Numbers()).size();
+  const std::size_t count =
+      op.shape(0) ? op.shape(0)->size() - 2 : op.integers("kernel_shape").value_or(Numbers()).size();
   Window window = window_of(op, {std::from_range, per_axis(op, "kernel_shape", count, 1)});
   window.overhang = Window::Overhang::rounds_to_zero;
-  if (op.flag("ceil_mode")) window.rounding = op.version() >= 22 ? Window::Rounding::up : Window::Rounding::up_in_doubt;
+  if (op.flag("ceil_mode"))
+    window.rounding = op.version() >= 22 ? Window::Rounding::up : Window::Rounding::up_in_doubt;
   const auto is_dilated = [](const ops::WindowAxis& along) { return along.dilation != 1; };
-  if (window.padding == Window::Padding::same && std::ranges::any_of(window.axes, is_dilated)) window.padding = Window::Padding::unknown;
+  if (window.padding == Window::Padding::same && std::ranges::any_of(window.axes, is_dilated))
+    window.padding = Window::Padding::unknown;
   return ops::slide(op, 0, count + 2, window);
 }
 

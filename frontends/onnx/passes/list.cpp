@@ -1,4 +1,5 @@
 #include "frontends/onnx/passes/list.h"
+#include "core/passes/generic/list.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -10,14 +11,14 @@ Pass simplify_pipeline() {
                     "fold-reshape-targets", "reuse-shapes", "eliminate-noops", "merge-reshapes",
                     "merge-slices", "cancel-transposes", "fuse-pad-conv", "fuse-conv-batchnorm",
                     "eliminate-common", "fuse-layernorm", "fuse-gelu", "fuse-matmul-add"},
-          .options = passes::fold_constants_pass().options};
+          .options = fold_constants_pass().options};
 }
 
 std::vector<Pass> all_passes() {
   return {
       simplify_pipeline(),
       passes::lift_constants_pass(),
-      passes::fold_constants_pass(),
+      fold_constants_pass(),
       passes::fold_reshape_targets_pass(),
       passes::reuse_shapes_pass(),
       passes::eliminate_noops_pass(),

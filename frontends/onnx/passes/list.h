@@ -14,7 +14,6 @@ namespace passes {
 Pass cancel_transposes_pass();
 Pass convert_opset_pass();
 Pass eliminate_noops_pass();
-Pass fold_constants_pass();
 Pass fold_reshape_targets_pass();
 Pass fuse_conv_batchnorm_pass();
 Pass fuse_gelu_pass();

@@ -35,7 +35,10 @@ bool resizes_only_the_plane(const Op& op) {
 Name plane_amounts(const Op& op) {
   if (op.constant(1) == nullptr)
     return add_gather(op, op.input_name(1), add_list(op, "plane_axes", {2, 3}), 0).output();
-  return op.add_constant("plane", op.read(1, "amounts").view({2}, 2, Integers{1}));
+  const Array amounts = op.read(1, "amounts");
+  Array plane(amounts.dtype(), {2});
+  plane.copy(0, amounts, 2, 2);
+  return op.add_constant("plane", plane);
 }
 
 class Unifier {

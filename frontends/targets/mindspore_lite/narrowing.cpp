@@ -93,7 +93,7 @@ class Narrower {
   bool narrow_tensor(ValueId value, const Tensor& wide, DType to,
                      const std::function<void(const Tensor&)>& put) {
     try {
-      put(tensor_of(*rewriter_, narrowed(Array(rewriter_->model(), wide), to)));
+      put(tensor_of(*rewriter_, narrowed(array_of(rewriter_->model(), wide), to)));
     } catch (const NearMiss&) {
       return false;
     }

@@ -38,7 +38,7 @@ Parameters parameters_from(Rewriter& rewriter, const QuantSource& source) {
     const Tensor* tensor = entry.initializer != nullptr ? entry.initializer : rewriter.constant(value);
     if (tensor == nullptr || tensor->sparse != nullptr || element_count(tensor->dims) == 0)
       throw NearMiss("its quantization parameter '{}' is not a constant", entry.name);
-    return Array(rewriter.model(), *tensor);
+    return array_of(rewriter.model(), *tensor);
   };
   Parameters parameters;
   if (const Node* node = source.stated_by)
@@ -114,8 +114,8 @@ class Quantizer {
   [[nodiscard]] Array map(const Array& x, DType to, Function function) const {
     Array result(to, x.dims());
     if (result.size() == 0) return result;
-    const auto stride =
-        static_cast<std::size_t>(scales_.size() > 1 ? x.strides()[axis_in(axis_, x.dims().size())] : 1);
+    const auto stride = static_cast<std::size_t>(
+        scales_.size() > 1 ? strides_of(x.dims())[axis_in(axis_, x.dims().size())] : 1);
     const std::vector<float> scales = floats_of(scales_);
     const std::vector<float> zero_points = floats_of(zero_points_);
     if (scales.empty()) throw NearMiss("it has no scale");

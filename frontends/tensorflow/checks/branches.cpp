@@ -148,7 +148,7 @@ class BranchChecker {
       return std::ranges::any_of(conditions_of(diagnostic), is_ruled_out);
     });
 
-    if (graph_.analysis.options().input_shapes.empty()) return;
+    if (graph_.analysis.given_shapes().empty()) return;
     const auto is_open = [&](const Condition& condition) {
       return is_computed(condition) && !graph_.analysis.fact(condition.first).elements;
     };

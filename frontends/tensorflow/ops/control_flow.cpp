@@ -86,7 +86,8 @@ class Callee {
   }
 
   /// For a function that surely runs on these inputs.
-  [[nodiscard]] std::vector<FactPtr> call_or_fail(std::span<const FactPtr> inputs, const Dim& guard = 1) const {
+  [[nodiscard]] std::vector<FactPtr> call_or_fail(std::span<const FactPtr> inputs,
+                                                  const Dim& guard = 1) const {
     CallResult result = call(inputs, guard);
     if (result.fault) throw RuleFailure(*std::move(result.fault));
     return std::move(result.outputs);
@@ -157,7 +158,8 @@ void infer_branches(OpContext& op) {
     callee.verify_inputs();
     callee.verify_outputs();
     if (taken.value_or(position) != position) continue;
-    CallResult result = callee.call(op.inputs().subspan(1), taken ? Dim(1) : guard_of(op, position, branches.size()));
+    CallResult result =
+        callee.call(op.inputs().subspan(1), taken ? Dim(1) : guard_of(op, position, branches.size()));
     can_run |= !result.fault;
     fault = std::move(result.fault);
     if (results) std::ranges::transform(result.outputs, *results, result.outputs.begin(), common_fact);

@@ -79,8 +79,21 @@ void infer_quantize(OpContext& op) {
 
 std::span<const Binding> elementwise_rules() {
   static constexpr auto rules = std::to_array<Binding>({
-      {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e Bucketize CheckNumerics CheckNumericsV2 ClipByValue ComplexAbs Conj Cosh Cumprod CumulativeLogsumexp DataFormatDimMap DataFormatVecPermute DecodeBase64 Dequantize Digamma Elu EncodeBase64 Erfc Erfinv Expm1 FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel Imag Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log1p MatrixBandPart MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3 Ndtri PopulationCount QuantizeAndDequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 RandomShuffle Real Reciprocal RegexFullMatch RegexReplace Relu6 Reverse ReverseSequence Roll Selu Sign Sinh Softplus Softsign StatelessShuffle StaticRegexFullMatch StaticRegexReplace StringLength StringLower StringStrip StringToHashBucket StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper Substr Tan UnicodeScript UnicodeTranscode", ops::same_shape},
-      {"Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma Igammac LeftShift MulNoNan NextAfter Polygamma RightShift SquaredDifference Xdivy Xlog1py Xlogy Zeta", ops::broadcasting},
+      {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e Bucketize "
+       "CheckNumerics CheckNumericsV2 ClipByValue ComplexAbs Conj Cosh Cumprod CumulativeLogsumexp "
+       "DataFormatDimMap DataFormatVecPermute DecodeBase64 Dequantize Digamma Elu EncodeBase64 Erfc Erfinv "
+       "Expm1 FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
+       "FakeQuantWithMinMaxVarsPerChannel Imag Inv Invert IsFinite IsInf IsNan LeakyRelu Lgamma Log1p "
+       "MatrixBandPart MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3 Ndtri PopulationCount "
+       "QuantizeAndDequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 "
+       "RandomShuffle Real Reciprocal RegexFullMatch RegexReplace Relu6 Reverse ReverseSequence Roll Selu "
+       "Sign Sinh Softplus Softsign StatelessShuffle StaticRegexFullMatch StaticRegexReplace StringLength "
+       "StringLower StringStrip StringToHashBucket StringToHashBucketFast StringToHashBucketStrong "
+       "StringToNumber StringUpper Substr Tan UnicodeScript UnicodeTranscode",
+       ops::same_shape},
+      {"Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma Igammac LeftShift MulNoNan NextAfter "
+       "Polygamma RightShift SquaredDifference Xdivy Xlog1py Xlogy Zeta",
+       ops::broadcasting},
       {"AccumulateNV2 AddN ApproximateEqual Cross EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad "
        "ReluGrad "
        "RsqrtGrad SeluGrad "
@@ -125,7 +138,8 @@ std::span<const Binding> elementwise_rules() {
       {"Mod TruncateMod", compute<scalar::truncated_mod>},
       {"Equal", infer_comparison<scalar::equal>},
       {"NotEqual", infer_comparison<scalar::not_equal>},
-      {"TruncateDiv", [](OpContext& op) { ops::elementwise(op, is_float(op.dtype(0)) ? nullptr : &scalar::divide); }},
+      {"TruncateDiv",
+       [](OpContext& op) { ops::elementwise(op, is_float(op.dtype(0)) ? nullptr : &scalar::divide); }},
       {"Bitcast", infer_bitcast},
       {"Cast", [](OpContext& op) { op.flag("Truncate") ? ops::same_shape(op) : ops::cast(op); }},
       {"EnsureShape", infer_ensure_shape},

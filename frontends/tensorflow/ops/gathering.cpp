@@ -19,14 +19,16 @@ void infer_gather(OpContext& op) {
   const auto batch = batch_axes(op);
   if (!batch) return;
   require_rank_at_least(op, 0, *batch + 1);
-  ops::gather(op, op.shape(0), op.has_input(2) ? from_input(op, 2) : Argument{true, Dims{0}}, *batch, ops::Indices::unchecked);
+  ops::gather(op, op.shape(0), op.has_input(2) ? from_input(op, 2) : Argument{true, Dims{0}}, *batch,
+              ops::Indices::unchecked);
 }
 
 void infer_resource_gather(OpContext& op) {
   const auto& held = op.input(0).type.element;
   const auto batch = batch_axes(op);
   if (held && batch && held->shape && held->shape->size() > *batch)
-    ops::gather(op, held->shape, {true, Dims{static_cast<std::int64_t>(*batch)}}, *batch, ops::Indices::unchecked);
+    ops::gather(op, held->shape, {true, Dims{static_cast<std::int64_t>(*batch)}}, *batch,
+                ops::Indices::unchecked);
 }
 
 void infer_gather_nd(OpContext& op) { op.set_shape(0, ops::picked_slices(op, 0, ops::Indices::unchecked)); }

@@ -47,7 +47,8 @@ void infer_fill(OpContext& op) {
 void infer_filled_like(OpContext& op) {
   const DType dtype = op.output().type.dtype;
   Fact value{Type::tensor(dtype, Dims())};
-  if (is_integer(dtype) || is_float(dtype) || dtype == DType::boolean) value.elements = Dims{op.schema().name == "OnesLike" ? 1 : 0};
+  if (is_integer(dtype) || is_float(dtype) || dtype == DType::boolean)
+    value.elements = Dims{op.schema().name == "OnesLike" ? 1 : 0};
   ops::fill(op, op.shape(0), value);
 }
 
@@ -78,8 +79,9 @@ void infer_broadcast_args(OpContext& op) {
     const std::size_t rank = std::max(a->size(), b->size());
     a->insert(a->begin(), rank - a->size(), 1);
     b->insert(b->begin(), rank - b->size(), 1);
-    std::ranges::transform(*a, *b, a->begin(),
-                           [](const Dim& x, const Dim& y) { return conflict(x, y) && !x.is(1) && !y.is(1) ? Dim() : broadcast(x, y); });
+    std::ranges::transform(*a, *b, a->begin(), [](const Dim& x, const Dim& y) {
+      return conflict(x, y) && !x.is(1) && !y.is(1) ? Dim() : broadcast(x, y);
+    });
   }
   ops::set_sizes(op, 0, b ? a : Shape());
 }
@@ -104,7 +106,7 @@ void infer_broadcast_gradient_args(OpContext& op) {
 
 void infer_concat_offset(OpContext& op) {
   Shape offset = shape_from_contents(op, 1);
-  const auto axis = offset ? axis_in(op, from_input(op, 0), offset->size(), 1) : std::nullopt;
+  const auto axis = offset ? single_axis(op, from_input(op, 0), offset->size(), 1) : std::nullopt;
   if (axis) std::ranges::fill(*offset, 0);
   for (std::size_t slot = 0; slot < op.output_count(); ++slot) {
     op.set_shape(slot, op.shape(slot + 1));

@@ -29,13 +29,15 @@ void infer_mat_mul(OpContext& op) {
   require_rank(op, 0, 2);
   require_rank(op, 1, 2);
   infer_scalars(op);
-  op.set_shape(0, ops::matmul(op, {0, 1, op.flag("transpose_a"), op.flag("transpose_b"), false}).value_or(Dims(2)));
+  op.set_shape(
+      0, ops::matmul(op, {0, 1, op.flag("transpose_a"), op.flag("transpose_b"), false}).value_or(Dims(2)));
 }
 
 void infer_batch_mat_mul(OpContext& op) {
   require_rank_at_least(op, 0, 2);
   require_rank_at_least(op, 1, 2);
-  op.set_shape(0, ops::matmul(op, {0, 1, op.flag("adj_x"), op.flag("adj_y"), op.schema().name != "BatchMatMul"}));
+  op.set_shape(
+      0, ops::matmul(op, {0, 1, op.flag("adj_x"), op.flag("adj_y"), op.schema().name != "BatchMatMul"}));
 }
 
 }  // namespace

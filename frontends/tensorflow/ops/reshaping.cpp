@@ -40,7 +40,9 @@ std::array<Dims, 2> margins_in(const OpContext& op, std::size_t slot, std::size_
 }
 
 void infer_pad(OpContext& op) {
-  const Dim rank = op.shape(0) ? std::ssize(*op.shape(0)) : small_shape(op.shape(1)) && op.dim(1, 1).is(2) ? op.dim(1, 0) : Dim();
+  const Dim rank = op.shape(0)                                      ? std::ssize(*op.shape(0))
+                   : small_shape(op.shape(1)) && op.dim(1, 1).is(2) ? op.dim(1, 0)
+                                                                    : Dim();
   if (!rank.is_number()) return;
   const auto [before, after] = margins_in(op, 1, static_cast<std::size_t>(rank.number()));
   using enum ops::PadMode;
@@ -50,7 +52,9 @@ void infer_pad(OpContext& op) {
 
 void infer_space_and_depth(OpContext& op) {
   const std::string_view layout = op.string("data_format", "NHWC");
-  if (layout.size() == 4) ops::space_to_depth(op, op.integer("block_size", 1), layout.find('C'), op.schema().name == "DepthToSpace");
+  if (layout.size() == 4)
+    ops::space_to_depth(op, op.integer("block_size", 1), layout.find('C'),
+                        op.schema().name == "DepthToSpace");
 }
 
 void infer_space_and_batch(OpContext& op) {
@@ -65,11 +69,13 @@ void infer_space_and_batch(OpContext& op) {
     Dim& size = (*dims)[axis];
     const Dim& block = (*blocks)[axis - 1];
     const Dim margin = before[axis - 1] + after[axis - 1];
-    size = to_batch ? divide_evenly(op, {0, static_cast<std::int64_t>(axis)}, size + margin, block, "blocks") : (size * block) - margin;
+    size = to_batch ? divide_evenly(op, {0, static_cast<std::int64_t>(axis)}, size + margin, block, "blocks")
+                    : (size * block) - margin;
     op.require({at_most(0, size)}, Cause::too_short, {Blame::dim(0, axis)},
                [&] { return fmt::format("crops more than axis {} of {} holds", axis, op.show(0)); });
   }
-  dims->front() = to_batch ? dims->front() * product(*blocks) : divide_evenly(op, {0, 0}, dims->front(), product(*blocks), "blocks");
+  dims->front() = to_batch ? dims->front() * product(*blocks)
+                           : divide_evenly(op, {0, 0}, dims->front(), product(*blocks), "blocks");
   op.set_shape(0, std::move(dims));
 }
 
@@ -106,14 +112,18 @@ std::span<const Binding> reshaping_rules() {
       {"ConjugateTranspose Transpose", infer_transpose},
       {"ReverseV2", [](OpContext& op) { ops::reverse(op, from_input(op, 1)); }},
       {"Tile", [](OpContext& op) { ops::tile(op, {true, sizes_in(op, 1), {}, 1}); }},
-      {"BroadcastTo", [](OpContext& op) { ops::expand(op, {true, sizes_in(op, 1), {}, 1}, /*is_one_way=*/true); }},
+      {"BroadcastTo",
+       [](OpContext& op) { ops::expand(op, {true, sizes_in(op, 1), {}, 1}, /*is_one_way=*/true); }},
       {"MirrorPad Pad PadV2", infer_pad},
       {"DepthToSpace SpaceToDepth", infer_space_and_depth},
       {"BatchToSpace BatchToSpaceND SpaceToBatch SpaceToBatchND", infer_space_and_batch},
       {"StridedSlice", infer_strided_slice},
       {"Slice", infer_slice},
       {"Split", [](OpContext& op) { ops::split(op, {.data = 1, .axis = from_input(op, 0)}); }},
-      {"SplitV", [](OpContext& op) { ops::split(op, {.axis = from_input(op, 2), .sizes = from_input(op, 1), .has_rest = true}); }},
+      {"SplitV",
+       [](OpContext& op) {
+         ops::split(op, {.axis = from_input(op, 2), .sizes = from_input(op, 1), .has_rest = true});
+       }},
       {"Unpack", [](OpContext& op) { ops::unstack(op, from_attribute(op, "axis", 0)); }},
       {"Pack", [](OpContext& op) { ops::stack(op, from_attribute(op, "axis", 0)); }},
       {"Concat ConcatV2 QuantizedConcat", infer_concat},

@@ -7,9 +7,9 @@
 namespace graphlens::tensorflow {
 
 ops::Rule find_rule(std::string_view op) {
-  return ops::find_rule({control_flow_rules(), elementwise_rules(), gathering_rules(), generator_rules(), layer_rules(),
-                         linear_algebra_rules(), media_rules(), record_rules(), reduction_rules(), reshaping_rules(),
-                         state_rules(), window_rules()},
+  return ops::find_rule({control_flow_rules(), elementwise_rules(), gathering_rules(), generator_rules(),
+                         layer_rules(), linear_algebra_rules(), media_rules(), record_rules(),
+                         reduction_rules(), reshaping_rules(), state_rules(), window_rules()},
                         op);
 }
 

@@ -9,8 +9,8 @@
 #include "core/ops/kinds.h"
 #include "frontends/tensorflow/ops/catalogue.h"
 
-/// Binds TensorFlow's ops to the kinds of core/ops, and gives rules to those that only it has. A rule runs on a
-/// node with the right attributes and number of inputs, whose outputs have their dtypes.
+/// Binds TensorFlow's ops to the kinds of core/ops, and gives rules to those that only it has. A rule runs on
+/// a node with the right attributes and number of inputs, whose outputs have their dtypes.
 namespace graphlens::tensorflow {
 
 using ops::Binding;

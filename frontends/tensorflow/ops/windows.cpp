@@ -17,9 +17,11 @@ std::size_t channels_of(const OpContext& op, std::size_t rank) {
 
 /// In the order of the input's axes. All ones if the op has no such attribute.
 Numbers per_axis(const OpContext& op, std::string_view name, std::size_t rank) {
-  Numbers numbers = op.schema().attribute(name) != nullptr ? op.integers(name).value_or(Numbers(rank, 1)) : Numbers(rank, 1);
+  Numbers numbers = op.schema().attribute(name) != nullptr ? op.integers(name).value_or(Numbers(rank, 1))
+                                                           : Numbers(rank, 1);
   if (numbers.size() != rank || std::ranges::min(numbers) < 1)
-    op.fail_attribute(name, "[{}], but needs {} positive numbers, one for each axis", fmt::join(numbers, ", "), rank);
+    op.fail_attribute(name, "[{}], but needs {} positive numbers, one for each axis",
+                      fmt::join(numbers, ", "), rank);
   return numbers;
 }
 
@@ -28,10 +30,13 @@ Window window_of(const OpContext& op, const Numbers& strides, std::string_view d
   const std::size_t rank = strides.size();
   const Numbers dilations = per_axis(op, dilations_attribute, rank);
   const std::string_view padding = op.string("padding", "");
-  const Numbers pads = padding == "EXPLICIT" ? op.integers("explicit_paddings").value_or(Numbers()) : Numbers(2 * rank);
+  const Numbers pads =
+      padding == "EXPLICIT" ? op.integers("explicit_paddings").value_or(Numbers()) : Numbers(2 * rank);
   if (pads.size() != 2 * rank || std::ranges::min(pads) < 0)
-    op.fail_attribute("explicit_paddings", "[{}], but needs {} numbers, none of them negative", fmt::join(pads, ", "), 2 * rank);
-  Window window{.padding = padding == "SAME" ? Window::Padding::same : Window::Padding::given, .overhang = Window::Overhang::gives_nothing};
+    op.fail_attribute("explicit_paddings", "[{}], but needs {} numbers, none of them negative",
+                      fmt::join(pads, ", "), 2 * rank);
+  Window window{.padding = padding == "SAME" ? Window::Padding::same : Window::Padding::given,
+                .overhang = Window::Overhang::gives_nothing};
   for (std::size_t axis = 1; axis < rank; ++axis)
     window.axes.push_back({axis, 1, strides[axis], dilations[axis], pads[2 * axis], pads[(2 * axis) + 1]});
   return window;
@@ -61,14 +66,20 @@ void infer_convolution(OpContext& op) {
     op.set_shape(0, std::move(dims));
     return;
   }
-  op.set_shape(0, ops::convolve(op, {.channel_axis = channel_axis, .inputs_axis = -2, .outputs_axis = -1,
-                                     .is_depthwise = op.schema().name.contains("Depthwise")}, window));
+  op.set_shape(0, ops::convolve(op,
+                                {.channel_axis = channel_axis,
+                                 .inputs_axis = -2,
+                                 .outputs_axis = -1,
+                                 .is_depthwise = op.schema().name.contains("Depthwise")},
+                                window));
 }
 
 Dims slide_sizes(OpContext& op, const Numbers& sizes, const Numbers& strides) {
   Window window = window_of(op, strides, "rates");
   for (ops::WindowAxis& along : window.axes) along.kernel = sizes[along.axis];
-  std::erase_if(window.axes, [](const ops::WindowAxis& along) { return along.kernel.is(1) && along.stride == 1 && along.pad_before + along.pad_after == 0; });
+  std::erase_if(window.axes, [](const ops::WindowAxis& along) {
+    return along.kernel.is(1) && along.stride == 1 && along.pad_before + along.pad_after == 0;
+  });
   return ops::slide(op, 0, strides.size(), window);
 }
 

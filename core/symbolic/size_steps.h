@@ -5,12 +5,12 @@
 namespace graphlens {
 
 /// The sizes `first`, `first + step` and so on, up to `last`.
-struct SizeRange {
+struct SizeSteps {
   std::int64_t first = 0;
   std::int64_t last = 0;
   std::int64_t step = 1;
 
-  bool operator==(const SizeRange&) const = default;
+  bool operator==(const SizeSteps&) const = default;
 };
 
 }  // namespace graphlens

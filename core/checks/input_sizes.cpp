@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/analysis/size_report.h"
+#include "core/diagnostics/check.h"
+
+namespace graphlens {
+namespace {
+
+Diagnostic at_condition(const Index& index, const SizeCondition& condition, Code code, Severity severity,
+                        std::string_view lead) {
+  Diagnostic diagnostic{
+      .code = code,
+      .severity = severity,
+      .at = at_node(index, condition.node),
+      .message = fmt::format("{}{}: {}", lead, condition.words, condition.explanation.reason),
+      .help = std::string(condition.explanation.cure)};
+  if (condition.explanation.origin) diagnostic.related.push_back(*condition.explanation.origin);
+  return diagnostic;
+}
+
+/// Where `--dim` gives numbers, the rules have met the same faults, in numbers.
+void drop_faults_of_asked_numbers(const CheckContext& context) {
+  const FactTables& symbolic = context.analysis.sizes().tables();
+  std::erase_if(context.found, [&](const Diagnostic& diagnostic) {
+    const bool is_about_sizes = diagnostic.code == Code::shape_mismatch ||
+                                diagnostic.code == Code::invalid_shape ||
+                                diagnostic.code == Code::quantization;
+    return is_about_sizes && diagnostic.at.node && symbolic.requirements.contains(diagnostic.at.node);
+  });
+}
+
+Diagnostic report_breach(const CheckContext& context, const SizeCondition& condition, Code code) {
+  const Sizes& sizes = context.analysis.sizes();
+  const bool is_certain = condition.graph == main_graph;
+  Diagnostic diagnostic =
+      at_condition(context.index, condition, code, is_certain ? Severity::error : Severity::warning,
+                   fmt::format("fails at {}{}, since ", describe_sizes(sizes, condition.breach),
+                               is_certain ? "" : " if this branch is taken"));
+  AskedSizes asked = sizes.asked();
+  for (const auto& [symbol, size] : condition.breach) asked[symbol] = SizeSteps{size, size};
+  if (const auto nearest = is_certain ? sizes.nearest(asked) : std::nullopt) {
+    std::map<std::size_t, std::int64_t> shown;
+    for (const std::size_t symbol : condition.symbols) shown[symbol] = (*nearest)[symbol];
+    diagnostic.help =
+        fmt::format("The nearest that runs is {}. {}", describe_sizes(sizes, shown), diagnostic.help);
+  }
+  return diagnostic;
+}
+
+Diagnostic report_contradiction(const CheckContext& context, const SizeCondition& condition) {
+  if (context.analysis.sizes().never_runs())
+    return at_condition(context.index, condition, Code::shape_mismatch, Severity::error,
+                        "the model runs at no size, since ");
+  return at_condition(context.index, condition, Code::shape_mismatch, Severity::warning,
+                      "the model runs only if sizes that share a name differ, or only in part, since ");
+}
+
+void check_input_sizes(const CheckContext& context) {
+  const Sizes& sizes = context.analysis.sizes();
+  if (sizes.symbols().empty()) return;
+  const std::vector<SizeCondition> conditions = size_conditions(context.analysis);
+  const auto is_broken = [](const SizeCondition& condition) {
+    return !condition.breach.empty() && condition.graph == main_graph;
+  };
+  if (std::ranges::any_of(conditions, is_broken)) drop_faults_of_asked_numbers(context);
+  // After another fault, the shapes that the conditions rest on may not be those that were meant.
+  const bool has_errors = std::ranges::contains(context.found, Severity::error, &Diagnostic::severity);
+  const bool is_quiet = has_errors || sizes.always().solver->contradiction();
+
+  for (const SizeCondition& condition : conditions) {
+    const Code code = condition.fixes_size ? Code::fixed_size : Code::size_limit;
+    const bool is_certain = condition.graph == main_graph;
+    const bool is_met = std::ranges::all_of(
+        condition.symbols, [&](std::size_t symbol) { return sizes.asked()[symbol].has_value(); });
+    if (condition.never_holds) {
+      if (is_certain && !has_errors) context.found.push_back(report_contradiction(context, condition));
+    } else if (!condition.breach.empty()) {
+      context.found.push_back(report_breach(context, condition, code));
+    } else if (!is_quiet && !is_met) {
+      context.found.push_back(
+          at_condition(context.index, condition, is_certain ? code : Code::size_limit,
+                       is_certain && condition.fixes_size ? Severity::warning : Severity::info,
+                       is_certain ? "" : "if this branch is taken, "));
+    }
+  }
+  for (const SizeCondition& mixing : is_quiet ? std::vector<SizeCondition>() : mixed_rows(context.analysis))
+    context.found.push_back(at_condition(context.index, mixing, Code::fixed_size, Severity::warning, ""));
+}
+
+}  // namespace
+
+constexpr Check checks::fixed_size{.summary = "A size is declared free, but only one value of it runs.",
+                                   .meaning =
+                                       "An input's dimension has a name or is left open, yet a node needs it "
+                                       "to be one number, often because the "
+                                       "exporter recorded the example's size as a constant. It is a warning, "
+                                       "and an error where `--dim` asks for "
+                                       "another size. A Reshape that runs at any batch, but mixes the rows "
+                                       "of all but the traced one, gets the "
+                                       "warning too.",
+                                   .example = R"(
+g (float[batch, 8] x) => (float[2, 2, 4] y)
+<int64[3] heads = {2, 2, 4}> {
+  y = Reshape(x, heads)
+}
+)",
+                                   .fault = "float[batch, 8]",
+                                   .mend = "float[2, 8]",
+                                   .cure =
+                                       "Export the model again so that the size is computed from the input, "
+                                       "or declare the size as that number.",
+                                   .run = check_input_sizes,
+                                   .stage = CheckStage::types,
+                                   .needs_whole_model = true};
+
+constexpr Check checks::size_limit{
+    .summary = "The model runs only at some input sizes.",
+    .meaning =
+        "A node puts a condition on a free size, such as an upper bound or a divisor. It is a note, and an "
+        "error "
+        "where `--dim` asks for a size that breaks the condition. `graphlens sizes` lists all conditions.",
+    .example = R"(
+g (float[1, 3, height, 8] x) => (float[1, 12, ?, 4] y) {
+  y = SpaceToDepth<blocksize = 2>(x)
+}
+)",
+    .fault = "height",
+    .mend = "8",
+    .cure =
+        "Keep the inputs within the condition, and state the sizes that you need with `--dim` or `[dims]`; "
+        "or change the node that the message names.",
+    .needs_whole_model = true};
+
+}  // namespace graphlens
