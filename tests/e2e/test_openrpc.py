@@ -18,6 +18,7 @@ def calls(rpc, folder):
         "model/check": {"path": BROKEN, "excerpts": 9},
         "model/subscribe": {"path": BROKEN},
         "model/unsubscribe": {"path": BROKEN},
+        "model/sizes": {"path": WHOLE},
         "model/info": {"path": WHOLE},
         "model/node": {"path": WHOLE, "name": "conv"},
         "model/find": {"path": WHOLE, "op": "Relu"},
