@@ -100,8 +100,9 @@ class OriginFinder {
       const Fact& fact = sizes_.fact(value);
       const auto number = number_in(fact.elements).or_else([&] { return number_in(fact.type.shape); });
       if (number && (entry.producer ? index_.is_literal(entry.producer) : entry.initializer != nullptr)) {
+        const bool is_whole_target = is_target_ && fact.elements && fact.elements->size() > 1;
         return Note{at_value(index_, value),
-                    fmt::format("the {} comes from {}, which is {}", *number, describe(index_, value),
+                    fmt::format("the {} comes from {}, which is {}", is_whole_target ? "target shape" : fmt::to_string(*number), describe(index_, value),
                                 number_in(fact.elements) ? to_string(*fact.elements) : format_as(fact.type))};
       }
       if (entry.producer && seen_.size() < most_visited && (number || is_cut_off(fact))) {
@@ -120,6 +121,7 @@ class OriginFinder {
   /// unless the target was worked out by dividing by it.
   void use_target(const Fact& target, const Fact& data) {
     numbers_.clear();
+    is_target_ = true;
     const Dims sizes = target.elements.value_or(Dims());
     const Dims own = data.type.shape.value_or(Dims());
     if (std::ranges::any_of(sizes, [](const Dim& size) { return format_as(size).contains("//"); })) return;
@@ -148,6 +150,7 @@ class OriginFinder {
   const Index& index_;
   const Sizes& sizes_;
   std::set<std::int64_t> numbers_;
+  bool is_target_ = false;
   std::deque<ValueId> waiting_;
   std::set<ValueId> seen_;
 };

@@ -62,6 +62,8 @@ class Sizes {
   /// In terms of the symbols.
   [[nodiscard]] const Fact& fact(ValueId value) const;
   [[nodiscard]] const FactTables& tables() const { return inference_->tables; }
+  /// Whether those are not the analysis's.
+  [[nodiscard]] bool has_own_facts() const { return own_ != nullptr; }
   /// False for a node that the model's outputs do not need, in a format whose runtimes leave those out.
   [[nodiscard]] bool is_run(NodeId node) const { return is_needed_.empty() || is_needed_[node.index()]; }
 

@@ -2,22 +2,34 @@
 
 #include <algorithm>
 #include <utility>
+#include <cctype>
+#include <map>
+#include <ranges>
 
 #include "core/analysis/size_report.h"
 #include "core/diagnostics/check.h"
+#include "core/index/labels.h"
 
 namespace graphlens {
 namespace {
 
-Diagnostic at_condition(const Index& index, const SizeCondition& condition, Code code, Severity severity,
+Diagnostic at_condition(const CheckContext& context, const SizeCondition& condition, Code code, Severity severity,
                         std::string_view lead) {
   Diagnostic diagnostic{
       .code = code,
       .severity = severity,
-      .at = at_node(index, condition.node),
+      .at = at_node(context.index, condition.node),
       .message = fmt::format("{}{}: {}", lead, condition.words, condition.explanation.reason),
       .help = std::string(condition.explanation.cure)};
   if (condition.explanation.origin) diagnostic.related.push_back(*condition.explanation.origin);
+  constexpr std::size_t most_noted = 4;
+  for (const std::size_t position : condition.symbols | std::views::take(most_noted)) {
+    const SizeSymbol& symbol = context.analysis.sizes().symbols()[position];
+    // An exporter's own names, such as s53, tell the reader nothing.
+    if (std::isdigit(static_cast<unsigned char>(symbol.name.back())) == 0) continue;
+    const auto [input, axis] = symbol.places.front();
+    diagnostic.related.push_back({at_value(context.index, input), fmt::format("{} is axis {} of input '{}'", symbol.name, axis, context.index[input].name)});
+  }
   return diagnostic;
 }
 
@@ -36,7 +48,7 @@ Diagnostic report_breach(const CheckContext& context, const SizeCondition& condi
   const Sizes& sizes = context.analysis.sizes();
   const bool is_certain = condition.graph == main_graph;
   Diagnostic diagnostic =
-      at_condition(context.index, condition, code, is_certain ? Severity::error : Severity::warning,
+      at_condition(context, condition, code, is_certain ? Severity::error : Severity::warning,
                    fmt::format("fails at {}{}, since ", describe_sizes(sizes, condition.breach),
                                is_certain ? "" : " if this branch is taken"));
   AskedSizes asked = sizes.asked();
@@ -52,10 +64,24 @@ Diagnostic report_breach(const CheckContext& context, const SizeCondition& condi
 
 Diagnostic report_contradiction(const CheckContext& context, const SizeCondition& condition) {
   if (context.analysis.sizes().never_runs())
-    return at_condition(context.index, condition, Code::shape_mismatch, Severity::error,
+    return at_condition(context, condition, Code::shape_mismatch, Severity::error,
                         "the model runs at no size, since ");
-  return at_condition(context.index, condition, Code::shape_mismatch, Severity::warning,
+  return at_condition(context, condition, Code::shape_mismatch, Severity::warning,
                       "the model runs only if sizes that share a name differ, or only in part, since ");
+}
+
+/// With a symbol for each unnamed size, a rule may find a fault that it could not see in unknown sizes.
+void report_faults_of_every_size(const CheckContext& context) {
+  const FactTables& symbolic = context.analysis.sizes().tables();
+  if (std::ranges::contains(context.found, Severity::error, &Diagnostic::severity)) return;
+  for (const auto& [node, findings] : symbolic.findings) {
+    const Finding& finding = findings.front();
+    if (finding.severity != Severity::error || finding.code != Code::shape_mismatch || context.index.graph_of(node) != main_graph ||
+        !context.analysis.sizes().is_run(node) || !context.analysis.sizes().has_own_facts())
+      continue;
+    context.found.push_back({.code = finding.code, .at = at_node(context.index, node),
+                             .message = fmt::format("{} {}", describe(context.index[node]), finding.message)});
+  }
 }
 
 void check_input_sizes(const CheckContext& context) {
@@ -66,6 +92,7 @@ void check_input_sizes(const CheckContext& context) {
     return !condition.breach.empty() && condition.graph == main_graph;
   };
   if (std::ranges::any_of(conditions, is_broken)) drop_faults_of_asked_numbers(context);
+  report_faults_of_every_size(context);
   // After another fault, the shapes that the conditions rest on may not be those that were meant.
   const bool has_errors = std::ranges::contains(context.found, Severity::error, &Diagnostic::severity);
   const bool is_quiet = has_errors || sizes.always().solver->contradiction();
@@ -81,13 +108,13 @@ void check_input_sizes(const CheckContext& context) {
       context.found.push_back(report_breach(context, condition, code));
     } else if (!is_quiet && !is_met) {
       context.found.push_back(
-          at_condition(context.index, condition, is_certain ? code : Code::size_limit,
+          at_condition(context, condition, is_certain ? code : Code::size_limit,
                        is_certain && condition.fixes_size ? Severity::warning : Severity::info,
                        is_certain ? "" : "if this branch is taken, "));
     }
   }
   for (const SizeCondition& mixing : is_quiet ? std::vector<SizeCondition>() : mixed_rows(context.analysis))
-    context.found.push_back(at_condition(context.index, mixing, Code::fixed_size, Severity::warning, ""));
+    context.found.push_back(at_condition(context, mixing, Code::fixed_size, Severity::warning, ""));
 }
 
 }  // namespace

@@ -54,6 +54,9 @@ Dim floor_div_by_number(const Dim& a, std::int64_t divisor) {
   }
   Dim outside = Polynomial::sum(std::move(whole));
   if (rest.empty()) return outside;
+  // Padding to a multiple is written `-n % d`, which is a rounding up in disguise.
+  if (std::ranges::all_of(rest, [](const Term& term) { return term.coefficient < 0; }))
+    return outside - floor_div(Dim(divisor - 1 - remainder) - Polynomial::sum(std::move(rest)), divisor);
 
   for (Term& term : rest) term.coefficient /= common;
   remainder /= common;

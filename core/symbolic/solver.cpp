@@ -158,6 +158,7 @@ class Solver::Reducer {
     if (restrict_one(reduced) || is_implied(reduced)) return true;
     Condition& condition = reduced.condition;
     std::erase_if(condition, [&](const Relation& relation) { return never_holds(relation); });
+    drop_needless_exceptions(condition);
     if (condition.empty()) {
       contradict(reduced);
       return true;
@@ -195,6 +196,31 @@ class Solver::Reducer {
     if (predicate.symbols().size() != 1) return predicate.symbols().empty() && !predicate.holds(scratch_);
     const auto sizes = solve_allowed(predicate, scratch_, predicate.symbols().front());
     return sizes && !sizes->next(1);
+  }
+
+  /// Where the first relation fails at only a few sizes, the others matter only if they can hold at those.
+  void drop_needless_exceptions(Condition& condition) {
+    constexpr std::size_t most_tried = 64;
+    if (condition.size() < 2) return;
+    const Predicate first = solver_.compile({condition.front()});
+    if (first.symbols().size() != 1) return;
+    const std::size_t symbol = first.symbols().front();
+    const auto holding = solve(first, scratch_, symbol);
+    if (!holding) return;
+    std::vector<std::int64_t> failing;
+    for (auto size = holding->next(1, false); size; size = holding->next(*size + 1, false)) {
+      if (failing.size() == most_tried) return;
+      failing.push_back(*size);
+    }
+    const auto is_needless = [&](const Relation& relation) {
+      return std::ranges::all_of(failing, [&](std::int64_t size) {
+        const Relation at_size = substitute({relation}, [&](std::string_view name) {
+          return name == solver_.symbols_[symbol] ? Dim(size) : Dim::symbol(name);
+        }).front();
+        return is_known(at_size) && never_holds(at_size);
+      });
+    };
+    condition.erase(std::remove_if(condition.begin() + 1, condition.end(), is_needless), condition.end());
   }
 
   /// For a condition that depends on its symbols only through one sum of them.

@@ -33,6 +33,17 @@ void show_condition(Terminal& out, const Json& condition, Style style) {
   show_remark(out, "help", text_of(condition, "help"));
 }
 
+void show_symbols(Terminal& out, const Json& result) {
+  constexpr std::size_t most_shown = 12;
+  std::size_t shown = 0;
+  for (const auto& [symbol, places] : result.at("symbols").items()) {
+    if (shown++ == most_shown) break;
+    const std::string others = places.size() > 1 ? fmt::format(", and {} more taken to be equal", places.size() - 1) : "";
+    out.line(fmt::format("  {} is axis {} of '{}'{}", symbol, places.at(0).at(1).get<int>(), places.at(0).at(0).get<std::string>(), others), Style::dim);
+  }
+  if (shown > most_shown) out.line(fmt::format("  ... and {} more", result.at("symbols").size() - most_shown), Style::dim);
+}
+
 bool is_broken(const Json& condition) { return condition.contains("failsAt"); }
 
 std::string_view verdict_of(const Json& result) {
@@ -87,6 +98,7 @@ void show_examples(Terminal& out, const Json& result) {
 void show_sizes(const Json& result, Invocation& call) {
   Terminal& out = call.out;
   out.write(shown_path(text_of(result, "path")), Style::bold).write(" ").line(verdict_of(result));
+  show_symbols(out, result);
   if (!result.at("errors").empty()) out.line();
   for (const Json& error : result.at("errors")) show_headline(out, error);
   for (const Json& condition : result.at("conditions"))
@@ -94,8 +106,9 @@ void show_sizes(const Json& result, Invocation& call) {
   for (const Json& warning : result.at("warnings")) show_condition(out, warning, Style::warning);
   show_undecided(out, result);
   show_examples(out, result);
-  for (const Json& assumption : result.at("assumptions"))
-    out.line(assumption.get<std::string>() + ".", Style::dim);
+  for (const Json& assumption : result.at("assumptions")) {
+    if (const std::string text = assumption; !text.ends_with("equal")) out.line(text + ".", Style::dim);
+  }
 }
 
 bool has_failing_sizes(const Json& result) {

@@ -73,6 +73,11 @@ void elementwise(OpContext& op, const ScalarOp* scalar) {
     // Some ops take any number of inputs, and of one give that one.
     const bool is_unary = all.count == 1 && op.schema().inputs.front().kind != PortKind::variadic;
     Elements result = read(op, 0, *sizes);
+    // A quotient is rounded down only if what is divided, such as `height - 1`, is not negative.
+    for (KnownElement& element : result) {
+      const bool divides = scalar == &scalar::divide || scalar == &scalar::truncated_mod;
+      if (divides && element.whole.is_symbolic() && op.assume_at_least(element.whole, 0)) element.whole = as_size(element.whole);
+    }
     for (std::size_t slot = is_unary ? 0 : 1; slot < all.count; ++slot) {
       const Elements operand = is_unary ? Elements() : read(op, slot, *sizes);
       for (std::size_t at = 0; at < result.size(); ++at)
