@@ -101,9 +101,11 @@ class OriginFinder {
       const auto number = number_in(fact.elements).or_else([&] { return number_in(fact.type.shape); });
       if (number && (entry.producer ? index_.is_literal(entry.producer) : entry.initializer != nullptr)) {
         const bool is_whole_target = is_target_ && fact.elements && fact.elements->size() > 1;
-        return Note{at_value(index_, value),
-                    fmt::format("the {} comes from {}, which is {}", is_whole_target ? "target shape" : fmt::to_string(*number), describe(index_, value),
-                                number_in(fact.elements) ? to_string(*fact.elements) : format_as(fact.type))};
+        return Note{
+            at_value(index_, value),
+            fmt::format("the {} comes from {}, which is {}",
+                        is_whole_target ? "target shape" : fmt::to_string(*number), describe(index_, value),
+                        number_in(fact.elements) ? to_string(*fact.elements) : format_as(fact.type))};
       }
       if (entry.producer && seen_.size() < most_visited && (number || is_cut_off(fact))) {
         for (const ValueId input : index_.inputs(entry.producer)) visit(input);

@@ -113,6 +113,9 @@ class LostSizes {
     if (findings != sizes_.tables().findings.end() &&
         std::ranges::contains(findings->second, Severity::error, &Finding::severity)) {
       add(node, "it has an error; see `check`");
+    } else if (findings != sizes_.tables().findings.end() &&
+               std::ranges::contains(findings->second, true, &Finding::fails_in_runtimes)) {
+      add(node, "its specification allows its sizes, but runtimes refuse them; see `check`");
     } else if (analysis_.schema(node) == nullptr && analysis_.callee(node) == nullptr) {
       add(node, "its op is not known, and so neither is what it needs");
     } else if (lost != outputs.end() &&

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 #include <cctype>
 #include <map>
 #include <ranges>
+#include <utility>
 
 #include "core/analysis/size_report.h"
 #include "core/diagnostics/check.h"
@@ -13,8 +13,8 @@
 namespace graphlens {
 namespace {
 
-Diagnostic at_condition(const CheckContext& context, const SizeCondition& condition, Code code, Severity severity,
-                        std::string_view lead) {
+Diagnostic at_condition(const CheckContext& context, const SizeCondition& condition, Code code,
+                        Severity severity, std::string_view lead) {
   Diagnostic diagnostic{
       .code = code,
       .severity = severity,
@@ -28,7 +28,9 @@ Diagnostic at_condition(const CheckContext& context, const SizeCondition& condit
     // An exporter's own names, such as s53, tell the reader nothing.
     if (std::isdigit(static_cast<unsigned char>(symbol.name.back())) == 0) continue;
     const auto [input, axis] = symbol.places.front();
-    diagnostic.related.push_back({at_value(context.index, input), fmt::format("{} is axis {} of input '{}'", symbol.name, axis, context.index[input].name)});
+    diagnostic.related.push_back(
+        {at_value(context.index, input),
+         fmt::format("{} is axis {} of input '{}'", symbol.name, axis, context.index[input].name)});
   }
   return diagnostic;
 }
@@ -76,11 +78,14 @@ void report_faults_of_every_size(const CheckContext& context) {
   if (std::ranges::contains(context.found, Severity::error, &Diagnostic::severity)) return;
   for (const auto& [node, findings] : symbolic.findings) {
     const Finding& finding = findings.front();
-    if (finding.severity != Severity::error || finding.code != Code::shape_mismatch || context.index.graph_of(node) != main_graph ||
-        !context.analysis.sizes().is_run(node) || !context.analysis.sizes().has_own_facts())
+    if (finding.severity != Severity::error || finding.code != Code::shape_mismatch ||
+        context.index.graph_of(node) != main_graph || !context.analysis.sizes().is_run(node) ||
+        !context.analysis.sizes().has_own_facts())
       continue;
-    context.found.push_back({.code = finding.code, .at = at_node(context.index, node),
-                             .message = fmt::format("{} {}", describe(context.index[node]), finding.message)});
+    context.found.push_back(
+        {.code = finding.code,
+         .at = at_node(context.index, node),
+         .message = fmt::format("{} {}", describe(context.index[node]), finding.message)});
   }
 }
 

@@ -26,15 +26,20 @@ void gather_symbols(const Dim& dim, std::vector<std::string_view>& names) {
 Dim join_extremes(const Dim& sum) {
   if (!sum.is_symbolic()) return sum;
   const Terms& terms = Polynomial::behind(sum)->terms;
-  const auto is_of = [](const Term& term, Atom::Kind kind) { return term.factors.size() == 1 && term.factors.front()->kind == kind; };
+  const auto is_of = [](const Term& term, Atom::Kind kind) {
+    return term.factors.size() == 1 && term.factors.front()->kind == kind;
+  };
   for (const Term& larger : terms) {
     for (const Term& smaller : terms) {
-      if (!is_of(larger, Atom::Kind::max) || !is_of(smaller, Atom::Kind::min) || larger.coefficient != smaller.coefficient) continue;
+      if (!is_of(larger, Atom::Kind::max) || !is_of(smaller, Atom::Kind::min) ||
+          larger.coefficient != smaller.coefficient)
+        continue;
       const Atom& a = *larger.factors.front();
       const Atom& b = *smaller.factors.front();
       if (!provably_equal(b.left - a.left, b.right - a.right)) continue;
       Terms others = terms;
-      others.insert(others.end(), {{-larger.coefficient, larger.factors}, {-smaller.coefficient, smaller.factors}});
+      others.insert(others.end(),
+                    {{-larger.coefficient, larger.factors}, {-smaller.coefficient, smaller.factors}});
       return Polynomial::sum(std::move(others)) + ((b.left + a.right) * larger.coefficient);
     }
   }

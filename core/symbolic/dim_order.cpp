@@ -22,7 +22,6 @@ bool is_nonnegative(const Dim& dim, int depth);
 bool is_nonnegative_with(const Dim& rest, const Dim& scale, bool scale_is_positive, const Atom& atom,
                          int depth) {
   if (atom.kind == Atom::Kind::floor_div) {
-    if (!atom.right.is_number()) return false;
     const Dim bound = scale_is_positive ? atom.left - atom.right + 1 : atom.left;
     return is_nonnegative((rest * atom.right) + (scale * bound) + atom.right - 1, depth);
   }
@@ -34,11 +33,33 @@ bool is_nonnegative_with(const Dim& rest, const Dim& scale, bool scale_is_positi
   return left == one_side_is_enough ? left : is_nonnegative(rest + (scale * atom.right), depth);
 }
 
+/// A remainder is written `a - b*(a//b)`, and `b*(a//b)` lies between `a - b + 1` and `a`.
+bool is_nonnegative_by_remainder(const Dim& dim, const AtomPtr& quotient, int depth) {
+  Terms with;
+  Terms without;
+  for (Term term : Polynomial::terms_of(dim)) {
+    const auto factor = std::ranges::find(term.factors, quotient->text, &Atom::text);
+    const bool has_it = factor != term.factors.end();
+    if (has_it) term.factors.erase(factor);
+    (has_it ? with : without).push_back(std::move(term));
+  }
+  const Dim times = exact_div(Polynomial::sum(std::move(with)), quotient->right);
+  if (!times.is_number() || !is_nonnegative(quotient->right, depth)) return false;
+  const Dim bound = times.number() > 0 ? quotient->left - quotient->right + 1 : quotient->left;
+  return is_nonnegative(Polynomial::sum(std::move(without)) + (times * bound), depth);
+}
+
 bool is_nonnegative(const Dim& dim, int depth) {
   if (is_evidently_size(dim)) return true;
   if (!dim.is_symbolic() || depth == 0) return false;
   const Terms& terms = Polynomial::behind(dim)->terms;
 
+  for (const Term& term : terms) {
+    for (const AtomPtr& atom : term.factors) {
+      if (atom->kind == Atom::Kind::floor_div && !atom->right.is_number())
+        return is_nonnegative_by_remainder(dim, atom, depth - 1);
+    }
+  }
   // Splitting where both sides must hold loses nothing, so those atoms go first.
   for (const bool lossless : {true, false}) {
     for (const Term& term : terms) {

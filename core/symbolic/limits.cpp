@@ -70,7 +70,8 @@ std::optional<Statement> word_pattern(const Stretch& stretch) {
   if (has_multiples) remainders.erase(remainders.begin());
   const auto words = [&](std::string_view multiple) {
     if (remainders.empty()) return fmt::format("{} of {}", multiple, period);
-    return has_multiples ? fmt::format("{} of {}, or {} more than a multiple", multiple, period, list_with(remainders, "or"))
+    return has_multiples ? fmt::format("{} of {}, or {} more than a multiple", multiple, period,
+                                       list_with(remainders, "or"))
                          : fmt::format("{} more than a multiple of {}", list_with(remainders, "or"), period);
   };
   statement.of_one = words("a multiple");

@@ -215,8 +215,8 @@ class Solver::Reducer {
     const auto is_needless = [&](const Relation& relation) {
       return std::ranges::all_of(failing, [&](std::int64_t size) {
         const Relation at_size = substitute({relation}, [&](std::string_view name) {
-          return name == solver_.symbols_[symbol] ? Dim(size) : Dim::symbol(name);
-        }).front();
+                                   return name == solver_.symbols_[symbol] ? Dim(size) : Dim::symbol(name);
+                                 }).front();
         return is_known(at_size) && never_holds(at_size);
       });
     };

@@ -7,6 +7,7 @@ from tests.bench.bench import Bench
 PARTS: dict[str, Callable[[Bench], None]] = {
     "cold": cold.measure,
     "growth": cold.measure_growth,
+    "sizes": cold.measure_sizes,
     "tensorflow": graph_defs.measure,
     "saves": saves.measure,
     "queries": queries.measure,

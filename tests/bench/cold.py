@@ -11,12 +11,12 @@ from tests.bench.samples import Samples, digits, timed
 PEERS = ["onnx.checker", "onnx-ir load", "onnxruntime session", "polygraphy check lint"]
 
 
-def cold_check(path: Path, runs: int) -> Samples:
+def cold_check(path: Path, runs: int, command: str = "check") -> Samples:
     samples = Samples()
     # The first run, which is not counted, brings the file and the libraries into the page cache.
     for run in range(runs + 1):
         with private_daemon() as daemon:
-            seconds = timed(partial(daemon.run, "check", path, code=0))
+            seconds = timed(partial(daemon.run, command, path, code=0))
             if run > 0:
                 samples.seconds.append(seconds)
                 samples.peak_bytes.append(daemon.json("daemon", "status")["memory"]["peak"])
@@ -45,3 +45,12 @@ def measure_growth(bench: Bench) -> None:
         ["Ratio", digits(deep10.median / deep.median), digits(deep10.megabytes / deep.megabytes)],
     ]
     bench.table("Ten times the nodes", ["Model", "Cold check", "Peak memory"], rows)
+
+
+def measure_sizes(bench: Bench) -> None:
+    rows = []
+    for name in ("MiniLM", "deep", "varied"):
+        path = models.path_of(name)
+        check, sizes = (cold_check(path, bench.runs, command) for command in ("check", "sizes"))
+        rows.append([name, check.time_text(), sizes.time_text(), digits(sizes.median / check.median)])
+    bench.table("Input sizes", ["Model", "Cold check", "Cold `sizes`", "Ratio"], rows)

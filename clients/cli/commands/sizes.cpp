@@ -38,10 +38,14 @@ void show_symbols(Terminal& out, const Json& result) {
   std::size_t shown = 0;
   for (const auto& [symbol, places] : result.at("symbols").items()) {
     if (shown++ == most_shown) break;
-    const std::string others = places.size() > 1 ? fmt::format(", and {} more taken to be equal", places.size() - 1) : "";
-    out.line(fmt::format("  {} is axis {} of '{}'{}", symbol, places.at(0).at(1).get<int>(), places.at(0).at(0).get<std::string>(), others), Style::dim);
+    const std::string others =
+        places.size() > 1 ? fmt::format(", and {} more taken to be equal", places.size() - 1) : "";
+    out.line(fmt::format("  {} is axis {} of '{}'{}", symbol, places.at(0).at(1).get<int>(),
+                         places.at(0).at(0).get<std::string>(), others),
+             Style::dim);
   }
-  if (shown > most_shown) out.line(fmt::format("  ... and {} more", result.at("symbols").size() - most_shown), Style::dim);
+  if (shown > most_shown)
+    out.line(fmt::format("  ... and {} more", result.at("symbols").size() - most_shown), Style::dim);
 }
 
 bool is_broken(const Json& condition) { return condition.contains("failsAt"); }

@@ -76,7 +76,8 @@ void elementwise(OpContext& op, const ScalarOp* scalar) {
     // A quotient is rounded down only if what is divided, such as `height - 1`, is not negative.
     for (KnownElement& element : result) {
       const bool divides = scalar == &scalar::divide || scalar == &scalar::truncated_mod;
-      if (divides && element.whole.is_symbolic() && op.assume_at_least(element.whole, 0)) element.whole = as_size(element.whole);
+      if (divides && element.whole.is_symbolic() && op.assume_at_least(element.whole, 0))
+        element.whole = as_size(element.whole);
     }
     for (std::size_t slot = is_unary ? 0 : 1; slot < all.count; ++slot) {
       const Elements operand = is_unary ? Elements() : read(op, slot, *sizes);

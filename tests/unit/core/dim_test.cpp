@@ -23,6 +23,7 @@ TEST_CASE("expressions read as Python would, in one normal form") {
   CHECK(format_as(Dim::symbol("past + 1") * 2) == "2*(past + 1)");
   CHECK(exact_div((a + b) * a * 64, a + b) == a * 64);
   CHECK(max(a, min(a, 512)) == a);
+  CHECK(min(floor_mod(-2, a * 4), a * 4) == floor_mod(-2, a * 4));
 }
 
 TEST_CASE("what cannot be known is unknown") {
@@ -53,7 +54,16 @@ std::optional<std::int64_t> plain(unsigned op, std::int64_t x, std::int64_t y) {
     case 2: return x * y;
     case 3: return std::min(x, y);
     case 4: return std::max(x, y);
-    default: return y == 0 ? std::nullopt : std::optional((x - (((x % y) + y) % y)) / y);
+    case 5: return x == y ? 1 : 0;
+    case 6: return x < y ? 1 : 0;
+    default: break;
+  }
+  if (y == 0) return std::nullopt;
+  const std::int64_t remainder = ((x % y) + y) % y;
+  switch (op) {
+    case 7: return remainder;
+    case 8: return x / y;
+    default: return (x - remainder) / y;
   }
 }
 
@@ -68,7 +78,8 @@ Sample random_sample(std::mt19937& random, int depth) {
     return sample;
   }
   using Combine = Dim (*)(const Dim&, const Dim&);
-  constexpr std::array<Combine, 6> combine{operator+, operator-, operator*, min, max, floor_div};
+  constexpr std::array<Combine, 10> combine{operator+, operator-, operator*, min,           max,
+                                            equal,     less,      floor_mod, truncated_div, floor_div};
   const unsigned op = random() % combine.size();
   const Sample left = random_sample(random, depth - 1);
   const Sample right = random_sample(random, depth - 1);
@@ -83,7 +94,7 @@ TEST_CASE("simplifying keeps an expression's value, and what is proved holds") {
   std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::size_t compared = 0;
   std::size_t proofs = 0;
-  for (int round = 0; round < 5000; ++round) {
+  for (int round = 0; round < 8000; ++round) {
     const Sample x = random_sample(random, 3);
     const Sample y = random_sample(random, 2);
     const bool is_proved = provably_at_most(x.dim, y.dim);
