@@ -468,7 +468,7 @@ def test_dims_serve_every_command_and_each_model_of_a_folder(cli, save, tmp_path
     "dims", ["batch", "batch=", "batch=-1", "batch=8..2", "batch=1..8:0", "=1", "batch=1,batch=2"]
 )
 def test_a_malformed_dim_is_refused(rpc, save, dims):
-    with pytest.raises(RpcError, match="batch|sizes"):
+    with pytest.raises(RpcError, match=r"batch|sizes"):
         rpc.call("model/check", path=save(TRACED), dims=[dims])
 
 

@@ -31,9 +31,9 @@ TEST_CASE("conditions are reduced to what a person would say") {
   CHECK(words_of({doubles_back(floor_div(h, 4)), doubles_back(floor_div(h, 2)), doubles_back(h)}) ==
         "h must be a multiple of 8");
   CHECK(words_of({{at_most(h, 600)}, {same_size(min(h, 512), h)}, {at_most(h, 9999)}}) == "h is at most 512");
-  CHECK(words_of({{same_size(floor_div(h, 160), 3000)}}) == "h must be at least 480000; h is at most 480159");
+  CHECK(words_of({{same_size(floor_div(h, 160), 3000)}}) == "h is at most 480159; h must be at least 480000");
   CHECK(words_of({{multiple_of(h - 1, 32)}, {at_most(40, h)}}) ==
-        "h must be at least 65; h must be 1 more than a multiple of 32");
+        "h must be 1 more than a multiple of 32; h must be at least 65");
   CHECK(words_of({{same_size(h * w, floor_div(h, 7) * floor_div(w, 7) * 49)}}) ==
         "h and w must be multiples of 7");
   CHECK(words_of({{same_size(h * w, 12)}}) == "h*w must be 12");
