@@ -54,6 +54,10 @@ Array Array::of(std::span<const std::int64_t> values) {
 }
 
 Array Array::filled(DType dtype, Integers dims, double value) {
+  // The dims may be no more than a model's claim.
+  constexpr std::size_t most_elements = 1U << 20U;
+  if (count_of(dims) > most_elements)
+    throw NearMiss("it would need a constant of {} elements", count_of(dims));
   Array array(dtype, std::move(dims));
   for (std::size_t at = 0; at < array.size(); ++at) array.set_real(at, value);
   return array;

@@ -2,8 +2,8 @@
 
 usage: ./dev newest-onnx tests/e2e/newest_onnx_cases.py FOLDER
 
-NAME.onnx is the model as it is. NAME.bare.onnx states no output types and has its small inputs as constants, so
-that the rules alone decide. outputs.json has the dtype and shape of each expected tensor.
+NAME.onnx is the model as it is. NAME.bare.onnx states no output types and has its small inputs as constants,
+so that the rules alone decide. outputs.json has the dtype and shape of each expected tensor.
 """
 
 import json

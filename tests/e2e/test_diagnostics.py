@@ -320,7 +320,8 @@ def test_external_data_must_be_whole_and_in_the_folder(rpc, save, tmp_path, loca
     [
         (0, {"": 18}, [("ir-version", "error")]),
         (99, {"": 18}, [("ir-version", "error")]),
-        (onnx.IR_VERSION + 1, {"": 18}, [("ir-version", "warning")]),
+        (14, {"": 29}, []),
+        (15, {"": 18}, [("ir-version", "warning")]),
         (10, {"": 99}, [("opset-mismatch", "warning")]),
         (10, {"ai.onnx.ml": 1}, [("missing-opset", "error")]),
         (10, {"ai.onnx": 18}, []),

@@ -91,9 +91,16 @@ def test_new_ops_pass_symbols_on(rpc, text, inputs, node, shape):
     ("inputs", "node", "opset", "code", "words"),
     [
         ("float[2] a", "Expm1(a)", 28, "opset-mismatch", "exists only from opset 29"),
-        ("float[2, 8] a, float[1, 8] b", "GeGLU(a, b)", 29, "shape-mismatch", "axis 0 must be 2"),
+        ("float[2, 8] a, float[1, 8] b", "GeGLU(a, b)", 29, "shape-mismatch", "one shape"),
         ("float[2, 3, 8] a, float[8, 4] b", "Gemm(a, b)", 28, "shape-mismatch", "rank"),
         ("float[2, 3, 8] a, float[7, 4] b", "Gemm(a, b)", 29, "shape-mismatch", "inner size"),
+        (
+            "float[2] a, int64[2] b",
+            'ScatterElements<reduction = "mean">(a, b, a)',
+            28,
+            "invalid-attribute",
+            "mean",
+        ),
         ("float6e2m3[2] a", "Cast<to = 1>(a)", 27, "type-mismatch", "float6_e2m3fn"),
         ("uint8[8] a", "Pack<radix = 1, group_size = 9999999999>(a)", 29, "invalid-attribute", "at least 2"),
         (
@@ -108,7 +115,7 @@ def test_new_ops_pass_symbols_on(rpc, text, inputs, node, shape):
             "Attention<q_num_heads = 7, kv_num_heads = 7>(a, a, a)",
             23,
             "shape-mismatch",
-            "7 heads",
+            "no multiple of 7",
         ),
         ("float[2, 2, 3] a, int64[10000000000] b", "AffineGrid(a, b)", 20, "shape-mismatch", "4 or 5"),
     ],
@@ -220,6 +227,14 @@ def test_six_bit_elements_are_packed(cli, tmp_path, repeats):
     assert written.raw_data == b"\x81\x30\xfc" * repeats + b"\x05" or written == weight
 
 
-def test_opaque_types_parse(rpc, text):
-    path = text("(opaque(com.acme, Table) a, opaque() b, float[2] x) => (float[2] y)", "y = Log1p(x)")
-    assert errors(rpc.call("model/check", path=path)) == []
+def test_text_with_the_newest_types_is_written_and_read_again(cli, text, tmp_path):
+    inputs = "float6e3m2[3] x, opaque(com.acme, Table) t, opaque() u"
+    signature = f"({inputs}) => (float[3] y) <float6e2m3[3] w = {{1, 2, 63}}>"
+    source = text(signature, "a = Cast<to = 1>(x)\nb = Cast<to = 1>(w)\ny = GeGLU(a, b)")
+    for name in ("first.onnx", "second.onnxtxt", "third.textproto", "fourth.onnx"):
+        cli.run("apply", source, "sort", "-o", tmp_path / name, code=0)
+        source = tmp_path / name
+    graph = onnx.load(source).graph
+    assert graph.input[0].type.tensor_type.elem_type == 28
+    assert graph.input[1].type.opaque_type == onnx.TypeProto.Opaque(domain="com.acme", name="Table")
+    assert (graph.initializer[0].data_type, graph.initializer[0].int32_data) == (27, [1, 2, 63])

@@ -192,8 +192,13 @@ void pad(OpContext& op) {
   if (!given.slot) op.output() = {op.output().type};
 }
 
-void scatter_elements(OpContext& op) {
+void require_scatter_reduction(const OpContext& op) {
+  if (op.version() >= 29 && op.string("reduction", "") == "mean") return;
   require_one_of(op, "reduction", {"none", "add", "mul", "max", "min"});
+}
+
+void scatter_elements(OpContext& op) {
+  require_scatter_reduction(op);
   ops::require_element_indices(op, from_attribute(op, "axis", 0));
   require_shape(op, 2, op.shape(1), "for these indices");
   ops::same_shape(op);
@@ -205,7 +210,7 @@ Shape picked_slices(const OpContext& op) {
 }
 
 void scatter_nd(OpContext& op) {
-  require_one_of(op, "reduction", {"none", "add", "mul", "max", "min"});
+  require_scatter_reduction(op);
   require_shape(op, 2, picked_slices(op), "for these indices");
   ops::same_shape(op);
 }

@@ -57,7 +57,7 @@ std::string name_text(std::string_view name) {
                              std::ranges::all_of(name, is_plain) && !proto::is_special_real(name);
   // Where a type may stand, its name would be taken for one.
   const bool is_keyword = name == "seq" || name == "map" || name == "optional" || name == "sparse_tensor" ||
-                          std::ranges::contains(dtype_keywords(), name);
+                          name == "opaque" || std::ranges::contains(dtype_keywords(), name);
   return is_identifier && !is_keyword ? std::string(name) : string_text(name);
 }
 
@@ -103,7 +103,10 @@ std::string type_text(const TypeProto& type) {
                          type_text(type.map_type().value_type()));
     case TypeProto::kSparseTensorType:
       return fmt::format("sparse_tensor({})", tensor_type_text(type.sparse_tensor_type()));
-    default: throw_unprintable("it has no spelling for an opaque or empty type");
+    case TypeProto::kOpaqueType:
+      return fmt::format("opaque({}, {})", name_text(type.opaque_type().domain()),
+                         name_text(type.opaque_type().name()));
+    default: throw_unprintable("it has no spelling for an empty type");
   }
 }
 
