@@ -62,8 +62,8 @@ class OnnxDialect final : public Dialect {
   }
 
   void check(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
-    for (const auto run :
-         {check_ir_version, check_opset_imports, check_declared_types, check_functions, check_annotations}) {
+    for (const auto run : {check_ir_version, check_opset_imports, check_declared_types, check_functions,
+                           check_annotations, merge_float32_leftovers}) {
       run(analysis, found);
     }
   }

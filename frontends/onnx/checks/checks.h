@@ -13,4 +13,7 @@ void check_declared_types(const Analysis& analysis, std::vector<Diagnostic>& fou
 void check_functions(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_annotations(const Analysis& analysis, std::vector<Diagnostic>& found);
 
+/// Replaces the errors that float32 Casts and constants cause in a float16 model by one that names those.
+void merge_float32_leftovers(const Analysis& analysis, std::vector<Diagnostic>& found);
+
 }  // namespace graphlens::onnx
