@@ -18,6 +18,15 @@ foreach(library IN LISTS libraries)
 endforeach()
 # INSTALL_RPATH would keep the toolchain's folder, which conda's compiler adds by itself.
 file(RPATH_SET FILE "${destination}/bin/graphlensd" NEW_RPATH "$ORIGIN/../${library_folder}")
+file(RPATH_SET FILE "${destination}/${library_folder}/graphlens-worker" NEW_RPATH "$ORIGIN")
+
+# onnxruntime, if ./dev has linked it from its wheel.
+if(EXISTS "${runtime}")
+  file(REAL_PATH "${runtime}" real)
+  file(INSTALL "${real}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${library_folder}" TYPE PROGRAM RENAME libonnxruntime.so)
+  cmake_path(GET real PARENT_PATH folder)
+  file(INSTALL "${folder}/../LICENSE" "${folder}/../ThirdPartyNotices.txt" DESTINATION "${licence_folder}/onnxruntime")
+endif()
 
 # install_licence_of(RECORD FOLDER PATTERN). A conda package's record says where it was unpacked.
 function(install_licence_of record folder pattern)

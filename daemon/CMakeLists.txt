@@ -3,6 +3,7 @@ find_package(mimalloc CONFIG REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 
 add_subdirectory(config)
+add_subdirectory(worker)
 
 file(GLOB lsp_sources CONFIGURE_DEPENDS lsp/*.cpp)
 add_library(graphlens_lsp OBJECT ${lsp_sources})
@@ -11,11 +12,12 @@ batch_sources(graphlens_lsp)
 target_compile_options(graphlens_lsp PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(graphlens_lsp PUBLIC graphlens_protocol graphlens_config spdlog::spdlog)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp methods/*.cpp rpc/*.cpp server/*.cpp workspace/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp methods/*.cpp rpc/*.cpp run/*.cpp server/*.cpp workspace/*.cpp)
 add_executable(graphlensd ${sources})
 batch_sources(graphlensd)
 target_include_directories(graphlensd SYSTEM PRIVATE "${ASIO_INCLUDE_DIR}")
-target_link_libraries(graphlensd PRIVATE graphlens_lsp graphlens_formats mimalloc)
+target_link_libraries(graphlensd PRIVATE graphlens_lsp graphlens_formats graphlens_numpy mimalloc)
+add_dependencies(graphlensd graphlens-worker)
 # Clients tell one build from another by this hash.
 target_link_options(graphlensd PRIVATE LINKER:--build-id=sha1)
 

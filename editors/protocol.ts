@@ -649,6 +649,105 @@ export interface Pass {
   reason?: string;
 }
 
+export interface RunInput {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  /** Whether it was fed, or how it was made up. */
+  origin: string;
+}
+
+export interface RunOutput {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  min?: number | null;
+  max?: number | null;
+  mean?: number | null;
+  nans?: number;
+  infinities?: number;
+  values?: (number | string)[];
+}
+
+export interface NotRun {
+  graph: string;
+  reason: string;
+  model?: "old" | "new";
+}
+
+export interface Run {
+  path: string;
+  runtime: string;
+  runs: number;
+  inputs: RunInput[];
+  outputs: RunOutput[];
+  diagnostics: Diagnostic[];
+  notRun: NotRun[];
+}
+
+export interface ComparedOutput {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  oldName: string;
+  agree: boolean;
+  error: number;
+  maxError: number | null;
+  cosine: number | null;
+  message?: string;
+}
+
+export interface Culprit {
+  node: string | null;
+  nodeId: string;
+  op: string;
+  graph: string;
+  oldNode: string | null;
+  /** What its own error alone does to the outputs. */
+  error: number;
+  localError: number;
+  value: string | null;
+  reads: boolean;
+  message: string;
+  source?: Source;
+}
+
+export interface Tolerance {
+  precision: string;
+  error: number;
+}
+
+export interface Comparison {
+  oldPath: string;
+  path: string;
+  runtime: string;
+  agree: boolean;
+  verdict: string;
+  runs: number;
+  tolerance: Tolerance | null;
+  inputs: RunInput[];
+  outputs: ComparedOutput[];
+  culprits: Culprit[];
+  notRun: NotRun[];
+  diagnostics: Diagnostic[];
+  oldDiagnostics: Diagnostic[];
+}
+
 export interface WrittenFilesItem {
   path: string;
   bytes: number;
@@ -660,6 +759,7 @@ export interface Written {
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
+  verification?: Comparison;
   files: WrittenFilesItem[];
 }
 
@@ -669,6 +769,7 @@ export interface Remaining {
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
+  verification?: Comparison;
   files: WrittenFilesItem[];
   remaining: Diagnostic[];
   errors: number;
@@ -858,6 +959,7 @@ export interface Applied {
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
+  verification?: Comparison;
   files: WrittenFilesItem[];
 }
 
@@ -875,6 +977,7 @@ export interface Fixed {
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
+  verification?: Comparison;
   files: WrittenFilesItem[];
   remaining: Diagnostic[];
   errors: number;
@@ -887,6 +990,7 @@ export interface Extracted {
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
+  verification?: Comparison;
   files: WrittenFilesItem[];
   remaining: Diagnostic[];
   errors: number;
@@ -1184,6 +1288,11 @@ export interface PassPreviewParams {
   dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
+  feed?: string[];
+  seed?: number;
+  timeout?: number;
+  runtime?: string;
+  provider?: string;
   workDoneToken?: string | number;
 }
 
@@ -1199,6 +1308,14 @@ export interface PassApplyParams {
   dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
+  verify?: boolean;
+  feed?: string[];
+  seed?: number;
+  timeout?: number;
+  runtime?: string;
+  provider?: string;
+  rtol?: number | string;
+  atol?: number | string;
   workDoneToken?: string | number;
 }
 
@@ -1212,6 +1329,14 @@ export interface ModelFixParams {
   dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
+  verify?: boolean;
+  feed?: string[];
+  seed?: number;
+  timeout?: number;
+  runtime?: string;
+  provider?: string;
+  rtol?: number | string;
+  atol?: number | string;
   workDoneToken?: string | number;
 }
 
@@ -1226,6 +1351,35 @@ export interface ModelExtractParams {
   dims?: unknown;
   defaultInputShapes?: InputShapes;
   target?: string;
+  workDoneToken?: string | number;
+}
+
+export interface ModelRunParams {
+  path: string;
+  feed?: string[];
+  seed?: number;
+  timeout?: number;
+  runtime?: string;
+  provider?: string;
+  inputShapes?: InputShapes;
+  dims?: unknown;
+  defaultInputShapes?: InputShapes;
+  workDoneToken?: string | number;
+}
+
+export interface ModelCompareParams {
+  oldPath: string;
+  path: string;
+  feed?: string[];
+  seed?: number;
+  timeout?: number;
+  runtime?: string;
+  provider?: string;
+  rtol?: number | string;
+  atol?: number | string;
+  inputShapes?: InputShapes;
+  dims?: unknown;
+  defaultInputShapes?: InputShapes;
   workDoneToken?: string | number;
 }
 
@@ -1340,6 +1494,8 @@ export interface Methods {
   "pass/apply": { params: PassApplyParams; result: Applied };
   "model/fix": { params: ModelFixParams; result: Fixed };
   "model/extract": { params: ModelExtractParams; result: Extracted };
+  "model/run": { params: ModelRunParams; result: Run };
+  "model/compare": { params: ModelCompareParams; result: Comparison };
   "model/view": { params: ModelViewParams; result: Picture };
   "model/viewNode": { params: ModelViewNodeParams; result: Details };
   "model/viewSearch": { params: ModelViewSearchParams; result: Matches };

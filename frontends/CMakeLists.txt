@@ -1,4 +1,4 @@
-foreach(folder foreign protobuf toml onnx tensorflow ge targets)
+foreach(folder foreign numpy protobuf toml onnx tensorflow ge targets)
   add_subdirectory(${folder})
 endforeach()
 

@@ -11,6 +11,7 @@ Methods query_methods();
 Methods sizes_methods();
 Methods diff_methods();
 Methods rewrite_methods();
+Methods run_methods();
 Methods view_methods();
 
 /// Every area's.

@@ -22,6 +22,7 @@
 #include "daemon/methods/convert.h"
 #include "daemon/methods/diff.h"
 #include "daemon/methods/output.h"
+#include "daemon/methods/run.h"
 #include "frontends/formats.h"
 #include "frontends/targets/target_file.h"
 
@@ -85,13 +86,17 @@ Json skip_json(const Index& index, const Pipeline::Skipped& skipped) {
   return json;
 }
 
-std::vector<PassCall> requested_passes(const Params& params, const Analysis& analysis) {
+std::vector<PassCall> requested_passes(const Params& params, const Analysis& analysis, const Task& task) {
   std::vector<PassCall> calls =
       parse_pipeline(backend_for(analysis.model()), fmt::to_string(fmt::join(params.texts("passes"), ",")),
                      analysis.given_shapes());
   resolve_paths(calls, params.has("folder")
                            ? params.path("folder")
                            : std::filesystem::path(analysis.model().path).parent_path().native());
+  for (PassCall& call : calls)
+    call.options.measure = [params, task](const Analysis& model) {
+      return measure_ranges(params, model, task);
+    };
   return calls;
 }
 
@@ -100,7 +105,7 @@ bool sets_shapes(const PassCall& call) { return call.pass->takes_input_shapes; }
 /// Who gives `apply` an input's shape wants a model of that shape. Shapes from the configuration are only
 /// tried.
 std::vector<PassCall> passes_to_apply(Request& request) {
-  std::vector<PassCall> calls = requested_passes(request.params(), *request.analysis());
+  std::vector<PassCall> calls = requested_passes(request.params(), *request.analysis(), request.task());
   const AnalysisOptions& requested = request.settings().requested;
   std::vector<InputShape> shapes =
       Sizes(request.analysis()->index(), requested).with_asked_numbers().input_shapes;
@@ -139,6 +144,7 @@ class Preview {
     if (is_brief_) result_ = pipeline_.result();
   }
 
+  [[nodiscard]] const Analysis& analysis() const { return *result_; }
   [[nodiscard]] const Model& model() const { return result_->model(); }
   [[nodiscard]] bool is_brief() const { return is_brief_; }
 
@@ -279,7 +285,7 @@ class Preview {
 }  // namespace
 
 BeforeAndAfter run_requested_passes(const Params& params, const AnalysisPtr& analysis, const Task& task) {
-  const std::vector<PassCall> calls = requested_passes(params, *analysis);
+  const std::vector<PassCall> calls = requested_passes(params, *analysis, task);
   const AnalysisPtr before = starting_point(analysis, calls, task);
   Pipeline pipeline(before, backend_for(analysis->model()), task);
   for (const PassCall& call : calls) pipeline.run(call);
@@ -288,7 +294,7 @@ BeforeAndAfter run_requested_passes(const Params& params, const AnalysisPtr& ana
 
 std::vector<std::optional<FileStamp>> stamps_of_pass_files(const Params& params, const Analysis& analysis) {
   std::vector<std::optional<FileStamp>> stamps;
-  for (const PassCall& call : requested_passes(params, analysis)) {
+  for (const PassCall& call : requested_passes(params, analysis, {})) {
     for (const PassOption& option : call.pass->options) {
       if (option.kind == PassOption::Kind::path && call.options.has(option.name))
         stamps.push_back(stamp_of(std::string(call.options.text(option.name))));
@@ -319,7 +325,7 @@ Json list_passes(Request& request) {
 }
 
 Json preview_passes(Request& request) {
-  Preview preview(request, requested_passes(request.params(), *request.analysis()));
+  Preview preview(request, requested_passes(request.params(), *request.analysis(), request.task()));
   Json result;
   preview.add_change(result);
   preview.add_outcome(result);
@@ -334,6 +340,7 @@ Json apply_passes(Request& request) {
   if (!preview.is_brief()) preview.add_change(result);
   preview.add_outcome(result);
   const std::string obstacle = preview.obstacle();
+  if (obstacle.empty() && !passes_verification(request, preview.analysis(), result)) return result;
   result.update(obstacle.empty()
                     ? output.write(preview.model())
                     : Json{{"output", nullptr}, {"files", Json::array()}, {"notWritten", obstacle}});

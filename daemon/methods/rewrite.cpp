@@ -14,6 +14,7 @@
 #include "daemon/methods/methods.h"
 #include "daemon/methods/output.h"
 #include "daemon/methods/passes.h"
+#include "daemon/methods/run.h"
 
 namespace graphlens {
 namespace {
@@ -39,7 +40,8 @@ Json fix(Request& request) {
   Json result{{"applied", std::move(applied)},
               {"remaining", diagnostics_json(*outcome.result, faults)},
               {"errors", count_errors(faults)}};
-  result.update(output.write(outcome.result->model()));
+  if (passes_verification(request, *outcome.result, result))
+    result.update(output.write(outcome.result->model()));
   return result;
 }
 

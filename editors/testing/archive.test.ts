@@ -33,6 +33,12 @@ test("the archive checks a model with nothing in the environment but a socket", 
   expect(status).toBe(1);
 });
 
+test("it runs a model with the onnxruntime that it carries", () => {
+  const { status, stdout } = graphlens("compare", "classifier.onnxtxt", "classifier.onnxtxt");
+  expect(stdout).toContain("the outputs agree");
+  expect(status).toBe(0);
+});
+
 test("its daemon loads nothing from elsewhere but the C library", () => {
   const { pid } = JSON.parse(graphlens("daemon", "start", "--format", "json").stdout) as { pid: number };
   const mapped = fs.readFileSync(`/proc/${pid}/maps`, "utf8").match(/ \/.*\.so.*/g) ?? [];
@@ -67,6 +73,7 @@ test("it has the licences of what it carries", () => {
   expect(licence("libonnx/LICENSE")).toContain("Apache License");
   expect(licence("gcc/RUNTIME.LIBRARY.EXCEPTION")).toContain("GCC RUNTIME LIBRARY EXCEPTION");
   expect(licence("glibc/COPYING.LIB")).toContain("LESSER GENERAL PUBLIC LICENSE");
+  expect(licence("onnxruntime/LICENSE")).toContain("MIT License");
   expect(licence("cli11/LICENSE")).toContain("CLI11");
   expect(licence("@dagrejs/dagre/LICENSE")).toContain("Permission is hereby granted");
 });

@@ -1,7 +1,7 @@
 import argparse
 from collections.abc import Callable
 
-from tests.bench import cold, graph_defs, models, passes, queries, saves, view
+from tests.bench import cold, compare, graph_defs, models, passes, queries, saves, view
 from tests.bench.bench import Bench
 
 PARTS: dict[str, Callable[[Bench], None]] = {
@@ -13,6 +13,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "queries": queries.measure,
     "simplify": passes.measure_simplify,
     "preview": passes.measure_preview,
+    "compare": compare.measure,
     "view": view.measure,
 }
 

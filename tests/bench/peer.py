@@ -42,6 +42,26 @@ def polygraphy(path: str) -> Callable[[], object]:
     return lint
 
 
+def polygraphy_compare(old: str, new: str, feed: str) -> Callable[[], object]:
+    """What `polygraphy run --onnxrt --onnx-outputs mark all` does, with no files between the two runs."""
+    numpy, _, _, loaders, backend, comparing, logging = map(
+        importlib.import_module,
+        ["numpy", "onnx", "onnxruntime"]
+        + [f"polygraphy.{name}" for name in ("backend.onnx", "backend.onnxrt", "comparator", "logger")],
+    )
+    logging.G_LOGGER.module_severity = logging.G_LOGGER.CRITICAL
+
+    def runner(path: str) -> object:
+        marked = loaders.ModifyOutputs(loaders.OnnxFromPath(path), outputs="mark-all")
+        return backend.OnnxrtRunner(backend.SessionFromOnnx(loaders.BytesFromOnnx(marked)), name=path)
+
+    def work() -> object:
+        results = comparing.Comparator.run([runner(old), runner(new)], data_loader=[dict(numpy.load(feed))])
+        return comparing.Comparator.compare_accuracy(results)
+
+    return work
+
+
 def onnxslim(path: str, output: str) -> Callable[[], object]:
     module = importlib.import_module("onnxslim")
     return lambda: module.slim(path, output)
@@ -65,6 +85,7 @@ PEERS: dict[str, Callable[..., Callable[[], object]]] = {
     "onnx-ir load": onnx_ir,
     "onnxruntime session": onnxruntime,
     "polygraphy check lint": polygraphy,
+    "polygraphy compare": polygraphy_compare,
     "onnxslim": onnxslim,
     "tf.import_graph_def": import_graph_def,
 }

@@ -7,7 +7,7 @@ Each pass has one file, NAME.txt:
     === The title of an example
     pass: NAME:key=value     (if not just NAME)
     shapes: x=2,3 y=4        (to run it at; an open size is otherwise 2)
-    run: no                  (if onnxruntime cannot run the original)
+    run: no                  (if onnxruntime cannot run the original, or the pass changes the numbers)
     doc: yes                 (the manual shows the first example, and those that say so)
     format: tensorflow       (or ge: the model is then a sketch, as in sketches.py)
     A model in ONNX's syntax. With no header, it has IR version 10 and opset 21.

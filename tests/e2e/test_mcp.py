@@ -20,6 +20,8 @@ CALLS = {
     "tensor": ({"path": WHOLE, "name": "bias"}, "-0.1"),
     "print": ({"path": WHOLE}, "graph classifier"),
     "diff": ({"path": WHOLE, "newPath": BROKEN}, "bais"),
+    "run": ({"path": WHOLE}, "no faults in 1 run"),
+    "compare": ({"oldPath": WHOLE, "path": WHOLE}, "the outputs agree"),
     "passes": ({}, "simplify"),
     "preview": ({"path": WHOLE, "passes": ["simplify"]}, "Gemm"),
     "explain": ({"code": "cycle"}, "The usual cure"),

@@ -8,6 +8,7 @@ from harness import ROOT, RpcError
 from openrpc import DOCUMENT, METHODS, parameters_of, validate_parameters, validate_result
 
 WHOLE, BROKEN = str(ROOT / "examples/classifier.onnxtxt"), str(ROOT / "examples/broken.onnxtxt")
+RUN_PARAMETERS = {"feed", "seed", "timeout", "runtime", "provider", "rtol", "atol"}
 REQUESTS = [name for name, method in METHODS.items() if "result" in method]
 
 
@@ -31,6 +32,8 @@ def calls(rpc, folder):
         "pass/apply": written | {"passes": ["simplify"]},
         "model/fix": written | {"path": BROKEN},
         "model/extract": written | {"outputs": ["active"]},
+        "model/run": {"path": WHOLE},
+        "model/compare": {"oldPath": WHOLE, "path": BROKEN},
         "model/view": {"path": BROKEN},
         "model/viewNode": {"path": BROKEN, "name": "shift"},
         "model/viewSearch": {"path": WHOLE, "text": "conv"},
@@ -70,11 +73,13 @@ def test_each_method_answers_as_described(new_daemon, tmp_path):
 def test_each_parameter_is_read(rpc, tmp_path, method):
     params = calls(rpc, tmp_path)[method]
     of_folders = {"node", "kind", "brief"} if method == "model/diff" else set()
+    # The others read these only when they run the model.
+    of_runs = set() if method in {"model/run", "model/compare"} else RUN_PARAMETERS
     for parameter in parameters_of(method):
         name = parameter["name"]
-        if name in {"workDoneToken", *of_folders}:
+        if name in {"workDoneToken", *of_folders, *of_runs}:
             continue
-        for wrong in (1.5, None) if parameter.get("required") else (1.5,):
+        for wrong in (-1.5, None) if parameter.get("required") else (-1.5,):
             with pytest.raises(RpcError, match=name) as failure:
                 rpc.call(method, **params | {name: wrong})
             assert failure.value.code == -32602

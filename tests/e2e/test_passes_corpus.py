@@ -15,7 +15,9 @@ OPTIONS = {"convert-opset": ":to=21"}
 
 
 def onnx_passes(rpc):
-    return [entry for entry in rpc.call("pass/list")["passes"] if "onnx" in entry["formats"]]
+    """But for to-float16, which runs the model each time; test_compare.py has it."""
+    entries = rpc.call("pass/list")["passes"]
+    return [entry for entry in entries if "onnx" in entry["formats"] and entry["name"] != "to-float16"]
 
 
 def call_of(name, path, shapes):

@@ -141,6 +141,13 @@ def test_verify_takes_inputs_and_tolerances(save):
         graphlens.verify(old, new, {"z": 1})
 
 
+def test_nan_in_both_is_no_agreement(save):
+    path = save(parse(CHAIN % (1, "Sqrt")))
+    feed = {"x": np.float32([[1, 1]])}
+    assert not graphlens.verify(path, path, feed)
+    assert graphlens.run(path, feed=feed)["diagnostics"][0]["node"] == "third"
+
+
 def test_verify_finds_external_data_and_pairs_renamed_ports(save, tmp_path):
     model = parse((CHAIN % (1, "Abs")).replace("x", "image").replace("y", "result"))
     model.graph.initializer[0].CopyFrom(onnx.numpy_helper.from_array(np.float32([1, 2]), "w"))
@@ -160,17 +167,14 @@ def test_it_installs_and_works_with_nothing_else(cli, tmp_path):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-build-isolation", "--no-index"]
     subprocess.run([*pip, "--target", tmp_path, ROOT / "clients/python"], check=True)
     assert (tmp_path / "graphlens/py.typed").exists()
-    script = (
-        "import graphlens, sys; print(len(graphlens.check(sys.argv[1]).errors)); graphlens.verify('a', 'b')"
-    )
+    script = "import graphlens as g, sys; print(len(g.check(sys.argv[1]).errors), g.verify(*sys.argv[2:]))"
     done = subprocess.run(
-        [sys.executable, "-S", "-c", script, BROKEN],
+        [sys.executable, "-S", "-c", script, BROKEN, WHOLE, WHOLE],
         cwd=tmp_path,
         env=cli.env,
         capture_output=True,
         text=True,
         check=False,
     )
-    assert done.stdout == "4\n"
-    assert "verify needs numpy" in done.stderr
+    assert done.stdout == "4 the outputs agree\n"
     assert (tmp_path / f"graphlens-{cli.json('daemon', 'status')['version']}.dist-info").exists()

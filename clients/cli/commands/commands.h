@@ -9,6 +9,7 @@ Commands sizes_commands();
 Commands query_commands();
 Commands diff_commands();
 Commands rewrite_commands();
+Commands run_commands();
 Commands view_commands();
 Commands explain_commands();
 Commands daemon_commands();

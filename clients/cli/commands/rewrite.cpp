@@ -6,6 +6,7 @@
 
 #include "clients/cli/client.h"
 #include "clients/cli/commands/commands.h"
+#include "clients/cli/commands/run.h"
 #include "clients/cli/wording.h"
 
 namespace graphlens::cli {
@@ -17,9 +18,9 @@ void on_output(const Json& result, Invocation& call) {
 }
 
 bool has_errors_or_refusals(const Json& result) {
-  return result["errors"] != 0 || std::ranges::any_of(items_of(result, "skipped"), [](const Json& skip) {
-           return skip["refused"] == true;
-         });
+  return result["errors"] != 0 || result.contains("notWritten") ||
+         std::ranges::any_of(items_of(result, "skipped"),
+                             [](const Json& skip) { return skip["refused"] == true; });
 }
 
 /// A full result may be far larger than the model, so for people only what they are shown is asked for.
@@ -68,6 +69,13 @@ Option external_data_option() {
           .choices = {"always", "never"}};
 }
 
+Option verify_option() {
+  return {.name = "--verify",
+          .field = "verify",
+          .takes = Takes::nothing,
+          .help = "Run the result and the model, and write only if they agree"};
+}
+
 Command passes_command() {
   Option model = model_option();
   model.required = false;
@@ -88,8 +96,8 @@ Command preview_command() {
           .summary = "Show what passes would change, and write nothing",
           .examples = {"graphlens preview net.onnx eliminate-identity,eliminate-dead",
                        "graphlens preview net.onnx simplify --steps", "graphlens preview frozen.pb tf-to-ge"},
-          .options = {model_option(), passes_option(), steps, input_shape_option(), dim_option(),
-                      target_option()},
+          .options = with_run_options(
+              {model_option(), passes_option(), steps, input_shape_option(), dim_option(), target_option()}),
           .run = [](Invocation& call) {
             return run_passes(call, "pass/preview",
                               call.params.contains("steps") ? show_each_step : show_preview);
@@ -101,8 +109,9 @@ Command apply_command() {
           .summary = "Run passes, and write the result",
           .examples = {"graphlens apply net.onnx simplify -o small.onnx",
                        "graphlens apply net.onnx set-input-shapes --input-shape x=1,3,224,224 -o fixed.onnx"},
-          .options = {model_option(), passes_option(), output_option(), force_option(),
-                      external_data_option(), input_shape_option(), dim_option(), target_option()},
+          .options = with_compare_options({model_option(), passes_option(), output_option(), force_option(),
+                                           external_data_option(), input_shape_option(), dim_option(),
+                                           target_option(), verify_option()}),
           .run = [](Invocation& call) { return run_passes(call, "pass/apply", show_applied); }};
 }
 
@@ -115,8 +124,8 @@ Command fix_command() {
           .summary = "Write a model with every safe fix applied",
           .examples = {"graphlens fix net.onnx -o fixed.onnx",
                        "graphlens fix net.onnx --unsafe -o net.onnx --force"},
-          .options = {model_option(), output_option(), force_option(), external_data_option(), unsafe,
-                      target_option()},
+          .options = with_compare_options({model_option(), output_option(), force_option(),
+                                           external_data_option(), unsafe, target_option(), verify_option()}),
           .method = "model/fix",
           .show = on_output<show_fixed>,
           .has_findings = has_errors_or_refusals};

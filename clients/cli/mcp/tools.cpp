@@ -31,11 +31,14 @@ constexpr auto offers = std::to_array<Offer>({{"check"},
                                               {"tensor", 64},
                                               {"print", 80},
                                               {"diff"},
+                                              {"run"},
+                                              {"compare"},
                                               {"passes"},
                                               {"preview"},
                                               {"explain"}});
-/// They keep running, or change only the exit code or the length of an answer that is cut anyway.
-constexpr auto withheld_fields = std::to_array<std::string_view>({"watch", "strict", "all"});
+/// They keep running, or change only the exit code or the length of an answer that is cut anyway; or they
+/// load a library.
+constexpr auto withheld_fields = std::to_array<std::string_view>({"watch", "strict", "all", "runtime"});
 
 constexpr std::size_t most_answer_bytes = 16'000;
 /// The totals, and how to get the next page, stand at the end.
@@ -48,7 +51,9 @@ int default_limit(const Command& command) {
 /// A tool takes one path where the command takes several.
 std::string_view key_of(const Option& option) { return option.takes == Takes::paths ? "path" : option.field; }
 
-bool is_list(const Option& option) { return option.takes == Takes::texts || option.takes == Takes::list; }
+bool is_list(const Option& option) {
+  return option.takes == Takes::texts || option.takes == Takes::list || option.takes == Takes::named_paths;
+}
 
 Json schema_of(const Command& command, const Option& option) {
   Json schema{{"type", "string"}, {"description", option.help}};
@@ -83,6 +88,7 @@ void require_type(const Option& option, const Json& value) {
 
 Json parameter_for(const Option& option, const Json& value) {
   require_type(option, value);
+  if (option.takes == Takes::named_paths && !value.empty()) return option.parameter(value);
   if (!value.is_string()) return value;
   return option.parameter({value.get<std::string>()});
 }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "clients/cli/report/diff.h"
+#include "clients/cli/report/run.h"
 #include "clients/cli/report/text.h"
 #include "clients/cli/wording.h"
 
@@ -69,6 +70,7 @@ void show_outcome(Terminal& out, const Json& result) {
 }
 
 void show_files(Terminal& out, const Json& result) {
+  if (result.contains("verification")) show_comparison(out, result["verification"]);
   if (result.contains("notWritten"))
     out.line(fmt::format("Nothing was written, as {}.", text_of(result, "notWritten")), Style::error);
   for (const Json& file : result["files"]) {

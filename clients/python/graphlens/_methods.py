@@ -1,7 +1,9 @@
 """The protocol's methods as functions. Each keyword is a flag of the command of that name."""
 
+import importlib
 import operator
 import os
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -9,6 +11,7 @@ from typing import Any, Literal, cast
 from graphlens._connection import Connection, Error, call
 from graphlens.results import (
     Applied,
+    Comparison,
     Diff,
     Dimension,
     Extracted,
@@ -19,6 +22,7 @@ from graphlens.results import (
     Nodes,
     Preview,
     Report,
+    Run,
     Sizes,
     Tensor,
 )
@@ -27,6 +31,8 @@ File = str | os.PathLike[str]
 Shapes = Mapping[str, Sequence[Dimension]]
 Dims = Mapping[str, int | str | range]
 """For each symbol a size, or sizes: "1..512", "64..1024:32" or a range."""
+Feed = File | Mapping[str, Any] | None
+"""An .npz file, or arrays by input name."""
 Names = str | Sequence[str]
 """A list, or one string with commas."""
 ExternalData = Literal["always", "never"] | None
@@ -147,6 +153,50 @@ def diff(old: File, new: File | None = None, *, weights: bool = False) -> Diff:
     return cast(Diff, call("model/diff", **common(old), newPath=new and absolute(new), weights=weights))
 
 
+def call_with_feed(method: str, feed: Feed, **params: Any) -> Any:
+    if not isinstance(feed, Mapping):
+        return call(method, **params, feed=feed and [str(absolute(feed))])
+    with tempfile.TemporaryDirectory() as folder:
+        items = []
+        for name, given in feed.items():
+            numpy = importlib.import_module("numpy")  # Whoever has arrays has it.
+            array = numpy.asarray(given)
+            file = Path(folder, f"{len(items)}.npy")
+            numpy.save(file, array.astype(str) if array.dtype == object else array)
+            items.append(f"{name}={file}")
+        return call(method, **params, feed=items)
+
+
+def run(
+    path: File,
+    *,
+    feed: Feed = None,
+    input_shapes: Shapes | None = None,
+    dims: Dims | None = None,
+    seed: int = 0,
+) -> Run:
+    """Its outputs, and where its numbers go wrong. Inputs that are not fed are made up."""
+    return cast(Run, call_with_feed("model/run", feed, **common(path, input_shapes, dims=dims), seed=seed))
+
+
+def compare(
+    old: File,
+    new: File,
+    *,
+    feed: Feed = None,
+    input_shapes: Shapes | None = None,
+    dims: Dims | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    seed: int = 0,
+) -> Comparison:
+    """Whether they agree, and which nodes are to blame. By default the tolerance suits the dtypes."""
+    params = {"oldPath": absolute(old), "rtol": rtol, "atol": atol, "seed": seed}
+    return cast(
+        Comparison, call_with_feed("model/compare", feed, **common(new, input_shapes, dims=dims), **params)
+    )
+
+
 def preview(
     path: File,
     passes: Names,
@@ -169,17 +219,23 @@ def apply(
     input_shapes: Shapes | None = None,
     dims: Dims | None = None,
     external_data: ExternalData = None,
+    verify: bool = False,
 ) -> Applied:
-    params = {"passes": listed(passes), **destination(output, force, external_data)}
+    params = {"passes": listed(passes), "verify": verify, **destination(output, force, external_data)}
     return cast(Applied, call("pass/apply", **common(path, input_shapes, dims=dims), **params))
 
 
 def fix(
-    path: File, output: File, *, force: bool = False, unsafe: bool = False, external_data: ExternalData = None
+    path: File,
+    output: File,
+    *,
+    force: bool = False,
+    unsafe: bool = False,
+    external_data: ExternalData = None,
+    verify: bool = False,
 ) -> Fixed:
-    return cast(
-        Fixed, call("model/fix", **common(path), **destination(output, force, external_data), unsafe=unsafe)
-    )
+    params = {"unsafe": unsafe, "verify": verify, **destination(output, force, external_data)}
+    return cast(Fixed, call("model/fix", **common(path), **params))
 
 
 def extract(

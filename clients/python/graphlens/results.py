@@ -826,6 +826,140 @@ class Pass(_PassRequired, _PassOptional):
     pass
 
 
+class _RunInputRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+    origin: str
+    """Whether it was fed, or how it was made up."""
+
+
+class _RunInputOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+
+
+class RunInput(_RunInputRequired, _RunInputOptional):
+    pass
+
+
+class _RunOutputRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+
+
+class _RunOutputOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+    min: float | None
+    max: float | None
+    mean: float | None
+    nans: int
+    infinities: int
+    values: list[float | str]
+
+
+class RunOutput(_RunOutputRequired, _RunOutputOptional):
+    pass
+
+
+class _NotRunRequired(TypedDict):
+    graph: str
+    reason: str
+
+
+class _NotRunOptional(TypedDict, total=False):
+    model: Literal["old", "new"]
+
+
+class NotRun(_NotRunRequired, _NotRunOptional):
+    pass
+
+
+class Run(TypedDict):
+    path: str
+    runtime: str
+    runs: int
+    inputs: list[RunInput]
+    outputs: list[RunOutput]
+    diagnostics: list[Diagnostic]
+    notRun: list[NotRun]
+
+
+class _ComparedOutputRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+    oldName: str
+    agree: bool
+    error: float
+    maxError: float | None
+    cosine: float | None
+
+
+class _ComparedOutputOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+    message: str
+
+
+class ComparedOutput(_ComparedOutputRequired, _ComparedOutputOptional):
+    pass
+
+
+class _CulpritRequired(TypedDict):
+    node: str | None
+    nodeId: str
+    op: str
+    graph: str
+    oldNode: str | None
+    error: float
+    """What its own error alone does to the outputs."""
+    localError: float
+    value: str | None
+    reads: bool
+    message: str
+
+
+class _CulpritOptional(TypedDict, total=False):
+    source: Source
+
+
+class Culprit(_CulpritRequired, _CulpritOptional):
+    pass
+
+
+class Tolerance(TypedDict):
+    precision: str
+    error: float
+
+
+class Comparison(TypedDict):
+    oldPath: str
+    path: str
+    runtime: str
+    agree: bool
+    verdict: str
+    runs: int
+    tolerance: Tolerance | None
+    inputs: list[RunInput]
+    outputs: list[ComparedOutput]
+    culprits: list[Culprit]
+    notRun: list[NotRun]
+    diagnostics: list[Diagnostic]
+    oldDiagnostics: list[Diagnostic]
+
+
 class WrittenFilesItem(TypedDict):
     path: str
     bytes: int
@@ -841,6 +975,7 @@ class _WrittenOptional(TypedDict, total=False):
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
+    verification: Comparison
 
 
 class Written(_WrittenRequired, _WrittenOptional):
@@ -859,6 +994,7 @@ class _RemainingOptional(TypedDict, total=False):
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
+    verification: Comparison
 
 
 class Remaining(_RemainingRequired, _RemainingOptional):
@@ -1125,6 +1261,7 @@ class _AppliedOptional(TypedDict, total=False):
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
+    verification: Comparison
 
 
 class Applied(_AppliedRequired, _AppliedOptional):
@@ -1152,6 +1289,7 @@ class _FixedOptional(TypedDict, total=False):
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
+    verification: Comparison
 
 
 class Fixed(_FixedRequired, _FixedOptional):
@@ -1174,6 +1312,7 @@ class _ExtractedOptional(TypedDict, total=False):
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
+    verification: Comparison
 
 
 class Extracted(_ExtractedRequired, _ExtractedOptional):

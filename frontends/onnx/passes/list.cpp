@@ -33,6 +33,7 @@ std::vector<Pass> all_passes() {
       passes::inline_functions_pass(),
       passes::convert_opset_pass(),
       passes::nhwc_pass(),
+      passes::to_float16_pass(),
   };
 }
 

@@ -25,6 +25,7 @@ Pass lift_constants_pass();
 Pass merge_reshapes_pass();
 Pass merge_slices_pass();
 Pass nhwc_pass();
+Pass to_float16_pass();
 Pass reuse_shapes_pass();
 
 }  // namespace passes

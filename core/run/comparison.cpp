@@ -1,0 +1,328 @@
+#include "core/run/comparison.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "core/diff/diff.h"
+#include "core/run/faults.h"
+
+namespace graphlens {
+namespace {
+
+/// How far apart the results of two sound models may lie.
+struct Precision {
+  std::string_view name;
+  /// Of a whole output, as a `Deviation::error`; and of each element, as a `Tolerance`.
+  double overall;
+  double each;
+};
+
+constexpr Precision double_precision{"float64", 1e-9, 1e-9};
+constexpr Precision single_precision{"float32", 1e-4, 1e-4};
+constexpr Precision half_precision{"float16", 1e-2, 1e-1};
+constexpr Precision brain_precision{"bfloat16", 5e-2, 5e-1};
+constexpr Precision newly_quantized{"quantization", 1e-1, 1};
+/// A rewrite that changes a last bit may move a number to the next step.
+constexpr Precision both_quantized{"quantization on both sides", 1e-2, 1e-1};
+
+struct NumberKinds {
+  DTypeSet floats;
+  bool is_quantized = false;
+};
+
+NumberKinds number_kinds_of(const Program& program) {
+  const Index& index = program.index();
+  NumberKinds kinds;
+  for (const ValueId value : index.values()) {
+    const DType dtype = program.analysis().type(value).dtype;
+    if (is_float(dtype)) kinds.floats.insert(dtype);
+    if (dtype == DType::boolean || bits_of(dtype) == 0 || bits_of(dtype) > 8) continue;
+    // Pixels and masks are narrow too; but only quantized numbers are read together with a scale.
+    const auto is_scale = [&](ValueId input) {
+      return input && input != value && is_float(program.analysis().type(input).dtype);
+    };
+    kinds.is_quantized |=
+        is_float(dtype) || std::ranges::any_of(index.uses(value), [&](Use use) {
+          return index.subgraphs(use.node).empty() && std::ranges::any_of(index.inputs(use.node), is_scale);
+        });
+  }
+  return kinds;
+}
+
+Precision precision_of(const Program& before, const Program& after) {
+  const NumberKinds was = number_kinds_of(before);
+  const NumberKinds now = number_kinds_of(after);
+  const auto either_has = [&](DType dtype) {
+    return was.floats.contains(dtype) || now.floats.contains(dtype);
+  };
+  if (was.is_quantized != now.is_quantized) return newly_quantized;
+  if (either_has(DType::bfloat16)) return brain_precision;
+  if (either_has(DType::float16)) return half_precision;
+  if (was.is_quantized) return both_quantized;
+  return either_has(DType::float64) && !either_has(DType::float32) ? double_precision : single_precision;
+}
+
+/// For each new name, the position of the old: by name, and the rest in their order if they are as many.
+std::vector<std::optional<std::size_t>> pair_names(std::span<const Name> was, std::span<const Name> now) {
+  std::map<std::string_view, std::size_t> old_positions;
+  for (std::size_t position = 0; position < was.size(); ++position)
+    old_positions.emplace(was[position].text(), position);
+  std::vector<std::optional<std::size_t>> positions;
+  for (const Name name : now) {
+    const auto found = old_positions.find(name.text());
+    positions.push_back(found != old_positions.end() ? std::optional(found->second) : std::nullopt);
+  }
+  if (was.size() != now.size()) return positions;
+  std::size_t next = 0;
+  for (std::optional<std::size_t>& position : positions) {
+    if (position) continue;
+    while (std::ranges::contains(positions, next)) ++next;
+    position = next;
+  }
+  return positions;
+}
+
+std::vector<Name> names_of(const Index& index, std::span<const ValueId> values) {
+  std::vector<Name> names;
+  for (const ValueId value : values) names.push_back(value ? index[value].name : Name());
+  return names;
+}
+
+Follower pair_inputs(const Program& before, Program& after) {
+  const std::vector<ValueId> was = required_inputs(before.index());
+  const std::vector<ValueId> now = required_inputs(after.index());
+  const std::vector<Name> old_names = names_of(before.index(), was);
+  const auto positions = pair_names(old_names, names_of(after.index(), now));
+  Follower follower{&after};
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    if (!positions[i]) {
+      throw OptionError(fmt::format("the new model's input '{}' has no counterpart among the old one's: {}",
+                                    after.index()[now[i]].name, fmt::join(old_names, ", ")));
+    }
+    follower.sources[now[i]] = was[*positions[i]];
+  }
+  for (const ValueId input : after.index()[main_graph].inputs) {
+    const ValueId same_name = before.index().find_value(after.index()[input].name.text());
+    if (same_name) follower.sources.emplace(input, same_name);
+  }
+  return follower;
+}
+
+/// Where the new model has fixed a size that the old one left open, only that size can be compared.
+std::map<ValueId, Dims> stated_shapes(const Follower& follower) {
+  std::map<ValueId, Dims> shapes;
+  for (const auto& [input, source] : follower.sources) {
+    if (const Shape& shape = follower.program->analysis().type(input).shape) shapes[source] = *shape;
+  }
+  return shapes;
+}
+
+std::string number_text(double number) {
+  const std::string text = fmt::format("{:.7g}", number);
+  return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
+}
+
+class RunComparer {
+ public:
+  RunComparer(Program& before, Program& after, const CompareOptions& options)
+      : before_(before),
+        after_(after),
+        options_(options),
+        precision_(precision_of(before, after)),
+        follower_(pair_inputs(before, after)),
+        maker_(before, options.inputs, stated_shapes(follower_)),
+        old_positions_(pair_names(names_of(before.index(), before.index()[main_graph].outputs),
+                                  names_of(after.index(), after.index()[main_graph].outputs))) {
+    if (options.relative || options.absolute) {
+      tolerance_ = {.relative = options.relative.value_or(0), .absolute = options.absolute.value_or(0)};
+    } else {
+      tolerance_ = {.relative = precision_.each,
+                    .adds_mean = true,
+                    .masks_may_change = precision_.overall > single_precision.overall};
+      result_.precision = precision_.name;
+      result_.allowed_error = precision_.overall;
+    }
+  }
+
+  RunComparison compare() {
+    // First, while the runtime holds no weights.
+    const std::optional<RunFailure> refusal = after_.try_whole(nullptr);
+    Trials trials = run_trials(before_, maker_, &follower_);
+    result_.inputs =
+        report_inputs(before_, maker_, trials.passed.empty() ? trials.failed.front() : trials.passed.front());
+    for (const Trial& trial : trials.failed)
+      result_.before.diagnostics.push_back(diagnose_failure(before_, *trial.runs.front().failure));
+    for (const Trial& trial : trials.passed) compare(trial);
+    if (refusal && result_.after.diagnostics.empty())
+      result_.after.diagnostics.push_back(diagnose_failure(after_, *refusal));
+    result_.before.not_run = std::move(trials.not_run.front());
+    result_.after.not_run = std::move(trials.not_run.back());
+    if (trials.passed.empty()) result_.after.not_run = {{main_graph, "the old model does not run"}};
+
+    if (worst_ != nullptr) {
+      blame(*worst_);
+    } else if (result_.runs > 0 && result_.after.diagnostics.empty()) {
+      blame_faint_differences(trials.passed.front());
+    }
+    const std::string objection = find_objection();
+    result_.agree = objection.empty();
+    result_.verdict = result_.agree ? "the outputs agree" : objection;
+    return std::move(result_);
+  }
+
+ private:
+  void compare(const Trial& trial) {
+    const Run& was = trial.runs.front();
+    const Run& now = trial.runs.back();
+    if (now.failure) {
+      result_.after.diagnostics.push_back(diagnose_failure(after_, *now.failure));
+      result_.culprits.push_back({.node = now.failure->node, .harm = Deviation::worst});
+      if (!now.failure->node) result_.culprits.pop_back();
+      return;
+    }
+    std::size_t listed = 0;
+    for (std::size_t position = 0; position < now.outputs.size(); ++position) {
+      if (!old_positions_[position]) continue;
+      OutputComparison output = compare_output(was, *old_positions_[position], now, position);
+      const auto rank = [](const OutputComparison& each) {
+        return std::pair(!each.agrees, each.deviation.error());
+      };
+      if (!output.agrees && (worst_ == nullptr || output.deviation.error() > worst_error_)) {
+        worst_ = &trial;
+        worst_error_ = output.deviation.error();
+      }
+      if (result_.runs == 0) {
+        result_.outputs.push_back(std::move(output));
+      } else if (rank(output) > rank(result_.outputs[listed])) {
+        result_.outputs[listed] = std::move(output);
+      }
+      ++listed;
+    }
+    ++result_.runs;
+  }
+
+  [[nodiscard]] OutputComparison compare_output(const Run& was, std::size_t old_position, const Run& now,
+                                                std::size_t position) const {
+    const ValueId old_value = before_.index()[main_graph].outputs[old_position];
+    const ValueId value = after_.index()[main_graph].outputs[position];
+    const Deviation deviation =
+        after_.runtime().deviation(*was.outputs[old_position], *now.outputs[position], tolerance_);
+    return {.name = after_.index()[value].name,
+            .old_name = before_.index()[old_value].name,
+            .type = type_at_run_time(after_, value, *now.outputs[position]),
+            .old_type = type_at_run_time(before_, old_value, *was.outputs[old_position]),
+            .deviation = deviation,
+            .agrees = deviation.has_same_shape && deviation.outside == 0 &&
+                      (result_.precision.empty() || deviation.error() <= result_.allowed_error)};
+  }
+
+  void blame(const Trial& trial) {
+    const Run& was = trial.runs.front();
+    const Run& now = trial.runs.back();
+    result_.before.diagnostics.append_range(find_non_finite_values(before_, was));
+    if (has_finite_outputs(before_.runtime(), was))
+      result_.after.diagnostics.append_range(find_non_finite_values(after_, now));
+
+    const double noise = std::min({precision_.overall, half_precision.overall, worst_error_}) / 100;
+    result_.culprits.append_range(culprits_in(trial, noise));
+  }
+
+  /// Outputs may hardly feel a node that is plainly wrong, as in a model that has not been trained.
+  void blame_faint_differences(const Trial& trial) {
+    constexpr double plainly_wrong = 1e-2;
+    double error = 0;
+    for (const OutputComparison& output : result_.outputs) error = std::max(error, output.deviation.error());
+    if (error == 0 || precision_.overall > single_precision.overall) return;
+    result_.culprits = culprits_in(trial, plainly_wrong);
+    // One that would do more harm than has been done is made up for by another: the two were rewritten
+    // together.
+    std::erase_if(result_.culprits,
+                  [&](const Culprit& culprit) { return culprit.harm == 0 || culprit.harm > 2 * error; });
+  }
+
+  std::vector<Culprit> culprits_in(const Trial& trial, double noise) {
+    std::vector<std::pair<ValueId, ValueId>> outputs;
+    for (std::size_t position = 0; position < old_positions_.size(); ++position) {
+      if (!old_positions_[position]) continue;
+      outputs.emplace_back(after_.index()[main_graph].outputs[position],
+                           before_.index()[main_graph].outputs[*old_positions_[position]]);
+    }
+    const ValuePairs pairs(before_, after_, outputs, {options_.task.stop});
+    return find_culprits(before_, trial.runs.front(), after_, trial.runs.back(), pairs, {tolerance_, noise});
+  }
+
+  /// Why the two cannot be said to agree; empty if they can.
+  [[nodiscard]] std::string find_objection() const {
+    const auto has_failed = [](const ComparedModel& model) {
+      return std::ranges::contains(model.diagnostics, Code::run_failed, &Diagnostic::code);
+    };
+    if (has_failed(result_.after)) return "the new model does not run";
+    if (result_.runs == 0) return "the old model does not run, so nothing was compared";
+    if (worst_ != nullptr) {
+      const auto differs = [](const OutputComparison& output) {
+        return !output.agrees &&
+               (output.deviation.shared_nans == 0 || output.deviation.outside > output.deviation.shared_nans);
+      };
+      return std::ranges::any_of(result_.outputs, differs) ? "the outputs differ"
+                                                           : "both models give NaN, which cannot be compared";
+    }
+    const std::vector<const Declaration*>& old_outputs = before_.index().model().main.outputs;
+    for (std::size_t position = 0; position < old_outputs.size(); ++position) {
+      if (!std::ranges::contains(old_positions_, position) &&
+          !std::ranges::contains(result_.outputs, old_outputs[position]->name, &OutputComparison::old_name))
+        return fmt::format("the new model lacks the output '{}'", old_outputs[position]->name);
+    }
+    if (result_.outputs.empty()) return "the models have no outputs to compare";
+    const bool has_gaps = !std::ranges::all_of(result_.before.not_run, &NotRun::is_ruled_out) ||
+                          !std::ranges::all_of(result_.after.not_run, &NotRun::is_ruled_out);
+    if (has_failed(result_.before) || (has_gaps && !are_the_same_model()))
+      return "the outputs agree where both ran, but some branches were never run";
+    return {};
+  }
+
+  [[nodiscard]] bool are_the_same_model() const {
+    const ModelDiff diff =
+        diff_models(before_.analysis(), after_.analysis(), {.compare_weights = true}, {options_.task.stop});
+    return !diff.differs() && diff.uncompared.count == 0;
+  }
+
+  Program& before_;
+  Program& after_;
+  const CompareOptions& options_;
+  Precision precision_;
+  Tolerance tolerance_;
+  Follower follower_;
+  InputMaker maker_;
+  /// For each output of the new model.
+  std::vector<std::optional<std::size_t>> old_positions_;
+  /// The trial in which an output is furthest out of its tolerance.
+  const Trial* worst_ = nullptr;
+  double worst_error_ = 0;
+  RunComparison result_;
+};
+
+}  // namespace
+
+RunComparison compare_runs(Program& before, Program& after, const CompareOptions& options) {
+  return RunComparer(before, after, options).compare();
+}
+
+std::string describe(const Deviation& deviation, std::span<const std::int64_t> dims) {
+  if (!deviation.has_same_shape) return "has another shape";
+  if (deviation.outside == 0) return fmt::format("is off by up to {:.3g}", deviation.max_error);
+  std::vector<std::uint64_t> place(dims.size());
+  std::uint64_t rest = deviation.first;
+  for (std::size_t axis = dims.size(); axis-- > 0;) {
+    place[axis] = rest % static_cast<std::uint64_t>(dims[axis]);
+    rest /= static_cast<std::uint64_t>(dims[axis]);
+  }
+  if (dims.empty() && deviation.count > 1) place = {deviation.first};
+  return fmt::format("differs in {} of {} elements: at [{}] it is {}, and was {}", deviation.outside,
+                     deviation.count, fmt::join(place, ", "), number_text(deviation.first_new),
+                     number_text(deviation.first_old));
+}
+
+}  // namespace graphlens

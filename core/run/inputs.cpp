@@ -1,0 +1,180 @@
+#include "core/run/inputs.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+
+#include "core/analysis/input_shape.h"
+#include "core/run/input_sizes.h"
+#include "core/support/bytes.h"
+
+namespace graphlens {
+namespace {
+
+constexpr std::int64_t most_made_up_elements = std::int64_t{1} << 28U;
+
+/// How many tokens a decoder's cache holds, so that positions go on from there. Its axes are batch, heads,
+/// tokens and features.
+std::int64_t cached_tokens(const Index& index, const InputShapes& shapes) {
+  for (const auto& [input, dims] : shapes) {
+    if (dims.size() == 4 && mentions(index[input].name.text(), "past")) return dims[2];
+  }
+  return 0;
+}
+
+}  // namespace
+
+struct InputMaker::Distribution {
+  enum class Kind : std::uint8_t { constant, mask, normal, positive, integers, positions, words };
+
+  Kind kind = Kind::constant;
+  /// A constant is `least`.
+  double least = 0;
+  double most = 0;
+  std::string description;
+};
+
+std::vector<ValueId> required_inputs(const Index& index) {
+  std::vector<ValueId> inputs = index[main_graph].inputs;
+  std::erase_if(inputs, [&](ValueId input) { return index[input].initializer != nullptr; });
+  return inputs;
+}
+
+InputMaker::InputMaker(Program& program, const InputOptions& options, std::map<ValueId, Dims> fixed)
+    : program_(&program), seed_(options.seed), fixed_(std::move(fixed)) {
+  for (const Feed& feed : options.feeds) take_feed(feed);
+  for (const ValueId input : required_inputs(program.index())) {
+    if (is_fed(input)) continue;
+    const Type& type = program.analysis().type(input);
+    const Name name = program.index()[input].name;
+    if (type.kind != TypeKind::tensor || type.dtype == DType::unknown || is_complex(type.dtype))
+      throw OptionError(fmt::format("cannot make up a value for the input '{}', which is {}", name, type));
+    if (!type.shape) {
+      throw OptionError(fmt::format(
+          "the input '{}' states no shape; give it one with --input-shape, or data with --feed", name));
+    }
+    made_up_.push_back(input);
+  }
+}
+
+void InputMaker::take_feed(const Feed& feed) {
+  const ValueId input = require_input(program_->index(), feed.name);
+  if (is_fed(input)) throw OptionError(fmt::format("the input '{}' is fed twice", feed.name));
+  const Type& wanted = program_->analysis().type(input);
+  const Type given = Type::tensor(feed.dtype, Dims(feed.dims.begin(), feed.dims.end()));
+  const Type& held = wanted.kind == TypeKind::optional && wanted.element ? *wanted.element : wanted;
+  // NumPy has no type for the narrowest floats.
+  const bool is_narrowed =
+      feed.dtype == DType::float32 && is_float(held.dtype) && held.dtype >= DType::bfloat16;
+  const bool has_wrong_dtype = !is_narrowed && dtypes_conflict(held, given);
+  if (has_wrong_dtype || shapes_conflict(held, given)) {
+    throw OptionError(fmt::format("the feed for '{}' has the wrong {}: it is {}, but the model takes {}",
+                                  feed.name, has_wrong_dtype ? "dtype" : "shape", given, wanted));
+  }
+  fed_[input] = program_->convert(program_->upload(feed), is_narrowed ? held.dtype : feed.dtype);
+  fixed_[input] = *given.shape;
+}
+
+bool InputMaker::makes_masks() const {
+  return std::ranges::any_of(
+      made_up_, [&](ValueId input) { return distribution_of(input, {}).kind == Distribution::Kind::mask; });
+}
+
+InputShapes InputMaker::shapes(const PreferredSizes& preferred) const {
+  return choose_shapes(program_->analysis(), made_up_, fixed_, preferred);
+}
+
+Inputs InputMaker::make(const Recipe& recipe) const {
+  InputShapes all = shapes(recipe.sizes);
+  for (const auto& [input, value] : fed_) all[input] = value->dims;
+  Inputs inputs = fed_;
+  for (const ValueId input : made_up_) inputs[input] = make(input, all, recipe);
+  return inputs;
+}
+
+std::string InputMaker::describe(ValueId input, const Recipe& recipe) const {
+  return is_fed(input) ? "fed" : distribution_of(input, recipe).description;
+}
+
+InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe& recipe) const {
+  using enum Distribution::Kind;
+  const Type& type = program_->analysis().type(input);
+  const std::string_view name = program_->index()[input].name.text();
+  const auto all = [](double number) {
+    return Distribution{constant, number, number, fmt::format("all {}", number)};
+  };
+  const auto between = [](double least, double most) {
+    return Distribution{integers, least, most, fmt::format("random, from {} to {}", least, most)};
+  };
+  const bool is_single = product(*type.shape).is(1);
+
+  if (type.dtype == DType::string) return {words, 0, 0, "random words"};
+  if (const auto fill = recipe.fills.find(input); fill != recipe.fills.end()) return all(fill->second);
+  if (mentions(name, "mask")) return {mask, 0, 1, "ones"};
+  if (type.dtype == DType::boolean) return is_single ? all(0) : between(0, 1);
+  if (is_float(type.dtype))
+    return recipe.is_gentle ? Distribution{positive, 0.1, 1, "random, positive"}
+                            : Distribution{normal, 0, 0, "random"};
+
+  const double largest =
+      std::ldexp(1.0, static_cast<int>(bits_of(type.dtype)) - (is_signed_integer(type.dtype) ? 1 : 0)) - 1;
+  const std::optional<std::int64_t> rows = program_->index_limit(input);
+  const double last = rows ? std::min(largest, static_cast<double>(*rows - 1)) : largest;
+  if (mentions(name, "position")) return {positions, 0, last, "positions"};
+  if (rows) return {integers, 0, last, fmt::format("indices below {}", last + 1)};
+  if (recipe.is_gentle || is_single) return all(1);
+  // Bytes are pixels or quantized numbers. Wider integers may be sizes, divisors or indices that we cannot
+  // see.
+  return bits_of(type.dtype) <= 8 ? between(is_signed_integer(type.dtype) ? -largest : 0, largest)
+                                  : between(1, 4);
+}
+
+ValuePtr InputMaker::make(ValueId input, const InputShapes& shapes, const Recipe& recipe) const {
+  using enum Distribution::Kind;
+  const Index& index = program_->index();
+  Feed feed{.dims = shapes.at(input)};
+  const std::int64_t count = element_count(feed.dims).value_or(most_made_up_elements + 1);
+  if (count > most_made_up_elements) {
+    throw OptionError(fmt::format("the input '{}' is too large to make up, at [{}]", index[input].name,
+                                  fmt::join(feed.dims, ", ")));
+  }
+  const Distribution distribution = distribution_of(input, recipe);
+  const std::int64_t row = feed.dims.empty() ? 1 : feed.dims.back();
+  const std::int64_t past = cached_tokens(index, shapes);
+  // By position, so that renaming an input changes nothing.
+  std::seed_seq seeds{seed_, seed_ >> 32U,
+                      static_cast<std::uint64_t>(std::ranges::find(made_up_, input) - made_up_.begin())};
+  std::mt19937_64 chance(seeds);
+  std::normal_distribution<double> bell;
+  std::uniform_real_distribution<double> flat(distribution.least,
+                                              distribution.most + (distribution.kind == integers ? 1 : 0));
+  const auto element = [&](std::int64_t at) -> double {
+    switch (distribution.kind) {
+      case mask: return recipe.pads_masks && 2 * (at % row) > row ? 0 : 1;
+      case normal: return bell(chance);
+      case positive: return flat(chance);
+      case integers: return std::floor(flat(chance));
+      case positions: return std::min(distribution.most, static_cast<double>(past + (at % row)));
+      default: return distribution.least;
+    }
+  };
+
+  const DType dtype = program_->analysis().type(input).dtype;
+  feed.dtype = dtype == DType::string ? dtype : is_float(dtype) ? DType::float32 : DType::int64;
+  constexpr std::array vocabulary{"the", "quick", "brown", "fox", "jumps", "over", "a", "dog"};
+  for (std::int64_t at = 0; at < count; ++at) {
+    if (feed.dtype == DType::string) {
+      feed.strings.emplace_back(vocabulary.at(chance() % vocabulary.size()));
+    } else if (feed.dtype == DType::float32) {
+      feed.bytes += bytes_of<float>(std::array{static_cast<float>(element(at))});
+    } else {
+      feed.bytes += bytes_of<std::int64_t>(std::array{static_cast<std::int64_t>(element(at))});
+    }
+  }
+  return program_->convert(program_->upload(feed), dtype);
+}
+
+}  // namespace graphlens

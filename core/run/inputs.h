@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/run/program.h"
+
+namespace graphlens {
+
+/// What the user says about a model's inputs.
+struct InputOptions {
+  std::vector<Feed> feeds;
+  std::uint64_t seed = 0;
+};
+
+/// The sizes to give to open axes, by what their names and places say that they are.
+struct PreferredSizes {
+  std::int64_t batch = 2;
+  std::int64_t sequence = 16;
+  /// How many tokens a decoder's cache holds.
+  std::int64_t past = 3;
+  /// An image's height and width.
+  std::int64_t side = 64;
+};
+
+/// How to make up the inputs that are not fed.
+struct Recipe {
+  PreferredSizes sizes;
+  /// Positive floats and integers of 1, for models that take logarithms or divide.
+  bool is_gentle = false;
+  /// Whether masks end in zeros, as those of padded text do.
+  bool pads_masks = false;
+  /// The inputs that are to hold one number throughout.
+  std::map<ValueId, double> fills;
+};
+
+using InputShapes = std::map<ValueId, std::vector<std::int64_t>>;
+
+/// The inputs of the main graph that have no default.
+std::vector<ValueId> required_inputs(const Index& index);
+
+/// Makes a model's inputs: from the feeds, and else so that the model is likely to accept them.
+class InputMaker {
+ public:
+  /// `fixed` has shapes that another model's inputs state. Throws `OptionError` if a feed does not fit, or if
+  /// an input that is not fed cannot be made up.
+  InputMaker(Program& program, const InputOptions& options, std::map<ValueId, Dims> fixed = {});
+
+  [[nodiscard]] bool is_fed(ValueId input) const { return fed_.contains(input); }
+  [[nodiscard]] bool makes_masks() const;
+  /// Of the inputs that are made up.
+  [[nodiscard]] InputShapes shapes(const PreferredSizes& preferred) const;
+  [[nodiscard]] Inputs make(const Recipe& recipe) const;
+  /// "fed", "indices below 30522", "ones"
+  [[nodiscard]] std::string describe(ValueId input, const Recipe& recipe) const;
+
+ private:
+  struct Distribution;
+
+  void take_feed(const Feed& feed);
+  [[nodiscard]] Distribution distribution_of(ValueId input, const Recipe& recipe) const;
+  [[nodiscard]] ValuePtr make(ValueId input, const InputShapes& shapes, const Recipe& recipe) const;
+
+  Program* program_;
+  std::uint64_t seed_;
+  Inputs fed_;
+  /// The shapes of fed inputs, and those that the other model states.
+  std::map<ValueId, Dims> fixed_;
+  std::vector<ValueId> made_up_;
+};
+
+}  // namespace graphlens

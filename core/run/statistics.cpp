@@ -1,0 +1,153 @@
+#include "core/run/statistics.h"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "core/ir/elements.h"
+
+namespace graphlens {
+namespace {
+
+/// The mildest number that converters put in a mask's place.
+constexpr double narrow_mask_magnitude = 1e4;
+
+/// Reads a tensor as doubles, a block at a time.
+class BlockReader {
+ public:
+  explicit BlockReader(const Elements& elements) : elements_(&elements) {}
+
+  /// Empty at the end.
+  std::span<const double> next() {
+    const std::size_t size = std::min<std::uint64_t>(block_.size(), elements_->count - done_);
+    if (elements_->dtype == DType::float32) {
+      const char* const first = elements_->raw.data() + (done_ * sizeof(float));
+      for (std::size_t i = 0; i < size; ++i) {
+        float element = 0;
+        std::memcpy(&element, first + (i * sizeof(float)), sizeof(float));
+        block_[i] = element;
+      }
+    } else {
+      for (std::size_t i = 0; i < size; ++i) block_[i] = real_at(elements_->raw, elements_->dtype, done_ + i);
+    }
+    done_ += size;
+    return std::span(block_).first(size);
+  }
+
+ private:
+  const Elements* elements_;
+  std::uint64_t done_ = 0;
+  std::array<double, 512> block_{};
+};
+
+double mean_magnitude(const Elements& elements) {
+  double sum = 0;
+  std::uint64_t count = 0;
+  BlockReader reader(elements);
+  for (auto block = reader.next(); !block.empty(); block = reader.next()) {
+    for (const double element : block) {
+      if (!std::isfinite(element) || element <= -mask_magnitude) continue;
+      sum += std::abs(element);
+      ++count;
+    }
+  }
+  return count == 0 ? 0 : sum / static_cast<double>(count);
+}
+
+/// Returns whether the new element is within the tolerance.
+bool add_pair(Deviation& total, double was, double now, const Tolerance& tolerance) {
+  const bool is_mask = was <= -mask_magnitude;
+  if (is_mask && tolerance.masks_may_change && now <= -narrow_mask_magnitude) return true;
+  if (!std::isfinite(was) || !std::isfinite(now)) {
+    if (was == now) return true;
+    ++(std::isnan(was) && std::isnan(now) ? total.shared_nans : total.unequal_non_finite);
+    return false;
+  }
+  const double error = std::abs(now - was);
+  const bool is_within = error <= tolerance.absolute + (tolerance.relative * std::abs(was));
+  // In the norms, one mask would drown every other element.
+  if (is_mask && is_within) return true;
+  total.max_error = std::max(total.max_error, error);
+  total.squared_error += error * error;
+  total.old_squares += was * was;
+  total.new_squares += now * now;
+  total.product += was * now;
+  return is_within;
+}
+
+void add_tensors(Deviation& total, const Elements& was, const Elements& now, Tolerance tolerance) {
+  const bool is_exact = !is_float(was.dtype) && !is_float(now.dtype);
+  if (is_exact) tolerance = {};
+  if (tolerance.adds_mean) tolerance.absolute += tolerance.relative * mean_magnitude(was);
+  BlockReader old_reader(was);
+  BlockReader new_reader(now);
+  for (std::uint64_t at = 0; at < was.count;) {
+    const std::span<const double> old_block = old_reader.next();
+    const std::span<const double> new_block = new_reader.next();
+    for (std::size_t i = 0; i < old_block.size(); ++i, ++at) {
+      // A double does not tell all 64-bit integers apart.
+      const bool is_within =
+          add_pair(total, old_block[i], new_block[i], tolerance) &&
+          (!is_exact || integer_at(was.raw, was.dtype, at) == integer_at(now.raw, now.dtype, at));
+      if (is_within || total.outside++ > 0) continue;
+      total.first = total.count + at;
+      total.first_old = old_block[i];
+      total.first_new = new_block[i];
+    }
+  }
+  total.count += was.count;
+}
+
+}  // namespace
+
+double Deviation::error() const {
+  if (!has_same_shape || unequal_non_finite > 0) return worst;
+  if (squared_error == 0) return 0;
+  const double ratio = std::sqrt(squared_error / std::max(old_squares, new_squares));
+  return std::isfinite(ratio) ? ratio : worst;
+}
+
+double Deviation::cosine() const {
+  if (squared_error == 0) return 1;
+  const double ratio = product / (std::sqrt(old_squares) * std::sqrt(new_squares));
+  return std::isfinite(ratio) ? std::clamp(ratio, -1.0, 1.0) : 0;
+}
+
+Statistics summarize(std::span<const Elements> value) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  Statistics total{.least = infinity, .most = -infinity};
+  for (const Elements& elements : value) {
+    total.count += elements.count;
+    BlockReader reader(elements);
+    for (auto block = reader.next(); !block.empty(); block = reader.next()) {
+      for (const double element : block) {
+        if (std::isfinite(element)) {
+          total.least = std::min(total.least, element);
+          total.most = std::max(total.most, element);
+          total.sum += element;
+          total.sum_of_squares += element * element;
+        } else if (std::isnan(element)) {
+          ++total.nans;
+        } else {
+          ++(element > 0 ? total.positive_infinities : total.negative_infinities);
+        }
+      }
+    }
+  }
+  if (total.least > total.most) total.least = total.most = 0;
+  return total;
+}
+
+Deviation measure_deviation(std::span<const Elements> old_value, std::span<const Elements> new_value,
+                            const Tolerance& tolerance) {
+  const auto are_alike = [](const Elements& a, const Elements& b) {
+    return a.dims == b.dims && a.count == b.count;
+  };
+  Deviation total{.has_same_shape = std::ranges::equal(old_value, new_value, are_alike)};
+  for (std::size_t i = 0; total.has_same_shape && i < old_value.size(); ++i)
+    add_tensors(total, old_value[i], new_value[i], tolerance);
+  return total;
+}
+
+}  // namespace graphlens

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/analysis/analysis.h"
+#include "core/run/ranges.h"
+#include "protocol/json.h"
+
+// Running a model for other methods, under the request's feeds, runtime and tolerances.
+namespace graphlens {
+
+class Params;
+class Request;
+
+/// If the request says `verify`, compares `changed` with the request's model, and adds "verification" to
+/// `result`. False if they do not agree; `result` then says that nothing was written.
+bool passes_verification(Request& request, const Analysis& changed, Json& result);
+
+ValueRanges measure_ranges(const Params& params, const Analysis& analysis, const Task& task);
+
+}  // namespace graphlens

@@ -1,0 +1,6 @@
+# It starts for each request, so it links only what it uses. onnxruntime is loaded at run time, from beside it.
+set(shared_sources core/ir/dtype.cpp core/ir/elements.cpp core/run/statistics.cpp)
+list(TRANSFORM shared_sources PREPEND "${PROJECT_SOURCE_DIR}/")
+add_executable(graphlens-worker main.cpp onnxruntime.cpp ${shared_sources})
+set_target_properties(graphlens-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/graphlens")
+target_link_libraries(graphlens-worker PRIVATE graphlens_os ${CMAKE_DL_LIBS})

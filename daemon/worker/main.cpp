@@ -1,0 +1,149 @@
+// The process in which onnxruntime computes for one request of the daemon. It knows nothing of graphs.
+#include <malloc.h>
+
+#include <cstdlib>
+#include <unordered_map>
+
+#include "core/ir/elements.h"
+#include "daemon/worker/onnxruntime.h"
+#include "daemon/worker/wire.h"
+#include "os/child.h"
+
+namespace graphlens::worker {
+namespace {
+
+void send_refusal(const Parent& channel, const std::exception& error) {
+  const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  send_packet(channel,
+              Packet().add(Outcome::refused).add_text(lacks_memory ? "out of memory" : error.what()));
+}
+
+class Server {
+ public:
+  Server(const Parent& channel, const OnnxRuntime& runtime) : channel_(&channel), runtime_(&runtime) {}
+
+  void answer(Packet request) {
+    for (const std::uint64_t id : request.take_list<std::uint64_t>()) {
+      values_.erase(id);
+      sessions_.erase(id);
+    }
+    Packet reply;
+    reply.add(Outcome::done);
+    std::span<char> awaited;
+    switch (request.take<Call>()) {
+      case Call::put: awaited = put(request, reply); break;
+      case Call::load: load(request, reply); break;
+      case Call::run: run(request, reply); break;
+      case Call::read: read(request, reply); break;
+      case Call::summarize: reply.add(summarize(take_contents(request).tensors)); break;
+      case Call::measure: measure(request, reply); break;
+    }
+    send_packet(*channel_, reply);
+    channel_->read(awaited);
+  }
+
+ private:
+  struct Loaded {
+    Owned session;
+    std::vector<std::string> inputs;
+    std::vector<std::string> outputs;
+  };
+
+  static std::vector<std::string> take_names(Packet& request) {
+    std::vector<std::string> names(request.take<std::uint64_t>());
+    for (std::string& name : names) name = request.take_text();
+    return names;
+  }
+
+  Contents take_contents(Packet& request) const {
+    Contents contents;
+    runtime_->gather(values_.at(request.take<std::uint64_t>()).get(), contents);
+    return contents;
+  }
+
+  void keep(Owned value, Packet& reply) {
+    const RuntimeValue described = runtime_->describe(value.get());
+    values_.emplace(++last_id_, std::move(value));
+    reply.add(last_id_).add(described.kind).add(described.dtype).add_list(described.dims);
+  }
+
+  std::span<char> put(Packet& request, Packet& reply) {
+    const auto dtype = request.take<DType>();
+    Owned tensor = runtime_->allocate(dtype, request.take_list<std::int64_t>());
+    const std::span<char> data = runtime_->data(tensor.get());
+    keep(std::move(tensor), reply);
+    return data;
+  }
+
+  void load(Packet& request, Packet& reply) {
+    const std::string_view model = request.take_text();
+    Owned session = runtime_->load(model, request.take<bool>());
+    sessions_.emplace(++last_id_, Loaded{std::move(session), take_names(request), take_names(request)});
+    reply.add(last_id_);
+  }
+
+  void run(Packet& request, Packet& reply) {
+    const Loaded& loaded = sessions_.at(request.take<std::uint64_t>());
+    std::vector<void*> inputs;
+    for (const std::uint64_t id : request.take_list<std::uint64_t>()) inputs.push_back(values_.at(id).get());
+    reply.add<std::uint64_t>(loaded.outputs.size());
+    for (Owned& output : runtime_->run(loaded.session.get(), loaded.inputs, inputs, loaded.outputs))
+      keep(std::move(output), reply);
+  }
+
+  void read(Packet& request, Packet& reply) const {
+    const Contents contents = take_contents(request);
+    const auto most = request.take<std::uint64_t>();
+    std::vector<double> elements;
+    for (const Elements& tensor : contents.tensors) {
+      for (std::size_t i = 0; i < tensor.count && elements.size() < most; ++i)
+        elements.push_back(real_at(tensor.raw, tensor.dtype, i));
+    }
+    reply.add_list(elements);
+  }
+
+  void measure(Packet& request, Packet& reply) const {
+    const Contents was = take_contents(request);
+    const Contents now = take_contents(request);
+    reply.add(measure_deviation(was.tensors, now.tensors, request.take<Tolerance>()));
+  }
+
+  const Parent* channel_;
+  const OnnxRuntime* runtime_;
+  std::unordered_map<std::uint64_t, Owned> values_;
+  std::unordered_map<std::uint64_t, Loaded> sessions_;
+  std::uint64_t last_id_ = 0;
+};
+
+[[noreturn]] void serve(const Parent& channel, const std::string& library, const std::string& provider) {
+  // Large tensors come and go in every size. On the heap, they would leave it mostly holes.
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  // The library reads this as it is loaded.
+  ::setenv("ORT_DISABLE_TELEMETRY", "1", 1);
+
+  const OnnxRuntime runtime(library, provider);
+  send_packet(channel, Packet().add(Outcome::done).add_text(runtime.version()));
+  Server server(channel, runtime);
+  while (true) {
+    Packet request = receive_packet(channel);
+    try {
+      server.answer(std::move(request));
+    } catch (const std::exception& error) {
+      send_refusal(channel, error);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace graphlens::worker
+
+/// The arguments are the library's path and the provider's name.
+int main(int argc, char** argv) {
+  const graphlens::Parent channel;
+  try {
+    if (argc == 3) graphlens::worker::serve(channel, argv[1], argv[2]);
+  } catch (const std::exception& error) {
+    graphlens::worker::send_refusal(channel, error);
+  }
+  return EXIT_FAILURE;
+}

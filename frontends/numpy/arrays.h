@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/run/feed.h"
+
+namespace graphlens::numpy {
+
+/// The arrays of an .npz file, by their names; or the one of an .npy file, with no name. The content decides
+/// which it is. Nothing is unpickled. Throws `IoError`.
+std::vector<Feed> read_arrays(const std::string& path);
+
+}  // namespace graphlens::numpy

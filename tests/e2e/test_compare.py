@@ -1,0 +1,285 @@
+"""`compare`, `--verify` and `to-float16`."""
+
+import random
+
+import numpy as np
+import onnx
+import pytest
+from equivalence import corpus, open_session, parse
+from onnx import numpy_helper
+
+EXPORTS = [pytest.param(path, id=path.stem) for path, _ in corpus() if path.parent.name == "exports"]
+LAYERS = """g (float[batch, 8] x) => (float[batch, 8] y) {
+  [p1] a = MatMul(x, w1)  [b1] b = Add(a, bias)  [act] c = Tanh(b)
+  [p2] d = MatMul(c, w2)  [b2] e = Add(d, bias)
+  [p3] f = MatMul(e, w3)  [b3] g = Add(f, bias)
+  [side] s = MatMul(x, w4)  [faint] t = Mul(s, little)  [join] y = Add(g, t)
+}"""
+BRANCHES = """g (float[2] x, bool use_cache) => (float[2] y) {
+  [choose] y = If(use_cache) <then_branch = t () => (float[2] a) { n = Neg(x)  a = %s(n) },
+                              else_branch = e () => (float[2] b) { b = Abs(x) }>
+}"""
+
+
+def layers(**factors):
+    """Each keyword scales a weight."""
+    model, chance = parse(LAYERS), np.random.default_rng(1)
+    weights = {name: chance.normal(size=(8, 8)) for name in ("w1", "w2", "w3", "w4")}
+    for name, weight in (weights | {"bias": chance.normal(size=8), "little": np.array(0.02)}).items():
+        model.graph.initializer.append(
+            numpy_helper.from_array(np.float32(weight * factors.get(name, 1)), name)
+        )
+    return model
+
+
+def renamed(model):
+    """Gives every node and value another name, in place. Returns the new names by the old."""
+    names = {"": ""}
+
+    def new(name):
+        return names.setdefault(name, f"n{len(names)}")
+
+    def rename(graph):
+        for each in (*graph.input, *graph.output, *graph.value_info, *graph.initializer, *graph.node):
+            each.name = new(each.name)
+        for node in graph.node:
+            node.input[:], node.output[:] = map(new, list(node.input)), map(new, list(node.output))
+            for attribute in node.attribute:
+                if attribute.HasField("g"):
+                    rename(attribute.g)
+
+    rename(model.graph)
+    return names
+
+
+def nodes_in(graph):
+    for node in graph.node:
+        yield node
+        for attribute in node.attribute:
+            yield from nodes_in(attribute.g)
+
+
+def blamed(result):
+    return [each["node"] for each in result["culprits"]]
+
+
+def test_a_model_agrees_with_its_simplified_form(cli, save, tmp_path):
+    old = save(layers())
+    cli.run("apply", old, "simplify", "-o", tmp_path / "new.onnx", code=0)
+    result = cli.json("compare", old, tmp_path / "new.onnx", code=0)
+    assert (result["agree"], result["culprits"], result["notRun"]) == (True, [], [])
+
+
+def test_the_figures_are_right(cli, save, tmp_path):
+    paths, x = (save(layers(), "old.onnx"), save(layers(w2=1.5), "new.onnx")), np.float32(np.eye(8))
+    np.save(tmp_path / "x.npy", x)
+    was, now = (open_session(path).run(None, {"x": x})[0].ravel() for path in paths)
+    result = cli.json("compare", *paths, "--feed", f"x={tmp_path}/x.npy", code=1)
+    (output,) = result["outputs"]
+    assert output["maxError"] == pytest.approx(abs(was - now).max(), rel=1e-4)
+    assert output["cosine"] == pytest.approx(was @ now / np.linalg.norm(was) / np.linalg.norm(now), rel=1e-4)
+    assert blamed(result) == ["p2"]
+    assert result["culprits"][0]["error"] == pytest.approx(output["error"], rel=1e-4)
+
+
+def test_culprits_are_ranked_by_harm_and_not_by_their_own_error(cli, save):
+    result = cli.json("compare", save(layers(), "old.onnx"), save(layers(w3=1.2, w4=-1), "new.onnx"), code=1)
+    assert blamed(result) == ["p3", "side"]
+    assert result["culprits"][0]["localError"] < result["culprits"][1]["localError"]
+
+
+@pytest.mark.parametrize("layer", "123")
+def test_fusing_and_renaming_hide_nothing(cli, save, tmp_path, layer):
+    cli.run(
+        "apply", save(layers(**{f"w{layer}": 1.3})), "fuse-matmul-add", "-o", tmp_path / "fused.onnx", code=0
+    )
+    model = onnx.load(tmp_path / "fused.onnx")
+    names = renamed(model)
+    result = cli.json("compare", save(layers(), "old.onnx"), save(model, "new.onnx"), code=1)
+    assert [(each["node"], each["op"]) for each in result["culprits"]] == [(names[f"b{layer}"], "Gemm")]
+
+
+def test_a_coarse_scale_is_laid_to_the_layers_around_it(cli, save):
+    model = layers()
+    nodes = list(model.graph.node)
+    del model.graph.node[:]
+    for node in nodes:
+        model.graph.node.append(node)
+        if node.name != "join":
+            value, scale = node.output[0], np.float32(8 if node.name == "p2" else 0.12)
+            model.graph.node[-1].output[0] = f"{value}_raw"
+            model.graph.initializer.append(numpy_helper.from_array(scale, f"{value}_scale"))
+            model.graph.node.extend(
+                onnx.helper.make_node(op, [source, f"{value}_scale", "zero"], [target], f"{value}_{op}")
+                for op, source, target in (
+                    ("QuantizeLinear", f"{value}_raw", f"{value}_q"),
+                    ("DequantizeLinear", f"{value}_q", value),
+                )
+            )
+    model.graph.initializer.append(numpy_helper.from_array(np.int16(0), "zero"))
+    names = renamed(model)
+    result = cli.json("compare", save(layers(), "old.onnx"), save(model, "new.onnx"), code=1)
+    assert blamed(result)[:2] == [names["p2"], names["b2"]]
+    assert result["culprits"][0]["oldNode"] == "p2"
+
+
+@pytest.mark.parametrize("path", EXPORTS)
+def test_a_damaged_weight_is_named_first(rpc, save, path):
+    model = onnx.load(path)
+    weights = [each for each in model.graph.initializer if each.data_type == 1 and np.prod(each.dims) >= 64]
+    if not weights:
+        pytest.skip("it has no weights")
+    weight = random.Random(path.name).choice(weights)
+    array = numpy_helper.to_array(weight)
+    noise = np.random.default_rng(0).normal(size=array.shape) * (array.std() or 1)
+    weight.CopyFrom(numpy_helper.from_array(np.float32(array + noise), weight.name))
+    renamed(model)
+    nodes = list(nodes_in(model.graph))
+    holders = {
+        weight.name,
+        *(n.output[0] for n in nodes if n.op_type == "Identity" and weight.name in n.input),
+    }
+    result = rpc.call("model/compare", oldPath=path, path=save(model))
+    assert blamed(result)[0] in {node.name for node in nodes if holders & set(node.input)}
+
+
+def test_a_fault_in_a_branch_is_found(cli, save):
+    result = cli.json(
+        "compare", save(parse(BRANCHES % "Exp"), "a.onnx"), save(parse(BRANCHES % "Sin"), "b.onnx"), code=1
+    )
+    assert [(each["op"], each["graph"]) for each in result["culprits"]] == [
+        ("Sin", "main/choose.then_branch")
+    ]
+
+
+def test_what_was_not_run_is_no_agreement(cli, save, tmp_path):
+    old, new = save(parse(BRANCHES % "Exp"), "a.onnx"), save(parse(BRANCHES % "Sin"), "b.onnx")
+    np.savez(tmp_path / "feed.npz", use_cache=False)
+    result = cli.json("compare", old, new, "--feed", tmp_path / "feed.npz", code=1)
+    assert result["outputs"][0]["agree"]
+    assert {each["graph"] for each in result["notRun"]} == {"main/choose.then_branch"}
+    assert cli.json("compare", old, old, "--feed", tmp_path / "feed.npz", code=0)["notRun"]
+
+
+def test_a_fault_in_a_loop_is_found(cli, save):
+    loop = """g (float[2] x) => (float[2] y) <int64 n = {3}> {
+      y = Loop(n, "", x) <body = b (int64 i, bool c, float[2] v) => (bool d, float[2] w) {
+        d = Identity(c)  s = Sin(v)  t = LeakyRelu<alpha = %s>(s)  u = Neg(t)  w = Add(u, u) }> }"""
+    result = cli.json("compare", save(parse(loop % 0.1), "a.onnx"), save(parse(loop % 0.5), "b.onnx"), code=1)
+    assert [each["op"] for each in result["culprits"]] == ["LeakyRelu"]
+
+
+def simple(body, outputs="float[4] y"):
+    return parse(f"g (float[4] x) => ({outputs}) {{ {body} }}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        (
+            simple("z = Sub(x, x)  y = Div(z, z)"),
+            simple("z = Sub(x, x)  y = Div(z, z)"),
+            "both models give NaN",
+        ),
+        (simple("y = Neg(x)"), simple("y = Concat<axis = 0>(x, x)", "float[8] y"), "the outputs differ"),
+        (
+            simple("y = Neg(x)  z = Abs(x)", "float[4] y, float[4] z"),
+            simple("y = Neg(x)"),
+            "the new model lacks",
+        ),
+        (simple("y = Neg(x)"), simple("y = Neg(ghost)"), "the new model does not run"),
+        (simple("y = Neg(x)"), simple("[a] t = Identity(x)  [a] y = Neg(t)"), "the new model does not run"),
+        (simple("y = Neg(ghost)"), simple("y = Neg(x)"), "the old model does not run"),
+        # Small numbers are held to their own scale.
+        (
+            simple("k = Constant<value_float = 1e-9>()  y = Mul(x, k)"),
+            simple("k = Constant<value_float = 2e-9>()  y = Mul(x, k)"),
+            "the outputs differ",
+        ),
+    ],
+)
+def test_no_false_agreement(cli, save, old, new, verdict):
+    assert cli.json("compare", save(old, "a.onnx"), save(new, "b.onnx"), code=1)["verdict"].startswith(
+        verdict
+    )
+
+
+def test_float16_is_judged_as_a_gpu_computes_it(cli, save):
+    body = """k = Constant<value_float = %s>()  c = Cast<to = %d>(k)  h = Cast<to = %d>(x)  a = Add(h, c)
+      [square] s = Mul(a, a)  r = Sqrt(s)  n = Div(h, r)  y = Cast<to = 1>(n)"""
+
+    def compared(offset):
+        old, new = (save(simple(body % (offset, to, to)), f"{to}.onnx") for to in (1, 10))
+        return cli.json("compare", old, new)
+
+    assert compared(30.0)["agree"]
+    assert blamed(compared(300.0)) == ["square"]
+
+
+def test_given_tolerances_win(cli, save):
+    paths = save(layers(), "old.onnx"), save(layers(w4=1.1), "new.onnx")
+    assert "culprits" in cli.run("compare", *paths, code=1).out
+    assert blamed(cli.json("compare", *paths, "--atol", "0.1", code=0)) == ["side"]
+    assert "'rtol' must be a number" in cli.run("compare", *paths, "--rtol", "much", code=2).err
+
+
+def test_verify_writes_only_what_agrees(cli, save, tmp_path):
+    path, output = save(layers()), tmp_path / "out.onnx"
+    outcome = cli.run("apply", path, "to-float16", "--verify", "--rtol", "1e-6", "-o", output, code=1)
+    assert "Nothing was written, as the outputs differ" in outcome.out
+    assert not output.exists()
+    assert cli.json("apply", path, "to-float16", "--verify", "-o", output, code=0)["verification"]["agree"]
+    assert output.exists()
+
+
+def test_fix_verifies_a_model_that_the_runtime_would_not_load(cli, save, tmp_path):
+    path = save(simple("[a] y = Neg(t)  [a] t = Abs(x)"))
+    assert cli.json("fix", path, "--verify", "-o", tmp_path / "out.onnx", code=0)["verification"]["agree"]
+    path = save(simple("bias = Abs(x)  y = Add(x, bais)"))
+    assert cli.json("fix", path, "--unsafe", "--verify", "-o", tmp_path / "no.onnx", code=1)["output"] is None
+
+
+def test_to_float16_rounds_as_numpy_does(cli, save, tmp_path):
+    edges = [
+        0,
+        -0.0,
+        65504,
+        -65503.9,
+        2**-24,
+        2**-25,
+        1.5 * 2**-24,
+        2**-14 - 2**-26,
+        1 + 2**-11,
+        1 + 3 * 2**-11,
+    ]
+    weight = np.float32([*edges, *(10.0 ** np.random.default_rng(0).uniform(-9, 4, 500))])
+    model = parse(f"g (float[{weight.size}] x) => (float[{weight.size}] y) {{ y = Min(x, w) }}")
+    weight[3] = 65503.9
+    model.graph.initializer.append(numpy_helper.from_array(weight, "w"))
+    cli.run("apply", save(model), "to-float16", "-o", tmp_path / "half.onnx", code=0)
+    (half,) = onnx.load(tmp_path / "half.onnx").graph.initializer
+    assert numpy_helper.to_array(half).tobytes() == weight.astype(np.float16).tobytes()
+
+
+@pytest.mark.parametrize("path", EXPORTS)
+def test_to_float16_keeps_the_exports_right(rpc, tmp_path, path):
+    output = tmp_path / "half.onnx"
+    result = rpc.call("pass/apply", path=path, passes=["to-float16"], output=output, verify=True, brief=True)
+    assert result["verification"]["agree"], result["verification"]["outputs"]
+    assert result["errors"] == 0
+    open_session(output)
+
+
+HALF = """g (float16[2] x, int64[2] mask) => (float16[2] y) <float16[2] w = {1, 2}%s> {
+  [left] m = %s
+  a = Add(x, m)  b = Mul(w, m)  n = Neg(m)  c = Sub(x, n)  y = Sum(a, b, c)
+}"""
+
+
+@pytest.mark.parametrize("declared", ["", ", float16[2] m"])
+@pytest.mark.parametrize("source", ["Cast<to = 1>(mask)", "Constant<value = float[2] {1, 2}>()"])
+def test_check_names_what_a_converter_left_in_float32(cli, save, source, declared):
+    faults = cli.check(save(parse(HALF % (declared, source))))["diagnostics"]
+    (fault,) = (each for each in faults if each["severity"] == "error")
+    assert (fault["code"], fault["node"], fault["fixes"]) == ("type-mismatch", "left", [])
+    assert "left in float32" in fault["message"]
