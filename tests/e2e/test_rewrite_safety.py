@@ -1,5 +1,6 @@
 """A rewrite keeps the result, or writes nothing."""
 
+import json
 import re
 
 import numpy as np
@@ -50,6 +51,16 @@ def assert_keeps_the_result(rpc, path, passes, feeds, output):
         return False
     Original(path, {name: array_of(text) for name, text in feeds.items()}).assert_same_meaning(output)
     return True
+
+
+def test_the_cases(rpc, shared, tmp_path, subtests):
+    cases = json.loads((CASES / "cases.json").read_text())
+    assert cases
+    for case in cases:
+        with subtests.test(case["file"]):
+            path, output = CASES / case["file"], tmp_path / case["file"]
+            is_written = assert_keeps_the_result(rpc, path, case["passes"], case["feeds"], output)
+            assert is_written or case["passes"].startswith("convert-opset")
 
 
 @pytest.mark.parametrize("where", NAMED_ALIKE)

@@ -83,7 +83,7 @@ async function write(services: Services, model: string, passes: string[], previe
     services.server.request("pass/apply", params, token),
   );
   if (!written.output) {
-    warn(`Nothing was written, as ${path.basename(model)} could not be converted. Its preview says why.`);
+    warn(`Nothing was written for ${path.basename(model)}, as ${written.notWritten ?? "a pass refused"}.`);
     return;
   }
   await services.comparisons.close(model);
