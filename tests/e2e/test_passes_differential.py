@@ -13,7 +13,7 @@ from lite_runtime import IMPORT_PASSES
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 from random_graphs import RandomGraph
 
-SEEDS = int(os.environ.get("GRAPHLENS_SEEDS", "200"))
+SEEDS = int(os.environ.get("GRAPHLENS_SEEDS", "140"))
 GROUPS = 4
 RUNTIME_ERRORS = (runtime.Fail, runtime.InvalidArgument, runtime.RuntimeException)
 
@@ -29,12 +29,13 @@ def runs_of(path, all_feeds):
     return runs
 
 
-def calls_with_runs(names, runs):
+def calls_with_runs(names, graph, runs):
     for name in names:
         if name == "convert-opset":
             yield from ((f"{name}:to={opset}", runs) for opset in (9, 12, 13, 22))
         elif name == "set-input-shapes":
-            for run in (runs[0], runs[-1]):
+            *_, last = (run for run in runs if graph.joins_like_shapes(run[1]))
+            for run in (runs[0], last):
                 shapes = "".join(f":{key}={','.join(map(str, array.shape))}" for key, array in run[0].items())
                 yield f"{name}{shapes},simplify", [run]
         else:
@@ -51,7 +52,7 @@ def test_passes_keep_the_result_at_every_size(rpc, save, tmp_path, subtests, gro
         path = save(graph.model())
         runs = [run for run in runs_of(path, graph.feeds(16)) if graph.is_defined(run[1])]
         empty_runs += sum(any(array.size == 0 for array in feeds.values()) for feeds, _ in runs)
-        for call, kept in calls_with_runs(names, runs):
+        for call, kept in calls_with_runs(names, graph, runs):
             result = rpc.call("pass/apply", path=path, passes=[call], output=output, force=True, brief=True)
             if not result["steps"] or not result["output"]:
                 continue

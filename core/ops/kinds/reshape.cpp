@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
@@ -73,6 +74,29 @@ void remark_on_mixed_rows(const OpContext& op, const Argument& target, const Dim
       {Cause::mixed_rows, {same_size(rows, written.front())}, {target.blame(), Blame::shape(0)}});
 }
 
+/// Whether the result has a 0 wherever the target's size on that axis comes to 0, and so copies the input's.
+bool zero_stays_zero(const OpContext& op, const Dims& to, std::size_t axis, bool has_open_axis) {
+  const Dim own = op.dim(0, static_cast<std::int64_t>(axis));
+  if (exact_div(own, to[axis]).is_known() || exact_div(to[axis], own).is_number()) return true;
+  // An empty input cannot fill a result whose sizes are all above 0.
+  return !has_open_axis && exact_div(count_elements(op.shape(0)), to[axis]).is_known() &&
+         std::ranges::count_if(to, [](const Dim& size) { return !provably_less(0, size); }) == 1;
+}
+
+/// Beside a size of 0, runtimes work out a -1 from the sizes that are not 0. Whether that too gives
+/// `inferred`.
+bool infers_alike_if_empty(Dims from, const Dims& to, const Dim& inferred) {
+  bool may_have_zero = false;
+  for (const Dim& size : to) {
+    if (provably_less(0, size)) continue;
+    const auto found = std::ranges::find(from, size);
+    if (found == from.end()) return false;
+    from.erase(found);
+    may_have_zero = true;
+  }
+  return !may_have_zero || provably_less(0, inferred);
+}
+
 }  // namespace
 
 void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
@@ -124,13 +148,14 @@ void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
             is_open ? "are no multiple of" : "cannot become", counts.wanted * product(counts.common));
   }
   if (open_axes.size() == 1) result[open_axes.front()] = floor_div(counts.given, counts.wanted);
-  for (const std::size_t axis : unsure_axes) {
-    // With the other sizes fixed, a 0 here can only come from an empty input, or not at all.
-    const bool only_if_empty = exact_div(count_elements(op.shape(0)), to[axis]).is_known();
-    if (!op.may_assume_nonempty() && (!only_if_empty || is_open)) {
-      result[axis] = {};
-      if (is_open) result[open_axes.front()] = {};
-    }
+  std::vector<std::size_t> wrong_if_empty;
+  std::ranges::copy_if(unsure_axes, std::back_inserter(wrong_if_empty),
+                       [&](std::size_t axis) { return !zero_stays_zero(op, to, axis, is_open); });
+  if (is_open && (zero_copies_axis ? !wrong_if_empty.empty()
+                                   : !infers_alike_if_empty(from, to, result[open_axes.front()])))
+    wrong_if_empty.push_back(open_axes.front());
+  for (const std::size_t axis : wrong_if_empty) {
+    if (!op.may_assume_nonempty()) result[axis] = {};
     op.remarks().assumes_nonempty = true;
   }
   remark_on_mixed_rows(op, target, result);
