@@ -176,6 +176,17 @@ def transposes(g, x):
     return x
 
 
+def transposed_keys(g, x):
+    """The last two axes are swapped, as PyTorch's exporter does it for attention."""
+    if len(x.shape) < 3:
+        return None
+    *outer, rows, columns = (g.size(x, axis) for axis in range(len(x.shape)))
+    flat = g.add("Reshape", x.name, g.add("Concat", g.constant([-1]), rows, columns, axis=0))
+    swapped = g.add("Transpose", flat, perm=[0, 2, 1])
+    result = g.add("Reshape", swapped, g.add("Concat", *outer, columns, rows, axis=0))
+    return Value(result, (*x.shape[:-2], x.shape[-1], x.shape[-2]))
+
+
 def expand(g, x):
     return Value(g.add("Expand", x.name, g.add("Shape", g.like(x).name)), x.shape)
 
@@ -237,5 +248,5 @@ def branch(g, x):
 
 PATTERNS = (
     *(broadcast, neutral, concat, slices, reshape, reshape, unit_axes, transposes, expand, positions),
-    *(clip, softmax, dense, layernorm, gelu, convolution, branch),
+    *(clip, softmax, dense, layernorm, gelu, convolution, branch, transposed_keys),
 )

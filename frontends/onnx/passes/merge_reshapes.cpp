@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "frontends/onnx/passes/list.h"
 #include "frontends/onnx/passes/support/op_kinds.h"
@@ -68,16 +69,32 @@ bool merge(const Op& op, const Op& first) {
   return true;
 }
 
+/// Whether `last` gives `expected` whenever it runs, though inference cannot tell what a 0 in its target
+/// would copy. Its input has that rank, and its first axis holds all but the sizes that were transposed.
+bool ends_in_shape(const Op& last, const Dims& expected, std::size_t rank) {
+  if (!last.is("Reshape") || !provably_same(last.rewriter().fact(last.input(1)).elements, Shape(expected)))
+    return false;
+  // A 0 past the input's rank is an error. Without one, a 0 on the first axis copies a 0.
+  return std::ranges::all_of(expected | std::views::take(rank) | std::views::drop(1),
+                             [](const Dim& size) { return provably_less(0, size); });
+}
+
 /// Leading axes that are joined for a Transpose of the others, and then parted again, need not be.
 void merge_around_transpose(const Op& last) {
   const Op transpose = last.producer(0);
   const Op first = transpose.producer(0);
   if (!transpose.is("Transpose") || !first.is("Reshape") || !transpose.is_read_once()) return;
   const Shape& outer = first.input_type(0).shape;
-  const Shape& inner = first.output_type().shape;
   const Shape& result = last.output_type().shape;
   const Integers perm = perm_of(transpose);
+  Shape inner = first.output_type().shape;
   if (!outer || !inner || !result || perm.size() != inner->size()) return;
+  // The order of elements matters only if there are some, and then no size in the target is 0.
+  if (const Shape& target = last.rewriter().fact(first.input(1)).elements;
+      target && target->size() == inner->size()) {
+    std::ranges::transform(*inner, *target, inner->begin(),
+                           [](const Dim& size, const Dim& asked) { return size.is_known() ? size : asked; });
+  }
 
   std::size_t fixed = 0;
   while (fixed < perm.size() && perm[fixed] == static_cast<std::int64_t>(fixed)) ++fixed;
@@ -90,7 +107,8 @@ void merge_around_transpose(const Op& last) {
     whole.push_back(axis + std::ssize(*outer) - std::ssize(perm));
   Dims expected;
   for (const std::int64_t axis : whole) expected.push_back((*outer)[static_cast<std::size_t>(axis)]);
-  if (!provably_same(Shape(expected), result)) return;
+  if (!provably_same(Shape(expected), result) && !(fixed == 1 && ends_in_shape(last, expected, perm.size())))
+    return;
 
   last.rewriter()
       .replace(last.id(), "Transpose", {first.input_name(0)})

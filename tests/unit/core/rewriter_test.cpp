@@ -8,6 +8,8 @@
 #include <map>
 #include <random>
 
+#include "core/ir/elements.h"
+#include "core/ops/dialect.h"
 #include "core/passes/op.h"
 #include "frontends/onnx/backend.h"
 #include "tests/unit/support/models.h"
@@ -38,15 +40,15 @@ class GraphText {
   std::string nodes(std::vector<std::string>& scope, int depth) {
     std::string text;
     for (std::size_t left = 2 + pick(depth == 0 ? 10 : 3); left > 0; --left) {
-      const std::string a = scope[scope.size() - 1 - pick(3)];
-      const std::string b = scope[pick(scope.size())];
+      const std::string recent = scope[scope.size() - 1 - pick(3)];
+      const std::string other = scope[pick(scope.size())];
       std::string call;
       switch (pick(depth < 2 ? 6 : 5)) {
-        case 0: call = fmt::format("Neg({})", a); break;
-        case 1: call = fmt::format("Add({}, {})", a, b); break;
-        case 2: call = fmt::format("Sub({}, {})", a, b); break;
+        case 0: call = fmt::format("Neg({})", recent); break;
+        case 1: call = fmt::format("Add({}, {})", recent, other); break;
+        case 2: call = fmt::format("Sub({}, {})", recent, other); break;
         case 3:
-        case 4: call = fmt::format("Identity({})", a); break;
+        case 4: call = fmt::format("Identity({})", recent); break;
         default:
           call = "If(c) <then_branch = " + branch(scope, depth);
           call += ", else_branch = " + branch(scope, depth) + ">";
@@ -69,17 +71,17 @@ class GraphText {
 using Numbers = std::map<std::string_view, std::int64_t>;
 
 /// Goes by names and file order alone, so that it shares nothing with the rewriter.
-Numbers run_graph(const Model& model, const Graph& graph, Numbers scope) {
+Numbers run_graph(const Graph& graph, Numbers scope) {
   for (const Tensor* tensor : graph.initializers)
-    scope[tensor->name.text()] = Array(model, *tensor).integer(0);
+    scope[tensor->name.text()] = integer_at(tensor->bytes, DType::int64, 0);
   for (const Node* node : graph.nodes) {
     const auto input = [&](std::size_t slot) { return scope.at(node->inputs[slot].text()); };
     std::int64_t result = 0;
     if (node->op == "If") {
       const Graph& taken = *node->attribute(input(0) != 0 ? "then_branch" : "else_branch")->graphs().front();
-      result = run_graph(model, taken, scope).begin()->second;
+      result = run_graph(taken, scope).begin()->second;
     } else if (node->op == "Constant") {
-      result = Array(model, *node->attribute("value")->tensors().front()).integer(0);
+      result = integer_at(node->attribute("value")->tensors().front()->bytes, DType::int64, 0);
     } else if (node->inputs.size() == 2) {
       result = node->op == "Add" ? input(0) + input(1) : input(0) - input(1);
     } else {
@@ -94,8 +96,8 @@ Numbers run_graph(const Model& model, const Graph& graph, Numbers scope) {
 }
 
 std::vector<Numbers> results_of(const Model& model) {
-  return {run_graph(model, model.main, {{"x", 1009}, {"z", 100003}, {"c", 0}}),
-          run_graph(model, model.main, {{"x", 1013}, {"z", 100019}, {"c", 1}})};
+  return {run_graph(model.main, {{"x", 1009}, {"z", 100003}, {"c", 0}}),
+          run_graph(model.main, {{"x", 1013}, {"z", 100019}, {"c", 1}})};
 }
 
 /// One of several edits that keep the meaning of the node's output.
@@ -176,7 +178,7 @@ TEST_CASE("an edit shares every record that it does not touch") {
     const NodeId edited(random() % index.nodes().size());
     rewriter.rename(edited);
     const ModelPtr after = rewriter.finish(origins);
-    const Index index_after(*after);
+    const Index index_after(*after, *after->dialect);
     std::vector<NodeId> touched;
     for (NodeId node = edited; node; node = index[index.graph_of(node)].owner) touched.push_back(node);
     REQUIRE(index_after.nodes().size() == index.nodes().size());
