@@ -33,9 +33,12 @@ bool means_the_same_without_allowzero(const Op& reshape) {
   const std::optional<Dims>& target = reshape.rewriter().fact(reshape.input(1)).elements;
   if (!target) return false;
   const Dims from = reshape.input_type(0).shape.value_or(Dims());
+  // With `allowzero`, runtimes work out a -1 beside a 0; without it, they fail.
+  const bool infers = std::ranges::contains(*target, Dim(-1));
   return std::ranges::all_of(std::views::iota(0UZ, target->size()), [&](std::size_t axis) {
     const Dim& size = (*target)[axis];
-    return size.is(-1) || provably_less(0, size) || (axis < from.size() && provably_equal(size, from[axis]));
+    return size.is(-1) || provably_less(0, size) ||
+           (!infers && axis < from.size() && provably_equal(size, from[axis]));
   });
 }
 

@@ -6,7 +6,8 @@ namespace graphlens::onnx::passes {
 namespace {
 
 bool already_infers(const Op& op, std::size_t axis) {
-  if (!op.is("Reshape")) return false;
+  // With `allowzero`, runtimes do work out a -1 beside a 0.
+  if (!op.is("Reshape") || op.integer("allowzero", 0) != 0) return false;
   const std::optional<Dims>& target = op.rewriter().fact(op.input(1)).elements;
   return target && axis < target->size() && (*target)[axis].is(-1);
 }
