@@ -18,7 +18,7 @@ def wasteful(tf):
     """Large and repeated constants, ports, control edges, colocation, functions, and work for each pass."""
     x = tf.placeholder(tf.float32, [None, 4], name="x")
     weights = np.linspace(0, 1, 1200, dtype=np.float32).reshape(4, 300)
-    copy = tf.identity(x, name="copy")
+    copy = tf.identity(x, name="copy/Identity")
     with tf.colocate_with(copy):
         wide = tf.matmul(copy, weights) + tf.constant(0.5, shape=[300])
     left, right = tf.split(tf.add(tf.tanh(wide), tf.tanh(wide), name="middle"), 2, axis=1)
@@ -57,7 +57,7 @@ def test_each_pass_alone_keeps_the_outputs(cli, tf, graph, tmp_path, name):
 def test_passes_keep_the_outputs(cli, tf, graph, tmp_path, source, output):
     cli.run("apply", write(graph, tmp_path / source), PASSES, "-o", tmp_path / output, code=0)
     written = load(tf.GraphDef, tmp_path / output)
-    assert "copy" not in [node.name for node in written.node]
+    assert "copy/Identity" not in [node.name for node in written.node]
     assert [node.op for node in written.node].count("Tanh") == 1
     assert errors(cli.check(tmp_path / output)) == []
     for x in (X, -X):

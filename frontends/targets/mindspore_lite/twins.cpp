@@ -25,8 +25,13 @@ void infer_widened(OpContext& op, const OpSchema& standard, const Node& node, st
     wide.type.dtype = DType::int64;
     input = share(std::move(wide));
   }
-  OpContext inner(node, standard, attributes, inputs, op.subgraphs());
+  OpContext inner(node, standard, attributes, inputs, op.subgraphs(),
+                  {.may_assume_nonempty = op.may_assume_nonempty()});
   inner.outputs() = op.outputs();
+  for (std::size_t slot = 0; slot < op.output_count(); ++slot) {
+    if (needs_int64(standard, standard.output_port(slot)))
+      inner.output(slot).type = Type::tensor(DType::int64);
+  }
   if (standard.infer) standard.infer(inner);
   op.outputs() = std::move(inner.outputs());
   op.findings().append_range(inner.findings());
@@ -99,7 +104,8 @@ Rule in_either_format(Rule rule) {
     if (resizes && op.dim(1, 0).is(2) && op.attribute("axes") == nullptr)
       inputs[1] = with_batch_and_channels(op);
 
-    OpContext inner(op.node(), op.schema(), op.attributes(), inputs, op.subgraphs());
+    OpContext inner(op.node(), op.schema(), op.attributes(), inputs, op.subgraphs(),
+                    {.may_assume_nonempty = op.may_assume_nonempty()});
     inner.outputs() = op.outputs();
     try {
       rule(inner);

@@ -162,7 +162,7 @@ class BranchChecker {
   void report(NodeId node, ValueId predicate) {
     Diagnostic& diagnostic =
         found_.emplace_back(Code::control_flow, Severity::warning, at_node(index_, node));
-    diagnostic.message = fmt::format("{} can never run: it conditions '{}' to be both true and false",
+    diagnostic.message = fmt::format("{} can never run: it needs '{}' to be both true and false",
                                      describe(index_[node]), index_[predicate].name);
     diagnostic.help = "Only one output of a Switch has a value in a run. Join the two branches with a Merge.";
     for (const ValueId value : index_.inputs(node)) {
