@@ -28,7 +28,7 @@ std::int64_t cached_tokens(const Index& index, const InputShapes& shapes) {
 }  // namespace
 
 struct InputMaker::Distribution {
-  enum class Kind : std::uint8_t { constant, mask, normal, positive, integers, positions, words };
+  enum class Kind : std::uint8_t { constant, mask, normal, positive, integers, indices, positions, words };
 
   Kind kind = Kind::constant;
   /// A constant is `least`.
@@ -78,11 +78,6 @@ void InputMaker::take_feed(const Feed& feed) {
   fixed_[input] = *given.shape;
 }
 
-bool InputMaker::makes_masks() const {
-  return std::ranges::any_of(
-      made_up_, [&](ValueId input) { return distribution_of(input, {}).kind == Distribution::Kind::mask; });
-}
-
 InputShapes InputMaker::shapes(const PreferredSizes& preferred) const {
   return choose_shapes(program_->analysis(), made_up_, fixed_, preferred);
 }
@@ -124,7 +119,7 @@ InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe
   const std::optional<std::int64_t> rows = program_->index_limit(input);
   const double last = rows ? std::min(largest, static_cast<double>(*rows - 1)) : largest;
   if (mentions(name, "position")) return {positions, 0, last, "positions"};
-  if (rows) return {integers, 0, last, fmt::format("indices below {}", last + 1)};
+  if (rows) return {indices, 0, last, fmt::format("indices below {}", last + 1)};
   if (recipe.is_gentle || is_single) return all(1);
   // Bytes are pixels or quantized numbers. Wider integers may be sizes, divisors or indices that we cannot
   // see.
@@ -150,13 +145,16 @@ ValuePtr InputMaker::make(ValueId input, const InputShapes& shapes, const Recipe
   std::mt19937_64 chance(seeds);
   std::normal_distribution<double> bell;
   std::uniform_real_distribution<double> flat(distribution.least,
-                                              distribution.most + (distribution.kind == integers ? 1 : 0));
+                                              distribution.most + (distribution.kind == positive ? 0 : 1));
   const auto element = [&](std::int64_t at) -> double {
     switch (distribution.kind) {
-      case mask: return recipe.pads_masks && 2 * (at % row) > row ? 0 : 1;
+      case mask: return recipe.is_like_text && 2 * (at % row) > row ? 0 : 1;
       case normal: return bell(chance);
       case positive: return flat(chance);
       case integers: return std::floor(flat(chance));
+      case indices:
+        return std::floor(recipe.is_like_text ? std::pow(flat.b() + 1, flat(chance) / flat.b()) - 1
+                                              : flat(chance));
       case positions: return std::min(distribution.most, static_cast<double>(past + (at % row)));
       default: return distribution.least;
     }

@@ -30,8 +30,9 @@ struct Recipe {
   PreferredSizes sizes;
   /// Positive floats and integers of 1, for models that take logarithms or divide.
   bool is_gentle = false;
-  /// Whether masks end in zeros, as those of padded text do.
-  bool pads_masks = false;
+  /// Whether masks end in zeros and low indices are the commonest, as in padded text. The special tokens,
+  /// which give the largest values, tend to be among those.
+  bool is_like_text = false;
   /// The inputs that are to hold one number throughout.
   std::map<ValueId, double> fills;
 };
@@ -49,7 +50,6 @@ class InputMaker {
   InputMaker(Program& program, const InputOptions& options, std::map<ValueId, Dims> fixed = {});
 
   [[nodiscard]] bool is_fed(ValueId input) const { return fed_.contains(input); }
-  [[nodiscard]] bool makes_masks() const;
   /// Of the inputs that are made up.
   [[nodiscard]] InputShapes shapes(const PreferredSizes& preferred) const;
   [[nodiscard]] Inputs make(const Recipe& recipe) const;

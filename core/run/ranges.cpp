@@ -18,9 +18,8 @@ ValueRanges measure_ranges(Program& program, const InputOptions& options) {
   };
   for (const Trial& trial : trials.passed) {
     Recipe recipe = trial.recipe;
-    for (const bool pads_masks : {false, true}) {
-      if (pads_masks && !maker.makes_masks()) break;
-      recipe.pads_masks = pads_masks;
+    for (const bool is_like_text : {false, true}) {
+      recipe.is_like_text = is_like_text;
       program.run(maker.make(recipe), [&](const Step& step) {
         for (std::size_t slot = 0; slot < step.outputs.size(); ++slot)
           note(program.index().outputs(step.node)[slot], step.outputs[slot]);

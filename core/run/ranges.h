@@ -18,7 +18,7 @@ struct ValueRanges {
   std::string failure;
 };
 
-/// Over runs that take each branch, with masks of ones and with masks that hide something.
+/// Over runs that take each branch, each also on inputs that are like padded text.
 ValueRanges measure_ranges(Program& program, const InputOptions& options);
 
 }  // namespace graphlens

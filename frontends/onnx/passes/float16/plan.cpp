@@ -31,6 +31,7 @@ Float16Plan::Float16Plan(Rewriter& rewriter, const ValueRanges& ranges, bool kee
       ranges_(&ranges),
       keeps_io_(keeps_io),
       ancestries_(rewriter.index().values().size()),
+      is_variance_(rewriter.index().values().size()),
       is_sound_(rewriter.index().nodes().size()),
       is_half_(rewriter.index().nodes().size()),
       weight_magnitudes_(rewriter.index().values().size()) {
@@ -42,6 +43,7 @@ Float16Plan::Float16Plan(Rewriter& rewriter, const ValueRanges& ranges, bool kee
     rewriter.task().throw_if_cancelled();
     is_sound_[node] = true;
     trace_ancestry(node);
+    trace_variance(node);
     if (rewriter.callee(node) != nullptr)
       rewriter.skip(node, "it calls a function; run inline-functions first");
     if (is_cast(node)) {
@@ -160,6 +162,20 @@ void Float16Plan::trace_ancestry(NodeId node) {
   for (const ValueId output : index.outputs(node)) ancestries_[output] = ancestry;
 }
 
+void Float16Plan::trace_variance(NodeId node) {
+  const Index& index = rewriter_->index();
+  const Node& record = index[node];
+  if (record.outputs.empty()) return;
+  const ValueId output = rewriter_->output(node);
+  const auto is_mean = [&](Use use) { return index[use.node].op == "ReduceMean"; };
+  const auto is_marked = [&](ValueId input) { return input && is_variance_[source(input)]; };
+  if (record.op == "Pow" || (record.op == "Mul" && rewriter_->input(node, 0) == rewriter_->input(node, 1))) {
+    is_variance_[output] = std::ranges::any_of(index.uses(output), is_mean);
+  } else if (record.op == "ReduceMean" || record.op == "Add") {
+    is_variance_[output] = std::ranges::any_of(index.inputs(node), is_marked);
+  }
+}
+
 std::optional<double> Float16Plan::magnitude_of(ValueId value) const {
   const Tensor* tensor = rewriter_->constant(value);
   if (tensor == nullptr) return ranges_->magnitudes[value];
@@ -179,6 +195,8 @@ std::string Float16Plan::objection_to(ValueId value) const {
   if (!magnitude) return fmt::format("no run has measured '{}'", name);
   if (*magnitude > largest_float16 / (rewriter_->constant(value) != nullptr ? 1 : headroom))
     return fmt::format("'{}' reaches {:.3g}, and float16 ends at {}", name, *magnitude, largest_float16);
+  // One outlier, which made-up inputs may well lack, is enough.
+  if (is_variance_[value]) return fmt::format("'{}' holds squares, which overflow on larger inputs", name);
   if (*magnitude > 0 && *magnitude < least_half_magnitude)
     return fmt::format("'{}' is at most {:.3g}, where float16 has few digits", name, *magnitude);
   return {};

@@ -39,6 +39,7 @@ class Float16Plan {
   [[nodiscard]] bool has_half_form(NodeId node) const;
   [[nodiscard]] Ancestry ancestry_of(ValueId value) const;
   void trace_ancestry(NodeId node);
+  void trace_variance(NodeId node);
   [[nodiscard]] std::optional<double> magnitude_of(ValueId value) const;
   /// Why the value should not be float16; empty if it may be.
   [[nodiscard]] std::string objection_to(ValueId value) const;
@@ -52,6 +53,8 @@ class Float16Plan {
   bool keeps_io_;
   IdVector<ValueId, ValueId> sources_;
   IdVector<ValueId, Ancestry> ancestries_;
+  /// The squares that a normalization averages, and what it makes of them before it takes the root.
+  IdVector<ValueId, bool> is_variance_;
   IdVector<NodeId, bool> is_sound_;
   IdVector<NodeId, bool> is_half_;
   /// Of weights, once they have been read.
