@@ -23,6 +23,10 @@ AxisRole role_of(const Analysis& analysis, const SizeSymbol& symbol) {
   const auto [input, axis] = symbol.places.front();
   const std::string_view input_name = analysis.index()[input].name.text();
   const std::size_t rank = analysis.type(input).shape.value_or(Dims()).size();
+  // A recurrent network's state has the axes layers, batch and features.
+  const bool is_state =
+      rank == 3 && mentions(input_name, "state") && analysis.type(input).shape->front().is_number();
+  if (is_state && axis == 1 && name.empty()) return batch;
   if (axis == 0 && rank > 1 && !mentions(name, "seq")) return batch;
   if ((mentions(input_name, "past") || mentions(input_name, "cache")) && !mentions(input_name, "encoder"))
     return past;

@@ -61,6 +61,16 @@ class RunFindings {
   std::vector<Diagnostic> found_;
 };
 
+/// The runtime puts up with some faults in a whole model, and may then read it otherwise than we do.
+Diagnostic diagnose_failed_run(Program& program, const Run& run) {
+  Diagnostic diagnostic = diagnose_failure(program, *run.failure);
+  if (program.analysis().options().input_shapes.empty() && !program.try_whole(&run.inputs)) {
+    diagnostic.severity = Severity::warning;
+    diagnostic.help = "That is node by node. The whole model runs, but its numbers could not be looked at.";
+  }
+  return diagnostic;
+}
+
 /// What went wrong on inputs that we made up, and not on others, may be no fault of the model.
 void add_set_aside(Program& program, const Trial& trial, RunFindings& findings) {
   const Run& run = trial.runs.front();
@@ -88,7 +98,7 @@ Inspection inspect_run(Program& program, const InputOptions& options) {
 
   RunFindings findings(program, maker);
   for (const Trial& trial : trials.failed)
-    findings.add(diagnose_failure(program, *trial.runs.front().failure), unless_first(trial));
+    findings.add(diagnose_failed_run(program, trial.runs.front()), unless_first(trial));
   for (const Trial& trial : trials.passed) {
     const Run& run = trial.runs.front();
     // Node by node, the runtime checks neither the graph nor its own rewrites of it.

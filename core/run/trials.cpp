@@ -28,6 +28,7 @@ constexpr auto size_choices = std::to_array<PreferredSizes>({
     {.batch = 1, .sequence = 1},
     {.batch = 1, .past = 0},
     {.batch = 1, .sequence = 512, .side = 224},
+    {.batch = 1, .sequence = 256, .side = 256},
     {.batch = 1, .sequence = 4, .side = 8},
 });
 

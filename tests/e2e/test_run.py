@@ -151,6 +151,13 @@ def test_a_broken_model_fails_to_run(cli, save, model, node, reason):
     assert any(words in result["diagnostics"][0]["message"] for words in reason.split("|"))
 
 
+def test_a_fault_that_the_runtime_puts_up_with_is_no_error(cli, save):
+    model = """g (float[4] x) => (float[?] y) {
+      size = Constant<value = int64[1] {3}>()  [fold] y = Reshape(x, size)
+      size = Constant<value = int64[1] {4}>() }"""
+    assert faults(cli.json("run", save(parse(model)), code=0)) == [("run-failed", "warning", "fold")]
+
+
 NUMBERS = """g (float[2, 3] x, float[2, 3] mask) => (float[2, 3] y)
   <float zero = {0}, float one = {1}, float big = {1000}, float lowest = {-3e38}, float[3] odd = {0, 1, 0}> {
   hides = Cast<to = 9>(odd)
