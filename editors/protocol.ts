@@ -148,6 +148,8 @@ export interface Sizes {
   example: Record<string, number> | null;
   /** The same, nearest to those that were asked for. */
   nearest?: Record<string, number> | null;
+  /** Whether `nearest` is what was asked for. It has no size of 0. */
+  meetsAsked?: boolean;
   /** The model's first 100 other errors. */
   errors: Diagnostic[];
 }

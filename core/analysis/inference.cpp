@@ -9,7 +9,7 @@ namespace {
 /// it out, they are, because runtimes still check that branch.
 bool is_switched_by_literal(const Index& index, NodeId owner) {
   const auto inputs = index.inputs(owner);
-  if (inputs.empty() || !inputs.front()) return false;
+  if (inputs.size() != 1 || !inputs.front()) return false;
   const ValueEntry& condition = index[inputs.front()];
   return condition.producer ? index.model().dialect->is_literal(index[condition.producer])
                             : condition.initializer != nullptr;

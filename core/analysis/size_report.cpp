@@ -36,6 +36,24 @@ SizeCondition never_holding(const Analysis& analysis, const SolvedSizes& solved,
           .graph = solved.graph};
 }
 
+using Breach = std::map<std::size_t, std::int64_t>;
+
+/// A limit may sum up several nodes' conditions, and at given sizes it may be another of those that fails.
+const NodeRequirement& source_of(const SolvedSizes& solved, const Limit& limit, const Breach& breach) {
+  const auto fails = [&](const NodeRequirement& source) {
+    const Condition there = substitute(source.requirement.condition, [&](std::string_view name) {
+      const auto size = breach.find(solved.solver->position_of(name));
+      return size != breach.end() ? Dim(size->second) : Dim::symbol(name);
+    });
+    return std::ranges::all_of(there, [](const Relation& relation) { return decide(relation) == false; });
+  };
+  const NodeRequirement& blamed = solved.sources[limit.premise];
+  if (breach.empty() || fails(blamed)) return blamed;
+  const auto own = std::span(solved.sources).subspan(solved.first_own);
+  const auto failing = std::ranges::find_if(own, fails);
+  return failing != own.end() ? *failing : blamed;
+}
+
 void add_conditions(const Analysis& analysis, const SolvedSizes& solved, std::vector<SizeCondition>& found) {
   const Solver& solver = *solved.solver;
   if (const auto premise = solver.contradiction(); premise >= solved.first_own)
@@ -43,12 +61,10 @@ void add_conditions(const Analysis& analysis, const SolvedSizes& solved, std::ve
   const AskedSizes& asked = analysis.sizes().asked();
   for (const Limit& limit : solver.limits()) {
     if (limit.premise < solved.first_own) continue;
-    const NodeRequirement& source = solved.sources[limit.premise];
+    Breach breach = analysis.options().dims.empty() ? Breach() : solver.find_breach(limit, asked);
+    const NodeRequirement& source = source_of(solved, limit, breach);
     found.push_back({limit.holds, limit.words, source.node, explain_requirement(analysis, source),
-                     limit.fixes_size, false, limit.symbols,
-                     analysis.options().dims.empty() ? std::map<std::size_t, std::int64_t>()
-                                                     : solver.find_breach(limit, asked),
-                     solved.graph});
+                     limit.fixes_size, false, limit.symbols, std::move(breach), solved.graph});
   }
 }
 
@@ -136,7 +152,7 @@ class LostSizes {
 
 std::string reason_of(const Requirement& requirement) {
   if (requirement.cause == Cause::unknown_indices)
-    return "its indices grow with the sizes in a way that depends on data or is not followed, and may pass "
+    return "its indices are computed in a way that depends on data or is not followed, and may pass "
            "the end of the table";
   if (requirement.condition.empty()) return "not all that its op needs of the sizes is known";
   return fmt::format("where data lets it run, {}", to_words(requirement.condition));

@@ -227,8 +227,13 @@ void Sizes::add_solved(GraphId graph, std::span<const NodeRequirement> own, cons
 }
 
 bool Sizes::has_symbol(std::string_view name) const {
-  return std::ranges::any_of(
-      symbols(), [&](const SizeSymbol& symbol) { return symbol.name == name || symbol.written == name; });
+  const auto is_named = [&](const SizeSymbol& symbol) {
+    return symbol.name == name || symbol.written == name;
+  };
+  // A given shape may have taken the symbol's place.
+  return std::ranges::any_of(symbols(), is_named) ||
+         (!options_.input_shapes.empty() &&
+          std::ranges::any_of(find_size_symbols(index_, {}).symbols, is_named));
 }
 
 std::string Sizes::describe_missing(std::string_view name) const {

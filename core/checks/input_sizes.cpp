@@ -4,6 +4,7 @@
 #include <cctype>
 #include <map>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "core/analysis/size_report.h"
@@ -67,7 +68,7 @@ Diagnostic report_breach(const CheckContext& context, const SizeCondition& condi
 Diagnostic report_contradiction(const CheckContext& context, const SizeCondition& condition) {
   if (context.analysis.sizes().never_runs())
     return at_condition(context, condition, Code::shape_mismatch, Severity::error,
-                        "the model runs at no size, since ");
+                        "the model runs at no size above 0, since ");
   return at_condition(context, condition, Code::shape_mismatch, Severity::warning,
                       "the model runs only if sizes that share a name differ, or only in part, since ");
 }
@@ -102,6 +103,7 @@ void check_input_sizes(const CheckContext& context) {
   const bool has_errors = std::ranges::contains(context.found, Severity::error, &Diagnostic::severity);
   const bool is_quiet = has_errors || sizes.always().solver->contradiction();
 
+  std::set<NodeId> broken_nodes;
   for (const SizeCondition& condition : conditions) {
     const Code code = condition.fixes_size ? Code::fixed_size : Code::size_limit;
     const bool is_certain = condition.graph == main_graph;
@@ -110,7 +112,8 @@ void check_input_sizes(const CheckContext& context) {
     if (condition.never_holds) {
       if (is_certain && !has_errors) context.found.push_back(report_contradiction(context, condition));
     } else if (!condition.breach.empty()) {
-      context.found.push_back(report_breach(context, condition, code));
+      if (broken_nodes.insert(condition.node).second)
+        context.found.push_back(report_breach(context, condition, code));
     } else if (!is_quiet && !is_met) {
       context.found.push_back(
           at_condition(context, condition, is_certain ? code : Code::size_limit,

@@ -237,12 +237,22 @@ std::optional<ValueRange> rearranged(std::optional<ValueRange> range, bool keeps
   return range;
 }
 
-void lose_range(OpContext& op, Inputs from) {
+FactPtr carried_on(const Fact& before, Fact state) {
+  if (is_integer(state.type.dtype) && !state.range && (before.range || has_contents(before)))
+    set_range(state, ValueRange{.is_reached = false});
+  return share(std::move(state));
+}
+
+void lose_range(OpContext& op) {
   const auto counts_with_sizes = [](const FactPtr& input) {
     return input && input->range && !(input->range->lowest.is_number() && input->range->highest.is_number());
   };
-  if (is_integer(op.output().type.dtype) &&
-      std::ranges::any_of(op.inputs().subspan(from.first, from.count), counts_with_sizes))
+  const auto is_data = [](const FactPtr& input) { return input && !input->range && !has_contents(*input); };
+  const auto inputs = op.inputs();
+  if (op.output().range || std::ranges::none_of(inputs, counts_with_sizes)) return;
+  // Floats that meet data are activations, which are not used as positions.
+  if (const DType dtype = op.output().type.dtype;
+      is_integer(dtype) || (is_float(dtype) && std::ranges::none_of(inputs, is_data)))
     set_range(op.output(), ValueRange{.is_reached = false});
 }
 

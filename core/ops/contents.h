@@ -61,7 +61,9 @@ std::optional<ValueRange> range_of(const Fact& fact);
 void set_range(Fact& fact, const std::optional<ValueRange>& range);
 /// The range of the same elements in another order or, if not `keeps_all`, of some of them.
 std::optional<ValueRange> rearranged(std::optional<ValueRange> range, bool keeps_all = true);
-/// For integers that are computed from these inputs in a way that is not followed.
-void lose_range(OpContext& op, Inputs from);
+/// Where a rule left no range, marks positions that the node computed from others as not followed.
+void lose_range(OpContext& op);
+/// A loop's state at any iteration. An integer that started as a known one is a counter, and is not followed.
+FactPtr carried_on(const Fact& before, Fact state);
 
 }  // namespace graphlens

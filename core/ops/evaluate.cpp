@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/ops/contents.h"
 #include "core/ops/verify.h"
 
 namespace graphlens {
@@ -13,6 +14,7 @@ bool has_error(std::span<const Finding> findings) {
 
 Outcome evaluate(OpContext& op, const Dialect& dialect) {
   verify_and_infer(op, dialect);
+  lose_range(op);
   Outcome outcome{.findings = std::move(op.findings()), .remarks = std::move(op.remarks())};
   if (has_error(outcome.findings)) outcome.remarks.requirements.clear();
   outcome.outputs.reserve(op.output_count());

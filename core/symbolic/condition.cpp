@@ -119,7 +119,9 @@ std::string to_python(const Condition& condition) {
   for (const auto& [kind, left, right] : condition) {
     if (!text.empty()) text += " or ";
     if (kind == Kind::multiple_of) {
-      text += fmt::format("{} % {} == 0", bracketed(left), bracketed(right));
+      text += at_least_unless_empty(right, 1)
+                  ? fmt::format("{} % {} == 0", bracketed(left), bracketed(right))
+                  : fmt::format("({0} % {1} if {1} else {0}) == 0", bracketed(left), bracketed(right));
     } else if (kind == Kind::at_most) {
       text += left.is_number() ? fmt::format("{} >= {}", right, left) : fmt::format("{} <= {}", left, right);
     } else {

@@ -109,8 +109,14 @@ Json model_sizes(Request& request) {
   add_undecided(*analysis, result);
   result["runsAtNoSize"] = sizes.always().solver->contradiction().has_value();
   result["example"] = point_json(sizes, sizes.nearest(AskedSizes(asked.size())));
-  if (std::ranges::any_of(asked, [](const auto& range) { return range.has_value(); }))
-    result["nearest"] = point_json(sizes, sizes.nearest(asked));
+  if (std::ranges::any_of(asked, [](const auto& range) { return range.has_value(); })) {
+    const std::optional<Point> nearest = sizes.nearest(asked);
+    result["nearest"] = point_json(sizes, nearest);
+    result["meetsAsked"] =
+        nearest && std::ranges::equal(asked, *nearest, [](const auto& range, std::int64_t size) {
+          return !range || range->first == size;
+        });
+  }
 
   // Those that the conditions do not tell of.
   std::vector<Diagnostic> errors = request.review(*analysis);

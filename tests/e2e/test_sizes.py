@@ -401,6 +401,72 @@ def test_what_cannot_be_decided_is_listed(cli, save, body, reason):
     assert "runs at any size" not in cli.run("sizes", path).out
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "picks = Mod(all, twelve) [culprit] y = Gather(table, picks)",
+        "picks = Pad(all, pads) [culprit] y = Gather(table, picks)",
+        """real = Cast<to = 1>(all) scaled = Mul(real, half) picks = Cast<to = 7>(scaled)
+        [culprit] y = Gather(table, picks)""",
+        """column = Unsqueeze(all, last) picks = Concat<axis = 1>(column, column)
+        [culprit] y = GatherND(square, picks)""",
+        """y, end = Loop(length, "", x, zero) <body = b (int64 i, bool go, float[?] v, int64 j)
+            => (bool on, float[?] w, int64 next) {
+            on = Identity(go) [culprit] row = Gather(table, j) w = Add(v, row) next = Add(j, one) }>""",
+    ],
+)
+def test_positions_that_are_not_followed_are_listed(rpc, save, body):
+    start = "n = Shape(x) length = Squeeze(n) all = Range(zero, length, one)"
+    weights = f"""int64 zero = {{0}}, int64 one = {{1}}, int64 twelve = {{12}}, int64[2] pads = {{1, 0}},
+        int64[1] last = {{1}}, float half = {{0.5}}, {ones("table", 9)}, {ones("square", 9, 9)}"""
+    answer = rpc.call("model/sizes", path=save(model_of("float[a] x", f"{start} {body}", weights)))
+    assert [entry["node"] for entry in answer["undecided"]] == ["culprit"]
+
+
+def test_a_loop_that_never_starts_has_no_fault(cli, save):
+    body = """n = Shape(x) length = Squeeze(n) trips = Sub(length, one)
+        y = Loop(trips, "", x) <body = b (int64 i, bool go, float[?] v) => (bool on, float[?] w) {
+            on = Identity(go) second = Gather(x, one) w = Add(v, second) }>"""
+    assert faults(cli.check(save(model_of("float[a] x", body, "int64 one = {1}")), "--dim", "a=1")) == []
+
+
+def test_a_computed_target_may_come_to_minus_one(cli, save):
+    body = "rows = Shape<end = 1>(x) fewer = Sub(rows, three) to = Concat<axis = 0>(fewer, two) y = Reshape(x, to)"
+    answer = cli.json("sizes", save(model_of("float[a, b] x", body, "int64 three = {3}, int64[1] two = {2}")))
+    allowed = {
+        (a, b)
+        for a in range(1, 9)
+        for b in range(1, 4)
+        if all(eval(condition["holds"], {"a": a, "b": b}) for condition in answer["conditions"])
+    }
+    assert allowed == {(2, 1), (2, 2), (2, 3), (3, 2), (6, 1)}
+
+
+def test_a_reversed_axis_may_be_empty(cli, save):
+    body = """rest = Slice(x, one, far) back = Slice(rest, last, front, first, last) n = Shape(back)
+        y = Cast<to = 1>(n)"""
+    weights = """int64[1] one = {1}, int64[1] far = {9223372036854775807}, int64[1] last = {-1},
+        int64[1] front = {-9223372036854775807}, int64[1] first = {0}"""
+    (length,) = cli.json("node", save(model_of("float[a] x", body, weights)), "back")["outputs"][0]["shape"]
+    assert [eval(length, {"a": a}) for a in (1, 2, 5)] == [0, 1, 4]
+
+
+def test_the_branch_that_fails_is_blamed(cli, save):
+    body = """n = Shape(x) long = Greater(n, eight)
+        y = If(long) <then_branch = t () => (float[?, ?] p) { [fours] p = Reshape(x, by4) },
+                      else_branch = e () => (float[?, ?] q) { [threes] q = Reshape(x, by3) }>"""
+    weights = "int64[1] eight = {8}, int64[2] by4 = {-1, 4}, int64[2] by3 = {-1, 3}"
+    path = save(model_of("float[a] x", body, weights))
+    for size, node in [(4, "threes"), (9, "fours")]:
+        assert faults(cli.check(path, "--dim", f"a={size}")) == [("size-limit", "error", node)]
+
+
+def test_sizes_that_leave_no_room_for_the_others_are_not_said_to_run(cli, save):
+    path = save(MODELS["cache"][0])
+    assert "asked for run" in cli.run("sizes", path, "--dim", "past=23").out
+    assert "asked for run" not in cli.run("sizes", path, "--dim", "past=24").out
+
+
 def test_a_branch_that_data_chooses_excludes_no_size(cli, save):
     body = """y = If(c) <then_branch = t () => (float[?] a) { [culprit] a = Add(x, w) },
                          else_branch = e () => (float[?] b) { b = Identity(x) }>"""

@@ -92,7 +92,7 @@ void show_examples(Terminal& out, const Json& result) {
   out.line();
   if (!free.empty()) out.write("No condition on: ", Style::bold).line(fmt::to_string(fmt::join(free, ", ")));
   show("Smallest sizes", result.at("example"));
-  if (std::ranges::any_of(result.at("conditions"), is_broken)) {
+  if (std::ranges::any_of(result.at("conditions"), is_broken) || !result.value("meetsAsked", true)) {
     show("Nearest sizes", result.at("nearest"));
   } else if (result.contains("nearest")) {
     out.line(fmt::format("The sizes that were asked for {}.", verb), Style::added);

@@ -207,6 +207,8 @@ class _SizesRequired(TypedDict):
 class _SizesOptional(TypedDict, total=False):
     nearest: dict[str, int] | None
     """The same, nearest to those that were asked for."""
+    meetsAsked: bool
+    """Whether `nearest` is what was asked for. It has no size of 0."""
 
 
 class Sizes(_SizesRequired, _SizesOptional):

@@ -37,7 +37,7 @@ void join_contents(OpContext& op, Inputs parts, std::size_t axis) {
                                            is_reached})
                 : std::nullopt;
   }
-  all ? set_range(op.output(), all) : lose_range(op, parts);
+  set_range(op.output(), all);
 }
 
 /// The size that the parts share on an axis that they are not joined along.

@@ -88,8 +88,7 @@ void elementwise(OpContext& op, const ScalarOp* scalar) {
     return;
   }
   const bool has_range = scalar != nullptr && (is_integer(op.dtype(0)) || op.input(0).range);
-  const auto range = has_range ? computed_range(op, *scalar, op.output().type.shape) : std::nullopt;
-  range ? set_range(op.output(), range) : lose_range(op, all);
+  if (has_range) set_range(op.output(), computed_range(op, *scalar, op.output().type.shape));
 }
 
 void cast(OpContext& op) {
@@ -109,10 +108,7 @@ void cast(OpContext& op) {
 void select(OpContext& op) {
   op.set_shape(0, broadcast(op, {0, 1, 2}));
   const auto sizes = sizes_to_compute(op, op.output(), {0, 3});
-  if (!sizes) {
-    lose_range(op, {1, 2});
-    return;
-  }
+  if (!sizes) return;
   const Elements truths = read(op, 0, *sizes);
   const Elements others = read(op, 2, *sizes);
   Elements chosen = read(op, 1, *sizes);

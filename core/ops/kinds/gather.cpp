@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "core/ops/kinds.h"
@@ -18,7 +19,7 @@ void require_within(const OpContext& op, const ValueRange& range, std::size_t ax
                                      {range.lowest, at_most(least, range.lowest)}}) {
     if (!size.is_known() || count.is(0) || (index.is_known() && decide(bound) == true)) continue;
     if (!range.is_reached || !index.is_known()) {
-      if (!index.is_number()) op.remarks().requirements.push_back({Cause::unknown_indices, {}, blames});
+      op.remarks().requirements.push_back({Cause::unknown_indices, {}, blames});
       continue;
     }
     Condition fits{bound};
@@ -33,9 +34,16 @@ void require_within(const OpContext& op, const ValueRange& range, std::size_t ax
 void require_in_range(const OpContext& op, const Dims& data, std::size_t first_axis, std::size_t depth,
                       Indices indices) {
   const Fact& given = op.input(index_slot);
-  if (const auto range = depth == 1 ? range_of(given) : std::nullopt) {
-    require_within(op, *range, first_axis, data[first_axis], indices);
+  if (const auto range = depth == 1 || given.range ? range_of(given) : std::nullopt) {
+    // Of tuples, it is not known which axis gets the extremes.
+    for (std::size_t axis = first_axis; axis < first_axis + depth; ++axis)
+      require_within(op, *rearranged(range, depth == 1), axis, data[axis], indices);
     return;
+  }
+  if (const Dim& size = data[first_axis];
+      depth == 1 && size.is_symbolic() && !at_least_unless_empty(size, 1)) {
+    std::ignore = op.needs({{at_most(1, size), same_size(count_elements(given.type.shape), 0)}}, Cause::index,
+                           {{Blame::dim(0, first_axis)}});
   }
   for (std::size_t i = 0; given.elements && i < given.elements->size(); ++i) {
     const Dim& index = (*given.elements)[i];
@@ -94,7 +102,8 @@ void gather(OpContext& op, const Shape& data, const Argument& axis, std::size_t 
       return positions;
     });
   }
-  if (op.input(0).range) set_range(op.output(), rearranged(*op.input(0).range, false));
+  if (op.input(0).range || op.input(index_slot).range)
+    set_range(op.output(), rearranged(range_of(op.input(0)), false));
 }
 
 Shape picked_slices(const OpContext& op, std::int64_t batch_axes, Indices indices) {

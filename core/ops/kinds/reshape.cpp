@@ -62,6 +62,22 @@ Relation counts_fit(const Counts& counts, bool has_open_axis) {
                                                : same_size(counts.given, counts.wanted);
 }
 
+/// A computed target size must be -1, or come to the size that the others leave.
+void require_open_size(const OpContext& op, const Argument& target, std::size_t axis, const Dim& left,
+                       bool zero_copies_axis) {
+  const Dim& written = (*target.values)[axis];
+  if (!written.is_symbolic()) return;
+  const std::initializer_list<Blame> blames{target.blame(), Blame::shape(0)};
+  Condition fits{same_size(written, left), same_size(written, -1)};
+  if (zero_copies_axis) {
+    fits.push_back(same_size(written, 0));
+    std::ignore =
+        op.needs({{is_false(equal(written, 0)), same_size(op.dim(0, static_cast<std::int64_t>(axis)), left)}},
+                 Cause::reshape, blames);
+  }
+  std::ignore = op.needs(fits, Cause::reshape, blames);
+}
+
 /// `x.view(1, -1)`, traced at a batch of 1, runs at any batch.
 void remark_on_mixed_rows(const OpContext& op, const Argument& target, const Dims& result) {
   const Dim rows = op.dim(0, 0);
@@ -110,13 +126,20 @@ void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
   std::vector<std::size_t> open_axes;
   // Sizes that may come to 0, and would then copy another size.
   std::vector<std::size_t> unsure_axes;
+  const auto may_be_open = [&](const Dim& size) {
+    return size.is_symbolic() && !op.assume_at_least(size, 0);
+  };
+  // A computed size that may come to -1 is, wherever the node runs, what the others leave.
+  const bool has_computed_open =
+      !std::ranges::contains(result, Dim(-1)) && std::ranges::count_if(result, may_be_open) == 1;
   for (std::size_t axis = 0; axis < result.size(); ++axis) {
     const Dim own = op.dim(0, static_cast<std::int64_t>(axis));
     if (zero_copies_axis && result[axis].is(0)) {
       to[axis] = result[axis] = own;
       // A copied axis cancels, even where its size is unknown.
       if (op.shape(0) && !own.is_known()) to[axis] = from[axis] = 1;
-    } else if (result[axis].is(-1) || !result[axis].is_known()) {
+    } else if (result[axis].is(-1) || !result[axis].is_known() ||
+               (has_computed_open && may_be_open(result[axis]))) {
       result[axis] = {};
       open_axes.push_back(axis);
     } else {
@@ -147,7 +170,16 @@ void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
             to_string(*target.values), counts.given * product(counts.common),
             is_open ? "are no multiple of" : "cannot become", counts.wanted * product(counts.common));
   }
-  if (open_axes.size() == 1) result[open_axes.front()] = floor_div(counts.given, counts.wanted);
+  if (open_axes.size() == 1) {
+    const std::size_t axis = open_axes.front();
+    result[axis] = floor_div(counts.given, counts.wanted);
+    require_open_size(op, target, axis, result[axis], zero_copies_axis);
+    for (const Dim& factor : zero_copies_axis && (*target.values)[axis].is(-1) ? counts.common : Dims()) {
+      // ONNX cannot work out a -1 beside a size of 0.
+      if (!at_least_unless_empty(factor, 1))
+        std::ignore = op.needs({{at_most(1, factor)}}, Cause::reshape, blames);
+    }
+  }
   std::vector<std::size_t> wrong_if_empty;
   std::ranges::copy_if(unsure_axes, std::back_inserter(wrong_if_empty),
                        [&](std::size_t axis) { return !zero_stays_zero(op, to, axis, is_open); });

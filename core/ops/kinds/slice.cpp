@@ -65,7 +65,8 @@ void set_cut(OpContext& op, std::size_t from, std::size_t to, std::span<const Cu
 /// A start or an end as a position from 0, within [lowest, highest].
 Dim clamp_position(const OpContext& op, const Dim& position, const Dim& size, const Dim& lowest,
                    const Dim& highest) {
-  if (position.is_number() && !size.is_number() && std::abs(position.number()) >= beyond_any_size)
+  if (position.is_number() && !size.is_number() &&
+      (position.number() >= beyond_any_size || position.number() <= -beyond_any_size))
     return position.number() > 0 ? highest : lowest;
   if (op.assume_at_least(position, 0)) return min(position, highest);
   const Dim from_end = max(position + size, lowest);
@@ -76,8 +77,9 @@ Dim clamp_position(const OpContext& op, const Dim& position, const Dim& size, co
 
 Cut cut_backwards(const OpContext& op, const Dim& size, const Subscript& range, bool clamps_start) {
   const std::int64_t step = range.step.number();
-  const Dim first =
-      range.start ? clamp_position(op, *range.start, size, clamps_start ? 0 : -1, size - 1) : size - 1;
+  // An empty axis has no first element to clamp to.
+  const Dim front = !clamps_start ? Dim(-1) : op.assume_at_least(size) ? Dim(0) : min(size - 1, 0);
+  const Dim first = range.start ? clamp_position(op, *range.start, size, front, size - 1) : size - 1;
   if (size.is(0)) return {0, 0, step};
   // Some runtimes read the largest int as "to the front" when going backwards.
   if (clamps_start && range.end && provably_at_most(INT32_MAX, *range.end)) return {first, Dim(), step};
@@ -101,6 +103,7 @@ Cut cut_axis(const OpContext& op, const Dim& size, const Subscript& range, bool 
 
 Cut pick_index(const OpContext& op, std::size_t axis, const Dim& index) {
   const Dim size = op.dim(0, static_cast<std::int64_t>(axis));
+  if (!index.is_known() && op.input(1).range) op.remarks().requirements.push_back({Cause::unknown_indices});
   for (const Relation& bound : {at_most(index + 1, size), at_most(index * -1, size)}) {
     op.require({bound}, Cause::index, {Blame::contents(1), Blame::dim(0, axis)}, [&] {
       return fmt::format("takes index {} on axis {} of {}, whose size is {}", index, axis, op.show(0), size);

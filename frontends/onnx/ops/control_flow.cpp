@@ -95,21 +95,21 @@ void if_then_else(OpContext& op) {
 /// Runs a body until the types of its state hold for every iteration. The state is `count` values, from
 /// `first_input` of the body's inputs and from `first_output` of its outputs.
 std::vector<FactPtr> iterate(const OpContext& op, std::vector<FactPtr>& inputs, std::size_t first_input,
-                             std::size_t first_output, std::size_t count) {
+                             std::size_t first_output, std::size_t count, Mode mode) {
   constexpr int most_tries = 3;
   const Graph& body = graph_in(op, "body");
   const std::span<FactPtr> state = std::span(inputs).subspan(first_input, count);
   for (int attempt = op.subgraphs().may_iterate() ? 0 : most_tries;; ++attempt) {
     for (FactPtr& fact : state)
-      fact = share({attempt < most_tries ? fact->type : without_shapes(fact->type)});
-    std::vector<FactPtr> outputs = op.subgraphs().run(body, inputs, Mode::certain);
+      fact = carried_on(*fact, {attempt < most_tries ? fact->type : without_shapes(fact->type)});
+    std::vector<FactPtr> outputs = op.subgraphs().run(body, inputs, mode);
     // Going on from a fault would blur the very shapes that show it.
     bool is_settled = true;
     for (std::size_t i = 0; i < count && attempt < most_tries && !op.subgraphs().failed(body); ++i) {
       const Type& before = state[i]->type;
       Type after = refine(common_type(before, outputs[first_output + i]->type), without_shapes(before));
       is_settled &= after == before;
-      state[i] = share({std::move(after)});
+      state[i] = carried_on(*state[i], {std::move(after)});
     }
     if (is_settled) return outputs;
   }
@@ -143,13 +143,16 @@ void loop(OpContext& op) {
     require_body_type(op, inputs[slot]->type, type_of(body.inputs[slot]->type), "input",
                       body.inputs[slot]->name, {Blame::dtype(slot)});
   }
-  std::vector<FactPtr> outputs = iterate(op, inputs, 2, 1, carried);
+  const Dim has_trips = op.has_input(0) ? less(0, op.scalar(0)) : 1;
+  const Dim starts = op.has_input(1) ? op.scalar(1) : 1;
+  const Dim runs = has_trips.is(0) || starts.is(0) ? 0 : has_trips * starts;
+  op.subgraphs().set_guard(body, runs);
+  std::vector<FactPtr> outputs =
+      iterate(op, inputs, 2, 1, carried, runs.is(0) ? Mode::untaken : Mode::certain);
   require_body_type(op, Type::tensor(DType::boolean), outputs[0]->type, "output", body.outputs[0]->name, {});
 
   const bool never_stops_early = outputs[0]->elements == Dims{1} && (!op.has_input(1) || op.scalar(1).is(1));
   const Dim trips = never_stops_early ? max(op.scalar(0), 0) : Dim();
-  const Dim has_trips = op.has_input(0) ? less(0, op.scalar(0)) : 1;
-  op.subgraphs().set_guard(body, op.has_input(1) ? has_trips * op.scalar(1) : has_trips);
   // Each iteration number is reached. What stands under an If in the body may see only some of them.
   if (trips.is_known() && !trips.is(0) && std::ranges::none_of(body.nodes, &Node::has_subgraphs) &&
       !op.subgraphs().failed(body)) {

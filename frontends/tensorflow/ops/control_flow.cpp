@@ -188,7 +188,9 @@ void infer_while(OpContext& op) {
   constexpr int most_runs = 6;
   for (int run = 0; run < most_runs && op.subgraphs().may_iterate(); ++run) {
     std::vector<FactPtr> next = run == 0 ? body.call_or_fail(state, Dim()) : body.call(state, Dim()).outputs;
-    std::ranges::transform(state, next, next.begin(), common_fact);
+    std::ranges::transform(state, next, next.begin(), [](const FactPtr& before, const FactPtr& after) {
+      return carried_on(*before, *common_fact(before, after));
+    });
     if (std::ranges::equal(state, next, same)) {
       set_results(op, state);
       return;
