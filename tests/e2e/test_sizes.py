@@ -385,7 +385,7 @@ def test_a_reshape_that_mixes_rows_is_a_warning_and_no_condition(cli, save, shap
     [
         ("[culprit] i = NonZero(x) f = Cast<to = 1>(i) y = Add(f, x)", "depends on data"),
         ("[culprit] y = other.Mystery(x)", "not known"),
-        ("m = Cast<to = 7>(x) p = CumSum(m, zero) [culprit] y = Gather(table, p)", "indices grow"),
+        ("m = Cast<to = 7>(x) p = CumSum(m, zero) [culprit] y = Gather(table, p)", "indices are computed"),
         ("[culprit] y = ReverseSequence(x, lengths)", "not all"),
     ],
 )
@@ -431,7 +431,8 @@ def test_a_loop_that_never_starts_has_no_fault(cli, save):
 
 
 def test_a_computed_target_may_come_to_minus_one(cli, save):
-    body = "rows = Shape<end = 1>(x) fewer = Sub(rows, three) to = Concat<axis = 0>(fewer, two) y = Reshape(x, to)"
+    body = """rows = Shape<end = 1>(x) fewer = Sub(rows, three) to = Concat<axis = 0>(fewer, two)
+        y = Reshape(x, to)"""
     answer = cli.json("sizes", save(model_of("float[a, b] x", body, "int64 three = {3}, int64[1] two = {2}")))
     allowed = {
         (a, b)
