@@ -19,31 +19,36 @@ struct Wording {
   std::string_view cure;
 };
 
-Wording wording_of(Cause cause, bool has_constant) {
+Wording wording_of(const Requirement& requirement, bool has_constant) {
   constexpr std::string_view traced_number =
       "If that number was traced, compute it from the tensor's own shape: `x.shape[0]`, not a literal, "
-      "`int()`, "
-      "`len()` or `.item()`. If it is meant, declare the axis with that size.";
+      "`int()`, `len()` or `.item()`. If it is meant, declare the axis with that size.";
   constexpr std::string_view stored_tensor =
       "A stored tensor sets this size. Build it in `forward` from the input's shape, interpolate it, or "
-      "store a "
-      "larger one and export again; or keep the input within the limit.";
+      "store a larger one and export again; or keep the input within the limit.";
   constexpr std::string_view pad_input =
       "Pad the input to such a size, or make the model fit any: pad before cutting it into blocks, and "
-      "resize to "
-      "the other tensor's shape (`size=skip.shape[2:]`) instead of by a factor.";
+      "resize to the other tensor's shape (`size=skip.shape[2:]`) instead of by a factor.";
   constexpr std::string_view same_axis =
       "If these axes are meant to be one size, give them one name in the export (`dynamic_axes` or "
       "`dynamic_shapes`).";
-  switch (cause) {
+  const bool has_rounding = to_python(requirement.condition).contains("//");
+  const std::string_view unequal =
+      symbols_of(requirement.condition).size() > 1 ? same_axis : "Declare the axis with that size.";
+  switch (requirement.cause) {
     case Cause::mixed_rows:
     case Cause::reshape:
       return {"reshapes {1} to {0}", "reshapes {0}", has_constant ? traced_number : pad_input};
     case Cause::broadcast:
-      return {"broadcasts {1} with {0}", "broadcasts {0}", has_constant ? stored_tensor : same_axis};
+      return {"broadcasts {1} with {0}", "broadcasts {0}",
+              has_constant   ? stored_tensor
+              : has_rounding ? pad_input
+                             : unequal};
     case Cause::equal_sizes:
       return {"needs {1} to match {0}", "needs {0} to match its other inputs",
-              has_constant ? stored_tensor : pad_input};
+              has_constant   ? stored_tensor
+              : has_rounding ? pad_input
+                             : unequal};
     case Cause::blocks: return {"cuts {0} into equal parts", "cuts {0} into equal parts", pad_input};
     case Cause::window:
       return {"slides a window over {0}", "slides a window over {0}",
@@ -175,7 +180,7 @@ SizeExplanation explain_requirement(const Analysis& analysis, const NodeRequirem
   const auto& [node, requirement] = source;
   SizeExplanation explanation{.reason = describe(analysis.index()[node]),
                               .origin = OriginFinder(analysis, source).find()};
-  const Wording wording = wording_of(requirement.cause, explanation.origin.has_value());
+  const Wording wording = wording_of(requirement, explanation.origin.has_value());
   explanation.cure = wording.cure;
   const std::vector<Blame>& blames = requirement.blames;
   if (requirement.inner != nullptr) {

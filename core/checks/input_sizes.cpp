@@ -127,38 +127,36 @@ void check_input_sizes(const CheckContext& context) {
 
 }  // namespace
 
-constexpr Check checks::fixed_size{.summary = "A size is declared free, but only one value of it runs.",
-                                   .meaning =
-                                       "An input's dimension has a name or is left open, yet a node needs it "
-                                       "to be one number, often because the "
-                                       "exporter recorded the example's size as a constant. It is a warning, "
-                                       "and an error where `--dim` asks for "
-                                       "another size. A Reshape that runs at any batch, but mixes the rows "
-                                       "of all but the traced one, gets the "
-                                       "warning too.",
-                                   .example = R"(
-g (float[batch, 8] x) => (float[2, 2, 4] y)
+constexpr Check checks::fixed_size{
+    .summary = "A size is declared free, but only one value of it runs.",
+    .meaning =
+        "An input's dimension has a name or is left open, yet a node needs it to be one number, often "
+        "because the exporter recorded the example's size as a constant. It is a warning, and an error where "
+        "`--dim` asks for another size. A Reshape that runs at any batch, but mixes the rows of all but the "
+        "traced one, gets the warning too.",
+    .example = R"(
+main (float[batch, 8] x) => (float[2, 2, 4] y)
 <int64[3] heads = {2, 2, 4}> {
   y = Reshape(x, heads)
 }
 )",
-                                   .fault = "float[batch, 8]",
-                                   .mend = "float[2, 8]",
-                                   .cure =
-                                       "Export the model again so that the size is computed from the input, "
-                                       "or declare the size as that number.",
-                                   .run = check_input_sizes,
-                                   .stage = CheckStage::types,
-                                   .needs_whole_model = true};
+    .fault = "float[batch, 8]",
+    .mend = "float[2, 8]",
+    .cure =
+        "Export the model again so that the size is computed from the input, or declare the size as that "
+        "number.",
+    .run = check_input_sizes,
+    .stage = CheckStage::types,
+    .needs_whole_model = true};
 
 constexpr Check checks::size_limit{
     .summary = "The model runs only at some input sizes.",
     .meaning =
         "A node puts a condition on a free size, such as an upper bound or a divisor. It is a note, and an "
-        "error "
-        "where `--dim` asks for a size that breaks the condition. `graphlens sizes` lists all conditions.",
+        "error where `--dim` asks for a size that breaks the condition. `graphlens sizes` lists all "
+        "conditions.",
     .example = R"(
-g (float[1, 3, height, 8] x) => (float[1, 12, ?, 4] y) {
+main (float[1, 3, height, 8] x) => (float[1, 12, ?, 4] y) {
   y = SpaceToDepth<blocksize = 2>(x)
 }
 )",

@@ -38,6 +38,6 @@ def errors(result):
 
 
 def faults_in(result):
-    """The diagnostics that are not about waste."""
+    """The diagnostics that are not about waste, nor notes on the sizes that run."""
     waste = {"dead-node", "unused-input", "unused-initializer", "constant-node"}
-    return [d for d in result["diagnostics"] if d["code"] not in waste]
+    return [d for d in result["diagnostics"] if d["code"] not in waste and d["code"] != "size-limit"]

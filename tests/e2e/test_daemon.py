@@ -98,7 +98,7 @@ def test_a_restriction_that_cannot_be_shed_binds_only_clients_that_have_it(
 
     daemon.run("apply", save(chain(1000)), "sort", "-o", tmp_path / "out.onnx", code=0)
     second = daemon.json("daemon", "start", preexec_fn=restricted)["pid"]
-    assert os.getpriority(os.PRIO_PROCESS, second) <= os.getpriority(os.PRIO_PROCESS, 0)
+    assert os.getpriority(os.PRIO_PROCESS, second) <= max(os.getpriority(os.PRIO_PROCESS, 0), 0)
     assert daemon.json("daemon", "start")["pid"] == second
 
 

@@ -177,7 +177,7 @@ def test_a_stale_declaration_is_one_error_with_a_safe_fix(check):
 
 def test_given_input_shapes_find_faults_and_outrank_declarations(check):
     model = "g (float[1, n] x, float[4, 2] w) => (float[1, 2] y) { [product] y = MatMul(x, w) }"
-    assert check(model) == []
+    assert [each["code"] for each in check(model)] == ["fixed-size"]
     assert brief(check(model, inputShapes={"x": [8, 4]})) == [("shape-mismatch", "warning", None, "x")]
     assert brief(check(model, inputShapes={"x": [1, 5]})) == [("shape-mismatch", "error", "product", "w")]
 

@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 
+import numpy as np
 import onnx
 import pytest
 import sketches
@@ -51,6 +52,11 @@ def folder(cli, tmp_path):
         cli.run("check", tmp_path / "net.onnx", code=0)
 
     cli.run("apply", sketches.save(FROZEN, tmp_path), "sort", "-o", tmp_path / "frozen.pb", code=0)
+    shutil.copy(tmp_path / "new.onnx", tmp_path / "int8.onnx")
+    np.savez(
+        tmp_path / "batch.npz", image=np.ones((1, 3, 224, 224), "f"), filters=-np.ones((4, 3, 2, 2), "f")
+    )
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     write_graph(tmp_path / "net.pb")
     write_saved_model(tmp_path / "saved_model")
 
@@ -80,7 +86,7 @@ def test_the_commands_of_a_page_work_in_their_order(cli, folder, page):
             assert "http://127.0.0.1" in first_line(cli, folder, *command, "--no-browser")
         else:
             # Each pair that the docs compare differs.
-            cli.run(*command, cwd=folder, code=1 if command[0] == "diff" else 0)
+            cli.run(*command, cwd=folder, code=1 if command[0] in {"diff", "compare"} else 0)
             assert "-o" not in command or (folder / command[command.index("-o") + 1]).stat().st_size > 0
 
 

@@ -13,6 +13,7 @@ from harness import BIN, ROOT, TIMEOUT
 WHOLE, BROKEN = str(ROOT / "examples/classifier.onnxtxt"), str(ROOT / "examples/broken.onnxtxt")
 CALLS = {
     "check": ({"path": BROKEN, "weights": False}, "did you mean 'bias'?"),
+    "sizes": ({"path": WHOLE}, "Smallest sizes"),
     "info": ({"path": WHOLE, "inputShapes": ["image=7,1,8,8"]}, "float32[7, 3]"),
     "node": ({"path": WHOLE, "name": "conv"}, "kernel_shape"),
     "find": ({"path": WHOLE, "op": "Relu"}, "Relu(edges)"),

@@ -14,6 +14,8 @@ from named_graphs import (
     write_saved_model,
 )
 
+# An Identity that someone named may be fetched, so it stays.
+UNNAMED = NET.replace("copy", "Identity_1")
 TYPO = NET.replace("Add copy", "Add cpy")
 
 
@@ -160,15 +162,17 @@ def test_fix_inserts_a_cast(cli, tmp_path):
 
 def test_identities_go_unless_they_carry_a_control_edge(cli, rpc, write):
     path = write(
-        NET.replace(
-            "y = Tanh sum", "held = Identity sum ^act\nawaited = Identity held\ny = Tanh awaited ^awaited"
+        UNNAMED.replace(
+            "y = Tanh sum",
+            "Identity_2 = Identity sum ^act\nIdentity_3 = Identity Identity_2\n"
+            "y = Tanh Identity_3 ^Identity_3",
         )
     )
     preview = cli.json("preview", path, "eliminate-identity")
-    assert (names(preview["removed"]), preview["introduced"]) == (["copy"], [])
+    assert (names(preview["removed"]), preview["introduced"]) == (["Identity_1"], [])
     assert [skip["node"] for skip in preview["skipped"] if "control edge" in skip["reason"]] == [
-        "held",
-        "awaited",
+        "Identity_2",
+        "Identity_3",
     ]
     places = {entry["name"]: entry["places"] for entry in cli.json("passes", path)["passes"]}
     assert places["eliminate-identity"] == 1
@@ -212,19 +216,19 @@ def test_extract_keeps_what_the_part_waits_for(cli, rpc, write):
 
 
 def test_the_view_draws_control_edges_dashed(cli, rpc, write, tmp_path):
-    path = write()
+    path = write(UNNAMED)
     view = rpc.call("model/view", path=path)
     name_of = {box["id"]: box.get("name") for box in view["boxes"]}
     edges = {(name_of[edge["from"]], name_of[edge["to"]]): edge.get("value") for edge in view["edges"]}
     assert [edge for edge, value in edges.items() if value is None] == [("act", "gate"), ("gate", "sum")]
-    assert edges["copy", "sum"] == "copy"
+    assert edges["Identity_1", "sum"] == "Identity_1"
     assert rpc.call("model/viewNode", path=path, name="sum")["controlInputs"] == ["gate"]
     assert names(rpc.call("model/viewSearch", path=path, text="gat")["matches"]) == ["gate"]
     marks = {
         box.get("name"): box.get("mark")
         for box in rpc.call("model/view", path=path, passes=["eliminate-identity"])["boxes"]
     }
-    assert (marks["copy"], marks["sum"], marks["gate"]) == ("removed", "changed", None)
+    assert (marks["Identity_1"], marks["sum"], marks["gate"]) == ("removed", "changed", None)
     for extension, dashes in ((".dot", "style=dashed"), (".svg", "stroke-dasharray")):
         cli.run("view", path, "-o", tmp_path / f"picture{extension}", code=0)
         assert (tmp_path / f"picture{extension}").read_text().count(dashes) == 2

@@ -270,9 +270,9 @@ def test_generated_models_run_where_their_conditions_hold(rpc, save):
                 ran += 1
             else:
                 failed += 1
-                missed += not is_excluded
+                missed += not is_excluded and not answer["undecided"]
     assert min(ran, failed) > 1000
-    assert missed <= failed / 200
+    assert missed == 0
 
 
 def test_the_cases_agree_with_onnxruntime(rpc, shared):

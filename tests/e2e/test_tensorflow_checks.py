@@ -207,11 +207,9 @@ FAULTS = {
         "input-order", X + given("w", 1) + floats("y", "Relu", "^w", "x"), "control input"
     ),
     "broadcast": Fault(
-        "shape-mismatch", with_second("AddV2", 4) + floats("z", "AddV2", "y", "w"), "3 meets 4"
+        "shape-mismatch", with_second("AddV2", 4) + floats("z", "AddV2", "y", "w"), "second is 4"
     ),
-    "product": Fault(
-        "shape-mismatch", with_second("MatMul", 3, 4, transpose_b=True), "3 columns meet 4 rows"
-    ),
+    "product": Fault("shape-mismatch", with_second("MatMul", 3, 4, transpose_b=True), "sizes 3 and 4 differ"),
     "batch product": Fault(
         "shape-mismatch",
         given("x", 2, 3, 4) + given("w", 5, 4, 3) + floats("y", "BatchMatMulV2", "x", "w"),
@@ -219,7 +217,7 @@ FAULTS = {
     ),
     "einsum": Fault("shape-mismatch", with_second("Einsum", 4, 5, N=2, equation="ab,bc->ac"), "'b'"),
     "bias": Fault("shape-mismatch", with_second("BiasAdd", 2), "channels"),
-    "channels": Fault("shape-mismatch", conv(weights=(3, 3, 3, 6)), "takes 3"),
+    "channels": Fault("shape-mismatch", conv(weights=(3, 3, 3, 6)), "expect 3"),
     "groups": Fault("shape-mismatch", conv(weights=(3, 3, 2, 5)), "2 groups"),
     "depthwise channels": Fault(
         "shape-mismatch", conv(weights=(3, 3, 2, 1), op="DepthwiseConv2dNative"), "channels"
@@ -247,25 +245,25 @@ FAULTS = {
         "shape-mismatch", X + ints("c", 1) + floats("y", "Split", "c", "x", num_split=2), "2 equal parts"
     ),
     "split by sizes": Fault(
-        "shape-mismatch", with_ints("SplitV", [1, 1], 1, num_split=2, Tlen=INT), "size 3"
+        "shape-mismatch", with_ints("SplitV", [1, 1], 1, num_split=2, Tlen=INT), "add up to 2"
     ),
-    "unpack": Fault("shape-mismatch", with_ints("Unpack", num=3), "num"),
+    "unpack": Fault("shape-mismatch", with_ints("Unpack", num=3), "one for each output"),
     "pack": Fault("shape-mismatch", with_second("Pack", 3, 2, N=2), "one shape"),
     "concat": Fault(
         "shape-mismatch",
         X + given("w", 2, 4) + ints("c", 0) + floats("y", "ConcatV2", "x", "w", "c", N=2),
         "has 4",
     ),
-    "top k": Fault("shape-mismatch", with_ints("TopKV2", 4), "4 largest"),
+    "top k": Fault("shape-mismatch", with_ints("TopKV2", 4), "top 4"),
     "missing function": Fault("unknown-op", call("gone", 3, 2), "'gone'"),
     "argument too few": Fault("subgraph-signature", call("product", 3, 2, inputs=["x"]), "'product' has 2"),
     "result of another dtype": Fault("type-mismatch", call("product", 3, 2, result=INT), "has float32"),
-    "arguments that do not fit": Fault("shape-mismatch", call("product", 4, 2), "3 columns meet 4 rows"),
-    "no branch fits": Fault("shape-mismatch", branch(P, "product", "product"), "3 columns meet 2 rows"),
+    "arguments that do not fit": Fault("shape-mismatch", call("product", 4, 2), "sizes 3 and 4 differ"),
+    "no branch fits": Fault("shape-mismatch", branch(P, "product", "product"), "sizes 3 and 2 differ"),
     "the taken branch does not fit": Fault(
-        "shape-mismatch", branch(is_size(6), "product", "first"), "3 columns"
+        "shape-mismatch", branch(is_size(6), "product", "first"), "sizes 3 and 2"
     ),
-    "the loop's body does not fit": Fault("shape-mismatch", repeat(True), "3 columns meet 2 rows"),
+    "the loop's body does not fit": Fault("shape-mismatch", repeat(True), "sizes 3 and 2 differ"),
     "predicate is a vector": Fault(
         "control-flow", X + given("p", 1, dtype=BOOL) + floats("y", "Switch", "x", "p"), "scalar"
     ),

@@ -84,8 +84,9 @@ void non_zero(OpContext& op) {
 void reshape(OpContext& op) {
   require_rank(op, 1, 1);
   const Argument target = from_input(op, 1);
-  if (op.flag("allowzero") && target.values && std::ranges::contains(*target.values, Dim(0)) &&
-      std::ranges::contains(*target.values, Dim(-1))) {
+  // Where the input's sizes are lost, a computed 0 may come from the fault that lost them.
+  if (op.flag("allowzero") && target.values && count_elements(op.shape(0)).is_known() &&
+      std::ranges::contains(*target.values, Dim(0)) && std::ranges::contains(*target.values, Dim(-1))) {
     op.fail(Code::invalid_shape, {target.blame()},
             "has the target shape {}, whose -1 cannot be told beside a size of 0", to_string(*target.values));
   }
