@@ -8,8 +8,7 @@ namespace graphlens::ge {
 
 std::vector<std::int64_t> integers_in(std::string_view message, std::uint32_t number) {
   std::vector<std::int64_t> values;
-  while (!message.empty()) {
-    const proto::Field field = proto::take_field(message);
+  for (const proto::Field& field : proto::Fields(message)) {
     if (field.number() == number)
       proto::for_each_varint(field, [&](std::int64_t value) { values.push_back(value); });
   }
@@ -18,8 +17,7 @@ std::vector<std::int64_t> integers_in(std::string_view message, std::uint32_t nu
 
 std::vector<float> reals_in(std::string_view message, std::uint32_t number) {
   std::vector<float> values;
-  while (!message.empty()) {
-    const proto::Field field = proto::take_field(message);
+  for (const proto::Field& field : proto::Fields(message)) {
     if (field.number() != number) continue;
     for (std::size_t at = 0; at + sizeof(float) <= field.content.size(); at += sizeof(float))
       std::memcpy(&values.emplace_back(), field.content.data() + at, sizeof(float));

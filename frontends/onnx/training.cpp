@@ -34,8 +34,7 @@ Message message_in(Message parent, std::uint32_t field) {
 
 std::vector<std::string_view> names_in_training(const Model& model) {
   std::vector<std::pair<Message, std::string_view>> pending;
-  for (std::string_view rest = model.encoded; !rest.empty();) {
-    const Field field = take_field(rest);
+  for (const Field& field : Fields(model.encoded)) {
     if (field.tag == bytes_tag(model_field::training_info))
       pending.emplace_back(Message::training, field.content);
   }
@@ -44,8 +43,7 @@ std::vector<std::string_view> names_in_training(const Model& model) {
     auto [message, rest] = pending.back();
     pending.pop_back();
     try {
-      while (!rest.empty()) {
-        const Field field = take_field(rest);
+      for (const Field& field : Fields(rest)) {
         const Message inner = message_in(message, field.number());
         if (inner == Message::name) {
           names.push_back(field.content);
@@ -62,8 +60,7 @@ std::vector<std::string_view> names_in_training(const Model& model) {
 
 void drop_training(Model& model) {
   std::string kept;
-  for (std::string_view rest = model.encoded; !rest.empty();) {
-    const Field field = take_field(rest);
+  for (const Field& field : Fields(model.encoded)) {
     if (field.tag != bytes_tag(model_field::training_info)) kept += field.whole;
   }
   model.encoded = model.store.copy_text(kept);

@@ -14,25 +14,24 @@ namespace graphlens::proto {
 
 inline std::string_view bytes_in(std::string_view message, std::uint32_t number) {
   std::string_view content;
-  while (!message.empty()) {
-    if (const Field field = take_field(message); field.tag == bytes_tag(number)) content = field.content;
+  for (const Field& field : Fields(message)) {
+    if (field.tag == bytes_tag(number)) content = field.content;
   }
   return content;
 }
 
 inline std::int64_t integer_in(std::string_view message, std::uint32_t number) {
   std::int64_t value = 0;
-  while (!message.empty()) {
-    if (const Field field = take_field(message); field.tag == varint_tag(number)) value = field.integer();
+  for (const Field& field : Fields(message)) {
+    if (field.tag == varint_tag(number)) value = field.integer();
   }
   return value;
 }
 
 inline std::vector<std::string_view> all_in(std::string_view message, std::uint32_t number) {
   std::vector<std::string_view> contents;
-  while (!message.empty()) {
-    if (const Field field = take_field(message); field.tag == bytes_tag(number))
-      contents.push_back(field.content);
+  for (const Field& field : Fields(message)) {
+    if (field.tag == bytes_tag(number)) contents.push_back(field.content);
   }
   return contents;
 }
@@ -40,8 +39,7 @@ inline std::vector<std::string_view> all_in(std::string_view message, std::uint3
 /// The key and the value of an entry of a map from strings.
 inline std::pair<std::string_view, std::string_view> parse_entry(std::string_view entry) {
   std::pair<std::string_view, std::string_view> parts;
-  while (!entry.empty()) {
-    const Field field = take_field(entry);
+  for (const Field& field : Fields(entry)) {
     if (field.tag == bytes_tag(1)) parts.first = field.content;
     if (field.tag == bytes_tag(2)) parts.second = field.content;
   }

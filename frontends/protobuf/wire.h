@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -94,6 +95,23 @@ inline Field take_field(std::string_view& bytes) {
   field.whole = {start.begin(), bytes.begin()};
   return field;
 }
+
+/// The fields of a message, for a range-based `for`. Each is decoded when the loop reaches it.
+class Fields {
+ public:
+  explicit Fields(std::string_view message) : rest_(message) { ++*this; }
+
+  [[nodiscard]] Fields begin() const { return *this; }
+  static std::default_sentinel_t end() { return {}; }
+  const Field& operator*() const { return field_; }
+  void operator++() { field_ = rest_.empty() ? Field() : take_field(rest_); }
+  /// No field has the tag 0.
+  bool operator==(std::default_sentinel_t /*end*/) const { return field_.tag == 0; }
+
+ private:
+  std::string_view rest_;
+  Field field_;
+};
 
 /// Calls `visit` with each number of a repeated varint field, packed or not.
 template <class Visit>

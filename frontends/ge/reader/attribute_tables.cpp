@@ -30,8 +30,7 @@ std::optional<std::size_t> number_of_key(std::string_view key) {
 std::optional<AttributeTables> AttributeTables::take_from(std::string& header, std::uint64_t model_size) {
   AttributeTables tables;
   std::string others;
-  for (std::string_view rest = header; !rest.empty();) {
-    const proto::Field field = proto::take_field(rest);
+  for (const proto::Field& field : proto::Fields(header)) {
     const bool is_entry = field.tag == proto::bytes_tag(model_field::attr);
     const std::string_view key = is_entry ? proto::bytes_in(field.content, entry_field::key) : "";
     const auto list = [&] {
@@ -56,8 +55,7 @@ std::optional<AttributeTables> AttributeTables::take_from(std::string& header, s
 std::string AttributeTables::expand_op(std::string_view op) {
   proto::WireMessage expanded;
   const std::string with_own = proto::flatten(expand_map(op, op_field::attr), nullptr);
-  for (std::string_view rest = with_own; !rest.empty();) {
-    const proto::Field field = proto::take_field(rest);
+  for (const proto::Field& field : proto::Fields(with_own)) {
     if (field.tag == proto::bytes_tag(op_field::input_desc) ||
         field.tag == proto::bytes_tag(op_field::output_desc)) {
       expanded.add_message(field.number(), expand_map(field.content, desc_field::attr));
@@ -70,8 +68,7 @@ std::string AttributeTables::expand_op(std::string_view op) {
 
 proto::WireMessage AttributeTables::expand_map(std::string_view message, std::uint32_t number) {
   proto::WireMessage expanded;
-  while (!message.empty()) {
-    const proto::Field field = proto::take_field(message);
+  for (const proto::Field& field : proto::Fields(message)) {
     const bool is_entry = field.tag == proto::bytes_tag(number);
     const auto position = number_of_key(is_entry ? proto::bytes_in(field.content, entry_field::key) : "");
     if (!position || *position >= names_.size()) {

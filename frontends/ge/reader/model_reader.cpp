@@ -253,8 +253,7 @@ class ModelReader {
   void read_interface(Graph& graph, const Graph& before) {
     Store& store = read_.model.store;
     std::unordered_map<std::string_view, const Node*> nodes;
-    for (std::string_view rest = graph.encoded; !rest.empty();) {
-      const proto::Field field = proto::take_field(rest);
+    for (const proto::Field& field : proto::Fields(graph.encoded)) {
       const bool is_input = field.tag == proto::bytes_tag(graph_field::input);
       if (!is_input && field.tag != proto::bytes_tag(graph_field::output)) continue;
       const Edge edge = parse_edge(field.content);

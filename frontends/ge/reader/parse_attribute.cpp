@@ -9,8 +9,7 @@ namespace {
 template <class Parse>
 auto parse_each(Store& store, std::string_view message, std::uint32_t number, Parse parse) {
   std::vector<decltype(parse(message))> values;
-  while (!message.empty()) {
-    const proto::Field field = proto::take_field(message);
+  for (const proto::Field& field : proto::Fields(message)) {
     if (field.tag == proto::bytes_tag(number)) values.push_back(parse(field.content));
   }
   return store.copy(values);
@@ -28,8 +27,7 @@ proto::WireType wire_type_of(AttributeKind kind) {
 std::vector<Attribute> RecordParser::parse_attributes(std::string_view message, std::uint32_t number) {
   proto::require_nesting_within_limit(++depth_);
   std::vector<Attribute> attributes;
-  while (!message.empty()) {
-    const proto::Field field = proto::take_field(message);
+  for (const proto::Field& field : proto::Fields(message)) {
     if (field.tag != proto::bytes_tag(number)) continue;
     const std::string_view value = proto::bytes_in(field.content, entry_field::value);
     Attribute& attribute = attributes.emplace_back(parse_value(value));
@@ -46,8 +44,7 @@ std::vector<Attribute> RecordParser::parse_attributes(std::string_view message, 
 
 Attribute RecordParser::parse_value(std::string_view bytes) {
   Attribute attribute;
-  while (!bytes.empty()) {
-    const proto::Field field = proto::take_field(bytes);
+  for (const proto::Field& field : proto::Fields(bytes)) {
     if (field.tag == proto::bytes_tag(value_field::list)) attribute = parse_list(field.content);
     const auto* stored = std::ranges::find(stored_kinds, field.number(), &StoredKind::field);
     if (stored == stored_kinds.end() || field.tag != proto::tag_of(stored->field, wire_type_of(stored->kind)))
@@ -65,8 +62,7 @@ Attribute RecordParser::parse_list(std::string_view bytes) {
   // What it holds says more than its stated type, which GE itself leaves out of some lists.
   const StoredKind* by_content = stored_kinds.end();
   const StoredKind* by_type = stored_kinds.end();
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const proto::Field field = proto::take_field(rest);
+  for (const proto::Field& field : proto::Fields(bytes)) {
     if (field.tag == proto::varint_tag(list_field::val_type) && field.value != 0) {
       by_type = std::ranges::find(stored_kinds, field.integer(), &StoredKind::list_type);
     } else if (by_content == stored_kinds.end()) {

@@ -189,8 +189,7 @@ const Node* RecordParser::parse_op(std::string_view bytes) {
   Ports in;
   Ports out;
   PlacementFields placement;
-  while (!bytes.empty()) {
-    const proto::Field field = proto::take_field(bytes);
+  for (const proto::Field& field : proto::Fields(bytes)) {
     switch (field.tag) {
       case proto::bytes_tag(op_field::name): node.name = store_.intern(field.content); break;
       case proto::bytes_tag(op_field::type): node.op = store_.intern(field.content); break;

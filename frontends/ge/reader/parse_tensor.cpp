@@ -76,16 +76,15 @@ struct RecordParser::Descriptor {
 
 RecordParser::Descriptor RecordParser::scan_descriptor(std::string_view bytes) {
   Descriptor descriptor{.attributes = parse_attributes(bytes, desc_field::attr)};
-  while (!bytes.empty()) {
-    const proto::Field field = proto::take_field(bytes);
+  for (const proto::Field& field : proto::Fields(bytes)) {
     switch (field.tag) {
       case proto::varint_tag(desc_field::dtype): descriptor.dtype = field.integer(); break;
       case proto::bytes_tag(desc_field::layout): descriptor.layout = field.content; break;
       case proto::bytes_tag(desc_field::device_type): descriptor.has_device = true; break;
       case proto::bytes_tag(desc_field::shape):
         descriptor.has_shape = true;
-        for (std::string_view rest = field.content; !rest.empty();) {
-          if (const proto::Field dim = proto::take_field(rest); dim.number() == item_field)
+        for (const proto::Field& dim : proto::Fields(field.content)) {
+          if (dim.number() == item_field)
             proto::for_each_varint(dim, [&](std::int64_t size) { descriptor.dims.push_back(size); });
         }
         break;
@@ -151,8 +150,7 @@ Declaration RecordParser::parse_descriptor(std::string_view bytes, TensorDescrip
 const Tensor* RecordParser::parse_tensor(std::string_view bytes) {
   const Descriptor descriptor = scan_descriptor(proto::bytes_in(bytes, tensor_field::desc));
   Tensor tensor{.dims = store_.copy(descriptor.dims), .dtype = descriptor.stated_dtype(), .encoded = bytes};
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const proto::Field field = proto::take_field(rest);
+  for (const proto::Field& field : proto::Fields(bytes)) {
     if (field.tag == proto::bytes_tag(tensor_field::data)) tensor.bytes = field.content;
     if (field.tag != proto::varint_tag(proto::payload_marker_field)) continue;
     if (payloads_.empty()) proto::throw_malformed("a field has an impossible number");

@@ -60,8 +60,7 @@ class DumpParser {
         add_viewer_graph(model, graph);
       model.append(header_of_viewer_model());
     } else {
-      for (std::string_view rest = *encoded; !rest.empty();) {
-        const proto::Field field = proto::take_field(rest);
+      for (const proto::Field& field : proto::Fields(*encoded)) {
         if (field.number() == model_field::graph) {
           model.add_message(model_field::graph, with_ops(field.content));
         } else {
@@ -200,8 +199,7 @@ class DumpParser {
 
   proto::WireMessage with_ops(std::string_view parsed) {
     proto::WireMessage graph;
-    while (!parsed.empty()) {
-      const proto::Field field = proto::take_field(parsed);
+    for (const proto::Field& field : proto::Fields(parsed)) {
       if (field.number() == graph_field::op) {
         add_op(graph, field.content);
       } else {

@@ -45,8 +45,7 @@ FlatValue read_flat_value(std::string_view bytes) {
   constexpr std::uint64_t first_single = 1;
   constexpr std::uint64_t first_list = 6;
   FlatValue value;
-  while (!bytes.empty()) {
-    const proto::Field field = proto::take_field(bytes);
+  for (const proto::Field& field : proto::Fields(bytes)) {
     switch (field.number()) {
       case viewer_field::i:
       case viewer_field::ints:
@@ -231,8 +230,7 @@ std::string op_of_viewer_node(std::string_view node) {
   const std::string_view type = proto::bytes_in(node, viewer_field::op_type);
   op.add_bytes(op_field::type, type.substr(type.starts_with(viewer_op_prefix) ? viewer_op_prefix.size() : 0));
   FlatValues values;
-  while (!node.empty()) {
-    const proto::Field field = proto::take_field(node);
+  for (const proto::Field& field : proto::Fields(node)) {
     if (field.number() == viewer_field::input) op.add_bytes(op_field::input, field.content);
     if (field.number() == viewer_field::attribute)
       values.try_emplace(std::string(proto::bytes_in(field.content, viewer_field::attribute_name)),
@@ -254,8 +252,7 @@ std::string op_of_viewer_node(std::string_view node) {
 std::string header_of_viewer_graph(std::string_view graph) {
   proto::WireMessage header;
   header.add_bytes(graph_field::name, proto::bytes_in(graph, viewer_field::graph_name));
-  while (!graph.empty()) {
-    const proto::Field field = proto::take_field(graph);
+  for (const proto::Field& field : proto::Fields(graph)) {
     const bool is_input = field.number() == viewer_field::graph_input;
     if (!is_input && field.number() != viewer_field::graph_output) continue;
     const std::string edge = std::string(proto::bytes_in(field.content, viewer_field::value_name)) + ":0";

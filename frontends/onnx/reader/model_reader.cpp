@@ -126,8 +126,7 @@ class ModelReader {
     position_ = 0;
     model_.encoded = previous_ != nullptr && previous_->encoded == bytes ? previous_->encoded
                                                                          : model_.store.copy_text(bytes);
-    for (std::string_view rest = model_.encoded; !rest.empty();) {
-      const Field field = take_field(rest);
+    for (const Field& field : Fields(model_.encoded)) {
       switch (field.tag) {
         case bytes_tag(model_field::producer_name):
           model_.producer = model_.store.intern(field.content);

@@ -36,8 +36,7 @@ Attribute RecordParser::parse_attribute(std::string_view bytes) {
   AttributeValues values;
   AttributeType held;
   bool holds_several = false;
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     if (field.tag == bytes_tag(attribute_field::name)) {
       attribute.name = store_.intern(field.content);
     } else if (field.tag == bytes_tag(attribute_field::ref_attr_name)) {

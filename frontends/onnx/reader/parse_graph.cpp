@@ -2,17 +2,13 @@
 
 #include "frontends/onnx/reader/fields.h"
 #include "frontends/onnx/reader/record_parser.h"
+#include "frontends/protobuf/lookup.h"
 
 namespace graphlens::onnx {
 
 Property parse_property(std::string_view bytes) {
-  Property property;
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
-    if (field.tag == bytes_tag(pair_field::first)) property.key = field.content;
-    if (field.tag == bytes_tag(pair_field::second)) property.value = field.content;
-  }
-  return property;
+  const auto [key, value] = proto::parse_entry(bytes);
+  return {key, value};
 }
 
 const Node* RecordParser::parse_node(std::string_view bytes) {
@@ -24,8 +20,7 @@ const Node* RecordParser::parse_node(std::string_view bytes) {
   std::vector<std::string_view> attribute_bytes;
   inputs_.clear();
   outputs_.clear();
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     switch (field.tag) {
       case bytes_tag(node_field::input): inputs_.push_back(store_.announce(field.content)); break;
       case bytes_tag(node_field::output): outputs_.push_back(store_.announce(field.content)); break;
@@ -93,8 +88,7 @@ Function RecordParser::parse_function(std::string_view bytes) {
   const auto untyped = [&](const Field& field) {
     return store_.add(Declaration{.name = store_.intern(field.content)});
   };
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     switch (field.tag) {
       case bytes_tag(node): body.nodes.push_back(parse_node(field.content)); continue;
       case bytes_tag(value_info): body.declarations.push_back(parse_declaration(field.content)); continue;
@@ -118,8 +112,7 @@ Function RecordParser::parse_function(std::string_view bytes) {
 
 OpsetImport RecordParser::parse_opset_import(std::string_view bytes) {
   OpsetImport opset;
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     if (field.tag == bytes_tag(pair_field::first)) opset.domain = intern_domain(field.content);
     if (field.tag == varint_tag(pair_field::second)) opset.version = field.integer();
   }
@@ -128,8 +121,7 @@ OpsetImport RecordParser::parse_opset_import(std::string_view bytes) {
 
 QuantizationAnnotation RecordParser::parse_annotation(std::string_view bytes) {
   QuantizationAnnotation annotation{.encoded = bytes};
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     if (field.tag == bytes_tag(pair_field::first)) annotation.value = store_.intern(field.content);
     if (field.tag != bytes_tag(pair_field::second)) continue;
     const Property parameter = parse_property(field.content);

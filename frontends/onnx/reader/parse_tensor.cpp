@@ -51,8 +51,7 @@ void gather_typed_data(Tensor& tensor, std::uint32_t number, Store& store) {
   const unsigned unit = std::max(1U, bits_of(tensor.dtype) / 8);
   std::string raw;
   std::vector<std::string_view> strings;
-  for (std::string_view rest = tensor.encoded; !rest.empty();) {
-    const Field field = take_field(rest);
+  for (const Field& field : Fields(tensor.encoded)) {
     if (field.number() != number) continue;
     if (number == string_data) {
       strings.push_back(field.content);
@@ -69,8 +68,7 @@ void gather_typed_data(Tensor& tensor, std::uint32_t number, Store& store) {
 
 void parse_external_data(Tensor& tensor, Store& store) {
   ExternalData external;
-  for (std::string_view rest = tensor.encoded; !rest.empty();) {
-    const Field field = take_field(rest);
+  for (const Field& field : Fields(tensor.encoded)) {
     if (field.tag != bytes_tag(external_data)) continue;
     const auto [key, value] = parse_property(field.content);
     if (key == "location") external.location = store.intern(value);
@@ -135,8 +133,7 @@ const Tensor* RecordParser::parse_tensor(std::string_view bytes) {
   Store::Announced own_name;
   std::int64_t dtype_code = 0;
   dims_.clear();
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     switch (field.tag) {
       case varint_tag(dims):
       case bytes_tag(dims): for_each_varint(field, [&](std::int64_t dim) { dims_.push_back(dim); }); break;
@@ -175,8 +172,7 @@ const Tensor* RecordParser::parse_sparse_tensor(std::string_view bytes) {
   Tensor tensor{.encoded = bytes};
   SparseData parts;
   std::vector<std::int64_t> dense_dims;
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     if (field.tag == bytes_tag(sparse_tensor_field::values)) parts.values = parse_tensor(field.content);
     if (field.tag == bytes_tag(sparse_tensor_field::indices)) parts.indices = parse_tensor(field.content);
     if (field.number() == sparse_tensor_field::dims)

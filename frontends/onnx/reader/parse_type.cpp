@@ -21,8 +21,7 @@ TypeKind kind_of(std::uint32_t tag) {
 
 const Declaration* RecordParser::parse_declaration(std::string_view bytes) {
   Declaration declaration{.encoded = bytes};
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     if (field.tag == bytes_tag(value_info_field::name)) declaration.name = store_.intern(field.content);
     if (field.tag == bytes_tag(value_info_field::type)) declaration.type = parse_type(field.content, 0);
   }
@@ -32,8 +31,7 @@ const Declaration* RecordParser::parse_declaration(std::string_view bytes) {
 DeclaredType RecordParser::parse_type(std::string_view bytes, std::size_t depth) {
   require_nesting_within_limit(depth);
   DeclaredType type;
-  while (!bytes.empty()) {
-    const Field variant = take_field(bytes);
+  for (const Field& variant : Fields(bytes)) {
     const TypeKind kind = kind_of(variant.tag);
     if (kind == TypeKind::unknown) continue;
     type = {.kind = kind};
@@ -42,8 +40,7 @@ DeclaredType RecordParser::parse_type(std::string_view bytes, std::size_t depth)
     const bool is_tensor = kind == TypeKind::tensor || kind == TypeKind::sparse_tensor;
     const std::uint32_t element_tag =
         bytes_tag(kind == TypeKind::map ? pair_field::second : pair_field::first);
-    for (std::string_view rest = variant.content; !rest.empty();) {
-      const Field field = take_field(rest);
+    for (const Field& field : Fields(variant.content)) {
       if (field.tag == varint_tag(pair_field::first)) {
         type.dtype = dtype_from_code(field.integer());
       } else if (is_tensor && field.tag == bytes_tag(pair_field::second)) {
@@ -58,12 +55,10 @@ DeclaredType RecordParser::parse_type(std::string_view bytes, std::size_t depth)
 
 void RecordParser::parse_shape(std::string_view bytes, DeclaredType& type) {
   declared_dims_.clear();
-  while (!bytes.empty()) {
-    const Field entry = take_field(bytes);
+  for (const Field& entry : Fields(bytes)) {
     if (entry.tag != bytes_tag(pair_field::first)) continue;
     DeclaredDim& dim = declared_dims_.emplace_back();
-    for (std::string_view rest = entry.content; !rest.empty();) {
-      const Field field = take_field(rest);
+    for (const Field& field : Fields(entry.content)) {
       if (field.tag == varint_tag(pair_field::first)) dim = {.size = field.integer()};
       if (field.tag == bytes_tag(pair_field::second)) dim = {.symbol = store_.intern(field.content)};
     }

@@ -12,6 +12,7 @@ using proto::all_in;
 using proto::bytes_in;
 using proto::bytes_tag;
 using proto::Field;
+using proto::Fields;
 using proto::integer_in;
 using proto::take_field;
 using proto::varint_tag;

@@ -112,8 +112,7 @@ void parse_meta_graph(Model& model, RecordParser& parser) {
 std::vector<Name> nodes_referred_to(const Model& model) {
   if (model.encoded.empty()) return {};
   ReferenceFinder finder(model);
-  for (std::string_view rest = model.encoded; !rest.empty();) {
-    const Field field = take_field(rest);
+  for (const Field& field : Fields(model.encoded)) {
     switch (field.tag) {
       case bytes_tag(meta_graph_field::saver):
       case bytes_tag(meta_graph_field::asset): finder.search(field.content); break;

@@ -19,8 +19,7 @@ class FunctionParser {
   Function parse(std::string_view bytes) && {
     function_.whole_encoded = bytes;
     std::string own_fields;
-    while (!bytes.empty()) {
-      const Field field = take_field(bytes);
+    for (const Field& field : Fields(bytes)) {
       if (field.tag == bytes_tag(function_field::node)) {
         add_node(field.content);
       } else {

@@ -63,8 +63,7 @@ void RecordParser::parse_node(std::string_view bytes, bool is_in_function, OpenN
   inputs_.clear();
   control_inputs_.clear();
   Store::Announced name;
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     switch (field.tag) {
       case bytes_tag(node_field::name): name = store_.announce(field.content); break;
       case bytes_tag(node_field::op): open.node.op = store_.intern(field.content); break;
@@ -128,8 +127,7 @@ Attribute RecordParser::parse_attribute(Name name, std::string_view bytes) {
   Attribute attribute{.name = name, .encoded = bytes};
   // The fields are a oneof, of which the last counts.
   Field value;
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     if (field.number() <= attr_field::func) value = field;
   }
   Lists lists;
@@ -203,8 +201,7 @@ AttributeGroup RecordParser::parse_function_reference(std::string_view bytes) {
   proto::require_nesting_within_limit(++depth_);
   AttributeGroup reference;
   std::vector<Attribute> attributes;
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     if (field.tag == bytes_tag(entry_field::key)) reference.name = store_.intern(field.content);
     if (field.tag == bytes_tag(entry_field::value)) attributes.push_back(parse_entry(field.content));
   }
@@ -217,8 +214,7 @@ AttributeGroup RecordParser::parse_function_reference(std::string_view bytes) {
 DeclaredType RecordParser::parse_shape(std::string_view bytes) {
   DeclaredType shape{.kind = TypeKind::tensor, .has_shape = true};
   dims_.clear();
-  while (!bytes.empty()) {
-    const Field field = take_field(bytes);
+  for (const Field& field : Fields(bytes)) {
     if (field.tag == varint_tag(shape_field::unknown_rank)) shape.has_shape = field.value == 0;
     if (field.tag != bytes_tag(shape_field::dim)) continue;
     const std::int64_t size = proto::integer_in(field.content, shape_field::size_of_dim);

@@ -37,8 +37,8 @@ std::string listed_values(std::string_view fields, DType dtype) {
   const std::uint32_t number = list_field_for(dtype);
   const std::size_t width = stored_width(dtype);
   std::string raw;
-  while (!fields.empty()) {
-    if (const Field field = take_field(fields); field.number() == number) append_listed(raw, field, width);
+  for (const Field& field : Fields(fields)) {
+    if (field.number() == number) append_listed(raw, field, width);
   }
   raw.resize(raw.size() - (raw.size() % width));
   return raw;
@@ -183,8 +183,7 @@ const Tensor* RecordParser::parse_tensor(std::string_view bytes) {
   DeclaredType shape{.has_shape = true};
   std::uint32_t skipped_field = 0;
   ByteRange skipped;
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const Field field = take_field(rest);
+  for (const Field& field : Fields(bytes)) {
     if (field.tag == varint_tag(tensor_field::dtype)) dtype_number = field.integer();
     if (field.tag == bytes_tag(tensor_field::shape)) shape = parse_shape(field.content);
     if (field.tag != varint_tag(proto::payload_marker_field)) continue;
