@@ -2,13 +2,19 @@
 
 namespace graphlens {
 
-std::size_t count_nodes(const Graph& graph) {
-  std::size_t count = graph.nodes.size();
+void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>& visit) {
+  visit(graph);
   for (const Node* node : graph.nodes) {
+    if (!node->has_subgraphs) continue;
     for (const Attribute& attribute : node->attributes) {
-      for (const Graph* subgraph : attribute.graphs()) count += count_nodes(*subgraph);
+      for (const Graph* inner : attribute.graphs()) for_each_graph(*inner, visit);
     }
   }
+}
+
+std::size_t count_nodes(const Graph& graph) {
+  std::size_t count = 0;
+  for_each_graph(graph, [&](const Graph& each) { count += each.nodes.size(); });
   return count;
 }
 

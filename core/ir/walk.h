@@ -7,6 +7,9 @@
 
 namespace graphlens {
 
+/// Calls `visit` with the graph and then with each graph within it.
+void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>& visit);
+
 /// With those of its subgraphs.
 std::size_t count_nodes(const Graph& graph);
 

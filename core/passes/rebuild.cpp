@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/ir/description.h"
+#include "core/ir/walk.h"
 #include "core/ops/dialect.h"
 #include "core/passes/renaming.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/ir/walk.h"
 #include "core/passes/node_draft.h"
 
 namespace graphlens {
@@ -64,16 +65,6 @@ std::vector<Name> outer_names(const Graph& graph) {
   });
   std::erase_if(read, [&](Name name) { return !seen.insert(name.id()).second; });
   return read;
-}
-
-void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>& visit) {
-  visit(graph);
-  for (const Node* node : graph.nodes) {
-    if (!node->has_subgraphs) continue;
-    for (const Attribute& attribute : node->attributes) {
-      for (const Graph* inner : attribute.graphs()) for_each_graph(*inner, visit);
-    }
-  }
 }
 
 bool replace_graphs(Store& store, std::vector<Attribute>& attributes,

@@ -15,9 +15,6 @@ const Graph* rename_values(Store& store, const Graph& graph, const std::function
 /// The names that the graph reads and, at no depth, defines.
 std::vector<Name> outer_names(const Graph& graph);
 
-/// Calls `visit` with the graph and with each graph within it.
-void for_each_graph(const Graph& graph, const std::function<void(const Graph&)>& visit);
-
 /// Puts each graph of the attributes through `replace`. Returns whether any became another.
 bool replace_graphs(Store& store, std::vector<Attribute>& attributes,
                     const std::function<const Graph*(const Graph&)>& replace);

@@ -50,8 +50,6 @@ class GeFrontend final : public Frontend {
     return ReadResult{std::make_shared<const Model>(std::move(read->model)), read->parsed_nodes};
   }
 
-  /// The catalogue takes a millisecond or two, which is not worth spending on those who read no GE model.
-
   [[nodiscard]] const TextSyntax* syntax_for(std::string_view head) const override {
     const auto form = dump_form_of(head);
     return form && recognise_binary(head) == Recognition::no ? &syntax_of(*form) : nullptr;

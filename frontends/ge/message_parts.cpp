@@ -25,10 +25,4 @@ std::vector<float> reals_in(std::string_view message, std::uint32_t number) {
   return values;
 }
 
-void add_copy(proto::WireMessage& message, std::uint32_t number, std::string_view content) {
-  proto::WireMessage copy;
-  copy.append(content);
-  message.add_message(number, std::move(copy));
-}
-
 }  // namespace graphlens::ge

@@ -13,7 +13,4 @@ namespace graphlens::ge {
 std::vector<std::int64_t> integers_in(std::string_view message, std::uint32_t number);
 std::vector<float> reals_in(std::string_view message, std::uint32_t number);
 
-/// As `add_bytes`, for content that does not outlive the message.
-void add_copy(proto::WireMessage& message, std::uint32_t number, std::string_view content);
-
 }  // namespace graphlens::ge

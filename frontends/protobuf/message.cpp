@@ -46,6 +46,12 @@ void WireMessage::add_bytes(std::uint32_t number, std::string_view content) {
   }
 }
 
+void WireMessage::add_copy(std::uint32_t number, std::string_view content) {
+  WireMessage copy;
+  copy.append(content);
+  add_message(number, std::move(copy));
+}
+
 void WireMessage::add_range(std::uint32_t number, ByteRange content) {
   add_varint(bytes_tag(number));
   add_varint(content.size);
@@ -155,9 +161,8 @@ void copy_range(ByteReader& reader, ByteRange range, const Task& task, const Sin
   }
 }
 
-void stream_message(const WireMessage& message, const ByteSource* source, const Task& task,
-                    const Sink& sink) {
-  std::unique_ptr<ByteReader> reader;
+void stream_pieces(const WireMessage& message, const Task& task, const Sink& sink,
+                   const std::function<void(ByteRange, const Sink&)>& stream_range) {
   std::uint64_t done = 0;
   const Sink counting = [&](std::string_view piece) {
     sink(piece);
@@ -166,14 +171,22 @@ void stream_message(const WireMessage& message, const ByteSource* source, const 
   };
   for (const WireMessage::Piece& piece : message.pieces()) {
     if (const auto* range = std::get_if<ByteRange>(&piece)) {
-      if (!reader) reader = source->open();
-      copy_range(*reader, *range, task, counting);
+      stream_range(*range, counting);
     } else if (const auto* own = std::get_if<std::string>(&piece)) {
       counting(*own);
     } else {
       counting(std::get<std::string_view>(piece));
     }
   }
+}
+
+void stream_message(const WireMessage& message, const ByteSource* source, const Task& task,
+                    const Sink& sink) {
+  std::unique_ptr<ByteReader> reader;
+  stream_pieces(message, task, sink, [&](ByteRange range, const Sink& out) {
+    if (!reader) reader = source->open();
+    copy_range(*reader, range, task, out);
+  });
   if (reader) reader->verify_unchanged();
 }
 

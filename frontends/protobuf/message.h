@@ -24,6 +24,8 @@ class WireMessage {
   void add_real(std::uint32_t number, float value);
   /// Large content is not copied.
   void add_bytes(std::uint32_t number, std::string_view content);
+  /// As `add_bytes`, for content that does not outlive the message.
+  void add_copy(std::uint32_t number, std::string_view content);
   void add_range(std::uint32_t number, ByteRange content);
   void add_message(std::uint32_t number, WireMessage content);
   /// Whole fields, as they are.
@@ -83,6 +85,9 @@ using Sink = std::function<void(std::string_view)>;
 /// Hands over a range of a file in pieces of bounded size.
 void copy_range(ByteReader& reader, ByteRange range, const Task& task, const Sink& sink);
 
+/// Hands over the message piece by piece, and reports progress. `stream_range` gives a range's bytes.
+void stream_pieces(const WireMessage& message, const Task& task, const Sink& sink,
+                   const std::function<void(ByteRange, const Sink&)>& stream_range);
 /// `source` is the file that the message's ranges lie in; it may be null if there are none.
 void stream_message(const WireMessage& message, const ByteSource* source, const Task& task, const Sink& sink);
 std::string flatten(const WireMessage& message, const ByteSource* source, const Task& task = {});

@@ -1,9 +1,10 @@
 #include "frontends/protobuf/reading.h"
-#include "core/io/external_file.h"
 
 #include <fmt/format.h>
 
 #include <set>
+
+#include "core/io/external_file.h"
 
 namespace graphlens::proto {
 
@@ -38,10 +39,16 @@ ReadError cut_off_error(const CutOff& cut, std::uint64_t file_size) {
           "A download or a save did not finish. Copy or export the model again."};
 }
 
-ReadError damage_error(const Malformed& malformed, std::string_view kind, std::uint64_t position) {
+ReadError error_from_exception(std::uint64_t file_size, std::string_view kind, std::uint64_t position) try {
+  throw;
+} catch (const CutOff& cut) {
+  return cut_off_error(cut, file_size);
+} catch (const Malformed& malformed) {
   return {fmt::format("the file is damaged, or no {}: in the record at byte {}, {}", kind, position,
                       malformed.what()),
           "A transfer in text mode, or a conversion of line ends, does this to a model."};
+} catch (const PastLimit& limit) {
+  return {limit.what()};
 }
 
 }  // namespace graphlens::proto

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/external_file.h"
 #include "core/io/frontend.h"
 #include "core/ir/walk.h"
 #include "frontends/protobuf/file_walker.h"
@@ -48,7 +47,8 @@ void locate_external_files(Model& model);
 
 ReadError cut_off_error(const CutOff& cut, std::uint64_t file_size);
 
+/// Call it in a `catch`: says what the exception means for the file, or throws it on if it is not about that.
 /// `kind` is what the file should have been: "ONNX model". `position` is where the record starts.
-ReadError damage_error(const Malformed& malformed, std::string_view kind, std::uint64_t position);
+ReadError error_from_exception(std::uint64_t file_size, std::string_view kind, std::uint64_t position);
 
 }  // namespace graphlens::proto

@@ -41,8 +41,6 @@ class TensorFlowFrontend final : public Frontend {
     read->model.dialect = &dialect();
     return ReadResult{std::make_shared<const Model>(std::move(read->model)), read->parsed_nodes};
   }
-
-  /// An op is parsed when a model first uses it.
 };
 
 }  // namespace

@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/io/external_file.h"
 #include "core/io/record_matcher.h"
 #include "core/ir/port_name.h"
+#include "core/ir/walk.h"
 #include "core/support/limits.h"
 #include "frontends/ge/op_kinds.h"
 #include "frontends/ge/ops/catalogue.h"
@@ -55,15 +55,9 @@ std::size_t usual_output_count(const Node& node) {
 }
 
 void list_graphs(const Graph& graph, std::unordered_map<std::string_view, const Graph*>& by_name) {
-  for (const Node* node : graph.nodes) {
-    if (!node->has_subgraphs) continue;
-    for (const Attribute& attribute : node->attributes) {
-      for (const Graph* inner : attribute.graphs()) {
-        by_name.emplace(inner->name.text(), inner);
-        list_graphs(*inner, by_name);
-      }
-    }
-  }
+  for_each_graph(graph, [&](const Graph& inner) {
+    if (&inner != &graph) by_name.emplace(inner.name.text(), &inner);
+  });
 }
 
 class ModelReader {
@@ -76,26 +70,19 @@ class ModelReader {
         parser_(read_.model) {}
 
   std::expected<BinaryModel, ReadError> read() {
+    std::optional<ReadError> error;
     try {
       if (!read_model())
-        return fail({"the file is no GE model: it holds no graph", "Check that the path names the model."});
-    } catch (const proto::CutOff& cut) {
-      return fail(proto::cut_off_error(cut, request_.source->size()));
-    } catch (const proto::Malformed& malformed) {
-      return fail(proto::damage_error(malformed, "GE model", position_));
-    } catch (const proto::PastLimit& limit) {
-      return fail({limit.what()});
+        error = {"the file is no GE model: it holds no graph", "Check that the path names the model."};
+    } catch (...) {
+      error = proto::error_from_exception(request_.source->size(), "GE model", position_);
     }
     walker_.verify_unchanged();
+    if (error) return std::unexpected(std::move(*error));
     return std::move(read_);
   }
 
  private:
-  std::unexpected<ReadError> fail(ReadError error) {
-    walker_.verify_unchanged();
-    return std::unexpected(std::move(error));
-  }
-
   /// False if there is no graph.
   bool read_model() {
     std::string header;

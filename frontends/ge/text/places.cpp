@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/port_name.h"
+#include "core/ir/walk.h"
 #include "frontends/ge/reader/record_parser.h"
 
 namespace graphlens::ge {
@@ -28,12 +29,6 @@ class OutlineBuilder {
       if (slot == graph.outputs.size() || graph.outputs[slot]->name != output.name) continue;
       ranges.outputs.push_back(output.of_name);
       details.outputs.push_back(output.whole);
-    }
-    for (const Node* node : graph.nodes) {
-      if (!node->has_subgraphs) continue;
-      for (const Attribute& attribute : node->attributes) {
-        for (const Graph* inner : attribute.graphs()) add_graph(*inner);
-      }
     }
   }
 
@@ -96,8 +91,9 @@ GraphPlaces places_of_graph(const proto::Located& graph, DumpForm form) {
 
 std::shared_ptr<const Outline> make_outline(const BinaryModel& read, std::span<const GraphPlaces> graphs) {
   OutlineBuilder builder(read.graph_order, graphs);
-  builder.add_graph(read.model.main);
-  for (const Function& function : read.model.functions) builder.add_graph(*function.body);
+  const auto add = [&](const Graph& graph) { builder.add_graph(graph); };
+  for_each_graph(read.model.main, add);
+  for (const Function& function : read.model.functions) for_each_graph(*function.body, add);
   return std::make_shared<const Outline>(std::move(builder.outline));
 }
 

@@ -111,7 +111,7 @@ bool add_as_field(proto::WireMessage& message, std::span<const NamedField> field
     if (number != 0 || value.type.is_list) message.add_integer(found->number, number);
   }
   for (const std::string& text : value.strings) {
-    if (!text.empty() || value.type.is_list) add_copy(message, found->number, text);
+    if (!text.empty() || value.type.is_list) message.add_copy(found->number, text);
   }
   return true;
 }
@@ -215,7 +215,7 @@ void take_tensors(FlatValues& values, proto::WireMessage& op) {
     const auto data = values.extract(name + "_data");
     proto::WireMessage tensor;
     tensor.add_message(tensor_field::desc, descriptor.encode());
-    if (data) add_copy(tensor, tensor_field::data, data.mapped().text());
+    if (data) tensor.add_copy(tensor_field::data, data.mapped().text());
     proto::WireMessage value;
     value.add_message(value_field::t, std::move(tensor));
     add_entry(op, op_field::attr, name, std::move(value));
@@ -256,7 +256,7 @@ std::string header_of_viewer_graph(std::string_view graph) {
     const bool is_input = field.number() == viewer_field::graph_input;
     if (!is_input && field.number() != viewer_field::graph_output) continue;
     const std::string edge = std::string(proto::bytes_in(field.content, viewer_field::value_name)) + ":0";
-    add_copy(header, is_input ? graph_field::input : graph_field::output, edge);
+    header.add_copy(is_input ? graph_field::input : graph_field::output, edge);
   }
   return proto::flatten(header, nullptr);
 }

@@ -16,7 +16,7 @@ void add_items(proto::WireMessage& message, std::uint32_t number, const Attribut
   for (const std::int64_t value : attribute.integers())
     message.add_integer(number, holds_dtypes ? api_number(static_cast<DType>(value)) : value);
   for (const float value : attribute.reals()) message.add_real(number, value);
-  for (const std::string_view value : attribute.strings()) add_copy(message, number, value);
+  for (const std::string_view value : attribute.strings()) message.add_copy(number, value);
   for (const auto row : attribute.integer_lists()) message.add_message(number, encode_shape(row));
   for (const auto row : attribute.real_lists()) {
     proto::WireMessage list;
@@ -66,7 +66,7 @@ proto::WireMessage encode_value(const Attribute& attribute, const EncodeItem& en
 void add_entry(proto::WireMessage& message, std::uint32_t number, std::string_view key,
                proto::WireMessage value) {
   proto::WireMessage entry;
-  add_copy(entry, entry_field::key, key);
+  entry.add_copy(entry_field::key, key);
   entry.add_message(entry_field::value, std::move(value));
   message.add_message(number, std::move(entry));
 }

@@ -25,7 +25,7 @@ void list_inputs(proto::Patch& patch, const Graph& graph) {
   for (const Node* node : graph.nodes) {
     if (node->encoded.empty() && role_of_op(node->op.text()) == NodeRole::input &&
         unlisted.contains(node->name.text()))
-      add_copy(fields, graph_field::input, fmt::format("{}:0", node->name));
+      fields.add_copy(graph_field::input, fmt::format("{}:0", node->name));
   }
 }
 
@@ -58,12 +58,12 @@ void list_outputs(proto::Patch& patch, const Graph& graph) {
   proto::WireMessage& fields = patch.replace(graph_field::output);
   for (const Declaration* output : graph.outputs) {
     const PortName port = split_port(output->name.text());
-    add_copy(fields, graph_field::output, fmt::format("{}:{}", port.node, port.port));
+    fields.add_copy(graph_field::output, fmt::format("{}:{}", port.node, port.port));
   }
 
   for (const Name name : graph.kept_nodes) {
     if (const auto found = nodes.find(name.id()); found != nodes.end())
-      add_copy(fields, graph_field::output, fmt::format("{}:{}", name, is_sink(*found->second) ? 0 : -1));
+      fields.add_copy(graph_field::output, fmt::format("{}:{}", name, is_sink(*found->second) ? 0 : -1));
   }
 }
 
@@ -137,7 +137,7 @@ proto::WireMessage Encoder::encode_graph(const NamedGraph& named) {
   const Graph& graph = *named.graph;
   proto::Patch patch(graph.encoded);
   if (patch.old_text(graph_field::name) != named.name)
-    add_copy(patch.replace(graph_field::name), graph_field::name, named.name);
+    patch.replace(graph_field::name).add_copy(graph_field::name, named.name);
   list_inputs(patch, graph);
   list_outputs(patch, graph);
   if (graph.encoded.empty())

@@ -111,7 +111,7 @@ void set_placement(proto::Patch& patch, const Node& node) {
 
 void set_texts(proto::Patch& patch, std::uint32_t number, std::span<const std::string> texts) {
   proto::WireMessage& fields = patch.replace(number);
-  for (const std::string& text : texts) add_copy(fields, number, text);
+  for (const std::string& text : texts) fields.add_copy(number, text);
 }
 
 }  // namespace
@@ -180,7 +180,7 @@ void Encoder::add_op_attributes(proto::WireMessage& fields, const Node& node) {
     add_entry(fields, op_field::attr, "value",
               encode_value(attribute, [&](std::size_t) { return encode_tensor(*tensor, false); }));
     proto::WireMessage location;
-    add_copy(location, value_field::s, move_out_(*tensor));
+    location.add_copy(value_field::s, move_out_(*tensor));
     add_entry(fields, op_field::attr, "location", std::move(location));
     proto::WireMessage length;
     length.add_integer(value_field::i, static_cast<std::int64_t>(size));

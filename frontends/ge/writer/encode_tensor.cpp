@@ -156,7 +156,7 @@ proto::WireMessage Encoder::encode_tensor(const Tensor& tensor, bool with_data) 
 
 void Encoder::add_data(proto::WireMessage& fields, const Tensor& tensor) {
   if (tensor.dtype == DType::string && !tensor.payload) {
-    add_copy(fields, tensor_field::data, packed_strings_of(tensor));
+    fields.add_copy(tensor_field::data, packed_strings_of(tensor));
   } else if (tensor.place == DataPlace::memory && !tensor.repeats_last) {
     fields.add_bytes(tensor_field::data, tensor.bytes);
   } else {

@@ -15,21 +15,9 @@ namespace {
 
 void stream_model(const Model& model, const Encoder& encoder, const proto::WireMessage& message,
                   const Task& task, const proto::Sink& sink) {
-  std::uint64_t done = 0;
-  const proto::Sink counting = [&](std::string_view piece) {
-    sink(piece);
-    done += piece.size();
-    task.checkpoint(static_cast<double>(done) / static_cast<double>(message.size()));
-  };
-  for (const proto::WireMessage::Piece& piece : message.pieces()) {
-    if (const auto* range = std::get_if<ByteRange>(&piece)) {
-      stream_data(model, encoder.tensor_of(*range), task, counting);
-    } else if (const auto* own = std::get_if<std::string>(&piece)) {
-      counting(*own);
-    } else {
-      counting(std::get<std::string_view>(piece));
-    }
-  }
+  proto::stream_pieces(message, task, sink, [&](ByteRange range, const proto::Sink& out) {
+    stream_data(model, encoder.tensor_of(range), task, out);
+  });
 }
 
 proto::RewrittenText text_of(const Model& model, const WriteRequest& request) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/ir/walk.h"
 #include "core/ops/dialect.h"
 #include "core/passes/renaming.h"
 #include "core/support/limits.h"

@@ -5,7 +5,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/io/external_file.h"
 #include "core/io/record_matcher.h"
 #include "frontends/onnx/reader/external_data.h"
 #include "frontends/onnx/reader/fields.h"
@@ -59,27 +58,20 @@ class ModelReader {
         parser_(model_, &data_files_) {}
 
   std::expected<BinaryModel, ReadError> read() {
+    std::optional<ReadError> error;
     try {
       if (!read_model())
-        return fail({"the file is a protobuf message, but not an ONNX model: it holds no graph",
-                     "A TensorFlow graph, or a single tensor of test data, looks like this."});
-    } catch (const CutOff& cut) {
-      return fail(cut_off_error(cut, request_.source->size()));
-    } catch (const Malformed& malformed) {
-      return fail(damage_error(malformed, "ONNX model", position_));
-    } catch (const PastLimit& limit) {
-      return fail({limit.what()});
+        error = {"the file is a protobuf message, but not an ONNX model: it holds no graph",
+                 "A TensorFlow graph, or a single tensor of test data, looks like this."};
+    } catch (...) {
+      error = error_from_exception(request_.source->size(), "ONNX model", position_);
     }
     walker_.verify_unchanged();
+    if (error) return std::unexpected(std::move(*error));
     return BinaryModel{std::move(model_), parser_.parsed_nodes()};
   }
 
  private:
-  std::unexpected<ReadError> fail(ReadError error) {
-    walker_.verify_unchanged();
-    return std::unexpected(std::move(error));
-  }
-
   /// False if there is no graph.
   bool read_model() {
     std::vector<ByteRange> header;

@@ -52,13 +52,9 @@ class ModelReader {
     std::optional<ReadError> error;
     try {
       if (!read_model()) error = {fmt::format("the {} holds no graph", name_of(wrapping_.container))};
-    } catch (const proto::CutOff& cut) {
-      error = proto::cut_off_error(cut, request_.source->size());
-    } catch (const proto::Malformed& malformed) {
-      error = proto::damage_error(malformed, fmt::format("TensorFlow {}", name_of(wrapping_.container)),
-                                  position_);
-    } catch (const proto::PastLimit& limit) {
-      error = {limit.what()};
+    } catch (...) {
+      error = proto::error_from_exception(
+          request_.source->size(), fmt::format("TensorFlow {}", name_of(wrapping_.container)), position_);
     }
     walker_.verify_unchanged();
     if (error) return std::unexpected(std::move(*error));

@@ -17,13 +17,6 @@ namespace {
 using proto::Patch;
 using proto::WireMessage;
 
-/// `add_bytes` would only refer to a long text.
-void add_copy(WireMessage& message, std::uint32_t number, std::string_view text) {
-  WireMessage copy;
-  copy.append(text);
-  message.add_message(number, std::move(copy));
-}
-
 void drop_entry(Patch& message, std::uint32_t map, std::string_view key) {
   const std::vector<std::string_view> entries = message.old_contents(map);
   WireMessage& fields = message.replace(map);
@@ -75,7 +68,7 @@ class GraphEncoder {
     for (const std::string_view old : entries) {
       Patch entry(old);
       if (const auto value = values.find(entry.old_text(entry_field::key)); value != values.end())
-        add_copy(entry.replace(entry_field::value), entry_field::value, spell_in_function(value->second));
+        entry.replace(entry_field::value).add_copy(entry_field::value, spell_in_function(value->second));
       fields.add_message(function_field::ret, entry.finish());
     }
   }
@@ -132,7 +125,7 @@ class GraphEncoder {
     for (std::size_t slot = 0; slot < node.inputs.size(); ++slot) {
       const Name input = node.inputs[slot];
       if (is_in_function) {
-        add_copy(inputs, node_field::input, spell_in_function(input));
+        inputs.add_copy(node_field::input, spell_in_function(input));
       } else {
         // A `:0` stays.
         const bool is_as_read = slot < read.size() && input == value_named(read[slot]);
@@ -140,7 +133,7 @@ class GraphEncoder {
       }
     }
     for (const Name input : node.details->control_inputs)
-      add_copy(inputs, node_field::input, fmt::format("^{}", input));
+      inputs.add_copy(node_field::input, fmt::format("^{}", input));
     attributes_.add_entries(patch.replace(node_field::attr), node_field::attr,
                             attributes_to_write(node, is_in_function));
     return patch.finish();

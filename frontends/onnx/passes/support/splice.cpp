@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/index/labels.h"
+#include "core/ir/walk.h"
 #include "core/passes/op.h"
 #include "core/passes/renaming.h"
 
