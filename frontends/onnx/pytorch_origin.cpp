@@ -5,6 +5,8 @@
 #include <ranges>
 #include <vector>
 
+#include "core/support/parsing.h"
+
 namespace graphlens::onnx {
 namespace {
 
@@ -13,12 +15,6 @@ struct StackFrame {
   std::uint32_t line = 0;
   std::string_view code;
 };
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view space = " \t\r";
-  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-  return text.substr(0, text.find_last_not_of(space) + 1);
-}
 
 std::uint32_t leading_number(std::string_view text) {
   std::uint32_t number = 0;
@@ -35,7 +31,7 @@ std::vector<StackFrame> parse_frames(std::string_view trace) {
   std::vector<StackFrame> frames;
   bool is_python = false;
   for (const auto part : std::views::split(trace, '\n')) {
-    const std::string_view line = trimmed(std::string_view(part));
+    const std::string_view line = trimmed(std::string_view(part), " \t\r");
     if (const std::size_t end = line.find(python_middle);
         line.starts_with(python_start) && end != std::string_view::npos) {
       frames.push_back({line.substr(python_start.size(), end - python_start.size()),

@@ -141,22 +141,18 @@ std::span<const Binding> layer_rules() {
        "MemcpyToHost MoE ParametricSoftplus QLinearLeakyRelu QLinearSigmoid QLinearSoftmax QMoE QuickGelu "
        "Scale ScaledTanh Trilu",
        ops::same_shape},
-      {"BiasDropout", two_of_same_shape},
-      {"BiasGelu", biased_activation},
+      {"BiasDropout SkipGroupNorm", two_of_same_shape},
+      {"BiasGelu FastGelu", biased_activation},
       {"BiasSplitGelu", bias_split_gelu},
       {"CDist", pairwise_distances},
       {"DynamicQuantizeLSTM", quantized_lstm},
-      {"EmbedLayerNormalization", embed_layer_normalization},
-      {"FastGelu", biased_activation},
+      {"EmbedLayerNormalization QEmbedLayerNormalization", embed_layer_normalization},
       {"GatherBlockQuantized", gather_block_quantized},
-      {"QEmbedLayerNormalization", embed_layer_normalization},
       {"QLinearConcat", quantized_concat},
       {"QLinearGlobalAveragePool", quantized_global_pool},
       {"QuantizeLinear", quantize_linear},
       {"SimplifiedLayerNormalization", simplified_layer_normalization},
-      {"SkipGroupNorm", two_of_same_shape},
-      {"SkipLayerNormalization", skip_layer_normalization},
-      {"SkipSimplifiedLayerNormalization", skip_layer_normalization},
+      {"SkipLayerNormalization SkipSimplifiedLayerNormalization", skip_layer_normalization},
   });
   return rules;
 }

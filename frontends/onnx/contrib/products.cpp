@@ -124,25 +124,19 @@ void broadcast_of(OpContext& op) {
 
 std::span<const Binding> product_rules() {
   static constexpr auto rules = std::to_array<Binding>({
-      {"DynamicQuantizeMatMul", matmul},
+      {"DynamicQuantizeMatMul GemmFastGelu MatMulInteger16 MatMulIntegerToFloat", matmul},
       {"FusedConv", fused_conv},
       {"FusedGemm", fused_gemm},
-      {"FusedMatMul", fused_matmul},
-      {"FusedMatMulActivation", fused_matmul},
-      {"GemmFastGelu", matmul},
+      {"FusedMatMul FusedMatMulActivation TransposeMatMul", fused_matmul},
       {"MatMulBnb4", matmul_bnb4},
-      {"MatMulInteger16", matmul},
-      {"MatMulIntegerToFloat", matmul},
       {"MatMulNBits", matmul_nbits},
       {"NhwcConv", nhwc_conv},
       {"NhwcMaxPool", nhwc_pool},
       {"QGemm", quantized_gemm},
-      {"QLinearAdd", broadcast_of<0, 3>},
+      {"QLinearAdd QLinearMul", broadcast_of<0, 3>},
       {"QLinearAveragePool", quantized_pool},
       {"QLinearConv", quantized_conv},
-      {"QLinearMul", broadcast_of<0, 3>},
       {"QLinearWhere", broadcast_of<0, 1, 4>},
-      {"TransposeMatMul", fused_matmul},
   });
   return rules;
 }

@@ -11,13 +11,7 @@
 namespace graphlens::onnx::lite {
 namespace {
 
-std::vector<FactPtr> inputs_of(const OpContext& op) {
-  std::vector<FactPtr> inputs;
-  inputs.reserve(op.input_count());
-  for (std::size_t slot = 0; slot < op.input_count(); ++slot)
-    inputs.push_back(op.has_input(slot) ? op.shared_input(slot) : nullptr);
-  return inputs;
-}
+std::vector<FactPtr> inputs_of(const OpContext& op) { return {std::from_range, op.inputs()}; }
 
 FactPtr reshaped(const OpContext& op, std::size_t slot, Shape shape) {
   return share({Type::tensor(op.dtype(slot), std::move(shape))});
@@ -28,8 +22,6 @@ DType dtype_in(const OpContext& op, std::string_view attribute, DType otherwise)
   if (dtype == DType::unknown) op.fail_attribute(attribute, "with a number that is no dtype");
   return dtype;
 }
-
-void same_shape(OpContext& op) { op.set_shape(0, op.shape(0)); }
 
 void all_gather(OpContext& op) {
   Shape dims = op.shape(0);
@@ -149,13 +141,14 @@ struct OwnOp {
   std::string_view inputs;
   std::string_view outputs;
   std::string_view attributes;
-  void (*rule)(OpContext&);
+  ops::Rule rule;
   std::string_view doc;
 };
 
 constexpr auto own_ops = std::to_array<OwnOp>({
     {"AllGather", "x:T", "y:T", "", all_gather, "Joins every device's x along axis 0."},
-    {"AllReduce", "x:T", "y:T", "op:string group:string fusion:int", same_shape, "Sums every device's x."},
+    {"AllReduce", "x:T", "y:T", "op:string group:string fusion:int", ops::same_shape,
+     "Sums every device's x."},
     {"Convert", "x:T", "y:U", "to:int", convert, "A Cast between a narrowed value and one that is not."},
     {"DeformableConv2d", "x:T filter:T offsets:T bias?:T", "y:T", "format?:string", deformable_conv,
      "A modulated deformable convolution. The channels of offsets are all x, all y, then the mask."},
@@ -171,12 +164,12 @@ constexpr auto own_ops = std::to_array<OwnOp>({
      "Pad. Read in order, paddings holds a begin and an end for each axis."},
     {"ROIAlign", "x:T rois:T", "y:T", "format?:string", roi_align,
      "RoiAlign, with each region's batch index before its corners."},
-    {"RandomNormal", "like:T", "y:T", "mean?:float scale?:float seed?:float", same_shape,
+    {"RandomNormal", "like:T", "y:T", "mean?:float scale?:float seed?:float", ops::same_shape,
      "Normal samples, of the type and shape of its input."},
     {"Resize", "x:T scales_or_sizes:U", "y:T", "format?:string", resize,
      "Resize by scales (floats) or to sizes (integers). In NHWC, two of them are the height's and the "
      "width's."},
-    {"ReverseV2", "x:T", "y:T", "axis:ints", same_shape, "Reverses x along each axis."},
+    {"ReverseV2", "x:T", "y:T", "axis:ints", ops::same_shape, "Reverses x along each axis."},
     {"ScaleFusion", "x:T scale:T", "y:T", "axis:int", scale,
      "Multiplies x by scale, whose axes start at axis."},
     {"StridedSlice", "x:T starts:I ends:I axes:J steps:J", "y:T", "", strided_slice,
@@ -209,9 +202,8 @@ OpSchema schema_for(const OwnOp& op) {
   // These keep the attributes of the ops that they come from.
   schema.takes_any_attribute = has_format;
   schema.stays_on_constants = op.name == "Convert";
-  constexpr auto impure = std::to_array<std::string_view>(
-      {"AllGather", "AllReduce", "Multinomial", "RandomNormal", "TensorList", "UniformReal"});
-  schema.is_pure = !std::ranges::contains(impure, op.name);
+  schema.is_pure =
+      !ops::is_among(op.name, "AllGather AllReduce Multinomial RandomNormal TensorList UniformReal");
   if (op.name == "If") schema.inputs.back().least = 0;
   return schema;
 }

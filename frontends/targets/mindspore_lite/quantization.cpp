@@ -247,11 +247,8 @@ void gather_quant_params(Rewriter& rewriter, const PassOptions& /*options*/) {
   // They are gathered once, from the nodes as they were read.
   if (std::ranges::any_of(index.nodes(), [&](NodeId node) { return has_quant_params(index[node]); })) return;
   for (const NodeId node : rewritable_nodes(rewriter)) {
-    try {
-      if (index[node].op != "Constant") gather_for(rewriter, node, sources);
-    } catch (const NearMiss& miss) {
-      rewriter.skip(node, miss.what());
-    }
+    if (index[node].op == "Constant") continue;
+    Op(rewriter, node).attempt([&](const Op& op) { gather_for(rewriter, op.id(), sources); });
   }
 }
 

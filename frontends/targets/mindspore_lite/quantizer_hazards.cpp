@@ -17,15 +17,12 @@ constexpr std::size_t most_followed = 256;
 
 /// Whether the op does to floats in that slot what it would to their integers. Its domain may be ours by now.
 bool carries(const Node& node, std::size_t slot) {
-  const OpNames of_any{"Concat", "Max", "Min"};
-  const OpNames of_first{"Clip",    "DepthToSpace",   "Expand",   "Flatten",  "Gather",
-                         "GatherD", "GatherElements", "GatherND", "Identity", "MaxPool",
-                         "Pad",     "PadFusion",      "Relu",     "Reshape",  "Resize",
-                         "Slice",   "SpaceToDepth",   "Split",    "Squeeze",  "StridedSlice",
-                         "Tile",    "Transpose",      "Unsqueeze"};
+  constexpr std::string_view of_first =
+      "Clip DepthToSpace Expand Flatten Gather GatherD GatherElements GatherND Identity MaxPool Pad "
+      "PadFusion Relu Reshape Resize Slice SpaceToDepth Split Squeeze StridedSlice Tile Transpose Unsqueeze";
   const std::string_view op = node.op.text();
-  return std::ranges::contains(of_any, op) || (op == "Where" && slot > 0) ||
-         (slot == 0 && std::ranges::contains(of_first, op));
+  return ops::is_among(op, "Concat Max Min") || (op == "Where" && slot > 0) ||
+         (slot == 0 && ops::is_among(op, of_first));
 }
 
 void follow_integers(Survey& survey, NodeId quantizer) {

@@ -50,11 +50,7 @@ OpSchema twin_of(const OpSchema& standard) {
   }
   twin.attributes.push_back({"format", {AttributeKind::string}});
   twin.infer = in_either_format([&standard](OpContext& op) {
-    std::vector<FactPtr> inputs(op.input_count());
-    for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
-      if (op.has_input(slot)) inputs[slot] = op.shared_input(slot);
-    }
-    infer_widened(op, standard, op.node(), std::move(inputs), op.attributes());
+    infer_widened(op, standard, op.node(), {std::from_range, op.inputs()}, op.attributes());
   });
   return twin;
 }
@@ -96,9 +92,8 @@ Rule in_either_format(Rule rule) {
       return;
     }
     const std::string_view name = op.schema().name;
-    std::vector<FactPtr> inputs{channels_first(op, 0)};
-    for (std::size_t slot = 1; slot < op.input_count(); ++slot)
-      inputs.push_back(op.has_input(slot) ? op.shared_input(slot) : nullptr);
+    std::vector<FactPtr> inputs(std::from_range, op.inputs());
+    inputs[0] = channels_first(op, 0);
     if (has_filter(name)) inputs[1] = channels_first(op, 1);
     const bool resizes = (name == "Resize" || name == "Upsample") && op.input_count() == 2;
     if (resizes && op.dim(1, 0).is(2) && op.attribute("axes") == nullptr)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ops/kinds.h"
 #include "frontends/onnx/passes/layout/twins.h"
 #include "frontends/onnx/passes/support/op_kinds.h"
 #include "frontends/onnx/passes/support/slices.h"
@@ -112,28 +113,11 @@ void move_slices(const Op& op, NodeDraft& draft) {
 }  // namespace
 
 bool is_layout_sensitive(const Op& op) {
-  return op.is({"AveragePool",
-                "BatchNormalization",
-                "Conv",
-                "ConvInteger",
-                "ConvTranspose",
-                "DeformConv",
-                "DepthToSpace",
-                "GlobalAveragePool",
-                "GlobalLpPool",
-                "GlobalMaxPool",
-                "GridSample",
-                "GroupNormalization",
-                "InstanceNormalization",
-                "LRN",
-                "LpPool",
-                "MaxPool",
-                "MaxRoiPool",
-                "QLinearConv",
-                "Resize",
-                "RoiAlign",
-                "SpaceToDepth",
-                "Upsample"});
+  constexpr std::string_view names =
+      "AveragePool BatchNormalization Conv ConvInteger ConvTranspose DeformConv DepthToSpace "
+      "GlobalAveragePool GlobalLpPool GlobalMaxPool GridSample GroupNormalization InstanceNormalization LRN "
+      "LpPool MaxPool MaxRoiPool QLinearConv Resize RoiAlign SpaceToDepth Upsample";
+  return op && ops::is_among(op.op_name(), names);
 }
 
 Role role_of(const Op& op) {

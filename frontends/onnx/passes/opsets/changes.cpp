@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "frontends/onnx/passes/opsets/expansions.h"
 #include "frontends/onnx/passes/opsets/resize.h"
@@ -242,7 +243,7 @@ void softmax_on_last_axes(const Op& node) {
     return;
   }
   Integers perm(rank_of(node, 0));
-  std::ranges::generate(perm, [next = std::int64_t{0}] mutable { return next++; });
+  std::ranges::iota(perm, 0);
   std::swap(perm[axis_in(axis, perm.size())], perm.back());
   const Name swapped = node.add("Transpose", {node.input_name(0)}).set_integers("perm", perm).output();
   node.edit().set_integer("axis", std::ssize(perm) - 1).inputs = {swapped};

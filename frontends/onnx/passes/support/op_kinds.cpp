@@ -3,81 +3,19 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
-#include <unordered_set>
+
+#include "core/ops/kinds.h"
 
 namespace graphlens::onnx::passes {
 
 bool is_elementwise(const Op& op) {
-  static const std::unordered_set<std::string_view> ops{"Abs",
-                                                        "Acos",
-                                                        "Acosh",
-                                                        "Add",
-                                                        "And",
-                                                        "Asin",
-                                                        "Asinh",
-                                                        "Atan",
-                                                        "Atanh",
-                                                        "BitShift",
-                                                        "BitwiseAnd",
-                                                        "BitwiseNot",
-                                                        "BitwiseOr",
-                                                        "BitwiseXor",
-                                                        "Cast",
-                                                        "Ceil",
-                                                        "Celu",
-                                                        "Clip",
-                                                        "Cos",
-                                                        "Cosh",
-                                                        "Div",
-                                                        "Elu",
-                                                        "Equal",
-                                                        "Erf",
-                                                        "Exp",
-                                                        "Floor",
-                                                        "Gelu",
-                                                        "Greater",
-                                                        "GreaterOrEqual",
-                                                        "HardSigmoid",
-                                                        "HardSwish",
-                                                        "Identity",
-                                                        "IsInf",
-                                                        "IsNaN",
-                                                        "LeakyRelu",
-                                                        "Less",
-                                                        "LessOrEqual",
-                                                        "Log",
-                                                        "Max",
-                                                        "Mean",
-                                                        "Min",
-                                                        "Mish",
-                                                        "Mod",
-                                                        "Mul",
-                                                        "Neg",
-                                                        "Not",
-                                                        "Or",
-                                                        "PRelu",
-                                                        "Pow",
-                                                        "Reciprocal",
-                                                        "Relu",
-                                                        "Round",
-                                                        "Selu",
-                                                        "Shrink",
-                                                        "Sigmoid",
-                                                        "Sign",
-                                                        "Sin",
-                                                        "Sinh",
-                                                        "Softplus",
-                                                        "Softsign",
-                                                        "Sqrt",
-                                                        "Sub",
-                                                        "Sum",
-                                                        "Swish",
-                                                        "Tan",
-                                                        "Tanh",
-                                                        "ThresholdedRelu",
-                                                        "Where",
-                                                        "Xor"};
-  if (!op || !ops.contains(op.node().op.text())) return false;
+  constexpr std::string_view names =
+      "Abs Acos Acosh Add And Asin Asinh Atan Atanh BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor "
+      "Cast Ceil Celu Clip Cos Cosh Div Elu Equal Erf Exp Floor Gelu Greater GreaterOrEqual HardSigmoid "
+      "HardSwish Identity IsInf IsNaN LeakyRelu Less LessOrEqual Log Max Mean Min Mish Mod Mul Neg Not Or "
+      "PRelu Pow Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Sub Sum "
+      "Swish Tan Tanh ThresholdedRelu Where Xor";
+  if (!op || !ops::is_among(op.node().op.text(), names)) return false;
   // Broadcasting became NumPy's in opset 7.
   return op.opset() >= 7 || op.node().inputs.size() == 1;
 }
