@@ -7,10 +7,13 @@
 namespace graphlens::ops {
 namespace {
 
-void require_source(OpContext& op, std::size_t axis, const Dim& amount, PadMode mode) {
+/// What the `opposite` side crops is gone before this side is padded.
+void require_source(OpContext& op, std::size_t axis, const Dim& amount, const Dim& opposite, PadMode mode) {
   const Dim size = op.dim(0, static_cast<std::int64_t>(axis));
   if (mode == PadMode::constant || provably_at_most(amount, 0)) return;
-  const Dim needed = mode == PadMode::repeat ? Dim(1) : amount + (mode == PadMode::reflect ? 1 : 0);
+  const Dim cropped = opposite.is_known() && opposite != amount ? max(opposite * -1, 0) : 0;
+  const Dim needed =
+      cropped + (mode == PadMode::repeat ? Dim(1) : amount + (mode == PadMode::reflect ? 1 : 0));
   if (op.needs({{at_most(needed, size), at_most(amount, 0)}}, Cause::too_short,
                {{Blame::dim(0, axis), Blame::contents(1)}}) ||
       !op.findings().empty())
@@ -33,7 +36,8 @@ void pad(OpContext& op, const Dims& before, const Dims& after, PadMode mode) {
     op.require({at_most(0, dims[axis])}, Cause::too_short, {Blame::dim(0, axis)}, [&] {
       return fmt::format("crops axis {} of {} to a size of {}", axis, op.show(0), dims[axis]);
     });
-    for (const Dim& amount : {before[axis], after[axis]}) require_source(op, axis, amount, mode);
+    require_source(op, axis, before[axis], after[axis], mode);
+    require_source(op, axis, after[axis], before[axis], mode);
   }
   op.set_shape(0, std::move(dims));
 

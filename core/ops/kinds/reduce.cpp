@@ -70,6 +70,12 @@ void arg_reduce(OpContext& op, const Argument& axis, bool keeps_axis) {
   const auto position = single_axis(op, axis, dims->size());
   std::vector<bool> is_reduced(dims->size());
   if (position) is_reduced[*position] = true;
+  if (position && !at_least_unless_empty((*dims)[*position], 1)) {
+    op.require({at_most(1, (*dims)[*position]), same_size(product(reduced(*dims, is_reduced, false)), 0)},
+               Cause::too_short, {Blame::dim(0, *position)}, [&] {
+                 return fmt::format("has nothing to choose from on axis {} of {}", *position, op.show(0));
+               });
+  }
   op.set_shape(0, position ? reduced(*dims, is_reduced, keeps_axis)
                            : Dims(std::max(dims->size(), 1UZ) - (keeps_axis ? 0 : 1)));
 }

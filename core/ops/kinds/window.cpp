@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "core/ops/kinds.h"
@@ -16,7 +17,8 @@ Dim overhanging_places(OpContext& op, std::size_t slot, const Window& window, co
                       along.reach(), along.axis, op.show(slot), length),
                   .blames = {Blame::dim(slot, along.axis)}};
   const std::int64_t places = (room / along.stride) + 1;
-  if (window.overhang == fails || (window.overhang == gives_nothing ? room + along.stride < 0 : places < 0))
+  if (window.overhang == fails ||
+      (window.overhang == gives_nothing ? (room + along.stride) / along.stride : places) < 0)
     throw RuleFailure(std::move(finding));
   finding.severity = Severity::warning;
   finding.help =
@@ -32,7 +34,11 @@ Dim count_places(OpContext& op, std::size_t slot, const Window& window, const Wi
   const bool rounds_up = window.rounding != Window::Rounding::down;
   const Dim length = size + along.pad_before + along.pad_after;
   const Dim slack = rounds_up ? along.stride - 1 : 0;
-  if (!op.needs({{at_most(along.reach(), length + slack)}}, Cause::window,
+  // `(length - reach + stride) / stride` is then rounded towards zero, and only a negative result fails.
+  const bool may_give_nothing = window.overhang == Window::Overhang::gives_nothing &&
+                                (length.is_symbolic() || along.kernel.is_symbolic());
+  const Dim overhang = may_give_nothing ? (Dim(along.stride) * 2) - 1 : 0;
+  if (!op.needs({{at_most(along.reach(), length + slack + overhang)}}, Cause::window,
                 {{Blame::dim(slot, along.axis)}})) {
     op.remarks().assumes_nonempty = true;
     return length.is_number() && along.reach().is_number()
@@ -46,6 +52,8 @@ Dim count_places(OpContext& op, std::size_t slot, const Window& window, const Wi
     if (!op.may_assume_nonempty()) return truncated_div(room, along.stride) + 1;
   }
   Dim count = floor_div(room, along.stride) + 1;
+  if (may_give_nothing && along.stride > 1 && !op.assume_at_least(room + along.stride, 0))
+    return max(count, 0);
   if (!rounds_up || provably_at_most(Dim(along.pad_after) + along.stride, along.reach())) return count;
   Dim kept = min(count, ceil_div(size + along.pad_before, along.stride));
   return window.rounding == Window::Rounding::up || !conflict(kept, count) ? kept : Dim();
@@ -72,6 +80,11 @@ Dim output_channels(const OpContext& op, const Convolution& convolution) {
   if (convolution.groups || !op.needs({{multiple_of(given, taken), same_size(given, 0)}}, Cause::fixed_axis,
                                       {{blame(op, channels)}}))
     require_channels(op, channels, inputs, convolution.groups.value_or(1));
+  if (!convolution.groups && given.is_symbolic()) {
+    // The groups, which are `given / taken`, divide the filters. This cannot be disproved of a symbol.
+    std::ignore = op.needs({{multiple_of(filters * taken, given), same_size(given, 0)}}, Cause::blocks,
+                           {{blame(op, channels), blame(op, outputs)}});
+  }
   return filters;
 }
 

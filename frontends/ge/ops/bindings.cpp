@@ -30,7 +30,10 @@ std::optional<Window> window_over(const OpContext& op, std::string_view layout, 
                                   std::string_view kernel_layout) {
   const auto strides = per_axis(op, "strides");
   const auto dilations = per_axis(op, "dilations");
-  const std::string_view padding = op.string("padding", "");
+  // A graph from ONNX has `auto_pad`.
+  const std::string_view auto_pad = op.string("auto_pad", "NOTSET");
+  const std::string_view padding =
+      auto_pad.empty() || auto_pad == "NOTSET" ? op.string("padding", "") : auto_pad;
   const Numbers pads = padding == "VALID" ? Numbers(4) : op.integers("pads").value_or(Numbers(4));
   const auto names_axes = [](std::string_view letters) {
     return std::ranges::is_permutation(letters, std::string_view("NCHW"));
@@ -38,8 +41,9 @@ std::optional<Window> window_over(const OpContext& op, std::string_view layout, 
   if (!strides || !dilations || pads.size() != 4 || !names_axes(layout) || !names_axes(kernel_layout))
     return std::nullopt;
   // A graph from TensorFlow has pads of -1 until they are worked out.
-  Window window{.padding = padding == "SAME" || std::ranges::max(pads) < 0 ? Window::Padding::same
-                                                                           : Window::Padding::given};
+  Window window{.padding = padding.starts_with("SAME") || std::ranges::max(pads) < 0
+                               ? Window::Padding::same
+                               : Window::Padding::given};
   for (const std::size_t i : {0UZ, 1UZ}) {
     const char letter = i == 0 ? 'H' : 'W';
     const std::size_t axis = layout.find(letter);

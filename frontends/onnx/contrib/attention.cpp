@@ -131,6 +131,15 @@ void rotary_embedding(OpContext& op) {
   require_equal(op, {cosines, 0}, {sines, 0}, "width");
   require_equal(op, {cosines, 1}, {sines, 1}, "width");
   op.set_shape(0, op.shape(input));
+  if (op.flag("is_packed_batching")) return;
+  // A single position is that of the first step.
+  const bool has_offset = !has_rank(op, positions, 2) && op.scalar(positions).is_known();
+  const Dim end = op.dim(input, -2) + (has_offset ? op.scalar(positions) : 0);
+  op.require({at_most(end, op.dim(cosines, 0))}, Cause::index,
+             {blame(op, {input, -2}), Blame::dim(cosines, 0)}, [&] {
+               return fmt::format("needs {} positions for {}, but its cache is {}", end, op.show(input),
+                                  op.show(cosines));
+             });
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ void bias_split_gelu(OpContext& op) {
 void skip_layer_normalization(OpContext& op) {
   require_rank_among(op, 0, {2, 3});
   require_equal(op, {0, -1}, {1, -1}, "width");
+  require_equal(op, {0, -2}, {1, -2}, "length");
   require_vectors(op, {2, 3}, 0);
   if (op.schema().input_port(4) != nullptr) require_vectors(op, {4}, 0);
   ops::same_shape(op);

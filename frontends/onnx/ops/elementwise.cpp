@@ -1,5 +1,6 @@
 #include <array>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "frontends/onnx/dtypes.h"
@@ -18,6 +19,21 @@ void binary(OpContext& op) {
   is_plain ? compute<Scalar>(op) : ops::same_shape(op);
 }
 
+/// Of a divisor that is computed from sizes.
+void need_nonzero_divisor(const OpContext& op) {
+  if (!is_integer(op.dtype(1))) return;
+  for (const Dim& divisor : op.input(1).elements.value_or(Dims())) {
+    if (divisor.is_symbolic() && !at_least_unless_empty(divisor, 1))
+      std::ignore = op.needs({{Relation{Relation::Kind::unequal, divisor, 0}}}, Cause::too_short,
+                             {{Blame::contents(1)}});
+  }
+}
+
+void divide(OpContext& op) {
+  need_nonzero_divisor(op);
+  binary<scalar::divide>(op);
+}
+
 void identity(OpContext& op) { op.output() = op.input(0); }
 
 void bit_shift(OpContext& op) {
@@ -29,6 +45,7 @@ void mod(OpContext& op) {
   // Until opset 28 there was no floored remainder of floats.
   if (is_float(op.dtype(0)) && !op.flag("fmod") && !op.schema().is_open && op.version() < 28)
     op.fail_attribute("fmod", "0, but floats need 1");
+  need_nonzero_divisor(op);
   ops::elementwise(op, op.flag("fmod") ? &scalar::truncated_mod : &scalar::floor_mod);
 }
 
@@ -89,7 +106,7 @@ constexpr auto elementwise_table = std::to_array<Binding>({
     {"Ceil", compute<scalar::ceil>},
     {"Clip", clip},
     {"Cos", compute<scalar::cos>},
-    {"Div", binary<scalar::divide>},
+    {"Div", divide},
     {"Dropout", dropout},
     {"Equal", binary<scalar::equal>},
     {"Erf", compute<scalar::erf>},

@@ -144,6 +144,11 @@ void roi_align(OpContext& op) {
   require_rank(op, regions, 2);
   require_rank(op, batch_indices, 1);
   require_size(op, {regions, 1}, 4, "the coordinates of a region, without its batch index");
+  if (const auto range = range_of(op.input(batch_indices)); range && range->is_reached) {
+    op.require({at_most(range->highest + 1, op.dim(0, 0)), same_size(op.dim(batch_indices, 0), 0)},
+               Cause::index, {Blame::contents(batch_indices), Blame::dim(0, 0)},
+               [&] { return fmt::format("takes a region from image {} of {}", range->highest, op.show(0)); });
+  }
   op.set_shape(0, Dims{require_equal(op, {regions, 0}, {batch_indices, 0}, "the number of regions"),
                        op.dim(0, 1), op.integer("output_height", 1), op.integer("output_width", 1)});
 }

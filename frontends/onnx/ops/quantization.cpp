@@ -16,8 +16,11 @@ bool may_be_single(const Shape& shape) {
 
 void require_matching_pair(const OpContext& op, std::size_t scale, std::size_t zero_point) {
   if ((may_be_single(op.shape(scale)) && may_be_single(op.shape(zero_point))) ||
-      !shapes_conflict(op.input(scale).type, op.input(zero_point).type))
+      !shapes_conflict(op.input(scale).type, op.input(zero_point).type)) {
+    if (op.shape(scale) && has_rank(op, zero_point, op.shape(scale)->size()))
+      require_shape(op, zero_point, op.shape(scale), "for this scale");
     return;
+  }
   op.fail(Code::quantization, {Blame::shape(zero_point), Blame::shape(scale)},
           "has the zero point {} for the scale {}; they must have one shape", op.show(zero_point),
           op.show(scale));
@@ -26,7 +29,10 @@ void require_matching_pair(const OpContext& op, std::size_t scale, std::size_t z
 void require_blocks(const OpContext& op, const Dims& data, std::size_t axis, std::int64_t block_size) {
   Dims expected = data;
   expected[axis] = ceil_div(data[axis], block_size);
-  if (!shapes_conflict(Type::tensor(DType::unknown, expected), op.input(1).type)) return;
+  if (!shapes_conflict(Type::tensor(DType::unknown, expected), op.input(1).type)) {
+    require_shape(op, 1, expected, "for its blocks");
+    return;
+  }
   op.fail(Code::quantization, {Blame::shape(1), Blame::shape(0)},
           "has the scale {}, but blocks of {} along axis {} of {} need {}", op.show(1), block_size, axis,
           op.show(0), to_string(expected));
@@ -34,7 +40,7 @@ void require_blocks(const OpContext& op, const Dims& data, std::size_t axis, std
 
 void require_channel_scales(const OpContext& op, const Dims& data, std::size_t axis) {
   const Dim count = op.dim(1, 0);
-  if (op.needs({{same_size(count, data[axis])}}, Cause::equal_sizes,
+  if (op.needs({{same_size(count, data[axis]), same_size(count, 1)}}, Cause::equal_sizes,
                {{Blame::dim(1, 0), Blame::dim(0, axis)}}))
     return;
   const auto fitting = std::ranges::find(data, count);
@@ -55,7 +61,16 @@ void require_parameters(const OpContext& op) {
   if (block_size < 0) op.fail_attribute("block_size", "{}, which is negative", block_size);
   const Shape& scale = op.shape(1);
   const Shape& data = op.shape(0);
-  if (!scale || may_be_single(scale)) return;
+  if (!scale) return;
+  if (may_be_single(scale)) {
+    if (!op.dim(1, 0).is_symbolic()) return;
+    if (op.version() >= 13 && block_size == 0 && op.dim(0, op.integer("axis", 1)).is_known() && data) {
+      require_channel_scales(op, *data, normalize_axis(op, op.integer("axis", 1), data->size()));
+    } else {
+      op.remarks().requirements.push_back({Cause::unknown_rule});
+    }
+    return;
+  }
   if (op.version() < 13)
     op.fail(Code::quantization, {Blame::shape(1)},
             "has the scale {}, but before opset 13 there is one scale for a tensor", op.show(1));

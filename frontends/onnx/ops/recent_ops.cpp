@@ -35,6 +35,7 @@ void causal_convolution(OpContext& op) {
   for (const std::size_t slot : {0, 1, 3}) require_rank(op, slot, 3);
   require_rank(op, 2, 1);
   for (const std::size_t slot : {1, 2}) require_equal(op, {0, 1}, {slot, 0}, "the sizes that they share");
+  require_size(op, {1, 1}, 1, "as each channel has a kernel of its own");
   const Dims state{op.dim(0, 0), op.dim(0, 1), max(op.dim(1, 2) - 1, 0) * positive_attribute(op, "dilation")};
   require_shape(op, past, state, "for its other inputs");
   ops::same_shape(op);
@@ -96,6 +97,22 @@ void affine_grid(OpContext& op) {
   op.set_shape(0, std::move(shape));
 }
 
+/// That input 0 has a column for each place of the block in the image, and whole channels.
+void require_columns(const OpContext& op, const Dims& image, const Dims& block) {
+  const auto entry = [&](std::string_view name, std::size_t position, std::int64_t fallback) {
+    const Numbers values = op.integers(name).value_or(Numbers());
+    return position < values.size() ? values[position] : fallback;
+  };
+  Dim places = 1;
+  for (std::size_t i = 0; i < image.size() && i < block.size(); ++i) {
+    const Dim reach = ((block[i] - 1) * entry("dilations", i, 1)) + 1;
+    const Dim length = image[i] + entry("pads", i, 0) + entry("pads", i + image.size(), 0);
+    places = places * (floor_div(length - reach, entry("strides", i, 1)) + 1);
+  }
+  require_size(op, {0, 2}, places, "one for each place of the block");
+  divide_evenly(op, {0, 1}, op.dim(0, 1), product(block), "blocks");
+}
+
 void columns_to_image(OpContext& op) {
   require_rank(op, 0, 3);
   for (const std::size_t slot : {1, 2}) require_rank(op, slot, 1);
@@ -108,6 +125,7 @@ void columns_to_image(OpContext& op) {
   Shape shape = shape_from_contents(op, 1);
   if (!shape) return;
   const Shape block = shape_from_contents(op, 2);
+  if (block) require_columns(op, *shape, *block);
   shape->insert(shape->begin(), {op.dim(0, 0), block ? floor_div(op.dim(0, 1), product(*block)) : Dim()});
   op.set_shape(0, std::move(shape));
 }

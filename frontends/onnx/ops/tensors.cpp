@@ -68,6 +68,9 @@ void one_hot(OpContext& op) {
   require_rank(op, 2, 1);
   require_size(op, {2, 0}, 2, "off and on");
   ops::one_hot(op, from_attribute(op, "axis", -1));
+  if (at_least_unless_empty(op.scalar(1), 1)) return;
+  op.require({at_most(1, op.scalar(1))}, Cause::too_short, {Blame::contents(1)},
+             [&] { return fmt::format("has a depth of {}, which is not positive", op.scalar(1)); });
 }
 
 void non_zero(OpContext& op) {
@@ -210,6 +213,22 @@ Shape picked_slices(const OpContext& op) {
   return ops::picked_slices(op, op.integer("batch_dims", 0), ops::Indices::wrap);
 }
 
+void gather_nd(OpContext& op) {
+  const Shape slices = picked_slices(op);
+  op.set_shape(0, slices);
+  if (!slices) return;
+  // The specification wants equal batch axes. onnxruntime only shares the indices out among the batches.
+  Dim batches = 1;
+  for (std::int64_t axis = 0; axis < op.integer("batch_dims", 0); ++axis) batches = batches * op.dim(0, axis);
+  Dim picks = 1;
+  for (std::int64_t axis = 0; axis + 1 < std::ssize(op.shape(1).value_or(Dims())); ++axis)
+    picks = picks * op.dim(1, axis);
+  if (batches.is(1) || batches.is(0) || batches == picks) return;
+  op.require({multiple_of(picks, batches)}, Cause::equal_sizes, {Blame::dim(1, 0), Blame::dim(0, 0)}, [&] {
+    return fmt::format("has indices {} whose batch axes do not fit {}", op.show(1), op.show(0));
+  });
+}
+
 void scatter_nd(OpContext& op) {
   require_scatter_reduction(op);
   require_shape(op, 2, picked_slices(op), "for these indices");
@@ -231,7 +250,7 @@ constexpr auto tensor_table = std::to_array<Binding>({
        ops::gather(op, op.shape(0), from_attribute(op, "axis", 0), 0, ops::Indices::wrap);
      }},
     {"GatherElements", [](OpContext& op) { ops::gather_elements(op, from_attribute(op, "axis", 0)); }},
-    {"GatherND", [](OpContext& op) { op.set_shape(0, picked_slices(op)); }},
+    {"GatherND", gather_nd},
     {"NonZero", non_zero},
     {"OneHot", one_hot},
     {"Pad", pad, 2},

@@ -103,9 +103,17 @@ void conv_transpose(OpContext& op) {
                         fmt::join(extra, ", "));
     const Dim& size = result.emplace_back(asked.empty() ? transposed_size(op, *window, along, extra[i])
                                                         : asked[asked.size() - count + i]);
-    op.require(
-        {at_most(1, size), same_size(spatial(op, 0, i), 0)}, Cause::window, {Blame::dim(0, along.axis)},
-        [&] { return fmt::format("would give axis {} a size of {} for {}", along.axis, size, op.show(0)); });
+    const Dim given = spatial(op, 0, i);
+    const std::initializer_list<Blame> blames{Blame::dim(0, along.axis)};
+    const auto message = [&] {
+      return fmt::format("would give axis {} a size of {} for {}", along.axis, size, op.show(0));
+    };
+    op.require({at_most(1, size), same_size(given, 0)}, Cause::window, blames, message);
+    if (given.is(0)) op.require({at_most(0, size)}, Cause::window, blames, message);
+    // A stated size may lie less than a stride beyond the last window.
+    if (!asked.empty())
+      op.require({at_most(size + 1, (given * along.stride) + along.reach()), same_size(given, 0)},
+                 Cause::window, blames, message);
   }
   op.set_shape(0, std::move(result));
   op.set_multiply_adds(

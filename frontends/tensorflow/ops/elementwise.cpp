@@ -75,10 +75,18 @@ void infer_quantize(OpContext& op) {
   op.set_shape(2, Dims());
 }
 
+/// One that is false at every size is no error: graphs raise their own errors so, in branches.
+void infer_assert(OpContext& op) {
+  const Dim truth = op.scalar(0);
+  if (truth.is_known() && !op.needs({{is_false(1 - truth)}}, Cause::too_short, {{Blame::contents(0)}}))
+    op.remarks().requirements.push_back({Cause::unknown_rule});
+}
+
 }  // namespace
 
 std::span<const Binding> elementwise_rules() {
   static constexpr auto rules = std::to_array<Binding>({
+      {"Assert", infer_assert},
       {"Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e Bucketize "
        "CheckNumerics CheckNumericsV2 ClipByValue ComplexAbs Conj Cosh Cumprod CumulativeLogsumexp "
        "DataFormatDimMap DataFormatVecPermute DecodeBase64 Dequantize Digamma Elu EncodeBase64 Erfc Erfinv "

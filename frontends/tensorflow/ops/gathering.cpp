@@ -17,8 +17,8 @@ std::optional<std::size_t> batch_axes(const OpContext& op) {
 
 void infer_gather(OpContext& op) {
   const auto batch = batch_axes(op);
+  require_rank_at_least(op, 0, batch.value_or(0) + 1);
   if (!batch) return;
-  require_rank_at_least(op, 0, *batch + 1);
   ops::gather(op, op.shape(0), op.has_input(2) ? from_input(op, 2) : Argument{true, Dims{0}}, *batch,
               ops::Indices::unchecked);
 }
@@ -33,7 +33,19 @@ void infer_resource_gather(OpContext& op) {
 
 void infer_gather_nd(OpContext& op) { op.set_shape(0, ops::picked_slices(op, 0, ops::Indices::unchecked)); }
 
-void infer_scatter_nd(OpContext& op) { op.set_shape(0, sizes_in(op, 2)); }
+void infer_scatter_nd(OpContext& op) {
+  op.set_shape(0, sizes_in(op, 2));
+  if (range_of(op.input(0)) && count_elements(op.output().type.shape).is_symbolic())
+    op.remarks().requirements.push_back({Cause::unknown_rule});
+}
+
+void infer_tensor_scatter(OpContext& op) {
+  ops::same_shape(op);
+  // A vector of indices is read in more than one way.
+  if (has_rank(op, 1, 1) || op.string("bad_indices_policy", "") == "IGNORE") return;
+  const Shape slices = ops::picked_slices(op, 0, ops::Indices::unchecked);
+  if (!has_rank(op, 2, 0)) require_shape(op, 2, slices, "for these indices");
+}
 
 void infer_sparse_to_dense(OpContext& op) { op.set_shape(0, sizes_in(op, 1)); }
 
@@ -130,10 +142,9 @@ std::span<const Binding> gathering_rules() {
       {"GatherNd", infer_gather_nd},
       {"ScatterNd", infer_scatter_nd},
       {"SparseToDense", infer_sparse_to_dense},
-      {"InplaceAdd InplaceSub InplaceUpdate TensorScatterAdd TensorScatterMax TensorScatterMin "
-       "TensorScatterSub "
-       "TensorScatterUpdate TensorStridedSliceUpdate",
-       ops::same_shape},
+      {"InplaceAdd InplaceSub InplaceUpdate TensorStridedSliceUpdate", ops::same_shape},
+      {"TensorScatterAdd TensorScatterMax TensorScatterMin TensorScatterSub TensorScatterUpdate",
+       infer_tensor_scatter},
       {"SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN "
        "SparseSegmentSum",
        infer_segments},

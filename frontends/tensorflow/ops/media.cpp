@@ -17,6 +17,11 @@ Dims image_size_in(const OpContext& op, std::size_t slot) {
 void infer_resize(OpContext& op) {
   const Dims images = dims_at_rank(op, 0, 4);
   const Dims size = image_size_in(op, 1);
+  for (const Dim& side : size) {
+    if (at_least_unless_empty(side, 1)) continue;
+    op.require({at_most(1, side)}, Cause::too_short, {Blame::contents(1)},
+               [&] { return fmt::format("cannot resize {} to {}", op.show(0), to_string(size)); });
+  }
   op.set_shape(0, Dims{images[0], size[0], size[1], images[3]});
 }
 

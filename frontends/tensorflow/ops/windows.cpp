@@ -120,6 +120,23 @@ Dims sizes_at_rank(const OpContext& op, std::size_t slot, std::size_t rank) {
   return dims;
 }
 
+/// That a convolution of an input of these sizes has the shape of input 2.
+void require_forward_sizes(const OpContext& op, const Dims& sizes, std::size_t channel_axis) {
+  // Kernels may return before they check an empty tensor.
+  if (std::ranges::contains(sizes, Dim(0)) || count_elements(op.shape(2)).is(0)) return;
+  require_size(op, {2, 0}, sizes.front(), "the batch of its result");
+  Window window = window_of(op, per_axis(op, "strides", sizes.size()), "dilations");
+  window.axes.erase(window.axes.begin() + static_cast<std::ptrdiff_t>(channel_axis) - 1);
+  std::int64_t filter_axis = 0;
+  for (ops::WindowAxis& along : window.axes) {
+    along.kernel = op.dim(1, filter_axis++);
+    const Dim reach = window.padding == Window::Padding::same ? 1 : along.reach();
+    const Dim room = sizes[along.axis] + along.pad_before + along.pad_after - reach;
+    require_size(op, {2, static_cast<std::int64_t>(along.axis)}, floor_div(room, along.stride) + 1,
+                 "what the size of its result convolves to");
+  }
+}
+
 /// Also the transposed convolution.
 void infer_input_gradient(OpContext& op) {
   const std::size_t rank = window_rank(op);
@@ -132,6 +149,7 @@ void infer_input_gradient(OpContext& op) {
     for (std::size_t position = 0; position < 2; ++position)
       dims[position + (channel_axis == 1 ? 2 : 1)] = sizes_at_rank(op, 0, 2)[position];
   }
+  require_forward_sizes(op, dims, channel_axis);
   dims.front() = merge(dims.front(), op.dim(2, 0));
   if (!op.schema().name.contains("Depthwise"))
     require_equal(op, {2, static_cast<std::int64_t>(channel_axis)}, {1, -1}, "channels");
