@@ -117,6 +117,32 @@ void carry_over(const fs::path& folder, const std::vector<fs::path>& parts, cons
   }
 }
 
+/// Links to the files of `from` that `to` lacks, at any depth.
+void link_missing(const fs::path& from, const fs::path& to) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
+    const fs::path twin = to / entry.path().filename();
+    if (fs::is_directory(entry.symlink_status())) {
+      fs::create_directory(twin);
+      link_missing(entry.path(), twin);
+      fs::permissions(twin, entry.status().permissions());
+    } else if (!is_taken(twin)) {
+      fs::create_hard_link(entry.path(), twin);
+    }
+  }
+  sync_folder(to);
+}
+
+/// Moves the new model into the old folder, now at `old`, and puts that back: a shell may stand in it.
+void restore_folder(const fs::path& folder, const fs::path& old, const std::vector<fs::path>& old_parts) try {
+  for (const fs::path& part : old_parts) fs::remove_all(old / part.filename());
+  link_missing(folder, old);
+  exchange_folders(old, folder);
+  sync_folder(folder.parent_path());
+} catch (const fs::filesystem_error&) {
+  // As without hard links. The new folder stays, and holds the whole model.
+  return;
+}
+
 /// The companions have fixed names, so only a whole new folder can take the old one's place in one step.
 WriteResult replace_folder(const WriteRequest& request, const fs::path& folder,
                            const std::vector<fs::path>& old_parts, const Stage& stage) {
@@ -141,6 +167,7 @@ WriteResult replace_folder(const WriteRequest& request, const fs::path& folder,
     throw;
   }
   sync_folder(folder.parent_path());
+  restore_folder(folder, staged, old_parts);
   remove_temporaries(folder.parent_path(), folder);
   for (WrittenFile& file : result.files) file.path = shown / fs::path(file.path).lexically_relative(staged);
   for (const fs::path& part : old_parts) {
@@ -247,12 +274,20 @@ WriteResult write_model_folder(const WriteRequest& request, const FolderParts& p
   const fs::path& folder = turn.folder();
   std::vector<fs::path> old_parts = present_in(folder, parts.models);
   FileUsers users(request.known_models.get(), folder.parent_path(), old_parts);
+  const bool holds_model = !old_parts.empty();
   old_parts.append_range(present_in(folder, parts.companions));
   old_parts.append_range(present_in(folder, parts.derived));
   if (old_parts.empty()) {
     StagedFiles files(request, request.path, {}, &users);
     fill(files, stage, request.task);
     return {.files = files.commit()};
+  }
+  if (!holds_model) {
+    // Left where it is, it would pass for a part of the new model, and go with that.
+    throw WriteError(
+        fmt::format("cannot write to {}: {} in it belongs to no model, and a model keeps that name "
+                    "for itself; move it away, or write to a new folder",
+                    folder.string(), old_parts.front().filename().string()));
   }
   if (!request.force)
     throw WriteError(fmt::format("{} exists; use --force to replace it", old_parts.front().string()));

@@ -187,3 +187,23 @@ def test_outputs_take_the_callers_umask(cli, rpc, tmp_path, umask):
         os.umask(before)
     modes = {(path.is_dir(), path.stat().st_mode & 0o777) for path in (tmp_path / "to").rglob("*")}
     assert modes == {(True, 0o777 & ~umask), (False, 0o666 & ~umask)}
+
+
+@pytest.mark.parametrize("holds_model", [False, True])
+@pytest.mark.parametrize("name", ["assets/logo.png", "debug/log.txt", "variables/notes.txt"])
+def test_a_users_files_do_not_go_with_a_saved_model(rpc, tmp_path, name, holds_model):
+    output = saved_model(tmp_path / "to", "old") if holds_model else tmp_path / "to"
+    (output / name).parent.mkdir(parents=True, exist_ok=True)
+    (output / name).write_text("mine")
+    with pytest.raises(RpcError, match="no part of the model" if holds_model else "belongs to no model"):
+        write(rpc, saved_model(tmp_path / "new", "new"), output / "saved_model.pb")
+    assert (output / name).read_text() == "mine"
+
+
+def test_a_replaced_saved_model_keeps_its_folder(rpc, tmp_path):
+    output = saved_model(tmp_path / "to", "old")
+    before = output.stat()
+    write(rpc, saved_model(tmp_path / "new", "new"), output)
+    assert os.path.samestat(before, output.stat())
+    assert names_in(output / "variables") == ["variables.data-new", "variables.index"]
+    assert (output / "variables/variables.index").read_text() == "new"

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
+#include <iterator>
 #include <set>
 #include <vector>
 
@@ -61,7 +63,48 @@ class CompanionFinder {
   std::vector<ExternalFile> found_;
 };
 
+/// The files in a folder, at any depth. None for a link, as what that leads to is not replaced.
+std::vector<fs::path> files_under(const fs::path& folder) {
+  std::vector<fs::path> files;
+  if (std::error_code error; !fs::is_directory(fs::symlink_status(folder, error))) return files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (!fs::is_directory(entry.symlink_status())) files.push_back(entry.path());
+  }
+  return files;
+}
+
+/// In whichever forms the folder has it.
+std::string graph_bytes_in(const fs::path& folder) {
+  std::string bytes;
+  for (const std::string_view name : saved_model_parts().models) {
+    if (std::error_code error; !fs::is_regular_file(folder / name, error)) continue;
+    std::ifstream file(folder / name, std::ios::binary);
+    bytes.append(std::istreambuf_iterator<char>(file), {});
+  }
+  return bytes;
+}
+
 }  // namespace
+
+void require_no_foreign_files(const fs::path& folder, const fs::path& source) {
+  const auto require = [&](const fs::path& file, bool is_own) {
+    const fs::path location = file.lexically_relative(folder);
+    if (is_own || (!source.empty() && is_taken(source / location))) return;
+    throw WriteError(
+        fmt::format("cannot replace {}: {} in it is no part of the model; move that away, or write "
+                    "to a new folder",
+                    folder.string(), location.string()));
+  };
+  for (const fs::path& file : files_under(folder / "variables"))
+    require(file, file.filename().native().starts_with("variables"));
+  for (const fs::path& file : files_under(folder / "debug"))
+    require(file, file.filename() == "saved_model_debug_info.pb");
+  const std::vector<fs::path> assets = files_under(folder / "assets");
+  const std::string graph = assets.empty() ? std::string() : graph_bytes_in(folder);
+  // A graph names each of its assets, which may be a folder.
+  for (const fs::path& file : assets)
+    require(file, graph.contains(file.lexically_relative(folder / "assets").begin()->native()));
+}
 
 const FolderParts& saved_model_parts() {
   static const FolderParts parts{

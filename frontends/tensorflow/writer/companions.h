@@ -12,4 +12,8 @@ const FolderParts& saved_model_parts();
 /// that leads out of the model's folder.
 void stage_companions(const Model& model, StagedFiles& files);
 
+/// Throws `WriteError` if replacing the SavedModel in `folder` would take along a file that is not its own,
+/// and of which no copy comes from the folder `source`. That may be empty.
+void require_no_foreign_files(const std::filesystem::path& folder, const std::filesystem::path& source);
+
 }  // namespace graphlens::tensorflow

@@ -154,6 +154,8 @@ WriteResult write_saved_model(const Model& model, const WriteRequest& request, b
   const bool is_own_folder =
       takes_companions && fs::equivalent(fs::path(model.path).parent_path(), folder, error);
   const Stage stage = [&](StagedFiles& files) {
+    if (!is_own_folder)
+      require_no_foreign_files(folder, takes_companions ? fs::path(model.path).parent_path() : fs::path());
     stage_graph(files);
     if (takes_companions && !is_own_folder) stage_companions(model, files);
     // This throws if the folder has been saved anew, and the variables may be another model's.
