@@ -96,6 +96,20 @@ def test_a_function_gives_up_the_shapes_that_it_was_traced_at(cli, tf, tmp_path)
     np.testing.assert_array_equal(run(tf, written, "y:0", {"x:0": X}), -np.tile(X, [4, 1]))
 
 
+@pytest.mark.parametrize("use", ["rows", "loop", "columns"])
+def test_a_fixed_size_that_became_a_constant_cannot_change(cli, tf, tmp_path, use):
+    def body(x):
+        if use == "loop":
+            return tf.map_fn(tf.negative, x)
+        return x / tf.cast(tf.shape(x)[int(use == "columns")], tf.float32)
+
+    graph = build(tf, lambda: tf.function(body, autograph=False)(tf.placeholder(tf.float32, [3, 4], "x")))
+    source, output = write(graph, tmp_path / "in.pb"), tmp_path / "out.pb"
+    out = cli.run("apply", source, "set-input-shapes:x=2,4", "-o", output, code=int(use != "columns")).out
+    assert ("may still hold the old one" if use == "columns" else "holds a fixed size") in out
+    assert output.exists() == (use == "columns")
+
+
 def test_what_the_ir_does_not_tell_apart_is_written_as_it_was(cli, tf, tmp_path):
     source = tmp_path / "in.pbtxt"
     source.write_text("""

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "core/analysis/input_shape.h"
 #include "core/index/interface.h"
@@ -108,18 +110,93 @@ void require_undecided_in_functions(Rewriter& rewriter, const std::vector<InputS
   }
 }
 
+/// Of each fixed shape that some value loses: the axes that change.
+using LostShapes = std::map<std::vector<std::int64_t>, std::set<std::size_t>>;
+
+void add_lost_shape(LostShapes& lost, const Shape& before, const Shape& after) {
+  const auto sizes = before && after ? numbers_of(*before) : std::nullopt;
+  if (!sizes) return;
+  for (std::size_t axis = 0; axis < sizes->size(); ++axis) {
+    if (after->size() != sizes->size() || ((*after)[axis].is_known() && (*after)[axis] != (*before)[axis]))
+      lost[{sizes->begin(), sizes->end()}].insert(axis);
+  }
+}
+
+/// `Shape` for `dense/Shape_1`.
+std::string_view role_in_name(std::string_view name) {
+  name.remove_prefix(name.rfind('/') + 1);
+  return name.substr(0, name.find_last_not_of("_0123456789") + 1);
+}
+
+/// Where a shape is fixed, exporters write a query of it, or the length of a loop over it, as a constant.
+/// That keeps the name of what it stands for, in any format.
+bool holds_lost_size(const Analysis& analysis, NodeId node, const LostShapes& lost) {
+  const Index& index = analysis.index();
+  const auto elements_of = [&](NodeId producer) {
+    const auto outputs = index.outputs(producer);
+    const bool is_known = !outputs.empty() && outputs[0] && analysis.fact(outputs[0]).elements;
+    return is_known ? numbers_of(*analysis.fact(outputs[0]).elements) : std::nullopt;
+  };
+  const std::string_view role = role_in_name(index[node].name.text());
+  const auto held = index[node].inputs.empty() ? elements_of(node) : std::nullopt;
+  if (!held) return false;
+  if (role == "num_elements" && held->size() == 1) {
+    return std::ranges::any_of(
+        lost, [&](const auto& shape) { return shape.second.contains(0) && shape.first[0] == held->front(); });
+  }
+  const auto shape = role == "Shape" ? lost.find({held->begin(), held->end()}) : lost.end();
+  if (shape == lost.end()) return false;
+  // A reader may pick only sizes that stay.
+  return std::ranges::any_of(index.uses(index.outputs(node)[0]), [&](const Use& use) {
+    const auto picked = use.node ? elements_of(use.node) : std::nullopt;
+    return !picked || std::ranges::any_of(shape->second, [&](std::size_t axis) {
+      return std::ranges::contains(*picked, shape->first[axis]);
+    });
+  });
+}
+
+void require_no_lost_size_in_constants(const Analysis& before, const Analysis& after, LostShapes lost) {
+  const Index& index = before.index();
+  for (const ValueId value : index.values())
+    add_lost_shape(lost, before.type(value).shape, after.type(value).shape);
+  for (const NodeId node : index.nodes()) {
+    if (!holds_lost_size(before, node, lost)) continue;
+    throw Refusal(
+        fmt::format("{} holds a fixed size that would change: export the model again, at the new shape "
+                    "or with that size open",
+                    describe(index[node])),
+        node);
+  }
+}
+
+void warn_of_fixed_size(Rewriter& rewriter, ValueId input, const Dims& stated, const Dims& given) {
+  rewriter.report(
+      {.code = Code::shape_mismatch,
+       .severity = Severity::warning,
+       .at = at_value(rewriter.index(), input),
+       .message = fmt::format("a fixed size or the rank of input '{}' changes, from {} to {}; constants "
+                              "in the model may still hold the old one, and give wrong numbers",
+                              rewriter.index()[input].name, to_string(stated), to_string(given)),
+       .help = "Compare the results with those of the source model, or export it again."});
+}
+
 void restate_shapes(Rewriter& rewriter, const PassOptions& options) {
   const Index& index = rewriter.index();
   const Analysis& before = rewriter.proven();
 
   std::vector<ValueId> changed;
   bool keeps_sizes = true;
+  LostShapes lost;
   for (const InputShape& shape : options.input_shapes) {
     const ValueId input = require_input(index, shape.name);
     Type type = index[input].producer ? before.type(input) : type_of(index[input].declaration->type);
     if (!type.is_tensor()) throw Refusal(fmt::format("the input '{}' is not a tensor", shape.name));
     if (type.shape == shape.dims) continue;
-    keeps_sizes = keeps_sizes && only_binds(type.shape, shape.dims);
+    if (type.shape && !only_binds(type.shape, shape.dims)) {
+      keeps_sizes = false;
+      add_lost_shape(lost, type.shape, shape.dims);
+      warn_of_fixed_size(rewriter, input, *type.shape, shape.dims);
+    }
     type.shape = shape.dims;
     const Tensor* fallback = index[input].initializer;
     if (fallback != nullptr && shapes_conflict(type, fact_of(*fallback).type)) {
@@ -139,6 +216,7 @@ void restate_shapes(Rewriter& rewriter, const PassOptions& options) {
   AnalysisOptions resized = before.options();
   resized.input_shapes = options.input_shapes;
   const Analysis after(before.shared_model(), resized, &before, rewriter.task());
+  if (!keeps_sizes) require_no_lost_size_in_constants(before, after, std::move(lost));
   const IdVector<ValueId, bool> is_affected = downstream_of(index, changed);
   const auto update = [&](ValueId value, const Declaration* declaration) {
     if (!value || !is_affected[value] || declaration == nullptr) return;
