@@ -109,7 +109,8 @@ def test_apply_writes_the_shapes_that_it_is_given(cli, save, tmp_path):
 @pytest.fixture
 def trained():
     """Training reads `rate`, `alias` and `loss`, which no output needs, and updates `w`."""
-    model = parse("""g (float[2] x) => (float[2] y) <float[2] w = {1, 1}, float[2] same = {1, 1}, float rate = {0.1}> {
+    model = parse("""g (float[2] x) => (float[2] y)
+      <float[2] w = {1, 1}, float[2] same = {1, 1}, float rate = {0.1}> {
       alias = Identity(x)  minus = Neg(w)  scaled = Mul(alias, minus)  y = Sub(scaled, same)
       square = Mul(y, y)  loss = Abs(square)  waste = Exp(x)
     }""")
@@ -136,3 +137,18 @@ def test_a_part_has_no_training_graphs(cli, save, tmp_path, trained):
     cli.run("extract", save(trained), "--outputs", "scaled", "-o", tmp_path / "out.onnx", code=0)
     assert not onnx.load(tmp_path / "out.onnx").training_info
     assert list(run(tmp_path / "out.onnx", {"x": np.ones(2, np.float32)})["scaled"]) == [-1, -1]
+
+
+@pytest.mark.parametrize(
+    ("op", "zero", "goes"),
+    [("Add", 0.0, False), ("Add", -0.0, True), ("Sub", 0.0, True), ("Sub", -0.0, False)],
+)
+def test_the_sign_of_zero_is_kept(rpc, save, op, zero, goes):
+    text = f"g (float[2] x) => (float[2] y) <float z = {{{zero}}}> {{ t = {op}(x, z)  y = Reciprocal(t) }}"
+    assert bool(rpc.call("pass/preview", path=save(parse(text)), passes=["simplify"])["removed"]) == goes
+
+
+def test_a_shape_on_which_runtimes_differ_is_not_folded(rpc, save, tmp_path):
+    text = """g (float[4, 2] x) => (int64[?] y) <int64 first = {0}, int64 one = {1}> {
+      rows = SplitToSequence<keepdims = 0>(x, one)  row = SequenceAt(rows, first)  y = Shape(row) }"""
+    assert rpc.call("pass/preview", path=save(parse(text)), passes=["simplify"])["removed"] == []

@@ -42,8 +42,13 @@ void split_to_sequence(OpContext& op) {
       });
       size = *parts == Dims(parts->size(), parts->front()) ? parts->front() : Dim();
     }
-    if (!op.has_input(1) && op.integer("keepdims", 1) == 0)
+    const bool drops_axis = op.integer("keepdims", 1) == 0;
+    if (drops_axis && !op.has_input(1)) {
       dims->erase(dims->begin() + static_cast<std::ptrdiff_t>(axis));
+    } else if (drops_axis && (!parts_shape || parts_shape->empty())) {
+      // ONNX says to ignore keepdims then, and onnxruntime heeds it.
+      dims.reset();
+    }
   }
   op.output().type = Type::holding(TypeKind::sequence, Type::tensor(op.dtype(0), std::move(dims)));
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "frontends/onnx/passes/list.h"
@@ -16,12 +17,21 @@ bool is_all(const std::optional<Integers>& list, std::int64_t wanted) {
 
 bool keeps_shape(const Op& op) { return provably_same(op.input_type(0).shape, op.output_type().shape); }
 
+/// -0.0 + 0.0 is 0.0, so only `x + -0.0` and `x - 0.0` leave every float as it is.
+bool keeps_sign_of_zero(const Op& op, const Array& zeros) {
+  for (std::size_t at = 0; at < zeros.size(); ++at) {
+    if (std::signbit(zeros.real(at)) != op.is("Add")) return false;
+  }
+  return true;
+}
+
 bool is_neutral(const Op& op, std::size_t slot, double neutral) {
   const Tensor* tensor = op.constant(slot);
   if (tensor == nullptr || op.opset() < 7 || !Array::can_hold(tensor->dtype)) return false;
-  if (element_count(tensor->dims).value_or(0) > most_neutral_elements ||
-      !op.read(slot, "operand").is_all(neutral))
-    return false;
+  if (element_count(tensor->dims).value_or(0) > most_neutral_elements) return false;
+  const Array operand = op.read(slot, "operand");
+  if (!operand.is_all(neutral)) return false;
+  if (neutral == 0 && is_float(tensor->dtype) && !keeps_sign_of_zero(op, operand)) return false;
   if (tensor->dims.empty() || broadcasts_into(tensor->dims, op.input_type(1 - slot).shape)) return true;
   op.skip(fmt::format("'{}' changes no element, but broadcasting with it may change the shape",
                       op.input_name(slot)));
