@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "core/analysis/input_shape.h"
@@ -45,7 +46,9 @@ const PassOption& find_option(const Pass& pass, std::string_view key) {
                                 fmt::join(names, ", "), did_you_mean(speller)));
 }
 
-void set_option(PassCall& call, std::string_view setting) {
+/// `given` has the options that were set before.
+void set_option(PassCall& call, std::string_view setting,
+                std::map<std::string_view, std::string_view>& given) {
   const std::size_t equals = setting.find('=');
   const PassOption& option = find_option(*call.pass, setting.substr(0, equals));
   const bool is_flag = option.kind == PassOption::Kind::flag;
@@ -57,14 +60,21 @@ void set_option(PassCall& call, std::string_view setting) {
   };
   if (is_flag && value != "true" && value != "false") reject("true or false");
   if (option.kind == PassOption::Kind::integer && !is_count(value)) reject("a whole number");
+  if (given.try_emplace(option.name, value).first->second != value) {
+    throw OptionError(
+        fmt::format("the option '{}' of {} is given two different values", option.name, call.pass->name));
+  }
   call.options.values[std::string(option.name)] = value;
 }
 
 /// "x=1,3:input:0=batch,8": a name may have colons, and a shape has none.
 void set_shapes(PassCall& call, std::string_view text) {
+  std::map<std::string, Dims> given;
   while (!text.empty()) {
     const std::size_t end = std::min(text.find(':', text.find('=')), text.size());
     InputShape shape = parse_input_shape(text.substr(0, end));
+    if (given.try_emplace(shape.name, shape.dims).first->second != shape.dims)
+      throw OptionError(fmt::format("input '{}' is given two different shapes", shape.name));
     std::erase_if(call.options.input_shapes,
                   [&](const InputShape& other) { return other.name == shape.name; });
     call.options.input_shapes.push_back(std::move(shape));
@@ -139,7 +149,8 @@ std::vector<PassCall> parse_pipeline(const Backend& backend, std::string_view te
     if (call.pass->takes_input_shapes) {
       set_shapes(call, settings);
     } else {
-      for (const std::string_view setting : split(settings, ':')) set_option(call, setting);
+      std::map<std::string_view, std::string_view> given;
+      for (const std::string_view setting : split(settings, ':')) set_option(call, setting, given);
     }
   }
   if (calls.empty()) throw OptionError("no pass is named; 'graphlens passes' lists them");

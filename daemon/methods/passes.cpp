@@ -10,6 +10,7 @@
 
 #include "core/analysis/sizes.h"
 #include "core/config/config_error.h"
+#include "core/config/entry.h"
 #include "core/diff/diff.h"
 #include "core/index/labels.h"
 #include "core/ir/walk.h"
@@ -23,6 +24,7 @@
 #include "daemon/methods/diff.h"
 #include "daemon/methods/output.h"
 #include "daemon/methods/run.h"
+#include "daemon/rpc/input_shapes.h"
 #include "frontends/formats.h"
 #include "frontends/targets/target_file.h"
 
@@ -86,10 +88,41 @@ Json skip_json(const Index& index, const Pipeline::Skipped& skipped) {
   return json;
 }
 
+/// A table under `[passes]` that no pass reads would be ignored. Checks need none of them, and so go on.
+void require_settings_are_read(const Entry& settings) {
+  constexpr auto readers = std::to_array<std::string_view>({"fuse-scopes"});
+  std::vector<std::string_view> names;
+  for (const Backend* backend : backends()) {
+    for (const Pass* pass : passes_of(*backend)) names.push_back(pass->name);
+  }
+  for (const Entry& table : settings.table()) {
+    if (!std::ranges::contains(names, table.key)) table.fail(not_among(table.key, "a pass", names));
+    if (std::ranges::contains(readers, table.key) || table.table().empty()) continue;
+    table.fail(
+        fmt::format("{0} reads no settings from this file; give it options as {0}:key=value", table.key));
+  }
+}
+
+/// A pass's own shapes win over those of the configuration, but must not drop one of the request.
+void require_shapes_agree(const PassCall& call, std::span<const InputShape> requested, const Model& model) {
+  if (call.options.input_shapes.empty()) return;
+  for (const InputShape& shape : requested) {
+    const Name input = input_meant_by(model, shape.name);
+    for (const InputShape& own : call.options.input_shapes) {
+      if (own.dims == shape.dims || input.empty() || input_meant_by(model, own.name) != input) continue;
+      throw OptionError(fmt::format("input '{}' is given two different shapes, by {} and by --input-shape",
+                                    shape.name, call.pass->name));
+    }
+  }
+}
+
 std::vector<PassCall> requested_passes(const Params& params, const Analysis& analysis, const Task& task) {
   std::vector<PassCall> calls =
       parse_pipeline(backend_for(analysis.model()), fmt::to_string(fmt::join(params.texts("passes"), ",")),
                      analysis.given_shapes());
+  if (const auto& settings = analysis.options().pass_settings) require_settings_are_read(*settings);
+  const std::vector<InputShape> requested = input_shapes_in(params, "inputShapes");
+  for (const PassCall& call : calls) require_shapes_agree(call, requested, analysis.model());
   resolve_paths(calls, params.has("folder")
                            ? params.path("folder")
                            : std::filesystem::path(analysis.model().path).parent_path().native());

@@ -150,11 +150,29 @@ def test_no_pass_runs_on_a_cycle(rpc, save):
         ("convert-opset:to=6", "converts to opsets 7 to"),
         ("set-input-shapes:z=1,2", "'z'"),
         ("set-input-shapes:x", "NAME="),
+        ("set-input-shapes:x=1,2:x=2,2", "two different shapes"),
+        ("convert-opset:to=13:to=20", "two different values"),
     ],
 )
 def test_bad_passes_and_options(cli, net, tmp_path, passes, message):
     assert message in cli.run("apply", net, passes, "-o", tmp_path / "out.onnx", code=2).err
     assert list(tmp_path.iterdir()) == [net]
+
+
+def test_a_pass_does_not_drop_a_shape_of_the_request(cli, save):
+    path = save(parse("g (float[n] x) => (float[n] y) { y = Neg(x) }"))
+    arguments = ["preview", path, "set-input-shapes:x=1", "--input-shape"]
+    assert "two different shapes" in cli.run(*arguments, "x=2", code=2).err
+    cli.run(*arguments, "x=1", code=0)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"), [("simplfy", "did you mean 'simplify'?"), ("fold-constants", "reads no settings")]
+)
+def test_settings_that_no_pass_reads(cli, net, table, message):
+    net.with_name("graphlens.toml").write_text(f"[passes.{table}]\nmax-result-bytes = 1\n")
+    assert message in cli.run("preview", net, "simplify", code=2).err
+    cli.run("check", net, code=0)
 
 
 def test_only_weights_that_are_folded_are_read(rpc, tmp_path):
