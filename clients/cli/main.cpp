@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "clients/cli/client.h"
@@ -5,6 +6,7 @@
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/report/text.h"
 #include "clients/cli/terminal.h"
+#include "clients/cli/wording.h"
 #include "os/file.h"
 
 namespace graphlens::cli {
@@ -21,10 +23,15 @@ void share_inputs(const Option& option, Json& parameter) {
       option.takes == Takes::path || option.takes == Takes::paths || option.takes == Takes::name_or_path;
   if (!has_paths || option.field == "output") return;
   // A string counts as a list of one.
-  for (Json& path : parameter) path = shareable_path(path.get<std::string>());
+  for (Json& path : parameter) {
+    const auto given = path.get<std::string>();
+    const std::string shared = shareable_path(given);
+    if (shared.starts_with("/proc/")) show_path_as(shared, given);
+    path = shared;
+  }
 }
 
-Exit run(std::span<const char* const> words, Client& client, Terminal& out, Terminal& err) {
+Exit run(std::span<const char* const> words, Client& client, Terminal& out, Terminal& err) try {
   const Commands commands = all_commands();
   const CommandLine line = parse_command_line(commands, words);
   if (line.command == nullptr) {
@@ -41,6 +48,9 @@ Exit run(std::span<const char* const> words, Client& client, Terminal& out, Term
   }
   Invocation call{.params = params, .format = line.format, .client = client, .out = out, .err = err};
   return line.command->invoke(call);
+} catch (const std::filesystem::filesystem_error&) {
+  if (std::error_code error; !std::filesystem::current_path(error).empty()) throw;
+  throw std::runtime_error("the working folder has been removed or replaced; cd to it again, or to another");
 }
 
 Exit run_and_report(std::span<const char* const> words) {

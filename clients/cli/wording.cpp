@@ -4,9 +4,15 @@
 
 #include <array>
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
 
 namespace graphlens::cli {
+namespace {
+
+std::map<std::string, std::string, std::less<>> names_of_paths;
+
+}  // namespace
 
 std::string_view text_of(const Json& object, std::string_view field) {
   const auto found = object.find(field);
@@ -68,7 +74,12 @@ std::string size_text(std::uint64_t bytes) {
   return fmt::format("{:.1f} {}", size, units.at(unit));
 }
 
+void show_path_as(std::string path, std::string name) {
+  names_of_paths.emplace(std::move(path), std::move(name));
+}
+
 std::string shown_path(std::string_view path) {
+  if (const auto named = names_of_paths.find(path); named != names_of_paths.end()) return named->second;
   std::error_code error;
   const std::string folder = std::filesystem::current_path(error) / "";
   return std::string(!error && folder != "/" && path.starts_with(folder) ? path.substr(folder.size()) : path);

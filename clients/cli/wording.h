@@ -25,5 +25,7 @@ std::string counted(std::uint64_t count, std::string_view noun);
 std::string size_text(std::uint64_t bytes);
 /// Relative to the working folder, if it lies under it.
 std::string shown_path(std::string_view path);
+/// Has `shown_path` give `name` for `path`, as for the copy of a pipe. Not thread-safe.
+void show_path_as(std::string path, std::string name);
 
 }  // namespace graphlens::cli

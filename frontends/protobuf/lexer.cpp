@@ -94,7 +94,8 @@ void Lexer::move_to(std::size_t offset) {
 
 void Lexer::skip_blanks() {
   move_to(skip(text_, offset_, is_blank));
-  while (char_at(offset_) == '#') move_to(skip(text_, end_of_line(text_, offset_), is_blank));
+  const auto is_in_line = [](char c) { return c != '\n' && c != '\r'; };
+  while (char_at(offset_) == '#') move_to(skip(text_, skip(text_, offset_, is_in_line), is_blank));
 }
 
 void Lexer::finish_token(TokenKind kind, std::size_t end) {

@@ -12,8 +12,7 @@ constexpr auto nowhere = std::string_view::npos;
 
 /// Where the line that `from` is on ends, before its line break.
 std::size_t line_end(std::string_view text, std::size_t from) {
-  const std::size_t end = std::min(text.find('\n', from), text.size());
-  return end > from && text[end - 1] == '\r' ? end - 1 : end;
+  return std::min(text.find_first_of("\r\n", from), text.size());
 }
 
 /// In a gap, which has no strings.

@@ -118,6 +118,8 @@ def test_a_model_may_come_through_a_descriptor(cli, save, tmp_path):
     save(adder("bais"), "broken.onnx")
     assert "bais" in shell('cat broken.onnx | "$0" check /dev/stdin', 1).out
     assert "bais" in shell('"$0" diff <(cat good.onnx) <(cat broken.onnx)', 1).out
+    assert shell('"$0" check <(cat good.onnx)', 0).out.startswith("/dev/fd/")
+    assert "working folder" in shell('mkdir gone; cd gone; rmdir ../gone; "$0" check .', 2).err
     save(with_external_weights(), "external.onnx")
     (tmp_path / "weights.bin").write_bytes(bytes(16))
     assert "external.onnx: no faults" in shell('"$0" check /dev/stdin < external.onnx', 0).out
@@ -256,3 +258,19 @@ def test_explain(cli):
     assert "Example:" in cli.run("explain", "cycle", code=0).out
     assert "unresolved-input" in cli.run("explain", code=0).out
     assert "did you mean 'cycle'?" in cli.run("explain", "cylce", code=1).err
+
+
+def test_a_lone_carriage_return_ends_a_comment(cli, tmp_path):
+    path = tmp_path / "net.onnxtxt"
+    path.write_bytes(
+        b'<ir_version: 9, opset_import: ["": 18]>\r# c\rg (float[2] x) => (float[2] y) {y = Neg(x)}'
+    )
+    cli.run("check", path, code=0)
+
+
+def test_a_deprecated_op_that_runs_is_a_warning(cli, tmp_path):
+    path = tmp_path / "net.onnxtxt"
+    path.write_text("""<ir_version: 9, opset_import: ["": 18]>
+      g (float[1, 4, 3] x, float[2] s) => (float[1, 4, 3] y) {
+        y = GroupNormalization<num_groups=2>(x, s, s) }""")
+    assert "warning[opset-mismatch]" in cli.run("check", path, code=0).out

@@ -44,7 +44,7 @@ OpBlocks find_op_blocks(std::string_view text, std::string_view field) {
       case '\n':
         if (ends_line(text, at)) ++line, line_start = at + 1;
         break;
-      case '#': at = std::min(text.find('\n', at), text.size()) - 1; break;
+      case '#': at = std::min(text.find_first_of("\r\n", at), text.size()) - 1; break;
       case '"':
       case '\'': at = end_of_string(text, at); break;
       case '{':

@@ -89,13 +89,14 @@ OpLookup find_outside_opset(std::span<const Signature> versions, std::int64_t ve
   OpProblem problem{.code = Code::opset_mismatch, .quirk = quirks::op_outside_opset};
   if (later != versions.end()) {
     const std::int64_t since = later->since_version;
-    problem.message =
-        fmt::format("uses an op that {} opset {}, but the model imports opset {}",
-                    versions.front().since_version <= version ? "is deprecated before" : "exists only from",
-                    since, version);
+    const bool exists = versions.front().since_version <= version;
+    // Runtimes still run a version that a later one replaced.
+    if (exists) problem.severity = Severity::warning;
+    problem.message = fmt::format("uses an op that {} opset {}, but the model imports opset {}",
+                                  exists ? "is deprecated before" : "exists only from", since, version);
     problem.help =
         fmt::format("Export with opset {} or later, or write the op in terms of older ones.", since);
-    return {standard_schema(*later, true), std::move(problem)};
+    return {standard_schema(exists ? *std::prev(later) : *later, !exists), std::move(problem)};
   }
   problem.message = fmt::format("uses an op that was withdrawn in opset {}, and the model imports opset {}",
                                 versions.back().since_version, version);
