@@ -233,6 +233,7 @@ void set_range(Fact& fact, const std::optional<ValueRange>& range) {
 std::optional<ValueRange> rearranged(std::optional<ValueRange> range, bool keeps_all) {
   if (!range) return range;
   range->step = 0;
+  range->columns.clear();
   range->is_reached &= keeps_all || range->lowest == range->highest;
   return range;
 }

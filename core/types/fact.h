@@ -25,6 +25,8 @@ struct ValueRange {
   bool is_reached = true;
   /// Not 0 if each element, in row-major order, is that much more than the one before.
   std::int64_t step = 0;
+  /// For tuples of positions along the last axis, the range of each place in the tuple. It may be empty.
+  std::vector<ValueRange> columns;
 
   bool operator==(const ValueRange&) const = default;
 };

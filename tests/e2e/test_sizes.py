@@ -70,6 +70,15 @@ MODELS = {
         ),
         ["past + sequence is at most 18"],
     ),
+    "index-tuples": (
+        model_of(
+            "float[n] x",
+            """size = Shape(x) length = Squeeze(size) all = Range(zero, length, one) at = Unsqueeze(all, last)
+            row = Mul(at, zero) pairs = Concat<axis = 1>(row, at) [culprit] y = ScatterND(table, pairs, x)""",
+            f"int64 zero = {{0}}, int64 one = {{1}}, int64[1] last = {{1}}, {ones('table', 1, 6)}",
+        ),
+        ["n is at most 6"],
+    ),
     "broadcast": (model_of("float[n] x", "[culprit] y = Add(x, w)", ones("w", 5)), ["n must be 1 or 5"]),
     "two-inputs": (
         model_of("float[n, 2] x, float[m, 3] z", "[culprit] y = Concat<axis = 1>(x, z)"),
@@ -408,8 +417,7 @@ def test_what_cannot_be_decided_is_listed(cli, save, body, reason):
         "picks = Pad(all, pads) [culprit] y = Gather(table, picks)",
         """real = Cast<to = 1>(all) scaled = Mul(real, half) picks = Cast<to = 7>(scaled)
         [culprit] y = Gather(table, picks)""",
-        """column = Unsqueeze(all, last) picks = Concat<axis = 1>(column, column)
-        [culprit] y = GatherND(square, picks)""",
+        """column = Unsqueeze(all, last) picks = Tile(column, twice) [culprit] y = GatherND(square, picks)""",
         """y, end = Loop(length, "", x, zero) <body = b (int64 i, bool go, float[?] v, int64 j)
             => (bool on, float[?] w, int64 next) {
             on = Identity(go) [culprit] row = Gather(table, j) w = Add(v, row) next = Add(j, one) }>""",
@@ -418,7 +426,8 @@ def test_what_cannot_be_decided_is_listed(cli, save, body, reason):
 def test_positions_that_are_not_followed_are_listed(rpc, save, body):
     start = "n = Shape(x) length = Squeeze(n) all = Range(zero, length, one)"
     weights = f"""int64 zero = {{0}}, int64 one = {{1}}, int64 twelve = {{12}}, int64[2] pads = {{1, 0}},
-        int64[1] last = {{1}}, float half = {{0.5}}, {ones("table", 9)}, {ones("square", 9, 9)}"""
+        int64[2] twice = {{1, 2}}, int64[1] last = {{1}},
+        float half = {{0.5}}, {ones("table", 9)}, {ones("square", 9, 9)}"""
     answer = rpc.call("model/sizes", path=save(model_of("float[a] x", f"{start} {body}", weights)))
     assert [entry["node"] for entry in answer["undecided"]] == ["culprit"]
 

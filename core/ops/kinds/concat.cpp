@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/ops/kinds.h"
@@ -36,6 +37,14 @@ void join_contents(OpContext& op, Inputs parts, std::size_t axis) {
     all = range ? std::optional(ValueRange{min(all->lowest, range->lowest), max(all->highest, range->highest),
                                            is_reached})
                 : std::nullopt;
+  }
+  const Dims& joined = *op.output().type.shape;
+  const auto is_column = [&](std::size_t slot) {
+    return op.shape(slot) && (op.shape(slot)->size() < joined.size() || op.shape(slot)->back().is(1));
+  };
+  const auto slots = std::views::iota(parts.first, parts.first + parts.count);
+  if (all && axis + 1 == joined.size() && std::ranges::all_of(slots, is_column)) {
+    for (const std::size_t slot : slots) all->columns.push_back(*rearranged(range_of(op.input(slot))));
   }
   set_range(op.output(), all);
 }

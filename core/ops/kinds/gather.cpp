@@ -35,9 +35,11 @@ void require_in_range(const OpContext& op, const Dims& data, std::size_t first_a
                       Indices indices) {
   const Fact& given = op.input(index_slot);
   if (const auto range = depth == 1 || given.range ? range_of(given) : std::nullopt) {
-    // Of tuples, it is not known which axis gets the extremes.
-    for (std::size_t axis = first_axis; axis < first_axis + depth; ++axis)
-      require_within(op, *rearranged(range, depth == 1), axis, data[axis], indices);
+    for (std::size_t place = 0; place < depth; ++place) {
+      require_within(op,
+                     range->columns.size() == depth ? range->columns[place] : *rearranged(range, depth == 1),
+                     first_axis + place, data[first_axis + place], indices);
+    }
     return;
   }
   if (const Dim& size = data[first_axis];
