@@ -4,7 +4,7 @@
 option(GRAPHLENS_BATCH_SOURCES "Compile several sources of a folder as one" ON)
 
 function(batch_sources target)
-  set(most_in_batch 8)
+  set(most_in_batch 16)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GRAPHLENS_BATCH_SOURCES} UNITY_BUILD_MODE GROUP
                                              UNITY_BUILD_RELOCATABLE ON)
   # GCC takes a batched source for a header.

@@ -55,7 +55,7 @@ def array(element: str, name: str, rows: list[str]) -> str:
 
 
 def ops_text() -> str:
-    schemas = onnx.defs.get_all_schemas_with_history()
+    schemas = list(onnx.defs.get_all_schemas_with_history())
     schemas.sort(key=lambda schema: (schema.domain, schema.name, schema.since_version))
     type_sets: dict[str, int] = {}
     ops = array("Signature", "standard_ops", [row(schema, type_sets) for schema in schemas])

@@ -59,7 +59,7 @@ class Packet {
   template <class Item>
   Item take() {
     Item item{};
-    std::memcpy(&item, take_bytes(sizeof(Item)).data(), sizeof(Item));
+    take_bytes(sizeof(Item)).copy(reinterpret_cast<char*>(&item), sizeof(Item));
     return item;
   }
   std::string_view take_text() { return take_bytes(take<std::uint64_t>()); }

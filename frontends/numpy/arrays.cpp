@@ -35,7 +35,7 @@ std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64
 template <class Number>
 std::uint64_t number_at(std::string_view bytes, std::uint64_t offset) {
   Number number = 0;
-  std::memcpy(&number, slice(bytes, offset, sizeof(Number)).data(), sizeof(Number));
+  slice(bytes, offset, sizeof(Number)).copy(reinterpret_cast<char*>(&number), sizeof(Number));
   return number;
 }
 

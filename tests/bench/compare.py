@@ -19,13 +19,14 @@ def damaged(path: Path) -> Path:
     matrices = [weight for weight in model.graph.initializer if len(weight.dims) == 2]
     weight = matrices[len(matrices) // 2]
     weight.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weight) * 2, weight.name))
-    onnx.save(model, models.OUTPUT / "damaged.onnx")
-    return models.OUTPUT / "damaged.onnx"
+    output: Path = models.OUTPUT / "damaged.onnx"
+    onnx.save(model, output)
+    return output
 
 
 def feed_of(batch: int, sequence: int) -> Path:
     ids = np.random.default_rng(0).integers(1000, 30000, (batch, sequence))
-    path = models.OUTPUT / f"feed-{batch}-{sequence}.npz"
+    path: Path = models.OUTPUT / f"feed-{batch}-{sequence}.npz"
     np.savez(path, input_ids=ids, attention_mask=np.ones_like(ids), token_type_ids=np.zeros_like(ids))
     return path
 

@@ -1,6 +1,6 @@
 """Seeded ONNX graphs made of the patterns that passes look for, with inputs of open sizes.
 
-Each graph is built to run at one set of sizes, its witness. Whether it runs at others is for a runtime to say.
+Each graph is built to run at one set of sizes, its witness. A runtime says if it runs at others.
 """
 
 import math

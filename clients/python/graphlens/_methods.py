@@ -66,7 +66,7 @@ def common(
     shapes = input_shapes and {name: list(map(dimension, shape)) for name, shape in input_shapes.items()}
     if target is not None and (not isinstance(target, str) or "/" in target or target.endswith(".toml")):
         target = absolute(target)
-    asked = dims and {symbol: asked_sizes(sizes) for symbol, sizes in dims.items()}
+    asked = {symbol: asked_sizes(sizes) for symbol, sizes in dims.items()} if dims else None
     return {"path": absolute(path), "inputShapes": shapes, "target": target, "dims": asked}
 
 
@@ -157,7 +157,7 @@ def call_with_feed(method: str, feed: Feed, **params: Any) -> Any:
     if not isinstance(feed, Mapping):
         return call(method, **params, feed=feed and [str(absolute(feed))])
     with tempfile.TemporaryDirectory() as folder:
-        items = []
+        items: list[str] = []
         for name, given in feed.items():
             numpy = importlib.import_module("numpy")  # Whoever has arrays has it.
             array = numpy.asarray(given)
