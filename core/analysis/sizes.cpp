@@ -181,9 +181,10 @@ void Sizes::solve(const Inference& checked, const Sizes* earlier, const Task& ta
   std::vector<NodeRequirement> always_needed = std::move(branches[main_graph]);
   branches.erase(main_graph);
   for (const auto& [graph, own] : branches) {
-    std::ranges::copy_if(own, std::back_inserter(always_needed), [&](const NodeRequirement& found) {
-      return is_in_every_branch(index_, branches, graph, found.requirement.condition);
-    });
+    for (const NodeRequirement& found : own) {
+      if (is_in_every_branch(index_, branches, graph, found.requirement.condition))
+        always_needed.push_back(found);
+    }
   }
   add_solved(main_graph, always_needed, earlier, task);
   constexpr std::size_t most_branches = 16;

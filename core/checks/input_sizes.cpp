@@ -65,6 +65,13 @@ Diagnostic report_breach(const CheckContext& context, const SizeCondition& condi
   return diagnostic;
 }
 
+Diagnostic report_condition(const CheckContext& context, const SizeCondition& condition) {
+  if (condition.graph != main_graph)
+    return at_condition(context, condition, Code::size_limit, Severity::info, "if this branch is taken, ");
+  return condition.fixes_size ? at_condition(context, condition, Code::fixed_size, Severity::warning, "")
+                              : at_condition(context, condition, Code::size_limit, Severity::info, "");
+}
+
 Diagnostic report_contradiction(const CheckContext& context, const SizeCondition& condition) {
   if (context.analysis.sizes().never_runs())
     return at_condition(context, condition, Code::shape_mismatch, Severity::error,
@@ -115,10 +122,7 @@ void check_input_sizes(const CheckContext& context) {
       if (broken_nodes.insert(condition.node).second)
         context.found.push_back(report_breach(context, condition, code));
     } else if (!is_quiet && !is_met) {
-      context.found.push_back(
-          at_condition(context, condition, is_certain ? code : Code::size_limit,
-                       is_certain && condition.fixes_size ? Severity::warning : Severity::info,
-                       is_certain ? "" : "if this branch is taken, "));
+      context.found.push_back(report_condition(context, condition));
     }
   }
   for (const SizeCondition& mixing : is_quiet ? std::vector<SizeCondition>() : mixed_rows(context.analysis))

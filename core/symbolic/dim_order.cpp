@@ -33,6 +33,15 @@ bool is_nonnegative_with(const Dim& rest, const Dim& scale, bool scale_is_positi
   return left == one_side_is_enough ? left : is_nonnegative(rest + (scale * atom.right), depth);
 }
 
+AtomPtr find_symbolic_quotient(const Terms& terms) {
+  for (const Term& term : terms) {
+    for (const AtomPtr& atom : term.factors) {
+      if (atom->kind == Atom::Kind::floor_div && !atom->right.is_number()) return atom;
+    }
+  }
+  return nullptr;
+}
+
 /// A remainder is written `a - b*(a//b)`, and `b*(a//b)` lies between `a - b + 1` and `a`.
 bool is_nonnegative_by_remainder(const Dim& dim, const AtomPtr& quotient, int depth) {
   Terms with;
@@ -54,12 +63,8 @@ bool is_nonnegative(const Dim& dim, int depth) {
   if (!dim.is_symbolic() || depth == 0) return false;
   const Terms& terms = Polynomial::behind(dim)->terms;
 
-  for (const Term& term : terms) {
-    for (const AtomPtr& atom : term.factors) {
-      if (atom->kind == Atom::Kind::floor_div && !atom->right.is_number())
-        return is_nonnegative_by_remainder(dim, atom, depth - 1);
-    }
-  }
+  if (const AtomPtr quotient = find_symbolic_quotient(terms))
+    return is_nonnegative_by_remainder(dim, quotient, depth - 1);
   // Splitting where both sides must hold loses nothing, so those atoms go first.
   for (const bool lossless : {true, false}) {
     for (const Term& term : terms) {

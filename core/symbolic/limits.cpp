@@ -158,6 +158,14 @@ Limit finish(Draft draft) {
   return std::move(draft.limit);
 }
 
+/// The premise of the first source that does not allow the size, or else of the last.
+std::size_t first_to_exclude(const auto& sources, std::int64_t size) {
+  for (const auto& [reduced, sizes] : sources) {
+    if (!sizes.contains(size)) return reduced.premise;
+  }
+  return sources.back().first.premise;
+}
+
 }  // namespace
 
 void Solver::word_limits() {
@@ -180,16 +188,14 @@ void Solver::word_limits() {
       }
     }
     for (const Statement& statement : statements) {
-      std::size_t premise = domain.sources.back().first.premise;
-      for (const auto& [reduced, sizes] : domain.sources | std::views::reverse) {
-        if (!sizes.contains(statement.excluded)) premise = reduced.premise;
-      }
+      const std::size_t premise = first_to_exclude(domain.sources, statement.excluded);
       const std::string subject = format_as(domain.quantity);
       Draft& draft = drafts[{premises_[premise].owner, statement.holds + (is_symbol ? "" : subject)}];
       if (draft.subjects.empty()) draft = {{.premise = premise, .joint = domain.joint}, statement};
       draft.subjects.push_back(subject);
-      for (const std::string_view name : domain.quantity.symbols())
-        draft.limit.symbols.push_back(position_of(name));
+      draft.limit.symbols.append_range(
+          domain.quantity.symbols() |
+          std::views::transform([&](std::string_view name) { return position_of(name); }));
       for (const std::size_t joint : domain.joint) is_worded[joint] = true;
       if (!is_symbol) continue;
       draft.limit.allowed = statement.allowed;

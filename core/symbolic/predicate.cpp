@@ -77,6 +77,15 @@ Predicate::Predicate(const Condition& condition,
   std::ranges::sort(symbols_);
 }
 
+namespace {
+
+std::int64_t divide_or_one(std::int64_t a, std::int64_t b, bool gives_remainder) {
+  if (b <= 0) return 1;
+  return gives_remainder ? a % b : (a / b) - static_cast<std::int64_t>(a % b < 0);
+}
+
+}  // namespace
+
 bool Predicate::run(const Point& point, std::vector<std::int64_t>& values, std::uint64_t& flips) const {
   const auto compare = [&](std::int64_t a, std::int64_t b) {
     flips = hash_mix(flips, a < b ? 0 : a == b ? 1 : 2);
@@ -102,14 +111,7 @@ bool Predicate::run(const Point& point, std::vector<std::int64_t>& values, std::
       case Operation::broadcast: value = a == 1 ? b : a; break;
       case Operation::equal: value = static_cast<std::int64_t>(a == b); break;
       case Operation::less: value = static_cast<std::int64_t>(a < b); break;
-      default:
-        divides_by_zero |= b <= 0;
-        if (b <= 0) {
-          value = 1;
-        } else {
-          value =
-              step.operation == Operation::modulo ? a % b : (a / b) - static_cast<std::int64_t>(a % b < 0);
-        }
+      default: divides_by_zero |= b <= 0; value = divide_or_one(a, b, step.operation == Operation::modulo);
     }
   }
   bool any_holds = overflows;

@@ -305,7 +305,7 @@ class Solver::Reducer {
   }
 
   /// Whether the ratio of the sides is a product of one factor for each symbol. It is 1 at `origin`.
-  bool is_product(const Predicate& equality, Point origin) const {
+  [[nodiscard]] bool is_product(const Predicate& equality, Point origin) const {
     constexpr std::size_t trials = 16;
     Point point = origin;
     for (std::size_t trial = 0; trial < trials; ++trial) {

@@ -77,6 +77,21 @@ Dim shared_size(const OpContext& op, std::span<const std::size_t> slots, std::in
   return op.may_assume_nonempty() || !may_be_skipped(best) ? op.dim(best, axis) : Dim();
 }
 
+/// `slots` are the parts that are not skipped as empty.
+Dim joined_size(const OpContext& op, Inputs parts, std::span<const std::size_t> slots, std::int64_t axis,
+                std::size_t rank) {
+  Dim size = 0;
+  for (std::size_t slot = parts.first; slot < parts.first + parts.count; ++slot) {
+    if (std::ranges::binary_search(slots, slot)) {
+      size = size + op.dim(slot, axis);
+    } else if (has_rank(op, slot, rank) && !op.dim(slot, axis).is(0)) {
+      // An empty part counts along the joined axis only if it fits the others.
+      return {};
+    }
+  }
+  return size;
+}
+
 }  // namespace
 
 void concat(OpContext& op, Inputs parts, const Argument& axis, bool skips_empty) {
@@ -98,14 +113,9 @@ void concat(OpContext& op, Inputs parts, const Argument& axis, bool skips_empty)
             "joins {} and {}, which differ in rank", op.show(*ranked), op.show(slot));
   }
   for (std::int64_t other = 0; joined && other < std::ssize(result); ++other) {
-    Dim& size = result.begin()[other] =
-        std::cmp_equal(other, *joined) ? Dim(0) : shared_size(op, slots, other, skips_empty);
-    if (std::cmp_not_equal(other, *joined)) continue;
-    // An empty part that fits the others still counts along the joined axis.
-    for (std::size_t slot = parts.first; slot < parts.first + parts.count; ++slot)
-      size = size + (std::ranges::binary_search(slots, slot)                           ? op.dim(slot, other)
-                     : op.dim(slot, other).is(0) || !has_rank(op, slot, result.size()) ? 0
-                                                                                       : Dim());
+    result.begin()[other] = std::cmp_equal(other, *joined)
+                                ? joined_size(op, parts, slots, other, result.size())
+                                : shared_size(op, slots, other, skips_empty);
   }
   op.set_shape(0, std::move(result));
   if (joined) join_contents(op, parts, *joined);

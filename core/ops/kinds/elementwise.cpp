@@ -49,6 +49,22 @@ std::optional<ValueRange> computed_range(const OpContext& op, const ScalarOp& sc
   return range;
 }
 
+Elements clipped(const OpContext& op, Elements elements, double lowest, double highest) {
+  const bool in_floats = is_float(op.dtype(0));
+  for (const std::size_t slot : {1UZ, 2UZ}) {
+    if (!op.has_input(slot) && !in_floats) continue;
+    const KnownElement bound =
+        op.has_input(slot) ? read(op, slot).front() : KnownElement{.real = slot == 1 ? lowest : highest};
+    const bool is_limit = !op.has_input(slot) && std::abs(*bound.real) > 0x1p31;
+    for (KnownElement& element : elements) {
+      if (element.real || !is_limit)
+        element =
+            (slot == 1 ? scalar::max : scalar::min).apply(element, bound, in_floats, op.folding() != nullptr);
+    }
+  }
+  return elements;
+}
+
 }  // namespace
 
 void same_shape(OpContext& op) { op.set_shape(0, op.shape(0)); }
@@ -127,24 +143,10 @@ void clip(OpContext& op, double lowest, double highest) {
   require_single(op, 2);
   same_shape(op);
   const bool in_floats = is_float(op.dtype(0));
-  const auto clipped = [&](Elements elements) {
-    for (const std::size_t slot : {1UZ, 2UZ}) {
-      if (!op.has_input(slot) && !in_floats) continue;
-      const KnownElement bound =
-          op.has_input(slot) ? read(op, slot).front() : KnownElement{.real = slot == 1 ? lowest : highest};
-      const bool is_limit = !op.has_input(slot) && std::abs(*bound.real) > 0x1p31;
-      for (KnownElement& element : elements) {
-        if (element.real || !is_limit)
-          element = (slot == 1 ? scalar::max : scalar::min)
-                        .apply(element, bound, in_floats, op.folding() != nullptr);
-      }
-    }
-    return elements;
-  };
   if (sizes_to_compute(op, op.output(), {0, op.input_count()})) {
-    write(op, 0, clipped(read(op, 0)));
+    write(op, 0, clipped(op, read(op, 0), lowest, highest));
   } else if (const auto& range = op.input(0).range; range && !in_floats) {
-    const Elements ends = clipped({{range->lowest}, {range->highest}});
+    const Elements ends = clipped(op, {{range->lowest}, {range->highest}}, lowest, highest);
     const auto known_or = [&](const Dim& end, std::size_t slot) {
       return end.is_known() ? end : op.scalar(slot);
     };

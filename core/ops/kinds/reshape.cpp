@@ -113,63 +113,78 @@ bool infers_alike_if_empty(Dims from, const Dims& to, const Dim& inferred) {
   return !may_have_zero || provably_less(0, inferred);
 }
 
-}  // namespace
-
-void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
-  if (!target.values) return;
-  validate_target(op, target, zero_copies_axis);
-  const std::initializer_list<Blame> blames{target.blame(), Blame::shape(0)};
-
-  Dims result = *target.values;
-  Dims from = op.shape(0).value_or(Dims{Dim()});
-  Dims to(result.size(), 1);
+/// A Reshape's target, sorted into the sizes that it states and those that it leaves open.
+struct Target {
+  /// Unknown at the open axes.
+  Dims result;
+  /// The sizes whose products must agree. An open axis counts as 1.
+  Dims from;
+  Dims to;
   std::vector<std::size_t> open_axes;
-  // Sizes that may come to 0, and would then copy another size.
+  /// Sizes that may come to 0, and would then copy another size.
   std::vector<std::size_t> unsure_axes;
+};
+
+Target read_target(const OpContext& op, const Dims& written, bool zero_copies_axis) {
+  Target target{written, op.shape(0).value_or(Dims{Dim()}), Dims(written.size(), 1)};
   const auto may_be_open = [&](const Dim& size) {
     return size.is_symbolic() && !op.assume_at_least(size, 0);
   };
   // A computed size that may come to -1 is, wherever the node runs, what the others leave.
   const bool has_computed_open =
-      !std::ranges::contains(result, Dim(-1)) && std::ranges::count_if(result, may_be_open) == 1;
-  for (std::size_t axis = 0; axis < result.size(); ++axis) {
+      !std::ranges::contains(written, Dim(-1)) && std::ranges::count_if(written, may_be_open) == 1;
+  for (std::size_t axis = 0; axis < written.size(); ++axis) {
+    const Dim& size = written[axis];
     const Dim own = op.dim(0, static_cast<std::int64_t>(axis));
-    if (zero_copies_axis && result[axis].is(0)) {
-      to[axis] = result[axis] = own;
+    if (zero_copies_axis && size.is(0)) {
+      target.to[axis] = target.result[axis] = own;
       // A copied axis cancels, even where its size is unknown.
-      if (op.shape(0) && !own.is_known()) to[axis] = from[axis] = 1;
-    } else if (result[axis].is(-1) || !result[axis].is_known() ||
-               (has_computed_open && may_be_open(result[axis]))) {
-      result[axis] = {};
-      open_axes.push_back(axis);
+      if (op.shape(0) && !own.is_known()) target.to[axis] = target.from[axis] = 1;
+    } else if (size.is(-1) || !size.is_known() || (has_computed_open && may_be_open(size))) {
+      target.result[axis] = {};
+      target.open_axes.push_back(axis);
     } else {
-      to[axis] = result[axis];
-      if (zero_copies_axis && result[axis] != own && !op.assume_at_least(result[axis]))
-        unsure_axes.push_back(axis);
+      target.to[axis] = size;
+      if (zero_copies_axis && size != own && !op.assume_at_least(size)) target.unsure_axes.push_back(axis);
     }
   }
+  return target;
+}
 
-  const bool is_open = !open_axes.empty();
-  const Counts counts = cancel(from, to);
+void require_counts_fit(const OpContext& op, const Argument& written, const Target& target,
+                        const Counts& counts) {
+  const std::initializer_list<Blame> blames{written.blame(), Blame::shape(0)};
+  const bool is_open = !target.open_axes.empty();
   Condition fits{counts_fit(counts, is_open)};
-  for (const std::size_t axis : unsure_axes) {
-    Condition if_zero{at_most(1, to[axis])};
-    if (axis < from.size() && op.shape(0)) {
-      Dims copying = to;
-      copying[axis] = from[axis];
-      if_zero.push_back(counts_fit(cancel(from, copying), is_open));
+  for (const std::size_t axis : target.unsure_axes) {
+    Condition if_zero{at_most(1, target.to[axis])};
+    if (axis < target.from.size() && op.shape(0)) {
+      Dims copying = target.to;
+      copying[axis] = target.from[axis];
+      if_zero.push_back(counts_fit(cancel(target.from, copying), is_open));
     }
     std::ignore = op.needs(if_zero, Cause::reshape, blames);
-    fits.push_back(same_size(to[axis], 0));
+    fits.push_back(same_size(target.to[axis], 0));
   }
   for (const Dim& factor : counts.common) {
     if (!is_open && !at_least_unless_empty(factor, 1)) fits.push_back(same_size(factor, 0));
   }
-  if (!op.needs(fits, Cause::reshape, blames)) {
-    op.fail(Code::shape_mismatch, blames, "cannot reshape {} to {}: {} elements {} {}", op.show(0),
-            to_string(*target.values), counts.given * product(counts.common),
-            is_open ? "are no multiple of" : "cannot become", counts.wanted * product(counts.common));
-  }
+  if (op.needs(fits, Cause::reshape, blames)) return;
+  op.fail(Code::shape_mismatch, blames, "cannot reshape {} to {}: {} elements {} {}", op.show(0),
+          to_string(*written.values), counts.given * product(counts.common),
+          is_open ? "are no multiple of" : "cannot become", counts.wanted * product(counts.common));
+}
+
+}  // namespace
+
+void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
+  if (!target.values) return;
+  validate_target(op, target, zero_copies_axis);
+  Target sorted = read_target(op, *target.values, zero_copies_axis);
+  auto& [result, from, to, open_axes, unsure_axes] = sorted;
+  const bool is_open = !open_axes.empty();
+  const Counts counts = cancel(from, to);
+  require_counts_fit(op, target, sorted, counts);
   if (open_axes.size() == 1) {
     const std::size_t axis = open_axes.front();
     result[axis] = floor_div(counts.given, counts.wanted);
@@ -177,7 +192,7 @@ void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
     for (const Dim& factor : zero_copies_axis && (*target.values)[axis].is(-1) ? counts.common : Dims()) {
       // ONNX cannot work out a -1 beside a size of 0.
       if (!at_least_unless_empty(factor, 1))
-        std::ignore = op.needs({{at_most(1, factor)}}, Cause::reshape, blames);
+        std::ignore = op.needs({{at_most(1, factor)}}, Cause::reshape, {{target.blame(), Blame::shape(0)}});
     }
   }
   std::vector<std::size_t> wrong_if_empty;

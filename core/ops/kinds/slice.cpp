@@ -27,8 +27,7 @@ std::vector<Cut> whole_cuts(const Dims& dims) {
 
 /// Of evenly spaced positions, a cut along their one long axis is so too.
 std::optional<ValueRange> cut_range(const Fact& from, std::span<const Cut> cuts) {
-  const std::optional<ValueRange> range =
-      is_integer(from.type.dtype) || from.range ? range_of(from) : std::nullopt;
+  std::optional<ValueRange> range = is_integer(from.type.dtype) || from.range ? range_of(from) : std::nullopt;
   if (!range) return range;
   const Dims& dims = *from.type.shape;
   const auto is_long = [](const Dim& dim) { return !dim.is(1); };
@@ -99,6 +98,12 @@ Cut cut_axis(const OpContext& op, const Dim& size, const Subscript& range, bool 
   if (last == size && !first.is(0) && op.assume_at_least(start * -1)) span = min(size, start * -1);
   if (provably_at_most(0, start) && !start.is(0)) span = max(last - start, 0);
   return {first, step >= beyond_any_size && !span.is_number() ? min(span, 1) : ceil_div(span, step), step};
+}
+
+void require_stride(const OpContext& op, const Argument& strides, const Dim& step, bool is_index) {
+  if (is_index ? !provably_at_most(step, 0) : !step.is(0)) return;
+  op.fail(Code::invalid_shape, {strides.blame()}, "has the strides {}, but {}", to_string(*strides.values),
+          is_index ? "that of a single index must be positive" : "none may be 0");
 }
 
 Cut pick_index(const OpContext& op, std::size_t axis, const Dim& index) {
@@ -195,11 +200,7 @@ void strided_slice(OpContext& op, const Argument& begin, const Argument& end, co
         subscripts.emplace_back(Subscript::Kind::new_axis, entry(begin, i), entry(end, i), entry(strides, i));
     if (has("new_axis_mask", i)) continue;
     const bool is_index = has("shrink_axis_mask", i);
-    if (is_index ? provably_at_most(subscript.step, 0) : subscript.step.is(0)) {
-      op.fail(Code::invalid_shape, {strides.blame()}, "has the strides {}, but {}",
-              to_string(*strides.values),
-              is_index ? "that of a single index must be positive" : "none may be 0");
-    }
+    require_stride(op, strides, subscript.step, is_index);
     subscript.kind = is_index ? Subscript::Kind::index : Subscript::Kind::range;
     if (!is_index && has("begin_mask", i)) subscript.start.reset();
     if (has("end_mask", i)) subscript.end.reset();
