@@ -69,7 +69,7 @@ int Child::end() {
   return status;
 }
 
-Parent::Parent() : socket_(handed_descriptor) {
+Parent::Parent() {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::ofstream("/proc/self/oom_score_adj") << 1000;
 }

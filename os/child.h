@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "os/descriptor.h"
+#include "os/process.h"
 
 namespace graphlens {
 
@@ -51,7 +52,7 @@ class Parent {
   void read(std::span<char> into) const;
 
  private:
-  int socket_;
+  int socket_ = handed_descriptor;
 };
 
 }  // namespace graphlens

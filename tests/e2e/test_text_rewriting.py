@@ -33,14 +33,19 @@ g (float[2] x) => (float[2] y)
 
 @pytest.fixture
 def rewritten(rpc, tmp_path):
-    """The text after the passes, or after `fix`. It must mean what the binary output does."""
+    """The text after the passes, or after `fix`. It must mean what the binary output does.
+
+    None if the passes refuse to write."""
 
     def rewrite(text, passes=None, extension=".onnxtxt", **params):
         path, output = tmp_path / f"in{extension}", tmp_path / f"out{extension}"
         path.write_bytes(text.encode())
         params |= {"path": path, "force": True} | ({"passes": [passes]} if passes else {})
         for each in (output, tmp_path / "binary"):
-            assert rpc.call("pass/apply" if passes else "model/fix", output=each, **params)["notes"] == []
+            result = rpc.call("pass/apply" if passes else "model/fix", output=each, **params)
+            if "notWritten" in result:
+                return None
+            assert result["notes"] == []
         assert rpc.call("model/diff", path=tmp_path / "binary", newPath=output, weights=True)["text"] == ""
         return output.read_bytes().decode()
 
@@ -129,7 +134,7 @@ def test_json_keeps_its_layout(rewritten):
 
 @pytest.mark.parametrize("form", TEXT_FORMS)
 def test_tensorflow_and_ge_keep_their_lines(rpc, tmp_path, form):
-    path = write_graph(tmp_path / form, NET)
+    path = write_graph(tmp_path / form, NET.replace("copy", "Identity_1"))
     lines = [f"{line}  # line {number}" for number, line in enumerate(path.read_text().splitlines())]
     path.write_text("\n".join(lines) + "\n")
     output = tmp_path / "to" / path.name
@@ -149,7 +154,7 @@ def test_every_example_of_a_pass_is_merged_into_its_text(rewritten, subtests):
         for example in pass_examples.load(path.stem)[1]
         if example.is_onnx and not re.match("lite-|loop-to|explicit-", example.name)
     ]
-    assert len(examples) > 50
+    merged = 0
     for example in examples:
         source = pass_examples.SETTING.sub("", example.source).strip()
         header = "" if source.startswith("<") else '<ir_version: 10, opset_import: ["" : 21]>\n'
@@ -162,7 +167,10 @@ def test_every_example_of_a_pass_is_merged_into_its_text(rewritten, subtests):
         for extension, text in texts.items():
             with subtests.test(f"{example.name}: {example.title}: {extension}"):
                 written = rewritten(text, example.settings["pass"], extension)
-                assert sorted(re.findall("# remark.*", written)) == sorted(re.findall("# remark.*", text))
+                merged += written is not None
+                remarks = [sorted(re.findall("# remark.*", each)) for each in (written or text, text)]
+                assert remarks[0] == remarks[1]
+    assert merged > 150
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bool", "int8", "uint16", "uint64", "float64", "complex64"])

@@ -157,7 +157,8 @@ void require_counts_fit(const OpContext& op, const Argument& written, const Targ
   const bool is_open = !target.open_axes.empty();
   Condition fits{counts_fit(counts, is_open)};
   for (const std::size_t axis : target.unsure_axes) {
-    Condition if_zero{at_most(1, target.to[axis])};
+    Condition if_zero;
+    if_zero.push_back(at_most(1, target.to[axis]));
     if (axis < target.from.size() && op.shape(0)) {
       Dims copying = target.to;
       copying[axis] = target.from[axis];

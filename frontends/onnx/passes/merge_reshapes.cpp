@@ -107,7 +107,7 @@ void merge_around_transpose(const Op& last) {
     whole.push_back(axis + std::ssize(*outer) - std::ssize(perm));
   Dims expected;
   for (const std::int64_t axis : whole) expected.push_back((*outer)[static_cast<std::size_t>(axis)]);
-  if (!provably_same(Shape(expected), result) && !(fixed == 1 && ends_in_shape(last, expected, perm.size())))
+  if (!provably_same(Shape(expected), result) && (fixed != 1 || !ends_in_shape(last, expected, perm.size())))
     return;
 
   last.rewriter()

@@ -16,8 +16,8 @@ using proto::TextPart;
 using proto::TextParts;
 
 namespace part_kind {
+constexpr std::uint8_t leaf = TextPart::leaf;
 enum : std::uint8_t {
-  leaf = TextPart::leaf,
   /// Or a function; with its header.
   graph = TextPart::own,
   header,
@@ -34,7 +34,7 @@ enum : std::uint8_t {
   /// Any other run of tokens and groups.
   phrase,
 };
-}
+}  // namespace part_kind
 
 /// Each graph or function ends with its body.
 std::optional<TextParts> split_file(std::string_view text) {
@@ -101,7 +101,8 @@ TextParts split_node(std::string_view text) {
     } else if (!node.parts.empty() && node.parts.back().label == run) {
       node.parts.back().text = from_to(node.parts.back().text, atom);
     } else {
-      node.parts.push_back({atom, std::string(run), is_past_equals ? part_kind::leaf : part_kind::outputs});
+      node.parts.push_back({atom, std::string(run),
+                            is_past_equals ? part_kind::leaf : std::to_underlying(part_kind::outputs)});
     }
   }
   return node;

@@ -84,7 +84,7 @@ std::string dtype_text(int code) {
 
 template <class TensorType>
 std::string tensor_type_text(const TensorType& type) {
-  const std::string dtype = dtype_text(type.elem_type());
+  std::string dtype = dtype_text(type.elem_type());
   if (type.has_shape() && type.shape().dim().empty()) return dtype;
   return fmt::format("{}[{}]", dtype, listed(type.shape().dim(), [](const auto& dim) -> std::string {
                        if (dim.has_dim_value()) return number_text(dim.dim_value());

@@ -41,7 +41,7 @@ TEST_CASE("a typo anywhere is found among many names alike, by few comparisons")
   Dictionary dictionary;
   for (std::uint32_t id = 0; id < names.size(); ++id) dictionary.add(names[id], id);
 
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   constexpr std::size_t lookups = 1000;
   std::size_t comparisons = 0;
   for (std::size_t lookup = 0; lookup < lookups; ++lookup) {

@@ -7,7 +7,6 @@
 
 #include "core/io/weights.h"
 #include "core/run/statistics.h"
-#include "frontends/onnx/passes/layout/min_cut.h"
 
 namespace graphlens::onnx::passes {
 namespace {
@@ -235,6 +234,13 @@ bool Float16Plan::gains_from_half(NodeId node) const {
          });
 }
 
+std::optional<MinCut::Vertex> Float16Plan::side_of_reader(Use use, MinCut::Vertex vertex) const {
+  if (!is_cast(use.node))
+    return vertex != MinCut::sink && is_convertible(use.node, false, use.slot) ? vertex : MinCut::sink;
+  if (analysis_->type(rewriter_->output(use.node)).dtype == DType::float16) return MinCut::source;
+  return std::nullopt;
+}
+
 void Float16Plan::place(const std::vector<NodeId>& safe) {
   constexpr MinCut::Vertex half = MinCut::source;
   constexpr MinCut::Vertex single = MinCut::sink;
@@ -252,13 +258,7 @@ void Float16Plan::place(const std::vector<NodeId>& safe) {
     if (source(value) == value && producer) group.push_back(half_form(value) ? half : vertices[producer]);
     if (!producer || rewriter_->is_graph_output(value)) group.push_back(is_half_port(value) ? half : single);
     for (const Use use : index.uses(value)) {
-      if (is_cast(use.node)) {
-        if (analysis_->type(rewriter_->output(use.node)).dtype == DType::float16) group.push_back(half);
-        continue;
-      }
-      group.push_back(vertices[use.node] != single && is_convertible(use.node, false, use.slot)
-                          ? vertices[use.node]
-                          : single);
+      if (const auto side = side_of_reader(use, vertices[use.node])) group.push_back(*side);
     }
   }
   for (const ValueId value : index.values()) {

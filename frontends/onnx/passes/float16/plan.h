@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/passes/rewriter.h"
 #include "core/run/ranges.h"
+#include "frontends/onnx/passes/layout/min_cut.h"
 
 namespace graphlens::onnx::passes {
 
@@ -45,6 +47,8 @@ class Float16Plan {
   [[nodiscard]] std::string objection_to(ValueId value) const;
   [[nodiscard]] std::string objection_to(NodeId node) const;
   [[nodiscard]] bool gains_from_half(NodeId node) const;
+  /// Nothing for a Cast that takes either dtype at no cost. `vertex` is the reader's own.
+  [[nodiscard]] std::optional<MinCut::Vertex> side_of_reader(Use use, MinCut::Vertex vertex) const;
   void place(const std::vector<NodeId>& safe);
 
   Rewriter* rewriter_;
