@@ -3,11 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ranges>
+#include <set>
 
 #include "core/diff/diff.h"
 #include "core/run/faults.h"
+#include "core/run/input_sizes.h"
 
 namespace graphlens {
 namespace {
@@ -33,10 +36,26 @@ struct NumberKinds {
   bool is_quantized = false;
 };
 
+/// Whether the outputs depend on the value's elements, or on the node that computes it.
+bool is_live(const Program& program, ValueId value) {
+  const Index& index = program.index();
+  if (index[value].producer) return program.is_needed(index[value].producer);
+  return std::ranges::any_of(index.uses(value), [&](Use use) {
+    return program.is_needed(use.node) && !program.reads_only_shape(use.node);
+  });
+}
+
+/// As DequantizeLinear, QLinearConv and MatMulNBits do. A Resize also reads bytes together with floats.
+bool computes_on_quantized(std::string_view op) {
+  return op.starts_with('Q') || std::ranges::any_of(std::array{"quant", "integer", "nbits", "bnb4", "q4"},
+                                                    [&](const char* word) { return mentions(op, word); });
+}
+
 NumberKinds number_kinds_of(const Program& program) {
   const Index& index = program.index();
   NumberKinds kinds;
   for (const ValueId value : index.values()) {
+    if (!is_live(program, value)) continue;
     const DType dtype = program.analysis().type(value).dtype;
     if (is_float(dtype)) kinds.floats.insert(dtype);
     if (dtype == DType::boolean || bits_of(dtype) == 0 || bits_of(dtype) > 8) continue;
@@ -44,10 +63,10 @@ NumberKinds number_kinds_of(const Program& program) {
     const auto is_scale = [&](ValueId input) {
       return input && input != value && is_float(program.analysis().type(input).dtype);
     };
-    kinds.is_quantized |=
-        is_float(dtype) || std::ranges::any_of(index.uses(value), [&](Use use) {
-          return index.subgraphs(use.node).empty() && std::ranges::any_of(index.inputs(use.node), is_scale);
-        });
+    kinds.is_quantized |= is_float(dtype) || std::ranges::any_of(index.uses(value), [&](Use use) {
+                            return computes_on_quantized(index[use.node].op.text()) &&
+                                   std::ranges::any_of(index.inputs(use.node), is_scale);
+                          });
   }
   return kinds;
 }
@@ -169,7 +188,7 @@ class RunComparer {
     }
     const std::string objection = find_objection();
     result_.agree = objection.empty();
-    result_.verdict = result_.agree ? "the outputs agree" : objection;
+    result_.verdict = result_.agree ? "the outputs agree" + describe_changed_dtypes() : objection;
     return std::move(result_);
   }
 
@@ -199,9 +218,53 @@ class RunComparer {
       } else if (rank(output) > rank(result_.outputs[listed])) {
         result_.outputs[listed] = std::move(output);
       }
+      if (has_comparable_elements(was, *old_positions_[position]))
+        compared_.insert(*old_positions_[position]);
       ++listed;
     }
     ++result_.runs;
+  }
+
+  /// An output that is empty by its type has nothing to differ in.
+  [[nodiscard]] bool has_comparable_elements(const Run& was, std::size_t position) const {
+    const RuntimeValue& held = *was.outputs[position];
+    const Shape& shape = before_.analysis().type(before_.index()[main_graph].outputs[position]).shape;
+    if (held.kind != TypeKind::tensor || (shape && product(*shape).is(0))) return true;
+    if (!is_float(held.dtype)) return element_count(held.dims) != 0;
+    const Statistics statistics = before_.runtime().statistics(held);
+    return statistics.count > statistics.nans + statistics.infinities();
+  }
+
+  /// What a caller must know of two models that agree; empty, or the rest of that sentence.
+  [[nodiscard]] std::string describe_changed_dtypes() const {
+    std::vector<std::string> changes;
+    const auto add = [&](std::string_view role, Name name, DType was, DType now) {
+      if (was != now) changes.push_back(fmt::format("the {} '{}' is {} and was {}", role, name, now, was));
+    };
+    for (const auto& [input, source] : follower_.sources) {
+      add("input", after_.index()[input].name, before_.analysis().type(source).dtype,
+          after_.analysis().type(input).dtype);
+    }
+    for (const OutputComparison& output : result_.outputs)
+      add("output", output.name, output.old_type.dtype, output.type.dtype);
+    if (changes.empty()) return {};
+    if (changes.size() <= 2) return fmt::format(", but {}", fmt::join(changes, ", and "));
+    return fmt::format(", but {}, and {} more dtypes have changed", changes.front(), changes.size() - 1);
+  }
+
+  /// An input or output of the old model about which the runs have shown nothing; empty if there is none.
+  [[nodiscard]] std::string find_uncompared() const {
+    const Index& index = before_.index();
+    for (const ValueId input : required_inputs(index)) {
+      if (is_live(before_, input) && !std::ranges::contains(std::views::values(follower_.sources), input))
+        return fmt::format("the new model lacks the input '{}', which the old one reads", index[input].name);
+    }
+    for (const std::optional<std::size_t>& position : old_positions_) {
+      if (!position || compared_.contains(*position)) continue;
+      return fmt::format("the output '{}' had no finite element to compare; --feed can give other inputs",
+                         index[index[main_graph].outputs[*position]].name);
+    }
+    return {};
   }
 
   [[nodiscard]] OutputComparison compare_output(const Run& was, std::size_t old_position, const Run& now,
@@ -280,7 +343,7 @@ class RunComparer {
                           !std::ranges::all_of(result_.after.not_run, &NotRun::is_ruled_out);
     if (has_failed(result_.before) || (has_gaps && !are_the_same_model()))
       return "the outputs agree where both ran, but some branches were never run";
-    return {};
+    return find_uncompared();
   }
 
   [[nodiscard]] bool are_the_same_model() const {
@@ -298,6 +361,8 @@ class RunComparer {
   InputMaker maker_;
   /// For each output of the new model.
   std::vector<std::optional<std::size_t>> old_positions_;
+  /// The positions of the old outputs that had something to compare in some run.
+  std::set<std::size_t> compared_;
   /// The trial in which an output is furthest out of its tolerance.
   const Trial* worst_ = nullptr;
   double worst_error_ = 0;

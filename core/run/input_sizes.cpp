@@ -94,6 +94,7 @@ Point choose_sizes(const Analysis& analysis, const std::map<ValueId, Dims>& fixe
     asked.push_back(follows_its_name ? std::nullopt : std::optional(SizeSteps{size, size}));
   }
   std::vector<bool> is_settled;
+  is_settled.reserve(settled.size());
   for (const std::optional<std::int64_t>& size : settled) is_settled.push_back(size.has_value());
   // Where no size runs, or a settled one does not, the run shows why.
   Point chosen = (std::ranges::contains(is_settled, true) ? sizes.always().solver->nearest(wanted, is_settled)

@@ -87,6 +87,12 @@ Inputs InputMaker::make(const Recipe& recipe) const {
   for (const auto& [input, value] : fed_) all[input] = value->dims;
   Inputs inputs = fed_;
   for (const ValueId input : made_up_) inputs[input] = make(input, all, recipe);
+  for (const auto& [input, fill] : recipe.fills) {
+    const Tensor* usual = program_->index()[input].initializer;
+    if (usual == nullptr) continue;
+    all[input].assign(usual->dims.begin(), usual->dims.end());
+    inputs[input] = make(input, all, recipe);
+  }
   return inputs;
 }
 
@@ -104,11 +110,11 @@ InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe
   const auto between = [](double least, double most) {
     return Distribution{integers, least, most, fmt::format("random, from {} to {}", least, most)};
   };
-  const bool is_single = product(*type.shape).is(1);
+  const bool is_single = type.shape && product(*type.shape).is(1);
 
   if (type.dtype == DType::string) return {words, 0, 0, "random words"};
   if (const auto fill = recipe.fills.find(input); fill != recipe.fills.end()) return all(fill->second);
-  if (mentions(name, "mask")) return {mask, 0, 1, "ones"};
+  if (mentions(name, "mask")) return {mask, 0, 1, recipe.is_like_text ? "ones, then zeros" : "ones"};
   if (type.dtype == DType::boolean) return is_single ? all(0) : between(0, 1);
   if (is_float(type.dtype))
     return recipe.is_gentle ? Distribution{positive, 0.1, 1, "random, positive"}

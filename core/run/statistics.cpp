@@ -55,8 +55,8 @@ double mean_magnitude(const Elements& elements) {
   return count == 0 ? 0 : sum / static_cast<double>(count);
 }
 
-/// Returns whether the new element is within the tolerance.
-bool add_pair(Deviation& total, double was, double now, const Tolerance& tolerance) {
+/// Returns whether the new element is within the tolerance. The norms are of the elements times `scale`.
+bool add_pair(Deviation& total, double was, double now, const Tolerance& tolerance, double scale) {
   const bool is_mask = was <= -mask_magnitude;
   if (is_mask && tolerance.masks_may_change && now <= -narrow_mask_magnitude) return true;
   if (!std::isfinite(was) || !std::isfinite(now)) {
@@ -69,14 +69,26 @@ bool add_pair(Deviation& total, double was, double now, const Tolerance& toleran
   // In the norms, one mask would drown every other element.
   if (is_mask && is_within) return true;
   total.max_error = std::max(total.max_error, error);
-  total.squared_error += error * error;
+  was *= scale;
+  now *= scale;
+  total.squared_error += (now - was) * (now - was);
   total.old_squares += was * was;
   total.new_squares += now * now;
   total.product += was * now;
   return is_within;
 }
 
-void add_tensors(Deviation& total, const Elements& was, const Elements& now, Tolerance tolerance) {
+/// Returns whether they are equal. A double does not tell all 64-bit integers apart.
+bool add_integers(Deviation& total, std::int64_t was, std::int64_t now) {
+  const auto error = static_cast<double>(static_cast<std::uint64_t>(std::max(was, now)) -
+                                         static_cast<std::uint64_t>(std::min(was, now)));
+  total.max_error = std::max(total.max_error, error);
+  total.squared_error += error * error;
+  return was == now;
+}
+
+void add_tensors(Deviation& total, const Elements& was, const Elements& now, Tolerance tolerance,
+                 double scale) {
   const bool is_exact = !is_float(was.dtype) && !is_float(now.dtype);
   if (is_exact) tolerance = {};
   if (tolerance.adds_mean) tolerance.absolute += tolerance.relative * mean_magnitude(was);
@@ -86,10 +98,9 @@ void add_tensors(Deviation& total, const Elements& was, const Elements& now, Tol
     const std::span<const double> old_block = old_reader.next();
     const std::span<const double> new_block = new_reader.next();
     for (std::size_t i = 0; i < old_block.size(); ++i, ++at) {
-      // A double does not tell all 64-bit integers apart.
-      const bool is_within =
-          add_pair(total, old_block[i], new_block[i], tolerance) &&
-          (!is_exact || integer_at(was.raw, was.dtype, at) == integer_at(now.raw, now.dtype, at));
+      const bool is_within = add_pair(total, old_block[i], new_block[i], tolerance, scale) &&
+                             (!is_exact || add_integers(total, integer_at(was.raw, was.dtype, at),
+                                                        integer_at(now.raw, now.dtype, at)));
       if (is_within || total.outside++ > 0) continue;
       total.first = total.count + at;
       total.first_old = old_block[i];
@@ -144,10 +155,17 @@ Deviation measure_deviation(std::span<const Elements> old_value, std::span<const
   const auto are_alike = [](const Elements& a, const Elements& b) {
     return a.dims == b.dims && a.count == b.count;
   };
-  Deviation total{.has_same_shape = std::ranges::equal(old_value, new_value, are_alike)};
-  for (std::size_t i = 0; total.has_same_shape && i < old_value.size(); ++i)
-    add_tensors(total, old_value[i], new_value[i], tolerance);
-  return total;
+  if (!std::ranges::equal(old_value, new_value, are_alike)) return {};
+  const auto measure = [&](double scale) {
+    Deviation total{.has_same_shape = true};
+    for (std::size_t i = 0; i < old_value.size(); ++i)
+      add_tensors(total, old_value[i], new_value[i], tolerance, scale);
+    return total;
+  };
+  const Deviation total = measure(1);
+  // The squares of large doubles overflow, and only their ratios count.
+  return std::isfinite(total.old_squares + total.new_squares + total.squared_error) ? total
+                                                                                    : measure(0x1p-600);
 }
 
 }  // namespace graphlens

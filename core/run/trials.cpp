@@ -10,6 +10,7 @@
 
 #include "core/index/labels.h"
 #include "core/ir/elements.h"
+#include "core/run/input_sizes.h"
 
 namespace graphlens {
 namespace {
@@ -60,6 +61,13 @@ std::vector<ValueId> sources_of(const Program& program, ValueId value) {
   return sources;
 }
 
+/// Whether it is an input whose default is one number. Before IR version 4, no default can be overridden.
+bool is_setting(const Index& index, ValueId value) {
+  const ValueEntry& entry = index[value];
+  return entry.kind == ValueKind::input && entry.initializer != nullptr &&
+         element_count(entry.initializer->dims) == 1 && index.model().ir_version >= 4;
+}
+
 Causes causes_of(const Program& program, GraphId graph) {
   const Index& index = program.index();
   Causes causes;
@@ -73,7 +81,7 @@ Causes causes_of(const Program& program, GraphId graph) {
       const double number = is_number ? real_at(tensor->bytes, tensor->dtype, 0) : std::nan("");
       if (std::abs(number) < 1e15 && causes.constants.size() < most_constants)
         causes.constants.push_back(number);
-      if (index[value].kind != ValueKind::input) continue;
+      if (!is_setting(index, value)) continue;
     }
     if (index[value].kind == ValueKind::input && index[value].graph == main_graph) {
       causes.inputs.push_back(value);
@@ -88,12 +96,30 @@ Causes causes_of(const Program& program, GraphId graph) {
   return causes;
 }
 
+/// The analysis takes an input's default for its value, but a caller may give another.
+bool is_unreachable(const Program& program, GraphId graph) {
+  return program.is_ruled_out(graph) &&
+         std::ranges::none_of(causes_of(program, graph).inputs,
+                              [&](ValueId input) { return is_setting(program.index(), input); });
+}
+
+/// Sizes that differ from the first: in all axes, in all but the batch, and in the batch alone.
+std::array<PreferredSizes, 3> other_sizes(const PreferredSizes& first) {
+  std::array sizes{first, first, first};
+  sizes[1].sequence = first.sequence > 1 ? first.sequence * 3 / 4 : 1;
+  sizes[1].past = first.past * 2;
+  sizes[1].side = first.side * 3 / 2;
+  sizes[0] = sizes[1];
+  sizes[0].batch = sizes[2].batch = first.batch + 1;
+  return sizes;
+}
+
 /// The numbers worth filling an input with, to turn a condition.
 std::vector<double> fills_for(DType dtype, std::span<const double> constants) {
   if (dtype == DType::boolean) return {1, 0};
   std::vector<double> fills;
   for (const double constant : constants)
-    fills.append_range(std::array{constant, constant + 1, constant - 1});
+    fills.append_range(std::array{constant, constant + 1, constant - 1, constant + 2});
   fills.append_range(std::array{1, 0, -1, 100, -100});
   return fills;
 }
@@ -133,6 +159,7 @@ class TrialSearch {
         if ((!failure || is_in_branch) && is_missing(side, graph)) reach(side, graph);
       }
     }
+    if (follower_ != nullptr && !failure) vary_inputs();
     std::erase_if(result_.failed, [&](const Trial& trial) {
       const NodeId node = trial.runs.front().failure->node;
       return node && sides_.front().finished_by[reference().index().graph_of(node)];
@@ -157,7 +184,8 @@ class TrialSearch {
   std::optional<Trial> attempt(const Recipe& recipe) {
     const InputShapes shapes = maker_.shapes(recipe.sizes);
     const bool is_gentle = recipe.is_gentle && !shapes.empty();
-    if (tried_.size() >= most_attempts || !tried_.emplace(shapes, is_gentle, recipe.fills).second)
+    if (tried_.size() >= most_attempts ||
+        !tried_.emplace(shapes, is_gentle, recipe.is_like_text, recipe.fills).second)
       return std::nullopt;
     return Trial{recipe, {reference().run(maker_.make(recipe))}};
   }
@@ -182,11 +210,41 @@ class TrialSearch {
     return best;
   }
 
+  /// Two models may agree only because masks were ones, a flag was false, a number was 1 or a size was
+  /// frozen.
+  void vary_inputs() {
+    Recipe padded = base_;
+    std::vector<Recipe> turned;
+    for (const auto& [input, dims] : maker_.shapes(base_.sizes)) {
+      const DType dtype = reference().analysis().type(input).dtype;
+      if (mentions(reference().index()[input].name.text(), "mask")) {
+        padded.is_like_text = true;
+      } else if (element_count(dims) == 1 && !is_float(dtype) && dtype != DType::string) {
+        turned.emplace_back(base_).fills[input] = dtype == DType::boolean ? 1 : 2;
+      }
+    }
+    try_extra(padded);
+    for (const PreferredSizes& sizes : other_sizes(base_.sizes)) {
+      if (try_extra({.sizes = sizes, .is_gentle = base_.is_gentle})) break;
+    }
+    for (const Recipe& recipe : turned) try_extra(recipe);
+  }
+
+  /// Keeps a trial, unless the reference is not made for its inputs.
+  bool try_extra(const Recipe& recipe) {
+    std::optional<Trial> trial = attempt(recipe);
+    if (!trial) return false;
+    const Run& run = trial->runs.front();
+    if (run.failure || !has_finite_outputs(reference().runtime(), run)) return false;
+    keep(*std::move(trial), true);
+    return true;
+  }
+
   /// Has the follower run a trial that the reference passed, and keeps it if it shows something new.
-  void keep(Trial trial) {
+  void keep(Trial trial, bool has_new_inputs = false) {
     if (follower_ != nullptr)
       trial.runs.push_back(follower_->program->run(followed(trial.runs.front().inputs)));
-    bool is_new = false;
+    bool is_new = has_new_inputs && !trial.runs.back().failure;
     for (std::size_t position = 0; position < sides_.size(); ++position) {
       const Run& run = trial.runs[position];
       Side& side = sides_[position];
@@ -226,7 +284,10 @@ class TrialSearch {
   [[nodiscard]] ValueId chosen_by_us(const Side& side, ValueId input) const {
     if (&side != &sides_.front())
       input = follower_->sources.contains(input) ? follower_->sources.at(input) : ValueId();
-    return input && !maker_.is_fed(input) ? input : ValueId();
+    if (!input || maker_.is_fed(input)) return {};
+    const Index& index = reference().index();
+    const bool is_required = index[input].kind == ValueKind::input && index[input].initializer == nullptr;
+    return is_required || is_setting(index, input) ? input : ValueId();
   }
 
   [[nodiscard]] std::vector<Recipe> variations(const Side& side, const Causes& causes,
@@ -255,7 +316,7 @@ class TrialSearch {
 
   void reach(Side& side, GraphId graph) {
     const Program& program = *side.program;
-    if (program.is_ruled_out(graph) || !program.is_stepped_through(graph)) return;
+    if (is_unreachable(program, graph) || !program.is_stepped_through(graph)) return;
     const Causes causes = causes_of(program, graph);
     const auto is_ours = [&](ValueId input) { return static_cast<bool>(chosen_by_us(side, input)); };
     if (!causes.inputs.empty() && std::ranges::none_of(causes.inputs, is_ours))
@@ -287,7 +348,8 @@ class TrialSearch {
 
   [[nodiscard]] std::string reason_for(const Side& side, GraphId graph) const {
     const Index& index = side.program->index();
-    if (side.program->is_ruled_out(graph)) return "its condition is the same for all inputs of these shapes";
+    if (is_unreachable(*side.program, graph))
+      return "its condition is the same for all inputs of these shapes";
     const std::size_t position = &side == &sides_.front() ? 0 : 1;
     for (const Trial& trial : position == 0 ? result_.failed : result_.passed) {
       const std::optional<RunFailure>& failure = trial.runs[position].failure;
@@ -306,7 +368,7 @@ class TrialSearch {
       const NodeId owner = index[graph].owner;
       if (program.is_stepped_through(graph)) {
         if (is_missing(side, graph) && !result_.passed.empty())
-          list.push_back({graph, reason_for(side, graph), program.is_ruled_out(graph)});
+          list.push_back({graph, reason_for(side, graph), is_unreachable(program, graph)});
       } else if (program.is_needed(owner) && !program.is_stepped_through(index[graph].parent) &&
                  !program.conditions(graph).empty()) {
         list.push_back({graph, "it lies within an op that is run as a whole, so it may not have been taken"});
@@ -319,7 +381,7 @@ class TrialSearch {
   const Follower* follower_;
   std::vector<Side> sides_;
   Recipe base_;
-  std::set<std::tuple<InputShapes, bool, std::map<ValueId, double>>> tried_;
+  std::set<std::tuple<InputShapes, bool, bool, std::map<ValueId, double>>> tried_;
   /// Of the follower.
   std::set<NodeId> failed_at_;
   Trials result_;

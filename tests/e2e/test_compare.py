@@ -283,3 +283,41 @@ def test_check_names_what_a_converter_left_in_float32(cli, save, source, declare
     (fault,) = (each for each in faults if each["severity"] == "error")
     assert (fault["code"], fault["node"], fault["fixes"]) == ("type-mismatch", "left", [])
     assert "left in float32" in fault["message"]
+
+
+MASKED = "g (float[8] x, float[8] mask) => (float[8] y) { y = %s }"
+FLAGGED = "g (float[8] x, bool c) => (float[8] y) { m = %s(x)  y = Where(c, m, x) }"
+COUNTED = "g (int64[8] x, int64 n) => (int64[8] y) { y = %s(x, n) }"
+RESHAPED = "g (float[b, 8] x) => (float[b, 8] y) <int64[2] s = {%d, 8}> { y = Reshape(x, s) }"
+SCALED = "g (float[8] x) => (float[8] y) <float k = {%s}, float16 unused = {1}> { y = Mul(x, k) }"
+INFINITE = "g (float[8] x) => (float[8] y) { z = Sub(x, x)  y = Log(z) }"
+INDEXED = "g (%s[8] i) => (float[8] y) { y = Cast<to = 1>(i) }"
+DEFAULTED = BRANCHES.replace("(float[2] y) {", "(float[2] y) <bool use_cache = {0}> {", 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        (MASKED % "Mul(x, mask)", MASKED % "Identity(x)", "the outputs differ"),
+        (MASKED % "Mul(x, mask)", "g (float[8] x) => (float[8] y) { y = Identity(x) }", "differ"),
+        (FLAGGED % "Neg", FLAGGED % "Abs", "the outputs differ"),
+        (COUNTED % "Mul", COUNTED % "Div", "the outputs differ"),
+        (RESHAPED % -1, RESHAPED % 2, "the new model does not run"),
+        (SCALED % "1.0", SCALED % "1.005", "the outputs differ"),
+        (DEFAULTED % "Relu", DEFAULTED % "Tanh", "the outputs differ"),
+        (INFINITE, INFINITE, "no finite element"),
+    ],
+)
+def test_what_one_run_would_miss(cli, save, old, new, verdict):
+    paths = save(parse(old), "old.onnx"), save(parse(new), "new.onnx")
+    assert verdict in cli.json("compare", *paths, code=1)["verdict"]
+
+
+def test_sizes_that_the_old_model_cannot_take_are_left_out(cli, save):
+    path = save(parse(RESHAPED % 2))
+    assert cli.json("compare", path, path, code=0)["agree"]
+
+
+def test_a_changed_dtype_is_named(cli, save):
+    paths = save(parse(INDEXED % "int64"), "old.onnx"), save(parse(INDEXED % "int32"), "new.onnx")
+    assert "the input 'i' is int32 and was int64" in cli.json("compare", *paths, code=0)["verdict"]
