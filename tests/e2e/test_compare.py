@@ -291,6 +291,8 @@ COUNTED = "g (int64[8] x, int64 n) => (int64[8] y) { y = %s(x, n) }"
 RESHAPED = "g (float[b, 8] x) => (float[b, 8] y) <int64[2] s = {%d, 8}> { y = Reshape(x, s) }"
 SCALED = "g (float[8] x) => (float[8] y) <float k = {%s}, float16 unused = {1}> { y = Mul(x, k) }"
 INFINITE = "g (float[8] x) => (float[8] y) { z = Sub(x, x)  y = Log(z) }"
+UNFELT = "g (float[8] x, float[8] z) => (float[8] y) { d = Sub(z, z)  y = Add(x, d) }"
+RESIZED = "g (uint8[2, 2] p) => (float[4, 4] y) <float[2] s = {2, 2}, float k = {%s}> { %s  y = Mul(f, k) }"
 INDEXED = "g (%s[8] i) => (float[8] y) { y = Cast<to = 1>(i) }"
 DEFAULTED = BRANCHES.replace("(float[2] y) {", "(float[2] y) <bool use_cache = {0}> {", 1)
 
@@ -299,7 +301,12 @@ DEFAULTED = BRANCHES.replace("(float[2] y) {", "(float[2] y) <bool use_cache = {
     ("old", "new", "verdict"),
     [
         (MASKED % "Mul(x, mask)", MASKED % "Identity(x)", "the outputs differ"),
-        (MASKED % "Mul(x, mask)", "g (float[8] x) => (float[8] y) { y = Identity(x) }", "differ"),
+        (UNFELT, "g (float[8] x) => (float[8] y) { y = Identity(x) }", "lacks the input 'z'"),
+        (
+            RESIZED % (1.0, "r = Resize(p, , s)  f = Cast<to = 1>(r)"),
+            RESIZED % (1.05, "r = Cast<to = 1>(p)  f = Resize(r, , s)"),
+            "the outputs differ",
+        ),
         (FLAGGED % "Neg", FLAGGED % "Abs", "the outputs differ"),
         (COUNTED % "Mul", COUNTED % "Div", "the outputs differ"),
         (RESHAPED % -1, RESHAPED % 2, "the new model does not run"),
@@ -321,3 +328,13 @@ def test_sizes_that_the_old_model_cannot_take_are_left_out(cli, save):
 def test_a_changed_dtype_is_named(cli, save):
     paths = save(parse(INDEXED % "int64"), "old.onnx"), save(parse(INDEXED % "int32"), "new.onnx")
     assert "the input 'i' is int32 and was int64" in cli.json("compare", *paths, code=0)["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "old", "new", "error"),
+    [("int64", 2**60, 2**60 + 1, 2**-60), ("double", "2e200", "3e200", 1 / 3)],
+)
+def test_the_error_of_large_numbers(cli, save, dtype, old, new, error):
+    text = "g (%s[8] x) => (%s[8] y) <%s k = {%s}> { y = Add(x, k) }"
+    paths = [save(parse(text % (dtype, dtype, dtype, k)), f"{k}.onnx") for k in (old, new)]
+    assert cli.json("compare", *paths, code=1)["outputs"][0]["error"] == pytest.approx(error, rel=1e-3, abs=0)
