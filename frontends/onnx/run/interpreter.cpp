@@ -12,6 +12,9 @@
 #include "core/support/limits.h"
 #include "frontends/onnx/backend.h"
 
+// GCC inlines the allocation of a generator's frame, and then takes its release for a mismatch.
+#pragma GCC diagnostic ignored "-Wmismatched-new-delete"
+
 namespace graphlens::onnx {
 namespace {
 
