@@ -367,13 +367,22 @@ Json preview_passes(Request& request) {
 
 Json apply_passes(Request& request) {
   const Output output(request);
-  Preview preview(request, passes_to_apply(request));
+  std::vector<PassCall> calls = passes_to_apply(request);
+  bool rests_on_runs = false;
+  for (PassCall& call : calls) {
+    call.options.measure = [&rests_on_runs, measure = call.options.measure](const Analysis& model) {
+      rests_on_runs = true;
+      return measure(model);
+    };
+  }
+  Preview preview(request, std::move(calls));
   // First, as the output may be the very file that the original's weights are read from.
   Json result;
   if (!preview.is_brief()) preview.add_change(result);
   preview.add_outcome(result);
   const std::string obstacle = preview.obstacle();
-  if (obstacle.empty() && !passes_verification(request, preview.analysis(), result)) return result;
+  if (obstacle.empty() && !passes_verification(request, preview.analysis(), result, rests_on_runs))
+    return result;
   result.update(obstacle.empty()
                     ? output.write(preview.model())
                     : Json{{"output", nullptr}, {"files", Json::array()}, {"notWritten", obstacle}});

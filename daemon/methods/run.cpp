@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -229,11 +230,13 @@ Json compare_files(Request& request) {
 
 }  // namespace
 
-bool passes_verification(Request& request, const Analysis& changed, Json& result) {
-  if (!request.params().flag("verify")) return true;
+bool passes_verification(Request& request, const Analysis& changed, Json& result, bool rests_on_runs) {
+  const bool is_asked = request.params().flag("verify");
+  if (!is_asked && !rests_on_runs) return true;
   const Json comparison = compare_models(request, *request.analysis(), changed);
   result["verification"] = comparison;
-  if (comparison["agree"] == true) return true;
+  const auto agrees = [](const Json& output) { return output["agree"] == true; };
+  if (is_asked ? agrees(comparison) : std::ranges::all_of(comparison["outputs"], agrees)) return true;
   result.update({{"output", nullptr}, {"files", Json::array()}, {"notWritten", comparison["verdict"]}});
   return false;
 }

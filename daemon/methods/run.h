@@ -12,7 +12,8 @@ class Request;
 
 /// If the request says `verify`, compares `changed` with the request's model, and adds "verification" to
 /// `result`. False if they do not agree; `result` then says that nothing was written.
-bool passes_verification(Request& request, const Analysis& changed, Json& result);
+/// A change that `rests_on_runs` is compared unasked, and is then refused only if an output differs.
+bool passes_verification(Request& request, const Analysis& changed, Json& result, bool rests_on_runs = false);
 
 ValueRanges measure_ranges(const Params& params, const Analysis& analysis, const Task& task);
 

@@ -239,6 +239,16 @@ def test_fix_verifies_a_model_that_the_runtime_would_not_load(cli, save, tmp_pat
     assert cli.json("fix", path, "--unsafe", "--verify", "-o", tmp_path / "no.onnx", code=1)["output"] is None
 
 
+def test_to_float16_writes_nothing_that_lost_its_precision(cli, save, tmp_path):
+    model = parse("""g (float[2, 2] x) => (float[2, 2] y)
+      <float[2, 2] w = {0.1, 0.2, 0.3, 0.1}, float[2] b = {5000, 5000}> {
+      a = MatMul(x, w)  shifted = Add(a, b)  y = Sub(shifted, b) }""")
+    assert (
+        cli.json("apply", save(model), "to-float16", "-o", tmp_path / "half.onnx", code=1)["output"] is None
+    )
+    assert not (tmp_path / "half.onnx").exists()
+
+
 def test_to_float16_rounds_as_numpy_does(cli, save, tmp_path):
     edges = [
         0,

@@ -43,6 +43,7 @@ def test_the_list_counts_places(cli, net):
         "fuse-matmul-add": 1,
         "simplify": 3,
         "convert-opset": None,
+        "to-float16": None,
     }
     assert "'to' is needed" in listed["convert-opset"]["reason"]
 

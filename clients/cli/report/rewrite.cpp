@@ -69,18 +69,7 @@ void show_outcome(Terminal& out, const Json& result) {
     out.line(fmt::format("The result has {}.", counted(result["errors"], "error")), Style::error);
 }
 
-void warn_of_unchecked_precision(Terminal& out, const Json& result) {
-  if (result.contains("verification")) return;
-  for (const Json& step : items_of(result, "steps")) {
-    if (text_of(step, "pass") != "to-float16") continue;
-    out.write("note: ", Style::warning)
-        .line("to-float16 checked ranges, not precision; --verify compares the outputs before writing");
-    return;
-  }
-}
-
 void show_files(Terminal& out, const Json& result) {
-  warn_of_unchecked_precision(out, result);
   if (result.contains("verification")) show_comparison(out, result["verification"]);
   if (result.contains("notWritten"))
     out.line(fmt::format("Nothing was written, as {}.", text_of(result, "notWritten")), Style::error);

@@ -31,7 +31,8 @@ TEST_CASE("convert-opset has an adapter wherever the schemas show that an op is 
     for (std::int64_t opset = 2; opset <= newest_target_opset; ++opset) {
       const OpSchema* before = find_op({}, op, opset - 1).schema;
       const OpSchema* after = find_op({}, op, opset).schema;
-      if (before == nullptr || after == nullptr || before == after || !needs_adapter(*before, *after))
+      if (before == nullptr || after == nullptr || before == after || before->since_version >= opset ||
+          !needs_adapter(*before, *after))
         continue;
       CAPTURE(op, opset);
       CHECK(std::ranges::any_of(op_changes(), [&](const OpChange& change) {
