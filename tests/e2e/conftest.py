@@ -1,6 +1,7 @@
 import importlib
 import json
 import os
+import signal
 import tempfile
 from contextlib import ExitStack, closing
 
@@ -9,6 +10,9 @@ import openrpc
 import pytest
 from harness import ROOT, Daemon, Rpc
 from lsp_client import Editor
+
+# A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SHARED_LISTS = [
     *(f"corpus/{name}/manifest.json" for name in ("onnx", "exports", "tensorflow", "ge")),

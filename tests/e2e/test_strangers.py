@@ -107,7 +107,7 @@ def test_a_hugging_face_cache_works_and_is_no_way_out(cli, tmp_path, shared_file
     assert result["path"] == str(path)
     assert cli.json("tensor", path, "w")["values"] == [0] * 4
     cli.run("apply", path, "sort", "-o", tmp_path / "out" / "net.onnx", code=0)
-    assert (tmp_path / "out" / "weights.bin").read_bytes() == bytes(16)
+    assert (tmp_path / "out" / "net.onnx.data").read_bytes() == bytes(16)
 
     for secret in (tmp_path / "token", tmp_path / "models--org--net" / "token"):
         secret.write_bytes(b"secret!!" * 2)

@@ -1,6 +1,7 @@
 """What `apply`, `fix` and `extract` share: the ONNX writer."""
 
 import json
+import re
 import resource
 
 import numpy as np
@@ -44,6 +45,10 @@ def files_in(folder):
 def assert_written_as_it_was(rpc, path, output):
     result = apply(rpc, path, output, NO_CHANGE, force=True)
     assert result["steps"] == []
+    if "notWritten" in result:
+        # No pass runs on such a model.
+        assert re.search("cycle|two producers", result["skipped"][0]["reason"])
+        return
     has_data = len(result["files"]) > 1
     before, after = (
         onnx.load(each, load_external_data=has_data).SerializeToString() for each in (path, output)

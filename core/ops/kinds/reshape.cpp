@@ -131,8 +131,9 @@ Target read_target(const OpContext& op, const Dims& written, bool zero_copies_ax
     return size.is_symbolic() && !op.assume_at_least(size, 0);
   };
   // A computed size that may come to -1 is, wherever the node runs, what the others leave.
-  const bool has_computed_open =
-      !std::ranges::contains(written, Dim(-1)) && std::ranges::count_if(written, may_be_open) == 1;
+  const bool has_computed_open = !std::ranges::contains(written, Dim(-1)) &&
+                                 std::ranges::all_of(written, &Dim::is_known) &&
+                                 std::ranges::count_if(written, may_be_open) == 1;
   for (std::size_t axis = 0; axis < written.size(); ++axis) {
     const Dim& size = written[axis];
     const Dim own = op.dim(0, static_cast<std::int64_t>(axis));
