@@ -76,6 +76,32 @@ std::vector<bool> graphs_for_some_sizes(const Index& index, const FactTables& ta
   return found;
 }
 
+/// The nodes that a runtime never gets to, as an earlier one that they depend on fails for its shapes.
+std::vector<bool> nodes_behind_faults(const Index& index, const FactTables& tables) {
+  std::vector<bool> is_behind(index.nodes().size());
+  std::vector<NodeId> waiting;
+  for (const auto& [node, findings] : tables.findings) {
+    const auto stops = [](const Finding& finding) {
+      return finding.depends_on_shapes && finding.severity == Severity::error &&
+             !finding.contradicts_declaration;
+    };
+    if (index.graph_of(node) == main_graph && std::ranges::any_of(findings, stops)) waiting.push_back(node);
+  }
+  while (tables.findings.size() > 1 && !waiting.empty()) {
+    const NodeId node = waiting.back();
+    waiting.pop_back();
+    for (const ValueId output : index.outputs(node)) {
+      for (const Use use : index.uses(output)) {
+        // Going only forward, a fault on a loop cannot hide itself.
+        if (use.node <= node || is_behind[use.node.index()]) continue;
+        is_behind[use.node.index()] = true;
+        waiting.push_back(use.node);
+      }
+    }
+  }
+  return is_behind;
+}
+
 /// The first call from one of these functions to another of them.
 NodeId first_call_among(const Index& index, const OpTable& ops, std::span<const Function* const> functions) {
   for (GraphId graph = index.body_of(*functions.front()); index.graphs().contains(graph);
@@ -115,8 +141,12 @@ void report_findings(const Analysis& analysis, const Inference& inference, std::
   Provenance provenance(analysis);
   const bool at_given_sizes = !analysis.options().input_shapes.empty() || !analysis.options().dims.empty();
   const std::vector<bool> is_for_some_sizes = graphs_for_some_sizes(index, inference.tables);
+  // A size that does not fit one layer seldom fits the later ones, but it is one fault.
+  const std::vector<bool> is_behind =
+      at_given_sizes ? nodes_behind_faults(index, inference.tables) : std::vector<bool>(index.nodes().size());
   for (const auto& [node, findings] : inference.tables.findings) {
-    const Mode reach = reach_of(index, inference.tables, index.graph_of(node));
+    const Mode reach =
+        is_behind[node.index()] ? Mode::untaken : reach_of(index, inference.tables, index.graph_of(node));
     for (const Finding& finding : findings) {
       if (finding.depends_on_shapes && reach == Mode::untaken) continue;
       Diagnostic& diagnostic = found.emplace_back(place(index, node, finding, provenance));

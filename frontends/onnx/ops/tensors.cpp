@@ -87,15 +87,12 @@ void non_zero(OpContext& op) {
 void reshape(OpContext& op) {
   require_rank(op, 1, 1);
   const Argument target = from_input(op, 1);
-  // Where the input's sizes are lost, a computed 0 may come from the fault that lost them.
-  const bool is_lost = !count_elements(op.shape(0)).is_known();
-  if (op.flag("allowzero") && target.values && !is_lost && std::ranges::contains(*target.values, Dim(0)) &&
+  if (op.flag("allowzero") && target.values && std::ranges::contains(*target.values, Dim(0)) &&
       std::ranges::contains(*target.values, Dim(-1))) {
     op.fail(Code::invalid_shape, {target.blame()},
             "has the target shape {}, whose -1 cannot be told beside a size of 0", to_string(*target.values));
   }
   ops::reshape(op, target, !op.flag("allowzero"));
-  if (Shape& shape = op.output().type.shape; is_lost && shape) std::ranges::replace(*shape, Dim(0), Dim());
 }
 
 void squeeze(OpContext& op) {
