@@ -66,6 +66,8 @@ struct Diagnostic {
   std::string help;
   /// Names a violation of the specification that some runtimes tolerate. A target lists those that it does.
   std::string_view quirk;
+  /// The stable name of the target's rule that gave it, if one did.
+  std::string rule;
   /// For a syntax error: where in the user's file.
   TextRange text;
 };

@@ -59,11 +59,17 @@ struct OrderInputs {
   NodeId node;
 };
 
+/// For a fix that reaches across the model.
+struct RunPasses {
+  /// As `apply` takes them.
+  std::string passes;
+};
+
 }  // namespace edit
 
-using Edit =
-    std::variant<edit::SortNodes, edit::RemoveInitializer, edit::RemoveDeclaration, edit::RenameNode,
-                 edit::RemoveNode, edit::SetInput, edit::CastInput, edit::ImportOpset, edit::OrderInputs>;
+using Edit = std::variant<edit::SortNodes, edit::RemoveInitializer, edit::RemoveDeclaration, edit::RenameNode,
+                          edit::RemoveNode, edit::SetInput, edit::CastInput, edit::ImportOpset,
+                          edit::OrderInputs, edit::RunPasses>;
 
 struct Fix {
   std::string title;

@@ -137,6 +137,8 @@ class FixRound {
     return true;
   }
 
+  static bool apply(const edit::RunPasses&) { return false; }
+
   /// One stale type hides those that follow from it. They are found all at once, by what is inferred without
   /// any of them.
   void drop_hidden_declarations(std::vector<AppliedFix>& applied) {

@@ -13,6 +13,7 @@ namespace graphlens {
 
 class Backend;
 class Rewriter;
+struct Target;
 struct ValueRanges;
 
 /// A `key=value` that a pass takes.
@@ -40,6 +41,8 @@ struct PassOptions {
   /// Only for a pass that `takes_input_shapes`.
   std::vector<InputShape> input_shapes;
   bool is_first_round = true;
+  /// What the result is meant for. May be null.
+  const Target* target = nullptr;
   /// Runs a model, for a pass that goes by what its values hold. Empty where no model may be run.
   std::function<ValueRanges(const Analysis&)> measure;
 
@@ -72,6 +75,8 @@ struct Pass {
   bool imitates_converter = false;
   /// Whether its keys are inputs' names, and its values their shapes.
   bool takes_input_shapes = false;
+  /// Whether any key is an option, as a name in the model is.
+  bool takes_any_keys = false;
   /// If its result is always of one format: that of the passes which may follow it.
   const Backend& (*target)() = nullptr;
 };

@@ -47,6 +47,8 @@ class SourceEditor {
     return moves;
   }
 
+  Replacements operator()(const edit::RunPasses&) const { return {}; }
+
   Replacements operator()(const edit::RemoveInitializer& edit) const {
     const ValueEntry& entry = index_[edit.value];
     const auto& tensors = index_[entry.graph].graph->initializers;
