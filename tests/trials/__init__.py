@@ -1,0 +1,1 @@
+"""Holds the targets to the real tools. See docs/trials.md."""
