@@ -41,7 +41,10 @@ std::string_view carried_bytes(const Tensor& tensor) {
 
 }  // namespace
 
-Memo::Memo(std::size_t node_count) : entries_(table_size(node_count)), tensors_(table_size(node_count)) {}
+Memo::Memo(std::size_t node_count)
+    : last_seen_(table_size(node_count)),
+      entries_(table_size(node_count)),
+      tensors_(table_size(node_count)) {}
 
 std::uint64_t Memo::hash_of(const Key& key) {
   std::uint64_t hash = hash_mix(std::bit_cast<std::uintptr_t>(key.op), key.outputs.size());
@@ -63,8 +66,9 @@ std::uint64_t Memo::hash_of(const Key& key) {
 }
 
 const Memo::Result* Memo::find(const Key& key, std::uint64_t hash) const {
-  const Entry& entry = entries_[hash & (entries_.size() - 1)];
-  const bool matches = hash != 0 && entry.hash == hash && entry.op == key.op &&
+  const std::size_t slot = hash & (entries_.size() - 1);
+  const Entry& entry = entries_[slot];
+  const bool matches = hash != 0 && last_seen_[slot] == hash && entry.hash == hash && entry.op == key.op &&
                        std::ranges::equal(entry.inputs, key.inputs, same) &&
                        std::ranges::equal(entry.attributes, key.attributes, same_attribute) &&
                        std::ranges::equal(entry.output_names, key.outputs, {}, &Name::empty, &Name::empty);
@@ -72,8 +76,9 @@ const Memo::Result* Memo::find(const Key& key, std::uint64_t hash) const {
 }
 
 void Memo::remember(const Key& key, std::uint64_t hash, const Result& result) {
-  if (hash == 0) return;
-  Entry& entry = entries_[hash & (entries_.size() - 1)];
+  const std::size_t slot = hash & (entries_.size() - 1);
+  if (hash == 0 || std::exchange(last_seen_[slot], hash) != hash) return;
+  Entry& entry = entries_[slot];
   entry.hash = hash;
   entry.op = key.op;
   entry.output_names = key.outputs;
@@ -89,10 +94,10 @@ FactPtr Memo::fact_of(const Tensor& tensor) {
 
   TensorEntry& entry = tensors_[hash & (tensors_.size() - 1)];
   const Tensor* known = entry.tensor;
-  if (known == nullptr || known->dtype != tensor.dtype || !std::ranges::equal(known->dims, tensor.dims) ||
-      carried_bytes(*known) != bytes ||
+  if (known == nullptr || entry.hash != hash || known->dtype != tensor.dtype ||
+      !std::ranges::equal(known->dims, tensor.dims) || carried_bytes(*known) != bytes ||
       (bytes.empty() && carries_contents(*known) != carries_contents(tensor))) {
-    entry = {&tensor, share(graphlens::fact_of(tensor))};
+    entry = {hash, &tensor, share(graphlens::fact_of(tensor))};
   }
   return entry.fact;
 }

@@ -10,8 +10,9 @@
 
 namespace graphlens {
 
-/// Remembers the outputs of faultless nodes, since layers repeat. It is a cache of fixed size, so a model in
-/// which nothing repeats pays little for it. Keys are compared whole: a hash alone never decides.
+/// Remembers the outputs of faultless nodes, since layers repeat. It is a cache of fixed size, and keeps a
+/// result only when its key comes a second time, so a model in which nothing repeats pays little for it. Keys
+/// are compared whole: a hash alone never decides.
 class Memo {
  public:
   struct Key {
@@ -50,10 +51,13 @@ class Memo {
 
  private:
   struct TensorEntry {
+    std::uint64_t hash = 0;
     const Tensor* tensor = nullptr;
     FactPtr fact;
   };
 
+  /// For each entry, the hash that came last. It is small enough to stay in the processor's cache.
+  std::vector<std::uint64_t> last_seen_;
   std::vector<Entry> entries_;
   std::vector<TensorEntry> tensors_;
 };

@@ -81,7 +81,10 @@ std::vector<PortSlot> bind_ports(std::span<const Port> ports, std::span<const De
       bound[slot].position = bound[slot - 1].position + 1;
   }
   if (!std::ranges::contains(bound, nullptr, &PortSlot::port)) return bound;
-  for (std::size_t slot = 0; slot < count; ++slot) bound[slot] = port_at(ports, attributes, slot, count);
+  const bool is_one_to_one =
+      count <= ports.size() && !std::ranges::contains(ports, PortKind::variadic, &Port::kind);
+  for (std::size_t slot = 0; slot < count; ++slot)
+    bound[slot] = is_one_to_one ? PortSlot{&ports[slot]} : port_at(ports, attributes, slot, count);
   return bound;
 }
 

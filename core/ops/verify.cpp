@@ -157,9 +157,13 @@ class Verifier {
     std::size_t listed = 0;
     bool is_unbounded = schema_.is_open;
     for (const Port& port : ports) {
+      if (port.kind != PortKind::variadic) {
+        ++listed;
+        if (port.kind == PortKind::required) least = listed;
+        continue;
+      }
       const auto size = port_size(port, op_.attributes());
-      listed += size.value_or(port.least);
-      if (port.kind != PortKind::optional) least = listed;
+      least = listed += size.value_or(port.least);
       is_unbounded |= !size;
     }
     const std::size_t most = is_unbounded ? unbounded : listed;

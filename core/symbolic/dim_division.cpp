@@ -113,6 +113,7 @@ Dim floor_div(const Dim& a, const Dim& b) {
 }
 
 Dim ceil_div(const Dim& a, const Dim& b) {
+  if (b.is(1)) return a;
   if (provably_at_most(0, b)) return floor_div(a + b - 1, b);
   return floor_div(a * -1, b) * -1;
 }

@@ -126,6 +126,8 @@ Dim comparison(Atom::Kind kind, const Dim& a, const Dim& b) {
 bool provably_at_most(const Dim& a, const Dim& b) {
   if (a.is_number() && b.is_number()) return a.number() <= b.number();
   if (a.is_number() && a.number() <= 0 && is_evidently_size(b)) return true;
+  if (const Atom* atom = Polynomial::atom_of(a); b.is_number() && atom && atom->kind == Atom::Kind::symbol)
+    return false;
   return provably_equal(a, b) || is_nonnegative(b - a, deepest_proof);
 }
 

@@ -32,6 +32,7 @@ void require_source(OpContext& op, std::size_t axis, const Dim& amount, const Di
 void pad(OpContext& op, const Dims& before, const Dims& after, PadMode mode) {
   Dims dims = dims_at_rank(op, 0, before.size());
   for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    if (before[axis].is(0) && after[axis].is(0)) continue;
     dims[axis] = dims[axis] + before[axis] + after[axis];
     op.require({at_most(0, dims[axis])}, Cause::too_short, {Blame::dim(0, axis)}, [&] {
       return fmt::format("crops axis {} of {} to a size of {}", axis, op.show(0), dims[axis]);

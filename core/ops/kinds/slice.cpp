@@ -89,6 +89,7 @@ Cut cut_backwards(const OpContext& op, const Dim& size, const Subscript& range, 
 Cut cut_axis(const OpContext& op, const Dim& size, const Subscript& range, bool clamps_start) {
   if (!range.step.is_number()) return {Dim(), Dim()};
   const std::int64_t step = range.step.number();
+  if (step == 1 && !range.start && !range.end) return {0, size};
   if (step < 0) return cut_backwards(op, size, range, clamps_start);
   const Dim start = range.start.value_or(0);
   const Dim first = clamp_position(op, start, size, 0, size);
@@ -158,7 +159,9 @@ Dims given_parts(const OpContext& op, const Split& parts, std::int64_t axis) {
 void slice(OpContext& op, std::span<const Subscript> subscripts, bool clamps_start) {
   const Dims& dims = *op.shape(0);
   std::vector<Cut> cuts;
+  cuts.reserve(dims.size());
   Dims result;
+  result.reserve(dims.size());
   for (const Subscript& subscript : subscripts) {
     const std::size_t axis = cuts.size();
     if (subscript.kind == Subscript::Kind::new_axis) {
