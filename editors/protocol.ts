@@ -77,6 +77,8 @@ export interface Diagnostic {
   endColumn?: number;
   excerpt?: NoteExcerpt;
   code: string;
+  /** The stable name of the target's rule that gave it. */
+  rule?: string;
   severity: Severity;
   related: Note[];
   fixes: Fix[];

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import onnx
+from onnx_attributes import attribute_text
 from onnx_dtypes import DTYPES
 
 FOLDER = Path(__file__).resolve().parent.parent / "frontends/onnx/ops"
@@ -40,8 +41,8 @@ def row(schema: Any, type_sets: dict[str, int]) -> str:
         " ".join(port_text(port, parameters) for port in schema.inputs),
         " ".join(port_text(port, parameters) for port in schema.outputs),
         " ".join(
-            f"{name}{'' if attribute.required else '?'}:{attribute.type.name.lower()}"
-            for name, attribute in sorted(schema.attributes.items())
+            attribute_text(attribute, attribute.default_value)
+            for _, attribute in sorted(schema.attributes.items())
         ),
         " ".join(f"{name}:{number}" for name, number in parameters.items()),
     ]

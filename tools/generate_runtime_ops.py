@@ -4,6 +4,7 @@ from typing import Any
 
 import onnx
 import onnxruntime
+from onnx_attributes import attribute_text
 from onnxruntime_facts import ROOT, dtypes_of, in_order, schemas
 
 OUTPUT = ROOT / "frontends/onnx/contrib/signatures.inc"
@@ -35,8 +36,8 @@ def row(schema: Any) -> str:
         " ".join(map(port_text, schema.inputs)),
         " ".join(map(port_text, schema.outputs)),
         " ".join(
-            f"{name}{'' if attribute.required else '?'}:{attribute.type.name.lower()}"
-            for name, attribute in sorted(schema.attributes.items())
+            attribute_text(attribute, onnx.AttributeProto.FromString(attribute._default_value))
+            for _, attribute in sorted(schema.attributes.items())
         ),
         " ".join(f"{name}:{','.join(in_order(dtypes))}" for name, dtypes in parameters.items()),
     ]

@@ -122,12 +122,12 @@ class OpReader {
     if (shape == nullptr) return std::nullopt;
     if (shifts(schema_.inputs) || shifts(schema_.outputs))
       shape->fail("'shape' cannot be used in an op that has a port after a variadic one");
-    std::vector<Formula> formulas;
+    std::vector<ShapeFormula> formulas;
     for (const Entry& item : shape->items()) {
       const bool is_number = item.kind == Entry::Kind::integer;
       if (is_number && item.number < 0) item.fail(R"(a size cannot be negative; write "?" for any size)");
       const std::string text = is_number ? std::to_string(item.number) : item.string();
-      auto formula = parse_formula(text, schema_);
+      auto formula = parse_shape_formula(text, schema_);
       if (!formula) item.fail(fmt::format("the shape '{}' {}", text, formula.error()));
       formulas.push_back(std::move(*formula));
     }

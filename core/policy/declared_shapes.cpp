@@ -14,7 +14,7 @@ Shape evaluate(std::span<const DeclaredShapes::PortShape> ports, std::size_t slo
   const auto& formulas = ports[std::min(slot, ports.size() - 1)];
   if (!formulas) return std::nullopt;
   Dims dims;
-  for (const Formula& formula : *formulas) {
+  for (const ShapeFormula& formula : *formulas) {
     const Shape part = formula(op);
     if (!part) return std::nullopt;
     dims.insert(dims.end(), part->begin(), part->end());

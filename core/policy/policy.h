@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 
 namespace graphlens {
 
+struct Objection;
 struct Target;
 
 /// Changes what becomes of the diagnostics that it matches. An empty list matches everything.
@@ -18,6 +20,8 @@ struct Override {
   std::vector<std::string> nodes;
   /// Globs, for the node's op.
   std::vector<std::string> ops;
+  /// Globs, for the name of a target's rule.
+  std::vector<std::string> rules;
   /// Nothing drops the diagnostic.
   std::optional<Severity> severity;
 
@@ -26,8 +30,8 @@ struct Override {
 
 /// What a user wants of a model beyond its being valid. Equal policies give equal reviews.
 struct Policy {
-  /// May be null. Compared by address.
-  std::shared_ptr<const Target> target;
+  /// Compared by address.
+  std::vector<std::shared_ptr<const Target>> targets;
   bool scans_weights = false;
   /// The last that matches wins.
   std::vector<Override> overrides;
@@ -40,9 +44,34 @@ struct Policy {
 /// Drops the diagnostics that the policy ignores, and gives the others its severities.
 void apply_overrides(const Policy& policy, const Index& index, std::vector<Diagnostic>& diagnostics);
 
-/// The diagnostics to show, in the stable order: the analysis's own, the target's and the weights', as the
+/// Whether the policy would drop the diagnostic that stands for it.
+bool is_ignored(const Policy& policy, const Index& index, const Objection& objection);
+
+/// The diagnostics to show, in the stable order: the analysis's own, the targets' and the weights', as the
 /// overrides leave them. Throws `Cancelled`, and `FileChanged` if weights were saved since the model was
 /// read.
 std::vector<Diagnostic> review(const Analysis& analysis, const Policy& policy, const Task& task = {});
+
+/// What one target does with a model. What the policy ignores does not count, and its severities do not.
+struct TargetVerdict {
+  /// Ordered from best to worst.
+  enum class Outcome : std::uint8_t { takes, changes, refuses, unchecked };
+
+  Outcome outcome = Outcome::takes;
+  /// The target's rules and the model's own errors' codes that lead to it, each once.
+  std::vector<std::string> reasons;
+};
+
+struct Review {
+  std::vector<Diagnostic> diagnostics;
+  /// Parallel to `Policy::targets`.
+  std::vector<TargetVerdict> verdicts;
+};
+
+/// As `review`.
+Review review_with_verdicts(const Analysis& analysis, const Policy& policy, const Task& task = {});
+
+/// Whether the outcome for any target would be `takes`. It is quick to say no.
+bool takes_model(const Target& target, const Analysis& analysis, const Policy& policy, const Task& task = {});
 
 }  // namespace graphlens

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/policy/target_rule.h"
+
 namespace graphlens {
 
 const std::vector<Kernel>* Target::kernels(std::string_view domain, std::string_view op) const {
@@ -23,6 +25,26 @@ bool Target::has_op(std::string_view domain, std::string_view op, std::int64_t o
 DType Target::converted(DType dtype) const {
   const auto found = std::ranges::find(conversions, dtype, &std::pair<DType, DType>::first);
   return found == conversions.end() ? dtype : found->second;
+}
+
+std::vector<const TargetRule*> Target::rules_for(std::string_view domain, std::string_view op) const {
+  const auto by_name = domains.find(any_domain);
+  const bool is_matched_by_name = by_name != domains.end() && by_name->second.ops.contains(op);
+  const auto is_meant = [&](const TargetRule::Op& listed) {
+    if (listed.name != op)
+      return listed.name == TargetRule::Op::any && (listed.domain.empty() || listed.domain == domain);
+    return listed.domain == domain || (listed.domain.empty() && is_matched_by_name);
+  };
+  std::vector<const TargetRule*> found;
+  for (const auto& rule : rules) {
+    if (std::ranges::any_of(rule->ops, is_meant)) found.push_back(rule.get());
+  }
+  return found;
+}
+
+Code Target::code_of(const TargetRule& rule) const {
+  const bool is_hazard = converter != nullptr || rule.effect == TargetRule::Effect::changes;
+  return is_hazard ? Code::converter_hazard : Code::unsupported_op;
 }
 
 std::string format_as(const Target& target) { return target.name + ' ' + target.version; }

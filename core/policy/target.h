@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,8 @@
 #include "core/ir/dtype.h"
 
 namespace graphlens {
+
+struct TargetRule;
 
 struct OpsetRange {
   std::int64_t first = 0;
@@ -48,13 +51,18 @@ struct Converter {
   std::vector<Diagnostic> (*find_hazards)(const Analysis& analysis, const Task& task) = nullptr;
 };
 
-/// What a runtime or a converter accepts.
+/// What one version of a runtime or a converter accepts.
 struct Target {
   /// Holds the ops that are matched by name alone.
   static constexpr std::string_view any_domain = "*";
 
   std::string name;
   std::string version;
+  std::string description;
+  /// Where its facts come from.
+  std::string source;
+  /// What it was held to. Empty if the real tool was never run.
+  std::string tested;
   /// The `Dialect::name` of the models that it describes.
   std::string model_format;
   std::optional<std::int64_t> max_ir_version;
@@ -69,12 +77,23 @@ struct Target {
   /// See core/diagnostics/quirks.h.
   std::vector<std::string> tolerated;
   std::map<std::string, TargetDomain, std::less<>> domains;
+  std::vector<std::shared_ptr<const TargetRule>> rules;
+  /// The converter's hazards that this version does not have.
+  std::vector<std::string> dropped_rules;
+  /// Runs the nodes that `domains` rule out. May be null.
+  std::shared_ptr<const Target> fallback;
 
   /// Null if it has the op in no form.
   [[nodiscard]] const std::vector<Kernel>* kernels(std::string_view domain, std::string_view op) const;
   [[nodiscard]] bool has_op(std::string_view domain, std::string_view op, std::int64_t opset) const;
   [[nodiscard]] DType converted(DType dtype) const;
+  [[nodiscard]] std::vector<const TargetRule*> rules_for(std::string_view domain, std::string_view op) const;
+  [[nodiscard]] Code code_of(const TargetRule& rule) const;
 };
+
+using TargetPtr = std::shared_ptr<const Target>;
+/// Those of one target, the newest first. There is at least one.
+using TargetVersions = std::vector<TargetPtr>;
 
 /// "onnxruntime 1.26.0"
 std::string format_as(const Target& target);

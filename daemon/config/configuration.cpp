@@ -16,6 +16,7 @@
 #include "core/ops/dialect.h"
 #include "frontends/formats.h"
 #include "frontends/targets/target_file.h"
+#include "frontends/targets/version.h"
 #include "frontends/toml/toml.h"
 
 namespace graphlens {
@@ -45,12 +46,13 @@ std::span<const Entry> filled_list(const Entry& table, std::string_view key) {
 }
 
 Override read_ignore(const Entry& table) {
-  table.allow_keys({"code", "node", "op"});
-  if (table.children.empty()) table.fail("'ignore' needs a 'code', a 'node' or an 'op'");
+  table.allow_keys({"code", "rule", "node", "op"});
+  if (table.children.empty()) table.fail("'ignore' needs a 'code', a 'rule', a 'node' or an 'op'");
   Override ignore;
   for (const Entry& code : filled_list(table, "code")) ignore.codes.push_back(code_at(code, code.string()));
   for (const Entry& node : filled_list(table, "node")) ignore.nodes.push_back(node.string());
   for (const Entry& op : filled_list(table, "op")) ignore.ops.push_back(op.string());
+  for (const Entry& rule : filled_list(table, "rule")) ignore.rules.push_back(rule.string());
   return ignore;
 }
 
@@ -90,8 +92,9 @@ AskedSize read_asked_size(const Entry& entry) try {
 std::string origin_of(const Entry& entry) { return fmt::format("{}:{}: ", *entry.file, entry.line); }
 
 TargetChoice read_target_path(const Entry& entry) {
-  const auto path = std::filesystem::path(*entry.file).parent_path() / entry.string();
-  return {path.lexically_normal().string(), origin_of(entry)};
+  const auto [file, version] = split_version(entry.string());
+  const auto path = std::filesystem::path(*entry.file).parent_path() / file;
+  return {path.lexically_normal().string(), std::string(version), origin_of(entry)};
 }
 
 Section read_section(const Entry& table, const Configuration& configuration) {
@@ -99,10 +102,13 @@ Section read_section(const Entry& table, const Configuration& configuration) {
   for (const Entry& path : filled_list(table, "path")) {
     section.paths.emplace_back(std::filesystem::path(path.string()).lexically_normal(), origin_of(path));
   }
-  if (const Entry* target = table.find("target")) {
-    section.target = is_target_path(target->string())
-                         ? read_target_path(*target)
-                         : configuration.target_named(target->text, origin_of(*target));
+  if (const Entry* targets = table.find("target")) {
+    auto& chosen = section.targets.emplace();
+    for (const Entry& target : targets->items()) {
+      chosen.push_back(is_target_path(target.string())
+                           ? read_target_path(target)
+                           : configuration.target_named(target.text, origin_of(target)));
+    }
   }
   if (const Entry* weights = table.find("weights")) section.weights = weights->boolean();
   if (const Entry* severities = table.find("severity")) {
@@ -158,7 +164,7 @@ std::vector<OpSchema> read_custom_ops(const Entry& list) {
 }  // namespace
 
 bool is_target_path(std::string_view name_or_path) {
-  return name_or_path.contains('/') || name_or_path.ends_with(".toml");
+  return name_or_path.contains('/') || split_version(name_or_path).name.ends_with(".toml");
 }
 
 bool path_matches(const std::string& pattern, const std::string& relative_path) {
@@ -171,12 +177,16 @@ bool Section::applies_to(const std::string& relative_path) const {
          });
 }
 
-TargetChoice Configuration::target_named(std::string_view name, const std::string& origin) const {
-  if (const auto named = named_targets.find(name); named != named_targets.end()) return named->second;
+TargetChoice Configuration::target_named(std::string_view text, const std::string& origin) const {
+  if (const auto named = named_targets.find(text); named != named_targets.end()) return named->second;
+  const auto [name, version] = split_version(text);
+  if (const auto named = named_targets.find(name); named != named_targets.end())
+    return {named->second.name_or_path, std::string(version), named->second.origin};
   std::vector<std::string_view> known = builtin_target_names();
-  if (std::ranges::contains(known, name)) return {std::string(name), origin};
+  if (is_target_path(name) || std::ranges::contains(known, name))
+    return {std::string(name), std::string(version), origin};
   for (const auto& [own, choice] : named_targets) known.emplace_back(own);
-  throw ConfigError(origin + not_among(name, "a known target", known));
+  throw ConfigError(origin + no_such_target(name, known));
 }
 
 Configuration parse_configuration(std::string_view text, const std::string& file) {

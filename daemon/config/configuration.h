@@ -15,6 +15,8 @@ namespace graphlens {
 /// A built-in target's name or a file's absolute path, with the place that asked for it.
 struct TargetChoice {
   std::string name_or_path;
+  /// Empty for the newest.
+  std::string version;
   /// "FILE:LINE: ", or empty for a request's own.
   std::string origin;
 };
@@ -31,7 +33,7 @@ struct WrittenText {
 struct Section {
   /// Globs, for a model's path from the file's folder. Empty at the top.
   std::vector<WrittenText> paths;
-  std::optional<TargetChoice> target;
+  std::optional<std::vector<TargetChoice>> targets;
   std::optional<bool> weights;
   std::vector<Override> severities;
   std::vector<Override> ignores;
@@ -54,8 +56,8 @@ struct Configuration {
   /// The table `[passes]`, or null.
   std::shared_ptr<const Entry> pass_settings;
 
-  /// Throws `ConfigError` if no target has the name.
-  [[nodiscard]] TargetChoice target_named(std::string_view name, const std::string& origin) const;
+  /// A name or a path, with or without "@VERSION". Throws `ConfigError` if no target has the name.
+  [[nodiscard]] TargetChoice target_named(std::string_view text, const std::string& origin) const;
 };
 
 bool path_matches(const std::string& pattern, const std::string& relative_path);

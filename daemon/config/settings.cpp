@@ -11,7 +11,8 @@
 #include "core/ops/dialect.h"
 #include "daemon/config/configuration.h"
 #include "daemon/config/file_cache.h"
-#include "frontends/targets/target_file.h"
+#include "daemon/config/target_cache.h"
+#include "frontends/targets/version.h"
 
 namespace graphlens {
 namespace {
@@ -29,7 +30,7 @@ Section merge_sections(const Configuration& configuration, const std::string& re
   Section merged;
   for (const Section& section : configuration.sections) {
     if (!section.applies_to(relative_path)) continue;
-    if (section.target) merged.target = section.target;
+    if (section.targets) merged.targets = section.targets;
     if (section.weights) merged.weights = section.weights;
     append(merged.severities, section.severities);
     append(merged.ignores, section.ignores);
@@ -94,7 +95,7 @@ struct SettingsCache::Files {
     std::string folder;
   };
 
-  /// Each method adds the paths that it tries to `tried`.
+  /// Adds the paths that it tries to `tried`.
   Found nearest_configuration(const std::string& model_path, std::vector<std::string>& tried) {
     const std::string path = std::filesystem::path(model_path).lexically_normal().string();
     for (std::size_t slash = path.rfind('/'); slash != std::string::npos;
@@ -106,19 +107,17 @@ struct SettingsCache::Files {
     return {none};
   }
 
-  std::shared_ptr<const Target> load_target(const TargetChoice& choice, std::vector<std::string>& tried) {
-    const std::string& path = choice.name_or_path;
-    if (!is_target_path(path)) return builtin_target(path);
-    if (!path.starts_with('/'))
-      throw ConfigError(fmt::format("the path of the target {} is not absolute", path));
-    tried.push_back(path);
-    const auto stamp = stamp_of(path);
-    if (!stamp) throw ConfigError(fmt::format("{}there is no target file {}", choice.origin, path));
-    return targets.get(path, *stamp);
+  void add_target(const TargetChoice& choice, Settings& settings) {
+    auto versions = targets.get(choice, settings.files);
+    TargetPtr target = find_version(*versions, choice.version);
+    if (!target) throw ConfigError(choice.origin + no_such_version(*versions, choice.version));
+    if (std::ranges::contains(settings.policy.targets, target)) return;
+    settings.policy.targets.push_back(std::move(target));
+    settings.target_versions.push_back(std::move(versions));
   }
 
   FileCache<Configuration> configurations{parse_configuration};
-  FileCache<Target> targets{parse_target};
+  TargetCache targets;
   std::shared_ptr<const Configuration> none = std::make_shared<const Configuration>();
 };
 
@@ -135,12 +134,12 @@ Settings SettingsCache::settings_for(const SettingsRequest& request) {
   settings.relative_path = relative_path;
   Section section = merge_sections(*configuration, relative_path);
 
-  if (is_target_path(request.target)) {
-    section.target = {.name_or_path = request.target};
-  } else if (!request.target.empty()) {
-    section.target = configuration->target_named(request.target, "");
+  for (const std::string& name : request.targets) {
+    if (!name.empty()) files_->add_target(configuration->target_named(name, ""), settings);
   }
-  if (section.target) settings.policy.target = files_->load_target(*section.target, settings.files);
+  if (settings.policy.targets.empty() && section.targets) {
+    for (const TargetChoice& choice : *section.targets) files_->add_target(choice, settings);
+  }
   settings.policy.scans_weights = request.weights || section.weights.value_or(false);
   settings.policy.overrides = std::move(section.severities);
   std::ranges::move(section.ignores, std::back_inserter(settings.policy.overrides));

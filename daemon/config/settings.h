@@ -20,8 +20,9 @@ Name input_meant_by(const Model& model, std::string_view name);
 struct SettingsRequest {
   /// Absolute. graphlens.toml is looked for from its folder upward.
   std::string model_path;
-  /// A target's name or, if it has a slash or ends in ".toml", the absolute path of its file. May be empty.
-  std::string target;
+  /// Each is a target's name or, if it has a slash or ends in ".toml", the absolute path of its file. It may
+  /// be followed by "@VERSION".
+  std::vector<std::string> targets;
   bool weights = false;
   std::vector<InputShape> input_shapes;
   /// An editor's, which serve many models as those of graphlens.toml do.
@@ -33,6 +34,8 @@ struct SettingsRequest {
 struct Settings {
   /// For `review`.
   Policy policy;
+  /// Parallel to the policy's targets: all the versions of each, the newest first.
+  std::vector<std::shared_ptr<const std::vector<std::shared_ptr<const Target>>>> target_versions;
   /// The request's own shapes, and the custom ops, whose address stays while their file's text does.
   AnalysisOptions requested;
   /// One file serves many models, so each applies only to a model that has such an input.

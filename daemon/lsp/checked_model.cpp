@@ -123,7 +123,7 @@ class Checker {
 Settings settings_for(Services& services, const CheckInput& input) {
   return services.settings.settings_for(
       {.model_path = input.path,
-       .target = input.own.target.empty() ? input.session.target : input.own.target,
+       .targets = input.own.targets.empty() ? input.session.targets : input.own.targets,
        .weights = input.own.weights || input.session.weights,
        .input_shapes = input.own.input_shapes,
        .default_shapes = input.session.input_shapes});

@@ -20,7 +20,7 @@ namespace graphlens::lsp {
 
 /// What a client has said of how models are to be checked.
 struct Preferences {
-  std::string target;
+  std::vector<std::string> targets;
   bool weights = false;
   std::vector<InputShape> input_shapes;
 };

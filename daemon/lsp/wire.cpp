@@ -69,7 +69,9 @@ Range range_in(const Params& params) {
 }
 
 Preferences preferences_in(const Params& params) {
-  return {.target = params.optional_text("target").value_or(""),
+  std::vector<std::string> targets = params.texts("target");
+  std::erase(targets, "");
+  return {.targets = std::move(targets),
           .weights = params.flag("weights"),
           .input_shapes = input_shapes_in(params)};
 }

@@ -102,6 +102,7 @@ Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic, con
   const bool is_syntax_error = diagnostic.text.begin.line != 0;
   Json json = located_json(analysis, diagnostic.at, diagnostic.message, with_excerpts && !is_syntax_error);
   add_verdict(json, diagnostic.code, diagnostic.severity, diagnostic.help);
+  if (!diagnostic.rule.empty()) json["rule"] = diagnostic.rule;
   add_range(json, diagnostic.text);
   if (with_excerpts) add_excerpt(json, file_excerpt(*excerpts_from->source, diagnostic.text));
   for (const Note& note : diagnostic.related) {

@@ -27,6 +27,7 @@
 #include "daemon/rpc/input_shapes.h"
 #include "frontends/formats.h"
 #include "frontends/targets/target_file.h"
+#include "frontends/targets/targets.h"
 
 namespace graphlens {
 namespace {
@@ -226,10 +227,9 @@ class Preview {
   /// A pipeline that stands for a converter also names the ops that the converter lacks.
   void report_unsupported_ops(const Pass& pass) {
     if (pass.steps.empty()) return;
-    for (const std::string_view name : builtin_target_names()) {
-      const auto target = builtin_target(name);
-      if (target->converter != nullptr && target->converter->pipeline == pass.name)
-        pipeline_.report(unsupported_ops(*pipeline_.result(), *target, request_->task()));
+    for (const TargetCode& code : target_code()) {
+      if (code.converter != nullptr && code.converter->pipeline == pass.name)
+        pipeline_.report(unsupported_ops(*pipeline_.result(), *builtin_target(code.name), request_->task()));
     }
   }
 

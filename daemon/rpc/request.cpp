@@ -77,7 +77,7 @@ const Settings& Request::settings() {
 
 Settings Request::settings_for(const std::string& path) const {
   return services_->settings.settings_for({.model_path = path,
-                                           .target = params_.optional_text("target").value_or(""),
+                                           .targets = params_.texts("target"),
                                            .weights = params_.flag("weights"),
                                            .input_shapes = input_shapes_in(params_),
                                            .default_shapes = input_shapes_in(params_, "defaultInputShapes"),

@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
 #include <mutex>
 
+#include "core/config/config_error.h"
 #include "core/diagnostics/quirks.h"
+#include "frontends/targets/rule_reader.h"
 #include "frontends/targets/targets.h"
+#include "frontends/targets/version.h"
 #include "frontends/toml/toml.h"
 
 namespace graphlens {
@@ -44,46 +48,39 @@ OpsetRange read_opsets(const Entry& table, OpsetRange range) {
   return range;
 }
 
-class TargetReader {
+/// Lays the top of a file, or one of its versions, over a target.
+class LayerReader {
  public:
-  explicit TargetReader(const Entry& document) : document_(&document), sets_(document.find("dtype-sets")) {}
+  LayerReader(const Entry& document, Target& target) : sets_(document.find("dtype-sets")), target_(&target) {}
 
-  Target read() && {
-    const Entry& top = *document_;
-    if (const Entry* base = top.find("extends")) {
-      const auto names = builtin_target_names();
-      target_ = *builtin_target(names[base->choice("a built-in target", names)]);
-    }
-    if (target_.version.empty() || top.find("version") != nullptr)
-      target_.version = top.require("version").string();
-    const Entry* name = top.find("name");
-    target_.name = name != nullptr ? name->string() : std::filesystem::path(*top.file).stem().string();
-
-    read_traits();
-    if (const Entry* domains = top.find("domains")) {
+  void read(const Entry& table) {
+    read_traits(table);
+    if (const Entry* domains = table.find("domains")) {
       for (const Entry& domain : domains->table()) read_domain(domain);
     }
-    return std::move(target_);
+    for (const Entry& name : table.items_at("drop-rules")) target_->dropped_rules.push_back(name.string());
   }
 
  private:
-  void read_traits() {
-    const Entry& top = *document_;
-    if (const Entry* format = top.find("model-format")) target_.model_format = format->string();
-    if (const Entry* version = top.find("max-ir-version")) target_.max_ir_version = version->integer();
-    if (const Entry* inlines = top.find("inlines-functions")) target_.inlines_functions = inlines->boolean();
-    if (const Entry* converter = top.find("converter")) target_.converter = read_converter(*converter);
-    if (const Entry* dtypes = top.find("dtypes")) target_.dtypes = read_dtypes(*dtypes);
+  void read_traits(const Entry& top) {
+    if (const Entry* text = top.find("description")) target_->description = text->string();
+    if (const Entry* text = top.find("source")) target_->source = text->string();
+    if (const Entry* text = top.find("tested")) target_->tested = text->string();
+    if (const Entry* format = top.find("model-format")) target_->model_format = format->string();
+    if (const Entry* version = top.find("max-ir-version")) target_->max_ir_version = version->integer();
+    if (const Entry* inlines = top.find("inlines-functions")) target_->inlines_functions = inlines->boolean();
+    if (const Entry* converter = top.find("converter")) target_->converter = read_converter(*converter);
+    if (const Entry* dtypes = top.find("dtypes")) target_->dtypes = read_dtypes(*dtypes);
     if (const Entry* conversions = top.find("converts")) {
-      target_.conversions.clear();
+      target_->conversions.clear();
       for (const Entry& from : conversions->table()) {
-        target_.conversions.emplace_back(dtype_at(from, from.key), dtype_at(from, from.string()));
+        target_->conversions.emplace_back(dtype_at(from, from.key), dtype_at(from, from.string()));
       }
     }
     if (const Entry* tolerated = top.find("tolerates")) {
-      target_.tolerated.clear();
+      target_->tolerated.clear();
       for (const Entry& quirk : tolerated->items()) {
-        target_.tolerated.emplace_back(tolerable[quirk.choice("a fault that can be tolerated", tolerable)]);
+        target_->tolerated.emplace_back(tolerable[quirk.choice("a fault that can be tolerated", tolerable)]);
       }
     }
   }
@@ -127,7 +124,8 @@ class TargetReader {
 
   void read_domain(const Entry& entry) {
     entry.allow_keys({"min-opset", "max-opset", "outside-opsets", "ops"});
-    TargetDomain& domain = target_.domains[entry.key == "default" || entry.key == "ai.onnx" ? "" : entry.key];
+    TargetDomain& domain =
+        target_->domains[entry.key == "default" || entry.key == "ai.onnx" ? "" : entry.key];
     domain.opsets = read_opsets(entry, domain.opsets);
     if (const Entry* outside = entry.find("outside-opsets")) {
       constexpr auto severities = std::to_array<std::string_view>({"error", "warning"});
@@ -139,42 +137,194 @@ class TargetReader {
     }
   }
 
-  const Entry* document_;
   const Entry* sets_;
-  Target target_{.model_format = "onnx"};
+  Target* target_;
 };
+
+TargetPtr read_builtin(const Entry& entry) {
+  const auto [name, version] = split_version(entry.string());
+  const auto versions = builtin_versions(name);
+  if (!versions) entry.fail(no_such_target(name, builtin_target_names()));
+  TargetPtr target = find_version(*versions, version);
+  if (!target) entry.fail(no_such_version(*versions, version));
+  return target;
+}
+
+/// What the file starts from.
+Target base_of(const Entry& document) {
+  const Entry* base = document.find("extends");
+  const Entry* fallback = document.find("falls-back-to");
+  Target target{.model_format = "onnx"};
+  if (base != nullptr) target = *read_builtin(*base);
+  if (fallback != nullptr && base == nullptr) {
+    // The two are parts of one runtime, which loads models in one way.
+    target = *read_builtin(*fallback);
+    for (auto& [name, domain] : target.domains) domain.ops.clear();
+    target.rules.clear();
+    target.conversions.clear();
+  }
+  if (fallback != nullptr) target.fallback = read_builtin(*fallback);
+  target.tested.clear();
+  if (target.version.empty() || document.find("version") != nullptr)
+    target.version = document.require("version").string();
+  const Entry* name = document.find("name");
+  target.name = name != nullptr ? name->string() : std::filesystem::path(*document.file).stem().string();
+  return target;
+}
+
+struct VersionTable {
+  const Entry* document;
+  const Entry* table;
+};
+/// By major and minor version, the newest first.
+using VersionTables = std::map<VersionNumber, std::vector<VersionTable>, std::greater<>>;
+
+VersionTables version_tables(std::span<const std::shared_ptr<const Entry>> documents, const Target& newest) {
+  VersionTables tables;
+  for (const auto& document : documents) {
+    const Entry* versions = document->find("versions");
+    if (versions == nullptr) continue;
+    for (const Entry& table : versions->table()) {
+      if (!table.table().empty() && parse_version(table.children.front().key))
+        table.fail(fmt::format(R"(a version needs quotes: [versions."{}.{}"])", table.key,
+                               table.children.front().key));
+      table.allow_keys({"source", "tested", "max-ir-version", "inlines-functions", "converter", "tolerates",
+                        "dtypes", "converts", "domains", "drop-rules"});
+      const VersionNumber number = major_and_minor(read_version(table, table.key));
+      if (number >= major_and_minor(read_version(table, newest.version)))
+        table.fail(fmt::format("'versions' are for those older than the file's own, {}", newest.version));
+      tables[number].push_back({document.get(), &table});
+    }
+  }
+  return tables;
+}
+
+void check_document(const Entry& document, bool is_included) {
+  check_format_version(document);
+  document.allow_keys(
+      {"format-version", "name",       "version",       "description",  "source",         "tested",
+       "include",        "extends",    "falls-back-to", "model-format", "max-ir-version", "inlines-functions",
+       "converter",      "tolerates",  "dtypes",        "converts",     "dtype-sets",     "domains",
+       "rule",           "drop-rules", "versions"});
+  for (const std::string_view key : {"name", "include", "extends", "falls-back-to"}) {
+    if (const Entry* entry = is_included ? document.find(key) : nullptr)
+      entry->fail(fmt::format("'{}' cannot stand in a file that is included", key));
+  }
+}
+
+/// A mistyped name would drop nothing, in silence.
+void check_dropped(const Entry& table, std::span<const std::string_view> known) {
+  for (const Entry& name : table.items_at("drop-rules"))
+    std::ignore = name.choice("a rule of this target", known);
+}
+
+std::vector<std::string_view> rule_names(const Target& base, std::span<const VersionedRule> own) {
+  std::vector<std::string_view> names;
+  for (const auto& rule : base.rules) names.emplace_back(rule->name);
+  for (const VersionedRule& entry : own) names.emplace_back(entry.rule->name);
+  for (const TargetCode& code : target_code()) {
+    if (code.rules == nullptr) continue;
+    for (const CodedRule& rule : code.rules()) names.push_back(rule.name);
+  }
+  return names;
+}
+
+/// The file's rules take the place of inherited ones of the same name.
+TargetPtr with_rules(Target target, std::span<const VersionedRule> own) {
+  for (const VersionedRule& entry : own)
+    std::erase_if(target.rules, [&](const auto& rule) { return rule->name == entry.rule->name; });
+  for (const VersionedRule& entry : own) {
+    if (entry.holds_in(target.version)) target.rules.push_back(entry.rule);
+  }
+  std::erase_if(target.rules,
+                [&](const auto& rule) { return std::ranges::contains(target.dropped_rules, rule->name); });
+  return std::make_shared<const Target>(std::move(target));
+}
+
+std::shared_ptr<const Entry> builtin_document(const std::string& file) {
+  const auto files = builtin_targets();
+  const auto found =
+      std::ranges::find(files, std::filesystem::path(file).stem().native(), &BuiltinTarget::name);
+  if (found == files.end()) throw ConfigError(fmt::format("the file {} is not built in", file));
+  return std::make_shared<const Entry>(parse_toml(found->text, file));
+}
 
 }  // namespace
 
-Target parse_target(std::string_view text, const std::string& file) {
-  const Entry document = parse_toml(text, file);
+std::vector<std::string> included_files(const Entry& document) {
   check_format_version(document);
-  document.allow_keys({"format-version", "name", "version", "extends", "model-format", "max-ir-version",
-                       "inlines-functions", "converter", "tolerates", "dtypes", "converts", "dtype-sets",
-                       "domains"});
-  return TargetReader(document).read();
+  std::vector<std::string> paths;
+  for (const Entry& entry : document.items_at("include"))
+    paths.push_back(
+        (std::filesystem::path(*document.file).parent_path() / entry.string()).lexically_normal());
+  return paths;
 }
 
-std::shared_ptr<const Target> builtin_target(std::string_view name) {
+TargetVersions read_target(std::span<const std::shared_ptr<const Entry>> documents,
+                           std::span<const Dialect* const> dialects) {
+  Entry top = *documents.back();
+  for (const auto& document : documents) {
+    check_document(*document, document != documents.back());
+    if (const Entry* version = document->find("version");
+        version != nullptr && top.find("version") == nullptr)
+      top.children.push_back(*version);
+  }
+  Target target = base_of(top);
+  for (const auto& document : documents) LayerReader(*document, target).read(*document);
+
+  std::vector<VersionedRule> own;
+  for (const auto& document : documents) {
+    for (const Entry& table : document->items_at("rule")) own.push_back(read_rule(table, target, dialects));
+  }
+  const std::vector<std::string_view> names = rule_names(target, own);
+  for (const auto& document : documents) check_dropped(*document, names);
+
+  TargetVersions versions{with_rules(target, own)};
+  for (const auto& [number, tables] : version_tables(documents, target)) {
+    target.version = tables.front().table->key;
+    target.tested.clear();
+    for (const auto& [document, table] : tables) {
+      check_dropped(*table, names);
+      LayerReader(*document, target).read(*table);
+    }
+    versions.push_back(with_rules(target, own));
+  }
+  return versions;
+}
+
+std::shared_ptr<const TargetVersions> builtin_versions(std::string_view name) {
   struct Slot {
     std::once_flag parsed;
-    std::shared_ptr<const Target> target;
+    std::shared_ptr<const TargetVersions> versions;
   };
-  const auto files = builtin_targets();
-  static std::vector<Slot> slots(files.size());
+  const auto names = builtin_target_names();
+  static std::vector<Slot> slots(names.size());
 
-  const auto file = std::ranges::find(files, name, &BuiltinTarget::name);
-  if (file == files.end()) return nullptr;
-  Slot& slot = slots[static_cast<std::size_t>(file - files.begin())];
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return nullptr;
+  Slot& slot = slots[static_cast<std::size_t>(found - names.begin())];
   std::call_once(slot.parsed, [&] {
-    slot.target = std::make_shared<const Target>(parse_target(file->text, fmt::format("{}.toml", name)));
+    const auto own = builtin_document(fmt::format("{}.toml", name));
+    std::vector<std::shared_ptr<const Entry>> documents;
+    for (const std::string& file : included_files(*own)) documents.push_back(builtin_document(file));
+    documents.push_back(own);
+    slot.versions = std::make_shared<const TargetVersions>(read_target(documents));
   });
-  return slot.target;
+  return slot.versions;
+}
+
+TargetPtr builtin_target(std::string_view name) {
+  const auto [family, version] = split_version(name);
+  const auto versions = builtin_versions(family);
+  return versions ? find_version(*versions, version) : nullptr;
 }
 
 std::vector<std::string_view> builtin_target_names() {
   std::vector<std::string_view> names;
-  for (const BuiltinTarget& file : builtin_targets()) names.push_back(file.name);
+  for (const BuiltinTarget& file : builtin_targets()) {
+    if (!file.name.contains('.')) names.push_back(file.name);
+  }
+  std::ranges::sort(names);
   return names;
 }
 

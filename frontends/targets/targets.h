@@ -3,11 +3,13 @@
 #include <span>
 #include <string_view>
 
+#include "core/policy/coded_rule.h"
 #include "core/policy/target.h"
 
 namespace graphlens {
 
-/// A TOML file in a target's folder, as it was when the daemon was built.
+/// A TOML file in a target's folder, as it was when the daemon was built. One with a dot in its name is no
+/// target, but is there to be included.
 struct BuiltinTarget {
   std::string_view name;
   std::string_view text;
@@ -22,6 +24,8 @@ struct TargetCode {
   void (*register_with_formats)() = nullptr;
   /// A target file selects it with `converter = "NAME"`. May be null.
   const Converter* converter = nullptr;
+  /// The names that its C++ gives to hazards. May be null.
+  std::span<const CodedRule> (*rules)() = nullptr;
 };
 
 std::span<const TargetCode> target_code();

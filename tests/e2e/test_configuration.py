@@ -143,7 +143,7 @@ def test_a_file_saved_on_windows(cli, save, configure):
     ("text", "line", "says"),
     [
         ('\ntraget = "tensorrt"', 2, "did you mean 'target'?"),
-        ('\n\ntarget = "tensorRT"', 3, "did you mean 'tensorrt'?"),
+        ('\n\ntarget = "tensorRT"', 3, "is not a known target; the choices are"),
         ('target = "gone.toml"', 1, "there is no target file"),
         ("target = 3", 1, "'target' takes a string, not a whole number"),
         ('[severity]\ndead_node = "off"', 2, "did you mean 'dead-node'?"),

@@ -172,7 +172,7 @@ def test_a_mistake_in_a_target(cli, save, tmp_path, text, says):
 
 
 def test_an_unknown_target(cli, save):
-    assert "did you mean 'onnxruntime'?" in cli.run("check", save(MANY), "--target", "onnxrutime", code=2).err
+    assert "the choices are" in cli.run("check", save(MANY), "--target", "onnxrutime", code=2).err
 
 
 def test_the_examples_of_the_manual_are_accepted(cli, save, tmp_path):

@@ -116,6 +116,8 @@ class _DiagnosticOptional(TypedDict, total=False):
     endLine: int
     endColumn: int
     excerpt: NoteExcerpt
+    rule: str
+    """The stable name of the target's rule that gave it."""
     help: str
 
 

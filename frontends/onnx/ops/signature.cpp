@@ -83,8 +83,11 @@ AttributeSchema parse_attribute(const SignatureItem& item) {
                                                                  {"sparse_tensor", sparse_tensor},
                                                                  {"type_proto", type}});
   AttributeSchema attribute{.name = std::string(item.name), .is_required = item.mark == 0};
+  std::string_view rest = item.type;
+  const std::string_view type_name = take_until(rest, '=');
+  attribute.default_value = rest;
   for (const auto& [word, kind] : kinds) {
-    if (item.type.starts_with(word)) attribute.type = {.kind = kind, .is_list = item.type != word};
+    if (type_name.starts_with(word)) attribute.type = {.kind = kind, .is_list = type_name != word};
   }
   return attribute;
 }

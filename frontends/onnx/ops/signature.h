@@ -14,7 +14,7 @@ namespace graphlens::onnx {
 /// Each list is of "name:type" items with spaces between. A name may end in a mark: '?' for optional, '*' for
 /// variadic, '+' for variadic with mixed types, and '~' for such a port that may have no value. A port's type
 /// is a type parameter or a dtype. A type parameter's is a set such as "float32,seq/map/int64/float32", or
-/// the number of one in a table of sets.
+/// the number of one in a table of sets. An attribute's type may be followed by its default: "ints=0,2,3".
 struct Signature {
   std::string_view domain;
   std::string_view name;

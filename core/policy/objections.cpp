@@ -1,0 +1,304 @@
+#include "core/policy/objections.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "core/index/labels.h"
+#include "core/ops/dialect.h"
+#include "core/policy/coded_rule.h"
+#include "core/policy/leniency.h"
+#include "core/policy/rule_subject.h"
+#include "core/policy/target_rule.h"
+
+namespace graphlens {
+namespace {
+
+/// Finds the nodes that the target would be asked to run, and holds each against it.
+class NodeSurvey {
+ public:
+  NodeSurvey(const Analysis& analysis, const Target& target)
+      : analysis_(&analysis),
+        index_(&analysis.index()),
+        target_(&target),
+        subject_(analysis),
+        faults_(index_->nodes().size()),
+        is_reached_(index_->graphs().size()) {
+    for (const Diagnostic& diagnostic : analysis.diagnostics()) {
+      if (diagnostic.severity != Severity::error || !diagnostic.at.node ||
+          leniency_of(analysis, target, diagnostic) != Leniency::none)
+        continue;
+      const bool is_about_op = diagnostic.code == Code::unknown_op ||
+                               diagnostic.code == Code::opset_mismatch ||
+                               diagnostic.code == Code::type_mismatch;
+      Fault& fault = faults_[diagnostic.at.node];
+      fault = std::max(fault, is_about_op ? Fault::of_op : Fault::other);
+    }
+  }
+
+  std::vector<Objection> run(const Task& task, bool stops_at_refusal) && {
+    reach(main_graph);
+    while (!pending_.empty()) {
+      const GraphId graph = pending_.back();
+      pending_.pop_back();
+      for (const NodeId node : (*index_)[graph].nodes) {
+        task.throw_if_cancelled();
+        visit(node);
+        if (stops_at_refusal && refusals_ > 0) return std::move(found_);
+      }
+    }
+    return std::move(found_);
+  }
+
+ private:
+  /// An error that a node has already. One about its op stands for the target's too.
+  enum class Fault : std::uint8_t { none, other, of_op };
+
+  /// What one target says of one op.
+  struct OpEntry {
+    std::span<const Kernel> kernels;
+    std::vector<const TargetRule*> rules;
+  };
+
+  void reach(GraphId graph) {
+    if (is_reached_[graph.index()]) return;
+    is_reached_[graph.index()] = true;
+    pending_.push_back(graph);
+  }
+
+  const OpEntry& entry_of(const Target& target, const Node& node) {
+    const auto [slot, is_new] = entries_.try_emplace({&target, node.domain.id(), node.op.id()});
+    if (is_new) {
+      if (const auto* kernels = target.kernels(node.domain.text(), node.op.text()))
+        slot->second.kernels = *kernels;
+      slot->second.rules = target.rules_for(node.domain.text(), node.op.text());
+    }
+    return slot->second;
+  }
+
+  /// Whoever declares an op is taken to supply the runtime with it.
+  [[nodiscard]] bool is_declared(const Node& node) const {
+    const auto& declared = analysis_->options().custom_ops;
+    return declared && std::ranges::any_of(*declared, [&](const OpSchema& schema) {
+             return node.op == schema.name && node.domain == schema.domain &&
+                    (schema.format.empty() || schema.format == analysis_->model().dialect->name());
+           });
+  }
+
+  void visit(NodeId id) {
+    for (const GraphId subgraph : index_->subgraphs(id)) reach(subgraph);
+    subject_.turn_to(id);
+    judge(*target_, id);
+  }
+
+  /// `target` is the survey's, or one that it falls back to.
+  void judge(const Target& target, NodeId id) {
+    const Node& node = (*index_)[id];
+    const OpEntry& entry = entry_of(target, node);
+    const auto obstacle = obstacle_of(*analysis_, id, target, entry.kernels);
+    const Function* callee = analysis_->callee(id);
+    if (obstacle && callee != nullptr && target.inlines_functions) return reach(index_->body_of(*callee));
+    if ((!obstacle && entry.rules.empty()) || faults_[id] == Fault::of_op || is_declared(node)) return;
+
+    const auto excuses = [&](const TargetRule* rule) {
+      return rule->effect == TargetRule::Effect::accepts && fires(*rule, id);
+    };
+    if (!obstacle || std::ranges::any_of(entry.rules, excuses)) return apply_rules(entry, id);
+    if (target.fallback) {
+      const std::size_t before = refusals_;
+      judge(*target.fallback, id);
+      if (refusals_ == before) add(fallback_of(target, *obstacle, id));
+    } else {
+      add(refusal_of(target, *obstacle, id));
+    }
+  }
+
+  void apply_rules(const OpEntry& entry, NodeId id) {
+    std::vector<std::string_view> fired;
+    for (const TargetRule* rule : entry.rules) {
+      if (rule->effect == TargetRule::Effect::accepts || std::ranges::contains(fired, rule->name) ||
+          !fires(*rule, id))
+        continue;
+      fired.emplace_back(rule->name);
+      try {
+        add(objection_by(*rule, id));
+      } catch (const formula::Mistake& mistake) {
+        report(*rule, id, mistake);
+      }
+    }
+  }
+
+  bool fires(const TargetRule& rule, NodeId id) {
+    try {
+      return faults_[id] == Fault::none && truth_of(rule.condition(subject_)) == true;
+    } catch (const formula::Mistake& mistake) {
+      report(rule, id, mistake);
+      return false;
+    }
+  }
+
+  void report(const TargetRule& rule, NodeId id, const formula::Mistake& mistake) {
+    if (!mistaken_.insert(&rule).second) return;
+    add({.node = id,
+         .rule = rule.name,
+         .severity = Severity::warning,
+         .message = fmt::format("{}: the rule '{}' {}, so {} was not checked against it", rule.origin,
+                                rule.name, mistake.what(), describe((*index_)[id])),
+         .code = Code::unused_setting,
+         .at = at_node(*index_, id)});
+  }
+
+  void add(Objection objection) {
+    if (objection.severity == Severity::error) ++refusals_;
+    found_.push_back(std::move(objection));
+  }
+
+  [[nodiscard]] Objection objection_by(const TargetRule& rule, NodeId id) const {
+    const bool refuses = rule.effect == TargetRule::Effect::refuses;
+    return {.node = id,
+            .rule = rule.name,
+            .severity = refuses ? Severity::error : Severity::warning,
+            .message = fmt::format("{} {} {}: it {}", *target_, refuses ? "refuses" : "changes the result of",
+                                   describe((*index_)[id]), rule.message.fill(subject_)),
+            .help = rule.cure,
+            .code = target_->code_of(rule),
+            .at = subject_.anchor_of(rule.at)};
+  }
+
+  [[nodiscard]] Objection refusal_of(const Target& target, const Obstacle& obstacle, NodeId id) const {
+    Objection objection{.node = id,
+                        .rule = std::string(rule_of(obstacle.cause)),
+                        .obstacle = obstacle,
+                        .message = fmt::format("{} does not support {}", *target_, form_of(obstacle, id)),
+                        .help = help_for(target, obstacle, id),
+                        .at = at_node(*index_, id, Part::op)};
+    if (obstacle.value) objection.at.value = (*index_)[obstacle.value].name;
+    return objection;
+  }
+
+  [[nodiscard]] Objection fallback_of(const Target& target, const Obstacle& obstacle, NodeId id) const {
+    Objection objection = refusal_of(target, obstacle, id);
+    objection.rule = rules::falls_back;
+    objection.severity = Severity::info;
+    objection.message =
+        fmt::format("{} falls back to {} for {}", target, target.fallback->name, form_of(obstacle, id));
+    if (obstacle.cause == Obstacle::Cause::op) objection.help.clear();
+    return objection;
+  }
+
+  static std::string_view rule_of(Obstacle::Cause cause) {
+    if (cause == Obstacle::Cause::op) return rules::missing_op;
+    return cause == Obstacle::Cause::opset ? rules::op_opset : rules::op_dtype;
+  }
+
+  /// "Add on float64"
+  [[nodiscard]] std::string form_of(const Obstacle& obstacle, NodeId id) const {
+    const Node& node = (*index_)[id];
+    std::string op = fmt::format("{}{}{}", node.domain, node.domain.empty() ? "" : "::", node.op);
+    switch (obstacle.cause) {
+      case Obstacle::Cause::op: break;
+      case Obstacle::Cause::opset: return fmt::format("{} at opset {}", op, analysis_->opset_version(id));
+      case Obstacle::Cause::dtype: return fmt::format("{} on {}", op, analysis_->type(obstacle.value).dtype);
+      case Obstacle::Cause::combination:
+        return fmt::format("{} on {} together with its other dtypes", op,
+                           analysis_->type(obstacle.value).dtype);
+    }
+    return op;
+  }
+
+  [[nodiscard]] std::string help_for(const Target& target, const Obstacle& obstacle, NodeId id) const {
+    const Node& node = (*index_)[id];
+    if (obstacle.cause == Obstacle::Cause::dtype) {
+      return fmt::format("For '{}' it takes {}.", (*index_)[obstacle.value].name, obstacle.allowed);
+    }
+    if (obstacle.cause == Obstacle::Cause::combination) return "Give its inputs and outputs like dtypes.";
+    if (obstacle.cause == Obstacle::Cause::opset) {
+      const auto& kernels = *target.kernels(node.domain.text(), node.op.text());
+      const auto distance = [&, opset = analysis_->opset_version(id)](const Kernel& kernel) {
+        return std::max(kernel.opsets.first - opset, opset - kernel.opsets.last);
+      };
+      const OpsetRange nearest = std::ranges::min_element(kernels, {}, distance)->opsets;
+      return fmt::format("The nearest opset at which it has the op is {}.",
+                         std::clamp(analysis_->opset_version(id), nearest.first, nearest.last));
+    }
+    if (analysis_->callee(id) != nullptr) return "Inline the model's functions first.";
+    return "Replace the op; or, if you supply it as a plugin, declare it in graphlens.toml.";
+  }
+
+  const Analysis* analysis_;
+  const Index* index_;
+  const Target* target_;
+  RuleSubject subject_;
+  IdVector<NodeId, Fault> faults_;
+  std::vector<bool> is_reached_;
+  std::vector<GraphId> pending_;
+  /// By the ids of the domain and of the op.
+  std::map<std::tuple<const Target*, std::uint32_t, std::uint32_t>, OpEntry> entries_;
+  std::set<const TargetRule*> mistaken_;
+  std::vector<Objection> found_;
+  std::size_t refusals_ = 0;
+};
+
+}  // namespace
+
+std::vector<Objection> objections_to_versions(const Model& model, const Target& target) {
+  std::vector<Objection> found;
+  if (target.max_ir_version && model.ir_version > *target.max_ir_version) {
+    found.push_back({.rule = std::string(rules::ir_version),
+                     .message = fmt::format("the model has IR version {}, and {} reads up to {}",
+                                            model.ir_version, target, *target.max_ir_version),
+                     .help = "Export the model with a lower IR version.",
+                     .code = Code::ir_version});
+  }
+  for (const OpsetImport& import : model.opsets) {
+    const auto domain = target.domains.find(import.domain.text());
+    if (domain == target.domains.end() || domain->second.opsets.contains(import.version)) continue;
+    const OpsetRange range = domain->second.opsets;
+    const bool is_newer = import.version > range.last;
+    found.push_back({.rule = std::string(rules::opset_version),
+                     .severity = domain->second.outside_opsets,
+                     .message = fmt::format(
+                         "the model imports opset {}{}, and the {} that {} supports is {}", import.version,
+                         import.domain.empty() ? "" : fmt::format(" of '{}'", import.domain),
+                         is_newer ? "newest" : "oldest", target, is_newer ? range.last : range.first),
+                     .help = "Export the model at an opset that the target supports."});
+  }
+  return found;
+}
+
+std::vector<Objection> objections_to_nodes(const Analysis& analysis, const Target& target, const Task& task,
+                                           bool stops_at_refusal) {
+  return NodeSurvey(analysis, target).run(task, stops_at_refusal);
+}
+
+std::vector<Diagnostic> converter_hazards(const Analysis& analysis, const Target& target, const Task& task) {
+  if (target.converter == nullptr) return {};
+  std::vector<Diagnostic> hazards = target.converter->find_hazards(analysis, task);
+  std::erase_if(hazards, [&](const Diagnostic& hazard) {
+    return std::ranges::contains(target.dropped_rules, hazard.rule);
+  });
+  return hazards;
+}
+
+std::vector<Objection> objections_of(const Analysis& analysis, const Target& target, const Task& task) {
+  std::vector<Objection> found = objections_to_versions(analysis.model(), target);
+  found.append_range(objections_to_nodes(analysis, target, task));
+  for (Diagnostic& hazard : converter_hazards(analysis, target, task)) {
+    found.push_back({.node = hazard.at.node,
+                     .rule = std::move(hazard.rule),
+                     .severity = hazard.severity,
+                     .message = std::move(hazard.message),
+                     .help = std::move(hazard.help),
+                     .code = hazard.code,
+                     .at = hazard.at});
+  }
+  std::erase_if(found, [](const Objection& objection) {
+    return objection.severity == Severity::info || objection.code == Code::unused_setting;
+  });
+  return found;
+}
+
+}  // namespace graphlens
