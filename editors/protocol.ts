@@ -156,6 +156,18 @@ export interface Sizes {
   errors: Diagnostic[];
 }
 
+export interface TargetVerdict {
+  name: string;
+  version: string;
+  verdict: "takes" | "changes" | "refuses" | "unchecked";
+  /** Rules, and codes of the model's own errors. */
+  reasons: string[];
+  /** Whether this version was held to the real tool. */
+  tested: boolean;
+  /** Of a target with several versions: the oldest that takes the model, if any does. */
+  oldest?: string | null;
+}
+
 export interface CheckReparse {
   nodes: number;
   parsed: number;
@@ -171,6 +183,7 @@ export interface Check {
   codes: Record<string, number>;
   /** The symbols that the request asked sizes of. */
   dims?: string[];
+  targets?: TargetVerdict[];
   /** Those of them that the model lacks. */
   unusedDims?: string[];
   reparse: CheckReparse;
@@ -858,12 +871,48 @@ export interface Picture {
   comparison?: PictureComparison;
 }
 
+export interface TargetRule {
+  name: string;
+  code: string;
+  explanation: string;
+  cure: string;
+  /** Absent if every target has the rule. */
+  target?: string;
+  versions?: string[];
+  /** This and the next two are absent unless a target's file states the rule. */
+  ops?: string[];
+  effect?: "refuses" | "changes" | "accepts" | "falls-back";
+  when?: string;
+}
+
+export interface TargetVersion {
+  version: string;
+  /** Where its facts come from. */
+  source: string | null;
+  /** Null if the real tool was never run. */
+  tested: string | null;
+}
+
+export interface Target {
+  name: string;
+  description: string;
+  /** Of the models that it describes. */
+  format: string;
+  /** The oldest first. */
+  versions: TargetVersion[];
+  rules?: TargetRule[];
+}
+
 export interface ManualPage {
   code: string;
   summary: string;
   meaning: string;
   example: string;
   mended: string;
+  /** Only on a rule's page, whose `code` is that of its diagnostics. */
+  rule?: string;
+  /** The rule in each target that has it. */
+  forms?: TargetRule[];
   flags: string;
   cure: string;
 }
@@ -1116,6 +1165,10 @@ export interface FolderModelsResult {
   paths: string[];
 }
 
+export interface TargetListResult {
+  targets: Target[];
+}
+
 export interface CodeListResult {
   codes: ManualPage[];
 }
@@ -1161,7 +1214,7 @@ export interface ModelCheckParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1173,7 +1226,7 @@ export interface ModelSubscribeParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1194,7 +1247,7 @@ export interface ModelInfoParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1204,7 +1257,7 @@ export interface ModelNodeParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1219,7 +1272,7 @@ export interface ModelFindParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1233,7 +1286,7 @@ export interface ModelTraceParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1245,7 +1298,7 @@ export interface ModelTensorParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1256,7 +1309,7 @@ export interface ModelTextParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1270,7 +1323,7 @@ export interface ModelDiffParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1279,7 +1332,7 @@ export interface PassListParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1291,7 +1344,7 @@ export interface PassPreviewParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   feed?: string[];
   seed?: number;
   timeout?: number;
@@ -1311,7 +1364,7 @@ export interface PassApplyParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   verify?: boolean;
   feed?: string[];
   seed?: number;
@@ -1332,7 +1385,7 @@ export interface ModelFixParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   verify?: boolean;
   feed?: string[];
   seed?: number;
@@ -1354,7 +1407,7 @@ export interface ModelExtractParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1402,7 +1455,7 @@ export interface ModelViewParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1415,7 +1468,7 @@ export interface ModelViewNodeParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1429,7 +1482,7 @@ export interface ModelViewSearchParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1444,7 +1497,7 @@ export interface ModelViewPageParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1465,7 +1518,7 @@ export interface ModelDrawParams {
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
-  target?: string;
+  target?: unknown;
   workDoneToken?: string | number;
 }
 
@@ -1475,6 +1528,13 @@ export interface FolderModelsParams {
 
 export interface CodeExplainParams {
   code: string;
+  target?: unknown;
+  folder?: string;
+}
+
+export interface TargetListParams {
+  target?: unknown;
+  folder?: string;
 }
 
 export interface DaemonExpectParams {
@@ -1507,6 +1567,7 @@ export interface Methods {
   "model/draw": { params: ModelDrawParams; result: ModelDrawResult };
   "folder/models": { params: FolderModelsParams; result: FolderModelsResult };
   "code/explain": { params: CodeExplainParams; result: ManualPage };
+  "target/list": { params: TargetListParams; result: TargetListResult };
   "code/list": { params: object; result: CodeListResult };
   "daemon/status": { params: object; result: DaemonStatusResult };
   "daemon/expect": { params: DaemonExpectParams; result: DaemonExpectResult };

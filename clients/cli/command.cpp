@@ -36,8 +36,14 @@ Json Option::parameter(const std::vector<std::string>& values) const {
     case Takes::text: return last;
     case Takes::integer: return to_integer(*this, last);
     case Takes::path: return to_path(*this, last);
-    case Takes::name_or_path:
-      return last.contains('/') || last.ends_with(".toml") ? to_path(*this, last) : last;
+    case Takes::name_or_path: {
+      Json targets = Json::array();
+      for (const std::string& value : values) {
+        const bool is_path = value.contains('/') || value.ends_with(".toml") || value.contains(".toml@");
+        targets.push_back(is_path ? to_path(*this, value) : value);
+      }
+      return targets;
+    }
     case Takes::texts:
     case Takes::list: return values;
     case Takes::paths:
@@ -103,7 +109,7 @@ Option target_option() {
   return {.name = "--target",
           .field = "target",
           .takes = Takes::name_or_path,
-          .help = "Check against a runtime: onnxruntime, tensorrt, mindspore-lite, or a target's file",
+          .help = "A runtime, as onnxruntime@1.20 (see `graphlens targets`), or a target's file; repeatable",
           .value_name = "TARGET"};
 }
 

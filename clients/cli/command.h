@@ -31,7 +31,7 @@ enum class Takes : std::uint8_t {
   integer,
   /// A string, made absolute.
   path,
-  /// A string, made absolute if it has a slash or ends in ".toml".
+  /// An array of strings, each made absolute if it has a slash or names a ".toml" file.
   name_or_path,
   /// An array of strings: the option may be repeated.
   texts,

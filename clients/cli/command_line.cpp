@@ -57,7 +57,7 @@ CLI::Option* add_option(CLI::App& app, const Option& option) {
   CLI::Option* parser = app.add_option(name, CLI::callback_t(), help);
   parser->type_name(std::string(option.value_name))->required(option.required);
   if (option.takes == Takes::texts || option.takes == Takes::list || option.takes == Takes::paths ||
-      option.takes == Takes::named_paths) {
+      option.takes == Takes::named_paths || option.takes == Takes::name_or_path) {
     parser->take_all();
     // A flag takes one value each time, so that it cannot swallow the model's path.
     if (!name.starts_with('-')) parser->expected(1, -1)->allow_extra_args();

@@ -103,31 +103,37 @@ class NodeSurvey {
     if (obstacle && callee != nullptr && target.inlines_functions) return reach(index_->body_of(*callee));
     if ((!obstacle && entry.rules.empty()) || faults_[id] == Fault::of_op || is_declared(node)) return;
 
-    const auto excuses = [&](const TargetRule* rule) {
-      return rule->effect == TargetRule::Effect::accepts && fires(*rule, id);
+    const auto first_to_fire = [&](TargetRule::Effect effect) {
+      const auto found = std::ranges::find_if(
+          entry.rules, [&](const TargetRule* rule) { return rule->effect == effect && fires(*rule, id); });
+      return found != entry.rules.end() ? *found : nullptr;
     };
-    if (!obstacle || std::ranges::any_of(entry.rules, excuses)) return apply_rules(entry, id);
-    if (target.fallback) {
-      const std::size_t before = refusals_;
-      judge(*target.fallback, id);
-      if (refusals_ == before) add(fallback_of(target, *obstacle, id));
+    if (obstacle && first_to_fire(TargetRule::Effect::accepts) == nullptr) {
+      if (!target.fallback) return add(refusal_of(target, *obstacle, id));
+      if (takes(*target.fallback, id)) add(fallback_of(target, *obstacle, id));
+    } else if (const TargetRule* rule =
+                   target.fallback ? first_to_fire(TargetRule::Effect::falls_back) : nullptr) {
+      if (takes(*target.fallback, id)) add_by(*rule, id);
     } else {
-      add(refusal_of(target, *obstacle, id));
+      apply_rules(entry, id);
     }
+  }
+
+  /// As `judge`, and says whether that found no refusal.
+  bool takes(const Target& target, NodeId id) {
+    const std::size_t before = refusals_;
+    judge(target, id);
+    return refusals_ == before;
   }
 
   void apply_rules(const OpEntry& entry, NodeId id) {
     std::vector<std::string_view> fired;
     for (const TargetRule* rule : entry.rules) {
-      if (rule->effect == TargetRule::Effect::accepts || std::ranges::contains(fired, rule->name) ||
-          !fires(*rule, id))
-        continue;
+      const bool objects =
+          rule->effect == TargetRule::Effect::refuses || rule->effect == TargetRule::Effect::changes;
+      if (!objects || std::ranges::contains(fired, rule->name) || !fires(*rule, id)) continue;
       fired.emplace_back(rule->name);
-      try {
-        add(objection_by(*rule, id));
-      } catch (const formula::Mistake& mistake) {
-        report(*rule, id, mistake);
-      }
+      add_by(*rule, id);
     }
   }
 
@@ -156,16 +162,23 @@ class NodeSurvey {
     found_.push_back(std::move(objection));
   }
 
-  [[nodiscard]] Objection objection_by(const TargetRule& rule, NodeId id) const {
-    const bool refuses = rule.effect == TargetRule::Effect::refuses;
-    return {.node = id,
-            .rule = rule.name,
-            .severity = refuses ? Severity::error : Severity::warning,
-            .message = fmt::format("{} {} {}: it {}", *target_, refuses ? "refuses" : "changes the result of",
-                                   describe((*index_)[id]), rule.message.fill(subject_)),
-            .help = rule.cure,
-            .code = target_->code_of(rule),
-            .at = subject_.anchor_of(rule.at)};
+  void add_by(const TargetRule& rule, NodeId id) try {
+    Severity severity = Severity::error;
+    std::string_view verb = "refuses";
+    if (rule.effect == TargetRule::Effect::changes)
+      std::tie(severity, verb) = std::pair(Severity::warning, "changes the result of");
+    if (rule.effect == TargetRule::Effect::falls_back)
+      std::tie(severity, verb) = std::pair(Severity::info, "falls back for");
+    add({.node = id,
+         .rule = rule.name,
+         .severity = severity,
+         .message = fmt::format("{} {} {}: it {}", *target_, verb, describe((*index_)[id]),
+                                rule.message.fill(subject_)),
+         .help = rule.cure,
+         .code = target_->code_of(rule),
+         .at = subject_.anchor_of(rule.at)});
+  } catch (const formula::Mistake& mistake) {
+    report(rule, id, mistake);
   }
 
   [[nodiscard]] Objection refusal_of(const Target& target, const Obstacle& obstacle, NodeId id) const {

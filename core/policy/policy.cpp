@@ -62,6 +62,7 @@ bool describes(const Target& target, const Analysis& analysis) {
 
 template <class Fault>
 TargetVerdict::Outcome outcome_of(const Fault& fault) {
+  if (fault.code == Code::unused_setting && !fault.rule.empty()) return TargetVerdict::Outcome::unchecked;
   if (fault.severity == Severity::error) return TargetVerdict::Outcome::refuses;
   const bool changes = fault.severity == Severity::warning && fault.code == Code::converter_hazard;
   return changes ? TargetVerdict::Outcome::changes : TargetVerdict::Outcome::takes;
@@ -73,8 +74,8 @@ TargetVerdict verdict_of(const Analysis& analysis, const Policy& policy, const T
   TargetVerdict verdict;
   const auto weigh = [&](const Diagnostic& fault) {
     const TargetVerdict::Outcome outcome = outcome_of(fault);
-    if (outcome == TargetVerdict::Outcome::takes || outcome < verdict.outcome ||
-        ignored_by(policy, analysis.index())(fault))
+    const bool is_beside_the_point = outcome == TargetVerdict::Outcome::takes && fault.rule.empty();
+    if (is_beside_the_point || outcome < verdict.outcome || ignored_by(policy, analysis.index())(fault))
       return;
     if (outcome > verdict.outcome) verdict = {.outcome = outcome};
     const std::string_view reason = fault.rule.empty() ? name_of(fault.code) : std::string_view(fault.rule);

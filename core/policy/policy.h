@@ -58,7 +58,8 @@ struct TargetVerdict {
   enum class Outcome : std::uint8_t { takes, changes, refuses, unchecked };
 
   Outcome outcome = Outcome::takes;
-  /// The target's rules and the model's own errors' codes that lead to it, each once.
+  /// The target's rules and the model's own errors' codes that lead to it, each once. If it takes the model:
+  /// the rules that have a remark.
   std::vector<std::string> reasons;
 };
 

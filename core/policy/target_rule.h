@@ -27,7 +27,7 @@ class MessageTemplate {
 
 /// A limit of a target that its table of ops cannot state.
 struct TargetRule {
-  enum class Effect : std::uint8_t { refuses, changes, accepts };
+  enum class Effect : std::uint8_t { refuses, changes, accepts, falls_back };
 
   struct Op {
     static constexpr std::string_view any = "*";

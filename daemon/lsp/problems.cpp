@@ -161,6 +161,10 @@ Json problem_json(Pages& pages, const Diagnostic& diagnostic) {
   const Code code = diagnostic.code;
   Json problem = to_json(pages, {pages.locate(range_of(model, diagnostic)), name_of(code),
                                  diagnostic.severity, diagnostic.message, diagnostic.help});
+  if (!diagnostic.rule.empty()) {
+    problem["data"]["rule"] = diagnostic.rule;
+    problem["message"].get_ref<std::string&>() += "\nRule: " + diagnostic.rule;
+  }
   if (code == Code::dead_node || code == Code::unused_initializer || code == Code::unused_input) {
     problem["tags"].push_back(unnecessary_tag);
   }

@@ -4,6 +4,7 @@
 #include "core/analysis/sizes.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/methods.h"
+#include "daemon/methods/targets.h"
 #include "daemon/rpc/failure.h"
 #include "daemon/rpc/peer.h"
 #include "daemon/rpc/request.h"
@@ -55,12 +56,14 @@ Json check_result(Request& request, const Snapshot& snapshot) {
     listed.push_back(unreadable_json(revision, excerpts > 0));
   } else {
     const Policy policy = request.services().audit.policy_for(request.settings(), *analysis, request.task());
-    for (const Diagnostic& diagnostic : review(*analysis, policy, request.task())) {
+    const Review reviewed = review_with_verdicts(*analysis, policy, request.task());
+    for (const Diagnostic& diagnostic : reviewed.diagnostics) {
       request.task().throw_if_cancelled();
       const std::int64_t position = tally.count(diagnostic.code, diagnostic.severity);
       if (!limit || position < *limit)
         listed.push_back(diagnostic_json(*analysis, diagnostic, position < excerpts ? &revision : nullptr));
     }
+    if (!reviewed.verdicts.empty()) result["targets"] = verdicts_json(request, *analysis, reviewed.verdicts);
   }
   for (const AskedSize& asked : request.settings().requested.dims) {
     if (analysis != nullptr && !analysis->sizes().has_symbol(asked.symbol))

@@ -1,9 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/diagnostics/check.h"
-#include "core/support/spelling.h"
-#include "daemon/methods/convert.h"
 #include "daemon/methods/methods.h"
+#include "daemon/methods/targets.h"
 #include "daemon/rpc/request.h"
 
 namespace graphlens {
@@ -25,9 +24,7 @@ Json page_json(Code code) {
 Json explain(Request& request) {
   const std::string name = request.params().text("code");
   if (const auto code = code_named(name)) return page_json(*code);
-  Speller speller(name, /*most=*/3);
-  for (const Code code : all_codes()) speller.consider(name_of(code));
-  throw no_match("diagnostic code", name, speller.nearest());
+  return rule_page_json(request, name);
 }
 
 Json list(Request& /*request*/) {

@@ -12,6 +12,7 @@ Methods sizes_methods();
 Methods diff_methods();
 Methods rewrite_methods();
 Methods run_methods();
+Methods target_methods();
 Methods view_methods();
 
 /// Every area's.

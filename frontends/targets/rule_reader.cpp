@@ -55,9 +55,10 @@ formula::Vocabulary vocabulary_for(const Entry& ops, const Target& target, const
     if (last != nullptr) continue;
     has_unknown_op = true;
     if (target.kernels(op.domain, op.name) != nullptr) continue;
-    const std::vector<std::string> names = dialect->op_names();
     Speller speller(op.name);
-    for (const std::string& name : names) speller.consider(name);
+    for (const auto& [domain, listed] : target.domains) {
+      for (const auto& [name, kernels] : listed.ops) speller.consider(name);
+    }
     entry.fail(
         fmt::format("'{}' is no op that graphlens knows or the target lists{}", op, did_you_mean(speller)));
   }
@@ -117,8 +118,10 @@ VersionedRule read_rule(const Entry& table, const Target& target, std::span<cons
   if (ops.items().empty()) ops.fail(R"('ops' is empty; write "*" for every op)");
   for (const Entry& op : ops.items()) rule.ops.push_back(read_rule_op(op));
   if (const Entry* effect = table.find("effect")) {
-    constexpr auto effects = std::to_array<std::string_view>({"refuses", "changes", "accepts"});
+    constexpr auto effects = std::to_array<std::string_view>({"refuses", "changes", "accepts", "falls-back"});
     rule.effect = static_cast<TargetRule::Effect>(effect->choice("an effect", effects));
+    if (rule.effect == TargetRule::Effect::falls_back && !target.fallback)
+      effect->fail("the effect 'falls-back' needs 'falls-back-to'");
   }
   if (const Entry* text = table.find("explanation")) rule.explanation = without_line_breaks(text->string());
   if (const Entry* text = table.find("cure")) rule.cure = without_line_breaks(text->string());

@@ -156,14 +156,24 @@ Target base_of(const Entry& document) {
   const Entry* fallback = document.find("falls-back-to");
   Target target{.model_format = "onnx"};
   if (base != nullptr) target = *read_builtin(*base);
-  if (fallback != nullptr && base == nullptr) {
+  if (fallback != nullptr && base != nullptr) fallback->fail("'falls-back-to' cannot stand beside 'extends'");
+  if (const Entry* shared = document.find("shares-rules"); shared != nullptr && fallback == nullptr)
+    shared->fail("'shares-rules' needs 'falls-back-to'");
+  if (fallback != nullptr) {
     // The two are parts of one runtime, which loads models in one way.
-    target = *read_builtin(*fallback);
+    const TargetPtr other = read_builtin(*fallback);
+    target = *other;
+    target.fallback = other;
     for (auto& [name, domain] : target.domains) domain.ops.clear();
-    target.rules.clear();
+    std::vector<std::string_view> names;
+    for (const auto& rule : other->rules) names.emplace_back(rule->name);
+    std::vector<std::string_view> shared;
+    for (const Entry& name : document.items_at("shares-rules"))
+      shared.push_back(names[name.choice("a rule of the target that this one falls back to", names)]);
+    std::erase_if(target.rules, [&](const auto& rule) { return !std::ranges::contains(shared, rule->name); });
     target.conversions.clear();
   }
-  if (fallback != nullptr) target.fallback = read_builtin(*fallback);
+  target.description.clear();
   target.tested.clear();
   if (target.version.empty() || document.find("version") != nullptr)
     target.version = document.require("version").string();
@@ -205,8 +215,8 @@ void check_document(const Entry& document, bool is_included) {
       {"format-version", "name",       "version",       "description",  "source",         "tested",
        "include",        "extends",    "falls-back-to", "model-format", "max-ir-version", "inlines-functions",
        "converter",      "tolerates",  "dtypes",        "converts",     "dtype-sets",     "domains",
-       "rule",           "drop-rules", "versions"});
-  for (const std::string_view key : {"name", "include", "extends", "falls-back-to"}) {
+       "rule",           "drop-rules", "shares-rules",  "versions"});
+  for (const std::string_view key : {"name", "include", "extends", "falls-back-to", "shares-rules"}) {
     if (const Entry* entry = is_included ? document.find(key) : nullptr)
       entry->fail(fmt::format("'{}' cannot stand in a file that is included", key));
   }

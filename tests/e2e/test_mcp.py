@@ -12,7 +12,7 @@ from harness import BIN, ROOT, TIMEOUT
 
 WHOLE, BROKEN = str(ROOT / "examples/classifier.onnxtxt"), str(ROOT / "examples/broken.onnxtxt")
 CALLS = {
-    "check": ({"path": BROKEN, "weights": False}, "did you mean 'bias'?"),
+    "check": ({"path": BROKEN, "weights": False, "target": "tensorrt"}, "did you mean 'bias'?"),
     "sizes": ({"path": WHOLE}, "Smallest sizes"),
     "info": ({"path": WHOLE, "inputShapes": ["image=7,1,8,8"]}, "float32[7, 3]"),
     "node": ({"path": WHOLE, "name": "conv"}, "kernel_shape"),
@@ -25,6 +25,7 @@ CALLS = {
     "compare": ({"oldPath": WHOLE, "path": WHOLE}, "the outputs agree"),
     "passes": ({}, "simplify"),
     "preview": ({"path": WHOLE, "passes": ["simplify"]}, "Gemm"),
+    "targets": ({"target": ["tensorrt@10"]}, "top-k-limit"),
     "explain": ({"code": "cycle"}, "The usual cure"),
 }
 

@@ -40,7 +40,8 @@ def calls(rpc, folder):
         "model/viewPage": {"path": WHOLE},
         "model/draw": written | {"output": str(folder / "out.svg")},
         "folder/models": {"path": str(ROOT / "examples")},
-        "code/explain": {"code": "cycle"},
+        "code/explain": {"code": "op-dtype"},
+        "target/list": {"target": "tensorrt"},
         "code/list": {},
         "daemon/status": {},
         "daemon/expect": {"build": rpc.call("daemon/status")["build"]},
@@ -51,7 +52,9 @@ def calls(rpc, folder):
 
 def test_it_has_the_methods_of_the_source_and_the_version(rpc):
     sources = "".join(file.read_text() for file in (ROOT / "daemon").glob("[mr]*/*.cpp"))
-    assert set(re.findall(r'"((?:model|pass|folder|code|daemon|\$)/[a-zA-Z]+)"', sources)) == set(METHODS)
+    assert set(re.findall(r'"((?:model|pass|folder|code|target|daemon|\$)/[a-zA-Z]+)"', sources)) == set(
+        METHODS
+    )
     assert DOCUMENT["info"]["version"] == rpc.call("daemon/status")["version"]
 
 

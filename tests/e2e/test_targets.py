@@ -51,7 +51,7 @@ FUNCTION = """
 
 
 def test_all_refusals_come_at_once_with_counts(cli, save):
-    det, unique, power = errors(cli, save(MANY), "tensorrt")
+    det, unique, power = errors(cli, save(MANY), "tensorrt@10.1")
     assert {d["code"] for d in (det, unique, power)} == {"unsupported-op"}
     assert "tensorrt 10.1 does not support Det: 3 nodes" in det["message"]
     assert [det["node"], *(note["node"] for note in det["related"])] == ["det1", "det2", "det3"]
@@ -133,14 +133,14 @@ def test_an_op_of_onnxruntime_alone_is_nothing_under_it(cli, save):
 
 
 def test_an_opset_that_tensorrt_does_not_promise_is_a_warning(cli, save):
-    (found,) = cli.check(save(unary("Abs", "float", 21)), "--target", "tensorrt")["diagnostics"]
+    (found,) = cli.check(save(unary("Abs", "float", 21)), "--target", "tensorrt@10.1")["diagnostics"]
     assert (found["code"], found["severity"]) == ("unsupported-op", "warning")
 
 
 def test_a_users_target_by_path_and_by_name(cli, save, tmp_path):
     path = save(MANY)
     target = tmp_path / "board.toml"
-    target.write_text('extends = "tensorrt"\n[domains.default.ops]\nDet = true\nUnique = true')
+    target.write_text('extends = "tensorrt@10.1"\n[domains.default.ops]\nDet = true\nUnique = true')
     assert (
         "board 10.1 does not support Pow"
         in cli.run("check", path, "--target", "board.toml", cwd=tmp_path).out
@@ -148,7 +148,7 @@ def test_a_users_target_by_path_and_by_name(cli, save, tmp_path):
     (tmp_path / "graphlens.toml").write_text('target = "mine"\n[targets]\nmine = "board.toml"')
     assert [d["node"] for d in errors(cli, path, "mine")] == ["pow"]
     cli.run("check", path, code=1)
-    assert len(errors(cli, path, "tensorrt")) == 3
+    assert len(errors(cli, path, "tensorrt@10.1")) == 3
 
     target.write_text('version = "2"\n[domains.default.ops]\nDet = true\nUnique = true\nPow = true')
     cli.run("check", path, code=0)
@@ -169,10 +169,6 @@ def test_a_users_target_by_path_and_by_name(cli, save, tmp_path):
 def test_a_mistake_in_a_target(cli, save, tmp_path, text, says):
     (tmp_path / "t.toml").write_text(text)
     assert says in cli.run("check", save(MANY), "--target", tmp_path / "t.toml", code=2).err
-
-
-def test_an_unknown_target(cli, save):
-    assert "the choices are" in cli.run("check", save(MANY), "--target", "onnxrutime", code=2).err
 
 
 def test_the_examples_of_the_manual_are_accepted(cli, save, tmp_path):

@@ -8,6 +8,7 @@
 #include "clients/cli/command_line.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/report/ci.h"
+#include "clients/cli/report/targets.h"
 #include "clients/cli/report/text.h"
 #include "clients/cli/watch.h"
 #include "clients/cli/wording.h"
@@ -99,6 +100,7 @@ class CheckRun {
       show_diagnostics(call_->out, result, display_limit(*call_));
       show_verdict(call_->out, result);
       call_->out.line();
+      show_target_verdicts(call_->out, result);
     } else if (call_->format == "github") {
       show_github_annotations(call_->out, result);
     }
@@ -166,6 +168,7 @@ Commands check_commands() {
                         "graphlens check frozen.pb saved_model/ compiled.om",
                         "graphlens check model.onnx --input-shape image=1,3,224,224",
                         "graphlens check model.onnx --dim batch=1..8,sequence=1..512",
+                        "graphlens check model.onnx --target onnxruntime@1.20 --target tensorrt",
                         "graphlens check models/ --target onnxruntime --strict --format sarif"},
            .options = {{.name = "PATH",
                         .field = "paths",

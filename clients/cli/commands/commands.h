@@ -11,6 +11,7 @@ Commands diff_commands();
 Commands rewrite_commands();
 Commands run_commands();
 Commands view_commands();
+Commands target_commands();
 Commands explain_commands();
 Commands daemon_commands();
 Commands lsp_commands();

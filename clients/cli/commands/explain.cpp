@@ -1,24 +1,16 @@
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <ranges>
 
 #include "clients/cli/client.h"
 #include "clients/cli/commands/commands.h"
+#include "clients/cli/report/paragraph.h"
+#include "clients/cli/report/targets.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/wording.h"
 
 namespace graphlens::cli {
 namespace {
-
-void show_paragraph(Terminal& out, std::string_view text) {
-  constexpr std::size_t page_width = 80;
-  std::string line;
-  for (const auto part : std::views::split(text, ' ')) {
-    const std::string_view word(part);
-    if (!line.empty() && line.size() + 1 + word.size() > page_width) out.line(std::exchange(line, {}));
-    line.append(line.empty() ? "" : " ").append(word);
-  }
-  out.line(line);
-}
 
 void show_model(Terminal& out, std::string_view title, std::string_view text) {
   if (text.empty()) return;
@@ -51,9 +43,13 @@ void show_codes(Terminal& out, const Json& pages) {
 
 Exit run_explain(Invocation& call) {
   const bool has_code = call.params.contains("code");
-  const Json result = call.client.call(has_code ? "code/explain" : "code/list", call.params);
+  Json params = has_code ? call.params : Json::object();
+  if (has_code) params["folder"] = std::filesystem::current_path();
+  const Json result = call.client.call(has_code ? "code/explain" : "code/list", params);
   if (call.format == "json") {
     call.out.json(result);
+  } else if (result.contains("rule")) {
+    show_rule(call.out, result);
   } else if (has_code) {
     show_page(call.out, result);
   } else {
@@ -65,11 +61,17 @@ Exit run_explain(Invocation& call) {
 }  // namespace
 
 Commands explain_commands() {
-  return {{.name = "explain",
-           .summary = "Say what a diagnostic code means, and how to cure it",
-           .examples = {"graphlens explain unresolved-input", "graphlens explain"},
-           .options = {{.name = "CODE", .field = "code", .help = "The code; without one, all are listed"}},
-           .run = run_explain}};
+  Option target = target_option();
+  target.help = "Look for the rule in this target alone, which may be a file";
+  return {
+      {.name = "explain",
+       .summary = "Say what a diagnostic code or a target's rule means, and how to cure it",
+       .examples = {"graphlens explain unresolved-input", "graphlens explain op-dtype", "graphlens explain"},
+       .options = {{.name = "CODE",
+                    .field = "code",
+                    .help = "A code or a rule; without one, the codes are listed"},
+                   target},
+       .run = run_explain}};
 }
 
 }  // namespace graphlens::cli

@@ -35,6 +35,7 @@ constexpr auto offers = std::to_array<Offer>({{"check"},
                                               {"compare"},
                                               {"passes"},
                                               {"preview"},
+                                              {"targets"},
                                               {"explain"}});
 /// They keep running, or change only the exit code or the length of an answer that is cut anyway; or they
 /// load a library.
@@ -64,6 +65,10 @@ Json schema_of(const Command& command, const Option& option) {
     if (!option.value_name.empty())
       schema["description"] = fmt::format("{}. Each item is {}", option.help, option.value_name);
   }
+  if (option.takes == Takes::name_or_path) {
+    schema.erase("type");
+    schema["anyOf"] = {Json{{"type", "string"}}, Json{{"type", "array"}, {"items", {{"type", "string"}}}}};
+  }
   if (option.field == "limit") {
     schema.update({{"description", option.help.substr(0, option.help.rfind(" ("))},
                    {"default", default_limit(command)}});
@@ -79,7 +84,7 @@ void require_type(const Option& option, const Json& value) {
     require(value.is_boolean(), "true or false");
   } else if (option.takes == Takes::integer) {
     require(whole_number(value).value_or(-1) >= 0, "a whole number, 0 or more");
-  } else if (is_list(option)) {
+  } else if (is_list(option) || (option.takes == Takes::name_or_path && value.is_array())) {
     require(value.is_array() && std::ranges::all_of(value, &Json::is_string), "a list of strings");
   } else {
     require(value.is_string(), "a string");
@@ -88,7 +93,8 @@ void require_type(const Option& option, const Json& value) {
 
 Json parameter_for(const Option& option, const Json& value) {
   require_type(option, value);
-  if (option.takes == Takes::named_paths && !value.empty()) return option.parameter(value);
+  const bool has_paths = option.takes == Takes::named_paths || option.takes == Takes::name_or_path;
+  if (has_paths && value.is_array() && !value.empty()) return option.parameter(value);
   if (!value.is_string()) return value;
   return option.parameter({value.get<std::string>()});
 }

@@ -31,6 +31,7 @@ std::string full_message(const Json& diagnostic) {
   if (diagnostic.contains("source")) add("source", source_text(diagnostic.at("source")));
   for (const Json& note : items_of(diagnostic, "related")) add("note", text_of(note, "message"));
   add("help", text_of(diagnostic, "help"));
+  add("rule", text_of(diagnostic, "rule"));
   return text;
 }
 
@@ -83,6 +84,7 @@ Json sarif_result(const Json& diagnostic, const std::string& uri) {
   result["ruleId"] = diagnostic.at("code");
   result["level"] = severity == "info" ? "note" : severity;
   result["message"] = sarif_message(full_message(diagnostic));
+  if (diagnostic.contains("rule")) result["properties"]["rule"] = diagnostic.at("rule");
   result["locations"].push_back(sarif_location(diagnostic, uri));
   for (std::size_t id = 0; const Json& note : items_of(diagnostic, "related")) {
     Json& location = result["relatedLocations"].emplace_back(sarif_location(note, uri));

@@ -69,6 +69,7 @@ void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view pat
     show_excerpt(out, note, '-', Style::accent);
   }
   show_remark(out, "help", text_of(diagnostic, "help"));
+  show_remark(out, "rule", text_of(diagnostic, "rule"));
   for (const Json& fix : items_of(diagnostic, "fixes")) {
     show_remark(out, fix.value("safe", false) ? "safe fix" : "possible fix", text_of(fix, "title"));
   }

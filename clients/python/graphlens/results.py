@@ -217,6 +217,25 @@ class Sizes(_SizesRequired, _SizesOptional):
     pass
 
 
+class _TargetVerdictRequired(TypedDict):
+    name: str
+    version: str
+    verdict: Literal["takes", "changes", "refuses", "unchecked"]
+    reasons: list[str]
+    """Rules, and codes of the model's own errors."""
+    tested: bool
+    """Whether this version was held to the real tool."""
+
+
+class _TargetVerdictOptional(TypedDict, total=False):
+    oldest: str | None
+    """Of a target with several versions: the oldest that takes the model, if any does."""
+
+
+class TargetVerdict(_TargetVerdictRequired, _TargetVerdictOptional):
+    pass
+
+
 class CheckReparse(TypedDict):
     nodes: int
     parsed: int
@@ -236,6 +255,7 @@ class _CheckRequired(TypedDict):
 class _CheckOptional(TypedDict, total=False):
     dims: list[str]
     """The symbols that the request asked sizes of."""
+    targets: list[TargetVerdict]
     unusedDims: list[str]
     """Those of them that the model lacks."""
 
@@ -1135,7 +1155,53 @@ class Picture(_PictureRequired, _PictureOptional):
     pass
 
 
-class ManualPage(TypedDict):
+class _TargetRuleRequired(TypedDict):
+    name: str
+    code: str
+    explanation: str
+    cure: str
+
+
+class _TargetRuleOptional(TypedDict, total=False):
+    target: str
+    """Absent if every target has the rule."""
+    versions: list[str]
+    ops: list[str]
+    """This and the next two are absent unless a target's file states the rule."""
+    effect: Literal["refuses", "changes", "accepts", "falls-back"]
+    when: str
+
+
+class TargetRule(_TargetRuleRequired, _TargetRuleOptional):
+    pass
+
+
+class TargetVersion(TypedDict):
+    version: str
+    source: str | None
+    """Where its facts come from."""
+    tested: str | None
+    """Null if the real tool was never run."""
+
+
+class _TargetRequired(TypedDict):
+    name: str
+    description: str
+    format: str
+    """Of the models that it describes."""
+    versions: list[TargetVersion]
+    """The oldest first."""
+
+
+class _TargetOptional(TypedDict, total=False):
+    rules: list[TargetRule]
+
+
+class Target(_TargetRequired, _TargetOptional):
+    pass
+
+
+class _ManualPageRequired(TypedDict):
     code: str
     summary: str
     meaning: str
@@ -1143,6 +1209,17 @@ class ManualPage(TypedDict):
     mended: str
     flags: str
     cure: str
+
+
+class _ManualPageOptional(TypedDict, total=False):
+    rule: str
+    """Only on a rule's page, whose `code` is that of its diagnostics."""
+    forms: list[TargetRule]
+    """The rule in each target that has it."""
+
+
+class ManualPage(_ManualPageRequired, _ManualPageOptional):
+    pass
 
 
 class _ErrorRequired(TypedDict):
@@ -1461,6 +1538,10 @@ class ModelDrawResult(TypedDict):
 
 class FolderModelsResult(TypedDict):
     paths: list[str]
+
+
+class TargetListResult(TypedDict):
+    targets: list[Target]
 
 
 class CodeListResult(TypedDict):

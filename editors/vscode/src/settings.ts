@@ -25,7 +25,7 @@ export const settings = {
   /** What is not set is left out, so that graphlens.toml decides. */
   check(): CheckOptions {
     const target = section().get<string>("target", "");
-    const isFile = target.includes("/") || target.endsWith(".toml");
+    const isFile = target.includes("/") || /\.toml(@|$)/.test(target);
     return {
       target: isFile ? fromWorkspace(target) : target || undefined,
       inputShapes: section().get<InputShapes>("inputShapes"),
