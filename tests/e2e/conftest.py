@@ -114,6 +114,8 @@ def shared():
 def tf():
     """TensorFlow's interface to graphs. It takes seconds to import, so only the tests that use it do."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # On some processors TensorFlow prefers oneDNN's kernels, which check less of an empty tensor.
+    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
     return importlib.import_module("tensorflow").compat.v1
 
 
