@@ -1,114 +1,147 @@
-"""Writes the target `onnxruntime` from the installed onnxruntime's CPU kernels, and from trial sessions."""
+"""Writes the kernels of each version of the target `onnxruntime`, from its wheel's lists and from trials."""
 
+import functools
 import itertools
 import json
+import re
+import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import onnx
-import onnxruntime
-from onnx import helper
-from onnxruntime_facts import ROOT, cpu_kernels, dtypes_of, element_type, in_order, schemas
+from onnx_dtypes import ASKABLE, DTYPES, dtypes_of, element_type, in_order
+from target_text import OPEN_END, Limits, Span, domain_key, extend, op_text
 
-OUTPUT = ROOT / "frontends/targets/onnxruntime/onnxruntime.toml"
-OPEN_END = 2**31 - 1
+from tests.trials.probes import NEWEST_OPSET, bare_node, probe
+from tests.trials.tools import ROOT, Judge, environment_of, packages
+from tests.trials.trial import Trial
+
+OUTPUT = ROOT / "frontends/targets/onnxruntime/onnxruntime.kernels.toml"
+FLOAT = onnx.TensorProto.FLOAT
 # Gone before kernels are chosen: the first becomes an initializer, and the optimiser drops the others.
 NEEDS_NO_KERNEL = {"Constant", "Identity", "Dropout"}
-TOLERATED = [
-    "unsorted-nodes",
-    "missing-opset",
-    "duplicate-initializer",
-    "initializer-not-input",
-    "untyped-output",
-    "stale-shape",
-    "constant-dtype",
-    "op-outside-opset",
-]
+# A wheel that does not list its kernels is asked for each of the next one's.
+LISTS_FROM = {"onnxruntime@1.15": "onnxruntime@1.16"}
+LACKS_KERNEL = re.compile(
+    "Could not find an implementation|Failed to find kernel|not a registered function|No Op registered|"
+    "not currently registered|Type '.*' of input"
+)
 
-# The dtypes that a kernel takes, by type parameter. One that is not listed takes all that its op does.
-Limits = dict[str, frozenset[str]]
+judge_of = functools.cache(Judge)
 
 
 @dataclass
-class Span:
-    """The opsets over which an op has the same kernels."""
-
-    first: int
-    last: int
-    kernels: list[Limits]
-
-
-def refusal(model: onnx.ModelProto) -> str:
-    """Why no session can be made; empty if one can."""
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4
-    options.intra_op_num_threads = 1
-    try:
-        onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # Its errors share no other base.
-        return str(error)
-    return ""
+class Release:
+    version: str
+    max_ir_version: int
+    dtypes: list[str]
+    max_opsets: dict[str, int]
+    # By domain and name.
+    ops: dict[str, dict[str, list[Span]]]
 
 
-def one_node_model(
-    op: str, dtypes: list[str], opsets: dict[str, int], ir_version: int = 8
-) -> onnx.ModelProto:
-    inputs = [
-        helper.make_tensor_value_info(f"x{i}", element_type(dtype), None) for i, dtype in enumerate(dtypes)
+def outcome(judge: Judge, trial: Trial) -> str:
+    return str(judge.verdict(trial)["outcome"])
+
+
+def lacks_kernel(judge: Judge, trial: Trial) -> bool:
+    return bool(LACKS_KERNEL.search(judge.verdict(trial)["message"]))
+
+
+def highest(judge: Judge, trial_at: Callable[[int], Trial]) -> int:
+    return next(version for version in range(64, 0, -1) if outcome(judge, trial_at(version)) == "loads")
+
+
+def highest_opset(judge: Judge, domain: str) -> int:
+    return highest(judge, lambda version: bare_node("", "Abs", [FLOAT], {"": 13, domain: version}))
+
+
+def known_dtypes(judge: Judge, schemas: list[Any]) -> list[str]:
+    """A build may lack a dtype that its ONNX has."""
+    named = {dtype for schema in schemas for dtypes in schema["dtypes"].values() for dtype in dtypes}
+    opsets = {"": highest_opset(judge, "")}
+
+    def is_known(dtype: str) -> bool:
+        message = judge.verdict(bare_node("", "Identity", [element_type(dtype)], opsets))["message"]
+        return not any(words in message for words in ("not currently registered", "Invalid tensor data type"))
+
+    return [
+        dtype for dtype in DTYPES.values() if dtype in named and (dtype not in ASKABLE or is_known(dtype))
     ]
-    node = helper.make_node(op, [value.name for value in inputs], ["y"])
-    graph = helper.make_graph([node], "trial", inputs, [onnx.ValueInfoProto(name="y")])
-    imports = [helper.make_opsetid(domain, version) for domain, version in opsets.items()]
-    return helper.make_model(graph, opset_imports=imports, ir_version=ir_version)
 
 
-def highest(model_at: Callable[[int], onnx.ModelProto]) -> int:
-    return next(version for version in range(64, 0, -1) if not refusal(model_at(version)))
+def limits_of(entry: dict[str, Any]) -> Limits:
+    return {name: frozenset(dtypes) for name, dtypes in entry["dtypes"].items()}
 
 
-def highest_opset(domain: str) -> int:
-    return highest(lambda version: one_node_model("Identity", ["float32"], {"": 13, domain: version}))
-
-
-def allowed_by(schema: Any) -> Limits:
-    return {limit.type_param_str: dtypes_of(limit.allowed_type_strs) for limit in schema.type_constraints}
-
-
-def serves(kernel: Any, since: int) -> bool:
+def serves(kernel: dict[str, Any], since: int) -> bool:
     """onnxruntime's rule: a kernel with no last version serves only the form that came at its first."""
-    first, last = kernel.version_range
+    first, last = kernel["opsets"]
     return bool(first == since or first < since <= last < OPEN_END)
 
 
-def expansion(schema: Any, opset: int) -> list[Limits]:
-    """Where it has no kernel, onnxruntime runs the op's function body, if there is one."""
-    if not onnx.defs.has(schema.name, schema.domain):
-        return []
-    try:
-        standard: Any = onnx.defs.get_schema(schema.name, schema.since_version, schema.domain)
-    except onnx.defs.SchemaError:
-        return []
-    if standard.has_context_dependent_function:
+def has_body(schema: dict[str, Any]) -> bool | None:
+    """None for an op that the installed onnx does not know."""
+    if schema["domain"] or schema["since"] > NEWEST_OPSET or not onnx.defs.has(schema["op"], schema["since"]):
+        return None
+    standard: Any = onnx.defs.get_schema(schema["op"], schema["since"])
+    return bool(standard.has_function or standard.has_context_dependent_function)
+
+
+def expansion(judge: Judge, schema: dict[str, Any], opset: int, own: list[Limits]) -> list[Limits]:
+    """Where it has no kernel, onnxruntime runs the op's function body, if it can at this opset."""
+    domain, op, inputs = schema["domain"], schema["op"], schema["inputs"]
+    if op in NEEDS_NO_KERNEL:
         return [{}]
-    if not standard.has_function:
+    if not inputs or inputs[0] not in schema["dtypes"] or has_body(schema) is False:
         return []
-    # A fixed body needs the same kernels whatever the node is like, so one trial for each dtype settles it.
-    allowed = allowed_by(schema)
-    ports = [port.typeStr for port in schema.inputs if port.option.name != "Optional"]
-    if len(set(ports)) != 1:
-        return [{}]
-    trials = {
-        dtype: one_node_model(schema.name, [dtype] * len(ports), {"": opset}) for dtype in allowed[ports[0]]
+    first = inputs[0]
+    allowed = frozenset(schema["dtypes"][first])
+    if not allowed:
+        # It reads a sequence or an optional.
+        return [{}] if has_body(schema) else []
+    served = frozenset().union(*(kernel.get(first, allowed) for kernel in own))
+    if "float32" in served:
+        served |= {"float16"}
+
+    def loads(dtype: str) -> bool:
+        if not domain and (trial := probe(op, opset, element_type(dtype))):
+            return outcome(judge, trial) in ("loads", "runs")
+        trial = bare_node(domain, op, [element_type(dtype)] * len(inputs), {"": 17, domain: opset})
+        # A bare node may be refused for its lack of attributes.
+        return not lacks_kernel(judge, trial) if has_body(schema) else outcome(judge, trial) == "loads"
+
+    return [{first: frozenset(filter(loads, in_order((allowed - served) & ASKABLE)))}]
+
+
+def confirmed(judge: Judge, schema: dict[str, Any], kernel: Limits) -> Limits:
+    """The kernel, less the dtypes of inputs on which the release is seen to lack it."""
+    domain, op, opset, inputs = schema["domain"], schema["op"], schema["since"], schema["inputs"]
+    kernel = limits_of(schema) | kernel
+    choices = [in_order(kernel[name] if name in kernel else dtypes_of([name])) for name in inputs]
+    if not all(choices):
+        return kernel
+
+    def has(name: str, dtype: str) -> bool:
+        dtypes = [dtype if port == name else usual[0] for port, usual in zip(inputs, choices, strict=True)]
+        trial = bare_node(domain, op, list(map(element_type, dtypes)), {"": 17, domain: opset})
+        if "Required attribute" in judge.verdict(trial)["message"] and not domain and name == inputs[0]:
+            trial = probe(op, opset, element_type(dtype)) or trial
+        return not lacks_kernel(judge, trial) or lacks_kernel(judge_of(LISTS_FROM[judge.target]), trial)
+
+    return {
+        name: frozenset(dtype for dtype in dtypes if name not in inputs or has(name, dtype))
+        for name, dtypes in kernel.items()
     }
-    return [
-        {
-            ports[0]: frozenset(
-                dtype for dtype, model in trials.items() if "NOT_IMPLEMENTED" not in refusal(model)
-            )
-        }
-    ]
+
+
+def only_claims_float64(judge: Judge, schema: dict[str, Any]) -> bool:
+    """Some kernels are registered for float64, and refuse it when they are run."""
+    trials = [probe(schema["op"], schema["since"], element_type(name)) for name in ("float32", "float64")]
+    return [trial and outcome(judge, trial) for trial in trials] == ["runs", "fails"]
 
 
 def join(a: Limits, b: Limits) -> Limits | None:
@@ -140,72 +173,92 @@ def simplify(kernels: list[Limits], allowed: Limits) -> list[Limits]:
     return [kernel for kernel in limited if all(kernel.values())]
 
 
-def spans_of(versions: list[Any], kernels: list[Any], newest_opset: int) -> list[Span]:
+def spans_of(judge: Judge, versions: list[Any], kernels: list[Any], newest_opset: int) -> list[Span]:
     spans: list[Span] = []
-    ends = [schema.since_version - 1 for schema in versions[1:]] + [OPEN_END]
+    ends = [schema["since"] - 1 for schema in versions[1:]] + [OPEN_END]
     for schema, last in zip(versions, ends, strict=True):
-        if schema.deprecated or schema.since_version > newest_opset:
+        if schema["deprecated"] or schema["since"] > newest_opset:
             continue
-        own = [
-            {name: dtypes_of(types) for name, types in kernel.type_constraints.items()}
-            for kernel in kernels
-            if serves(kernel, schema.since_version)
-        ]
-        # A function body expands only at the opsets at which its own ops are as it expects them.
-        for opset in range(schema.since_version, min(last, newest_opset) + 1):
-            expanded: list[Limits] = [{}] if schema.name in NEEDS_NO_KERNEL else expansion(schema, opset)
-            forms = simplify(own + expanded, allowed_by(schema))
-            end = last if opset == newest_opset else opset
-            if spans and spans[-1].kernels == forms and spans[-1].last + 1 == opset:
-                spans[-1].last = end
-            elif forms:
-                spans.append(Span(opset, end, forms))
+        own = [limits_of(kernel) for kernel in kernels if serves(kernel, schema["since"])]
+        if judge.target in LISTS_FROM:
+            own = [confirmed(judge, schema, kernel) for kernel in own]
+        if own and not schema["domain"] and only_claims_float64(judge, schema):
+            own = [{name: dtypes - {"float64"} for name, dtypes in kernel.items()} for kernel in own]
+        for opset in range(schema["since"], min(last, newest_opset) + 1):
+            forms = simplify(own + expansion(judge, schema, opset, own), limits_of(schema))
+            extend(spans, opset, forms, opset == newest_opset)
     return spans
 
 
-def kernel_text(span: Span, limits: Limits) -> str:
-    fields = [f"min-opset = {span.first}"] if span.first > 1 else []
-    if span.last != OPEN_END:
-        fields.append(f"max-opset = {span.last}")
-    if limits:
-        listed = ", ".join(f"{name} = {json.dumps(in_order(dtypes))}" for name, dtypes in limits.items())
-        fields.append(f"dtypes = {{ {listed} }}")
-    return f"{{ {', '.join(fields)} }}" if fields else "true"
+def release_of(target: str) -> Release:
+    script, lister = ROOT / "tools/onnxruntime_facts.py", LISTS_FROM.get(target, target)
+    facts = json.loads(subprocess.check_output([sys.executable, script], env=environment_of(lister)))
+    kernels = defaultdict(list)
+    for kernel in facts["kernels"]:
+        kernels[kernel["domain"], kernel["op"]].append(kernel)
+    judge = judge_of(target)
+    newest_ir = highest(judge, lambda version: bare_node("", "Identity", [FLOAT], {"": 13}, version))
+    release = Release(
+        packages()[target][0].split("==")[1], newest_ir, known_dtypes(judge, facts["schemas"]), {}, {}
+    )
+    for domain, schemas in itertools.groupby(facts["schemas"], lambda schema: schema["domain"]):
+        newest = release.max_opsets[domain] = highest_opset(judge, domain)
+        release.ops[domain] = {
+            op: spans
+            for op, versions in itertools.groupby(schemas, lambda schema: schema["op"])
+            if (spans := spans_of(judge, list(versions), kernels[domain, op], newest))
+        }
+    # Its body is a Cast, of which a trial on the first input's dtype sees only one side.
+    standard = release.ops[""]
+    since = standard["CastLike"][0].first
+    standard["CastLike"] = [
+        Span(max(s.first, since), s.last, s.kernels) for s in standard["Cast"] if s.last >= since
+    ]
+    judge.close()
+    return release
 
 
-def op_text(name: str, spans: list[Span]) -> str:
-    forms = [kernel_text(span, limits) for span in spans for limits in span.kernels]
-    if len(forms) == 1:
-        return f"{name} = {forms[0]}\n"
-    return f"{name} = [\n" + "".join(f"  {form},\n" for form in forms) + "]\n"
+def up_to(spans: list[Span], opset: int) -> list[Span]:
+    return [Span(span.first, min(span.last, opset), span.kernels) for span in spans if span.first <= opset]
 
 
-def domain_text(domain: str, domain_schemas: list[Any], kernels: dict[tuple[str, str], list[Any]]) -> str:
-    key = f'domains."{domain}"' if domain else "domains.default"
-    newest = highest_opset(domain)
-    text = f"\n[{key}]\nmax-opset = {newest}\n\n[{key}.ops]\n"
-    for name, versions in itertools.groupby(domain_schemas, lambda schema: schema.name):
-        if spans := spans_of(list(versions), kernels[domain, name], newest):
-            text += op_text(name, spans)
+def differences(release: Release, newer: Release, prefix: str) -> str:
+    """Forms at opsets that the release does not read are no difference, unless it lacks the op altogether."""
+    text = ""
+    if release.max_ir_version != newer.max_ir_version:
+        text += f"max-ir-version = {release.max_ir_version}\n"
+    if release.dtypes != newer.dtypes:
+        text += f"dtypes = {json.dumps(release.dtypes)}\n"
+    for domain in sorted(release.ops | newer.ops):
+        key, ops, newer_ops = (
+            prefix + domain_key(domain),
+            release.ops.get(domain, {}),
+            newer.ops.get(domain, {}),
+        )
+        newest = release.max_opsets.get(domain, OPEN_END)
+        if newest not in (OPEN_END, newer.max_opsets.get(domain)):
+            text += f"\n[{key}]\nmax-opset = {newest}\n"
+        changed = [
+            op_text(op, ops.get(op, []))
+            for op in sorted(ops | newer_ops)
+            if op not in ops or up_to(ops[op], newest) != up_to(newer_ops.get(op, []), newest)
+        ]
+        if changed:
+            text += f"\n[{key}.ops]\n{''.join(changed)}"
     return text
 
 
 def main() -> None:
-    kernels = defaultdict(list)
-    for kernel in cpu_kernels():
-        kernels[kernel.domain, kernel.op_name].append(kernel)
-    newest_ir = highest(lambda version: one_node_model("Identity", ["float32"], {"": 13}, version))
+    releases = [release_of(target) for target in reversed(packages()) if target.startswith("onnxruntime@")]
     text = (
-        "# onnxruntime's CPU provider. Written by tools/generate_onnxruntime_target.py. Do not edit.\n"
+        "# onnxruntime's CPU kernels. Written by tools/generate_onnxruntime_target.py. Do not edit.\n"
         "format-version = 1\n"
-        f'version = "{onnxruntime.__version__}"\n'
-        f"max-ir-version = {newest_ir}\n"
-        "inlines-functions = true\n"
-        'converts = { float16 = "float32" }\n'
-        f"tolerates = {json.dumps(TOLERATED)}\n"
+        f'version = "{releases[0].version}"\n'
     )
-    for domain, domain_schemas in itertools.groupby(schemas(), lambda schema: schema.domain):
-        text += domain_text(domain, list(domain_schemas), kernels)
+    text += differences(releases[0], Release("", 0, [], {}, {}), "")
+    for newer, release in itertools.pairwise(releases):
+        key = f'versions."{release.version}"'
+        text += f"\n[{key}]\n{differences(release, newer, key + '.')}"
     OUTPUT.write_text(text)
 
 

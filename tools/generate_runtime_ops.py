@@ -5,7 +5,8 @@ from typing import Any
 import onnx
 import onnxruntime
 from onnx_attributes import attribute_text
-from onnxruntime_facts import ROOT, dtypes_of, in_order, schemas
+from onnx_dtypes import dtypes_of, in_order
+from onnxruntime_facts import ROOT, schemas
 
 OUTPUT = ROOT / "frontends/onnx/contrib/signatures.inc"
 

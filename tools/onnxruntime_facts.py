@@ -1,32 +1,14 @@
-"""What the installed onnxruntime says of its ops, in graphlens's terms."""
+"""What the installed onnxruntime says of its ops, in graphlens's terms. As a script, it prints JSON."""
 
-from collections.abc import Iterable
+import json
+import sys
 from pathlib import Path
 from typing import Any
 
-import onnx
-from onnx_dtypes import DTYPES
+from onnx_dtypes import dtypes_of
 from onnxruntime.capi import _pybind_state
 
 ROOT = Path(__file__).resolve().parent.parent
-
-
-def dtypes_of(type_strings: Iterable[str]) -> frozenset[str]:
-    """The dtypes of the tensors among types such as "tensor(float)"."""
-    wanted = set(type_strings)
-    return frozenset(
-        ours for theirs, ours in DTYPES.items() if wanted & {f"tensor({theirs})", f"sparse_tensor({theirs})"}
-    )
-
-
-def in_order(dtypes: frozenset[str]) -> list[str]:
-    return [name for name in DTYPES.values() if name in dtypes]
-
-
-def element_type(dtype: str) -> int:
-    """The dtype's number in TensorProto."""
-    name = next(theirs for theirs, ours in DTYPES.items() if ours == dtype)
-    return int(onnx.TensorProto.DataType.Value(name.upper()))
 
 
 def schemas() -> list[Any]:
@@ -41,3 +23,31 @@ def cpu_kernels() -> list[Any]:
     return [
         kernel for kernel in _pybind_state.get_all_opkernel_def() if kernel.provider == "CPUExecutionProvider"
     ]
+
+
+def main() -> None:
+    def schema_of(schema: Any) -> dict[str, Any]:
+        allowed = {limit.type_param_str: limit.allowed_type_strs for limit in schema.type_constraints}
+        return {
+            "domain": schema.domain,
+            "op": schema.name,
+            "since": schema.since_version,
+            "deprecated": schema.deprecated,
+            "inputs": [port.typeStr for port in schema.inputs if port.option.name != "Optional"],
+            "dtypes": {name: sorted(dtypes_of(types)) for name, types in allowed.items()},
+        }
+
+    def kernel_of(kernel: Any) -> dict[str, Any]:
+        return {
+            "domain": kernel.domain,
+            "op": kernel.op_name,
+            "opsets": kernel.version_range,
+            "dtypes": {name: sorted(dtypes_of(types)) for name, types in kernel.type_constraints.items()},
+        }
+
+    facts = {"schemas": list(map(schema_of, schemas())), "kernels": list(map(kernel_of, cpu_kernels()))}
+    json.dump(facts, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,11 +1,12 @@
 // The judge of onnxruntime-web for tests/trials: its WebAssembly backend, under Node. It speaks as serving.py there
 // does, and is given the package's folder. It stands here because this is the one project that Node's tools check.
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync, readdirSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 
 interface Session {
+  inputMetadata: { name: string; isTensor: boolean }[];
   run(feeds: Record<string, object>): Promise<unknown>;
   release(): Promise<void>;
 }
@@ -52,15 +53,33 @@ function decode({ dtype, shape, data }: Feed): object | undefined {
   if (typeof data !== "string") return new runtime.Tensor(dtype, data, shape);
   const Elements = arrays[dtype];
   const bytes = Uint8Array.from(Buffer.from(data, "base64"));
+  if (dtype.endsWith("int4")) {
+    const pair = (i: number) => ((bytes[2 * i] ?? 0) & 15) | ((bytes[2 * i + 1] ?? 0) << 4);
+    return new runtime.Tensor(
+      dtype,
+      Uint8Array.from({ length: Math.ceil(bytes.length / 2) }, (_, i) => pair(i)),
+      shape,
+    );
+  }
   return Elements && new runtime.Tensor(dtype, new Elements(bytes.buffer), shape);
 }
 
 /** It reads no file by itself, so it is handed those of the model's neighbours that the model names. */
 function externalData(path: string, model: Buffer): object[] {
   if (!model.includes("location")) return [];
-  return readdirSync(dirname(path))
-    .filter((name) => model.includes(name))
+  return readdirSync(dirname(path), { recursive: true, encoding: "utf8" })
+    .filter((name) => model.includes(name) && statSync(join(dirname(path), name)).isFile())
     .map((name) => ({ path: name, data: readFileSync(join(dirname(path), name)) }));
+}
+
+/** `run` takes only tensors, which an optional input may accept. */
+async function needsMoreThanTensors(session: Session): Promise<boolean> {
+  const other = session.inputMetadata.find((input) => !input.isTensor);
+  if (!other) return false;
+  const tensor = new runtime.Tensor("float32", new Float32Array(1), [1]);
+  const names = [other.name, ...session.inputMetadata.map(({ name }) => name)];
+  const error = await session.run(Object.fromEntries(names.map((name) => [name, tensor]))).catch(String);
+  return typeof error === "string" && error.includes("received a tensor");
 }
 
 async function judge({ path, feeds }: Request): Promise<object> {
@@ -73,6 +92,8 @@ async function judge({ path, feeds }: Request): Promise<object> {
   let session: Session | undefined;
   try {
     session = await runtime.InferenceSession.create(model, options);
+    if (await needsMoreThanTensors(session))
+      return { outcome: "fails", message: "an input is a sequence or a map" };
     const tensors: Record<string, object> = {};
     for (const feed of feeds ?? []) {
       const tensor = decode(feed);

@@ -1,14 +1,9 @@
 import json
 import re
-from pathlib import Path
 
-import onnx
 import onnxruntime
 import pytest
 from harness import ROOT
-from onnx import TensorProto, helper
-
-ONNX_MODELS = Path(onnx.__file__).parent / "backend" / "test" / "data"
 
 
 def model(signature, body, opset=17, ir_version=8):
@@ -177,57 +172,6 @@ def test_the_examples_of_the_manual_are_accepted(cli, save, tmp_path):
     for example in examples:
         (tmp_path / "t.toml").write_text(example)
         assert errors(cli, save(unary("Relu", "float")), tmp_path / "t.toml") == []
-
-
-def test_the_target_is_of_the_installed_onnxruntime():
-    assert (
-        f'version = "{onnxruntime.__version__}"'
-        in (ROOT / "frontends/targets/onnxruntime/onnxruntime.toml").read_text()
-    )
-
-
-def hold_to_onnxruntime(rpc, paths):
-    """Asserts that no model that loads is called unsupported, and gives the share of refusals foreseen."""
-    loaded, foreseen, missed, accused = 0, 0, [], []
-    for path in paths:
-        why = refusal(path)
-        found = rpc.call("model/check", path=path, target="onnxruntime")["diagnostics"]
-        refused = [d for d in found if d["severity"] == "error"]
-        if not why:
-            loaded += 1
-            accused += [(str(path), d["message"]) for d in refused if d["code"] == "unsupported-op"]
-        elif refused:
-            foreseen += 1
-        else:
-            missed.append(f"{path}: {why[:160]}")
-    print(*missed, f"{loaded} load; {foreseen} of {foreseen + len(missed)} refusals foreseen", sep="\n")
-    assert accused == []
-    return foreseen / (foreseen + len(missed))
-
-
-def test_against_sessions_on_onnxs_own_models(rpc):
-    assert hold_to_onnxruntime(rpc, sorted(ONNX_MODELS.glob("*/*/model.onnx"))) > 0.75
-
-
-def test_against_sessions_on_every_dtype_of_simple_ops(rpc, save):
-    def trials():
-        for schema in onnx.defs.get_all_schemas():
-            ports = [port for port in schema.inputs if port.option.name != "Optional"]
-            needs_attributes = any(attribute.required for attribute in schema.attributes.values())
-            if schema.domain or needs_attributes or len({port.type_str for port in ports}) != 1:
-                continue
-            for tensor_type in sorted(name for name in ports[0].types if name.startswith("tensor(")):
-                dtype = TensorProto.DataType.Value(tensor_type[7:-1].upper())
-                inputs = [helper.make_tensor_value_info(f"x{i}", dtype, None) for i in range(len(ports))]
-                node = helper.make_node(schema.name, [x.name for x in inputs], ["y"])
-                size = helper.make_tensor_value_info("size", TensorProto.INT64, [])
-                graph = helper.make_graph(
-                    [node, helper.make_node("Size", ["y"], ["size"])], "g", inputs, [size]
-                )
-                imports = [helper.make_opsetid("", max(schema.since_version, 21))]
-                yield save(helper.make_model(graph, opset_imports=imports), f"{schema.name}-{dtype}.onnx")
-
-    assert hold_to_onnxruntime(rpc, trials()) > 0.75
 
 
 def test_no_corpus_model_that_onnxruntime_loads_has_an_error(cli, shared):

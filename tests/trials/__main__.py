@@ -10,12 +10,12 @@ from pathlib import Path
 from tests.e2e.harness import Daemon
 from tests.trials import sets
 from tests.trials.scoring import Result, Score, try_on
-from tests.trials.tools import REFERENCE, ROOT, TOOLS, Judge, packages
+from tests.trials.tools import CACHE, REFERENCE, ROOT, TOOLS, Judge, packages
 from tests.trials.trial import Trial
 from tests.trials.variants import variants
 
 SHARED = ROOT.parent / "shared"
-SETS = ["corpus", "cases", "onnx-tests", "variants", "held-out"]
+SETS = ["corpus", "cases", "examples", "onnx-tests", "variants", "held-out"]
 # Rules are written with the first seed in view. The misses of the second are never listed.
 SEEDS = {"variants": 1, "held-out": 2}
 VARIANTS = 2400
@@ -26,8 +26,10 @@ QUICK_STEP = 10
 def trials_of(name: str, folder: Path, step: int, opset: int | None) -> list[Trial]:
     if name in SEEDS:
         return list(variants(folder, SEEDS[name], VARIANTS // step))
+    if name == "examples":
+        return list(sets.examples(folder))
     if opset:
-        return list(sets.onnx_tests(folder, opset, step))
+        return [*sets.onnx_tests(folder, opset, step), *sets.with_constants(folder, opset, step)]
     return list(sets.shared_models(SHARED, name))[::step] if SHARED.is_dir() else []
 
 
@@ -49,7 +51,7 @@ def parse_arguments() -> argparse.Namespace:
         "--match", default="", help="try only the models whose name has this regular expression"
     )
     parser.add_argument("--list", action="store_true", help="list the misses and the false alarms")
-    parser.add_argument("--cache", type=Path, required=True, help="where models and verdicts are kept")
+    parser.add_argument("--cache", type=Path, default=CACHE, help="where models and verdicts are kept")
     arguments = parser.parse_args()
     arguments.targets = [REFERENCE if name == "onnxruntime" else name for name in arguments.targets or TOOLS]
     for target in set(arguments.targets) - set(packages()):

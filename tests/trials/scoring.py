@@ -41,6 +41,10 @@ class Result:
             for words in ("Unsupported model IR version", "ValidateOpsetForDomain")
         )
 
+    @property
+    def is_this_machines_fault(self) -> bool:
+        return "Failed to construct locale" in self.verdict["message"]
+
     def __str__(self) -> str:
         if self.fails:
             said = f"{self.verdict['outcome']}: {' '.join(self.verdict['message'].split())}"
@@ -61,6 +65,8 @@ class Score:
 
     def add(self, results: Iterable[Result]) -> "Score":
         for result in results:
+            if result.is_this_machines_fault:
+                continue
             if result.fails and not result.is_foreseen:
                 self.missed.append(result)
             elif result.is_too_new:

@@ -1,6 +1,7 @@
 """The sets of models that are found on disk."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,10 @@ def filled(value: onnx.ValueInfoProto, shape: list[int] | None, fill: int | None
     if shape is None:
         if not tensor.HasField("shape"):
             return None
-        shape = [dim.dim_value if dim.dim_value > 0 else 1 for dim in tensor.shape.dim]
+        shape = [
+            dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else 1
+            for dim in tensor.shape.dim
+        ]
     if tensor.elem_type not in helper.get_all_tensor_dtypes():
         return None
     dtype = helper.tensor_dtype_to_np_dtype(tensor.elem_type)
@@ -54,6 +58,15 @@ def shared_models(shared: Path, name: str) -> Iterator[Trial]:
         for entry in json.loads((shared / listing).read_text()):
             path = (shared / listing).parent / entry["file"]
             yield Trial(entry["file"], path, feeds_of(path, entry), entry.get("inputShapes", {}))
+
+
+def examples(folder: Path) -> Iterator[Trial]:
+    text = Path(__file__).with_name("examples.txt").read_text()
+    for name, opset, graph in re.findall(r"^([a-z][\w-]*) (\d+) (.*(?:\n .*)*)", text, re.MULTILINE):
+        model = onnx.parser.parse_model(f'<opset_import: ["": {opset}, "com.microsoft": 1]> example {graph}')
+        stamp(model)
+        path = store(model, folder)
+        yield Trial(name, path, feeds_of(path, {}))
 
 
 def recorded_feeds(model: onnx.ModelProto, folder: Path) -> dict[str, Array] | None:
@@ -85,3 +98,17 @@ def onnx_tests(folder: Path, opset: int, step: int = 1) -> Iterator[Trial]:
         yield Trial(
             path.parent.name, store(lowered(model, opset), folder), recorded_feeds(model, path.parent)
         )
+
+
+def with_constants(folder: Path, opset: int, step: int = 1) -> Iterator[Trial]:
+    """ONNX's tests of one node, with each input but the first made an initializer, as in a real model."""
+    for path in sorted(ONNX_TESTS.glob("node/*/model.onnx"))[::step]:
+        model = onnx.load(path)
+        graph, feeds = model.graph, recorded_feeds(model, path.parent)
+        if len(graph.node) == 1 and feeds and len(feeds) > 1:
+            graph.initializer.extend(
+                numpy_helper.from_array(feeds.pop(x.name), x.name) for x in graph.input[1:]
+            )
+            del graph.input[1:]
+            model.ir_version = max(model.ir_version, 4)
+            yield Trial(f"{path.parent.name}-constant", store(lowered(model, opset), folder), feeds)

@@ -1,6 +1,7 @@
 """The real tools, each asked through a judge: a process that loads and runs models with it."""
 
 import contextlib
+import functools
 import json
 import os
 import select
@@ -9,7 +10,6 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ from tests.trials.trial import Trial
 ROOT = Path(__file__).resolve().parents[2]
 JUDGES = Path(__file__).parent / "judges"
 WEB_JUDGE = ROOT / "editors/testing/onnxruntime-web-judge.ts"
+USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+CACHE = Path(os.environ.get("GRAPHLENS_DEV_CACHE") or USER_CACHE / "graphlens-dev") / "trials"
 SECONDS_TO_ANSWER = 120
 
 # What a judge answers: "outcome", which is "runs", "loads" (it was not run), "refuses" (at load), "fails" (at
@@ -60,10 +62,21 @@ def packages() -> dict[str, list[str]]:
     return {line.split()[0]: line.split()[1:] for line in lines if line and not line.startswith("#")}
 
 
+@functools.cache
+def folder_of(target: str) -> Path:
+    """Installs the target's tool, if need be."""
+    return Path(subprocess.check_output([ROOT / "dev", "real-tool", target], text=True).strip())
+
+
+def environment_of(target: str) -> dict[str, str]:
+    settings = {"PYTHONPATH": str(folder_of(target)), "ORT_DISABLE_TELEMETRY": "1", "OMP_NUM_THREADS": "1"}
+    return os.environ | settings
+
+
 class Judge:
     """Keeps each verdict on disk, so that a version of a tool is asked once about a model and its inputs."""
 
-    def __init__(self, target: str, cache: Path) -> None:
+    def __init__(self, target: str, cache: Path = CACHE) -> None:
         self.target = target
         self.tool = tool_named(target)
         self._process: subprocess.Popen[str] | None = None
@@ -93,21 +106,16 @@ class Judge:
                 os.killpg(process.pid, signal.SIGKILL)
             process.communicate()
 
-    @cached_property
-    def _folder(self) -> Path:
-        return Path(subprocess.check_output([ROOT / "dev", "real-tool", self.target], text=True).strip())
-
     def _start(self) -> subprocess.Popen[str]:
-        settings = {"PYTHONPATH": str(self._folder), "ORT_DISABLE_TELEMETRY": "1", "OMP_NUM_THREADS": "1"}
         log = self._file.with_suffix(".log")
         with log.open("w") as errors:
             process = subprocess.Popen(
-                self.tool.command(self._folder),
+                self.tool.command(folder_of(self.target)),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 text=True,
-                env=os.environ | settings,
+                env=environment_of(self.target),
                 start_new_session=True,
             )
         assert process.stdout
