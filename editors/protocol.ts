@@ -168,6 +168,13 @@ export interface TargetVerdict {
   oldest?: string | null;
 }
 
+/** The diagnostics of these codes, summed up, and the passes that remove what they name. */
+export interface Waste {
+  codes: string[];
+  summary: string;
+  passes: string[];
+}
+
 export interface CheckReparse {
   nodes: number;
   parsed: number;
@@ -181,6 +188,8 @@ export interface Check {
   diagnostics: Diagnostic[];
   counts: Counts;
   codes: Record<string, number>;
+  /** The diagnostics of these codes, summed up, and the passes that remove what they name. */
+  waste?: Waste;
   /** The symbols that the request asked sizes of. */
   dims?: string[];
   targets?: TargetVerdict[];
@@ -345,7 +354,7 @@ export interface Node {
   outputs: Output[];
 }
 
-export interface InfoLargestWeightsItem {
+export interface SizedWeight {
   dtype: string | null;
   shape: Shape;
   /** The whole type, if it is not a tensor. */
@@ -357,10 +366,138 @@ export interface InfoLargestWeightsItem {
   bytes: number;
 }
 
-export interface InfoUncounted {
+/** The nodes that `multiplyAdds` leaves out. */
+export interface CostTotalsUncounted {
   unknownShapes: number;
   unknownOps: number;
   controlFlow: number;
+}
+
+export interface CostTotals {
+  weights: number;
+  parameters: number;
+  weightBytes: number;
+  largestWeights: SizedWeight[];
+  multiplyAdds: Dimension;
+  /** The nodes that `multiplyAdds` leaves out. */
+  uncounted: CostTotalsUncounted;
+}
+
+export interface CostPlace {
+  node?: string | null;
+  nodeId?: string | null;
+  op?: string | null;
+}
+
+export interface WorkShare {
+  multiplyAdds: number | string;
+  /** Of all multiply-adds, at `sampleSizes`; from 0 to 1. */
+  share: number;
+}
+
+export interface CostGroup {
+  multiplyAdds: number | string;
+  /** Of all multiply-adds, at `sampleSizes`; from 0 to 1. */
+  share: number;
+  node?: string | null;
+  nodeId?: string | null;
+  op?: string | null;
+  name: string;
+  parameters: number;
+  weightBytes: number;
+  /** Whether the multiply-adds of one of its nodes are not counted. */
+  incomplete: boolean;
+}
+
+export interface CostDtypesValue {
+  parameters: number;
+  weightBytes: number;
+}
+
+export interface CostUncountedNodesItem {
+  node?: string | null;
+  nodeId?: string | null;
+  op?: string | null;
+  reason: "unknownShapes" | "unknownOps" | "controlFlow";
+}
+
+export interface CostSubgraphsItem {
+  node?: string | null;
+  nodeId?: string | null;
+  op?: string | null;
+  graph: string;
+  kind: "branch" | "loop" | "other";
+  /** Of one run of the subgraph. */
+  multiplyAdds: number | string;
+  runs: Dimension;
+  /** Whether data picks the branch, so that the most costly is counted. */
+  worstCase: boolean;
+}
+
+export interface CostDuplicatesItemCopiesItem {
+  name: string;
+  transposed: boolean;
+}
+
+export interface CostDuplicatesItem {
+  dtype: string | null;
+  shape: Shape;
+  /** The whole type, if it is not a tensor. */
+  type?: string;
+  layout?: string;
+  name: string;
+  /** The elements, if they are few and known. */
+  contents?: unknown[];
+  bytes: number;
+  copies: CostDuplicatesItemCopiesItem[];
+}
+
+export interface CostQuantizationFloatNodesItem {
+  multiplyAdds: number | string;
+  /** Of all multiply-adds, at `sampleSizes`; from 0 to 1. */
+  share: number;
+  node?: string | null;
+  nodeId?: string | null;
+  op?: string | null;
+}
+
+export interface CostQuantization {
+  quantized: WorkShare;
+  weightsOnly: WorkShare;
+  float: WorkShare;
+  floatNodes: CostQuantizationFloatNodesItem[];
+  floatNodeCount: number;
+  brokenScales: Diagnostic[];
+}
+
+export interface Cost {
+  weights: number;
+  parameters: number;
+  weightBytes: number;
+  largestWeights: SizedWeight[];
+  multiplyAdds: Dimension;
+  /** The nodes that `multiplyAdds` leaves out. */
+  uncounted: CostTotalsUncounted;
+  path: string;
+  by: "module" | "op" | "node";
+  /** They add up to the totals. */
+  groups: CostGroup[];
+  dtypes: Record<string, CostDtypesValue>;
+  peakActivationBytes: Dimension;
+  peakAt: CostPlace | null;
+  /** How many values the peak leaves out. */
+  uncountedValues: number;
+  uncountedNodes: CostUncountedNodesItem[];
+  subgraphs: CostSubgraphsItem[];
+  duplicates: CostDuplicatesItem[];
+  duplicateBytes: number;
+  /** How many may be duplicates, but cannot be read. */
+  uncomparedWeights: number;
+  quantization: CostQuantization | null;
+  /** The symbols of the formulas, with the sizes at which they are compared. */
+  sampleSizes: Record<string, number>;
+  /** The requested sizes that the model lacks. */
+  unusedDims: string[];
 }
 
 export interface InfoSignaturesItemInputsItem {
@@ -395,6 +532,13 @@ export interface InfoSignaturesItem {
 }
 
 export interface Info {
+  weights: number;
+  parameters: number;
+  weightBytes: number;
+  largestWeights: SizedWeight[];
+  multiplyAdds: Dimension;
+  /** The nodes that `multiplyAdds` leaves out. */
+  uncounted: CostTotalsUncounted;
   path: string;
   format: "onnx" | "tensorflow" | "ge";
   irVersion: number;
@@ -403,17 +547,11 @@ export interface Info {
   nodes: number;
   subgraphs: number;
   functions: number;
-  weights: number;
-  parameters: number;
-  weightBytes: number;
   inputsWithDefaults: number;
   ops: Record<string, number>;
   opsets: Record<string, number>;
   inputs: Value[];
   outputs: Value[];
-  largestWeights: InfoLargestWeightsItem[];
-  multiplyAdds: Dimension;
-  uncounted: InfoUncounted;
   container?: string;
   properties?: Record<string, string>;
   outputsAreStated?: boolean;
@@ -590,6 +728,11 @@ export interface Origin {
   nodeId: string;
 }
 
+export interface ModelSize {
+  nodes: number;
+  weightBytes: number;
+}
+
 export interface PreviewStepsItem {
   different?: boolean;
   added?: NodeName[];
@@ -639,6 +782,12 @@ export interface Preview {
   /** A unified diff of the text views. */
   text?: string;
   converted: boolean;
+  before: ModelSize;
+  after: ModelSize;
+  /** With `brief`: the waste that is left out of `resolved`, summed up. */
+  resolvedWaste?: string;
+  /** The result's errors that are not in `introduced`. */
+  remainingErrors: Diagnostic[];
   steps: PreviewStepsItem[];
   skipped: Skip[];
   introduced: Diagnostic[];
@@ -656,6 +805,8 @@ export interface PassOptionsItem {
 }
 
 export interface Pass {
+  /** The target whose converter it belongs to; null for a general pass. */
+  converter: string | null;
   name: string;
   summary: string;
   formats: ("onnx" | "tensorflow" | "ge")[];
@@ -1000,6 +1151,12 @@ export interface Applied {
   /** A unified diff of the text views. */
   text?: string;
   converted: boolean;
+  before: ModelSize;
+  after: ModelSize;
+  /** With `brief`: the waste that is left out of `resolved`, summed up. */
+  resolvedWaste?: string;
+  /** The result's errors that are not in `introduced`. */
+  remainingErrors: Diagnostic[];
   steps: PreviewStepsItem[];
   skipped: Skip[];
   introduced: Diagnostic[];
@@ -1251,6 +1408,17 @@ export interface ModelInfoParams {
   workDoneToken?: string | number;
 }
 
+export interface ModelCostParams {
+  path: string;
+  by?: "module" | "op" | "node";
+  depth?: number;
+  inputShapes?: InputShapes;
+  dims?: unknown;
+  defaultInputShapes?: InputShapes;
+  target?: unknown;
+  workDoneToken?: string | number;
+}
+
 export interface ModelNodeParams {
   path: string;
   name: string;
@@ -1263,7 +1431,7 @@ export interface ModelNodeParams {
 
 export interface ModelFindParams {
   path: string;
-  op?: string;
+  op?: string | string[];
   name?: string;
   dtype?: string;
   attr?: string[];
@@ -1547,6 +1715,7 @@ export interface Methods {
   "model/unsubscribe": { params: ModelUnsubscribeParams; result: ModelUnsubscribeResult };
   "model/sizes": { params: ModelSizesParams; result: Sizes };
   "model/info": { params: ModelInfoParams; result: Info };
+  "model/cost": { params: ModelCostParams; result: Cost };
   "model/node": { params: ModelNodeParams; result: Node };
   "model/find": { params: ModelFindParams; result: Found };
   "model/trace": { params: ModelTraceParams; result: Nodes };

@@ -1,10 +1,13 @@
 #include "frontends/formats.h"
 
+#include <algorithm>
 #include <array>
 
+#include "core/cost/rules.h"
 #include "frontends/ge/backend.h"
 #include "frontends/ge/frontend.h"
 #include "frontends/onnx/backend.h"
+#include "frontends/onnx/cost_rules.h"
 #include "frontends/onnx/frontend.h"
 #include "frontends/onnx/run/program.h"
 #include "frontends/targets/targets.h"
@@ -17,12 +20,17 @@ std::span<const Format> formats() {
   static const auto all = [] {
     register_targets();
     return std::to_array<Format>({
-        {&onnx::frontend(), &onnx::backend(), onnx::make_program},
-        {&tensorflow::frontend(), &tensorflow::backend()},
-        {&ge::frontend(), &ge::backend()},
+        {&onnx::frontend(), &onnx::backend(), onnx::cost_rules, onnx::make_program},
+        {&tensorflow::frontend(), &tensorflow::backend(), common_cost_rules},
+        {&ge::frontend(), &ge::backend(), common_cost_rules},
     });
   }();
   return all;
+}
+
+const Format& format_of(const Model& model) {
+  return *std::ranges::find(formats(), model.dialect,
+                            [](const Format& format) { return &format.backend->dialect(); });
 }
 
 }  // namespace graphlens

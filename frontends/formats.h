@@ -10,6 +10,7 @@
 namespace graphlens {
 
 class Analysis;
+class CostRules;
 class Program;
 class Runtime;
 
@@ -19,12 +20,16 @@ struct Format {
 
   const Frontend* frontend;
   const Backend* backend;
+  const CostRules& (*cost_rules)();
   /// Null if they cannot be run.
   MakeProgram make_program = nullptr;
 };
 
 /// Every format. The first call also registers the passes and ops that targets add to them.
 std::span<const Format> formats();
+
+/// That of a model which one of them has read.
+const Format& format_of(const Model& model);
 
 inline auto frontends() { return formats() | std::views::transform(&Format::frontend); }
 inline auto backends() { return formats() | std::views::transform(&Format::backend); }

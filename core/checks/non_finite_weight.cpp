@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 #include "core/analysis/analysis.h"
 #include "core/diagnostics/check.h"
@@ -10,6 +11,7 @@
 #include "core/io/weights.h"
 #include "core/ops/dialect.h"
 #include "core/query/extremes.h"
+#include "core/query/scales.h"
 
 namespace graphlens {
 namespace {
@@ -77,6 +79,11 @@ class WeightCheck {
         })) {}
 
   void run() {
+    diagnostics_->append_range(find_broken_scales(*analysis_, ScalePlace::file, *task_));
+    for (const Diagnostic& known : *diagnostics_) {
+      if (known.code == Code::quantization && known.severity == Severity::warning)
+        broken_scales_.insert(known.at.value.id());
+    }
     for (const ValueId value : index_->values()) {
       if (const Tensor* tensor = (*index_)[value].initializer) scan(*tensor, {.value = value});
     }
@@ -151,6 +158,9 @@ class WeightCheck {
   }
 
   void report(const WeightPlace& site, std::string_view predicate, const Verdict& verdict) {
+    if (site.value && verdict.severity != Severity::error &&
+        broken_scales_.contains((*index_)[site.value].name.id()))
+      return;
     Anchor at = site.node ? at_node(*index_, site.node, Part::attribute, site.attribute)
                           : at_value(*index_, site.value);
     if (site.value) at.value = (*index_)[site.value].name;
@@ -169,6 +179,8 @@ class WeightCheck {
   const Task* task_;
   /// Then data that cannot be read has been reported already.
   bool has_storage_faults_;
+  /// By the ids of their names. Each has a diagnostic that says more.
+  std::unordered_set<std::uint32_t> broken_scales_;
 };
 
 void check_weights(const CheckContext& context) {

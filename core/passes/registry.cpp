@@ -16,7 +16,13 @@
 namespace graphlens {
 namespace {
 
-std::vector<std::pair<const Backend*, const Pass*>> target_passes;
+struct TargetPass {
+  const Backend* backend;
+  std::string_view target;
+  const Pass* pass;
+};
+
+std::vector<TargetPass> target_passes;
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
@@ -102,7 +108,18 @@ std::vector<std::string> split_calls(const Backend& backend, std::string_view te
 }  // namespace
 
 void register_passes(const Backend& backend, std::span<const Pass> passes) {
-  for (const Pass& pass : passes) target_passes.emplace_back(&backend, &pass);
+  for (const Pass& pass : passes) target_passes.emplace_back(&backend, "", &pass);
+}
+
+void name_converter_of_new_passes(std::string_view target) {
+  for (TargetPass& each : target_passes) {
+    if (each.target.empty()) each.target = target;
+  }
+}
+
+std::string_view converter_of(const Pass& pass) {
+  const auto found = std::ranges::find(target_passes, &pass, &TargetPass::pass);
+  return found != target_passes.end() ? found->target : std::string_view();
 }
 
 std::vector<const Pass*> passes_of(const Backend& backend) {
@@ -110,7 +127,7 @@ std::vector<const Pass*> passes_of(const Backend& backend) {
   for (const std::span<const Pass> list : {generic_passes(), backend.passes()}) {
     for (const Pass& pass : list) passes.push_back(&pass);
   }
-  for (const auto& [owner, pass] : target_passes) {
+  for (const auto& [owner, target, pass] : target_passes) {
     if (owner == &backend) passes.push_back(pass);
   }
   return passes;

@@ -15,6 +15,10 @@ struct PassCall {
 
 /// Adds a target's passes to a format. They must live as long as the program. Not thread-safe.
 void register_passes(const Backend& backend, std::span<const Pass> passes);
+/// Says which target the passes belong to that were registered since the last call. Not thread-safe.
+void name_converter_of_new_passes(std::string_view target);
+/// That target; empty for a general pass.
+std::string_view converter_of(const Pass& pass);
 
 /// The passes of every format, then the format's own, then those of targets.
 std::vector<const Pass*> passes_of(const Backend& backend);

@@ -519,6 +519,11 @@ void Rewriter::import_opset(GraphId graph, std::string_view domain, std::int64_t
   has_new_header_ = true;
 }
 
+void Rewriter::drop_opset(Name domain) {
+  has_new_header_ |=
+      std::erase_if(fork_.opsets, [&](const OpsetImport& opset) { return opset.domain == domain; }) > 0;
+}
+
 void Rewriter::drop_outside_references() {
   has_new_header_ |= !fork_.signatures.empty() || has_training();
   if (has_training()) backend_->drop_training(fork_);

@@ -184,6 +184,8 @@ class Rewriter {
   void remove_function(const Function& function);
   /// Adds the import or changes its version, in the function that the graph lies in, or else in the model.
   void import_opset(GraphId graph, std::string_view domain, std::int64_t version);
+  /// Of the model itself.
+  void drop_opset(Name domain);
   /// Drops what refers to the main graph from outside: signatures, kept nodes and training graphs.
   void drop_outside_references();
 

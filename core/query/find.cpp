@@ -92,8 +92,10 @@ FoundNodes find_nodes(const Analysis& analysis, const NodeFilter& filter, std::s
   FoundNodes found;
   for (const NodeId id : analysis.index().nodes()) {
     const Node& node = analysis.index()[id];
+    const auto is_its_op = [&](std::string_view op) { return has_op(node, op); };
     const bool matches =
-        (!filter.op || has_op(node, *filter.op)) && (!filter.dtype || yields(analysis, id, *filter.dtype)) &&
+        (filter.ops.empty() || std::ranges::any_of(filter.ops, is_its_op)) &&
+        (!filter.dtype || yields(analysis, id, *filter.dtype)) &&
         std::ranges::all_of(conditions,
                             [&](const AttributeCondition& condition) { return condition.holds(node); }) &&
         (!filter.name || has_name(node, *filter.name));

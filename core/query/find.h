@@ -11,8 +11,8 @@ namespace graphlens {
 
 /// A node matches if it meets every condition that is given.
 struct NodeFilter {
-  /// "Gelu", or "com.microsoft::Gelu".
-  std::optional<std::string> op;
+  /// Any of them: "Gelu", or "com.microsoft::Gelu".
+  std::vector<std::string> ops;
   /// A shell pattern for the node's name or, if it has none, for that of an output.
   std::optional<std::string> name;
   /// Of any output.

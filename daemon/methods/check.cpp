@@ -1,16 +1,20 @@
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/sizes.h"
+#include "core/passes/registry.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/methods.h"
 #include "daemon/methods/targets.h"
+#include "daemon/methods/waste.h"
 #include "daemon/rpc/failure.h"
 #include "daemon/rpc/peer.h"
 #include "daemon/rpc/request.h"
 #include "daemon/services.h"
 #include "daemon/workspace/document.h"
 #include "daemon/workspace/formats.h"
+#include "frontends/formats.h"
 
 namespace graphlens {
 namespace {
@@ -36,6 +40,17 @@ class Tally {
   std::map<std::pair<Code, Severity>, std::int64_t> counts_;
 };
 
+Json waste_json(const Waste& waste, const Model& model) {
+  Json json{{"codes", Json::array()}, {"summary", waste.summary}, {"passes", Json::array()}};
+  for (const Code code : waste.codes) json["codes"].push_back(name_of(code));
+  const std::vector<const Pass*> offered = passes_of(*format_of(model).backend);
+  const auto is_offered = [&](std::string_view name) {
+    return std::ranges::contains(offered, name, &Pass::name);
+  };
+  if (std::ranges::all_of(waste.passes, is_offered)) json["passes"] = waste.passes;
+  return json;
+}
+
 Json check_result(Request& request, const Snapshot& snapshot) {
   const std::optional<std::int64_t> limit = request.params().integer("limit");
   const std::int64_t excerpts = request.params().integer("excerpts").value_or(0);
@@ -57,6 +72,8 @@ Json check_result(Request& request, const Snapshot& snapshot) {
   } else {
     const Policy policy = request.services().audit.policy_for(request.settings(), *analysis, request.task());
     const Review reviewed = review_with_verdicts(*analysis, policy, request.task());
+    if (const Waste waste = sum_up_waste(reviewed.diagnostics); !waste.codes.empty())
+      result["waste"] = waste_json(waste, analysis->model());
     for (const Diagnostic& diagnostic : reviewed.diagnostics) {
       request.task().throw_if_cancelled();
       const std::int64_t position = tally.count(diagnostic.code, diagnostic.severity);

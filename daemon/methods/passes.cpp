@@ -11,6 +11,7 @@
 #include "core/analysis/sizes.h"
 #include "core/config/config_error.h"
 #include "core/config/entry.h"
+#include "core/cost/weights.h"
 #include "core/diff/diff.h"
 #include "core/index/labels.h"
 #include "core/ir/walk.h"
@@ -19,11 +20,13 @@
 #include "core/passes/pipeline.h"
 #include "core/passes/registry.h"
 #include "core/policy/target_check.h"
+#include "core/query/summary.h"
 #include "daemon/config/settings.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/diff.h"
 #include "daemon/methods/output.h"
 #include "daemon/methods/run.h"
+#include "daemon/methods/waste.h"
 #include "daemon/rpc/input_shapes.h"
 #include "frontends/formats.h"
 #include "frontends/targets/target_file.h"
@@ -45,8 +48,19 @@ Json option_json(const PassOption& option) {
 Json pass_json(const Pass& pass) {
   Json options = Json::array();
   for (const PassOption& option : pass.options) options.push_back(option_json(option));
-  return {{"name", pass.name},      {"summary", pass.summary}, {"formats", Json::array()},
-          {"lossy", pass.is_lossy}, {"steps", pass.steps},     {"options", std::move(options)}};
+  const std::string_view converter = converter_of(pass);
+  return {{"name", pass.name},
+          {"summary", pass.summary},
+          {"formats", Json::array()},
+          {"lossy", pass.is_lossy},
+          {"steps", pass.steps},
+          {"options", std::move(options)},
+          {"converter", converter.empty() ? Json() : Json(converter)}};
+}
+
+Json model_size_json(const Analysis& analysis) {
+  return {{"nodes", summarise_model(analysis.index()).nodes},
+          {"weightBytes", total_of(list_weights(analysis, format_of(analysis.model()).cost_rules())).bytes}};
 }
 
 /// {"places"}; where the pass cannot run, that is null, and there is a "reason".
@@ -207,6 +221,8 @@ class Preview {
   void add_outcome(Json& json) {
     json["steps"] = std::move(steps_);
     json["converted"] = model().dialect != original_->model().dialect;
+    json["before"] = model_size_json(*original_);
+    json["after"] = model_size_json(*result_);
     add_skipped(json);
     add_faults(json);
   }
@@ -275,7 +291,10 @@ class Preview {
     std::vector<const Pipeline::Skipped*> all;
     all.reserve(pipeline_.skipped().size());
     for (const Pipeline::Skipped& skipped : pipeline_.skipped()) all.push_back(&skipped);
-    std::ranges::stable_partition(all, &Pipeline::Skipped::is_refusal);
+    // What concerns the whole model comes first.
+    std::ranges::stable_sort(all, {}, [](const Pipeline::Skipped* skipped) {
+      return std::pair(!skipped->is_refusal, static_cast<bool>(skipped->node));
+    });
     Json list = Json::array();
     for (const Pipeline::Skipped* skipped : listed(json, "skipped", all))
       list.push_back(skip_json(original_->index(), *skipped));
@@ -284,17 +303,36 @@ class Preview {
 
   void add_faults(Json& json) const {
     std::vector<Diagnostic> faults = result_ == original_ ? request_->review(*result_) : faults_;
-    Json introduced = diagnostics_json(*result_, listed(json, "introduced", changes_.introduced));
+    std::vector<Diagnostic> worst_first = changes_.introduced;
+    std::ranges::stable_sort(worst_first, {}, &Diagnostic::severity);
+    Json introduced =
+        diagnostics_json(*result_, listed(json, "introduced", is_brief_ ? worst_first : changes_.introduced));
     for (Json& hazard : diagnostics_json(*original_, pipeline_.reported()))
       introduced.push_back(std::move(hazard));
     json["totals"]["introduced"] = changes_.introduced.size() + pipeline_.reported().size();
     json["introduced"] = std::move(introduced);
-    json["resolved"] = diagnostics_json(*original_, listed(json, "resolved", changes_.resolved));
+    add_resolved(json);
     // Under the converter's target, the result's own review has some of the reported errors too.
     std::unordered_set<std::string_view> reported;
     for (const Diagnostic& fault : pipeline_.reported()) reported.insert(fault.message);
     std::erase_if(faults, [&](const Diagnostic& fault) { return reported.contains(fault.message); });
     json["errors"] = count_errors(faults) + count_errors(pipeline_.reported());
+    std::unordered_set<std::string_view> is_new;
+    for (const Diagnostic& fault : changes_.introduced) is_new.insert(fault.message);
+    std::erase_if(faults, [&](const Diagnostic& fault) {
+      return fault.severity != Severity::error || is_new.contains(fault.message);
+    });
+    json["remainingErrors"] = diagnostics_json(*result_, listed(json, "remainingErrors", faults));
+  }
+
+  void add_resolved(Json& json) const {
+    std::vector<Diagnostic> resolved = changes_.resolved;
+    if (const Waste waste = is_brief_ ? sum_up_waste(resolved) : Waste(); !waste.codes.empty()) {
+      json["resolvedWaste"] = waste.summary;
+      std::erase_if(resolved,
+                    [&](const Diagnostic& fault) { return std::ranges::contains(waste.codes, fault.code); });
+    }
+    json["resolved"] = diagnostics_json(*original_, listed(json, "resolved", resolved));
   }
 
   Request* request_;

@@ -1,18 +1,21 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "core/index/interface.h"
 #include "core/index/labels.h"
 #include "core/ops/dialect.h"
 #include "core/query/find.h"
-#include "core/query/multiply_adds.h"
 #include "core/query/summary.h"
 #include "core/query/trace.h"
+#include "core/support/parsing.h"
 #include "core/support/spelling.h"
 #include "core/text/text_view.h"
 #include "daemon/methods/convert.h"
+#include "daemon/methods/cost.h"
 #include "daemon/methods/entities.h"
 #include "daemon/methods/methods.h"
 #include "daemon/rpc/request.h"
@@ -20,7 +23,6 @@
 namespace graphlens {
 namespace {
 
-constexpr std::size_t largest_weights = 5;
 constexpr std::size_t default_matches = 100;
 constexpr std::size_t default_traced_nodes = 1000;
 constexpr std::size_t default_reach = 2;
@@ -99,23 +101,10 @@ void add_ports(const Analysis& analysis, Json& json) {
   }
 }
 
-Json largest_weights_json(const Index& index, const ModelSummary& summary) {
-  Json weights = Json::array();
-  for (const Weight& weight : summary.largest_weights) {
-    const Tensor tensor = weight.tensor();
-    const Type type = Type::tensor(tensor.dtype, Dims(tensor.dims.begin(), tensor.dims.end()));
-    weights.push_back(value_json(index[weight.value()].name, type));
-    weights.back()["bytes"] = weight.bytes();
-  }
-  return weights;
-}
-
 Json info(Request& request) {
   const Analysis& analysis = *request.analysis();
   const Model& model = analysis.model();
-  ModelSummary summary = summarise_model(analysis.index(), largest_weights);
-  count_unstored_weights(analysis, summary);
-  const MultiplyAdds work = count_multiply_adds(analysis);
+  const ModelSummary summary = summarise_model(analysis.index());
   Json json{{"path", request.params().model_path()},
             {"format", model.dialect->name()},
             {"irVersion", model.ir_version},
@@ -124,16 +113,8 @@ Json info(Request& request) {
             {"nodes", summary.nodes},
             {"subgraphs", summary.subgraphs},
             {"functions", std::ranges::count(model.functions, false, &Function::is_detached_graph)},
-            {"ops", summary.ops},
-            {"weights", summary.weights},
-            {"parameters", summary.parameters},
-            {"weightBytes", summary.weight_bytes},
-            {"largestWeights", largest_weights_json(analysis.index(), summary)},
-            {"multiplyAdds", work.total.is(0) && !work.is_complete() ? Json() : dim_json(work.total)},
-            {"uncounted",
-             {{"unknownShapes", work.unknown_shapes},
-              {"unknownOps", work.unknown_ops},
-              {"controlFlow", work.control_flow}}}};
+            {"ops", summary.ops}};
+  json.update(cost_summary_json(request));
   Json& opsets = json["opsets"] = Json::object();
   for (const OpsetImport& opset : model.opsets) opsets[opset.domain.text()] = opset.version;
   if (!model.container.empty()) json["container"] = model.container;
@@ -150,7 +131,11 @@ Json listed_node_json(const Analysis& analysis, NodeId node) {
 
 NodeFilter filter_of(Request& request) {
   const Params& params = request.params();
-  NodeFilter filter{.op = params.optional_text("op"), .attributes = params.texts("attr")};
+  NodeFilter filter{.attributes = params.texts("attr")};
+  for (const std::string& list : params.texts("op")) {
+    if (list.empty()) filter.ops.emplace_back();
+    for (const auto op : std::views::split(list, ',')) filter.ops.emplace_back(trimmed(std::string_view(op)));
+  }
   if (params.has("name")) filter.name = request.name("name");
   if (const auto dtype = params.optional_text("dtype")) {
     filter.dtype = dtype_named(*dtype);
@@ -164,15 +149,17 @@ NodeFilter filter_of(Request& request) {
 /// pattern.
 Json suggestions_json(const Index& index, const NodeFilter& filter) {
   Json suggestions = Json::object();
-  if (filter.op) {
-    Speller speller(*filter.op, 3);
+  std::vector<std::string> meant = filter.ops;
+  for (std::string& op : meant) {
+    Speller speller(op, 3);
     bool is_there = false;
     for (const NodeId node : index.nodes()) {
       speller.consider(index[node].op.text());
-      is_there = is_there || index[node].op == *filter.op;
+      is_there = is_there || index[node].op == op;
     }
-    if (!is_there && !speller.nearest().empty()) suggestions["op"] = speller.nearest().front();
+    if (!is_there && !speller.nearest().empty()) op = speller.nearest().front();
   }
+  if (meant != filter.ops) suggestions["op"] = fmt::to_string(fmt::join(meant, ","));
   const auto holds_it = [&](NodeId node) {
     return index[node].name.text().contains(*filter.name) && index[node].name != *filter.name;
   };
@@ -236,8 +223,9 @@ Json text(Request& request) {
 }  // namespace
 
 Methods query_methods() {
-  return {{"model/info", info},   {"model/node", describe_node},     {"model/find", find},
-          {"model/trace", trace}, {"model/tensor", describe_tensor}, {"model/text", text}};
+  return {{"model/info", info}, {"model/cost", describe_cost}, {"model/node", describe_node},
+          {"model/find", find}, {"model/trace", trace},        {"model/tensor", describe_tensor},
+          {"model/text", text}};
 }
 
 }  // namespace graphlens

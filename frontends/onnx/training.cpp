@@ -87,7 +87,8 @@ void spare_what_training_needs(const Analysis& analysis, std::vector<Diagnostic>
   std::erase_if(found, [&](const Diagnostic& fault) {
     if (fault.code == Code::dead_node) return static_cast<bool>(is_needed[fault.at.node]);
     const bool is_unused = fault.code == Code::unused_initializer || fault.code == Code::unused_input;
-    return fault.code == Code::constant_node || (is_unused && names.contains(fault.at.value.text()));
+    return fault.code == Code::constant_node || fault.code == Code::unused_function ||
+           fault.code == Code::unused_opset || (is_unused && names.contains(fault.at.value.text()));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/passes/registry.h"
 #include "frontends/targets/ascend/passes.h"
 #include "frontends/targets/mindspore_lite/passes.h"
 
@@ -16,7 +17,10 @@ std::span<const TargetCode> target_code() {
 }
 
 void register_targets() {
-  for (const TargetCode& target : target_code()) target.register_with_formats();
+  for (const TargetCode& target : target_code()) {
+    target.register_with_formats();
+    name_converter_of_new_passes(target.name);
+  }
 }
 
 }  // namespace graphlens

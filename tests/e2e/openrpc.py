@@ -10,7 +10,19 @@ METHODS = {method["name"]: method for method in DOCUMENT["methods"]}
 METHOD_OF_COMMAND = {
     **{
         name: f"model/{name}"
-        for name in ("info", "node", "find", "trace", "tensor", "diff", "fix", "extract", "run", "compare")
+        for name in (
+            "info",
+            "cost",
+            "node",
+            "find",
+            "trace",
+            "tensor",
+            "diff",
+            "fix",
+            "extract",
+            "run",
+            "compare",
+        )
     },
     "passes": "pass/list",
     "preview": "pass/preview",

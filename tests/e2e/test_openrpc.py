@@ -21,6 +21,7 @@ def calls(rpc, folder):
         "model/unsubscribe": {"path": BROKEN},
         "model/sizes": {"path": WHOLE},
         "model/info": {"path": WHOLE},
+        "model/cost": {"path": WHOLE},
         "model/node": {"path": WHOLE, "name": "conv"},
         "model/find": {"path": WHOLE, "op": "Relu"},
         "model/trace": {"path": WHOLE, "name": "conv"},

@@ -106,7 +106,7 @@ class TestInfo:
     def test_says_what_it_could_not_count(self, cli, save):
         path = save("""
             <ir_version: 10, opset_import: ["": 21, "local": 1, "other": 1]>
-            g (float[2, 2] x, float[?, ?] u, bool c) => (float[2, 2] y) {
+            g (float[2, 2] x, float[] u, bool c) => (float[2, 2] y) {
               a = local.Square(x)
               b = local.Square(a)
               d = MatMul(u, u)
@@ -118,10 +118,10 @@ class TestInfo:
             Square (m) => (n) { n = MatMul(m, m) }
         """)
         info = cli.json("info", path)
-        assert info["multiplyAdds"] == 16
-        assert info["uncounted"] == {"unknownShapes": 1, "unknownOps": 1, "controlFlow": 1}
+        assert info["multiplyAdds"] == 24
+        assert info["uncounted"] == {"unknownShapes": 1, "unknownOps": 1, "controlFlow": 0}
         assert info["nodes"] == 7
-        assert "at least 16 (not counted: " in cli.run("info", path).out
+        assert "at least 24 (not counted: " in cli.run("info", path).out
 
 
 class TestNode:

@@ -5,17 +5,18 @@
 #include <vector>
 
 #include "core/config/config_error.h"
+#include "core/cost/cost.h"
 #include "core/diff/diff.h"
 #include "core/io/frontend.h"
 #include "core/passes/fixes.h"
 #include "core/passes/pipeline.h"
-#include "core/query/multiply_adds.h"
 #include "core/query/summary.h"
 #include "core/support/hash.h"
 #include "core/support/limit_error.h"
 #include "core/text/model_text.h"
 #include "core/text/syntax.h"
 #include "core/text/text_view.h"
+#include "frontends/formats.h"
 #include "tests/fuzz/targets.h"
 
 namespace graphlens::fuzz {
@@ -36,9 +37,12 @@ void try_queries(const Analysis& analysis) {
   const TextView view(analysis);
   std::ignore = view.page(1, view.line_count());
   locate_faults(analysis, *listing_of(analysis));
-  ModelSummary summary = summarise_model(analysis.index(), 1);
-  count_unstored_weights(analysis, summary);
-  std::ignore = count_multiply_adds(analysis);
+  std::ignore = summarise_model(analysis.index());
+  const Format& format = format_of(analysis.model());
+  // The caller owns the analysis, so this pointer owns nothing.
+  Cost cost(AnalysisPtr(AnalysisPtr(), &analysis), format.cost_rules(), *format.backend, {});
+  std::ignore = cost.peak();
+  std::ignore = cost.groups(Grouping::module, std::nullopt);
 }
 
 void try_editing(const Analysis& analysis, const TextSyntax& syntax, std::string_view bytes) {

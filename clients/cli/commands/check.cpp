@@ -19,13 +19,17 @@ namespace {
 
 DisplayLimit display_limit(const Invocation& call) {
   constexpr std::size_t all = std::numeric_limits<std::int32_t>::max();
-  return call.params.contains("all") ? DisplayLimit{.errors = all, .others = all} : DisplayLimit();
+  DisplayLimit limit;
+  if (call.params.contains("all")) limit = {.errors = all, .others = all, .is_brief = false};
+  limit.with_notes = !call.params.contains("quiet");
+  limit.with_warnings = limit.with_notes || call.params.contains("strict");
+  return limit;
 }
 
 /// The parameters that each model is checked with.
 Json request_params(const Invocation& call) {
   Json params = call.params;
-  for (const char* own : {"paths", "watch", "strict", "all"}) params.erase(own);
+  for (const char* own : {"paths", "watch", "strict", "all", "quiet"}) params.erase(own);
   if (call.format == "text") {
     params["excerpts"] = display_limit(call).errors;
     // To tell what a save broke, a watch needs even those that it does not show.
@@ -88,21 +92,21 @@ class CheckRun {
     params_["path"] = path;
     Json result = call_->client.call("model/check", params_);
     const Json& counts = result.at("counts");
-    if (counts.at("error") != 0 || (call_->params.contains("strict") && counts.at("warning") != 0)) {
-      exit_ = std::max(exit_, Exit::findings);
-    }
+    const bool fails =
+        counts.at("error") != 0 || (call_->params.contains("strict") && counts.at("warning") != 0);
+    if (fails) exit_ = std::max(exit_, Exit::findings);
     for (const auto& [severity, count] : counts.items()) {
       totals_[severity] = totals_.value(severity, 0UZ) + count.get<std::size_t>();
     }
 
     call_->client.progress().hide();
-    if (call_->format == "text") {
+    if (call_->format == "text" && (fails || !call_->params.contains("quiet"))) {
       show_diagnostics(call_->out, result, display_limit(*call_));
       show_verdict(call_->out, result);
       call_->out.line();
       show_target_verdicts(call_->out, result);
     } else if (call_->format == "github") {
-      show_github_annotations(call_->out, result);
+      show_github_annotations(call_->out, result, display_limit(*call_));
     }
     call_->out.flush();
     results_.push_back(std::move(result));
@@ -133,7 +137,7 @@ class CheckRun {
       out.json({{"models", std::move(results_)}});
     } else if (call_->format == "sarif") {
       out.json(sarif_log(results_, call_->client.call("code/list", Json::object()).at("codes")));
-    } else if (call_->format == "text" && results_.size() > 1) {
+    } else if (call_->format == "text" && results_.size() > 1 && !call_->params.contains("quiet")) {
       out.line().write(counted(results_.size(), "model"), Style::bold).write(": ");
       show_counts(out, totals_);
       out.line();
@@ -178,7 +182,11 @@ Commands check_commands() {
                        flag("--watch", "Keep running, and show what each save breaks and cures"),
                        flag("--strict", "Exit with 1 on warnings too"),
                        flag("--weights", "Read the weights, for NaN, infinity and float16 overflow"),
-                       flag("--all", "Show every diagnostic, however many share a code"),
+                       flag("--all", "Show every diagnostic in full, and sum none up"),
+                       {.name = "-q,--quiet",
+                        .field = "quiet",
+                        .takes = Takes::nothing,
+                        .help = "Show only what fails the check: errors, and with --strict warnings"},
                        target_option(),
                        input_shape_option(),
                        dim_option()},

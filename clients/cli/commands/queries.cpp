@@ -8,6 +8,7 @@
 
 #include "clients/cli/client.h"
 #include "clients/cli/commands/commands.h"
+#include "clients/cli/report/cost.h"
 #include "clients/cli/wording.h"
 #include "protocol/error.h"
 
@@ -121,6 +122,35 @@ Command info_command() {
           .show = [](const Json& result, Invocation& call) { show_info(call.out, result); }};
 }
 
+void show_cost_of(const Json& result, Invocation& call) {
+  show_cost(call.out, result, call.params.contains("all"));
+  call.out.flush();
+  for (const Json& name : result.at("unusedDims")) {
+    call.err.write("warning", Style::warning);
+    call.err.line(fmt::format(": the model has no open size named '{}'", name.get<std::string>()));
+  }
+}
+
+Command cost_command() {
+  return {
+      .name = "cost",
+      .summary = "Show where a model's bytes, multiply-adds and memory go",
+      .examples = {"graphlens cost net.onnx", "graphlens cost net.onnx --by op --dim batch=1,sequence=128"},
+      .options =
+          {model_option(),
+           {.name = "--by",
+            .field = "by",
+            .help = "What to group by: module (if the model has any), op or node",
+            .choices = {"module", "op", "node"}},
+           count_option("--depth",
+                        "How many levels of modules to tell apart; by default, down to the numbered blocks"),
+           {.name = "--all", .field = "all", .takes = Takes::nothing, .help = "List the small groups too"},
+           input_shape_option(),
+           dim_option()},
+      .method = "model/cost",
+      .show = show_cost_of};
+}
+
 Command node_command() {
   return {.name = "node",
           .summary = "Show one node, graph input or weight, with its types and neighbours",
@@ -135,9 +165,13 @@ Command find_command() {
   return {.name = "find",
           .summary = "List the nodes that meet every given condition",
           .examples = {"graphlens find net.onnx --op Conv --attr strides=2,2",
-                       "graphlens find net.onnx --name '*attention*' --dtype float16"},
+                       "graphlens find net.onnx --op MatMul,Gemm --name '*attention*' --dtype float16"},
           .options = {model_option(),
-                      text_option("--op", "OP", "The op, as Gelu or com.microsoft::Gelu"),
+                      {.name = "--op",
+                       .field = "op",
+                       .takes = Takes::list,
+                       .help = "Any of these ops, as Conv,Gemm or com.microsoft::Gelu",
+                       .value_name = "OP,OP"},
                       text_option("--name", "GLOB", "A pattern for the whole name, with *, ? and [...]"),
                       text_option("--dtype", "DTYPE", "The dtype of any output, as float32"),
                       {.name = "--attr",
@@ -194,7 +228,8 @@ Command print_command() {
 }  // namespace
 
 Commands query_commands() {
-  return {info_command(), node_command(), find_command(), trace_command(), tensor_command(), print_command()};
+  return {info_command(),  cost_command(),   node_command(), find_command(),
+          trace_command(), tensor_command(), print_command()};
 }
 
 }  // namespace graphlens::cli

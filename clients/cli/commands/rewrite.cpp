@@ -24,11 +24,12 @@ bool has_errors_or_refusals(const Json& result) {
 }
 
 /// A full result may be far larger than the model, so for people only what they are shown is asked for.
-Exit run_passes(Invocation& call, std::string_view method, void (*show)(Terminal&, const Json&)) {
+Exit run_passes(Invocation& call, std::string_view method, void (*show)(Terminal&, const Json&, bool)) {
   Json params = call.params;
   const bool shows_steps = params.erase("steps") > 0;
+  const bool in_full = params.erase("all") > 0;
   params["folder"] = std::filesystem::current_path().native();
-  params["brief"] = call.format != "json" && !shows_steps;
+  params["brief"] = call.format != "json" && !shows_steps && !in_full;
   ProgressBar& progress = call.client.progress();
   if (progress.is_enabled()) progress.begin_step(shown_path(text_of(params, "path")));
   const Json result = call.client.call(method, params);
@@ -36,7 +37,7 @@ Exit run_passes(Invocation& call, std::string_view method, void (*show)(Terminal
   if (call.format == "json") {
     call.out.json(result);
   } else {
-    show(call.out, result);
+    show(call.out, result, in_full);
   }
   return has_errors_or_refusals(result) ? Exit::findings : Exit::ok;
 }
@@ -76,6 +77,13 @@ Option verify_option() {
           .help = "Run the result and the model, and write only if they agree"};
 }
 
+Option all_option() {
+  return {.name = "--all",
+          .field = "all",
+          .takes = Takes::nothing,
+          .help = "Say why each node was skipped, and list each diagnostic that was resolved"};
+}
+
 Command passes_command() {
   Option model = model_option();
   model.required = false;
@@ -96,8 +104,8 @@ Command preview_command() {
           .summary = "Show what passes would change, and write nothing",
           .examples = {"graphlens preview net.onnx eliminate-identity,eliminate-dead",
                        "graphlens preview net.onnx simplify --steps", "graphlens preview frozen.pb tf-to-ge"},
-          .options = with_run_options(
-              {model_option(), passes_option(), steps, input_shape_option(), dim_option(), target_option()}),
+          .options = with_run_options({model_option(), passes_option(), steps, all_option(),
+                                       input_shape_option(), dim_option(), target_option()}),
           .run = [](Invocation& call) {
             return run_passes(call, "pass/preview",
                               call.params.contains("steps") ? show_each_step : show_preview);
@@ -110,8 +118,8 @@ Command apply_command() {
           .examples = {"graphlens apply net.onnx simplify -o small.onnx",
                        "graphlens apply net.onnx set-input-shapes --input-shape x=1,3,224,224 -o fixed.onnx"},
           .options = with_compare_options({model_option(), passes_option(), output_option(), force_option(),
-                                           external_data_option(), input_shape_option(), dim_option(),
-                                           target_option(), verify_option()}),
+                                           all_option(), external_data_option(), input_shape_option(),
+                                           dim_option(), target_option(), verify_option()}),
           .run = [](Invocation& call) { return run_passes(call, "pass/apply", show_applied); }};
 }
 

@@ -25,6 +25,7 @@ struct Offer {
 constexpr auto offers = std::to_array<Offer>({{"check"},
                                               {"sizes"},
                                               {"info"},
+                                              {"cost"},
                                               {"node"},
                                               {"find", 50},
                                               {"trace", 50},
@@ -37,9 +38,8 @@ constexpr auto offers = std::to_array<Offer>({{"check"},
                                               {"preview"},
                                               {"targets"},
                                               {"explain"}});
-/// They keep running, or change only the exit code or the length of an answer that is cut anyway; or they
-/// load a library.
-constexpr auto withheld_fields = std::to_array<std::string_view>({"watch", "strict", "all", "runtime"});
+/// They keep running, serve only the exit code, or load a library.
+constexpr auto withheld_fields = std::to_array<std::string_view>({"watch", "strict", "quiet", "runtime"});
 
 constexpr std::size_t most_answer_bytes = 16'000;
 /// The totals, and how to get the next page, stand at the end.
@@ -92,6 +92,7 @@ void require_type(const Option& option, const Json& value) {
 }
 
 Json parameter_for(const Option& option, const Json& value) {
+  if (option.takes == Takes::list && value.is_string()) return value;
   require_type(option, value);
   const bool has_paths = option.takes == Takes::named_paths || option.takes == Takes::name_or_path;
   if (has_paths && value.is_array() && !value.empty()) return option.parameter(value);

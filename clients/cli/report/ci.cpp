@@ -142,9 +142,9 @@ Json sarif_log(const Json& results, const Json& pages) {
   return log;
 }
 
-void show_github_annotations(Terminal& out, const Json& result) {
+void show_github_annotations(Terminal& out, const Json& result, DisplayLimit limit) {
   const std::string file = github_property(shown_path(text_of(result, "path")));
-  for (const Json& diagnostic : items_of(result, "diagnostics")) {
+  const auto annotate = [&](const Json& diagnostic) {
     const std::string_view severity = text_of(diagnostic, "severity");
     out.verbatim(fmt::format("::{} ", severity == "info" ? "notice" : severity));
     out.write(fmt::format("file={},line={}", file, diagnostic.value("line", 1)));
@@ -152,7 +152,19 @@ void show_github_annotations(Terminal& out, const Json& result) {
     out.write(fmt::format(",title={}::", github_property(text_of(diagnostic, "code"))));
     out.line(
         percent_encoded(full_message(diagnostic), [](char byte) { return byte != '%' && byte != '\n'; }));
+  };
+  std::string_view waste_severity;
+  for (const Json& diagnostic : items_of(result, "diagnostics")) {
+    const std::string_view severity = text_of(diagnostic, "severity");
+    if (!limit.admits(severity)) continue;
+    if (!limit.sums_up(result, diagnostic)) {
+      annotate(diagnostic);
+    } else if (waste_severity != "warning") {
+      waste_severity = severity;
+    }
   }
+  if (!waste_severity.empty())
+    annotate({{"severity", waste_severity}, {"code", "waste"}, {"message", waste_text(result)}});
 }
 
 }  // namespace graphlens::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clients/cli/report/text.h"
 #include "clients/cli/terminal.h"
 #include "protocol/json.h"
 
@@ -10,6 +11,6 @@ namespace graphlens::cli {
 Json sarif_log(const Json& results, const Json& pages);
 
 /// One GitHub Actions workflow command for each diagnostic.
-void show_github_annotations(Terminal& out, const Json& result);
+void show_github_annotations(Terminal& out, const Json& result, DisplayLimit limit);
 
 }  // namespace graphlens::cli

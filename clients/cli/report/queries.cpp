@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "clients/cli/report/cost.h"
 #include "clients/cli/report/table.h"
 #include "clients/cli/wording.h"
 
@@ -144,22 +145,6 @@ void show_node_heading(Terminal& out, const Json& node) {
   if (const std::string_view code = text_of(node.at("source"), "code"); !code.empty()) {
     out.write("    ").line(code, Style::dim);
   }
-}
-
-std::string multiply_adds_text(const Json& info) {
-  const Json& total = info.at("multiplyAdds");
-  std::vector<std::string> gaps;
-  for (const auto& [field, what] :
-       {std::pair("unknownShapes", "of unknown shape"), std::pair("unknownOps", "of an unknown op"),
-        std::pair("controlFlow", "with loops or branches")}) {
-    if (const std::uint64_t count = count_of(info.at("uncounted"), field); count > 0) {
-      gaps.push_back(fmt::format("{} {}", counted(count, "node"), what));
-    }
-  }
-  std::string sum = total.is_number() ? grouped(total) : std::string(text_of(info, "multiplyAdds"));
-  if (gaps.empty()) return sum;
-  return fmt::format("{} (not counted: {})", total.is_null() ? "unknown" : "at least " + sum,
-                     fmt::join(gaps, ", "));
 }
 
 std::vector<Row> overview_rows(const Json& info) {

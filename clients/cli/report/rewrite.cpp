@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 
@@ -15,14 +17,17 @@ namespace graphlens::cli {
 namespace {
 
 constexpr std::size_t longest_list = 30;
+/// More places that passes left alone are only counted.
+constexpr std::size_t most_skips = 3;
 
 /// A heading and the first items of a list in the result; nothing for an empty one.
 template <class Show>
-void show_list(Terminal& out, std::string_view heading, const Json& result, const char* field, Show show) {
+void show_list(Terminal& out, std::string_view heading, const Json& result, const char* field, Show show,
+               std::size_t most = longest_list) {
   const Json& items = result[field];
   if (items.empty()) return;
   out.line(heading, Style::bold);
-  const std::size_t shown = std::min(items.size(), longest_list);
+  const std::size_t shown = std::min(items.size(), most);
   for (std::size_t i = 0; i < shown; ++i) show(out.write("  "), items[i]);
   const std::size_t total =
       result.contains("totals") ? result["totals"].value(field, items.size()) : items.size();
@@ -61,12 +66,48 @@ void show_skip(Terminal& out, const Json& skip) {
   out.write(": ").line(text_of(skip, "reason"));
 }
 
-void show_outcome(Terminal& out, const Json& result) {
-  show_list(out, "Skipped", result, "skipped", show_skip);
-  show_list(out, "Resolved", result, "resolved", show_headline);
-  show_list(out, "Introduced", result, "introduced", show_headline);
-  if (result["errors"] != 0)
-    out.line(fmt::format("The result has {}.", counted(result["errors"], "error")), Style::error);
+void show_before_and_after(Terminal& out, const Json& result) {
+  if (result["steps"].empty()) {
+    out.line("No change.");
+    return;
+  }
+  const Json& before = result["before"];
+  const Json& after = result["after"];
+  out.line(
+      fmt::format("Nodes: {} -> {}; weights: {} -> {}", grouped(before["nodes"]), grouped(after["nodes"]),
+                  size_text(before["weightBytes"]), size_text(after["weightBytes"])),
+      Style::bold);
+}
+
+/// What concerns the whole model is always shown.
+void show_skips_briefly(Terminal& out, const Json& result) {
+  const auto is_general = [](const Json& skip) {
+    return skip["refused"] == true || skip["nodeId"].is_null();
+  };
+  const auto general = static_cast<std::size_t>(std::ranges::count_if(result["skipped"], is_general));
+  const std::size_t places = result["totals"]["skipped"].get<std::size_t>() - general;
+  if (places <= most_skips) {
+    show_list(out, "Skipped", result, "skipped", show_skip);
+    return;
+  }
+  for (const Json& skip : result["skipped"]) {
+    if (is_general(skip)) show_skip(out, skip);
+  }
+  out.line(fmt::format("{} were left as they are; --all says why.", counted(places, "node")), Style::dim);
+}
+
+void show_outcome(Terminal& out, const Json& result, bool in_full) {
+  const std::size_t most = in_full ? std::numeric_limits<std::size_t>::max() : longest_list;
+  if (in_full) {
+    show_list(out, "Skipped", result, "skipped", show_skip, most);
+  } else {
+    show_skips_briefly(out, result);
+  }
+  if (result.contains("resolvedWaste"))
+    out.line(fmt::format("Waste removed: {}.", text_of(result, "resolvedWaste")));
+  show_list(out, "Resolved", result, "resolved", show_headline, most);
+  show_list(out, "Introduced", result, "introduced", show_headline, most);
+  show_list(out, "Errors that remain", result, "remainingErrors", show_headline, most);
 }
 
 void show_files(Terminal& out, const Json& result) {
@@ -120,40 +161,46 @@ void show_passes(Terminal& out, const Json& result) {
     name_width = std::max(name_width, text_of(pass, "name").size() + 2);
     if (pass.contains("places")) places_width = std::max(places_width, places_text(pass).size() + 2);
   }
-  for (const Json& pass : result["passes"]) {
-    out.padded(text_of(pass, "name"), name_width, Style::accent);
-    if (pass.contains("places")) out.padded(places_text(pass), places_width, Style::bold);
-    out.write(text_of(pass, "summary")).line(pass["lossy"] == true ? " (lossy)" : "", Style::warning);
-    show_pass_notes(out, pass, name_width + places_width + 2);
+  // The general passes have no converter, and so come first.
+  std::map<std::string_view, std::vector<const Json*>> by_converter;
+  for (const Json& pass : result["passes"]) by_converter[text_of(pass, "converter")].push_back(&pass);
+  for (const auto& [converter, passes] : by_converter) {
+    if (!converter.empty()) out.line();
+    out.line(converter.empty() ? "General passes"
+                               : fmt::format("Passes that do what the converter of {} does", converter),
+             Style::bold);
+    for (const Json* pass : passes) {
+      out.padded(text_of(*pass, "name"), name_width, Style::accent);
+      if (pass->contains("places")) out.padded(places_text(*pass), places_width, Style::bold);
+      out.write(text_of(*pass, "summary")).line(pass->at("lossy") == true ? " (lossy)" : "", Style::warning);
+      show_pass_notes(out, *pass, name_width + places_width + 2);
+    }
   }
 }
 
-void show_preview(Terminal& out, const Json& result) {
-  if (result["steps"].empty()) {
-    out.line("No change.");
-  } else {
-    show_diff(out, result);
-  }
+void show_preview(Terminal& out, const Json& result, bool in_full) {
+  show_before_and_after(out, result);
+  if (!result["steps"].empty()) show_diff(out, result);
   show_list(out, "Steps", result, "steps", show_step);
   show_list(out, "Origins", result, "origins", show_origin);
-  show_outcome(out, result);
+  show_outcome(out, result, in_full);
 }
 
-void show_each_step(Terminal& out, const Json& result) {
-  if (result["steps"].empty()) out.line("No change.");
+void show_each_step(Terminal& out, const Json& result, bool in_full) {
+  show_before_and_after(out, result);
   for (const Json& step : result["steps"]) {
     show_step(out, step);
     show_diff(out, step);
     out.line();
   }
   show_list(out, "Origins", result, "origins", show_origin);
-  show_outcome(out, result);
+  show_outcome(out, result, in_full);
 }
 
-void show_applied(Terminal& out, const Json& result) {
-  if (result["steps"].empty()) out.line("No change.");
+void show_applied(Terminal& out, const Json& result, bool in_full) {
+  show_before_and_after(out, result);
   show_list(out, "Steps", result, "steps", show_step);
-  show_outcome(out, result);
+  show_outcome(out, result, in_full);
   show_files(out, result);
 }
 

@@ -7,9 +7,9 @@
 namespace graphlens::cli {
 
 void show_passes(Terminal& out, const Json& result);
-void show_preview(Terminal& out, const Json& result);
-void show_each_step(Terminal& out, const Json& result);
-void show_applied(Terminal& out, const Json& result);
+void show_preview(Terminal& out, const Json& result, bool in_full);
+void show_each_step(Terminal& out, const Json& result, bool in_full);
+void show_applied(Terminal& out, const Json& result, bool in_full);
 void show_fixed(Terminal& out, const Json& result);
 void show_extracted(Terminal& out, const Json& result);
 

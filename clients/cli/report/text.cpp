@@ -1,8 +1,10 @@
 #include "clients/cli/report/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -36,7 +38,33 @@ void show_excerpt(Terminal& out, const Json& located, char mark, Style style) {
   out.line(std::string(std::max(width_of(marked), 1UZ), mark), style);
 }
 
+std::string quoted_for_shell(const std::string& word) {
+  const auto is_plain = [](char byte) {
+    return std::isalnum(static_cast<unsigned char>(byte)) != 0 || std::string_view("/-._+@").contains(byte);
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  std::string text = "'";
+  for (const char byte : word) text += byte == '\'' ? std::string(R"('\'')") : std::string{byte};
+  return text + "'";
+}
+
+std::string with_commas(const Json& names) {
+  return fmt::to_string(fmt::join(names.get<std::vector<std::string>>(), ","));
+}
+
 }  // namespace
+
+bool DisplayLimit::sums_up(const Json& result, const Json& diagnostic) const {
+  return is_brief && result.contains("waste") &&
+         std::ranges::contains(result.at("waste").at("codes"), diagnostic.at("code"));
+}
+
+std::string waste_text(const Json& result) {
+  const Json& waste = result.at("waste");
+  if (waste.at("passes").empty()) return fmt::format("{}; --all lists them", text_of(waste, "summary"));
+  return fmt::format("{}; to remove that waste: graphlens apply {} {} -o OUT", text_of(waste, "summary"),
+                     quoted_for_shell(shown_path(text_of(result, "path"))), with_commas(waste.at("passes")));
+}
 
 void show_remark(Terminal& out, std::string_view label, std::string_view text) {
   if (!text.empty()) out.write("   = ", Style::accent).write(label, Style::bold).write(": ").line(text);
@@ -57,16 +85,18 @@ void show_headline(Terminal& out, const Json& diagnostic) {
   out.write(": ", Style::bold).line(text_of(diagnostic, "message"), Style::bold);
 }
 
-void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view path) {
+void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view path, bool with_excerpts) {
   show_headline(out, diagnostic);
   out.write("  --> ", Style::accent).write(shown_path(path)).line(place_of(diagnostic));
-  if (diagnostic.contains("excerpt")) out.line("   |", Style::accent);
-  show_excerpt(out, diagnostic, '^', style_of(text_of(diagnostic, "severity")));
+  if (with_excerpts && diagnostic.contains("excerpt")) {
+    out.line("   |", Style::accent);
+    show_excerpt(out, diagnostic, '^', style_of(text_of(diagnostic, "severity")));
+  }
   show_source(out, diagnostic);
   for (const Json& note : items_of(diagnostic, "related")) {
     const std::string line = note.contains("line") ? fmt::format(" (line {})", note.value("line", 0)) : "";
     show_remark(out, "note", std::string(text_of(note, "message")) + line);
-    show_excerpt(out, note, '-', Style::accent);
+    if (with_excerpts) show_excerpt(out, note, '-', Style::accent);
   }
   show_remark(out, "help", text_of(diagnostic, "help"));
   show_remark(out, "rule", text_of(diagnostic, "rule"));
@@ -77,20 +107,30 @@ void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view pat
 }
 
 void show_diagnostics(Terminal& out, const Json& result, DisplayLimit limit) {
+  // Of the codes that are listed.
   std::map<std::string_view, std::size_t> shown;
   std::map<std::pair<std::string_view, bool>, std::size_t> seen;
+  std::string_view waste_severity;
   for (const Json& diagnostic : items_of(result, "diagnostics")) {
     const std::string_view code = text_of(diagnostic, "code");
-    const bool is_error = text_of(diagnostic, "severity") == "error";
-    if (++seen[{code, is_error}] > (is_error ? limit.errors : limit.others)) continue;
-    ++shown[code];
-    show_diagnostic(out, diagnostic, text_of(result, "path"));
-  }
-  for (const auto& [code, total] : result.at("codes").items()) {
-    if (const std::size_t hidden = total.get<std::size_t>() - shown[code]; hidden > 0) {
-      out.line(fmt::format("... and {} more of {}; --all shows them", grouped(hidden), code), Style::dim);
+    const std::string_view severity = text_of(diagnostic, "severity");
+    if (!limit.admits(severity)) continue;
+    if (limit.sums_up(result, diagnostic)) {
+      if (waste_severity != "warning") waste_severity = severity;
+    } else if (++seen[{code, severity == "error"}] <= (severity == "error" ? limit.errors : limit.others)) {
+      ++shown[code];
+      show_diagnostic(out, diagnostic, text_of(result, "path"), !limit.is_brief || severity != "info");
     }
   }
+  for (const auto& [code, count] : shown) {
+    const std::size_t hidden = result.at("codes").value(code, count) - count;
+    if (hidden > 0 && (limit.with_notes || count >= limit.others))
+      out.line(fmt::format("... and {} more of {}; --all shows them", grouped(hidden), code), Style::dim);
+  }
+  if (waste_severity.empty()) return;
+  out.write(fmt::format("{}[{}]", waste_severity, with_commas(result.at("waste").at("codes"))),
+            style_of(waste_severity));
+  out.write(": ").line(waste_text(result));
 }
 
 void show_counts(Terminal& out, const Json& counts) {

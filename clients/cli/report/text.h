@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <string>
 #include <string_view>
 
 #include "clients/cli/command.h"
@@ -10,14 +11,29 @@
 
 namespace graphlens::cli {
 
-/// How many diagnostics of one code are shown in full. The rest are counted.
+/// Which diagnostics a report shows.
 struct DisplayLimit {
+  /// How many of one code are shown. The rest are counted.
   std::size_t errors = 50;
   std::size_t others = 10;
+  /// Whether waste is summed up in a line, and notes have no excerpts.
+  bool is_brief = true;
+  /// Whether these are mentioned at all.
+  bool with_warnings = true;
+  bool with_notes = true;
+
+  [[nodiscard]] bool admits(std::string_view severity) const {
+    return severity == "error" || (severity == "warning" ? with_warnings : with_notes);
+  }
+  /// Whether the model's line of waste stands for this diagnostic of the result.
+  [[nodiscard]] bool sums_up(const Json& result, const Json& diagnostic) const;
 };
 
+/// "39 dead nodes; to remove that waste: graphlens apply …", from a result of `model/check` that has "waste".
+std::string waste_text(const Json& result);
+
 /// In full, as rustc would, and then an empty line. `path` is the model's.
-void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view path);
+void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view path, bool with_excerpts = true);
 
 /// "= label: text", under a headline. Nothing if the text is empty.
 void show_remark(Terminal& out, std::string_view label, std::string_view text);

@@ -236,6 +236,13 @@ class TargetVerdict(_TargetVerdictRequired, _TargetVerdictOptional):
     pass
 
 
+class Waste(TypedDict):
+    """The diagnostics of these codes, summed up, and the passes that remove what they name."""
+    codes: list[str]
+    summary: str
+    passes: list[str]
+
+
 class CheckReparse(TypedDict):
     nodes: int
     parsed: int
@@ -253,6 +260,8 @@ class _CheckRequired(TypedDict):
 
 
 class _CheckOptional(TypedDict, total=False):
+    waste: Waste
+    """The diagnostics of these codes, summed up, and the passes that remove what they name."""
     dims: list[str]
     """The symbols that the request asked sizes of."""
     targets: list[TargetVerdict]
@@ -455,14 +464,14 @@ class Node(_NodeRequired, _NodeOptional):
     pass
 
 
-class _InfoLargestWeightsItemRequired(TypedDict):
+class _SizedWeightRequired(TypedDict):
     dtype: str | None
     shape: Shape
     name: str
     bytes: int
 
 
-class _InfoLargestWeightsItemOptional(TypedDict, total=False):
+class _SizedWeightOptional(TypedDict, total=False):
     type: str
     """The whole type, if it is not a tensor."""
     layout: str
@@ -470,14 +479,177 @@ class _InfoLargestWeightsItemOptional(TypedDict, total=False):
     """The elements, if they are few and known."""
 
 
-class InfoLargestWeightsItem(_InfoLargestWeightsItemRequired, _InfoLargestWeightsItemOptional):
+class SizedWeight(_SizedWeightRequired, _SizedWeightOptional):
     pass
 
 
-class InfoUncounted(TypedDict):
+class CostTotalsUncounted(TypedDict):
+    """The nodes that `multiplyAdds` leaves out."""
     unknownShapes: int
     unknownOps: int
     controlFlow: int
+
+
+class CostTotals(TypedDict):
+    weights: int
+    parameters: int
+    weightBytes: int
+    largestWeights: list[SizedWeight]
+    multiplyAdds: Dimension
+    uncounted: CostTotalsUncounted
+    """The nodes that `multiplyAdds` leaves out."""
+
+
+class CostPlace(TypedDict, total=False):
+    node: str | None
+    nodeId: str | None
+    op: str | None
+
+
+class WorkShare(TypedDict):
+    multiplyAdds: int | str
+    share: float
+    """Of all multiply-adds, at `sampleSizes`; from 0 to 1."""
+
+
+class _CostGroupRequired(TypedDict):
+    multiplyAdds: int | str
+    share: float
+    """Of all multiply-adds, at `sampleSizes`; from 0 to 1."""
+    name: str
+    parameters: int
+    weightBytes: int
+    incomplete: bool
+    """Whether the multiply-adds of one of its nodes are not counted."""
+
+
+class _CostGroupOptional(TypedDict, total=False):
+    node: str | None
+    nodeId: str | None
+    op: str | None
+
+
+class CostGroup(_CostGroupRequired, _CostGroupOptional):
+    pass
+
+
+class CostDtypesValue(TypedDict):
+    parameters: int
+    weightBytes: int
+
+
+class _CostUncountedNodesItemRequired(TypedDict):
+    reason: Literal["unknownShapes", "unknownOps", "controlFlow"]
+
+
+class _CostUncountedNodesItemOptional(TypedDict, total=False):
+    node: str | None
+    nodeId: str | None
+    op: str | None
+
+
+class CostUncountedNodesItem(_CostUncountedNodesItemRequired, _CostUncountedNodesItemOptional):
+    pass
+
+
+class _CostSubgraphsItemRequired(TypedDict):
+    graph: str
+    kind: Literal["branch", "loop", "other"]
+    multiplyAdds: int | str
+    """Of one run of the subgraph."""
+    runs: Dimension
+    worstCase: bool
+    """Whether data picks the branch, so that the most costly is counted."""
+
+
+class _CostSubgraphsItemOptional(TypedDict, total=False):
+    node: str | None
+    nodeId: str | None
+    op: str | None
+
+
+class CostSubgraphsItem(_CostSubgraphsItemRequired, _CostSubgraphsItemOptional):
+    pass
+
+
+class CostDuplicatesItemCopiesItem(TypedDict):
+    name: str
+    transposed: bool
+
+
+class _CostDuplicatesItemRequired(TypedDict):
+    dtype: str | None
+    shape: Shape
+    name: str
+    bytes: int
+    copies: list[CostDuplicatesItemCopiesItem]
+
+
+class _CostDuplicatesItemOptional(TypedDict, total=False):
+    type: str
+    """The whole type, if it is not a tensor."""
+    layout: str
+    contents: list[Any]
+    """The elements, if they are few and known."""
+
+
+class CostDuplicatesItem(_CostDuplicatesItemRequired, _CostDuplicatesItemOptional):
+    pass
+
+
+class _CostQuantizationFloatNodesItemRequired(TypedDict):
+    multiplyAdds: int | str
+    share: float
+    """Of all multiply-adds, at `sampleSizes`; from 0 to 1."""
+
+
+class _CostQuantizationFloatNodesItemOptional(TypedDict, total=False):
+    node: str | None
+    nodeId: str | None
+    op: str | None
+
+
+class CostQuantizationFloatNodesItem(_CostQuantizationFloatNodesItemRequired, _CostQuantizationFloatNodesItemOptional):
+    pass
+
+
+class CostQuantization(TypedDict):
+    quantized: WorkShare
+    weightsOnly: WorkShare
+    float: WorkShare
+    floatNodes: list[CostQuantizationFloatNodesItem]
+    floatNodeCount: int
+    brokenScales: list[Diagnostic]
+
+
+class Cost(TypedDict):
+    weights: int
+    parameters: int
+    weightBytes: int
+    largestWeights: list[SizedWeight]
+    multiplyAdds: Dimension
+    uncounted: CostTotalsUncounted
+    """The nodes that `multiplyAdds` leaves out."""
+    path: str
+    by: Literal["module", "op", "node"]
+    groups: list[CostGroup]
+    """They add up to the totals."""
+    dtypes: dict[str, CostDtypesValue]
+    peakActivationBytes: Dimension
+    peakAt: CostPlace | None
+    uncountedValues: int
+    """How many values the peak leaves out."""
+    uncountedNodes: list[CostUncountedNodesItem]
+    subgraphs: list[CostSubgraphsItem]
+    duplicates: list[CostDuplicatesItem]
+    duplicateBytes: int
+    uncomparedWeights: int
+    """How many may be duplicates, but cannot be read."""
+    quantization: CostQuantization | None
+    sampleSizes: dict[str, int]
+    """The symbols of the formulas, with the sizes at which they are compared."""
+    unusedDims: list[str]
+    """The requested sizes that the model lacks."""
 
 
 class _InfoSignaturesItemInputsItemRequired(TypedDict):
@@ -526,6 +698,13 @@ class InfoSignaturesItem(TypedDict):
 
 
 class _InfoRequired(TypedDict):
+    weights: int
+    parameters: int
+    weightBytes: int
+    largestWeights: list[SizedWeight]
+    multiplyAdds: Dimension
+    uncounted: CostTotalsUncounted
+    """The nodes that `multiplyAdds` leaves out."""
     path: str
     format: Literal["onnx", "tensorflow", "ge"]
     irVersion: int
@@ -534,17 +713,11 @@ class _InfoRequired(TypedDict):
     nodes: int
     subgraphs: int
     functions: int
-    weights: int
-    parameters: int
-    weightBytes: int
     inputsWithDefaults: int
     ops: dict[str, int]
     opsets: dict[str, int]
     inputs: list[Value]
     outputs: list[Value]
-    largestWeights: list[InfoLargestWeightsItem]
-    multiplyAdds: Dimension
-    uncounted: InfoUncounted
 
 
 class _InfoOptional(TypedDict, total=False):
@@ -750,6 +923,11 @@ class Origin(TypedDict):
     nodeId: str
 
 
+class ModelSize(TypedDict):
+    nodes: int
+    weightBytes: int
+
+
 _PreviewStepsItemRequired = TypedDict("_PreviewStepsItemRequired", {
     "pass": str,
     "places": int,
@@ -797,6 +975,10 @@ PreviewOriginsItem = TypedDict("PreviewOriginsItem", {
 
 class _PreviewRequired(TypedDict):
     converted: bool
+    before: ModelSize
+    after: ModelSize
+    remainingErrors: list[Diagnostic]
+    """The result's errors that are not in `introduced`."""
     steps: list[PreviewStepsItem]
     skipped: list[Skip]
     introduced: list[Diagnostic]
@@ -818,6 +1000,8 @@ class _PreviewOptional(TypedDict, total=False):
     uncompared: ChangesUncompared
     text: str
     """A unified diff of the text views."""
+    resolvedWaste: str
+    """With `brief`: the waste that is left out of `resolved`, summed up."""
     origins: list[PreviewOriginsItem]
 
 
@@ -833,6 +1017,8 @@ class PassOptionsItem(TypedDict):
 
 
 class _PassRequired(TypedDict):
+    converter: str | None
+    """The target whose converter it belongs to; null for a general pass."""
     name: str
     summary: str
     formats: list[Literal["onnx", "tensorflow", "ge"]]
@@ -1314,6 +1500,10 @@ class PassListResult(TypedDict):
 
 class _AppliedRequired(TypedDict):
     converted: bool
+    before: ModelSize
+    after: ModelSize
+    remainingErrors: list[Diagnostic]
+    """The result's errors that are not in `introduced`."""
     steps: list[PreviewStepsItem]
     skipped: list[Skip]
     introduced: list[Diagnostic]
@@ -1337,6 +1527,8 @@ class _AppliedOptional(TypedDict, total=False):
     uncompared: ChangesUncompared
     text: str
     """A unified diff of the text views."""
+    resolvedWaste: str
+    """With `brief`: the waste that is left out of `resolved`, summed up."""
     origins: list[PreviewOriginsItem]
     removedFiles: list[str]
     notes: list[str]

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/index/interface.h"
 #include "core/index/labels.h"
@@ -39,6 +40,20 @@ void require_resolved_names(const Index& index, const NeededPart& live) {
   }
 }
 
+void drop_unneeded_opsets(Rewriter& rewriter, const NeededPart& live) {
+  const Index& index = rewriter.index();
+  if (!index.rules().has_opsets || rewriter.has_training()) return;
+  std::unordered_set<std::uint32_t> needed;
+  for (const NodeId node : index.nodes()) {
+    if (live.needs(node)) needed.insert(index[node].domain.id());
+  }
+  // A model must import something.
+  if (needed.empty() && !std::ranges::contains(index.model().opsets, Name(), &OpsetImport::domain)) return;
+  for (const OpsetImport& opset : index.model().opsets) {
+    if (!opset.domain.empty() && !needed.contains(opset.domain.id())) rewriter.drop_opset(opset.domain);
+  }
+}
+
 void eliminate_dead(Rewriter& rewriter, const PassOptions& /*options*/) {
   if (!states_outputs(rewriter.index(), main_graph)) {
     rewriter.skip({},
@@ -49,13 +64,14 @@ void eliminate_dead(Rewriter& rewriter, const PassOptions& /*options*/) {
   live.keep_effects();
   require_resolved_names(rewriter.index(), live);
   live.remove_the_rest(rewriter);
+  drop_unneeded_opsets(rewriter, live);
 }
 
 }  // namespace
 
 Pass eliminate_dead_pass() {
   return {.name = "eliminate-dead",
-          .summary = "Remove the nodes, initializers and functions that no output needs",
+          .summary = "Remove the nodes, initializers, functions and opsets that no output needs",
           .run = eliminate_dead,
           .repeats = false};
 }

@@ -55,6 +55,8 @@ void attention(OpContext& op) {
   Dim total = op.has_input(Past) ? op.dim(Past, 3) + sequence : sequence;
   if (op.integer("past_present_share_buffer", 0) != 0) total = Dim();
   op.set_shape(1, Dims{2, batch, heads, total, floor_div(key_width, heads)});
+  op.set_multiply_adds(
+      [&] { return batch * sequence * (count_elements(op.shape(1)) + total * (key_width + value_width)); });
 }
 
 void multi_head_attention(OpContext& op) {
@@ -93,6 +95,12 @@ void multi_head_attention(OpContext& op) {
   }
   op.set_shape(1, Dims{batch, heads, total, key_size});
   op.set_shape(2, Dims{batch, heads, total, value_size});
+  op.set_multiply_adds([&] {
+    Dim keys = total;
+    if (has_rank(op, key, 4)) keys = op.dim(key, 2);
+    if (has_rank(op, key, 5) || has_rank(op, query, 5)) keys = op.dim(op.has_input(key) ? key : query, 1);
+    return batch * heads * op.dim(query, 1) * keys * (key_size + value_size);
+  });
 }
 
 void group_query_attention(OpContext& op) {
@@ -107,6 +115,10 @@ void group_query_attention(OpContext& op) {
   const Dim size = share_of(op, query, is_packed ? (Dim(kv_heads) * 2) + heads : heads, "heads");
   const Dim batch = op.dim(query, 0);
   op.set_shape(0, Dims{batch, op.dim(query, 1), is_packed ? size * heads : op.dim(query, 2)});
+  op.set_multiply_adds([&] {
+    const Dim keys = op.dim(query, 1) + (op.has_input(past_key) ? op.dim(past_key, 2) : 0);
+    return batch * heads * op.dim(query, 1) * keys * size * 2;
+  });
 
   for (const std::size_t slot : {key, value}) {
     const std::size_t past = slot + past_key - key;

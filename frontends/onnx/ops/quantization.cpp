@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include "frontends/onnx/dtypes.h"
@@ -89,17 +88,6 @@ void require_parameters(const OpContext& op) {
   block_size > 0 ? require_blocks(op, *data, axis, block_size) : require_channel_scales(op, *data, axis);
 }
 
-void warn_of_unusable_scale(OpContext& op) {
-  const auto& scales = op.input(1).reals;
-  if (!scales ||
-      std::ranges::all_of(*scales, [](double scale) { return std::isfinite(scale) && scale != 0; }))
-    return;
-  op.report({.code = Code::quantization,
-             .message = fmt::format("divides by the scale {}, which holds zero or is not finite", op.show(1)),
-             .blames = {Blame::contents(1)},
-             .severity = Severity::warning});
-}
-
 void quantize(OpContext& op) {
   require_parameters(op);
   const DType asked = dtype_from_code(op.integer("output_dtype", 0));
@@ -109,7 +97,6 @@ void quantize(OpContext& op) {
   }
   const DType implied = op.has_input(2) ? op.dtype(2) : DType::uint8;
   op.output().type = Type::tensor(asked != DType::unknown ? asked : implied, op.shape(0));
-  warn_of_unusable_scale(op);
 }
 
 void dequantize(OpContext& op) {
