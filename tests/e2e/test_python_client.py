@@ -1,5 +1,7 @@
 """clients/python, against the real daemon."""
 
+import html
+import io
 import os
 import re
 import signal
@@ -32,6 +34,76 @@ def test_a_check_can_be_asserted(cli):
     assert not report
     assert report.errors == cli.check(BROKEN)["diagnostics"]
     assert "error[unresolved-input]: input 1 of Add 'shift'" in str(report)
+
+
+def test_a_bare_assert_shows_the_errors(cli):
+    with pytest.raises(AssertionError, match=r"4 errors\n(.|\n)*error\[unresolved-input\]"):
+        assert graphlens.check(BROKEN)
+    with pytest.raises(AssertionError, match=r"^my own"):
+        assert graphlens.check(BROKEN), "my own"
+    assert graphlens.check(BROKEN) or graphlens.check(WHOLE)
+    script = """if True:
+        import graphlens, sys
+        report = graphlens.check(sys.argv[1])
+        assert not report
+        assert report or True
+        print("yes" if report else "no")
+        assert report"""
+    env = cli.env | {"PYTHONPATH": str(ROOT / "clients/python")}
+    done = subprocess.run(
+        [sys.executable, "-c", script, BROKEN], env=env, capture_output=True, text=True, check=False
+    )
+    assert done.stdout == "no\n"
+    assert "error[unresolved-input]: input 1 of Add 'shift'" in done.stderr
+
+
+def test_a_folder_and_strict(save, tmp_path):
+    save(parse(CHAIN % (1, "Abs")), "a.onnx")
+    save(parse((CHAIN % (1, "Abs")).replace("Mul(a", "Mul(x")), "deep/b.onnx")
+    report = graphlens.check(tmp_path)
+    assert (bool(report), [len(each.warnings) for each in report.models]) == (True, [0, 1])
+    with pytest.raises(AssertionError, match=r"^\S*deep/b.onnx: 1 warning\nwarning\[dead-node\]"):
+        assert graphlens.check(tmp_path, strict=True)
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(graphlens.Error, match="no models found"):
+        graphlens.check(tmp_path / "empty")
+
+
+def test_a_model_in_memory():
+    model = parse(CHAIN % (1, "Nope"))
+    for held in (model, model.SerializeToString(), io.BytesIO(model.SerializeToString())):
+        report = graphlens.check(held)
+        assert (report["path"], report.errors[0]["node"]) == ("<model in memory>", "third")
+    assert graphlens.check(b"no model").errors[0]["code"] == "unreadable-model"
+    assert graphlens.cost(parse(CHAIN % (1, "Abs")), dims={"batch": 3})["peakActivationBytes"] == 48
+    with pytest.raises(TypeError, match="not int"):
+        graphlens.check(3)
+
+
+def test_a_model_in_memory_with_external_data(tmp_path):
+    model = parse(CHAIN % (1, "Abs"))
+    model.graph.initializer[0].CopyFrom(onnx.numpy_helper.from_array(np.float32([1, 2]), "w"))
+    onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, size_threshold=0, location="m.data")
+    with pytest.raises(graphlens.Error, match="folder="):
+        graphlens.check(model)
+    assert graphlens.check(model, folder=tmp_path, weights=True)
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["m.data", "m.onnx"]
+
+
+def test_in_a_notebook_text_from_a_model_stays_text():
+    model = parse(CHAIN % (1, "Nope"))
+    model.graph.node[2].name = model.graph.input[0].name = model.graph.node[0].input[0] = '"><i>$x$'
+    view = graphlens.view(model)
+    for result in (graphlens.check(model), graphlens.info(model), view):
+        assert "<i>" not in result._repr_html_()
+    for result in (graphlens.check(model), graphlens.info(model)):
+        assert re.search(r"<code>[^<]*&quot;&gt;&lt;i&gt;\$x\$", result._repr_html_())
+    assert 'src="data:image/svg+xml' in graphlens.check(model)._repr_html_()
+    frame = re.fullmatch(
+        r'<iframe sandbox="allow-scripts" [^<>]* srcdoc="([^"]*)"></iframe>', view._repr_html_()
+    )
+    assert html.unescape(frame[1]) == view.html
+    assert "second" in view.html
 
 
 def test_queries(cli, monkeypatch):

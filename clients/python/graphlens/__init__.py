@@ -1,10 +1,12 @@
 """Check, query and rewrite neural-network graphs through the graphlens daemon."""
 
 from graphlens._connection import Connection, Error, call
+from graphlens._display import View
 from graphlens._methods import (
     apply,
     check,
     compare,
+    cost,
     diff,
     extract,
     find,
@@ -17,6 +19,7 @@ from graphlens._methods import (
     tensor,
     text,
     trace,
+    view,
 )
 from graphlens._verify import Verdict, verify
 from graphlens.results import Report
@@ -26,10 +29,12 @@ __all__ = [
     "Error",
     "Report",
     "Verdict",
+    "View",
     "apply",
     "call",
     "check",
     "compare",
+    "cost",
     "diff",
     "extract",
     "find",
@@ -43,4 +48,5 @@ __all__ = [
     "text",
     "trace",
     "verify",
+    "view",
 ]

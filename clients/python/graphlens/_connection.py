@@ -10,6 +10,8 @@ import subprocess
 from contextlib import suppress
 from typing import Any
 
+from graphlens._display import Result
+
 OTHER_BUILD = 7
 # As in the CLI: the third daemon refuses a model that has ended two, and each end may cost a further attempt.
 MOST_ATTEMPTS = 5
@@ -150,4 +152,5 @@ class Connection:
 def call(method: str, /, **params: Any) -> Any:
     """One request on a connection of its own, so any thread or forked process may call it."""
     with Connection() as connection:
-        return connection.call(method, **params)
+        result = connection.call(method, **params)
+    return Result(result) if isinstance(result, dict) else result

@@ -5,13 +5,17 @@ import operator
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, cast
 
 from graphlens._connection import Connection, Error, call
+from graphlens._display import View
+from graphlens._memory import IN_MEMORY, File, Model, on_disk
 from graphlens.results import (
     Applied,
     Comparison,
+    Cost,
     Diff,
     Dimension,
     Extracted,
@@ -27,7 +31,6 @@ from graphlens.results import (
     Tensor,
 )
 
-File = str | os.PathLike[str]
 Shapes = Mapping[str, Sequence[Dimension]]
 Dims = Mapping[str, int | str | range]
 """For each symbol a size, or sizes: "1..512", "64..1024:32" or a range."""
@@ -74,25 +77,106 @@ def destination(output: File, force: bool, external_data: ExternalData) -> dict[
     return {"output": absolute(output), "force": force, "externalData": external_data}
 
 
+def ask(method: str, model: Model, folder: File | None, settings: dict[str, Any], **params: Any) -> Any:
+    """`settings` are the keywords of `common`."""
+    with on_disk(model, folder) as path:
+        result = call(method, **common(path, **settings), **params)
+    if path is not model and "path" in result:
+        result["path"] = IN_MEMORY
+    return result
+
+
+def draw(model: Model, folder: File | None, settings: dict[str, Any], suffix: str, **params: Any) -> str:
+    with tempfile.TemporaryDirectory(prefix="graphlens-") as private:
+        output = Path(private, "graph" + suffix)
+        ask("model/draw", model, folder, settings, output=output, **params)
+        return output.read_text(encoding="utf-8")
+
+
+def is_folder_of_models(model: Model) -> bool:
+    if not isinstance(model, str | os.PathLike) or not Path(model).is_dir():
+        return False
+    return not any(Path(model, name).exists() for name in ("saved_model.pb", "saved_model.pbtxt"))
+
+
 def check(
-    path: File,
+    path: Model,
     *,
+    strict: bool = False,
     target: File | None = None,
     input_shapes: Shapes | None = None,
     dims: Dims | None = None,
     weights: bool = False,
+    folder: File | None = None,
 ) -> Report:
-    """Every fault of the model. A file that is no model gives a fault too, and no exception."""
-    return Report(call("model/check", **common(path, input_shapes, target, dims=dims), weights=weights))
+    """Every fault of a model, or of each model in a folder. What is no model gives a fault, and no exception.
+
+    A model in memory is read as if it lay in `folder`, with the external data and the graphlens.toml there.
+    """
+    settings = {"input_shapes": input_shapes, "target": target, "dims": dims}
+
+    def check_one(model: Model) -> Report:
+        report = Report(ask("model/check", model, folder, settings, weights=weights))
+        report.strict = strict
+        report._draw = partial(draw, model, folder, settings, ".svg", limit=40)
+        return report
+
+    if is_folder_of_models(path):
+        root = absolute(cast(File, path))
+        if not (paths := call("folder/models", path=root)["paths"]):
+            raise Error(f"no models found in {root}")
+        whole = Report(path=str(root), models=list(map(check_one, paths)))
+        whole.strict = strict
+        return whole
+    report = check_one(path)
+    if folder is None and report["path"] == IN_MEMORY and "external-data" in report["codes"]:
+        raise Error("the model's weights are in other files: say with folder= where those are, or load them")
+    return report
 
 
-def sizes(path: File, *, dims: Dims | None = None, input_shapes: Shapes | None = None) -> Sizes:
+def sizes(
+    path: Model, *, dims: Dims | None = None, input_shapes: Shapes | None = None, folder: File | None = None
+) -> Sizes:
     """The conditions on the input sizes, and whether the sizes that are asked for meet them."""
-    return cast(Sizes, call("model/sizes", **common(path, input_shapes, dims=dims)))
+    return cast(Sizes, ask("model/sizes", path, folder, {"input_shapes": input_shapes, "dims": dims}))
 
 
-def info(path: File, *, input_shapes: Shapes | None = None, dims: Dims | None = None) -> Info:
-    return cast(Info, call("model/info", **common(path, input_shapes, dims=dims)))
+def info(
+    path: Model, *, input_shapes: Shapes | None = None, dims: Dims | None = None, folder: File | None = None
+) -> Info:
+    return cast(Info, ask("model/info", path, folder, {"input_shapes": input_shapes, "dims": dims}))
+
+
+def cost(
+    path: Model,
+    *,
+    by: Literal["module", "op", "node"] | None = None,
+    depth: int | None = None,
+    input_shapes: Shapes | None = None,
+    dims: Dims | None = None,
+    folder: File | None = None,
+) -> Cost:
+    """Where the bytes, the multiply-adds and the memory go."""
+    settings = {"input_shapes": input_shapes, "dims": dims}
+    return cast(Cost, ask("model/cost", path, folder, settings, by=by, depth=depth))
+
+
+def view(
+    path: Model,
+    *,
+    around: str | None = None,
+    radius: int | None = None,
+    preview: Names | None = None,
+    input_shapes: Shapes | None = None,
+    dims: Dims | None = None,
+    folder: File | None = None,
+    height: int = 600,
+) -> View:
+    """The graph view, for a notebook to show."""
+    settings = {"input_shapes": input_shapes, "dims": dims}
+    return View(
+        draw(path, folder, settings, ".html", around=around, radius=radius, passes=listed(preview)), height
+    )
 
 
 def node(path: File, name: str, *, input_shapes: Shapes | None = None, dims: Dims | None = None) -> Node:
@@ -103,7 +187,7 @@ def node(path: File, name: str, *, input_shapes: Shapes | None = None, dims: Dim
 def find(
     path: File,
     *,
-    op: str | None = None,
+    op: Names | None = None,
     name: str | None = None,
     dtype: str | None = None,
     attr: Sequence[str] = (),
@@ -111,7 +195,7 @@ def find(
     offset: int = 0,
 ) -> Found:
     conditions = {
-        "op": op,
+        "op": listed(op),
         "name": name,
         "dtype": dtype,
         "attr": [attr] if isinstance(attr, str) else list(attr),

@@ -1,11 +1,14 @@
 """`compare`, as a verdict that can be asserted."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from graphlens._asserting import fails_a_bare_assert
 from graphlens._connection import Error
-from graphlens._methods import File, Shapes, compare
+from graphlens._memory import File
+from graphlens._methods import Shapes, compare
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,9 @@ class Verdict:
     agree: bool = False
 
     def __bool__(self) -> bool:
+        __tracebackhide__ = True
+        if not self.agree and fails_a_bare_assert(sys._getframe(1)):
+            raise AssertionError(self.message)
         return self.agree
 
     def __str__(self) -> str:
