@@ -56,11 +56,11 @@ Wording wording_of(const Requirement& requirement, bool has_constant) {
     case Cause::index: return {"looks up {0} in {1}", "looks up positions in {0}", stored_tensor};
     case Cause::too_short:
       if (!requirement.blames.empty() && requirement.blames.front().aspect == Blame::Aspect::contents)
-        return {"takes only some values for {0}", "takes only some values for {0}",
+        return {"limits the values that {0} may hold", "limits the values that {0} may hold",
                 "Keep the input within the limit, or bound that value."};
       return {"needs {0} to fit {1}", "needs {0} to be long enough",
               "Pad a smaller input, or bound the amount by the tensor's size, as `torch.minimum` does."};
-    default: return {"needs {0} to fit {1}", "needs a set size on an axis of {0}", traced_number};
+    default: return {"needs {0} to fit {1}", "needs a fixed size on an axis of {0}", traced_number};
   }
 }
 

@@ -133,11 +133,12 @@ class LostSizes {
                std::ranges::contains(findings->second, true, &Finding::fails_in_runtimes)) {
       add(node, "its specification allows its sizes, but runtimes refuse them; see `check`");
     } else if (analysis_.schema(node) == nullptr && analysis_.callee(node) == nullptr) {
-      add(node, "its op is not known, and so neither is what it needs");
+      add(node, "its op is unknown, and so are the sizes that it needs");
     } else if (lost != outputs.end() &&
                (!index_.uses(*lost).empty() || index_.graph_of(node) != main_graph)) {
-      add(node, fmt::format("the size of '{}' depends on data, or on arithmetic that is not followed",
-                            index_[*lost].name));
+      add(node,
+          fmt::format("the size of '{}' depends on data, or on arithmetic that graphlens does not follow",
+                      index_[*lost].name));
     }
   }
 
@@ -152,10 +153,11 @@ class LostSizes {
 
 std::string reason_of(const Requirement& requirement) {
   if (requirement.cause == Cause::unknown_indices)
-    return "its indices are computed in a way that depends on data or is not followed, and may pass "
+    return "its indices are computed from data, or in a way that graphlens does not follow, and may pass "
            "the end of the table";
-  if (requirement.condition.empty()) return "not all that its op needs of the sizes is known";
-  return fmt::format("where data lets it run, {}", to_words(requirement.condition));
+  if (requirement.condition.empty())
+    return "graphlens does not know every condition that its op puts on sizes";
+  return fmt::format("it runs only for some data, and then needs that {}", to_words(requirement.condition));
 }
 
 }  // namespace

@@ -54,11 +54,12 @@ void check_constant_nodes(const CheckContext& context) {
     const NodeId node = value ? index[value].producer : NodeId();
     if (!node || states[node] != State::computed) return;
     states[node] = State::reported;
-    found.push_back({.code = Code::constant_node,
-                     .severity = Severity::info,
-                     .at = at_node(index, node),
-                     .message = fmt::format("{} depends on constants alone, so its result could be stored",
-                                            describe(index[node]))});
+    found.push_back(
+        {.code = Code::constant_node,
+         .severity = Severity::info,
+         .at = at_node(index, node),
+         .message = fmt::format("{} reads only constants, so its result could be stored in the model",
+                                describe(index[node]))});
   };
 
   const auto visit = [&](NodeId node) {

@@ -40,7 +40,7 @@ Diagnostic report_cycle(const Index& index, const std::vector<NodeId>& members) 
   const NodeId start = cycle.front();
   Diagnostic diagnostic{.code = Code::cycle,
                         .at = at_node(index, start),
-                        .help = "No order of the nodes can run this. Rewire one of these inputs."};
+                        .help = "None of these nodes can run first. Rewire one of these inputs."};
   std::string path;
   for (std::size_t i = 0; i < std::min(cycle.size(), most_listed); ++i) {
     path += short_label(index[cycle[i]]) + " -> ";

@@ -35,7 +35,7 @@ Diagnostic report_output(const Index& index, ValueId first, ValueId second) {
           .at = at_value(index, second),
           .message = std::move(message),
           .related = {definition_of(index, first, "first defined")},
-          .help = "Each value has one producer. Rename one of the two, and the inputs that mean it.",
+          .help = "Each value has one producer. Rename one of the two, and the inputs that should read it.",
           .quirk = are_both_stored ? quirks::duplicate_initializer : std::string_view()};
 }
 
@@ -67,7 +67,8 @@ main (float[4] x) => (float[4] y) {
     .fault = "t = Neg(x)\n  y = Add(t, t)",
     .mend = "u = Neg(x)\n  y = Add(t, u)",
     .cure =
-        "Rename one of the two, and the inputs that mean it. Before merging models, prefix their names "
+        "Rename one of the two, and the inputs that should read it. Before merging models, prefix their "
+        "names "
         "with `onnx.compose.add_prefix`.",
     .run = check_producers};
 

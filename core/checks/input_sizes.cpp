@@ -77,7 +77,7 @@ Diagnostic report_contradiction(const CheckContext& context, const SizeCondition
     return at_condition(context, condition, Code::shape_mismatch, Severity::error,
                         "the model runs at no size above 0, since ");
   return at_condition(context, condition, Code::shape_mismatch, Severity::warning,
-                      "the model runs only if sizes that share a name differ, or only in part, since ");
+                      "the whole model cannot run while sizes of one name are equal, since ");
 }
 
 /// With a symbol for each unnamed size, a rule may find a fault that it could not see in unknown sizes.

@@ -8,7 +8,7 @@ void check_has_outputs(const CheckContext& context) {
   if (!context.index[main_graph].outputs.empty() || !context.index.rules().lists_inputs_and_outputs) return;
   context.found.push_back({.code = Code::no_outputs,
                            .at = {.graph = main_graph},
-                           .message = "the main graph has no outputs, so nothing can be fetched from it",
+                           .message = "the main graph has no outputs, so running it returns nothing",
                            .help = "List the values that the model is to return as the graph's outputs."});
 }
 

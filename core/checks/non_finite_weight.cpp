@@ -152,7 +152,7 @@ class WeightCheck {
               "This is usual for a mask or a bound; in float16, a row that is all masked gives NaN."};
     }
     if (found.infinities.count > 0)
-      return {Severity::warning, "Unless these are bounds, results will be infinite."};
+      return {Severity::warning, "Unless these are limits, as of a Clip, results will be infinite."};
     return {Severity::warning,
             "Keep the nodes that read it in float32 when you convert the model to float16."};
   }

@@ -87,7 +87,7 @@ void require_one_of(const OpContext& op, std::string_view attribute,
                     std::initializer_list<std::string_view> choices) {
   const std::string_view value = op.string(attribute, *choices.begin());
   if (op.schema().is_open || std::ranges::contains(choices, value)) return;
-  op.fail_attribute(attribute, "'{}', which is none of {}", value, fmt::join(choices, ", "));
+  op.fail_attribute(attribute, "'{}', which is not one of {}", value, fmt::join(choices, ", "));
 }
 
 std::int64_t positive_attribute(const OpContext& op, std::string_view name) {
@@ -189,7 +189,7 @@ void require_shape(const OpContext& op, std::size_t slot, const Shape& shape, st
 Dim divide_evenly(const OpContext& op, InputAxis at, const Dim& size, const Dim& divisor,
                   std::string_view what) {
   op.require({multiple_of(size, divisor)}, Cause::blocks, {blame(op, at)}, [&] {
-    return fmt::format("cannot cut axis {} of {} into {}: {} is no multiple of {}", blame(op, at).axis,
+    return fmt::format("cannot cut axis {} of {} into {}: {} is not a multiple of {}", blame(op, at).axis,
                        op.show(at.slot), what, size, divisor);
   });
   return floor_div(size, divisor);

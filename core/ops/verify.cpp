@@ -263,7 +263,7 @@ class Verifier {
       Finding finding = op_.attribute_finding(
           parameter.name, is_dtype ? fmt::format("{}, but {} takes {} there", dtype, label_of(schema_),
                                                  parameter.allowed.tensors)
-                                   : fmt::format("{}, which is no dtype's number", number));
+                                   : fmt::format("{}, which is not the number of any dtype", number));
       finding.code = is_dtype ? Code::type_mismatch : Code::invalid_dtype;
       report(std::move(finding));
       state.is_broken = true;

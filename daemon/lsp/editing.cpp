@@ -67,7 +67,7 @@ Json complete(Request& request) {
 Mention renamable_at(const Request& request, Subject& subject) {
   if (subject.pages.is_listing()) refuse("a listing is read-only; only a text model can be edited");
   if (!subject.analysis().model().syntax_errors.empty()) {
-    refuse("mend the syntax errors first: they may hide a use of the name");
+    refuse("fix the syntax errors first: they may hide a use of the name");
   }
   const auto mention = subject.text().mention_at(subject.position(request));
   if (mention && node_named_by(subject.index(), *mention)) return *mention;

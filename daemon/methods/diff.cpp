@@ -70,7 +70,7 @@ Json diff(Request& request) {
     after = request.analysis_of(params.model_path("newPath"));
   } else {
     if (options.compare_weights)
-      Params::reject("weights", "needs two models: those of the save before are gone");
+      Params::reject("weights", "needs two models: the weights of the previous save have been overwritten");
     before = request.previous_analysis();
   }
   if (!before) {

@@ -198,8 +198,7 @@ class Preview {
 
   /// Why the result must not be written; empty if it may be.
   [[nodiscard]] std::string obstacle() const {
-    if (!new_error_.empty())
-      return fmt::format("the result has an error that the model lacked: {}", new_error_);
+    if (!new_error_.empty()) return fmt::format("the result has a new error: {}", new_error_);
     for (const Pipeline::Skipped& skipped : pipeline_.skipped()) {
       if (!skipped.is_refusal) continue;
       if (skipped.pass->target != nullptr && &skipped.pass->target() != &pipeline_.backend())

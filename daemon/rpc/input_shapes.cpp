@@ -23,8 +23,8 @@ Dims shape_in(std::string_view field, std::string_view input, const Json& shape)
     const std::string text = dim.is_string() ? dim.get<std::string>() : serialize(size ? Json(*size) : dim);
     const InputShape parsed = parse_input_shape(fmt::format("{}={}", input, text));
     if (parsed.name != input || parsed.dims.size() != 1) {
-      Params::reject(field,
-                     fmt::format("gives '{}' the dimension '{}', which is no size or symbol", input, text));
+      Params::reject(field, fmt::format("gives '{}' the dimension '{}', which is neither a size nor a symbol",
+                                        input, text));
     }
     dims.push_back(parsed.dims.front());
   }

@@ -115,7 +115,7 @@ def test_new_ops_pass_symbols_on(rpc, text, inputs, node, shape):
             "Attention<q_num_heads = 7, kv_num_heads = 7>(a, a, a)",
             23,
             "shape-mismatch",
-            "no multiple of 7",
+            "not a multiple of 7",
         ),
         ("float[2, 2, 3] a, int64[10000000000] b", "AffineGrid(a, b)", 20, "shape-mismatch", "4 or 5"),
     ],

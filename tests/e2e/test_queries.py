@@ -218,7 +218,10 @@ class TestFind:
         assert [page["nextOffset"] for page in pages] == [100, 200, None]
         assert [name for page in pages for name in names(page)] == [f"n{i}" for i in range(250)]
         outcome = cli.run("find", path, "--limit", 2, code=0)
-        assert (outcome.out.count("\n"), outcome.err) == (2, "2 of 250 nodes; --offset 2 goes on\n")
+        assert (outcome.out.count("\n"), outcome.err) == (
+            2,
+            "2 of 250 nodes; --offset 2 shows the next page\n",
+        )
 
     def test_no_match_and_bad_conditions(self, cli, net):
         assert "--op 'MatMul'" in cli.run("find", net, "--op", "matmul", code=1).err

@@ -80,7 +80,7 @@ def test_fixed_shapes_leave_a_model_that_loads(rpc, shared, tmp_path):
 def test_a_result_with_a_new_error_is_not_written(cli, save, tmp_path):
     output = tmp_path / "out.onnx"
     out = cli.run("apply", save(parse(SUM)), "set-input-shapes:x=3", "-o", output, code=1).out
-    assert "Nothing was written, as the result has an error that the model lacked: Add 'sum'" in out
+    assert "Nothing was written, as the result has a new error: Add 'sum'" in out
     assert not output.exists()
 
 

@@ -393,7 +393,7 @@ def test_a_reshape_that_mixes_rows_is_a_warning_and_no_condition(cli, save, shap
     ("body", "reason"),
     [
         ("[culprit] i = NonZero(x) f = Cast<to = 1>(i) y = Add(f, x)", "depends on data"),
-        ("[culprit] y = other.Mystery(x)", "not known"),
+        ("[culprit] y = other.Mystery(x)", "op is unknown"),
         ("m = Cast<to = 7>(x) p = CumSum(m, zero) [culprit] y = Gather(table, p)", "indices are computed"),
         ("[culprit] y = ReverseSequence(x, lengths)", "not all"),
     ],

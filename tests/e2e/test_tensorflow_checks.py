@@ -225,7 +225,7 @@ FAULTS = {
     "image without a batch": Fault("shape-mismatch", conv(image=(8, 8, 4)), "needs rank 4"),
     "window too large": Fault("shape-mismatch", conv(image=(1, 1, 8, 4)), "has only 1"),
     "reshape": Fault("shape-mismatch", with_ints("Reshape", [4, 2]), "6 elements cannot become 8"),
-    "reshape with a rest": Fault("shape-mismatch", with_ints("Reshape", [-1, 4]), "no multiple of 4"),
+    "reshape with a rest": Fault("shape-mismatch", with_ints("Reshape", [-1, 4]), "not a multiple of 4"),
     "reshape with two open sizes": Fault("invalid-shape", with_ints("Reshape", [-1, -1]), "more than one"),
     "squeeze": Fault("shape-mismatch", with_ints("Squeeze", squeeze_dims=[-1]), "is 3, not 1"),
     "squeeze no such axis": Fault(

@@ -47,7 +47,7 @@ Exit run_diff(Invocation& call) {
   } else if (call.params.contains("newPath")) {
     show(call.out, result, path, shown_path(text_of(call.params, "newPath")), true);
   } else {
-    show(call.out, result, path + " (the save before)", path, false);
+    show(call.out, result, path + " (previous save)", path, false);
   }
   if (result.at("different")) return Exit::findings;
   // Success would say that the weights are equal.
@@ -107,28 +107,27 @@ Commands diff_commands() {
        .summary = "Show what differs between two models, or what a save or a compiler's stages changed",
        .examples = {"graphlens diff old.onnx new.onnx", "graphlens diff old.onnx new.onnx --weights",
                     "graphlens diff net.onnx", "graphlens diff dumps/ --node conv1/BiasAdd"},
-       .options =
-           {{.name = "OLD",
-             .field = "path",
-             .takes = Takes::path,
-             .help =
-                 "The old model; alone, it is compared with its save before. Or a folder of numbered dumps",
-             .required = true},
-            {.name = "NEW", .field = "newPath", .takes = Takes::path, .help = "The new model"},
-            {.name = "--weights",
-             .field = "weights",
-             .takes = Takes::nothing,
-             .help = "Read and compare large weights too"},
-            {.name = "--node",
-             .field = "node",
-             .help = "In a folder of dumps: say which stages add, change and remove this node",
-             .value_name = "NAME"},
-            {.name = "--kind",
-             .field = "kind",
-             .help = "In a folder of dumps: read these (ge_proto, ge_onnx), not the commonest",
-             .value_name = "KIND"},
-            input_shape_option(),
-            dim_option()},
+       .options = {{.name = "OLD",
+                    .field = "path",
+                    .takes = Takes::path,
+                    .help = "The old model; if it is the only one, it is compared with its previous save. Or "
+                            "a folder of numbered dumps",
+                    .required = true},
+                   {.name = "NEW", .field = "newPath", .takes = Takes::path, .help = "The new model"},
+                   {.name = "--weights",
+                    .field = "weights",
+                    .takes = Takes::nothing,
+                    .help = "Read and compare large weights too"},
+                   {.name = "--node",
+                    .field = "node",
+                    .help = "In a folder of dumps: say which stages add, change and remove this node",
+                    .value_name = "NAME"},
+                   {.name = "--kind",
+                    .field = "kind",
+                    .help = "In a folder of dumps: read these (ge_proto, ge_onnx), not the commonest",
+                    .value_name = "KIND"},
+                   input_shape_option(),
+                   dim_option()},
        .run = run_diff},
       {.name = "git-diff",
        .summary = "Be git's diff command for models",

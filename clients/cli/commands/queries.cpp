@@ -54,7 +54,7 @@ void show_found(const Json& result, Invocation& call) {
     std::string note =
         fmt::format("{} of {}", grouped(result.at("nodes").size()), counted(result.at("total"), "node"));
     if (!result.at("nextOffset").is_null())
-      note += fmt::format("; --offset {} goes on", serialize(result.at("nextOffset")));
+      note += fmt::format("; --offset {} shows the next page", serialize(result.at("nextOffset")));
     call.err.line(note, Style::dim);
   }
 }
@@ -74,9 +74,10 @@ void show_trace(const Json& result, Invocation& call) {
   call.out.flush();
   const std::string_view name = text_of(call.params, "name");
   if (is_empty(result)) {
-    call.err.line(call.params.contains("to") ? fmt::format("no path leads from '{}' to '{}', nor back", name,
-                                                           text_of(call.params, "to"))
-                                             : fmt::format("no node is within reach of '{}'", name));
+    call.err.line(
+        call.params.contains("to")
+            ? fmt::format("no path leads from '{}' to '{}', nor back", name, text_of(call.params, "to"))
+            : fmt::format("no node lies within that many edges of '{}'", name));
   } else if (nodes.size() < result.at("total")) {
     call.err.line(fmt::format("{} of {}; --limit shows more", grouped(nodes.size()),
                               counted(result.at("total"), "node")),
@@ -104,7 +105,7 @@ Exit print_model(Invocation& call) {
     if (page.at("nextOffset").is_null()) return Exit::ok;
     if (wanted == 0) {
       call.out.flush();
-      call.err.line(fmt::format("{} of {}; --offset {} goes on", grouped(call.params.at("limit")),
+      call.err.line(fmt::format("{} of {}; --offset {} shows the next page", grouped(call.params.at("limit")),
                                 counted(page.at("total"), "line"), serialize(page.at("nextOffset"))),
                     Style::dim);
       return Exit::ok;

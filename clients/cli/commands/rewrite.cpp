@@ -99,7 +99,7 @@ Command preview_command() {
   const Option steps{.name = "--steps",
                      .field = "steps",
                      .takes = Takes::nothing,
-                     .help = "Show each step's own change, in the place of their sum"};
+                     .help = "Show each step's change separately"};
   return {.name = "preview",
           .summary = "Show what passes would change, and write nothing",
           .examples = {"graphlens preview net.onnx eliminate-identity,eliminate-dead",

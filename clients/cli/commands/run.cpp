@@ -18,12 +18,12 @@ std::vector<Option> with_run_options(std::vector<Option> options) {
                           {.name = "--seed",
                            .field = "seed",
                            .takes = Takes::integer,
-                           .help = "For made-up inputs (0)",
+                           .help = "The seed of the made-up inputs (0)",
                            .value_name = "N"},
                           {.name = "--timeout",
                            .field = "timeout",
                            .takes = Takes::integer,
-                           .help = "How long one run may take (300)",
+                           .help = "How many seconds one run may take (300)",
                            .value_name = "SECONDS"},
                           {.name = "--runtime",
                            .field = "runtime",
@@ -41,11 +41,11 @@ std::vector<Option> with_compare_options(std::vector<Option> options) {
   options = with_run_options(std::move(options));
   options.push_back({.name = "--rtol",
                      .field = "rtol",
-                     .help = "Let each element differ by this share, whatever the dtypes",
+                     .help = "The relative tolerance of each element, in place of that of its dtype",
                      .value_name = "X"});
   options.push_back({.name = "--atol",
                      .field = "atol",
-                     .help = "Let each element differ by this much more",
+                     .help = "The absolute tolerance of each element",
                      .value_name = "X"});
   return options;
 }
@@ -70,12 +70,12 @@ Commands run_commands() {
        .options = with_compare_options({{.name = "OLD",
                                          .field = "oldPath",
                                          .takes = Takes::path,
-                                         .help = "The model that is right",
+                                         .help = "The reference model",
                                          .required = true},
                                         {.name = "NEW",
                                          .field = "path",
                                          .takes = Takes::path,
-                                         .help = "The model to judge",
+                                         .help = "The model to compare with it",
                                          .required = true},
                                         input_shape_option(),
                                         dim_option()}),

@@ -90,9 +90,11 @@ std::string detail_text(const Json& detail) {
   if (!key.empty()) what = fmt::format("{} {}", aspect == "type" ? "type of output" : aspect, key);
   if (aspect == "weight") what = fmt::format("weight at input {}", key);
   if (side("old") != side("new")) return fmt::format("{}: {} -> {}", what, side("old"), side("new"));
-  if (aspect == "input" || aspect == "source")
-    return fmt::format("{}: {}, but not the same one", what, side("new"));
-  return aspect == "values" ? "other values" : what + ": other values";
+  if (aspect == "source")
+    return fmt::format("now comes from a different node, also described as {}", side("new"));
+  if (aspect == "input")
+    return fmt::format("{}: {} keeps its name, but is now computed by another node", what, side("new"));
+  return aspect == "values" ? "its values changed" : what + ": its values changed";
 }
 
 std::string tally_text(const Json& result) {
@@ -102,7 +104,7 @@ std::string tally_text(const Json& result) {
     if (count > 0) parts.push_back(fmt::format("{} {}", counted(count, "node"), change));
   }
   if (const std::uint64_t retyped = result.at("retyped"); retyped > 0) {
-    parts.push_back(fmt::format("{} with other types", counted(retyped, "node")));
+    parts.push_back(fmt::format("{} whose output types changed", counted(retyped, "node")));
   }
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> others;
   for (const Json& other : items_of(result, "others"))

@@ -314,7 +314,8 @@ void show_tensor(Terminal& out, const Json& tensor) {
   show_table(out, "statistics", statistics_rows(tensor.at("statistics")), {Style::dim});
   show_table(out, "values", element_rows(tensor), {Style::dim});
   if (const std::uint64_t next = count_of(tensor, "offset") + tensor.at("values").size(); next < elements) {
-    out.line(fmt::format("  ... {} more; --offset {} goes on", grouped(elements - next), next), Style::dim);
+    out.line(fmt::format("  ... {} more; --offset {} shows the next page", grouped(elements - next), next),
+             Style::dim);
   }
 }
 

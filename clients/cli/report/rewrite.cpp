@@ -32,7 +32,7 @@ void show_list(Terminal& out, std::string_view heading, const Json& result, cons
   const std::size_t total =
       result.contains("totals") ? result["totals"].value(field, items.size()) : items.size();
   if (total > shown)
-    out.line(fmt::format("  and {} more; --format json has all", grouped(total - shown)), Style::dim);
+    out.line(fmt::format("  and {} more; --format json lists them", grouped(total - shown)), Style::dim);
 }
 
 std::string node_text(const Json& node, std::string_view name_field = "name") {

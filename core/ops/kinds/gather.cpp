@@ -84,7 +84,7 @@ void gather(OpContext& op, const Shape& data, const Argument& axis, std::size_t 
     return;
   }
   if (*position < batch_axes)
-    op.fail_attribute("batch_dims", "{}, but gathers along axis {}, which is one of those", batch_axes,
+    op.fail_attribute("batch_dims", "{}, but gathers along axis {}, which is then a batch axis", batch_axes,
                       *position);
   require_in_range(op, *data, *position, 1, indices);
   const Dims before(std::from_range, std::span(*data).first(*position));
@@ -115,8 +115,8 @@ Shape picked_slices(const OpContext& op, std::int64_t batch_axes, Indices indice
   if (!data || !picks || !picks->back().is_number()) return std::nullopt;
   const std::int64_t depth = picks->back().number();
   if (batch_axes < 0 || (batch_axes > 0 && batch_axes >= std::min(std::ssize(*data), std::ssize(*picks))))
-    op.fail_attribute("batch_dims", "{}, which leaves no axis of {} or {}", batch_axes, op.show(0),
-                      op.show(index_slot));
+    op.fail_attribute("batch_dims", "{}, but that must be 0 or more, and less than the ranks of {} and {}",
+                      batch_axes, op.show(0), op.show(index_slot));
   if (depth > std::ssize(*data) - batch_axes) {
     op.fail(Code::shape_mismatch, {Blame::dim(index_slot, picks->size() - 1), Blame::shape(0)},
             "has indices {} of depth {}, but {} has only {} axes to index", op.show(index_slot), depth,

@@ -49,7 +49,7 @@ void range(OpContext& op, bool must_advance) {
       !op.needs({{delta.number() > 0 ? at_most(start, limit) : at_most(limit, start)}}, Cause::too_short,
                 {{Blame::contents(1)}})) {
     op.fail(Code::invalid_shape, {Blame::contents(2), Blame::contents(1)},
-            "never gets from {} to {} in steps of {}", start, limit, delta);
+            "cannot count from {} to {} in steps of {}", start, limit, delta);
   }
   const Dim length = !steps.is_known() ? fractional_range_length(op) : must_advance ? steps : max(steps, 0);
   op.set_shape(0, Dims{length});

@@ -19,8 +19,8 @@ void require_source(OpContext& op, std::size_t axis, const Dim& amount, const Di
       !op.findings().empty())
     return;
   op.report({.message = fmt::format(
-                 "pads axis {} of {} by {} from its own elements, which needs a size of {} or more", axis,
-                 op.show(0), amount, needed),
+                 "pads axis {} of {} by {} with copies of its own elements, which needs a size of {} or more",
+                 axis, op.show(0), amount, needed),
              .blames = {Blame::dim(0, axis)},
              .severity = Severity::warning,
              .help = "Runtimes refuse to reflect more than once.",

@@ -73,7 +73,8 @@ void arg_reduce(OpContext& op, const Argument& axis, bool keeps_axis) {
   if (position && !at_least_unless_empty((*dims)[*position], 1)) {
     op.require({at_most(1, (*dims)[*position]), same_size(product(reduced(*dims, is_reduced, false)), 0)},
                Cause::too_short, {Blame::dim(0, *position)}, [&] {
-                 return fmt::format("has nothing to choose from on axis {} of {}", *position, op.show(0));
+                 return fmt::format("looks for an element along axis {} of {}, which is empty", *position,
+                                    op.show(0));
                });
   }
   op.set_shape(0, position ? reduced(*dims, is_reduced, keeps_axis)
@@ -87,7 +88,8 @@ void top_k(OpContext& op, const Argument& count, std::int64_t axis) {
   const std::size_t position = normalize_axis(op, axis, dims->size());
   for (const Relation& bound : {at_most(0, count.single()), at_most(count.single(), (*dims)[position])}) {
     op.require({bound}, Cause::too_short, {Blame::dim(0, position), count.blame()}, [&] {
-      return fmt::format("takes the top {} along axis {} of {}", count.single(), position, op.show(0));
+      return fmt::format("takes the top {} along axis {} of {}, which has {} elements", count.single(),
+                         position, op.show(0), (*dims)[position]);
     });
   }
   (*dims)[position] = count.single();

@@ -174,7 +174,7 @@ void require_counts_fit(const OpContext& op, const Argument& written, const Targ
   if (op.needs(fits, Cause::reshape, blames)) return;
   op.fail(Code::shape_mismatch, blames, "cannot reshape {} to {}: {} elements {} {}", op.show(0),
           to_string(*written.values), counts.given * product(counts.common),
-          is_open ? "are no multiple of" : "cannot become", counts.wanted * product(counts.common));
+          is_open ? "are not a multiple of" : "cannot become", counts.wanted * product(counts.common));
 }
 
 }  // namespace

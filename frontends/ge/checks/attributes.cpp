@@ -34,8 +34,10 @@ void report_missing(const Index& index, NodeId node, const AttributeSchema& want
        .at = at_node(index, node, Part::op),
        .message = fmt::format("{} lacks the required attribute '{}'{}", describe(index[node]), wanted.name,
                               kind == AttributeKind::undefined ? "" : fmt::format(" ({})", wanted.type)),
-       .help = may_be_empty ? "A ge_onnx dump also leaves out a list that is empty; the ge_proto dump tells."
-                            : ""});
+       .help =
+           may_be_empty
+               ? "A ge_onnx dump also leaves out a list that is empty; check the ge_proto dump to be sure."
+               : ""});
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ void allow_compiler_changes(const Analysis& analysis, std::vector<Diagnostic>& f
     if (diagnostic.code == Code::arity && may_be_compiled) {
       diagnostic.severity = Severity::warning;
       diagnostic.help =
-          "It is no fault if the compiler has worked on the node, which a dump of nodes and edges alone does "
+          "This is expected if the compiler has worked on the node, which a dump of nodes and edges alone "
+          "does "
           "not tell.";
     }
     // The compiler gives duplicate names to nodes that it creates, and does not look them up by name.

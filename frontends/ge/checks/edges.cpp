@@ -29,7 +29,7 @@ void check_edge(const Analysis& analysis, NodeId node, std::size_t slot, std::ve
                                 port.name.empty() ? "" : fmt::format(" ({})", port.name), wanted,
                                 index[value].name, actual),
          .related = {{at_value(index, value), fmt::format("'{}' is {} here", index[value].name, actual)}},
-         .help = fmt::format("It is no fault {}.", cause)});
+         .help = fmt::format("This is expected {}.", cause)});
   };
   if (dtypes_conflict(given, taken))
     report(Code::type_mismatch, name_of(taken.dtype), name_of(given.dtype),

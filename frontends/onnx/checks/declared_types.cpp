@@ -25,7 +25,7 @@ void check_boundary(const Declaration& declaration, const Anchor& at, std::vecto
         {.code = Code::invalid_dtype,
          .at = at,
          .message = fmt::format("{} is declared as a tensor with no valid dtype", subject),
-         .help = is_main ? "Give it its dtype." : "Give it its dtype, or leave its type out altogether."});
+         .help = is_main ? "State its dtype." : "State its dtype, or leave its type out altogether."});
   } else if (is_main && type.kind == TypeKind::unknown) {
     found.push_back({.code = Code::invalid_dtype,
                      .at = at,
@@ -36,7 +36,7 @@ void check_boundary(const Declaration& declaration, const Anchor& at, std::vecto
                      .severity = Severity::warning,
                      .at = at,
                      .message = fmt::format("{} of the main graph declares no shape", subject),
-                     .help = "ONNX's checker demands at least the rank; runtimes mostly do without."});
+                     .help = "ONNX's checker demands at least the rank; most runtimes do not."});
   }
   // -1 is widely written for "unknown".
   const auto wrong =

@@ -26,7 +26,7 @@ void check_references(const Index& index, NodeId node, std::vector<Diagnostic>& 
                      .message = fmt::format("{} takes attribute '{}' from '@{}', but {}", describe(record),
                                             record.attributes[slot].name, reference,
                                             function != nullptr ? "its function has no such attribute"
-                                                                : "it stands in no function")});
+                                                                : "it is not in a function")});
   }
 }
 
@@ -47,7 +47,7 @@ void check_opsets_agree(const Analysis& analysis, const Function& function, std:
         {.code = Code::opset_mismatch,
          .at = at_node(index, node, Part::op),
          .message = fmt::format(
-             "{} is read at opset {} in function '{}', but the op differs at the model's opset {}",
+             "{} has opset {} in function '{}', but the op is defined differently in the model's opset {}",
              describe(record), analysis.opset_version(node), function.name, *outer),
          .help = "Import the same opset in the function as in the model."});
     return;

@@ -44,7 +44,7 @@ void check_opset_imports(const Analysis& analysis, std::vector<Diagnostic>& foun
                      .severity = Severity::warning,
                      .message = fmt::format("the model imports {} at version {}, and the newest known is {}",
                                             shown(opset.domain), opset.version, *newest),
-                     .help = "Its ops are read as at the newest known version, and what they may have gained "
+                     .help = "Its ops are checked against the newest known version; what was added "
                              "since is not checked."});
   }
   if (!has_opset_imports(model.ir_version)) return;

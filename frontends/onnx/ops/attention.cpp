@@ -15,8 +15,8 @@ struct Heads {
       size = op.dim(slot, 3);
     } else if (has_rank(op, slot, 3)) {
       if (op.attribute(count_attribute) == nullptr)
-        op.fail(Code::missing_attribute, {Blame::shape(slot)}, "needs {} for {}, which has rank 3",
-                count_attribute, op.show(slot));
+        op.fail(Code::missing_attribute, {Blame::shape(slot)},
+                "needs the attribute '{}', because {} has rank 3", count_attribute, op.show(slot));
       count = positive_attribute(op, count_attribute);
       length = op.dim(slot, 1);
       size = divide_evenly(op, {slot, 2}, op.dim(slot, 2), count, "heads");

@@ -68,12 +68,13 @@ OpLookup find_outside_onnx(std::string_view domain, std::string_view op, std::in
   }
   const auto newest = newest_opset(domain);
   if (!newest || version > *newest || (domain.empty() && std::ranges::contains(experimental_ops, op))) {
-    return {.problem = OpProblem{.severity = Severity::warning,
-                                 .message = fmt::format("uses an op of domain '{}' that has no schema here, "
-                                                        "so its outputs are as declared, or unknown",
-                                                        domain.empty() ? "ai.onnx" : domain),
-                                 .help = std::string(declare_it),
-                                 .domain_is_unknown = !newest && runtime_op_names(domain).empty()}};
+    return {.problem =
+                OpProblem{.severity = Severity::warning,
+                          .message = fmt::format("uses an op of domain '{}' that graphlens does not know, "
+                                                 "so it is not checked",
+                                                 domain.empty() ? "ai.onnx" : domain),
+                          .help = std::string(declare_it),
+                          .domain_is_unknown = !newest && runtime_op_names(domain).empty()}};
   }
   if (op.empty()) return {.problem = OpProblem{.message = "has no op type"}};
   return {.problem =

@@ -56,9 +56,9 @@ void if_then_else(OpContext& op) {
   const std::array<std::string_view, 2> branches{"then_branch", "else_branch"};
   for (const std::string_view branch : branches) {
     require_count(op, branch, "input", graph_in(op, branch).inputs.size(), 0,
-                  "a branch reads outer values by name");
+                  "a branch takes no inputs, and reads outer values by name");
     require_count(op, branch, "output", graph_in(op, branch).outputs.size(), op.output_count(),
-                  "one for each of its own");
+                  "as many as the node has");
   }
   require_single(op, 0);
   const Dim condition = op.scalar(0);
@@ -187,9 +187,10 @@ void scan(OpContext& op) {
   const Graph& body = graph_in(op, "body");
   const std::int64_t scanned = op.integer("num_scan_inputs", 0);
   if (scanned < 1 || std::cmp_greater(scanned, op.input_count()))
-    op.fail_attribute("num_scan_inputs", "{}, and {} inputs in all", scanned, op.input_count());
+    op.fail_attribute("num_scan_inputs", "{}, but that must be from 1 to its number of inputs, {}", scanned,
+                      op.input_count());
   const std::size_t carried = op.input_count() - static_cast<std::size_t>(scanned);
-  require_count(op, "body", "input", body.inputs.size(), op.input_count(), "one for each of its own");
+  require_count(op, "body", "input", body.inputs.size(), op.input_count(), "as many as the node has");
   require_count(op, "body", "output", body.outputs.size(), std::max(op.output_count(), carried),
                 "each state and each scan output");
   const Numbers input_axes = scan_axes(op, "scan_input_axes", op.input_count() - carried);

@@ -44,7 +44,7 @@ void bit_shift(OpContext& op) {
 void mod(OpContext& op) {
   // Until opset 28 there was no floored remainder of floats.
   if (is_float(op.dtype(0)) && !op.flag("fmod") && !op.schema().is_open && op.version() < 28)
-    op.fail_attribute("fmod", "0, but floats need 1");
+    op.fail_attribute("fmod", "0, but must have fmod 1 for float inputs");
   need_nonzero_divisor(op);
   ops::elementwise(op, op.flag("fmod") ? &scalar::truncated_mod : &scalar::floor_mod);
 }
@@ -85,7 +85,7 @@ void cast(OpContext& op) {
   const std::int64_t code = op.integer("to", 0);
   op.output().type.dtype = op.has_input(1) ? op.dtype(1) : dtype_from_code(code);
   if (op.output().type.dtype == DType::unknown && !op.has_input(1) && !op.schema().is_open) {
-    Finding finding = op.attribute_finding("to", fmt::format("{}, which is no dtype", code));
+    Finding finding = op.attribute_finding("to", fmt::format("{}, which is not a dtype", code));
     finding.code = Code::invalid_dtype;
     op.report(std::move(finding));
   }

@@ -21,7 +21,7 @@ void batch_normalization(OpContext& op) {
   if (op.version() >= 14) {
     const bool is_training = op.integer("training_mode", 0) != 0;
     if (is_training ? op.output_count() != 3 : op.has_output(1) || op.has_output(2)) {
-      op.fail(Code::arity, {}, "has {} outputs, but has 3 in training mode and 1 outside it",
+      op.fail(Code::arity, {}, "has {} outputs, but must have 3 in training mode and 1 otherwise",
               op.output_count());
     }
   }

@@ -30,7 +30,8 @@ void constant(OpContext& op) {
   for (const Attribute& attribute : op.attributes()) {
     if (op.schema().attribute(attribute.name.text()) == nullptr) continue;
     if (value != nullptr)
-      op.fail_attribute(attribute.name.text(), "beside {}, but a Constant has one value", value->name);
+      op.fail_attribute(attribute.name.text(), "as well as {}, but a Constant takes only one of them",
+                        value->name);
     value = &attribute;
   }
   if (value == nullptr && op.schema().is_open) return;
@@ -44,7 +45,7 @@ void constant_of_shape(OpContext& op) {
   Fact value{Type::tensor(DType::float32, Dims{1}), std::nullopt, std::vector{0.0}};
   if (const Attribute* written = op.attribute("value")) {
     if (element_count(written->tensors().front()->dims) != 1)
-      op.fail_attribute("value", "with other than one element");
+      op.fail_attribute("value", "that does not hold exactly one element");
     value = fact_of(*written);
   }
   op.output().type.dtype = value.type.dtype;
@@ -90,7 +91,8 @@ void reshape(OpContext& op) {
   if (op.flag("allowzero") && target.values && std::ranges::contains(*target.values, Dim(0)) &&
       std::ranges::contains(*target.values, Dim(-1))) {
     op.fail(Code::invalid_shape, {target.blame()},
-            "has the target shape {}, whose -1 cannot be told beside a size of 0", to_string(*target.values));
+            "has the target shape {}, but with allowzero a 0 leaves the -1 undetermined",
+            to_string(*target.values));
   }
   ops::reshape(op, target, !op.flag("allowzero"));
 }

@@ -159,7 +159,8 @@ void short_time_transform(OpContext& op) {
   const Dim length = merge(op.scalar(stated_length), op.dim(window, 0));
   const Dim room = op.dim(signal, 1) - length;
   op.require({at_most(0, room)}, Cause::window, {Blame::dim(signal, 1)}, [&] {
-    return fmt::format("takes frames of {} from {}, which is shorter", length, op.show(signal));
+    return fmt::format("takes frames of length {} from {}, which is shorter than one frame", length,
+                       op.show(signal));
   });
   const bool has_frames = provably_less(0, op.scalar(step));
   op.set_shape(0, Dims{op.dim(signal, 0), has_frames ? floor_div(room, op.scalar(step)) + 1 : Dim(),

@@ -133,7 +133,7 @@ void require_forward_sizes(const OpContext& op, const Dims& sizes, std::size_t c
     const Dim reach = window.padding == Window::Padding::same ? 1 : along.reach();
     const Dim room = sizes[along.axis] + along.pad_before + along.pad_after - reach;
     require_size(op, {2, static_cast<std::int64_t>(along.axis)}, floor_div(room, along.stride) + 1,
-                 "what the size of its result convolves to");
+                 "the size that a convolution of its result would have");
   }
 }
 
