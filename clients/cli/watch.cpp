@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "clients/cli/client.h"
+#include "clients/cli/report/targets.h"
 #include "clients/cli/wording.h"
 
 namespace graphlens::cli {
@@ -78,6 +79,7 @@ class Watch {
       show_verdict(out, result);
       out.line();
     }
+    if (call_->format != "json") show_target_verdicts(out, result);
     out.flush();
     // A file that cannot be read has cured nothing.
     if (was_read(result) || !last_read_.contains(path)) last_read_[path] = std::move(result);

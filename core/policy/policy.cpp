@@ -5,9 +5,11 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <limits>
 #include <ranges>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "core/analysis/input_shape.h"
 #include "core/diagnostics/check.h"
@@ -68,6 +70,12 @@ TargetVerdict::Outcome outcome_of(const Fault& fault) {
   return changes ? TargetVerdict::Outcome::changes : TargetVerdict::Outcome::takes;
 }
 
+/// A refusal stands, whatever else could not be checked.
+int gravity(TargetVerdict::Outcome outcome) {
+  return outcome == TargetVerdict::Outcome::refuses ? std::numeric_limits<int>::max()
+                                                    : std::to_underlying(outcome);
+}
+
 /// `own` are the model's diagnostics, and `found` the target's.
 TargetVerdict verdict_of(const Analysis& analysis, const Policy& policy, const Target& target,
                          std::span<const Diagnostic> own, std::span<const Diagnostic> found) {
@@ -75,9 +83,10 @@ TargetVerdict verdict_of(const Analysis& analysis, const Policy& policy, const T
   const auto weigh = [&](const Diagnostic& fault) {
     const TargetVerdict::Outcome outcome = outcome_of(fault);
     const bool is_beside_the_point = outcome == TargetVerdict::Outcome::takes && fault.rule.empty();
-    if (is_beside_the_point || outcome < verdict.outcome || ignored_by(policy, analysis.index())(fault))
+    if (is_beside_the_point || gravity(outcome) < gravity(verdict.outcome) ||
+        ignored_by(policy, analysis.index())(fault))
       return;
-    if (outcome > verdict.outcome) verdict = {.outcome = outcome};
+    if (outcome != verdict.outcome) verdict = {.outcome = outcome};
     const std::string_view reason = fault.rule.empty() ? name_of(fault.code) : std::string_view(fault.rule);
     if (!std::ranges::contains(verdict.reasons, reason)) verdict.reasons.emplace_back(reason);
   };

@@ -54,7 +54,6 @@ std::vector<Diagnostic> review(const Analysis& analysis, const Policy& policy, c
 
 /// What one target does with a model. What the policy ignores does not count, and its severities do not.
 struct TargetVerdict {
-  /// Ordered from best to worst.
   enum class Outcome : std::uint8_t { takes, changes, refuses, unchecked };
 
   Outcome outcome = Outcome::takes;

@@ -142,6 +142,15 @@ def test_a_bad_setting_is_a_problem_and_the_model_is_still_checked(editor, save,
     assert "nonesuch" in problems[0]["message"]
 
 
+def test_a_problem_names_the_rule_of_its_target(editor, save, tmp_path):
+    path = save(adder())
+    (tmp_path / "bare.toml").write_text('version = "1"')
+    editor.call("graphlens/openModel", path=path, target=["onnxruntime", str(tmp_path / "bare.toml")])
+    problem = editor.published()[listing_uri(path)][0]
+    assert problem["data"]["rule"] == "missing-op"
+    assert problem["message"].endswith("Rule: missing-op")
+
+
 def test_a_changed_configuration_file_applies_when_the_client_says_so(editor, save, tmp_path):
     path = save(adder())
     assert editor.call("graphlens/openModel", path=path)["counts"]["error"] == 0

@@ -106,6 +106,20 @@ def test_in_a_notebook_text_from_a_model_stays_text():
     assert "second" in view.html
 
 
+def test_several_targets(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bare.toml").write_text('version = "2"\n[versions."1"]')
+    report = graphlens.check(WHOLE, target=["tensorrt@10", "bare.toml@1"])
+    assert [(each["version"], each["verdict"]) for each in report["targets"]] == [
+        ("10.16", "takes"),
+        ("1", "refuses"),
+    ]
+    assert {each["rule"] for each in report.errors} == {"missing-op"}
+    assert graphlens.check(WHOLE, target="tensorrt")
+    assert "tensorrt" in [each["name"] for each in graphlens.targets()]
+    assert graphlens.targets(tmp_path / "bare.toml")[0]["rules"] == []
+
+
 def test_queries(cli, monkeypatch):
     monkeypatch.chdir(WHOLE.parent)
     path = WHOLE.name

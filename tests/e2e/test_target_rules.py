@@ -1,6 +1,8 @@
 """The rules and versions of target files."""
 
 import json
+import math
+import random
 
 import numpy as np
 import onnx
@@ -136,6 +138,39 @@ def test_what_expressions_give(rpc, save, board):
             assert (f"w{i}" in found) == (value == "1"), text
 
 
+def random_expression(rng, sort, depth):
+    """Valid as Python too, where `shape` stands for X.shape."""
+    forms = {
+        "N": ["N + N", "N - N", "N * N", "N // 3", "N % 4", "-N", "min(N, N)", "max(N, N)", "abs(N)",
+              "len(L)", "sum(L)", "prod(L)", "(N)", "(N if B else N)"],
+        "B": ["N < N", "N <= N", "N == N", "N != N", "N >= N > N", "N in L", "N not in L", "L == L", "not B",
+              "B and B", "B or B", "(B)", "any(v > N for v in L)", "all(v != w for v, w in zip(L, L))"],
+        "L": ["[N, N]", "(L + L)", "(L * 2)", "L[1:]", "L[:-1]", "L[-3::2]", "[v + N for v in L if v > N]",
+              "sorted(L)"],
+    }  # fmt: skip
+    leaves = {"N": ["0", "1", "3", "shape[0]", "shape[-1]"], "B": ["True", "False"], "L": ["pads", "shape"]}
+    form = rng.choice((forms if depth else leaves)[sort])
+    return "".join(random_expression(rng, c, rng.randrange(depth)) if c in forms else c for c in form)
+
+
+def test_a_condition_is_decided_only_as_python_would_at_every_size(rpc, save, board):
+    rng = random.Random(0)
+    conditions = [random_expression(rng, "B", 4) for _ in range(400)]
+    rules = [
+        rule(f"r{i}", message="{1 if " + text.replace("shape", "X.shape") + " else 0}")
+        for i, text in enumerate(conditions)
+    ]
+    found = by_rule(rpc, save(MODEL), board(*rules))
+    shown = [found[f"r{i}"]["message"][-1] for i in range(len(conditions))]
+    for text, truth in zip(conditions, shown, strict=True):
+        scopes = [
+            {"shape": [n, 3, 8, 8], "pads": [1, 1, 0, 0], "prod": math.prod} for n in (0, 1, 2, 3, 8, 9, 50)
+        ]
+        assert truth == "?" or {int(eval(text, scope)) for scope in scopes} == {int(truth)}, text
+        assert truth != "?" or "shape" in text, text
+    assert min(map(shown.count, "01?")) > 20
+
+
 def test_a_rule_reads_weights_in_the_file_and_beside_it(rpc, tmp_path, board):
     model = onnx.parser.parse_model(MODEL)
     model.graph.initializer[0].CopyFrom(numpy_helper.from_array(np.full([400, 3, 3, 3], 2, np.float32), "w"))
@@ -185,8 +220,12 @@ def test_ignoring_a_rule(rpc, save, board, tmp_path):
 
 
 def test_a_mistake_that_shows_only_on_a_node_is_a_warning(rpc, save, board):
-    found = by_rule(rpc, save(MODEL), board(rule(when="any(x > 1 for x in inputs)")))["limit"]
+    target = board(rule(when="any(x > 1 for x in inputs)"))
+    found = by_rule(rpc, save(MODEL), target)["limit"]
     assert (found["code"], found["severity"]) == ("unused-setting", "warning")
+    assert (
+        rpc.call("model/check", path=save(MODEL), target=str(target))["targets"][0]["verdict"] == "unchecked"
+    )
     assert f"board.toml:{OPS.count(chr(10)) + 1}: the rule 'limit' compares a tensor" in found["message"]
 
 

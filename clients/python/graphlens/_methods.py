@@ -28,6 +28,7 @@ from graphlens.results import (
     Report,
     Run,
     Sizes,
+    Target,
     Tensor,
 )
 
@@ -38,6 +39,8 @@ Feed = File | Mapping[str, Any] | None
 """An .npz file, or arrays by input name."""
 Names = str | Sequence[str]
 """A list, or one string with commas."""
+Targets = File | Sequence[File] | None
+"""One or more: names such as "onnxruntime@1.20", or target files."""
 ExternalData = Literal["always", "never"] | None
 
 
@@ -63,14 +66,20 @@ def asked_sizes(sizes: int | str | range) -> Dimension:
     return dimension(sizes)
 
 
+def target_list(target: Targets) -> list[File]:
+    def is_name(each: File) -> bool:
+        return isinstance(each, str) and "/" not in each and not each.partition("@")[0].endswith(".toml")
+
+    given = [target] if isinstance(target, str | os.PathLike) else target or []
+    return [each if is_name(each) else absolute(each) for each in given]
+
+
 def common(
-    path: File, input_shapes: Shapes | None = None, target: File | None = None, dims: Dims | None = None
+    path: File, input_shapes: Shapes | None = None, target: Targets = None, dims: Dims | None = None
 ) -> dict[str, Any]:
     shapes = input_shapes and {name: list(map(dimension, shape)) for name, shape in input_shapes.items()}
-    if target is not None and (not isinstance(target, str) or "/" in target or target.endswith(".toml")):
-        target = absolute(target)
     asked = {symbol: asked_sizes(sizes) for symbol, sizes in dims.items()} if dims else None
-    return {"path": absolute(path), "inputShapes": shapes, "target": target, "dims": asked}
+    return {"path": absolute(path), "inputShapes": shapes, "target": target_list(target), "dims": asked}
 
 
 def destination(output: File, force: bool, external_data: ExternalData) -> dict[str, Any]:
@@ -103,7 +112,7 @@ def check(
     path: Model,
     *,
     strict: bool = False,
-    target: File | None = None,
+    target: Targets = None,
     input_shapes: Shapes | None = None,
     dims: Dims | None = None,
     weights: bool = False,
@@ -285,7 +294,7 @@ def preview(
     path: File,
     passes: Names,
     *,
-    target: File | None = None,
+    target: Targets = None,
     input_shapes: Shapes | None = None,
     dims: Dims | None = None,
 ) -> Preview:
@@ -337,3 +346,10 @@ def extract(
         **destination(output, force, external_data),
     }
     return cast(Extracted, call("model/extract", **common(path), **params))
+
+
+def targets(target: Targets = None) -> list[Target]:
+    """The targets, their versions and what each was tested against. Those that are named have `rules`."""
+    return cast(
+        list[Target], call("target/list", target=target_list(target) or None, folder=Path.cwd())["targets"]
+    )

@@ -21,7 +21,7 @@ def remarks_on(diagnostic: Diagnostic) -> list[str]:
     remarks = [f"note: {note['message']}" for note in diagnostic["related"]]
     if (source := diagnostic.get("source")) and "file" in source:
         remarks.insert(0, f"source: {source['file']}:{source.get('line', '?')}")
-    return [*remarks, f"help: {diagnostic['help']}"] if diagnostic.get("help") else remarks
+    return remarks + [f"{key}: {text}" for key in ("help", "rule") if (text := diagnostic.get(key))]
 
 
 def lines_of(diagnostic: Diagnostic) -> list[str]:
