@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from tests.e2e.harness import Daemon
-from tests.trials import sets
+from tests.trials import lite_import, sets
 from tests.trials.scoring import Result, Score, try_on
 from tests.trials.tools import CACHE, REFERENCE, ROOT, TOOLS, Judge, packages
 from tests.trials.trial import Trial
@@ -20,6 +20,8 @@ SETS = ["corpus", "cases", "examples", "onnx-tests", "variants", "held-out"]
 SEEDS = {"variants": 1, "held-out": 2}
 VARIANTS = 2400
 QUICK_STEP = 10
+# Of the large sets, one model in so many is also previewed.
+PREVIEW_STEP = 4
 
 
 @functools.cache
@@ -40,6 +42,18 @@ def share(part: int, whole: int) -> str:
 def print_row(target: str, name: str, score: Score) -> None:
     foreseen, alarms = share(score.foreseen, score.failures), share(len(score.false_alarms), score.successes)
     print(f"| {target} | {name} | {foreseen} | {alarms} | {score.too_new} |", flush=True)
+
+
+def print_previews(previews: dict[str, list[str]], lists: bool) -> None:
+    print("\n| `lite-import` | Agrees with the converter |\n| --- | --- |")
+    for aspect, faults in previews.items():
+        print(f"| {aspect} | {share(faults.count(''), len(faults))} |")
+    if lists:
+        print(
+            "",
+            *(f"lite-import: {fault}" for faults in previews.values() for fault in faults if fault),
+            sep="\n",
+        )
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -63,6 +77,7 @@ def main() -> None:
     arguments = parse_arguments()
     step = QUICK_STEP if arguments.quick else 1
     listed: list[str] = []
+    previews: dict[str, list[str]] = {}
     print("| Target | Set | Failures foreseen | False alarms | Too new |\n| --- | --- | --- | --- | --- |")
     with ExitStack() as stack:
         daemon = Daemon(stack.enter_context(tempfile.TemporaryDirectory(prefix="graphlens-")))
@@ -74,17 +89,25 @@ def main() -> None:
         for target in arguments.targets:
             judge = judge_of(target)
             every: list[Result] = []
+            previewed: list[Result] = []
             for name in arguments.set or SETS:
                 opset = judge.tool.opset if name == "onnx-tests" else None
                 trials = trials_of(name, arguments.cache / "models", step, opset)
                 wanted = [trial for trial in trials if re.search(arguments.match, trial.name)]
                 results = try_on(wanted, judge, judge_of(REFERENCE), rpc)
                 every += results
+                previewed += (
+                    [] if name == "held-out" else results[:: 1 if name in sets.SHARED_LISTS else PREVIEW_STEP]
+                )
                 score = Score().add(results)
                 print_row(target, name, score)
                 if arguments.list and name != "held-out":
                     listed += [f"{target}: {result}" for result in score.missed + score.false_alarms]
             print_row(target, "all", Score().add(every))
+            if target == lite_import.TARGET:
+                previews = lite_import.compare_previews(previewed, judge, rpc)
+    if previews:
+        print_previews(previews, arguments.list)
     if not SHARED.is_dir():
         print("\n../shared is absent, so the corpus and the cases were not tried.")
     print("", *listed, sep="\n")

@@ -48,6 +48,7 @@ TOOLS = {
     REFERENCE: Tool(python_judge("onnxruntime_judge.py"), 27),
     "onnxruntime-web": Tool(lambda folder: [folder / "node", WEB_JUDGE, folder], 27),
     "openvino": Tool(python_judge("openvino_judge.py"), 27),
+    "mindspore-lite@2.0": Tool(lambda folder: [folder / "bin/python", JUDGES / "lite_judge.py"], 27, True),
 }
 
 
@@ -86,9 +87,15 @@ class Judge:
         self._verdicts: dict[str, Verdict] = dict(map(json.loads, lines))
 
     def verdict(self, trial: Trial, outputs: bool = False) -> Verdict:
-        key = trial.key + "+outputs" * outputs
+        request = {"path": str(trial.path), "feeds": trial.encoded_feeds, "outputs": outputs}
+        return self._kept(trial.key + "+outputs" * outputs, request)
+
+    def description(self, trial: Trial) -> Verdict:
+        """What a converter makes of the model, in its judge's own terms."""
+        return self._kept(trial.key + "+describe", {"path": str(trial.path), "describe": True})
+
+    def _kept(self, key: str, request: dict[str, Any]) -> Verdict:
         if key not in self._verdicts:
-            request = {"path": str(trial.path), "feeds": trial.encoded_feeds, "outputs": outputs}
             is_fresh = self._process is None
             verdict = self._ask(request)
             if self._process is None and not is_fresh and verdict["outcome"] == "crashes":

@@ -64,8 +64,20 @@ def judge(load: Callable[[str], Run], request: dict[str, Any]) -> dict[str, Any]
     return {"outcome": "runs", "message": "", "outputs": kept}
 
 
-def serve(load: Callable[[str], Run], fork: bool = False) -> None:
-    """With `fork`, each model gets a process of its own, for a tool that keeps state or often crashes."""
+def serve(
+    load: Callable[[str], Run], fork: bool = False, describe: Callable[[str], Any] | None = None
+) -> None:
+    """With `fork`, each model gets a process of its own, for a tool that keeps state or often crashes.
+
+    `describe` answers a request for what a converter makes of a model.
+    """
+
+    def answer(line: str) -> str:
+        request = json.loads(line)
+        return json.dumps(
+            describe(request["path"]) if describe and "describe" in request else judge(load, request)
+        )
+
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     # Tools print to stdout too.
@@ -74,14 +86,14 @@ def serve(load: Callable[[str], Run], fork: bool = False) -> None:
     print("ready", file=answers, flush=True)
     for line in sys.stdin:
         if not fork:
-            print(json.dumps(judge(load, json.loads(line))), file=answers, flush=True)
+            print(answer(line), file=answers, flush=True)
         elif os.fork() == 0:
-            print(json.dumps(judge(load, json.loads(line))), file=answers, flush=True)
+            print(answer(line), file=answers, flush=True)
             os._exit(0)
         else:
             status = os.wait()[1]
             if status:
-                outcome = "hangs" if os.WTERMSIG(status) == signal.SIGPROF else "crashes"
+                outcome = "hangs" if os.WTERMSIG(status) in (signal.SIGPROF, signal.SIGALRM) else "crashes"
                 print(
                     json.dumps({"outcome": outcome, "message": f"status {status}"}), file=answers, flush=True
                 )
