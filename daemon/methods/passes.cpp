@@ -239,12 +239,18 @@ class Preview {
     }
   }
 
-  /// A pipeline that stands for a converter also names the ops that the converter lacks.
+  /// A converter's pipeline also shows what its target's file refuses, and a single step its own part of
+  /// that.
   void report_unsupported_ops(const Pass& pass) {
-    if (pass.steps.empty()) return;
+    if (!pass.imitates_converter) return;
     for (const TargetCode& code : target_code()) {
-      if (code.converter != nullptr && code.converter->pipeline == pass.name)
-        pipeline_.report(unsupported_ops(*pipeline_.result(), *builtin_target(code.name), request_->task()));
+      if (code.converter == nullptr) continue;
+      const auto target = builtin_target(code.name);
+      if (target->model_format != pipeline_.result()->model().dialect->name()) continue;
+      std::vector<Diagnostic> found = unsupported_ops(*pipeline_.result(), *target, request_->task());
+      if (pass.name != code.converter->pipeline)
+        std::erase_if(found, [&](const Diagnostic& one) { return !code.step_reports(pass.name, one); });
+      pipeline_.report(std::move(found));
     }
   }
 

@@ -3,15 +3,18 @@
 #include <array>
 
 #include "core/passes/registry.h"
+#include "frontends/targets/ascend/hazards.h"
 #include "frontends/targets/ascend/passes.h"
+#include "frontends/targets/mindspore_lite/hazard_rules.h"
 #include "frontends/targets/mindspore_lite/passes.h"
 
 namespace graphlens {
 
 std::span<const TargetCode> target_code() {
   static constexpr auto all = std::to_array<TargetCode>({
-      {"mindspore-lite", onnx::lite::register_with_formats, &onnx::lite::converter},
-      {"ascend", ascend::register_with_formats},
+      {"mindspore-lite", onnx::lite::register_with_formats, &onnx::lite::converter, onnx::lite::hazard_rules,
+       onnx::lite::step_reports},
+      {"ascend", ascend::register_with_formats, nullptr, ascend::hazard_rules},
   });
   return all;
 }

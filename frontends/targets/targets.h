@@ -26,6 +26,9 @@ struct TargetCode {
   const Converter* converter = nullptr;
   /// The names that its C++ gives to hazards. May be null.
   std::span<const CodedRule> (*rules)() = nullptr;
+  /// Which of its file's findings belong in the preview of one step of its converter's pipeline. Set with
+  /// `converter`.
+  bool (*step_reports)(std::string_view step, const Diagnostic& found) = nullptr;
 };
 
 std::span<const TargetCode> target_code();

@@ -189,6 +189,7 @@ def test_an_overflow_that_ge_misses_is_a_hazard(rpc, tmp_path):
     path = sketches.save(squeeze(f"squeeze_dims=[1], input_tensor_desc={noted(2**40, -(2**40))}"), tmp_path)
     (hazard,) = rpc.call("pass/preview", path=path, passes=["tf-to-ge:training"])["introduced"]
     assert (hazard["code"], hazard["severity"], hazard["node"]) == ("converter-hazard", "warning", "y")
+    assert hazard["rule"] == "squeeze-descriptor"
 
 
 @pytest.mark.parametrize(("axis", "codes"), [("[1]", ["converter-hazard"]), ("[1, -1]", [])])

@@ -5,6 +5,7 @@ import re
 import onnx
 import pytest
 from equivalence import new_errors, parse
+from harness import ROOT
 
 TARGET = "mindspore-lite"
 VENDOR = '<ir_version: 10, opset_import: ["" : 21, "vendor" : 1]>'
@@ -29,7 +30,7 @@ ERRORS = [
         else_branch = no () => (float b) <float l = {2}> { b = Identity(l) }> }"""),
     ("lite-hazards", "omits an output",
      PAIR + '{ h, "" = Dropout(x) [at] y, «""|mask» = Dropout(h) }'),
-    ("lite-hazards", "in 'value_float'",
+    ("lite-hazards", "another attribute than 'value'",
      PAIR + "{ [at] k = Constant<«value_float = 2.0|value = float {2}»>() y = Mul(x, k) }"),
     ("lite-quant-params", "'scale_x' is no initializer",
      "g (float[2] x, float «scale_x|k») => (float[2] y) { [at] y = Mul(x, «scale_x|k») }"),
@@ -41,6 +42,9 @@ ERRORS = [
     ("lite-inputs", "both its scales and its sizes",
      IMAGE + """<float[0] none = {}> {
         s = Identity(none) like = Shape(x) [at] y = Resize(x, none, «s|none», like) }"""),
+    ("lite-inputs", "2 computed starts",
+     """g (float[4, 4] x, int64[2] from) => (float[?, ?] y) <int64[2] k = {1, 1}, int64[2] axes = {0, 1}> {
+        [at] y = Slice(x, from, k, axes«|, k») }"""),
     ("lite-inputs", "no elements", "g () => (float[?] y) { [at] y = RandomNormal<shape = [«0|1»]>() }"),
     ("lite-inputs", "values of float16",
      """g (int32[2] i) => («float16|float»[2, 3] y) <int32 d = {3}, «float16|float»[2] v = {0, 1}> {
@@ -113,9 +117,6 @@ WARNINGS = [
     ("lite-inputs", "leaves input 3 (B) empty",
      """g (float[1, 1, 1] x, float[1, 4, 1] w, float[1, 8] b) => (float[1, 1, 1, 1] y) {
         [at] y = LSTM<hidden_size = 1>(x, w, w, «|b», , x, x) }"""),
-    ("lite-inputs", "2 computed starts",
-     """g (float[4, 4] x, int64[2] from) => (float[?, ?] y) <int64[2] k = {1, 1}, int64[2] axes = {0, 1}> {
-        [at] y = Slice(x, from, k, axes«|, k») }"""),
     ("lite-inputs", "gives float32",
      """g (int32[2] i) => («int64|float»[2, 3] y) <int32 d = {3}, «int64|float»[2] v = {0, 1}> {
         [at] y = OneHot(i, d, v) }"""),
@@ -159,7 +160,7 @@ WARNINGS = [
     ("lite-nhwc", "the batch or the channels",
      IMAGE + "<float[4] s = {1, «2|1», 2, 2}> { [at] y = Resize(x, , s) }"),
     ("lite-nhwc", "whose amounts are cut off",
-     IMAGE + '<float[4] s = {1, 2, 2, 2}> { [at] y = Resize<mode = "«linear|cubic»">(x, , s) }'),
+     IMAGE + '<float[4] s = {1, «2|1», 2, 2}> { [at] y = Resize<mode = "cubic">(x, , s) }'),
     ("lite-nhwc", "names its axes",
      IMAGE + "<float[2] s = {2, 3}> { [at] y = Resize<axes = [«3, 2|2, 3»]>(x, , s) }"),
 ]  # fmt: skip
@@ -185,16 +186,20 @@ def previewed(rpc, path, passes):
 @pytest.mark.parametrize(("severity", "stage", "says", "text"), CASES, ids=[f"{c[1]}: {c[2]}" for c in CASES])
 def test_a_hazard_and_its_twin(rpc, save, severity, stage, says, text):
     path, twin = variants(save, text)
-    [hazard] = hazards(rpc.call("model/check", path=path, target=TARGET)["diagnostics"])
+    checked = hazards(rpc.call("model/check", path=path, target=TARGET)["diagnostics"])
+    [hazard] = [fault for fault in checked if says in fault["message"]]
     assert (hazard["severity"], hazard["node"]) == (severity, "at" if "[at]" in text else None)
-    assert says in hazard["message"]
     assert hazard["help"]
     plain = rpc.call("model/check", path=path)["diagnostics"]
     assert [fault for fault in plain if fault["severity"] == "error"] + hazards(plain) == []
-    assert hazards(rpc.call("model/check", path=twin, target=TARGET)["diagnostics"]) == []
+
+    def alike(faults):
+        return [fault for fault in hazards(faults) if fault["rule"] == hazard["rule"]]
+
+    assert alike(rpc.call("model/check", path=twin, target=TARGET)["diagnostics"]) == []
     for passes in (stage, "lite-import"):
-        assert previewed(rpc, path, passes) == [hazard]
-        assert previewed(rpc, twin, passes) == []
+        assert alike(previewed(rpc, path, passes)) == [hazard]
+        assert alike(previewed(rpc, twin, passes)) == []
 
 
 @pytest.mark.parametrize(
@@ -264,3 +269,11 @@ def test_a_preview_under_the_target_counts_each_error_once(rpc, save):
     preview = rpc.call("pass/preview", path=path, passes=["lite-import"], target=TARGET)
     assert sorted(fault["code"] for fault in preview["introduced"]) == ["converter-hazard", "unsupported-op"]
     assert preview["errors"] == 2
+
+
+@pytest.mark.parametrize("header", ["mindspore_lite/hazard_rules.h", "ascend/hazards.h"])
+def test_each_hazard_in_cpp_is_explained(cli, header):
+    names = re.findall(r'CodedRule \w+\{\s*"([\w-]+)"', (ROOT / "frontends/targets" / header).read_text())
+    assert len(names) > 10
+    for name in names:
+        assert name in cli.run("explain", name).out

@@ -84,13 +84,4 @@ void drop_repeats(std::vector<Name>& names) {
   std::erase_if(names, [&](Name name) { return !seen.insert(name.id()).second; });
 }
 
-void report_hazard(Rewriter& rewriter, NodeId node, std::string message, std::string help,
-                   Severity severity) {
-  rewriter.report({.code = Code::converter_hazard,
-                   .severity = severity,
-                   .at = at_node(rewriter.index(), node),
-                   .message = std::move(message),
-                   .help = std::move(help)});
-}
-
 }  // namespace graphlens::ascend

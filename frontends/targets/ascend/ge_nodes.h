@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/passes/rewriter.h"
+#include "frontends/targets/ascend/hazards.h"
 
 /// GE's ops, in a model of either format. In a TensorFlow graph they have a domain of their own.
 namespace graphlens::ascend {
@@ -39,9 +40,5 @@ std::vector<Type> output_types(const Analysis& analysis, NodeId node);
 void sort_attributes(NodeDraft& draft);
 /// Keeps the first of each name.
 void drop_repeats(std::vector<Name>& names);
-
-/// `message` is a whole sentence.
-void report_hazard(Rewriter& rewriter, NodeId node, std::string message, std::string help,
-                   Severity severity = Severity::warning);
 
 }  // namespace graphlens::ascend

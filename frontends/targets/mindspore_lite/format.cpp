@@ -58,8 +58,7 @@ class Unifier {
     std::vector<Name> inputs(std::from_range, node.inputs);
     if (filters) inputs[1] = filter(op);
     const bool resizes = (node.op == "Resize" || node.op == "Upsample") && inputs.size() == 2;
-    if (resizes && text_of(node, "mode", "") != "cubic" && resizes_only_the_plane(op))
-      inputs[1] = plane_amounts(op);
+    if (resizes && resizes_only_the_plane(op)) inputs[1] = plane_amounts(op);
     inputs[0] = before(op, 0);
 
     NodeDraft& draft = op.edit().set_string("format", "NHWC");

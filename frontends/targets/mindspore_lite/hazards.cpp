@@ -3,6 +3,7 @@
 #include "frontends/targets/mindspore_lite/hazards.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -29,18 +30,34 @@ void look_at_graphs(Survey& survey) {
   for (const GraphId graph : survey.graphs()) {
     const GraphEntry& entry = index[graph];
     if (entry.nodes.empty() && entry.owner) {
-      survey.refuses(entry.owner, fmt::format("has no node in its {}", entry.attribute->name),
-                     "Pass the result through an Identity.");
+      survey.refuses(entry.owner, hazard::empty_graph,
+                     fmt::format("has no node in its {}", entry.attribute->name));
     } else if (entry.nodes.empty()) {
-      survey.add(Severity::error, {}, "the graph has no node, which MindSpore Lite's converter refuses",
-                 "Pass the result through an Identity.");
+      survey.add(Severity::error, {}, hazard::empty_graph,
+                 "the graph has no node, which MindSpore Lite's converter refuses");
     }
     std::size_t omitted = 0;
     for (const ValueId value : entry.values) {
       if (!index[value].producer || !index[value].name.empty() || ++omitted != 2) continue;
-      survey.refuses(index[value].producer, "omits an output, as its graph has done once before",
-                     "Give the omitted outputs names of their own.");
+      survey.refuses(index[value].producer, hazard::omitted_outputs,
+                     "omits an output, as its graph has done once before");
     }
+  }
+}
+
+void look_at_unused_inputs(Survey& survey) {
+  const Index& index = survey.index();
+  std::set<ValueId> unused(std::from_range, index[main_graph].inputs);
+  for (const NodeId node : index[main_graph].nodes) {
+    if (!survey.is_needed(node)) continue;
+    for (const std::span<const ValueId> read : {index.inputs(node), index.captures(node)}) {
+      for (const ValueId value : read) unused.erase(value);
+    }
+  }
+  for (const ValueId input : unused) {
+    if (index[input].initializer != nullptr || survey.is_output(input)) continue;
+    survey.add(Severity::error, at_value(index, input), hazard::unused_input,
+               fmt::format("no output needs input '{}', which MindSpore Lite refuses", index[input].name));
   }
 }
 
@@ -54,19 +71,17 @@ void look_at_inputs(Survey& survey) {
       if (!is_weight(index, input)) defaults.push_back(input);
     } else if (entry.declaration->type.kind == TypeKind::tensor && !entry.declaration->type.has_shape) {
       survey.add(
-          Severity::warning, at_value(index, input),
+          Severity::warning, at_value(index, input), hazard::shapeless_input,
           fmt::format("input '{}' states no shape, and MindSpore Lite's converter takes it for a scalar",
-                      entry.name),
-          "State its shape, as set-input-shapes does, or give it to the converter.");
+                      entry.name));
     }
   }
   if (defaults.empty()) return;
   const std::string others =
       defaults.size() == 1 ? "" : fmt::format(" (as have {} more)", defaults.size() - 1);
-  survey.add(Severity::warning, at_value(index, defaults.front()),
+  survey.add(Severity::warning, at_value(index, defaults.front()), hazard::input_default,
              fmt::format("input '{}' has a default{}, and MindSpore Lite's converter makes it that constant",
-                         index[defaults.front()].name, others),
-             "If it is to be fed, remove its initializer; if not, remove it from the inputs.");
+                         index[defaults.front()].name, others));
 }
 
 /// The ends of int64 stand for "as far as it goes", and so do those of int32.
@@ -125,13 +140,10 @@ void look_at_wide_constants(Survey& survey) {
     const auto [entry, is_new] = seen.try_emplace(value);
     if (is_new) entry->second = first_too_wide(survey, value);
     if (entry->second.empty()) return;
-    const bool is_integral = dtype == DType::int64;
     survey
-        .changes(node,
+        .changes(node, hazard::wide_constant,
                  fmt::format("{} the constant {}, which saturates in {}", verb, entry->second,
-                             is_integral ? "int32" : "float32"),
-                 is_integral ? "Keep the value within int32, or convert with KEEP_ORIGIN_DTYPE=1."
-                             : "Keep the value within float32.")
+                             dtype == DType::int64 ? "int32" : "float32"))
         .at = at;
   };
   for (const NodeId node : survey.nodes()) {
@@ -159,19 +171,17 @@ void look_at_quant_source(Survey& survey, NodeId node, const QuantSource& source
       // It sees only the values that it has converted so far.
       if (entry.producer && (entry.producer >= node || index.graph_of(node) != main_graph)) continue;
       survey.refuses(
-          node, fmt::format("has a port whose quantization parameter '{}' is no initializer", entry.name),
-          "Store the parameter as an initializer; or, if it is none, rename it.");
+          node, hazard::quant_storage,
+          fmt::format("has a port whose quantization parameter '{}' is no initializer", entry.name));
     } else if (entry.initializer->dtype != dtype) {
-      survey.changes(node,
+      survey.changes(node, hazard::quant_storage,
                      fmt::format("has the quantization parameter '{}' of {}, whose bytes are read as {}",
-                                 entry.name, entry.initializer->dtype, dtype),
-                     "Store scales as float32 and zero points as int64.");
+                                 entry.name, entry.initializer->dtype, dtype));
     } else if (element_count(entry.initializer->dims) > 1) {
       survey.changes(
-          node,
+          node, hazard::quant_storage,
           fmt::format("has the quantization parameter '{}', of which only the first element is read",
-                      entry.name),
-          "Quantize per tensor, or write the channels' parameters as a QuantizeLinear.");
+                      entry.name));
     }
   }
 }
@@ -192,10 +202,9 @@ void look_at_quant_params(Survey& survey) {
         if (!source) continue;
         look_at_quant_source(survey, node, source);
         if (stored++ == slot) continue;
-        survey.changes(node,
+        survey.changes(node, hazard::quant_port,
                        fmt::format("has quantization parameters for {0} {1}, which are stored for {0} {2}",
-                                   side, slot, stored - 1),
-                       fmt::format("Give each earlier {} parameters too.", side));
+                                   side, slot, stored - 1));
       }
     }
   }
@@ -203,10 +212,10 @@ void look_at_quant_params(Survey& survey) {
 
 void look_at_ops(Survey& survey, Stage stage, const Task& task) {
   std::multimap<std::uint32_t, const OpHazard*> by_op;
-  for (const OpHazard& hazard : op_hazards()) {
-    for (const std::string_view op : words_of(hazard.ops)) {
+  for (const OpHazard& entry : op_hazards()) {
+    for (const std::string_view op : words_of(entry.ops)) {
       const Name name = survey.index().model().store.find(op);
-      if (!name.empty() && (stage == Stage::all || stage == hazard.stage)) by_op.emplace(name.id(), &hazard);
+      if (!name.empty() && (stage == Stage::all || stage == entry.stage)) by_op.emplace(name.id(), &entry);
     }
   }
   for (const NodeId node : survey.nodes()) {
@@ -279,30 +288,41 @@ const Tensor* Survey::constant(NodeId node, std::size_t slot) const {
   return is_literal && entry.graph == index().graph_of(node) ? stored->tensors().front() : nullptr;
 }
 
-Diagnostic& Survey::refuses(NodeId node, std::string_view what, std::string_view cure) {
-  return add(Severity::error, at_node(index(), node),
-             fmt::format("MindSpore Lite's converter refuses {}: it {}", describe(index()[node]), what),
-             cure);
+Diagnostic& Survey::refuses(NodeId node, const CodedRule& rule, std::string_view what) {
+  return add(Severity::error, at_node(index(), node), rule,
+             fmt::format("MindSpore Lite's converter refuses {}: it {}", describe(index()[node]), what));
 }
 
-Diagnostic& Survey::changes(NodeId node, std::string_view what, std::string_view cure) {
-  return add(Severity::warning, at_node(index(), node),
-             fmt::format("MindSpore Lite's converter changes {}: it {}", describe(index()[node]), what),
-             cure);
+Diagnostic& Survey::changes(NodeId node, const CodedRule& rule, std::string_view what) {
+  return add(Severity::warning, at_node(index(), node), rule,
+             fmt::format("MindSpore Lite's converter changes {}: it {}", describe(index()[node]), what));
 }
 
-Diagnostic& Survey::add(Severity severity, const Anchor& at, std::string message, std::string_view cure) {
+Diagnostic& Survey::add(Severity severity, const Anchor& at, const CodedRule& rule, std::string message) {
   return found_.emplace_back(Diagnostic{.code = Code::converter_hazard,
                                         .severity = severity,
                                         .at = at,
                                         .message = std::move(message),
-                                        .help = std::string(cure)});
+                                        .help = std::string(rule.cure),
+                                        .rule = std::string(rule.name)});
+}
+
+std::span<const CodedRule> hazard_rules() {
+  static constexpr std::array all{
+      hazard::empty_graph,         hazard::omitted_outputs,  hazard::unused_input,
+      hazard::shapeless_input,     hazard::input_default,    hazard::input_transpose,
+      hazard::wide_constant,       hazard::empty_input,      hazard::captured_input,
+      hazard::control_name,        hazard::softmax_import,   hazard::one_hot_values,
+      hazard::pad_amounts,         hazard::einsum_form,      hazard::deform_conv_weight,
+      hazard::quant_storage,       hazard::quant_port,       hazard::quantize_inputs,
+      hazard::quantize_per_tensor, hazard::quantize_unpaired};
+  return all;
 }
 
 bool may_have_hazards(const Model& model, Stage stage) {
   if (stage == Stage::all || stage == Stage::inputs || stage == Stage::quant_params) return true;
-  return std::ranges::any_of(op_hazards(), [&](const OpHazard& hazard) {
-    return hazard.stage == stage && std::ranges::any_of(words_of(hazard.ops), [&](std::string_view op) {
+  return std::ranges::any_of(op_hazards(), [&](const OpHazard& entry) {
+    return entry.stage == stage && std::ranges::any_of(words_of(entry.ops), [&](std::string_view op) {
              return mentions(model, {op});
            });
   });
@@ -311,7 +331,10 @@ bool may_have_hazards(const Model& model, Stage stage) {
 std::vector<Diagnostic> find_hazards(const Analysis& analysis, Stage stage, Modes modes, const Task& task) {
   Survey survey(analysis, modes);
   const auto covers = [&](Stage part) { return stage == Stage::all || stage == part; };
-  if (covers(Stage::parsing)) look_at_graphs(survey);
+  if (covers(Stage::parsing)) {
+    look_at_graphs(survey);
+    look_at_unused_inputs(survey);
+  }
   if (covers(Stage::quant_params)) look_at_quant_params(survey);
   if (covers(Stage::inputs)) {
     look_at_inputs(survey);
@@ -321,8 +344,7 @@ std::vector<Diagnostic> find_hazards(const Analysis& analysis, Stage stage, Mode
 
   std::vector<Diagnostic> found = survey.take();
   std::set<std::pair<NodeId, std::string>> seen;
-  std::erase_if(
-      found, [&](const Diagnostic& hazard) { return !seen.emplace(hazard.at.node, hazard.message).second; });
+  std::erase_if(found, [&](const Diagnostic& one) { return !seen.emplace(one.at.node, one.message).second; });
   sort_diagnostics(found);
   return found;
 }

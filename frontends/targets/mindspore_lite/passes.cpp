@@ -1,5 +1,7 @@
 #include "frontends/targets/mindspore_lite/passes.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/passes/registry.h"
@@ -26,8 +28,8 @@ void report(Rewriter& rewriter, const PassOptions& options, Stage stage) {
   };
   const Modes modes{
       .keeps_dtype = is_set(keep_dtype), .is_for_ascend = is_set(ascend), .saves_mindir = is_set(mindir)};
-  for (Diagnostic& hazard : find_hazards(rewriter.proven(), stage, modes, rewriter.task()))
-    rewriter.report(std::move(hazard));
+  for (Diagnostic& found : find_hazards(rewriter.proven(), stage, modes, rewriter.task()))
+    rewriter.report(std::move(found));
 }
 
 /// A pass that first tells what the converter would get wrong at that stage.
@@ -109,6 +111,27 @@ std::vector<Pass> pass_list() {
 constexpr Converter converter{"lite-import", [](const Analysis& analysis, const Task& task) {
                                 return find_hazards(analysis, Stage::all, {}, task);
                               }};
+
+bool step_reports(std::string_view step, const Diagnostic& found) {
+  using StepRule = std::pair<std::string_view, std::string_view>;
+  static constexpr auto about = std::to_array<StepRule>({
+      {"loop-to-while", "loop-iteration-number"},
+      {"loop-to-while", "loop-omitted-input"},
+      {"lite-inputs", "random-empty"},
+      {"lite-inputs", "resize-both-amounts"},
+      {"lite-inputs", "resize-coordinates"},
+      {"lite-inputs", "slice-computed-starts"},
+      {"lite-inputs", "unsqueeze-axes"},
+      {"lite-pad", "pad-axes"},
+      {"lite-pad", "pad-edge"},
+      {"lite-pad", "pad-shared-amounts"},
+      {"lite-pad", "pad-wrap"},
+      {"lite-custom-op", "random-dtype"},
+      {"lite-nhwc", "resize-plane"},
+  });
+  return found.code == Code::converter_hazard &&
+         (step == "lite-hazards" || std::ranges::contains(about, StepRule(step, found.rule)));
+}
 
 void register_with_formats() {
   static const std::vector<Pass> passes = pass_list();

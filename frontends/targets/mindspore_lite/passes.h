@@ -7,6 +7,9 @@ namespace graphlens::onnx::lite {
 
 extern const Converter converter;
 
+/// Whether a step of `lite-import`, run alone, shows what a rule of the target's file has found.
+bool step_reports(std::string_view step, const Diagnostic& found);
+
 /// Gives ONNX the pipeline `lite-import`, its steps, and the ops that they make.
 void register_with_formats();
 

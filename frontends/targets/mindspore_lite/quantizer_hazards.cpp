@@ -30,8 +30,8 @@ void follow_integers(Survey& survey, NodeId quantizer) {
   std::vector<ValueId> values{index.outputs(quantizer)[0]};
   for (std::size_t next = 0; next < std::min(values.size(), most_followed); ++next) {
     if (survey.is_output(values[next])) {
-      survey.changes(quantizer, "is bypassed, so that the model gives floats for integers",
-                     "Quantize the output outside the model.");
+      survey.changes(quantizer, hazard::quantize_unpaired,
+                     "is bypassed, so that the model gives floats for integers");
       return;
     }
     for (const Use use : index.uses(values[next])) {
@@ -42,8 +42,8 @@ void follow_integers(Survey& survey, NodeId quantizer) {
         for (std::size_t slot = 0; slot < count; ++slot) values.push_back(index.outputs(use.node)[slot]);
       } else if (is_named(reader,
                           {"Cast", "CastLike", "Add", "Sub", "Mul", "Div", "Equal", "Greater", "Less"})) {
-        survey.changes(quantizer, "is bypassed, so that an op that computes with its integers reads floats",
-                       "Put a DequantizeLinear before that op, or spell the rounding out.");
+        survey.changes(quantizer, hazard::quantize_unpaired,
+                       "is bypassed, so that an op that computes with its integers reads floats");
         return;
       }
     }
@@ -105,21 +105,20 @@ void survey_quantize(Survey& survey, NodeId node) {
   const Index& index = survey.index();
   const Tensor* scale = survey.own_constant(node, 1);
   const Tensor* zero_point = survey.own_constant(node, 2);
-  constexpr std::string_view cure =
-      "Give it a scale and an int8 or uint8 zero point, as initializers of its own graph.";
+  const CodedRule& rule = hazard::quantize_inputs;
   if (!survey.input(node, 2)) {
-    survey.refuses(node, "has no zero point", cure);
+    survey.refuses(node, rule, "has no zero point");
   } else if (scale == nullptr || zero_point == nullptr) {
-    survey.refuses(node, "takes its scale or its zero point from no initializer or Constant of its own graph",
-                   cure);
+    survey.refuses(node, rule,
+                   "takes its scale or its zero point from no initializer or Constant of its own graph");
   } else if (zero_point->dtype != DType::int8 && zero_point->dtype != DType::uint8) {
-    survey.refuses(node, fmt::format("has a zero point of {}", zero_point->dtype), cure);
+    survey.refuses(node, rule, fmt::format("has a zero point of {}", zero_point->dtype));
   } else if (zero_point->dtype == DType::uint8 && index[survey.input(node, 2)].producer) {
-    survey.refuses(node, "takes a uint8 zero point from a Constant", cure);
+    survey.refuses(node, rule, "takes a uint8 zero point from a Constant");
   } else if (survey.modes().is_for_ascend && survey.constant(node, 0) != nullptr &&
              element_count(scale->dims) == 1) {
-    survey.refuses(node, "quantizes a weight per tensor, and for Ascend it must be per channel",
-                   "Quantize the weight per channel.");
+    survey.refuses(node, hazard::quantize_per_tensor,
+                   "quantizes a weight per tensor, and for Ascend it must be per channel");
   } else if (survey.is_needed(node)) {
     follow_integers(survey, node);
   }
@@ -130,12 +129,12 @@ void survey_dequantize(Survey& survey, NodeId node) {
   if (!survey.input(node, 0) || !survey.is_needed(node) || has_quant_params(survey.index()[node])) return;
   const IntegerSources sources = sources_of_integers(survey, node);
   if (!sources.may_be_quantized) {
-    survey.changes(node,
-                   "follows no QuantizeLinear and is bypassed, so that its readers get the integers unscaled",
-                   "Keep the tensor in floats, with a QuantizeLinear before this node.");
+    survey.changes(
+        node, hazard::quantize_unpaired,
+        "follows no QuantizeLinear and is bypassed, so that its readers get the integers unscaled");
   } else if (sources.has_other_parameters) {
-    survey.changes(node, "has other parameters than the QuantizeLinear before it, and they are dropped",
-                   "Give both the same parameters, and rescale with Mul and Add.");
+    survey.changes(node, hazard::quantize_unpaired,
+                   "has other parameters than the QuantizeLinear before it, and they are dropped");
   }
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "frontends/targets/mindspore_lite/hazard_rules.h"
 #include "frontends/targets/mindspore_lite/hazards.h"
 #include "frontends/targets/mindspore_lite/nodes.h"
 
@@ -34,11 +35,11 @@ class Survey {
   /// That, or an outer initializer. An outer Constant arrives as a computed value.
   [[nodiscard]] const Tensor* constant(NodeId node, std::size_t slot) const;
 
-  // `what` ends a sentence that starts with the node; `cure` is a way round it. A pass finds a hazard again
-  // on the rewritten model, where it must read the same: so `what` names no value that a pass renames.
-  Diagnostic& refuses(NodeId node, std::string_view what, std::string_view cure);
-  Diagnostic& changes(NodeId node, std::string_view what, std::string_view cure);
-  Diagnostic& add(Severity severity, const Anchor& at, std::string message, std::string_view cure);
+  // `what` ends a sentence that starts with the node. A pass finds a hazard again on the rewritten model,
+  // where it must read the same: so `what` names no value that a pass renames.
+  Diagnostic& refuses(NodeId node, const CodedRule& rule, std::string_view what);
+  Diagnostic& changes(NodeId node, const CodedRule& rule, std::string_view what);
+  Diagnostic& add(Severity severity, const Anchor& at, const CodedRule& rule, std::string message);
 
   std::vector<Diagnostic> take() { return std::move(found_); }
 

@@ -28,10 +28,9 @@ void add_mapped(const Op& op, NodeDraft& holder, const Attribute& attribute, std
 
 std::span<const AttributeGroup> mapped_groups(const Op& op, const Attribute& attribute, std::size_t depth) {
   if (depth >= deepest_function_attribute) {
-    refuse(op,
+    refuse(op, hazard::nested_functions,
            fmt::format("has functions nested over {} deep in an attribute, which GE refuses",
-                       deepest_function_attribute),
-           "Nest them less deeply.");
+                       deepest_function_attribute));
   }
   Store& store = op.rewriter().store();
   std::vector<AttributeGroup> groups;

@@ -151,9 +151,9 @@ const Attribute* value_or_default(const Op& op, std::string_view name) {
   return def != nullptr ? tensorflow::value_of(*def, op.attributes()) : op.attribute(name);
 }
 
-void refuse(const Op& op, std::string_view fault, std::string help) {
+void refuse(const Op& op, const CodedRule& rule, std::string_view fault) {
   const std::string message = fmt::format("{} {}", describe(op.node()), fault);
-  report_hazard(op.rewriter(), op.id(), message, std::move(help), Severity::error);
+  report_hazard(op.rewriter(), op.id(), rule, message, Severity::error);
   throw Refusal(message, op.id());
 }
 

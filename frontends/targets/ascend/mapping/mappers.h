@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/passes/op.h"
+#include "frontends/targets/ascend/hazards.h"
 
 /// What particular ops need beyond the automatic mapping.
 namespace graphlens::ascend {
@@ -20,7 +21,7 @@ struct GeDraft : NodeDraft {
 /// The node's own value of the attribute, or TensorFlow's default, or null.
 const Attribute* value_or_default(const Op& op, std::string_view name);
 /// Ends the pass, as GE's parser would fail. `fault` is the end of a sentence about the node.
-[[noreturn]] void refuse(const Op& op, std::string_view fault, std::string help);
+[[noreturn]] void refuse(const Op& op, const CodedRule& rule, std::string_view fault);
 
 /// An attribute whose function becomes a subgraph.
 struct SubgraphRole {

@@ -21,14 +21,14 @@ std::span<const std::int64_t> integers_in(const AttributeGroup& group, std::stri
 /// A negative size counts as its magnitude. Nothing if the product overflows where GE does not look.
 std::optional<std::int64_t> byte_size(const Op& op, std::string_view source, DType dtype,
                                       std::span<const std::int64_t> dims) {
-  const std::string help = fmt::format("Correct or remove '{}'.", source);
   if (bits_of(dtype) < CHAR_BIT)
-    refuse(op, fmt::format("has no dtype of a known size in '{}', which GE refuses", source), help);
+    refuse(op, hazard::squeeze_descriptor,
+           fmt::format("has no dtype of a known size in '{}', which GE refuses", source));
   std::int64_t size = 1;
   const auto multiply = [&](std::int64_t factor) {
     if (__builtin_mul_overflow(size, factor, &size))
-      refuse(op, fmt::format("has a shape in '{}' whose size overflows 64 bits, which GE refuses", source),
-             help);
+      refuse(op, hazard::squeeze_descriptor,
+             fmt::format("has a shape in '{}' whose size overflows 64 bits, which GE refuses", source));
   };
   for (const std::int64_t dim : dims) {
     if (dim >= 0) {
@@ -38,7 +38,7 @@ std::optional<std::int64_t> byte_size(const Op& op, std::string_view source, DTy
           "{} has a shape in '{}' whose size overflows 64 bits at a negative dimension, which GE does not "
           "notice",
           describe(op.node()), source);
-      report_hazard(op.rewriter(), op.id(), message, help);
+      report_hazard(op.rewriter(), op.id(), hazard::squeeze_descriptor, message);
       return std::nullopt;
     }
   }
@@ -82,10 +82,9 @@ void report_if_axis_narrows(const Op& op, std::span<const std::int64_t> axes) {
       (shape && std::ranges::all_of(std::views::iota(0Z, std::ssize(*shape)), is_treated_alike)))
     return;
   report_hazard(
-      op.rewriter(), op.id(),
+      op.rewriter(), op.id(), hazard::squeeze_axis,
       fmt::format("{} has only 'axis', which GE obeys, while TensorFlow removes every axis of size 1",
-                  describe(op.node())),
-      "Name the axes in 'squeeze_dims', which both read.");
+                  describe(op.node())));
 }
 
 }  // namespace
@@ -95,8 +94,7 @@ void map_squeeze(const Op& op, GeDraft& draft) {
   const Attribute* dims = op.attribute("squeeze_dims");
   if (axis == nullptr && dims == nullptr) return;
   if (axis != nullptr && dims != nullptr)
-    refuse(op, "has both 'axis' and 'squeeze_dims', which GE refuses",
-           "Remove 'axis': TensorFlow reads only 'squeeze_dims'.");
+    refuse(op, hazard::squeeze_both_axes, "has both 'axis' and 'squeeze_dims', which GE refuses");
 
   const Attribute& given = axis != nullptr ? *axis : *dims;
   std::vector<std::int64_t> axes;

@@ -73,13 +73,11 @@ class GraphMapper {
       ops.push_back(op);
       first = std::min(first, node);
     }
-    report_hazard(*rewriter_, first,
+    report_hazard(*rewriter_, first, hazard::unmapped_op,
                   fmt::format("{} no mapping to GE, and {} through under TensorFlow's {}: {}",
                               ops.size() == 1 ? "an op has" : fmt::format("{} ops have", ops.size()),
                               ops.size() == 1 ? "passes" : "pass", ops.size() == 1 ? "name" : "names",
-                              fmt::join(ops, ", ")),
-                  "GE's parser fails on an op that neither it nor a plug-in has. Declare those that yours "
-                  "has in graphlens.toml.");
+                              fmt::join(ops, ", ")));
   }
 
  private:
@@ -148,7 +146,8 @@ class GraphMapper {
   void map_subgraphs(const Op& op, GeDraft& draft, const SubgraphRole& role) {
     const Attribute* attribute = op.attribute(role.name);
     if (attribute == nullptr || attribute->groups().empty())
-      refuse(op, fmt::format("names no function in '{}', so GE has no subgraph for it", role.name), "");
+      refuse(op, hazard::missing_function,
+             fmt::format("names no function in '{}', so GE has no subgraph for it", role.name));
     std::vector<const Graph*> graphs;
     for (const AttributeGroup& call : attribute->groups())
       graphs.push_back(rewriter_->store().add(map_function(op, call, role)));
@@ -160,11 +159,11 @@ class GraphMapper {
   const Function& enter_function(const Op& owner, Name name) {
     const auto found = functions_.find(name.id());
     if (found == functions_.end())
-      refuse(owner, fmt::format("calls '{}', which the library lacks", name), "");
+      refuse(owner, hazard::missing_function, fmt::format("calls '{}', which the library lacks", name));
     const Function& function = *found->second;
     if (std::ranges::contains(callers_, &function))
-      refuse(owner, fmt::format("calls '{}' from within itself, and GE's subgraphs cannot recurse", name),
-             "Write the recursion as a loop.");
+      refuse(owner, hazard::recursive_function,
+             fmt::format("calls '{}' from within itself, and GE's subgraphs cannot recurse", name));
     const auto give_up = [&](const std::string& fault) {
       throw Refusal(fmt::format("{} calls '{}', {}", describe(owner.node()), name, fault), owner.id());
     };

@@ -122,10 +122,10 @@ std::int64_t read_norm_axis(Rewriter& rewriter, Fusion& fusion, const LayerNormP
                              fmt::join(stated, ", ")));
   if (may_be_last) {
     fusion.hazards.push_back(
-        {fmt::format("LayerNorm '{}' takes the axes [{}] for the last ones, as GE would, though the rank of "
+        {&hazard::layer_norm_rank,
+         fmt::format("LayerNorm '{}' takes the axes [{}] for the last ones, as GE would, though the rank of "
                      "'{}' is not known",
-                     fusion.name, fmt::join(stated, ", "), rewriter.name_of(fusion.inputs[0])),
-         "Give the shapes of the model's inputs."});
+                     fusion.name, fmt::join(stated, ", "), rewriter.name_of(fusion.inputs[0]))});
   }
   const double first = *std::ranges::find_if(
       stated, [&](double axis) { return in_one_form({axis}, shape).front() == axes.front(); });
@@ -141,10 +141,10 @@ std::int64_t read_params_axis(Rewriter& rewriter, Fusion& fusion) {
     spanned = std::max<std::int64_t>(spanned, dims.end() - first);
   }
   if (spanned > 1) {
-    fusion.hazards.push_back({fmt::format("the scale or offset of LayerNorm '{}' spans {} axes, and GE "
+    fusion.hazards.push_back({&hazard::layer_norm_parameters,
+                              fmt::format("the scale or offset of LayerNorm '{}' spans {} axes, and GE "
                                           "always sets begin_params_axis to -1",
-                                          fusion.name, spanned),
-                              "Switch ScopeLayerNormPass off."});
+                                          fusion.name, spanned)});
   }
   return -spanned;
 }
@@ -163,18 +163,18 @@ void verify_layer_norm(Rewriter& rewriter, Fusion& fusion) {
 
   if (epsilon != default_epsilon) {
     fusion.hazards.push_back(
-        {fmt::format(
+        {&hazard::layer_norm_epsilon,
+         fmt::format(
              "LayerNorm '{}' has the epsilon {}, which GE's fusion does not read: it leaves the default, {}",
-             fusion.name, epsilon, default_epsilon),
-         "Switch ScopeLayerNormPass off if the difference matters."});
+             fusion.name, epsilon, default_epsilon)});
   }
   for (const Use& use : index.uses(fusion.outputs[2])) {
     if (std::ranges::binary_search(fusion.absorbed, use.node)) continue;
     fusion.hazards.push_back(
-        {fmt::format(
+        {&hazard::layer_norm_variance,
+         fmt::format(
              "{} reads '{}'; fused, here as by GE, it reads the output of LayerNorm that is called variance",
-             describe(index[use.node]), index[fusion.outputs[2]].name),
-         "That is right only for GE's own gradient of LayerNorm."});
+             describe(index[use.node]), index[fusion.outputs[2]].name)});
     break;
   }
 }

@@ -70,15 +70,14 @@ void drop_cyclic(Rewriter& rewriter, GraphId graph, std::vector<Fusion>& fusions
 void report_hazards(Rewriter& rewriter, const Fusion& fusion) {
   report_skips_of_ge(rewriter, fusion);
   const bool ge_fuses = fusion.ge_skips.empty() && !fusion.is_vetoed;
-  for (const ScopeHazard& hazard : fusion.hazards)
-    report_hazard(rewriter, fusion.anchor, hazard.message, hazard.help,
-                  ge_fuses ? hazard.severity : Severity::warning);
+  for (const ScopeHazard& found : fusion.hazards)
+    report_hazard(rewriter, fusion.anchor, *found.rule, found.message,
+                  ge_fuses ? found.severity : Severity::warning);
   if (!fusion.stray || !ge_fuses) return;
   report_hazard(
-      rewriter, fusion.stray,
+      rewriter, fusion.stray, hazard::scope_stray_node,
       fmt::format("{} lies in the scope '{}' but is no part of {}; it stays here, and GE would delete it",
-                  describe(rewriter.index()[fusion.stray]), fusion.name, fusion.pattern->op),
-      "Move it out of the scope.");
+                  describe(rewriter.index()[fusion.stray]), fusion.name, fusion.pattern->op));
 }
 
 /// Puts each fusion's node in the place of those that it absorbs.

@@ -139,12 +139,12 @@ NodeId find_inner(const Index& index, Fusion& fusion, std::string_view tail) {
   const NodeId node = shortest([&](std::string_view name) { return ends_in(with_plain_scopes(name), tail); });
   if (!node) throw Misfit(fmt::format("none of its nodes has a name that ends in '{}'", tail));
 
-  const std::string_view help = "Give the scope a name with no number.";
-  if (fusion.pattern->is_built_in && !std::ranges::contains(fusion.hazards, help, &ScopeHazard::help)) {
-    fusion.hazards.push_back({fmt::format("GE looks for a name that ends in '{}', so it would miss '{}' and "
-                                          "leave that port of {} unconnected",
-                                          tail, index[node].name, fusion.pattern->op),
-                              std::string(help)});
+  const CodedRule* rule = &hazard::scope_numbered_name;
+  if (fusion.pattern->is_built_in && !std::ranges::contains(fusion.hazards, rule, &ScopeHazard::rule)) {
+    fusion.hazards.push_back(
+        {rule, fmt::format("GE looks for a name that ends in '{}', so it would miss '{}' and "
+                           "leave that port of {} unconnected",
+                           tail, index[node].name, fusion.pattern->op)});
   }
   return node;
 }

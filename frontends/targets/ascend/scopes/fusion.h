@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/passes/rewriter.h"
+#include "frontends/targets/ascend/hazards.h"
 #include "frontends/targets/ascend/scopes/scope_tree.h"
 
 namespace graphlens::ascend {
@@ -22,8 +23,8 @@ class Misfit : public std::runtime_error {
 
 /// What GE would do otherwise with scopes that are fused.
 struct ScopeHazard {
+  const CodedRule* rule = nullptr;
   std::string message;
-  std::string help;
   Severity severity = Severity::warning;
 };
 

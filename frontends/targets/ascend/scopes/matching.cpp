@@ -180,9 +180,8 @@ class ScopeMatcher {
     const std::vector<Veto> vetoes = layer_norm_vetoes(rewriter_->index(), graph_, tree_, pattern);
     if (vetoes.empty()) return;
     for (const Veto& veto : vetoes) {
-      report_hazard(*rewriter_, veto.node,
-                    fmt::format("GE would fuse no LayerNorm in this graph, as {}", veto.reason),
-                    "GE then runs the scopes' ops one by one.");
+      report_hazard(*rewriter_, veto.node, hazard::layer_norm_vetoed,
+                    fmt::format("GE would fuse no LayerNorm in this graph, as {}", veto.reason));
     }
     for (Fusion& fusion : std::span(fusions_).subspan(first)) {
       fusion.is_vetoed = true;
@@ -210,21 +209,18 @@ std::vector<Fusion> find_fusions(Rewriter& rewriter, GraphId graph, std::span<co
 
 void report_skips_of_ge(Rewriter& rewriter, const Fusion& fusion) {
   for (const std::string& reason : fusion.ge_skips) {
-    report_hazard(rewriter, fusion.anchor,
+    report_hazard(rewriter, fusion.anchor, hazard::scope_not_fused,
                   fmt::format("GE would not make a {} of the scope '{}', as {}", fusion.pattern->op,
-                              fusion.name, reason),
-                  "GE then runs the scope's ops one by one.");
+                              fusion.name, reason));
   }
 }
 
 void report_misfit(Rewriter& rewriter, const Fusion& fusion, const Misfit& misfit) {
   skip_scope(rewriter, fusion, misfit.what());
   if (!misfit.misleads_ge || !fusion.ge_skips.empty()) return;
-  report_hazard(rewriter, fusion.anchor,
+  report_hazard(rewriter, fusion.anchor, hazard::scope_misfit,
                 fmt::format("the scope '{}' matches the pattern of {}, which is all that GE asks, but {}",
-                            fusion.name, fusion.pattern->op, misfit.what()),
-                "If GE fuses it, the graph breaks or changes its meaning. Rename the scope, or switch that "
-                "fusion off.");
+                            fusion.name, fusion.pattern->op, misfit.what()));
 }
 
 }  // namespace graphlens::ascend

@@ -122,13 +122,13 @@ void compare_reading(Rewriter& rewriter, Fusion& fusion, ValueId constant, const
   if (read && (*read == value || (std::isnan(*read) && std::isnan(value)))) return;
   const std::string place = fmt::format("{} from element {} of the {} Const '{}'", parameter.name,
                                         parameter.index, tensor.dtype, rewriter.name_of(constant));
-  const std::string help = "Store it as a full list of values, in the parameter's own dtype.";
+  const CodedRule* rule = &hazard::scope_parameter;
   if (read) {
     fusion.hazards.push_back(
-        {fmt::format("GE would read {} as {}, where {} is meant", place, *read, value), help});
+        {rule, fmt::format("GE would read {} as {}, where {} is meant", place, *read, value)});
   } else {
     fusion.hazards.push_back(
-        {fmt::format("GE cannot read {}, as that is stored", place), help, Severity::error});
+        {rule, fmt::format("GE cannot read {}, as that is stored", place), Severity::error});
   }
 }
 

@@ -243,7 +243,7 @@ class SwitchLowering {
     const Name predicate = (*index_)[member.predicate].name;
     const Name awaited = name_of(member.deviation->control);
     std::string message;
-    std::string help = "Give this Switch an Identity of the predicate, so that GE joins it with no other.";
+    const CodedRule* rule = &hazard::switch_shared_wait;
     switch (member.deviation->cause) {
       case Deviation::Cause::narrower_branch:
         message = fmt::format(
@@ -261,17 +261,17 @@ class SwitchLowering {
             "{} lies in one branch of '{}' and is read on the other, by nodes that never run; GE would run "
             "them",
             subject, predicate);
-        help = "Remove those nodes.";
+        rule = &hazard::switch_opposite_branch;
         break;
       case Deviation::Cause::dropped_edge:
         message = fmt::format(
             "{} waits for '{}', which follows from a Switch of '{}'; GE would drop that edge for the first "
             "branch that is read",
             subject, (*index_)[NodeId(member.deviation->control.target)].name, predicate);
-        help = "Put the control input on the Switch's readers.";
+        rule = &hazard::switch_dropped_edge;
         break;
     }
-    report_hazard(*rewriter_, node, std::move(message), std::move(help));
+    report_hazard(*rewriter_, node, *rule, std::move(message));
   }
 
   Rewriter* rewriter_;
