@@ -61,6 +61,8 @@ export type Severity = "error" | "warning" | "info";
 export interface Fix {
   title: string;
   safe: boolean;
+  /** If the fix is to run passes: those, as `pass/apply` takes them. */
+  passes?: string;
 }
 
 export interface Diagnostic {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -7,12 +8,33 @@
 #include <set>
 #include <utility>
 
+#include "core/analysis/batch_axis.h"
 #include "core/analysis/size_report.h"
 #include "core/diagnostics/check.h"
 #include "core/index/labels.h"
 
 namespace graphlens {
 namespace {
+
+/// The fix for a batch that is declared free, and is not.
+std::vector<Fix> free_the_batch(const CheckContext& context, const SizeCondition& condition) {
+  if (condition.symbols.size() != 1 || condition.graph != main_graph ||
+      !context.index.rules().lists_inputs_and_outputs)
+    return {};
+  const std::vector<SizeSymbol>& symbols = context.analysis.sizes().symbols();
+  const SizeSymbol& batch = symbols[condition.symbols.front()];
+  const auto is_batch_place = [&](const InputAxisPlace& place) { return is_batch(batch.name, place.axis); };
+  if (std::ranges::none_of(batch.places, is_batch_place)) return {};
+  const std::vector<OpenInput> inputs = find_size_symbols(context.index, context.analysis.options()).inputs;
+  std::string passes = "set-input-shapes";
+  for (const OpenInput& input : inputs) {
+    if (!std::ranges::contains(input.symbolic, Dim::symbol(batch.name))) continue;
+    if (input.name.find_first_of(",=") != std::string::npos) return {};
+    passes += fmt::format(":{}={}", input.name, fmt::join(input.symbolic, ","));
+  }
+  return {{.title = fmt::format("Make {} dynamic, by rewriting the constants that hold it", batch.name),
+           .edit = edit::RunPasses{std::move(passes)}}};
+}
 
 Diagnostic at_condition(const CheckContext& context, const SizeCondition& condition, Code code,
                         Severity severity, std::string_view lead) {
@@ -22,6 +44,7 @@ Diagnostic at_condition(const CheckContext& context, const SizeCondition& condit
       .at = at_node(context.index, condition.node),
       .message = fmt::format("{}{}: {}", lead, condition.words, condition.explanation.reason),
       .help = std::string(condition.explanation.cure)};
+  if (code == Code::fixed_size) diagnostic.fixes = free_the_batch(context, condition);
   if (condition.explanation.origin) diagnostic.related.push_back(*condition.explanation.origin);
   constexpr std::size_t most_noted = 4;
   for (const std::size_t position : condition.symbols | std::views::take(most_noted)) {
@@ -147,8 +170,9 @@ main (float[batch, 8] x) => (float[2, 2, 4] y)
     .fault = "float[batch, 8]",
     .mend = "float[2, 8]",
     .cure =
-        "Export the model again so that the size is computed from the input, or declare the size as that "
-        "number.",
+        "For a batch, run the `set-input-shapes` that the fix names. Otherwise export the model again so "
+        "that "
+        "the size is computed from the input, or declare the size as that number.",
     .run = check_input_sizes,
     .stage = CheckStage::types,
     .needs_whole_model = true};

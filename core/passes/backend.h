@@ -50,7 +50,7 @@ class Backend {
   /// Replaces each conditional whose condition is proven by the branch that it takes.
   virtual void take_decided_branches(Rewriter& /*rewriter*/) const {}
   /// Replaces each conditional of which just one branch cannot run at the model's shapes by the other, and
-  /// says so.
+  /// says so. A run that would have taken it still fails.
   virtual void drop_failing_branches(Rewriter& /*rewriter*/) const {}
 
   /// The names of values in the model's training graphs. No pass sees those graphs, but they may read any

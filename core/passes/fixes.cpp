@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/index/order.h"
+#include "core/passes/pipeline.h"
 #include "core/passes/rewriter.h"
 
 namespace graphlens {
@@ -22,6 +23,8 @@ bool is_removal(const Fix& fix) {
   return std::holds_alternative<edit::RemoveNode>(fix.edit) ||
          std::holds_alternative<edit::RemoveInitializer>(fix.edit);
 }
+
+const edit::RunPasses* passes_in(const Fix& fix) { return std::get_if<edit::RunPasses>(&fix.edit); }
 
 bool contradicts(const Type& stated, const Type& computed) {
   return dtypes_conflict(stated, computed) || shapes_conflict(stated, computed);
@@ -137,6 +140,7 @@ class FixRound {
     return true;
   }
 
+  /// Passes have rounds of their own: see `Fixer::run_passes`.
   static bool apply(const edit::RunPasses&) { return false; }
 
   /// One stale type hides those that follow from it. They are found all at once, by what is inferred without
@@ -255,6 +259,7 @@ class Fixer {
       fewest_errors = now.errors();
       outcome = {now.working.checked(), applied};
     }
+    outcome.refusal = refusal_;
     return outcome;
   }
 
@@ -280,14 +285,35 @@ class Fixer {
       if (is_removal(*fix) ? may_remove : !has_dead_nodes || !is_weak_guess(*fix, index, scopes))
         chosen.push_back({&fault, &*fix});
     }
+    // Passes go last, and one fix at a time.
+    const auto runs_passes = [](const Choice& choice) { return passes_in(*choice.fix) != nullptr; };
+    if (!chosen.empty() && std::ranges::all_of(chosen, runs_passes)) return {chosen.front()};
+    std::erase_if(chosen, runs_passes);
     // Another fix may give a reader to what looks unused, so removals wait for a round of their own.
     const auto removes = [](const Choice& choice) { return is_removal(*choice.fix); };
     if (!std::ranges::all_of(chosen, removes)) std::erase_if(chosen, removes);
     return chosen;
   }
 
+  /// Nothing if they refuse, or change nothing. The fix is then not tried again.
+  std::optional<Fixed> run_passes(Fixed& start, const Choice& choice) {
+    const auto [fault, fix] = choice;
+    const AnalysisPtr analysis = start.working.checked();
+    Pipeline pipeline(analysis, *backend_, request_->task);
+    for (const PassCall& call : parse_pipeline(*backend_, passes_in(*fix)->passes, {})) pipeline.run(call);
+    rejected_.insert(fault->message);
+    const auto refusal = std::ranges::find(pipeline.skipped(), true, &Pipeline::Skipped::is_refusal);
+    if (refusal != pipeline.skipped().end()) refusal_ = refusal->reason;
+    if (refusal != pipeline.skipped().end() || pipeline.result() == analysis) return std::nullopt;
+    const Name node = fault->at.node ? analysis->index()[fault->at.node].name : Name();
+    return Fixed{WorkingModel(pipeline.result(), request_->task),
+                 request_->review(*pipeline.result()),
+                 {{fault->code, fault->message, node, fix->title, fix->safe}}};
+  }
+
   /// Nothing if they change nothing.
-  std::optional<Fixed> apply(Fixed& start, std::span<const Choice> choices) const {
+  std::optional<Fixed> apply(Fixed& start, std::span<const Choice> choices) {
+    if (passes_in(*choices.front().fix) != nullptr) return run_passes(start, choices.front());
     const AnalysisPtr analysis = start.working.checked();
     Rewriter rewriter(start.working, *backend_);
     FixRound fixes(rewriter, *analysis, choices);
@@ -339,6 +365,7 @@ class Fixer {
   const FixRequest* request_;
   /// The messages of the faults whose fixes did harm.
   std::unordered_set<std::string> rejected_;
+  std::string refusal_;
   std::size_t splits_ = 0;
   bool has_guessed_ = false;
 };

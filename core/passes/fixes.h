@@ -31,6 +31,8 @@ struct FixOutcome {
   /// The original itself if nothing was fixed.
   AnalysisPtr result;
   std::vector<AppliedFix> applied;
+  /// Why the passes of a fix did not run, if some did not.
+  std::string refusal;
 };
 
 /// Applies fixes, and then those of the faults that they uncover, until none is left. A fix that adds to the

@@ -75,7 +75,7 @@ struct Pass {
   bool imitates_converter = false;
   /// Whether its keys are inputs' names, and its values their shapes.
   bool takes_input_shapes = false;
-  /// Whether any key is an option, as a name in the model is.
+  /// Whether any key is an option, as a name in the model is. See core/passes/name_list.h.
   bool takes_any_keys = false;
   /// If its result is always of one format: that of the passes which may follow it.
   const Backend& (*target)() = nullptr;

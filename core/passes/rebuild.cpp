@@ -247,7 +247,7 @@ class Rebuilder {
       if (const Name now = name_to_read(owner.graph, name); now != name) renamed.emplace(name.id(), now);
     }
     const auto rename = [&](Name name) { return renamed.contains(name.id()) ? renamed.at(name.id()) : name; };
-    const Graph* adopted = renamed.empty() ? &graph : rename_values(*store_, graph, rename);
+    const Graph* adopted = renamed.empty() ? &graph : rename_values(*store_, graph, {rename});
     for_each_graph(*adopted, [&](const Graph& inner) {
       for (const Node* node : inner.nodes) {
         if (node->serial >= index_->model().store.node_count()) origins_->record(*node, owner.draft->origins);

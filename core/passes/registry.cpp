@@ -10,6 +10,7 @@
 #include "core/analysis/input_shape.h"
 #include "core/ops/dialect.h"
 #include "core/passes/generic/list.h"
+#include "core/passes/name_list.h"
 #include "core/support/parsing.h"
 #include "core/support/spelling.h"
 
@@ -92,7 +93,8 @@ void set_shapes(PassCall& call, std::string_view text) {
 std::vector<std::string> split_calls(const Backend& backend, std::string_view text) {
   std::vector<std::string> calls;
   bool is_in_shape = false;
-  for (const std::string_view part : split(text, ',')) {
+  for (const std::string_view written : split_unescaped(text, ',')) {
+    const std::string_view part = trimmed(written);
     const Pass* pass = pass_named(backend, head_of(part));
     const bool may_be_dim = pass == nullptr && head_of(part).find('-', 1) == std::string_view::npos;
     if (is_in_shape && may_be_dim) {
@@ -165,6 +167,8 @@ std::vector<PassCall> parse_pipeline(const Backend& backend, std::string_view te
         std::string_view(written).substr(std::min(name.size() + 1, written.size()));
     if (call.pass->takes_input_shapes) {
       set_shapes(call, settings);
+    } else if (call.pass->takes_any_keys) {
+      call.options.values.emplace("", settings);
     } else {
       std::map<std::string_view, std::string_view> given;
       for (const std::string_view setting : split(settings, ':')) set_option(call, setting, given);
@@ -176,6 +180,7 @@ std::vector<PassCall> parse_pipeline(const Backend& backend, std::string_view te
 
 void resolve_paths(std::vector<PassCall>& calls, const std::string& folder) {
   for (PassCall& call : calls) {
+    if (call.pass->takes_any_keys) continue;
     for (auto& [name, value] : call.options.values) {
       const bool is_path = find_option(*call.pass, name).kind == PassOption::Kind::path;
       if (is_path && !value.empty() && !value.starts_with('/')) value = fmt::format("{}/{}", folder, value);

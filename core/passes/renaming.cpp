@@ -4,49 +4,48 @@
 #include <unordered_set>
 
 #include "core/ir/walk.h"
-#include "core/passes/node_draft.h"
 
 namespace graphlens {
 namespace {
 
-using Rename = std::function<Name(Name)>;
-
-void rename(Name& name, const Rename& new_name) {
-  if (!name.empty()) name = new_name(name);
+void rename(Name& name, const Renaming& renaming) {
+  if (!name.empty()) name = renaming.name(name);
 }
 
 template <class Record>
-void rename_records(Store& store, std::vector<const Record*>& records, const Rename& new_name) {
+void rename_records(Store& store, std::vector<const Record*>& records, const Renaming& renaming) {
   for (const Record*& record : records) {
     Record copy = *record;
-    rename(copy.name, new_name);
-    if (copy.name != record->name) record = store.add(copy);
+    rename(copy.name, renaming);
+    bool is_changed = copy.name != record->name;
+    if constexpr (std::is_same_v<Record, Declaration>)
+      is_changed |= renaming.retype && renaming.retype(copy.type);
+    if (is_changed) record = store.add(copy);
   }
 }
 
-const Node* rename_node(Store& store, const Node& node, const Rename& new_name) {
+const Node* rename_node(Store& store, const Node& node, const Renaming& renaming) {
   NodeDraft draft(store, node);
-  for (Name& name : draft.inputs) rename(name, new_name);
-  for (Name& name : draft.outputs) rename(name, new_name);
+  for (Name& name : draft.inputs) rename(name, renaming);
+  for (Name& name : draft.outputs) rename(name, renaming);
   replace_graphs(store, draft.attributes,
-                 [&](const Graph& graph) { return rename_values(store, graph, new_name); });
+                 [&](const Graph& graph) { return rename_values(store, graph, renaming); });
   const bool is_same = !node.has_subgraphs && std::ranges::equal(draft.inputs, node.inputs) &&
                        std::ranges::equal(draft.outputs, node.outputs);
-  return is_same ? &node : draft.build();
+  return is_same ? &node : renaming.build(draft.from(node));
 }
 
 }  // namespace
 
-const Graph* rename_values(Store& store, const Graph& graph, const Rename& rename_value) {
+const Graph* rename_values(Store& store, const Graph& graph, const Renaming& renaming) {
   Graph copy = graph;
-  rename_records(store, copy.inputs, rename_value);
-  rename_records(store, copy.initializers, rename_value);
-  for (const Node*& node : copy.nodes) node = rename_node(store, *node, rename_value);
-  rename_records(store, copy.outputs, rename_value);
-  rename_records(store, copy.declarations, rename_value);
+  rename_records(store, copy.inputs, renaming);
+  rename_records(store, copy.initializers, renaming);
+  for (const Node*& node : copy.nodes) node = rename_node(store, *node, renaming);
+  rename_records(store, copy.outputs, renaming);
+  rename_records(store, copy.declarations, renaming);
   for (QuantizationAnnotation& annotation : copy.annotations) {
-    for (Name* name : {&annotation.value, &annotation.scale, &annotation.zero_point})
-      rename(*name, rename_value);
+    for (Name* name : {&annotation.value, &annotation.scale, &annotation.zero_point}) rename(*name, renaming);
   }
   return store.add(std::move(copy));
 }

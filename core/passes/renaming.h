@@ -4,13 +4,21 @@
 #include <vector>
 
 #include "core/ir/store.h"
+#include "core/passes/node_draft.h"
 
 namespace graphlens {
 
-/// A copy of the graph with every name of a value, read or defined, at any depth, put through
-/// `rename_value`.
-/// Records that it leaves as they are stay shared.
-const Graph* rename_values(Store& store, const Graph& graph, const std::function<Name(Name)>& rename_value);
+struct Renaming {
+  std::function<Name(Name)> name;
+  /// May change a stated type, and returns whether it did. May be empty.
+  std::function<bool(DeclaredType&)> retype;
+  /// Makes the record of a changed node, whose draft has the old one as its origin.
+  std::function<const Node*(const NodeDraft&)> build = &NodeDraft::build;
+};
+
+/// A copy of the graph with every name of a value, read or defined, at any depth, renamed. Records that it
+/// leaves as they are stay shared.
+const Graph* rename_values(Store& store, const Graph& graph, const Renaming& renaming);
 
 /// The names that the graph reads and, at no depth, defines.
 std::vector<Name> outer_names(const Graph& graph);

@@ -172,7 +172,7 @@ std::string spell_type(const Type& type) {
   std::string text = format_as(type);
   // The names of dimensions come from the model.
   if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return text;
-  text = quoted(text);
+  text = quoted(std::string_view(text));
   return text.substr(1, text.size() - 2);
 }
 

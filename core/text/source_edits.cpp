@@ -8,6 +8,7 @@
 #include "core/ops/dialect.h"
 #include "core/text/excerpt.h"
 #include "core/text/line.h"
+#include "core/text/model_speller.h"
 
 namespace graphlens {
 namespace {
@@ -47,7 +48,21 @@ class SourceEditor {
     return moves;
   }
 
-  Replacements operator()(const edit::RunPasses&) const { return {}; }
+  /// One replacement, from the first line that changes to the last.
+  Replacements operator()(const edit::RunPasses&) const {
+    const auto* speller = dynamic_cast<const ModelSpeller*>(&syntax_);
+    const ModelPtr model = speller != nullptr ? edited_() : nullptr;
+    const TextFile after(model ? speller->spell_model(*model, file_.bytes()) : "");
+    if (after.text().empty() || after.text() == file_.text()) return {};
+    std::uint32_t first = 1;
+    std::uint32_t old_last = file_.line_count();
+    std::uint32_t new_last = after.line_count();
+    while (first < std::min(old_last, new_last) && file_.line(first) == after.line(first)) ++first;
+    for (; first < std::min(old_last, new_last) && file_.line(old_last) == after.line(new_last); --new_last)
+      --old_last;
+    return {{{{first, 1}, file_.end_of_line(old_last)},
+             std::string(after.slice({{first, 1}, after.end_of_line(new_last)}))}};
+  }
 
   Replacements operator()(const edit::RemoveInitializer& edit) const {
     const ValueEntry& entry = index_[edit.value];

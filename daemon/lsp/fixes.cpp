@@ -81,7 +81,8 @@ Json action_json(const Request& request, Subject& subject, std::size_t problem, 
   }
   const auto edited = [&] {
     if (!model.analysis->model().syntax_errors.empty()) return ModelPtr();
-    return apply_one(model, fault, fix, request.task()).result->shared_model();
+    const FixOutcome outcome = apply_one(model, fault, fix, request.task());
+    return outcome.refusal.empty() ? outcome.result->shared_model() : ModelPtr();
   };
   const auto replacements = replacements_for({*model.analysis, *model.file, *model.syntax}, fix.edit, edited);
   if (replacements.empty()) return nullptr;
@@ -173,7 +174,8 @@ Json execute_command(Request& request) {
   const Pages pages = session->model(path)->pages(request.task());
   const FixOutcome outcome = apply_named(pages.model(), writing.params(), request.task());
   if (outcome.applied.empty())
-    throw RpcError(ErrorCode::request_failed, "there is nothing that can be fixed");
+    throw RpcError(ErrorCode::request_failed,
+                   outcome.refusal.empty() ? "there is nothing that can be fixed" : outcome.refusal);
   const std::size_t errors = count_errors(review(*outcome.result, pages.model().policy, request.task()));
   Json result = output.write(outcome.result->model());
   result["errors"] = errors;

@@ -108,7 +108,11 @@ Json diagnostic_json(const Analysis& analysis, const Diagnostic& diagnostic, con
   for (const Note& note : diagnostic.related) {
     json["related"].push_back(located_json(analysis, note.at, note.message, with_excerpts));
   }
-  for (const Fix& fix : diagnostic.fixes) json["fixes"].push_back({{"title", fix.title}, {"safe", fix.safe}});
+  for (const Fix& fix : diagnostic.fixes) {
+    json["fixes"].push_back({{"title", fix.title}, {"safe", fix.safe}});
+    if (const auto* run = std::get_if<edit::RunPasses>(&fix.edit))
+      json["fixes"].back()["passes"] = run->passes;
+  }
   return json;
 }
 

@@ -148,6 +148,8 @@ std::vector<PassCall> requested_passes(const Params& params, const Analysis& ana
   return calls;
 }
 
+bool edits_interface(const Pass& pass) { return pass.takes_input_shapes || pass.takes_any_keys; }
+
 bool sets_shapes(const PassCall& call) { return call.pass->takes_input_shapes; }
 
 /// Who gives `apply` an input's shape wants a model of that shape. Shapes from the configuration are only
@@ -164,9 +166,12 @@ std::vector<PassCall> passes_to_apply(Request& request) {
   return calls;
 }
 
-/// Shapes that a pass is to write into the model must not be there before it.
+/// Shapes that a pass is to write into the model must not be there before it. Nor can they follow an input
+/// that is renamed.
 AnalysisPtr starting_point(const AnalysisPtr& analysis, std::span<const PassCall> calls, const Task& task) {
-  return std::ranges::any_of(calls, sets_shapes) ? with_stated_shapes(analysis, task) : analysis;
+  return std::ranges::any_of(calls, [](const PassCall& call) { return edits_interface(*call.pass); })
+             ? with_stated_shapes(analysis, task)
+             : analysis;
 }
 
 /// The passes of a request, run, and what they changed.
@@ -203,7 +208,8 @@ class Preview {
       if (!skipped.is_refusal) continue;
       if (skipped.pass->target != nullptr && &skipped.pass->target() != &pipeline_.backend())
         return "the model was not converted";
-      if (result_ == original_ && std::ranges::contains(calls_, skipped.pass, &PassCall::pass))
+      if ((result_ == original_ || edits_interface(*skipped.pass)) &&
+          std::ranges::contains(calls_, skipped.pass, &PassCall::pass))
         return fmt::format("{} did not run", skipped.pass->name);
     }
     return {};

@@ -7,7 +7,9 @@
 #include "core/support/bytes.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/frontend.h"
+#include "frontends/onnx/passes/batch/change_batch.h"
 #include "frontends/onnx/passes/list.h"
+#include "frontends/onnx/passes/support/empty_parts.h"
 #include "frontends/onnx/passes/support/splice.h"
 #include "frontends/onnx/training.h"
 #include "frontends/onnx/writer/writer.h"
@@ -55,7 +57,7 @@ const Tensor* tensor_of_values(const Attribute& attribute, Store& store) {
   return store.add(tensor);
 }
 
-class OnnxBackend final : public Backend {
+class OnnxBackend final : public Backend, public ResizeBackend {
  public:
   [[nodiscard]] const Dialect& dialect() const override { return frontend().dialect(); }
   [[nodiscard]] const Writer& writer() const override { return writer_; }
@@ -90,6 +92,10 @@ class OnnxBackend final : public Backend {
 
   void take_decided_branches(Rewriter& rewriter) const override { passes::take_decided_branches(rewriter); }
   void drop_failing_branches(Rewriter& rewriter) const override { passes::drop_failing_branches(rewriter); }
+  void drop_misfitting_parts(Rewriter& rewriter) const override { passes::drop_misfitting_parts(rewriter); }
+  void change_batch(Rewriter& rewriter, const Analysis& traced, const BatchChange& change) const override {
+    passes::change_batch(rewriter, traced, change);
+  }
 
   [[nodiscard]] std::vector<std::string_view> names_in_training(const Model& model) const override {
     return onnx::names_in_training(model);

@@ -113,6 +113,22 @@ class Original:
         assert_close(run(written, self.feeds), self.outputs, "output")
 
 
+class Edited(Original):
+    """For the passes that change the interface. Inputs and outputs keep their order."""
+
+    PASSES = ("rename", "add-outputs", "narrow-inputs")
+
+    def assert_same_meaning(self, written):
+        if self.is_valid:
+            onnx.checker.check_model(written, full_check=True)
+        session = open_session(written)
+        feeds = {
+            new.name: self.feeds[old.name].astype("int32") if new.type != old.type else self.feeds[old.name]
+            for old, new in zip(open_session(self.path).get_inputs(), session.get_inputs(), strict=True)
+        }
+        assert_close(session.run(None, feeds)[: len(self.outputs)], list(self.outputs.values()), "output")
+
+
 def new_errors(preview):
     """The errors that passes brought in; not those with which they foretell what a converter would refuse."""
     errors = [fault for fault in preview["introduced"] if fault["severity"] == "error"]
@@ -134,7 +150,8 @@ def apply_and_verify(rpc, path, passes, output, *, original=None, **params):
     for field in CHANGE_FIELDS:
         assert preview[field] == difference[field], field
     assert new_errors(preview) == []
-    assert rpc.call("pass/preview", path=output, passes=[passes], **params)["steps"] == []
+    if not passes.startswith("rename"):
+        assert rpc.call("pass/preview", path=output, passes=[passes], **params)["steps"] == []
     if original is not None:
         original.assert_same_meaning(output)
     return result

@@ -26,7 +26,7 @@ class RandomGraph:
         self.random = random.Random(seed)
         self.opset = self.random.choice([13, 15, 18, 21])
         self.nodes, self.weights, self.outputs, self.count = [], [], [], 0
-        self.joins = []  # Of each Concat: where the outputs have its inputs' and its own shape, and its axis.
+        self.joins = []  # Of each Concat: where the outputs have its inputs' and its own shape.
         first = [self.random.choice(list(WITNESS)) for _ in range(self.random.randint(1, 4))]
         second = [self.random.choice([d for d in WITNESS if WITNESS[d] == WITNESS[dim]]) for dim in first]
         self.inputs = {"a": first, "b": second}
@@ -60,13 +60,7 @@ class RandomGraph:
 
     def is_defined(self, outputs):
         """onnxruntime skips an empty input of a Concat, and leaves the room for it uninitialised."""
-        return all(
-            outputs[at].prod() + outputs[at + 1].prod() == outputs[at + 2].prod() for at, _ in self.joins
-        )
-
-    def joins_like_shapes(self, outputs):
-        """If not, onnxruntime runs the graph only as long as it does not state the shapes."""
-        return all((np.delete(outputs[at] == outputs[at + 1], axis)).all() for at, axis in self.joins)
+        return all(outputs[at].prod() + outputs[at + 1].prod() == outputs[at + 2].prod() for at in self.joins)
 
     def fresh(self):
         self.count += 1
@@ -125,7 +119,7 @@ def concat(g, x):
     axis = g.axis(x)
     parts = g.like(x).name, x.name
     result = g.add("Concat", *parts, axis=axis)
-    g.joins.append((len(g.outputs), axis))
+    g.joins.append(len(g.outputs))
     for name in (*parts, result):
         g.give(g.add("Shape", name), TensorProto.INT64, 1)
     return Value(result, without(x.shape, axis, 2 * x.shape[axis]))

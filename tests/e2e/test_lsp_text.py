@@ -291,6 +291,10 @@ def fix(document, code):
         ("type-mismatch", "g (float[2] x, int64[2] i) => (float[2] y) { y = Add(x, i) }"),
         ("shape-mismatch", "g (float[2] x) => (float[2] y) <float[3] a> { a = Abs(x)  y = Neg(a) }"),
         ("shape-mismatch", "g (float[n, 2] x) => (float[n, 3] y) { y = Neg(x) }"),
+        (
+            "fixed-size",
+            "g (float[n, 4] x) => (float[2, 2, 2] y)\n<int64[3] to = {2, 2, 2}> {\n  y = Reshape(x, to)\n}\n",
+        ),
         ("missing-opset", "g (float[2] x) => (float[2] y) { y = ai.onnx.ml.Binarizer(x) }"),
     ],
 )

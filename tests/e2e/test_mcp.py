@@ -24,7 +24,7 @@ CALLS = {
     "run": ({"path": WHOLE}, "no faults in 1 run"),
     "compare": ({"oldPath": WHOLE, "path": WHOLE}, "the outputs agree"),
     "passes": ({}, "simplify"),
-    "preview": ({"path": WHOLE, "passes": ["simplify"]}, "Gemm"),
+    "preview": ({"path": WHOLE, "passes": ["simplify", "rename:image=pixels"]}, "pixels"),
     "targets": ({"target": ["tensorrt@10"]}, "top-k-limit"),
     "explain": ({"code": "cycle"}, "The usual cure"),
 }

@@ -1,6 +1,6 @@
 import pass_examples
 import pytest
-from equivalence import Original, apply_and_verify, make_feeds
+from equivalence import Edited, Original, apply_and_verify, make_feeds
 from lite_runtime import IMPORT_PASSES, Imported
 
 EXAMPLES = [example for name in pass_examples.names() for example in pass_examples.load(name)[1]]
@@ -11,6 +11,7 @@ def test_example(rpc, tmp_path, example):
     path = example.save(tmp_path)
     runs = example.is_onnx and example.settings.get("run") != "no"
     kind = Imported if example.name.startswith(IMPORT_PASSES) else Original
+    kind = Edited if example.name in Edited.PASSES else kind
     original = kind(path, make_feeds(path, example.shapes)) if runs else None
     applied = apply_and_verify(
         rpc, path, example.settings["pass"], example.output(tmp_path), original=original

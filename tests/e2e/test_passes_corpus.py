@@ -4,7 +4,7 @@ import json
 
 import onnx
 import pytest
-from equivalence import Original, apply_and_verify, corpus, make_feeds, new_errors
+from equivalence import Edited, Original, apply_and_verify, corpus, make_feeds, new_errors
 from harness import is_readable, most_of
 from lite_runtime import IMPORT_PASSES, Imported
 
@@ -47,6 +47,7 @@ def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
             if not rpc.call("pass/preview", path=path, passes=[call])["steps"]:
                 continue  # test_writer.py shows that the model is then written as it was.
             held_to = None if entry["lossy"] else imported if call.startswith(IMPORT_PASSES) else original
+            held_to = Edited(path, feeds) if call in Edited.PASSES else held_to
             apply_and_verify(rpc, path, call, tmp_path / f"{entry['name']}.onnx", original=held_to)
 
 

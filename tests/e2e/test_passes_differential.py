@@ -34,8 +34,7 @@ def calls_with_runs(names, graph, runs):
         if name == "convert-opset":
             yield from ((f"{name}:to={opset}", runs) for opset in (9, 12, 13, 22))
         elif name == "set-input-shapes":
-            *_, last = (run for run in runs if graph.joins_like_shapes(run[1]))
-            for run in (runs[0], last):
+            for run in (runs[0], runs[-1]):
                 shapes = "".join(f":{key}={','.join(map(str, array.shape))}" for key, array in run[0].items())
                 yield f"{name}{shapes},simplify", [run]
         else:

@@ -102,6 +102,10 @@ void show_diagnostic(Terminal& out, const Json& diagnostic, std::string_view pat
   show_remark(out, "rule", text_of(diagnostic, "rule"));
   for (const Json& fix : items_of(diagnostic, "fixes")) {
     show_remark(out, fix.value("safe", false) ? "safe fix" : "possible fix", text_of(fix, "title"));
+    if (!fix.contains("passes")) continue;
+    show_remark(out, "run",
+                fmt::format("graphlens apply {} {} -o OUT", quoted_for_shell(shown_path(path)),
+                            quoted_for_shell(fix.value("passes", ""))));
   }
   out.line();
 }

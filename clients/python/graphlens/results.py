@@ -91,9 +91,18 @@ class Note(_NoteRequired, _NoteOptional):
 Severity: TypeAlias = Literal["error", "warning", "info"]
 
 
-class Fix(TypedDict):
+class _FixRequired(TypedDict):
     title: str
     safe: bool
+
+
+class _FixOptional(TypedDict, total=False):
+    passes: str
+    """If the fix is to run passes: those, as `pass/apply` takes them."""
+
+
+class Fix(_FixRequired, _FixOptional):
+    pass
 
 
 class _DiagnosticRequired(TypedDict):

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "core/analysis/input_shape.h"
 #include "core/index/interface.h"
 #include "core/index/labels.h"
+#include "core/passes/batch.h"
 #include "core/passes/generic/list.h"
 #include "core/passes/rewriter.h"
 
@@ -180,6 +182,20 @@ void warn_of_fixed_size(Rewriter& rewriter, ValueId input, const Dims& stated, c
        .help = "Compare the results with those of the source model, or export it again."});
 }
 
+/// A model cannot keep a name such as "None".
+Shape as_stored(Rewriter& rewriter, const Dims& dims) {
+  return type_of(declare(rewriter.store(), Type::tensor(DType::unknown, dims))).shape;
+}
+
+/// The symbols that take the place of a number.
+Dims freed_sizes(const Dims& stated, const Dims& given) {
+  Dims freed;
+  for (const auto [was, now] : std::views::zip(stated, given)) {
+    if (was.is_number() && now.is_symbolic()) freed.push_back(now);
+  }
+  return freed;
+}
+
 void restate_shapes(Rewriter& rewriter, const PassOptions& options) {
   const Index& index = rewriter.index();
   const Analysis& before = rewriter.proven();
@@ -187,14 +203,18 @@ void restate_shapes(Rewriter& rewriter, const PassOptions& options) {
   std::vector<ValueId> changed;
   bool keeps_sizes = true;
   LostShapes lost;
+  Dims freed;
   for (const InputShape& shape : options.input_shapes) {
     const ValueId input = require_input(index, shape.name);
     Type type = index[input].producer ? before.type(input) : type_of(index[input].declaration->type);
     if (!type.is_tensor()) throw Refusal(fmt::format("the input '{}' is not a tensor", shape.name));
-    if (type.shape == shape.dims) continue;
+    if (type.shape == shape.dims ||
+        (!options.is_first_round && type.shape == as_stored(rewriter, shape.dims)))
+      continue;
     if (type.shape && !only_binds(type.shape, shape.dims)) {
       keeps_sizes = false;
       add_lost_shape(lost, type.shape, shape.dims);
+      freed.append_range(freed_sizes(*type.shape, shape.dims));
       warn_of_fixed_size(rewriter, input, *type.shape, shape.dims);
     }
     type.shape = shape.dims;
@@ -217,6 +237,7 @@ void restate_shapes(Rewriter& rewriter, const PassOptions& options) {
   resized.input_shapes = options.input_shapes;
   const Analysis after(before.shared_model(), resized, &before, rewriter.task());
   if (!keeps_sizes) require_no_lost_size_in_constants(before, after, std::move(lost));
+  require_free(rewriter, options.input_shapes, freed);
   const IdVector<ValueId, bool> is_affected = downstream_of(index, changed);
   const auto update = [&](ValueId value, const Declaration* declaration) {
     if (!value || !is_affected[value] || declaration == nullptr) return;
@@ -238,7 +259,11 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
     rewriter.skip({}, "no shape is given; use --input-shape NAME=DIMS, or set-input-shapes:NAME=DIMS");
     return;
   }
-  if (options.is_first_round) restate_shapes(rewriter, options);
+  // The batch goes first, while the other sizes are still those that were traced.
+  change_batch(rewriter, options.input_shapes);
+  if (rewriter.places() > 0) return;
+  const auto* resizer = dynamic_cast<const ResizeBackend*>(&rewriter.backend());
+  if (options.is_first_round || resizer != nullptr) restate_shapes(rewriter, options);
   if (rewriter.places() > 0) {
     require_undecided_in_functions(rewriter, options.input_shapes);
     return;
@@ -247,13 +272,14 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
   // shapes are in the model, the branches that they rule out go.
   rewriter.backend().take_decided_branches(rewriter);
   if (rewriter.places() == 0) rewriter.backend().drop_failing_branches(rewriter);
+  if (rewriter.places() == 0 && resizer != nullptr) resizer->drop_misfitting_parts(rewriter);
 }
 
 }  // namespace
 
 Pass set_input_shapes_pass() {
   return {.name = "set-input-shapes",
-          .summary = "Give inputs other shapes, and bring the stated shapes that follow from them up to date",
+          .summary = "Give inputs other shapes, or make the batch dynamic",
           .run = set_input_shapes,
           .takes_input_shapes = true};
 }

@@ -16,6 +16,10 @@ Pass simplify_pipeline() {
 
 std::vector<Pass> all_passes() {
   return {
+      passes::rename_pass(),
+      passes::add_outputs_pass(),
+      passes::narrow_inputs_pass(),
+      passes::merge_weights_pass(),
       simplify_pipeline(),
       passes::lift_constants_pass(),
       fold_constants_pass(),

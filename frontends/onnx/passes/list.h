@@ -11,6 +11,7 @@ std::span<const Pass> pass_list();
 
 namespace passes {
 
+Pass add_outputs_pass();
 Pass cancel_transposes_pass();
 Pass convert_opset_pass();
 Pass eliminate_noops_pass();
@@ -24,7 +25,10 @@ Pass inline_functions_pass();
 Pass lift_constants_pass();
 Pass merge_reshapes_pass();
 Pass merge_slices_pass();
+Pass merge_weights_pass();
+Pass narrow_inputs_pass();
 Pass nhwc_pass();
+Pass rename_pass();
 Pass to_float16_pass();
 Pass reuse_shapes_pass();
 

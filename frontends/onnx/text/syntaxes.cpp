@@ -7,11 +7,13 @@
 #include <ranges>
 #include <set>
 
+#include "core/text/model_speller.h"
 #include "frontends/onnx/contrib/catalogue.h"
 #include "frontends/onnx/dialect.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/ops/catalogue.h"
 #include "frontends/onnx/text/cursors.h"
+#include "frontends/onnx/writer/writer.h"
 #include "frontends/protobuf/text_syntax.h"
 
 namespace graphlens::onnx::text {
@@ -20,7 +22,7 @@ namespace {
 using proto::in_quotes;
 
 template <class Base>
-class OnnxSyntax : public Base {
+class OnnxSyntax : public Base, public ModelSpeller {
  public:
   using Base::Base;
 
@@ -30,6 +32,10 @@ class OnnxSyntax : public Base {
     std::set<std::string_view> names(std::from_range, standard_op_names(domain));
     for (const std::string_view name : runtime_op_names(domain)) names.emplace(name);
     return std::vector<std::string>(names.begin(), names.end());
+  }
+
+  [[nodiscard]] std::string spell_model(const Model& model, std::string_view original) const final {
+    return text_in_place_of(model, original);
   }
 };
 

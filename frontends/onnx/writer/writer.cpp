@@ -94,4 +94,14 @@ WriteResult ModelWriter::write(const Model& model, const WriteRequest& request) 
   return result;
 }
 
+std::string text_in_place_of(const Model& model, std::string_view original) try {
+  std::string encoded =
+      flatten(encode_model(model, [](const Tensor&) { return std::nullopt; }), model.source.get());
+  std::string text = print_model(encoded, text_form_of(original), original, {}).text;
+  require_faithful(text, std::move(encoded), {.path = model.path});
+  return text;
+} catch (const WriteError&) {
+  return {};
+}
+
 }  // namespace graphlens::onnx

@@ -19,4 +19,8 @@ class ModelWriter final : public Writer {
   std::uint64_t largest_file_;
 };
 
+/// The model in the form of text that it was read from, with its weights where they are. Empty if that form
+/// cannot hold it.
+std::string text_in_place_of(const Model& model, std::string_view original);
+
 }  // namespace graphlens::onnx

@@ -52,32 +52,42 @@ std::vector<std::uint32_t> count_names(const Index& index) {
   return counts;
 }
 
-/// Replaces each If by the branch for the condition that `decide` gives, if it gives one.
-void take_branches(Rewriter& rewriter, const std::function<std::optional<bool>(const Op&)>& decide) {
-  std::vector<std::uint32_t> counts;
-  // A name can move to an outer graph only if nothing else has it.
-  const auto new_name = [&](Name name) {
-    if (counts.empty()) counts = count_names(rewriter.index());
-    return counts[name.id()] == 1 ? name : rewriter.fresh_name(name.text());
+/// Decides the If for good. Each result then passes a Gather, whose index is out of range if the condition
+/// asks for the other branch.
+void insist_on_branch(const Op& op, bool condition) {
+  Rewriter& rewriter = op.rewriter();
+  const auto add = [&](std::string_view name, std::vector<Name> inputs) -> NodeDraft& {
+    return rewriter.insert_after(op.id(), name, std::move(inputs));
   };
-  for_each_op(rewriter, {"If"}, [&](const Op& op) {
-    const std::optional<bool> condition = decide(op);
-    if (!condition) return;
-    const Graph& branch = *op.attribute(*condition ? "then_branch" : "else_branch")->graphs().front();
-    if (branch.outputs.size() != op.outputs().size())
-      throw NearMiss("its branch has another number of outputs");
-    splice(rewriter, op.id(), branch, {.new_name = new_name});
-  });
+  const Name is_wrong = condition ? add("Not", {op.input_name(0)}).output() : op.input_name(0);
+  NodeDraft& cast = add("Cast", {is_wrong});
+  rewriter.backend().make_cast(cast, DType::int64);
+  const Name position = add("Squeeze", {cast.output()}).output();
+  op.edit().inputs = {op.add_scalar("condition", DType::boolean, condition ? 1 : 0)};
+  for (Name& output : op.edit().outputs) {
+    if (output.empty()) continue;
+    const Name result = std::exchange(output, rewriter.fresh_name(output.text()));
+    NodeDraft& list = add("Unsqueeze", {output});
+    if (op.opset() < 13) {
+      list.set_integers("axes", Integers{0});
+    } else {
+      list.inputs.push_back(op.add_constant("axes", Array::of(Integers{0})));
+    }
+    NodeDraft& pick = add("Gather", {list.output(), position});
+    pick.name = rewriter.fresh_name(condition ? "else_branch_cannot_run" : "then_branch_cannot_run");
+    pick.outputs = {result};
+  }
 }
 
 }  // namespace
 
 void splice(Rewriter& rewriter, NodeId node, const Graph& graph, Splice how) {
   name_values(rewriter, node, graph, how);
-  const Graph& renamed = *rename_values(rewriter.store(), graph, [&](Name name) {
+  const auto spliced_name = [&](Name name) {
     const auto found = how.names.find(name.id());
     return found != how.names.end() ? found->second : name;
-  });
+  };
+  const Graph& renamed = *rename_values(rewriter.store(), graph, {spliced_name});
 
   for (std::size_t position = 0; position < graph.nodes.size(); ++position) {
     NodeDraft& draft = rewriter.insert_before(node, *renamed.nodes[position]);
@@ -97,7 +107,22 @@ void splice(Rewriter& rewriter, NodeId node, const Graph& graph, Splice how) {
   rewriter.remove(node);
 }
 
-void take_decided_branches(Rewriter& rewriter) { take_branches(rewriter, condition_of); }
+void take_decided_branches(Rewriter& rewriter) {
+  std::vector<std::uint32_t> counts;
+  // A name can move to an outer graph only if nothing else has it.
+  const auto new_name = [&](Name name) {
+    if (counts.empty()) counts = count_names(rewriter.index());
+    return counts[name.id()] == 1 ? name : rewriter.fresh_name(name.text());
+  };
+  for_each_op(rewriter, {"If"}, [&](const Op& op) {
+    const std::optional<bool> condition = condition_of(op);
+    if (!condition) return;
+    const Graph& branch = *op.attribute(*condition ? "then_branch" : "else_branch")->graphs().front();
+    if (branch.outputs.size() != op.outputs().size())
+      throw NearMiss("its branch has another number of outputs");
+    splice(rewriter, op.id(), branch, {.new_name = new_name});
+  });
+}
 
 void drop_failing_branches(Rewriter& rewriter) {
   const Index& index = rewriter.index();
@@ -113,19 +138,24 @@ void drop_failing_branches(Rewriter& rewriter) {
         has_error[fault.at.node])
       failures.emplace(index.graph_of(fault.at.node), &fault);
   }
-  take_branches(rewriter, [&](const Op& op) -> std::optional<bool> {
+  for_each_op(rewriter, {"If"}, [&](const Op& op) {
     const auto branches = index.subgraphs(op.id());
-    if (failures.contains(branches.front()) == failures.contains(branches.back())) return std::nullopt;
+    if (failures.contains(branches.front()) == failures.contains(branches.back())) return;
     const GraphId failing = failures.contains(branches.front()) ? branches.front() : branches.back();
     const Name name = index[failing].attribute->name;
-    rewriter.report(
-        {.code = Code::shape_mismatch,
-         .severity = Severity::warning,
-         .at = at_node(index, op.id()),
-         .message = fmt::format(
-             "{} has lost its {}, and runs the other whatever its condition is. At these shapes, {}",
-             describe(op.node()), name, failures.at(failing)->message)});
-    return name == "else_branch";
+    const std::string_view fault = failures.at(failing)->message;
+    const auto is_tensor = [&](ValueId output) { return rewriter.type(output).kind == TypeKind::tensor; };
+    if (!std::ranges::all_of(index.outputs(op.id()), is_tensor) || op.opset() < 6)
+      throw Refusal(
+          fmt::format("the {} of {} cannot run at these shapes: {}", name, describe(op.node()), fault),
+          op.id());
+    insist_on_branch(op, name == "else_branch");
+    rewriter.report({.code = Code::shape_mismatch,
+                     .severity = Severity::warning,
+                     .at = at_node(index, op.id()),
+                     .message = fmt::format(
+                         "{} has lost its {}, and a run that would take it still fails. At these shapes, {}",
+                         describe(op.node()), name, fault)});
   });
 }
 
