@@ -156,6 +156,14 @@ Deviation measure_deviation(std::span<const Elements> old_value, std::span<const
     return a.dims == b.dims && a.count == b.count;
   };
   if (!std::ranges::equal(old_value, new_value, are_alike)) return {};
+  // Most values of a model with one fault are as they were.
+  const auto are_identical = [](const Elements& a, const Elements& b) {
+    return a.dtype == b.dtype && a.raw == b.raw;
+  };
+  if (std::ranges::equal(old_value, new_value, are_identical)) {
+    const Statistics numbers = summarize(old_value);
+    if (numbers.nans == 0) return {.has_same_shape = true, .count = numbers.count};
+  }
   const auto measure = [&](double scale) {
     Deviation total{.has_same_shape = true};
     for (std::size_t i = 0; i < old_value.size(); ++i)

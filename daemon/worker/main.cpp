@@ -1,6 +1,7 @@
 // The process in which onnxruntime computes for one request of the daemon. It knows nothing of graphs.
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <unordered_map>
 
@@ -39,7 +40,7 @@ class Server {
       case Call::measure: measure(request, reply); break;
     }
     send_packet(*channel_, reply);
-    channel_->read(awaited);
+    receive(awaited);
   }
 
  private:
@@ -47,6 +48,13 @@ class Server {
     Owned session;
     std::vector<std::string> inputs;
     std::vector<std::string> outputs;
+  };
+
+  /// A large tensor that the daemon has sent.
+  struct Received {
+    std::weak_ptr<void> tensor;
+    RuntimeValue type;
+    std::span<const char> data;
   };
 
   static std::vector<std::string> take_names(Packet& request) {
@@ -73,6 +81,36 @@ class Server {
     const std::span<char> data = runtime_->data(tensor.get());
     keep(std::move(tensor), reply);
     return data;
+  }
+
+  /// Fills the newest value. Two models have most weights in common, so an equal tensor that is here already
+  /// takes its place; `data` is not touched, and so takes no memory, until a byte differs from each of those.
+  void receive(std::span<char> data) {
+    constexpr std::size_t piece_size = 1 << 16;
+    if (data.size() < piece_size) return channel_->read(data);
+    std::shared_ptr<void>& value = values_.at(last_id_);
+    const RuntimeValue type = runtime_->describe(value.get());
+    std::erase_if(received_, [](const Received& each) { return each.tensor.expired(); });
+    std::vector<const Received*> twins;
+    for (const Received& each : received_) {
+      if (each.type.dtype == type.dtype && each.type.dims == type.dims) twins.push_back(&each);
+    }
+    std::size_t done = 0;
+    for (std::string piece; !twins.empty() && done < data.size(); done += piece.size()) {
+      piece.resize(std::min(piece_size, data.size() - done));
+      channel_->read(piece);
+      const std::span<const char> so_far = twins.front()->data.first(done);
+      std::erase_if(twins, [&](const Received* twin) {
+        return piece != std::string_view(twin->data.subspan(done, piece.size()));
+      });
+      if (twins.empty()) std::ranges::copy(piece, std::ranges::copy(so_far, data.begin()).out);
+    }
+    if (!twins.empty()) {
+      value = twins.front()->tensor.lock();
+      return;
+    }
+    channel_->read(data.subspan(done));
+    received_.push_back({value, type, data});
   }
 
   void load(Packet& request, Packet& reply) {
@@ -110,14 +148,15 @@ class Server {
 
   const Parent* channel_;
   const OnnxRuntime* runtime_;
-  std::unordered_map<std::uint64_t, Owned> values_;
+  std::unordered_map<std::uint64_t, std::shared_ptr<void>> values_;
+  std::vector<Received> received_;
   std::unordered_map<std::uint64_t, Loaded> sessions_;
   std::uint64_t last_id_ = 0;
 };
 
 [[noreturn]] void serve(const Parent& channel, const std::string& library, const std::string& provider) {
   // Large tensors come and go in every size. On the heap, they would leave it mostly holes.
-  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 17);
   // The library reads this as it is loaded.
   ::setenv("ORT_DISABLE_TELEMETRY", "1", 1);
 

@@ -43,7 +43,9 @@ enum class OnnxRuntime::Slot : std::uint8_t {
   create_env_with_global_thread_pools = 119,
   disable_per_session_threads = 120,
   create_threading_options = 121,
+  add_session_config_entry = 130,
   set_global_spin_control = 149,
+  register_allocator = 176,
   has_value = 192,
   session_options_append_execution_provider = 216,
 };
@@ -128,6 +130,8 @@ OnnxRuntime::OnnxRuntime(const std::string& library, std::string provider)
   call(Slot::create_env_with_global_thread_pools, log_only_fatal, "graphlens", threading, &environment_);
   call(Slot::disable_telemetry_events, environment_);
   call(Slot::get_allocator_with_default_options, &allocator_);
+  recycler_ = std::make_unique<Recycler>(*static_cast<Allocator*>(allocator_));
+  call(Slot::register_allocator, environment_, static_cast<Allocator*>(recycler_.get()));
   // A provider that the library lacks is no fault of the first node.
   std::ignore = session_options(false);
 }
@@ -140,6 +144,7 @@ Owned OnnxRuntime::session_options(bool is_optimized) const {
   call(Slot::disable_per_session_threads, options);
   call(Slot::disable_cpu_mem_arena, options);
   call(Slot::disable_mem_pattern, options);
+  call(Slot::add_session_config_entry, options, "session.use_env_allocators", "1");
   if (!is_optimized) call(Slot::set_session_graph_optimization_level, options, no_optimizations);
   if (provider_.empty()) return owned;
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/run/runtime.h"
+#include "daemon/worker/recycler.h"
 
 namespace graphlens::worker {
 
@@ -60,6 +61,8 @@ class OnnxRuntime {
   std::string provider_;
   void* environment_ = nullptr;
   void* allocator_ = nullptr;
+  /// For what the sessions compute.
+  std::unique_ptr<Recycler> recycler_;
 };
 
 }  // namespace graphlens::worker
