@@ -876,6 +876,8 @@ export interface ComparedOutput {
   contents?: unknown[];
   oldName: string;
   agree: boolean;
+  /** False if it had no finite element in any run. */
+  compared: boolean;
   error: number;
   maxError: number | null;
   cosine: number | null;
@@ -890,6 +892,8 @@ export interface Culprit {
   oldNode: string | null;
   /** What its own error alone does to the outputs. */
   error: number;
+  /** Whether the error is a share of a group's. */
+  estimated: boolean;
   localError: number;
   value: string | null;
   reads: boolean;
@@ -900,6 +904,15 @@ export interface Culprit {
 export interface Tolerance {
   precision: string;
   error: number;
+}
+
+/** The old model's nodes to exclude from quantization, and the outputs' figures then. */
+export interface LeaveInFloat {
+  nodes: string[];
+  error: number;
+  cosine: number;
+  quantized: number;
+  stillQuantized: number;
 }
 
 export interface Comparison {
@@ -913,6 +926,8 @@ export interface Comparison {
   inputs: RunInput[];
   outputs: ComparedOutput[];
   culprits: Culprit[];
+  /** The old model's nodes to exclude from quantization, and the outputs' figures then. */
+  leaveInFloat?: LeaveInFloat;
   notRun: NotRun[];
   diagnostics: Diagnostic[];
   oldDiagnostics: Diagnostic[];

@@ -15,33 +15,22 @@ constexpr std::size_t most_candidates = 24;
 /// An error this much smaller than the largest is not worth that run, nor a line of the report.
 constexpr double negligible_share = 1e-3;
 
-/// Whether it is a conversion with a scale.
-bool is_quantization(const Program& program, NodeId node) {
-  return program.is_conversion(node) && program.index().inputs(node).size() > 1;
-}
-
-/// The statistics of all that the old model computes. They find a value whatever its place or layout.
+/// The statistics of all that the old model computes. They find a value whatever its place or layout. It
+/// takes a run, which two models of one structure never need.
 class ValueCatalogue {
  public:
   ValueCatalogue(Program& program, const Inputs& inputs, double noise)
-      : times_computed_(program.index().values().size()), slack_(std::max(1e-5, 30 * noise)) {
-    const auto add = [&](const RuntimeValue& value) {
-      const Statistics& numbers = program.runtime().statistics(value);
-      entries_.emplace(std::pair(numbers.count, numbers.sum_of_squares), numbers);
-    };
-    for (const auto& [input, value] : inputs) add(*value);
-    program.run(inputs, [&](const Step& step) {
-      for (std::size_t slot = 0; slot < step.outputs.size(); ++slot) {
-        if (!step.outputs[slot]) continue;
-        ++times_computed_[program.index().outputs(step.node)[slot]];
-        add(*step.outputs[slot]);
-      }
-    });
+      : program_(program), inputs_(inputs), slack_(std::max(1e-5, 30 * noise)) {}
+
+  std::size_t times_computed(ValueId value) {
+    const ValueEntry& entry = program_.index()[value];
+    if (entry.graph == main_graph) return entry.producer && program_.is_needed(entry.producer) ? 1 : 0;
+    fill();
+    return times_computed_[value];
   }
 
-  [[nodiscard]] std::size_t times_computed(ValueId value) const { return times_computed_[value]; }
-
-  [[nodiscard]] bool has(const Statistics& numbers) const {
+  bool has(const Statistics& numbers) {
+    fill();
     const double squares = numbers.sum_of_squares;
     const double spread = slack_ * numbers.magnitude();
     const auto last = entries_.upper_bound({numbers.count, squares * (1 + slack_)});
@@ -57,7 +46,26 @@ class ValueCatalogue {
   }
 
  private:
-  IdVector<ValueId, std::size_t> times_computed_;
+  void fill() {
+    if (std::exchange(is_filled_, true)) return;
+    const auto add = [&](const RuntimeValue& value) {
+      const Statistics& numbers = program_.runtime().statistics(value);
+      entries_.emplace(std::pair(numbers.count, numbers.sum_of_squares), numbers);
+    };
+    for (const auto& [input, value] : inputs_) add(*value);
+    program_.run(inputs_, [&](const Step& step) {
+      for (std::size_t slot = 0; slot < step.outputs.size(); ++slot) {
+        if (!step.outputs[slot]) continue;
+        ++times_computed_[program_.index().outputs(step.node)[slot]];
+        add(*step.outputs[slot]);
+      }
+    });
+  }
+
+  Program& program_;
+  const Inputs& inputs_;
+  bool is_filled_ = false;
+  std::map<ValueId, std::size_t> times_computed_;
   double slack_;
   std::multimap<std::pair<std::uint64_t, double>, Statistics> entries_;
 };
@@ -72,7 +80,7 @@ struct OldValue {
 /// Runs the old model no further than the new one needs, and holds each value only until it has been taken.
 class OldValues {
  public:
-  OldValues(Program& program, const Inputs& inputs, const ValueCatalogue& catalogue, const Index& new_index,
+  OldValues(Program& program, const Inputs& inputs, ValueCatalogue& catalogue, const Index& new_index,
             const ValuePairs& pairs)
       : index_(program.index()), catalogue_(catalogue), run_{.inputs = inputs}, steps_(program.steps(run_)) {
     for (const ValueId value : new_index.values()) {
@@ -115,7 +123,7 @@ class OldValues {
   }
 
   const Index& index_;
-  const ValueCatalogue& catalogue_;
+  ValueCatalogue& catalogue_;
   Run run_;
   std::generator<const Step&> steps_;
   std::optional<std::ranges::iterator_t<std::generator<const Step&>>> position_;

@@ -20,6 +20,8 @@ struct Culprit {
   double harm = 0;
   /// Whether the error comes about as the value is quantized for this node, which reads it.
   bool is_reader = false;
+  /// Whether `harm` is an even share of what was measured for several together.
+  bool is_estimate = false;
 };
 
 struct BlameOptions {

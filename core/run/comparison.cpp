@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/diff/diff.h"
+#include "core/run/agreement.h"
 #include "core/run/faults.h"
 #include "core/run/input_sizes.h"
 
@@ -180,9 +181,10 @@ class RunComparer {
     result_.before.not_run = std::move(trials.not_run.front());
     result_.after.not_run = std::move(trials.not_run.back());
     if (trials.passed.empty()) result_.after.not_run = {{main_graph, "the old model does not run"}};
+    mark_uncompared();
 
     if (worst_ != nullptr) {
-      blame(*worst_);
+      blame(*worst_, trials.passed);
     } else if (result_.runs > 0 && result_.after.diagnostics.empty()) {
       blame_faint_differences(trials.passed.front());
     }
@@ -218,8 +220,7 @@ class RunComparer {
       } else if (rank(output) > rank(result_.outputs[listed])) {
         result_.outputs[listed] = std::move(output);
       }
-      if (has_comparable_elements(was, *old_positions_[position]))
-        compared_.insert(*old_positions_[position]);
+      if (has_comparable_elements(was, *old_positions_[position])) compared_.insert(listed);
       ++listed;
     }
     ++result_.runs;
@@ -233,6 +234,13 @@ class RunComparer {
     if (!is_float(held.dtype)) return element_count(held.dims) != 0;
     const Statistics statistics = before_.runtime().statistics(held);
     return statistics.count > statistics.nans + statistics.infinities();
+  }
+
+  void mark_uncompared() {
+    for (std::size_t listed = 0; listed < result_.outputs.size(); ++listed) {
+      OutputComparison& output = result_.outputs[listed];
+      if (output.agrees && !compared_.contains(listed)) output.agrees = output.is_compared = false;
+    }
   }
 
   /// What a caller must know of two models that agree; empty, or the rest of that sentence.
@@ -259,10 +267,10 @@ class RunComparer {
       if (is_live(before_, input) && !std::ranges::contains(std::views::values(follower_.sources), input))
         return fmt::format("the new model lacks the input '{}', which the old one reads", index[input].name);
     }
-    for (const std::optional<std::size_t>& position : old_positions_) {
-      if (!position || compared_.contains(*position)) continue;
+    for (const OutputComparison& output : result_.outputs) {
+      if (output.is_compared) continue;
       return fmt::format("the output '{}' had no finite element to compare; --feed can give other inputs",
-                         index[index[main_graph].outputs[*position]].name);
+                         output.old_name);
     }
     return {};
   }
@@ -278,11 +286,12 @@ class RunComparer {
             .type = type_at_run_time(after_, value, *now.outputs[position]),
             .old_type = type_at_run_time(before_, old_value, *was.outputs[old_position]),
             .deviation = deviation,
-            .agrees = deviation.has_same_shape && deviation.outside == 0 &&
+            .agrees = elements_agree(after_.runtime(), *was.outputs[old_position], *now.outputs[position],
+                                     deviation, tolerance_) &&
                       (result_.precision.empty() || deviation.error() <= result_.allowed_error)};
   }
 
-  void blame(const Trial& trial) {
+  void blame(const Trial& trial, std::span<const Trial> all) {
     const Run& was = trial.runs.front();
     const Run& now = trial.runs.back();
     result_.before.diagnostics.append_range(find_non_finite_values(before_, was));
@@ -290,7 +299,12 @@ class RunComparer {
       result_.after.diagnostics.append_range(find_non_finite_values(after_, now));
 
     const double noise = std::min({precision_.overall, half_precision.overall, worst_error_}) / 100;
-    result_.culprits.append_range(culprits_in(trial, noise));
+    const ValuePairs pairs = pair_values();
+    std::vector<Culprit> culprits = find_culprits(before_, was, after_, now, pairs, {tolerance_, noise});
+    const double allowed = result_.precision.empty() ? Deviation::worst : result_.allowed_error;
+    result_.remedy = find_remedy(before_, after_, pairs, {trial, all, worst_error_, tolerance_, allowed});
+    if (result_.remedy) add_culprits_of(*result_.remedy, culprits);
+    result_.culprits.append_range(culprits);
   }
 
   /// Outputs may hardly feel a node that is plainly wrong, as in a model that has not been trained.
@@ -299,22 +313,22 @@ class RunComparer {
     double error = 0;
     for (const OutputComparison& output : result_.outputs) error = std::max(error, output.deviation.error());
     if (error == 0 || precision_.overall > single_precision.overall) return;
-    result_.culprits = culprits_in(trial, plainly_wrong);
+    result_.culprits = find_culprits(before_, trial.runs.front(), after_, trial.runs.back(), pair_values(),
+                                     {tolerance_, plainly_wrong});
     // One that would do more harm than has been done is made up for by another: the two were rewritten
     // together.
     std::erase_if(result_.culprits,
                   [&](const Culprit& culprit) { return culprit.harm == 0 || culprit.harm > 2 * error; });
   }
 
-  std::vector<Culprit> culprits_in(const Trial& trial, double noise) {
+  [[nodiscard]] ValuePairs pair_values() const {
     std::vector<std::pair<ValueId, ValueId>> outputs;
     for (std::size_t position = 0; position < old_positions_.size(); ++position) {
       if (!old_positions_[position]) continue;
       outputs.emplace_back(after_.index()[main_graph].outputs[position],
                            before_.index()[main_graph].outputs[*old_positions_[position]]);
     }
-    const ValuePairs pairs(before_, after_, outputs, {options_.task.stop});
-    return find_culprits(before_, trial.runs.front(), after_, trial.runs.back(), pairs, {tolerance_, noise});
+    return {before_, after_, outputs, {options_.task.stop}};
   }
 
   /// Why the two cannot be said to agree; empty if they can.
@@ -326,7 +340,7 @@ class RunComparer {
     if (result_.runs == 0) return "the old model does not run, so nothing was compared";
     if (worst_ != nullptr) {
       const auto differs = [](const OutputComparison& output) {
-        return !output.agrees &&
+        return !output.agrees && output.is_compared &&
                (output.deviation.shared_nans == 0 || output.deviation.outside > output.deviation.shared_nans);
       };
       return std::ranges::any_of(result_.outputs, differs) ? "the outputs differ"
@@ -339,11 +353,26 @@ class RunComparer {
         return fmt::format("the new model lacks the output '{}'", old_outputs[position]->name);
     }
     if (result_.outputs.empty()) return "the models have no outputs to compare";
-    const bool has_gaps = !std::ranges::all_of(result_.before.not_run, &NotRun::is_ruled_out) ||
-                          !std::ranges::all_of(result_.after.not_run, &NotRun::is_ruled_out);
-    if (has_failed(result_.before) || (has_gaps && !are_the_same_model()))
+    if (has_failed(result_.before) || (has_gaps() && !are_the_same_model()))
       return "the outputs agree where both ran, but some branches were never run";
     return find_uncompared();
+  }
+
+  /// Whether a branch that was never run may matter. One that must fail does not in the old model, nor in the
+  /// new if the old one's did.
+  [[nodiscard]] bool has_gaps() const {
+    const auto is_open = [](const NotRun& entry) { return !entry.is_ruled_out && !entry.always_fails; };
+    const std::vector<NotRun>& was = result_.before.not_run;
+    const std::vector<NotRun>& now = result_.after.not_run;
+    if (std::ranges::any_of(was, is_open) || std::ranges::any_of(now, is_open)) return true;
+    if (std::ranges::none_of(now, &NotRun::always_fails)) return false;
+    const ValuePairs pairs = pair_values();
+    return std::ranges::any_of(now, [&](const NotRun& entry) {
+      const NodeId old_owner = pairs.predecessor(after_.index()[entry.graph].owner);
+      return entry.always_fails && std::ranges::none_of(was, [&](const NotRun& old_entry) {
+               return old_entry.always_fails && before_.index()[old_entry.graph].owner == old_owner;
+             });
+    });
   }
 
   [[nodiscard]] bool are_the_same_model() const {
@@ -361,7 +390,7 @@ class RunComparer {
   InputMaker maker_;
   /// For each output of the new model.
   std::vector<std::optional<std::size_t>> old_positions_;
-  /// The positions of the old outputs that had something to compare in some run.
+  /// The positions in `result_.outputs` of those that had something to compare in some run.
   std::set<std::size_t> compared_;
   /// The trial in which an output is furthest out of its tolerance.
   const Trial* worst_ = nullptr;

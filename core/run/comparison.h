@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/run/blame.h"
+#include "core/run/remedy.h"
 #include "core/run/trials.h"
 
 namespace graphlens {
@@ -26,6 +27,8 @@ struct OutputComparison {
   Type old_type;
   Deviation deviation;
   bool agrees = false;
+  /// False if nothing differs only because it had no finite element in any run. It does not agree then.
+  bool is_compared = true;
 };
 
 /// What one of two models has shown.
@@ -47,6 +50,7 @@ struct RunComparison {
   std::vector<InputReport> inputs;
   std::vector<OutputComparison> outputs;
   std::vector<Culprit> culprits;
+  std::optional<Remedy> remedy;
   ComparedModel before;
   ComparedModel after;
 };

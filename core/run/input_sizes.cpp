@@ -1,5 +1,7 @@
 #include "core/run/input_sizes.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -111,15 +113,28 @@ bool mentions(std::string_view text, std::string_view word) {
                                         [](unsigned char letter) { return std::tolower(letter); });
 }
 
+const Type& tensor_within(const Type& type) {
+  const bool holds_tensors = type.kind == TypeKind::optional || type.kind == TypeKind::sequence;
+  return holds_tensors && type.element ? tensor_within(*type.element) : type;
+}
+
 InputShapes choose_shapes(const Analysis& analysis, std::span<const ValueId> inputs,
                           const std::map<ValueId, Dims>& fixed, const PreferredSizes& preferred) {
+  const std::vector<SizeSymbol>& symbols = analysis.sizes().symbols();
+  const Point chosen = symbols.empty() ? Point() : choose_sizes(analysis, fixed, preferred);
+  // The sizes within a sequence or an optional have no symbols, but may share a name with one.
+  const auto size_within = [&](const Dim& dim) {
+    const auto named = std::ranges::find(symbols, fmt::to_string(dim), &SizeSymbol::written);
+    return dim.is_known() && named != symbols.end() ? chosen[named - symbols.begin()] : preferred.batch;
+  };
   InputShapes shapes;
   for (const ValueId input : inputs) {
     std::vector<std::int64_t>& shape = shapes[input];
-    for (const Dim& dim : *analysis.type(input).shape) shape.push_back(dim.is_number() ? dim.number() : 1);
+    const Type& type = analysis.type(input);
+    const Type stated = type.element ? type_of(analysis.index()[input].declaration->type) : type;
+    for (const Dim& dim : tensor_within(stated).shape.value_or(Dims(1)))
+      shape.push_back(dim.is_number() ? dim.number() : type.element ? size_within(dim) : 1);
   }
-  const std::vector<SizeSymbol>& symbols = analysis.sizes().symbols();
-  const Point chosen = symbols.empty() ? Point() : choose_sizes(analysis, fixed, preferred);
   for (std::size_t at = 0; at < symbols.size(); ++at) {
     for (const auto [input, axis] : symbols[at].places) {
       if (shapes.contains(input)) shapes[input].at(axis) = chosen[at];

@@ -15,6 +15,12 @@ namespace graphlens {
 namespace {
 
 constexpr std::int64_t most_made_up_elements = std::int64_t{1} << 28U;
+constexpr std::uint64_t made_up_sequence_length = 3;
+
+bool is_sequence(const Type& type) {
+  return type.kind == TypeKind::sequence ||
+         (type.kind == TypeKind::optional && type.element && is_sequence(*type.element));
+}
 
 /// How many tokens a decoder's cache holds, so that positions go on from there. Its axes are batch, heads,
 /// tokens and features.
@@ -45,14 +51,27 @@ std::vector<ValueId> required_inputs(const Index& index) {
 
 InputMaker::InputMaker(Program& program, const InputOptions& options, std::map<ValueId, Dims> fixed)
     : program_(&program), seed_(options.seed), fixed_(std::move(fixed)) {
-  for (const Feed& feed : options.feeds) take_feed(feed);
+  std::map<ValueId, Values> items;
+  for (const Feed& feed : options.feeds) {
+    const ValueId input = require_input(program.index(), feed.name);
+    if (is_fed(input)) throw OptionError(fmt::format("the input '{}' is fed twice", feed.name));
+    ValuePtr tensor = upload(input, feed);
+    if (is_sequence(program.analysis().type(input))) {
+      items[input].push_back(std::move(tensor));
+    } else {
+      fed_[input] = std::move(tensor);
+      fixed_[input] = Dims(feed.dims.begin(), feed.dims.end());
+    }
+  }
+  for (const auto& [input, tensors] : items) fed_[input] = program.sequence_of(tensors);
   for (const ValueId input : required_inputs(program.index())) {
     if (is_fed(input)) continue;
     const Type& type = program.analysis().type(input);
     const Name name = program.index()[input].name;
-    if (type.kind != TypeKind::tensor || type.dtype == DType::unknown || is_complex(type.dtype))
+    const Type& held = tensor_within(type);
+    if (held.kind != TypeKind::tensor || held.dtype == DType::unknown || is_complex(held.dtype))
       throw OptionError(fmt::format("cannot make up a value for the input '{}', which is {}", name, type));
-    if (!type.shape) {
+    if (!type.shape && !type.element) {
       throw OptionError(fmt::format(
           "the input '{}' states no shape; give it one with --input-shape, or data with --feed", name));
     }
@@ -60,12 +79,10 @@ InputMaker::InputMaker(Program& program, const InputOptions& options, std::map<V
   }
 }
 
-void InputMaker::take_feed(const Feed& feed) {
-  const ValueId input = require_input(program_->index(), feed.name);
-  if (is_fed(input)) throw OptionError(fmt::format("the input '{}' is fed twice", feed.name));
+ValuePtr InputMaker::upload(ValueId input, const Feed& feed) const {
   const Type& wanted = program_->analysis().type(input);
   const Type given = Type::tensor(feed.dtype, Dims(feed.dims.begin(), feed.dims.end()));
-  const Type& held = wanted.kind == TypeKind::optional && wanted.element ? *wanted.element : wanted;
+  const Type& held = tensor_within(wanted);
   // NumPy has no type for the narrowest floats.
   const bool is_narrowed =
       feed.dtype == DType::float32 && is_float(held.dtype) && held.dtype >= DType::bfloat16;
@@ -74,8 +91,7 @@ void InputMaker::take_feed(const Feed& feed) {
     throw OptionError(fmt::format("the feed for '{}' has the wrong {}: it is {}, but the model takes {}",
                                   feed.name, has_wrong_dtype ? "dtype" : "shape", given, wanted));
   }
-  fed_[input] = program_->convert(program_->upload(feed), is_narrowed ? held.dtype : feed.dtype);
-  fixed_[input] = *given.shape;
+  return program_->convert(program_->upload(feed), is_narrowed ? held.dtype : feed.dtype);
 }
 
 InputShapes InputMaker::shapes(const PreferredSizes& preferred) const {
@@ -86,7 +102,13 @@ Inputs InputMaker::make(const Recipe& recipe) const {
   InputShapes all = shapes(recipe.sizes);
   for (const auto& [input, value] : fed_) all[input] = value->dims;
   Inputs inputs = fed_;
-  for (const ValueId input : made_up_) inputs[input] = make(input, all, recipe);
+  for (const ValueId input : made_up_) {
+    Values items{make(input, all, recipe)};
+    const bool holds_several = is_sequence(program_->analysis().type(input));
+    while (holds_several && items.size() < made_up_sequence_length)
+      items.push_back(make(input, all, recipe, items.size()));
+    inputs[input] = holds_several ? program_->sequence_of(items) : items.front();
+  }
   for (const auto& [input, fill] : recipe.fills) {
     const Tensor* usual = program_->index()[input].initializer;
     if (usual == nullptr) continue;
@@ -97,12 +119,16 @@ Inputs InputMaker::make(const Recipe& recipe) const {
 }
 
 std::string InputMaker::describe(ValueId input, const Recipe& recipe) const {
-  return is_fed(input) ? "fed" : distribution_of(input, recipe).description;
+  if (is_fed(input)) return "fed";
+  const std::string each = distribution_of(input, recipe).description;
+  return is_sequence(program_->analysis().type(input))
+             ? fmt::format("{} tensors: {}", made_up_sequence_length, each)
+             : each;
 }
 
 InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe& recipe) const {
   using enum Distribution::Kind;
-  const Type& type = program_->analysis().type(input);
+  const Type& type = tensor_within(program_->analysis().type(input));
   const std::string_view name = program_->index()[input].name.text();
   const auto all = [](double number) {
     return Distribution{constant, number, number, fmt::format("all {}", number)};
@@ -133,7 +159,8 @@ InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe
                                   : between(1, 4);
 }
 
-ValuePtr InputMaker::make(ValueId input, const InputShapes& shapes, const Recipe& recipe) const {
+ValuePtr InputMaker::make(ValueId input, const InputShapes& shapes, const Recipe& recipe,
+                          std::uint64_t item) const {
   using enum Distribution::Kind;
   const Index& index = program_->index();
   Feed feed{.dims = shapes.at(input)};
@@ -149,6 +176,7 @@ ValuePtr InputMaker::make(ValueId input, const InputShapes& shapes, const Recipe
   std::seed_seq seeds{seed_, seed_ >> 32U,
                       static_cast<std::uint64_t>(std::ranges::find(made_up_, input) - made_up_.begin())};
   std::mt19937_64 chance(seeds);
+  if (item > 0) chance.seed(chance() + item);
   std::normal_distribution<double> bell;
   std::uniform_real_distribution<double> flat(distribution.least,
                                               distribution.most + (distribution.kind == positive ? 0 : 1));
@@ -166,7 +194,7 @@ ValuePtr InputMaker::make(ValueId input, const InputShapes& shapes, const Recipe
     }
   };
 
-  const DType dtype = program_->analysis().type(input).dtype;
+  const DType dtype = tensor_within(program_->analysis().type(input)).dtype;
   feed.dtype = dtype == DType::string ? dtype : is_float(dtype) ? DType::float32 : DType::int64;
   constexpr std::array vocabulary{"the", "quick", "brown", "fox", "jumps", "over", "a", "dog"};
   for (std::int64_t at = 0; at < count; ++at) {

@@ -59,9 +59,11 @@ class InputMaker {
  private:
   struct Distribution;
 
-  void take_feed(const Feed& feed);
+  [[nodiscard]] ValuePtr upload(ValueId input, const Feed& feed) const;
   [[nodiscard]] Distribution distribution_of(ValueId input, const Recipe& recipe) const;
-  [[nodiscard]] ValuePtr make(ValueId input, const InputShapes& shapes, const Recipe& recipe) const;
+  /// A tensor; for a sequence, its `item`.
+  [[nodiscard]] ValuePtr make(ValueId input, const InputShapes& shapes, const Recipe& recipe,
+                              std::uint64_t item = 0) const;
 
   Program* program_;
   std::uint64_t seed_;

@@ -75,6 +75,10 @@ IdVector<NodeId, NodeId> pair_nodes(const Program& before, const Program& after,
   return predecessors;
 }
 
+bool is_quantization(const Program& program, NodeId node) {
+  return program.is_conversion(node) && program.index().inputs(node).size() > 1;
+}
+
 ValueId unconverted(const Program& program, ValueId value) {
   // No real chain is as long, and a cycle must end.
   constexpr int longest_chain = 64;

@@ -8,6 +8,9 @@ namespace graphlens {
 /// conversions. Those are never paired: quantization adds more of them than the model had nodes.
 IdVector<NodeId, NodeId> pair_nodes(const Program& before, const Program& after, const Task& task);
 
+/// Whether it is a conversion with a scale.
+bool is_quantization(const Program& program, NodeId node);
+
 /// The value before any conversions.
 ValueId unconverted(const Program& program, ValueId value);
 

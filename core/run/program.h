@@ -71,6 +71,10 @@ class Program {
   // Computing with values. Each may throw `RuntimeRefusal`.
 
   virtual ValuePtr upload(const Feed& feed) = 0;
+  /// The value must be a `constant`.
+  virtual ValuePtr weight(ValueId value) = 0;
+  /// At least one.
+  virtual ValuePtr sequence_of(const Values& tensors) = 0;
   virtual ValuePtr convert(const ValuePtr& tensor, DType dtype) = 0;
   /// A float16 tensor, with the largest finite numbers in the place of infinities.
   virtual ValuePtr saturate(const ValuePtr& tensor) = 0;
@@ -92,6 +96,9 @@ class Program {
   [[nodiscard]] virtual std::vector<ValueId> conditions(GraphId graph) const = 0;
   /// Whether it is a branch that no input of the stated shapes can choose.
   [[nodiscard]] virtual bool is_ruled_out(GraphId graph) const = 0;
+  /// Those of the branches that no run takes and gets to its end: each with the node that must fail then, or
+  /// with none if only such a branch leads to it.
+  [[nodiscard]] virtual std::map<GraphId, NodeId> dead_among(std::span<const GraphId> branches) const = 0;
   /// Whether `steps` goes into the graph. If not, its owner is computed as one node.
   [[nodiscard]] virtual bool is_stepped_through(GraphId graph) const = 0;
 

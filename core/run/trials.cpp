@@ -216,7 +216,7 @@ class TrialSearch {
     Recipe padded = base_;
     std::vector<Recipe> turned;
     for (const auto& [input, dims] : maker_.shapes(base_.sizes)) {
-      const DType dtype = reference().analysis().type(input).dtype;
+      const DType dtype = tensor_within(reference().analysis().type(input)).dtype;
       if (mentions(reference().index()[input].name.text(), "mask")) {
         padded.is_like_text = true;
       } else if (element_count(dims) == 1 && !is_float(dtype) && dtype != DType::string) {
@@ -374,7 +374,22 @@ class TrialSearch {
         list.push_back({graph, "it lies within an op that is run as a whole, so it may not have been taken"});
       }
     }
+    mark_dead(program, list);
     return list;
+  }
+
+  static void mark_dead(const Program& program, std::vector<NotRun>& list) {
+    std::vector<GraphId> open;
+    for (const NotRun& entry : list) {
+      if (!entry.is_ruled_out) open.push_back(entry.graph);
+    }
+    for (const auto& [graph, failure] : program.dead_among(open)) {
+      NotRun& entry = *std::ranges::find(list, graph, &NotRun::graph);
+      (failure ? entry.always_fails : entry.is_ruled_out) = true;
+      entry.reason =
+          failure ? fmt::format("a run that takes it must fail, at {}", describe(program.index()[failure]))
+                  : "only a run that must fail leads there";
+    }
   }
 
   const InputMaker& maker_;

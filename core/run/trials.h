@@ -22,6 +22,8 @@ struct NotRun {
   std::string reason;
   /// Whether no input can reach it, so that it cannot matter.
   bool is_ruled_out = false;
+  /// Whether inputs may reach it, but the run then fails.
+  bool always_fails = false;
 };
 
 /// A model to run on the reference's inputs.

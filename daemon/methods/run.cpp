@@ -153,15 +153,17 @@ Json run_model(Request& request) {
 
 Json compared_output_json(const OutputComparison& output) {
   const Deviation& deviation = output.deviation;
-  const bool has_measure =
-      deviation.has_same_shape && deviation.shared_nans + deviation.unequal_non_finite == 0;
+  const bool has_measure = output.is_compared && deviation.has_same_shape &&
+                           deviation.shared_nans + deviation.unequal_non_finite == 0;
   Json json = value_json(output.name, output.type);
   json["oldName"] = name_json(output.old_name);
   json["agree"] = output.agrees;
+  json["compared"] = output.is_compared;
   json["maxError"] = has_measure ? Json(deviation.max_error) : Json();
   json["cosine"] = has_measure ? Json(deviation.cosine()) : Json();
-  json["error"] = has_measure ? deviation.error() : Deviation::worst;
-  if (output.agrees) return json;
+  json["error"] = has_measure || !output.is_compared ? deviation.error() : Deviation::worst;
+  if (!output.is_compared) json["message"] = "had no finite element in any run";
+  if (output.agrees || !output.is_compared) return json;
   const auto dims = output.type.shape ? numbers_of(*output.type.shape) : std::nullopt;
   json["message"] = deviation.has_same_shape ? describe(deviation, dims.value_or(std::vector<std::int64_t>()))
                                              : fmt::format("is {}, and was {}", output.type, output.old_type);
@@ -178,12 +180,25 @@ Json culprit_json(const Analysis& before, const Analysis& after, const Culprit& 
   json["graph"] = path_of(index, index.graph_of(culprit.node));
   json["oldNode"] = culprit.old_node ? name_json(before.index()[culprit.old_node].name) : Json();
   json["error"] = culprit.harm;
+  json["estimated"] = culprit.is_estimate;
   json["reads"] = culprit.is_reader;
   json["localError"] = culprit.deviation.error();
   json["value"] = culprit.value ? name_json(index[culprit.value].name) : Json();
   json["message"] = culprit.value ? describe(culprit.deviation, culprit.dims) : "cannot be run";
   if (Json source = source_json(after.model(), node); !source.is_null()) json["source"] = std::move(source);
   return json;
+}
+
+Json remedy_json(const Index& old_index, const Remedy& remedy) {
+  Json nodes = Json::array();
+  for (const NodeId node : remedy.nodes)
+    nodes.push_back(old_index[node].name.empty() ? Json(id_of(old_index, node))
+                                                 : name_json(old_index[node].name));
+  return {{"nodes", std::move(nodes)},
+          {"error", remedy.deviation.error()},
+          {"cosine", remedy.deviation.cosine()},
+          {"quantized", remedy.quantized},
+          {"stillQuantized", remedy.still_quantized}};
 }
 
 Json comparison_json(const Analysis& before, const Analysis& after, const RunComparison& comparison) {
@@ -202,6 +217,7 @@ Json comparison_json(const Analysis& before, const Analysis& after, const RunCom
     result["outputs"].push_back(compared_output_json(output));
   for (const Culprit& culprit : comparison.culprits)
     result["culprits"].push_back(culprit_json(before, after, culprit));
+  if (comparison.remedy) result["leaveInFloat"] = remedy_json(before.index(), *comparison.remedy);
   add_not_run(result["notRun"], after.index(), comparison.after.not_run, "new");
   add_not_run(result["notRun"], before.index(), comparison.before.not_run, "old");
   result["diagnostics"] = diagnostics_json(after, comparison.after.diagnostics);
@@ -235,8 +251,11 @@ bool passes_verification(Request& request, const Analysis& changed, Json& result
   if (!is_asked && !rests_on_runs) return true;
   const Json comparison = compare_models(request, *request.analysis(), changed);
   result["verification"] = comparison;
-  const auto agrees = [](const Json& output) { return output["agree"] == true; };
-  if (is_asked ? agrees(comparison) : std::ranges::all_of(comparison["outputs"], agrees)) return true;
+  const auto differs = [](const Json& output) {
+    return output["agree"] == false && output["compared"] == true;
+  };
+  if (is_asked ? comparison["agree"] == true : std::ranges::none_of(comparison["outputs"], differs))
+    return true;
   result.update({{"output", nullptr}, {"files", Json::array()}, {"notWritten", comparison["verdict"]}});
   return false;
 }

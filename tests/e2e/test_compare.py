@@ -7,6 +7,7 @@ import onnx
 import pytest
 from equivalence import corpus, open_session, parse
 from onnx import numpy_helper
+from onnxruntime import quantization
 
 EXPORTS = [pytest.param(path, id=path.stem) for path, _ in corpus() if path.parent.name == "exports"]
 LAYERS = """g (float[batch, 8] x) => (float[batch, 8] y) {
@@ -123,6 +124,75 @@ def test_a_coarse_scale_is_laid_to_the_layers_around_it(cli, save):
     assert result["culprits"][0]["oldNode"] == "p2"
 
 
+class Batches(quantization.CalibrationDataReader):
+    def __init__(self, *feeds):
+        self.feeds = iter(feeds)
+
+    def get_next(self):
+        return next(self.feeds, None)
+
+
+def stack_with_outliers(layers):
+    """In every other layer, one feature is far larger than the rest, and then scaled back."""
+    chance, text, weights = np.random.default_rng(0), "", {}
+    for at in range(layers):
+        boost = np.where(np.arange(32) == 0, 1 if at % 2 else 150, 1)
+        weights |= {f"w{at}": np.linalg.qr(chance.normal(size=(32, 32)))[0] * boost, f"k{at}": 1 / boost}
+        text += f"""[dense{at}] a{at} = MatMul(v{at}, w{at})  [act{at}] b{at} = Relu(a{at})
+          [norm{at}] c{at} = Mul(b{at}, k{at})  [skip{at}] v{at + 1} = Add(c{at}, v{at})  """
+    model = parse(f"g (float[8, 32] v0) => (float[8, 32] v{layers}) {{ {text} }}")
+    model.graph.initializer.extend(
+        numpy_helper.from_array(np.float32(w), name) for name, w in weights.items()
+    )
+    return model
+
+
+def test_the_named_nodes_in_float_bring_the_accuracy_back(cli, save, tmp_path):
+    old, new, feed = save(stack_with_outliers(10)), tmp_path / "int8.onnx", tmp_path / "feed.npz"
+    inputs = {"v0": np.float32(np.random.default_rng(1).normal(size=(8, 32)))}
+    np.savez(feed, **inputs)
+    quantization.quantize_static(old, new, Batches(inputs))
+    result = cli.json("compare", old, new, "--feed", feed, code=1)
+    assert "left in float" in cli.run("compare", old, new, "--feed", feed, code=1).out
+    remedy = result["leaveInFloat"]
+    assert remedy["stillQuantized"] >= remedy["quantized"] / 3
+    assert {name for name in remedy["nodes"] if not name.startswith("act")} <= set(blamed(result))
+
+    quantization.quantize_static(old, new, Batches(inputs), nodes_to_exclude=remedy["nodes"])
+    (output,) = cli.json("compare", old, new, "--feed", feed, code=0)["outputs"]
+    assert output["error"] == pytest.approx(remedy["error"], rel=0.1)
+
+
+def test_no_remedy_where_quantization_is_not_the_cause(cli, save, tmp_path):
+    old, new = save(layers()), tmp_path / "int8.onnx"
+    inputs = {"x": np.float32(np.random.default_rng(1).normal(size=(64, 8)))}
+    quantization.quantize_static(old, new, Batches(inputs))
+    model = onnx.load(new)
+    next(node for node in model.graph.node if node.name == "act").op_type = "Cos"
+    result = cli.json("compare", old, save(model, "new.onnx"), code=1)
+    assert (blamed(result)[0], result.get("leaveInFloat")) == ("act", None)
+
+
+@pytest.mark.parametrize("place", [0, 20_000, 39_999])
+def test_weights_are_shared_only_if_every_element_is_equal(cli, save, place):
+    def model_with(weight):
+        model = parse(
+            "g (float[40000] x) => (float[40000] y, float[40000] z) { y = Add(x, w)  z = Add(x, v) }"
+        )
+        model.graph.initializer.extend(
+            [numpy_helper.from_array(weight, "w"), numpy_helper.from_array(ramp, "v")]
+        )
+        return model
+
+    ramp = np.arange(40_000, dtype=np.float32)
+    other = np.where(ramp == place, -9000, ramp)
+    y, z = cli.json("compare", save(model_with(ramp), "a.onnx"), save(model_with(other), "b.onnx"))["outputs"]
+    assert (y["message"].split(" it is")[0], z["maxError"]) == (
+        f"differs in 1 of 40000 elements: at [{place}]",
+        0,
+    )
+
+
 @pytest.mark.parametrize("path", EXPORTS)
 def test_a_damaged_weight_is_named_first(rpc, save, path):
     model = onnx.load(path)
@@ -159,6 +229,41 @@ def test_what_was_not_run_is_no_agreement(cli, save, tmp_path):
     assert result["outputs"][0]["agree"]
     assert {each["graph"] for each in result["notRun"]} == {"main/choose.then_branch"}
     assert cli.json("compare", old, old, "--feed", tmp_path / "feed.npz", code=0)["notRun"]
+
+
+SQUEEZED = """g (float[2, n, 4] x) => (float[2, 4] y)
+  <int64[1] one = {1}, int64 two = {2}, float[4, 4] w = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}> {
+  s = Shape(x)  size = Gather(s, one)  is_one = Equal(size, one)
+  [squeeze] h = If(is_one) <then_branch = t () => (float[?, ?] a) { a = Squeeze(x, one) },
+                            else_branch = e () => (float[?, ?, ?] b) { b = Identity(x) }>
+  t = Shape(h)  rank = Size(t)  is_matrix = Equal(rank, two)
+  [again] k = If(is_matrix) <then_branch = t () => (c) { c = Relu(h) },
+                             else_branch = e () => (d) { d = Abs(h) }>
+  [dense] m = Gemm(k, w)  y = %s }"""
+
+
+def test_a_branch_after_which_the_run_must_fail_is_no_gap(cli, save):
+    paths = save(parse(SQUEEZED % "Identity(m)"), "a.onnx"), save(parse(SQUEEZED % "Max(m, m)"), "b.onnx")
+    reasons = {each["graph"]: each["reason"] for each in cli.json("compare", *paths, code=0)["notRun"]}
+    assert "must fail, at Gemm 'dense'" in reasons["main/squeeze.else_branch"]
+    assert "only a run that must fail" in reasons["main/again.else_branch"]
+
+
+def test_a_failing_branch_that_only_the_new_model_has_is_a_gap(cli, save):
+    old = "g (float[2, 4] x) => (float[2, 4] y) { y = Relu(x) }"
+    new = """g (float[2, 4] x) => (float[2, 4] y) <float rare = {123.456}, int64[1] one = {1}> {
+      top = ReduceSum<keepdims = 0>(x)  c = Equal(top, rare)
+      h = If(c) <then_branch = t () => (a) { a = Transpose(x) }, else_branch = e () => (b) { b = Relu(x) }>
+      y = Max(h, x) }"""
+    result = cli.json("compare", save(parse(old), "a.onnx"), save(parse(new), "b.onnx"), code=1)
+    assert "never run" in result["verdict"]
+
+
+def test_an_output_without_a_finite_element_is_not_said_to_agree(cli, save):
+    path = save(simple("y = Neg(x)  d = Sub(x, x)  z = Log(d)", "float[4] y, float[4] z"))
+    outputs = cli.json("compare", path, path, code=1)["outputs"]
+    assert [(each["agree"], each["compared"]) for each in outputs] == [(True, True), (False, False)]
+    assert "unknown" in cli.run("compare", path, path, code=1).out
 
 
 def test_a_fault_in_a_loop_is_found(cli, save):
@@ -214,6 +319,22 @@ def test_float16_is_judged_as_a_gpu_computes_it(cli, save):
 
     assert compared(30.0)["agree"]
     assert blamed(compared(300.0)) == ["square"]
+
+
+@pytest.mark.parametrize(("count", "factor", "agree"), [(1, 1.4, True), (1, 2.7, False), (12, 1.4, False)])
+def test_a_narrow_dtype_may_have_a_rare_outlier(cli, save, count, factor, agree):
+    def model_with(weight):
+        model = parse("g (float16[1] mask) => (float16[10000] y) { y = Mul(mask, w) }")
+        model.graph.initializer.append(numpy_helper.from_array(np.float16(weight), "w"))
+        return model
+
+    weight = np.where(np.arange(10_000) % 2, 1, 3)
+    spoiled = weight * np.where(np.isin(np.arange(10_000), np.arange(count) * 2 + 1), factor, 1)
+    (output,) = cli.json("compare", save(model_with(weight), "a.onnx"), save(model_with(spoiled), "b.onnx"))[
+        "outputs"
+    ]
+    assert output["error"] < 0.01
+    assert output["agree"] == agree
 
 
 def test_given_tolerances_win(cli, save):

@@ -348,3 +348,27 @@ def test_another_build_or_provider(cli, new_daemon, save):
 def test_only_onnx_is_run(cli, tmp_path):
     (tmp_path / "graph.pbtxt").write_text('node { name: "x" op: "NoOp" }')
     assert "only ONNX" in cli.run("run", tmp_path / "graph.pbtxt", code=2).err
+
+
+LISTED = """g (seq(float[rows, 2]) items, float[rows, 2] x, optional(float[2]) extra) => (float[?, 2] y) {
+  joined = ConcatFromSequence<axis = 0>(items)  e = OptionalGetElement(extra)
+  first = Constant<value_int = 0>()  a = SequenceAt(items, first)  b = Sum(a, x, e)
+  y = Concat<axis = 0>(joined, b)
+}"""
+
+
+def test_sequences_and_optionals_are_made_up(cli, save):
+    path = save(parse(LISTED))
+    result = cli.json("run", path, "--dim", "rows=5", code=0)
+    assert result["outputs"][0]["shape"] == [4 * 5, 2]
+    assert len(set(result["outputs"][0]["values"])) == 8
+    assert cli.json("compare", path, path, code=0)["agree"]
+
+
+def test_a_sequence_is_fed_item_by_item(cli, save, tmp_path):
+    feeds = []
+    for at in range(2):
+        np.save(tmp_path / f"{at}.npy", np.full((2, 2), at, np.float32))
+        feeds += ["--feed", f"items={tmp_path}/{at}.npy"]
+    (output,) = cli.json("run", save(parse(LISTED)), *feeds, code=0)["outputs"]
+    assert (output["shape"], output["values"]) == ([6, 2], [0, 0, 0, 0, 1, 1, 1, 1])

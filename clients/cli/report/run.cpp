@@ -91,8 +91,9 @@ void show_compared_outputs(Terminal& out, const Json& result) {
               ? std::string(text_of(output, "message"))
               : fmt::format("error {}, largest {}, cosine {:.6g}", figure(output["error"]),
                             figure(output["maxError"]), output["cosine"].get<double>());
+      const char* const otherwise = output["compared"] == true ? "differs" : "unknown";
       rows.push_back(
-          {std::string(text_of(output, "name")), type_text(output), agrees ? "agrees" : "differs", measures});
+          {std::string(text_of(output, "name")), type_text(output), agrees ? "agrees" : otherwise, measures});
     }
   }
   show_run_table(out, "outputs", std::move(rows));
@@ -106,11 +107,20 @@ void show_culprits(Terminal& out, const Json& result) {
     const std::string_view old_name = text_of(culprit, "oldNode");
     rows.push_back(
         {std::string(name), std::string(text_of(culprit, "op")),
-         fmt::format("{} at the outputs, {} in its {}{}", figure(culprit["error"]),
-                     figure(culprit["localError"]), culprit["reads"] == true ? "quantized input" : "result",
+         fmt::format("{}{} at the outputs, {} in its {}{}", culprit["estimated"] == true ? "about " : "",
+                     figure(culprit["error"]), figure(culprit["localError"]),
+                     culprit["reads"] == true ? "quantized input" : "result",
                      old_name.empty() || old_name == name ? "" : fmt::format("; was '{}'", old_name))});
   }
   show_run_table(out, "culprits, by the error that each adds alone", std::move(rows));
+}
+
+void show_remedy(Terminal& out, const Json& remedy) {
+  out.line(fmt::format(
+      "With {} left in float, the error would be {} and the cosine {:.4g}; {} of {} would stay quantized.",
+      counted(remedy["nodes"].size(), "node"), figure(remedy["error"]), remedy["cosine"].get<double>(),
+      grouped(remedy["stillQuantized"]), counted(remedy["quantized"], "tensor")));
+  out.line("--format json lists them for the quantizer, as leaveInFloat.nodes.", Style::dim).line();
 }
 
 }  // namespace
@@ -138,6 +148,7 @@ void show_comparison(Terminal& out, const Json& result) {
   show_run_inputs(out, result);
   show_compared_outputs(out, result);
   show_culprits(out, result);
+  if (result.contains("leaveInFloat")) show_remedy(out, result["leaveInFloat"]);
   show_not_run(out, result);
   out.write(text_of(result, "verdict"), result["agree"] == true ? Style::added : Style::error);
   if (result["runs"] != 0) {

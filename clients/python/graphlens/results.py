@@ -1118,6 +1118,8 @@ class _ComparedOutputRequired(TypedDict):
     name: str
     oldName: str
     agree: bool
+    compared: bool
+    """False if it had no finite element in any run."""
     error: float
     maxError: float | None
     cosine: float | None
@@ -1144,6 +1146,8 @@ class _CulpritRequired(TypedDict):
     oldNode: str | None
     error: float
     """What its own error alone does to the outputs."""
+    estimated: bool
+    """Whether the error is a share of a group's."""
     localError: float
     value: str | None
     reads: bool
@@ -1163,7 +1167,16 @@ class Tolerance(TypedDict):
     error: float
 
 
-class Comparison(TypedDict):
+class LeaveInFloat(TypedDict):
+    """The old model's nodes to exclude from quantization, and the outputs' figures then."""
+    nodes: list[str]
+    error: float
+    cosine: float
+    quantized: int
+    stillQuantized: int
+
+
+class _ComparisonRequired(TypedDict):
     oldPath: str
     path: str
     runtime: str
@@ -1177,6 +1190,15 @@ class Comparison(TypedDict):
     notRun: list[NotRun]
     diagnostics: list[Diagnostic]
     oldDiagnostics: list[Diagnostic]
+
+
+class _ComparisonOptional(TypedDict, total=False):
+    leaveInFloat: LeaveInFloat
+    """The old model's nodes to exclude from quantization, and the outputs' figures then."""
+
+
+class Comparison(_ComparisonRequired, _ComparisonOptional):
+    pass
 
 
 class WrittenFilesItem(TypedDict):

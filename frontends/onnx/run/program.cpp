@@ -5,6 +5,7 @@
 #include <set>
 
 #include "frontends/onnx/backend.h"
+#include "frontends/onnx/run/dead_branches.h"
 #include "frontends/onnx/run/interpreter.h"
 
 namespace graphlens::onnx {
@@ -61,6 +62,7 @@ class OnnxProgram final : public Program {
     runtime().begin_run();
     // The runtime holds inputs to their declared shapes, which a request may have replaced.
     const auto fits = [&](const Inputs::value_type& input) {
+      if (input.second->kind != TypeKind::tensor) return true;
       const Dims dims(input.second->dims.begin(), input.second->dims.end());
       return !shapes_conflict(type_of(index()[input.first].declaration->type),
                               Type::tensor(input.second->dtype, dims));
@@ -77,6 +79,12 @@ class OnnxProgram final : public Program {
   ValuePtr upload(const Feed& feed) override {
     const std::vector<std::string_view> strings(feed.strings.begin(), feed.strings.end());
     return runner_.upload({.dims = feed.dims, .dtype = feed.dtype, .bytes = feed.bytes, .strings = strings});
+  }
+
+  ValuePtr weight(ValueId value) override { return runner_.weight(*constant(value)); }
+
+  ValuePtr sequence_of(const Values& tensors) override {
+    return runner_.compute(NodeDraft(runner_.store()).set_op("SequenceConstruct"), 11, tensors);
   }
 
   ValuePtr convert(const ValuePtr& tensor, DType dtype) override {
@@ -145,6 +153,10 @@ class OnnxProgram final : public Program {
     const std::optional<Dims>& known = analysis().fact(deciding.front()).elements;
     return known && known->size() == 1 && known->front().is_number() &&
            known->front().is(0) == (index()[graph].attribute->name == "then_branch");
+  }
+
+  [[nodiscard]] std::map<GraphId, NodeId> dead_among(std::span<const GraphId> branches) const override {
+    return find_dead_branches(*this, branches);
   }
 
   [[nodiscard]] bool is_stepped_through(GraphId graph) const override {
