@@ -29,6 +29,8 @@ void bias_split_gelu(OpContext& op) {
 
 void skip_layer_normalization(OpContext& op) {
   require_rank_among(op, 0, {2, 3});
+  require_rank_among(op, 1, {2, 3});
+  if (has_rank(op, 0, 2)) require_rank(op, 1, 2);
   require_equal(op, {0, -1}, {1, -1}, "width");
   require_equal(op, {0, -2}, {1, -2}, "length");
   require_vectors(op, {2, 3}, 0);
@@ -42,16 +44,18 @@ void simplified_layer_normalization(OpContext& op) {
   Shape shape = op.shape(0);
   if (!shape) return;
   const std::int64_t axis = stated_axis(op, "axis", -1, *shape);
-  if (axis == std::ssize(*shape) - 1 && has_rank(op, 1, 1) && !op.dim(1, 0).is(1))
-    require_equal(op, {0, -1}, {1, 0}, "width");
+  // Older versions also take the scale of several axes as one vector.
+  if (axis == std::ssize(*shape) - 1 || !has_rank(op, 1, 1)) require_broadcast_to(op, 1, *shape, 0);
   ops::same_shape(op);
   std::fill(shape->begin() + axis, shape->end(), Dim(1));
   op.set_shape(1, std::move(shape));
 }
 
 void embed_layer_normalization(OpContext& op) {
-  enum Input : std::uint8_t { ids, segment_ids, words, positions, segments, gamma, beta };
+  enum Input : std::uint8_t { ids, segment_ids, words, positions, segments, gamma, beta, mask, position_ids };
   require_rank(op, ids, 2);
+  if (op.has_input(segment_ids)) require_together(op, segment_ids, segments);
+  for (const std::size_t slot : {segment_ids, mask}) require_shape(op, slot, op.shape(ids), "like its ids");
   for (const std::size_t table : {words, positions, segments}) {
     require_rank(op, table, 2);
     require_equal(op, {words, 1}, {table, 1}, "width");
@@ -59,8 +63,12 @@ void embed_layer_normalization(OpContext& op) {
   require_vectors(op, {gamma, beta}, words);
   const Dims shape{op.dim(ids, 0), op.dim(ids, 1), op.dim(words, 1)};
   op.set_shape(0, shape);
-  // Without ids for the positions, they count from 0.
-  if (op.schema().name == "EmbedLayerNormalization" && !op.has_input(8)) {
+  // Without ids for the positions, they count from 0. The quantized op has a scale in their place.
+  if (op.schema().name == "EmbedLayerNormalization" && op.has_input(position_ids)) {
+    require_rank(op, position_ids, 2);
+    require_size_among(op, {position_ids, 0}, {shape[0], 1}, "the batch size, or 1");
+    require_equal(op, {ids, 1}, {position_ids, 1}, "length");
+  } else {
     op.require({at_most(shape[1], op.dim(positions, 0))}, Cause::index,
                {Blame::dim(ids, 1), Blame::dim(positions, 0)}, [&] {
                  return fmt::format("is given {}, which is longer than its table of positions {}",
@@ -76,9 +84,21 @@ void quantize_linear(OpContext& op) {
   if (!op.has_input(2)) op.output().type.dtype = DType::uint8;
 }
 
+/// A scale and a zero point for each block along one axis. A byte may hold several elements.
+void require_block_parameters(const OpContext& op, Dims shape) {
+  enum Input : std::uint8_t { data, indices, scales, zero_points };
+  const std::int64_t in_a_byte = op.dtype(data) == DType::uint8 ? 8 / quantization_bits(op) : 1;
+  Dim& blocks = shape[static_cast<std::size_t>(stated_axis(op, "quantize_axis", 1, shape))];
+  blocks = ceil_div(blocks * in_a_byte, quantization_block_size(op, 128));
+  require_shape(op, scales, shape, "for blocks of that size");
+  blocks = ceil_div(blocks, in_a_byte);
+  require_shape(op, zero_points, shape, "for blocks of that size");
+}
+
 void gather_block_quantized(OpContext& op) {
   Shape data = op.shape(0);
   const Shape& indices = op.shape(1);
+  if (data && is_integer(op.dtype(0))) require_block_parameters(op, *data);
   if (!data || !indices) return;
   const std::int64_t axis = stated_axis(op, "gather_axis", 0, *data);
   // Bytes hold several elements each, along the last axis.
@@ -128,13 +148,6 @@ void pairwise_distances(OpContext& op) {
 }
 
 }  // namespace
-
-void require_vectors(const OpContext& op, std::initializer_list<std::size_t> slots, std::size_t other) {
-  for (const std::size_t slot : slots) {
-    require_rank(op, slot, 1);
-    require_equal(op, {other, -1}, {slot, 0}, "width");
-  }
-}
 
 std::span<const Binding> layer_rules() {
   static constexpr auto rules = std::to_array<Binding>({

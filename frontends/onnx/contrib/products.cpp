@@ -44,6 +44,18 @@ void in_stated_layout(OpContext& op, Compute compute) {
 
 void matmul(OpContext& op) { op.set_shape(0, ops::matmul(op)); }
 
+/// `Scale` is the slot of the second matrix's scale; its zero point and the bias are the last inputs.
+template <std::size_t Scale, std::size_t Bias>
+void integer_matmul(OpContext& op) {
+  matmul(op);
+  if (!has_rank(op, 1, 2)) return;
+  const Dim columns = op.dim(1, 1);
+  for (const std::size_t slot : {Scale, Bias - 1}) require_per_column(op, slot, columns);
+  op.require({same_size(count_elements(op.shape(Bias)), columns)}, Cause::equal_sizes,
+             {Blame::shape(Bias), Blame::dim(1, 1)},
+             [&] { return fmt::format("adds {} to a product of {} columns", op.show(Bias), columns); });
+}
+
 void fused_matmul(OpContext& op) {
   const std::array batch_last{op.flag("transBatchA"), op.flag("transBatchB")};
   const ops::Product product{0, 1, op.flag("transA"), op.flag("transB")};
@@ -65,31 +77,52 @@ void multiply_packed(OpContext& op, std::string_view inner, std::string_view out
   op.set_shape(0, std::move(shape));
 }
 
-void require_elements(const OpContext& op, std::size_t slot, const Dim& wanted) {
-  const Shape& shape = op.shape(slot);
-  if (!shape || !conflict(product(*shape), wanted)) return;
-  op.fail(Code::shape_mismatch, {Blame::shape(slot)},
-          "reads {}, where N, K, bits and block_size call for {} elements", op.show(slot), wanted);
+/// A matrix with a row for each column of the product, which may be flattened.
+void require_rows(const OpContext& op, std::size_t slot, const Dim& rows, const Dim& each) {
+  require_shape(op, slot, has_rank(op, slot, 1) ? Dims{rows * each} : Dims{rows, each},
+                "for its N, K, bits and block_size");
 }
 
 void matmul_nbits(OpContext& op) {
   enum Input : std::uint8_t { input, weights, scales, zero_points, groups, bias };
-  const std::int64_t block_size = positive_attribute(op, "block_size");
+  const std::int64_t block_size = quantization_block_size(op, 0);
+  const std::int64_t bits = quantization_bits(op);
   multiply_packed(op, "K", "N");
   const Dim columns = op.integer("N", 0);
-  require_size(op, {bias, 0}, columns, "its attribute N");
+  require_shape(op, bias, Dims{columns}, "for its N");
 
   // Empty weights stand for a projection that is left out, and prepacked ones have a provider's own layout.
-  const Shape& packed = op.shape(weights);
-  if (!packed || !provably_less(0, product(*packed)) || op.integer("weight_prepacked", 0) != 0) return;
-  const Dim blocks = columns * ceil_div(op.integer("K", 0), block_size);
-  require_elements(op, weights, blocks * ceil_div(Dim(block_size) * op.integer("bits", 4), 8));
-  require_elements(op, scales, blocks);
+  if (count_elements(op.shape(weights)).is(0) || op.integer("weight_prepacked", 0) != 0) return;
+  const Dim blocks = ceil_div(op.integer("K", 0), block_size);
+  require_shape(op, weights, Dims{columns, blocks, block_size / 8 * bits},
+                "for its N, K, bits and block_size");
+  require_rows(op, scales, columns, blocks);
+  require_rank(op, groups, 1);
+  require_size_among(op, {groups, 0}, {op.integer("K", 0), blocks * block_size}, "K, or K in whole blocks");
+
+  // Zero points are packed as the weights are, or else they are like the scales.
+  const DType dtype = op.dtype(zero_points);
+  if (dtype == DType::unknown) return;
+  if (dtype != DType::uint8 && op.dtype(scales) != DType::unknown && dtype != op.dtype(scales)) {
+    op.fail(Code::type_mismatch, {Blame::dtype(zero_points)},
+            "needs uint8 or its scales' {} as {}, but is given {}", op.dtype(scales),
+            describe_input(op, zero_points), dtype);
+  }
+  require_rows(op, zero_points, columns, dtype == DType::uint8 ? ceil_div(blocks * bits, 8) : blocks);
 }
 
 void matmul_bnb4(OpContext& op) {
   const bool is_transposed = op.integer("transB", 1) != 0;
+  const Dim count = Dim(positive_attribute(op, "K")) * positive_attribute(op, "N");
+  const std::int64_t block_size = quantization_block_size(op, 0);
+  if (const std::int64_t kind = op.integer("quant_type", 0); kind != 0 && kind != 1)
+    op.fail_attribute("quant_type", "= {}, but takes 0 (FP4) or 1 (NF4)", kind);
   multiply_packed(op, is_transposed ? "K" : "N", is_transposed ? "N" : "K");
+  for (const auto& [slot, least] : {std::pair(1U, ceil_div(count, 2)), {2U, ceil_div(count, block_size)}}) {
+    op.require({at_most(least, count_elements(op.shape(slot)))}, Cause::too_short, {Blame::shape(slot)}, [&] {
+      return fmt::format("reads {}, where N, K and block_size call for {} elements", op.show(slot), least);
+    });
+  }
 }
 
 void fused_gemm(OpContext& op) { op.set_shape(0, gemm_shape(op, 0, 1, 2)); }
@@ -99,6 +132,11 @@ void quantized_gemm(OpContext& op) {
   op.output().type =
       Type::tensor(op.has_input(output_zero_point) ? op.dtype(output_zero_point) : DType::float32);
   op.set_shape(0, gemm_shape(op, 0, 3, 6));
+  for (const std::size_t slot : {4U, 5U}) {
+    require_rank_among(op, slot, {0, 1});
+    require_per_column(op, slot, op.dim(3, op.flag("transB") ? 0 : 1));
+  }
+  require_same_shape(op, 4, 2);
 }
 
 void fused_conv(OpContext& op) { op.set_shape(0, conv_shape(op, 0, 1, 2)); }
@@ -124,11 +162,13 @@ void broadcast_of(OpContext& op) {
 
 std::span<const Binding> product_rules() {
   static constexpr auto rules = std::to_array<Binding>({
-      {"DynamicQuantizeMatMul GemmFastGelu MatMulInteger16 MatMulIntegerToFloat", matmul},
+      {"DynamicQuantizeMatMul", integer_matmul<2, 4>},
       {"FusedConv", fused_conv},
       {"FusedGemm", fused_gemm},
       {"FusedMatMul FusedMatMulActivation TransposeMatMul", fused_matmul},
+      {"GemmFastGelu MatMulInteger16", matmul},
       {"MatMulBnb4", matmul_bnb4},
+      {"MatMulIntegerToFloat", integer_matmul<3, 6>},
       {"MatMulNBits", matmul_nbits},
       {"NhwcConv", nhwc_conv},
       {"NhwcMaxPool", nhwc_pool},

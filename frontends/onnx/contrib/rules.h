@@ -19,5 +19,16 @@ inline ops::Rule find_rule(std::string_view op) {
 
 /// That each of `slots` is a vector as long as the last axis of `other`.
 void require_vectors(const OpContext& op, std::initializer_list<std::size_t> slots, std::size_t other);
+/// That an axis has one of these sizes. `what` names them: "the batch size, or 1".
+void require_size_among(const OpContext& op, InputAxis at, std::initializer_list<Dim> sizes,
+                        std::string_view what);
+/// That the node has both inputs or neither.
+void require_together(const OpContext& op, std::size_t slot, std::size_t other);
+/// That a scale or a zero point is one number, or has one for each column.
+void require_per_column(const OpContext& op, std::size_t slot, const Dim& columns);
+/// The attribute `block_size`, which must be a power of 2 from 16 up.
+std::int64_t quantization_block_size(const OpContext& op, std::int64_t fallback);
+/// The attribute `bits`: 2, 4 or 8.
+std::int64_t quantization_bits(const OpContext& op);
 
 }  // namespace graphlens::onnx::contrib
