@@ -56,6 +56,13 @@ Diagnostic place(const Index& index, NodeId node, const Finding& finding, Proven
   return diagnostic;
 }
 
+/// A runtime makes room for a Scan's results by the ranks that its body states, and so needs them right.
+bool misstates_scanned_rank(const Analysis& analysis, ValueId value) {
+  const GraphEntry& graph = analysis.index()[analysis.index()[value].graph];
+  return graph.owner && analysis.index()[graph.owner].op == "Scan" && !analysis.type(value).shape &&
+         std::ranges::contains(graph.outputs, value);
+}
+
 /// The conditional graphs that hold a branch which the shapes rule out. That branch is meant for other sizes,
 /// so the whole graph may be, and its shape faults are only warnings.
 std::vector<bool> graphs_for_some_sizes(const Index& index, const FactTables& tables) {
@@ -150,6 +157,9 @@ void report_findings(const Analysis& analysis, const Inference& inference, std::
     for (const Finding& finding : findings) {
       if (finding.depends_on_shapes && reach == Mode::untaken) continue;
       Diagnostic& diagnostic = found.emplace_back(place(index, node, finding, provenance));
+      if (finding.contradicts_declaration &&
+          misstates_scanned_rank(analysis, index.outputs(node)[finding.slot]))
+        diagnostic.quirk = {};
       if (finding.fails_in_runtimes && at_given_sizes) diagnostic.severity = Severity::error;
       // A model may well have one branch for these sizes and one for others.
       if (finding.depends_on_shapes && reach == Mode::conditional &&

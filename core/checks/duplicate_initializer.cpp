@@ -37,12 +37,16 @@ bool are_identical(const Model& model, const Tensor& a, const Tensor& b, const T
 Diagnostic report_initializer(const Index& index, ValueId first, ValueId second, const Task& task) {
   const bool is_identical =
       are_identical(index.model(), *index[first].initializer, *index[second].initializer, task);
+  const bool is_tolerable =
+      index[second].graph == main_graph &&
+      index[first].initializer->dtype == index[second].initializer->dtype &&
+      std::ranges::equal(index[first].initializer->dims, index[second].initializer->dims);
   Diagnostic diagnostic{.code = Code::duplicate_initializer,
                         .at = at_value(index, second),
                         .message = fmt::format("initializer '{}' is defined twice, with {} data",
                                                index[second].name, is_identical ? "the same" : "different"),
                         .related = {definition_of(index, first, "first defined")},
-                        .quirk = quirks::duplicate_initializer};
+                        .quirk = is_tolerable ? quirks::duplicate_initializer : std::string_view()};
   diagnostic.fixes.push_back(
       {.title = "Drop the second copy", .safe = is_identical, .edit = edit::RemoveInitializer{second}});
   if (!is_identical)

@@ -3,6 +3,7 @@
 #include "core/diagnostics/check.h"
 #include "core/diagnostics/quirks.h"
 #include "core/index/labels.h"
+#include "core/types/type.h"
 
 namespace graphlens {
 namespace {
@@ -12,9 +13,18 @@ std::string mention(const Node& node, std::string_view determiner) {
   return node.name.empty() ? fmt::format("{} {}", determiner, node.op) : describe(node);
 }
 
-bool is_stored(const Index& index, ValueId value) {
+/// The type of an initializer or a literal of the main graph; otherwise nothing.
+std::optional<Type> stored_type(const Index& index, ValueId value) {
   const ValueEntry& entry = index[value];
-  return entry.producer ? index.is_literal(entry.producer) : entry.kind == ValueKind::initializer;
+  const Tensor* tensor = entry.kind == ValueKind::initializer ? entry.initializer : nullptr;
+  if (entry.graph != main_graph) return std::nullopt;
+  if (entry.producer && index.is_literal(entry.producer)) {
+    const std::span<const Attribute> attributes = index[entry.producer].attributes;
+    if (attributes.size() != 1 || attributes.front().tensors().empty()) return Type();
+    tensor = attributes.front().tensors().front();
+  }
+  if (tensor == nullptr) return std::nullopt;
+  return Type::tensor(tensor->dtype, Dims(tensor->dims.begin(), tensor->dims.end()));
 }
 
 Diagnostic report_output(const Index& index, ValueId first, ValueId second) {
@@ -30,7 +40,8 @@ Diagnostic report_output(const Index& index, ValueId first, ValueId second) {
                           earlier, index[first].graph == entry.graph ? "" : " in an enclosing graph");
   }
   // A runtime that turns Constant nodes into initializers sees a duplicate initializer here.
-  const bool are_both_stored = is_stored(index, first) && is_stored(index, second);
+  const std::optional<Type> stored = stored_type(index, first);
+  const bool are_both_stored = stored && stored == stored_type(index, second);
   return {.code = Code::duplicate_output,
           .at = at_value(index, second),
           .message = std::move(message),

@@ -51,7 +51,7 @@ Diagnostic report_unsorted(const Index& index, GraphId graph, const std::vector<
                       index[index[value].producer].name.empty() ? "a later node" : describe(index, value)),
       .related = {{at_value(index, value),
                    fmt::format("'{}' is produced here, further on", index[value].name)}},
-      .quirk = quirks::unsorted_nodes};
+      .quirk = graph == main_graph ? quirks::unsorted_nodes : quirks::unsorted_subgraph};
   diagnostic.at.value = index[value].name;
   if (reads.size() > 1)
     diagnostic.message += fmt::format(" ({} reads in this graph come too early)", reads.size());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/diagnostics/quirks.h"
 #include "core/ops/dialect.h"
 #include "core/support/spelling.h"
 
@@ -99,6 +100,11 @@ AttributeFault fault_of(const OpContext& op, const Dialect& dialect, const Attri
   return fault;
 }
 
+bool is_sparse_value(const OpSchema& schema, const Attribute& given) {
+  return schema.inputs.empty() && given.name == "value" && given.flaw.empty() &&
+         given.type.kind == AttributeKind::sparse_tensor;
+}
+
 void report_unknown(OpContext& op, std::string_view name, const Conventions& conventions) {
   const auto explain = conventions.explain_unknown_attribute;
   auto [cause, help] = explain != nullptr ? explain(op, name) : Conventions::Explanation();
@@ -153,6 +159,7 @@ std::vector<std::string_view> verify_attributes(OpContext& op, const Dialect& di
       if (op.findings().size() >= most_findings) break;
       Finding finding = op.attribute_finding(name, "");
       finding.code = fault.code;
+      if (is_sparse_value(schema, given)) finding.quirk = quirks::sparse_value;
       finding.message = fmt::format("has attribute '{}', which {}", name, fault.problem);
       op.report(std::move(finding));
     } else if (expected == nullptr && !takes_any && op.findings().size() < most_findings &&

@@ -43,7 +43,8 @@ std::vector<const TargetRule*> Target::rules_for(std::string_view domain, std::s
 }
 
 Code Target::code_of(const TargetRule& rule) const {
-  const bool is_hazard = converter != nullptr || rule.effect == TargetRule::Effect::changes;
+  const bool is_hazard =
+      (converter != nullptr && !converter->pipeline.empty()) || rule.effect == TargetRule::Effect::changes;
   return is_hazard ? Code::converter_hazard : Code::unsupported_op;
 }
 

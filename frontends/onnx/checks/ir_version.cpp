@@ -13,8 +13,11 @@ constexpr std::int64_t plausible_lead = 3;
 void check_initializers_are_inputs(const Index& index, std::vector<Diagnostic>& found) {
   ValueId first;
   std::size_t count = 0;
+  bool is_in_subgraph = false;
   for (const ValueId value : index.values()) {
-    if (index[value].kind == ValueKind::initializer && count++ == 0) first = value;
+    if (index[value].kind != ValueKind::initializer) continue;
+    if (count++ == 0) first = value;
+    is_in_subgraph |= index[value].graph != main_graph;
   }
   if (count == 0) return;
   found.push_back(
@@ -24,7 +27,7 @@ void check_initializers_are_inputs(const Index& index, std::vector<Diagnostic>& 
                               index[first].name, index.model().ir_version,
                               count > 1 ? fmt::format(" ({} initializers are not)", count) : ""),
        .help = "Set ir_version to 4 or later, or list the initializers as inputs.",
-       .quirk = quirks::initializer_not_input});
+       .quirk = is_in_subgraph ? std::string_view() : quirks::initializer_not_input});
 }
 
 }  // namespace

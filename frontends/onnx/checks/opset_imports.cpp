@@ -22,6 +22,8 @@ Diagnostic missing_import(const Analysis& analysis, NodeId node) {
   const Function* function = index[graph].function;
   const std::int64_t version =
       imported_version(analysis.model(), nullptr, domain).value_or(analysis.opset_version(node));
+  const bool is_tolerable =
+      function == nullptr && analysis.callee(node) == nullptr && !analysis.model().opsets.empty();
   return {.code = Code::missing_opset,
           .at = at_node(index, node, Part::op),
           .message =
@@ -29,7 +31,7 @@ Diagnostic missing_import(const Analysis& analysis, NodeId node) {
                           function != nullptr ? fmt::format("function '{}'", function->name) : "the model"),
           .fixes = {{.title = fmt::format("Import {} at version {}", shown(domain), version),
                      .edit = edit::ImportOpset{graph, domain, version}}},
-          .quirk = quirks::missing_opset};
+          .quirk = is_tolerable ? quirks::missing_opset : std::string_view()};
 }
 
 }  // namespace

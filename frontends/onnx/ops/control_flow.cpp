@@ -209,6 +209,14 @@ void scan(OpContext& op) {
     }
     require_body_type(op, type, type_of(body.inputs[slot]->type), "input", body.inputs[slot]->name,
                       {Blame::dtype(slot)});
+    // Unlike a Loop's, each iteration gets the same shapes.
+    if (const Type stated = type_of(body.inputs[slot]->type); shapes_conflict(type, stated)) {
+      op.report({.message = fmt::format("passes {} to its body, which declares '{}' as {}", type,
+                                        body.inputs[slot]->name, stated),
+                 .blames = {Blame::shape(slot)},
+                 .depends_on_shapes = true});
+      type.shape.reset();
+    }
     inputs.push_back(share({std::move(type)}));
   }
 
