@@ -1196,6 +1196,23 @@ export interface FixedAppliedItem {
   node: string | null;
   title: string;
   safe: boolean;
+  /** The target's rule that a rewrite answers. */
+  rule?: string;
+  /** Null for a rewrite of the whole model. */
+  op?: string | null;
+  /** How many nodes were so rewritten; `node` is the first. */
+  count?: number;
+}
+
+export interface FixedUncuredItem {
+  code: string;
+  rule: string;
+  message: string;
+  node: string | null;
+  op: string | null;
+  count: number;
+  /** Why the rewrites that might have helped the first node were not made. */
+  reasons: string[];
 }
 
 export interface Fixed {
@@ -1209,6 +1226,8 @@ export interface Fixed {
   remaining: Diagnostic[];
   errors: number;
   applied: FixedAppliedItem[];
+  /** What the targets still refuse or get wrong. */
+  uncured: FixedUncuredItem[];
 }
 
 export interface Extracted {
@@ -1563,7 +1582,8 @@ export interface PassApplyParams {
 
 export interface ModelFixParams {
   path: string;
-  output: string;
+  output?: string;
+  dryRun?: boolean;
   force?: boolean;
   externalData?: "always" | "never";
   unsafe?: boolean;

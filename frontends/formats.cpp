@@ -9,6 +9,7 @@
 #include "frontends/onnx/backend.h"
 #include "frontends/onnx/cost_rules.h"
 #include "frontends/onnx/frontend.h"
+#include "frontends/onnx/retarget/retarget.h"
 #include "frontends/onnx/run/program.h"
 #include "frontends/targets/targets.h"
 #include "frontends/tensorflow/backend.h"
@@ -20,7 +21,7 @@ std::span<const Format> formats() {
   static const auto all = [] {
     register_targets();
     return std::to_array<Format>({
-        {&onnx::frontend(), &onnx::backend(), onnx::cost_rules, onnx::make_program},
+        {&onnx::frontend(), &onnx::backend(), onnx::cost_rules, onnx::make_program, onnx::retarget},
         {&tensorflow::frontend(), &tensorflow::backend(), common_cost_rules},
         {&ge::frontend(), &ge::backend(), common_cost_rules},
     });

@@ -13,6 +13,8 @@ class Analysis;
 class CostRules;
 class Program;
 class Runtime;
+struct Retargeted;
+struct RetargetRequest;
 
 /// How the models of one format are read, changed and written, and run.
 struct Format {
@@ -23,6 +25,8 @@ struct Format {
   const CostRules& (*cost_rules)();
   /// Null if they cannot be run.
   MakeProgram make_program = nullptr;
+  /// Null if they cannot be rewritten for a target.
+  Retargeted (*retarget)(const AnalysisPtr&, const RetargetRequest&) = nullptr;
 };
 
 /// Every format. The first call also registers the passes and ops that targets add to them.

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "core/index/interface.h"
 #include "core/index/labels.h"
@@ -9,39 +11,91 @@
 #include "core/passes/fixes.h"
 #include "core/passes/rewriter.h"
 #include "core/query/lookup.h"
+#include "core/retarget/retarget.h"
 #include "core/support/spelling.h"
+#include "daemon/config/settings.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/methods.h"
 #include "daemon/methods/output.h"
 #include "daemon/methods/passes.h"
 #include "daemon/methods/run.h"
+#include "frontends/formats.h"
 
 namespace graphlens {
 namespace {
 
+Json applied_json(const AppliedFix& done) {
+  return {{"code", name_of(done.code)},
+          {"message", done.message},
+          {"node", name_json(done.node)},
+          {"title", done.title},
+          {"safe", done.is_safe}};
+}
+
+Json complaint_json(const Complaint& complaint, std::string_view node, std::string_view op,
+                    std::size_t count) {
+  return {{"code", name_of(complaint.code)},      {"rule", complaint.rule},
+          {"message", complaint.message},         {"node", node.empty() ? Json() : Json(node)},
+          {"op", op.empty() ? Json() : Json(op)}, {"count", count}};
+}
+
+/// One entry for each kind of complaint, with the reasons of its first node.
+Json uncured_json(const Retargeted& outcome) {
+  Json list = Json::array();
+  std::map<std::string_view, std::size_t> positions;
+  for (const Complaint& complaint : outcome.uncured) {
+    const auto [entry, is_new] = positions.try_emplace(complaint.kind, list.size());
+    if (!is_new) {
+      Json& count = list[entry->second]["count"];
+      count = count.get<std::size_t>() + 1;
+      continue;
+    }
+    const Node& node = complaint.node ? outcome.result->index()[complaint.node] : Node();
+    list.push_back(complaint_json(complaint, node.name.text(), node.op.text(), 1));
+    list.back()["reasons"] = complaint.reasons;
+  }
+  return list;
+}
+
+Retargeted for_targets(Request& request, const AnalysisPtr& model) {
+  const RetargetRequest wanted{request.settings().policy, request.task()};
+  for (const Format& format : formats()) {
+    if (&format.backend->dialect() == model->model().dialect && format.retarget != nullptr)
+      return format.retarget(model, wanted);
+  }
+  return {.result = model, .uncured = complaints_of(*model, wanted)};
+}
+
 Json fix(Request& request) {
-  const Output output(request);
+  std::optional<Output> output;
+  if (!request.params().flag("dryRun")) {
+    if (!request.params().has("output")) Params::reject("output", "is required: give -o OUT, or --dry-run");
+    output.emplace(request);
+  }
   const Backend& backend = backend_for(request.analysis()->model());
   // A stated shape is not stale for disagreeing with one that is only being tried.
-  const FixOutcome outcome =
+  const FixOutcome fixed =
       apply_fixes(with_stated_shapes(request.analysis(), request.task()), backend,
                   {.applies_unsafe = request.params().flag("unsafe"),
                    .review = [&](const Analysis& analysis) { return request.review(analysis); },
                    .task = request.task()});
+  const Retargeted outcome = for_targets(request, fixed.result);
+
   Json applied = Json::array();
-  for (const AppliedFix& done : outcome.applied) {
-    applied.push_back({{"code", name_of(done.code)},
-                       {"message", done.message},
-                       {"node", name_json(done.node)},
-                       {"title", done.title},
-                       {"safe", done.is_safe}});
+  for (const AppliedFix& done : fixed.applied) applied.push_back(applied_json(done));
+  for (const Cure& cure : outcome.cures) {
+    applied.push_back(complaint_json(cure.complaint, cure.node_name, cure.op, cure.count));
+    applied.back().update({{"title", cure.title}, {"safe", true}});
   }
   const std::vector<Diagnostic> faults = request.review(*outcome.result);
   Json result{{"applied", std::move(applied)},
+              {"uncured", uncured_json(outcome)},
               {"remaining", diagnostics_json(*outcome.result, faults)},
               {"errors", count_errors(faults)}};
-  if (passes_verification(request, *outcome.result, result))
-    result.update(output.write(outcome.result->model()));
+  if (passes_verification(request, *outcome.result, result)) {
+    result.update(output ? output->write(outcome.result->model())
+                         : Json{{"output", nullptr}, {"files", Json::array()}});
+  }
   return result;
 }
 

@@ -1,7 +1,6 @@
 #include "frontends/onnx/backend.h"
 
 #include <algorithm>
-#include <array>
 #include <unordered_set>
 
 #include "core/support/bytes.h"
@@ -12,6 +11,7 @@
 #include "frontends/onnx/passes/support/empty_parts.h"
 #include "frontends/onnx/passes/support/splice.h"
 #include "frontends/onnx/training.h"
+#include "frontends/onnx/versions.h"
 #include "frontends/onnx/writer/writer.h"
 
 namespace graphlens::onnx {
@@ -21,16 +21,9 @@ namespace {
 constexpr std::int64_t ir_with_constant_initializers = 4;
 constexpr std::int64_t ir_with_functions = 8;
 
-/// The first opset of the default domain that needs each IR version, from 4 on.
-constexpr auto first_opsets = std::to_array<std::int64_t>({9, 10, 11, 12, 15, 19, 21, 23, 24, 25, 28});
-
 std::int64_t default_opset(const Model& model) {
   const auto found = std::ranges::find(model.opsets, Name(), &OpsetImport::domain);
   return found != model.opsets.end() ? found->version : 0;
-}
-
-std::int64_t ir_version_for(std::int64_t opset) {
-  return 3 + (std::ranges::upper_bound(first_opsets, opset) - first_opsets.begin());
 }
 
 /// Old models had to list their weights as inputs. In a newer one, that would make them mere defaults.

@@ -32,4 +32,10 @@ std::int64_t usual_opset(std::string_view domain, std::int64_t ir_version) {
   return position < default_opsets.size() ? default_opsets[position] : default_opsets.back();
 }
 
+std::int64_t ir_version_for(std::int64_t opset) {
+  std::int64_t version = 3;
+  while (version < newest_ir_version() && usual_opset({}, version) < opset) ++version;
+  return version;
+}
+
 }  // namespace graphlens::onnx

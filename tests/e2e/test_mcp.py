@@ -26,6 +26,7 @@ CALLS = {
     "passes": ({}, "simplify"),
     "preview": ({"path": WHOLE, "passes": ["simplify", "rename:image=pixels"]}, "pixels"),
     "targets": ({"target": ["tensorrt@10"]}, "top-k-limit"),
+    "fix": ({"path": WHOLE, "target": ["mindspore-lite"]}, "State its window"),
     "explain": ({"code": "cycle"}, "The usual cure"),
 }
 

@@ -92,7 +92,7 @@ def decode(tensor: dict[str, Any]) -> Array:
     return np.frombuffer(base64.b64decode(tensor["data"]), tensor["dtype"]).astype(np.float64)
 
 
-def difference(expected: list[Any], outputs: list[Any]) -> str:
+def difference(expected: list[Any], outputs: list[Any], tolerance: float = 1e-2) -> str:
     """Empty if they agree. Dtypes may differ, and axes of size 1 too, as converters narrow and pad."""
     if len(expected) != len(outputs):
         return f"{len(outputs)} outputs, not {len(expected)}"
@@ -101,7 +101,7 @@ def difference(expected: list[Any], outputs: list[Any]) -> str:
             continue
         if [size for size in right["shape"] if size != 1] != [size for size in given["shape"] if size != 1]:
             return f"output {i} has the shape {given['shape']}, not {right['shape']}"
-        if not np.allclose(decode(given), decode(right), rtol=1e-2, atol=1e-2, equal_nan=True):
+        if not np.allclose(decode(given), decode(right), rtol=tolerance, atol=tolerance, equal_nan=True):
             return f"output {i} has other values"
     return ""
 

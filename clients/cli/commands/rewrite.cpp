@@ -18,7 +18,7 @@ void on_output(const Json& result, Invocation& call) {
 }
 
 bool has_errors_or_refusals(const Json& result) {
-  return result["errors"] != 0 || result.contains("notWritten") ||
+  return result["errors"] != 0 || result.contains("notWritten") || !items_of(result, "uncured").empty() ||
          std::ranges::any_of(items_of(result, "skipped"),
                              [](const Json& skip) { return skip["refused"] == true; });
 }
@@ -128,11 +128,18 @@ Command fix_command() {
                       .field = "unsafe",
                       .takes = Takes::nothing,
                       .help = "Also apply the fixes that may change what the model computes"};
+  const Option dry_run{.name = "--dry-run",
+                       .field = "dryRun",
+                       .takes = Takes::nothing,
+                       .help = "Say what would be done, and write nothing"};
+  Option output = output_option();
+  output.required = false;
   return {.name = "fix",
-          .summary = "Write a model with every safe fix applied",
+          .summary = "Apply every safe fix, and rewrite what a target refuses or gets wrong",
           .examples = {"graphlens fix net.onnx -o fixed.onnx",
+                       "graphlens fix net.onnx --target onnxruntime@1.15 -o old.onnx --verify",
                        "graphlens fix net.onnx --unsafe -o net.onnx --force"},
-          .options = with_compare_options({model_option(), output_option(), force_option(),
+          .options = with_compare_options({model_option(), output, dry_run, force_option(),
                                            external_data_option(), unsafe, target_option(), verify_option()}),
           .method = "model/fix",
           .show = on_output<show_fixed>,

@@ -37,9 +37,14 @@ constexpr auto offers = std::to_array<Offer>({{"check"},
                                               {"passes"},
                                               {"preview"},
                                               {"targets"},
+                                              {"fix"},
                                               {"explain"}});
 /// They keep running, serve only the exit code, or load a library.
 constexpr auto withheld_fields = std::to_array<std::string_view>({"watch", "strict", "quiet", "runtime"});
+
+/// No tool writes, so a command that can is a dry run.
+constexpr auto writing_fields =
+    std::to_array<std::string_view>({"output", "force", "externalData", "dryRun"});
 
 constexpr std::size_t most_answer_bytes = 16'000;
 /// The totals, and how to get the next page, stand at the end.
@@ -104,6 +109,7 @@ Json parameters_for(const Command& command, const Json& arguments) {
   if (!arguments.is_object()) throw UsageError("the arguments must be an object");
   Json params = Json::object();
   if (default_limit(command) > 0) params["limit"] = default_limit(command);
+  if (command.name == "fix") params["dryRun"] = true;
   for (const auto& [key, value] : arguments.items()) {
     const auto option = std::ranges::find(command.options, key, key_of);
     if (option == command.options.end()) {
@@ -135,8 +141,12 @@ std::string fitted(std::string text) {
 Tools::Tools(const Commands& commands, Client& client) : client_(&client) {
   for (const Offer& offer : offers) {
     Command& command = commands_.emplace_back(*std::ranges::find(commands, offer.command, &Command::name));
-    std::erase_if(command.options,
-                  [](const Option& option) { return std::ranges::contains(withheld_fields, option.field); });
+    if (command.name == "fix")
+      command.summary = "Say what fix would repair and rewrite for a target, and what it cannot cure";
+    std::erase_if(command.options, [](const Option& option) {
+      return std::ranges::contains(withheld_fields, option.field) ||
+             std::ranges::contains(writing_fields, option.field);
+    });
   }
 }
 

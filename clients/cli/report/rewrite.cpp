@@ -126,8 +126,30 @@ void show_files(Terminal& out, const Json& result) {
     out.write("note: ", Style::warning).line(note.get<std::string>());
 }
 
+/// "Shape 'size'", or "6 Shape nodes".
+std::string nodes_text(const Json& group) {
+  if (group["count"] != 1) return fmt::format("{} {} nodes", grouped(group["count"]), text_of(group, "op"));
+  if (group["node"].is_null()) return fmt::format("1 {} node", text_of(group, "op"));
+  return fmt::format("{} '{}'", text_of(group, "op"), text_of(group, "node"));
+}
+
+void show_uncured(Terminal& out, const Json& fault) {
+  out.write(text_of(fault, "message"));
+  const bool is_named = fault["count"] == 1 && text_of(fault, "message").contains(text_of(fault, "node"));
+  out.write(is_named ? "" : fmt::format(" ({})", nodes_text(fault)));
+  out.line(fmt::format("  [{}]", text_of(fault, "rule")), Style::dim);
+  if (fault["reasons"].empty()) out.line("    No equal form is known that the target takes.", Style::dim);
+  for (const Json& reason : fault["reasons"])
+    out.write("    Not rewritten: ", Style::dim).line(reason.get<std::string>());
+}
+
 void show_fix(Terminal& out, const Json& fix) {
+  if (!text_of(fix, "op").empty()) out.write(nodes_text(fix), Style::accent).write(": ");
   out.write(text_of(fix, "title")).write(fix["safe"] == true ? "" : " (unsafe)", Style::warning);
+  if (fix.contains("rule")) {
+    out.line(fmt::format("  [{}]", text_of(fix, "rule")), Style::dim);
+    return;
+  }
   out.line(fmt::format("  [{}] {}", text_of(fix, "code"), text_of(fix, "message")), Style::dim);
 }
 
@@ -207,7 +229,15 @@ void show_applied(Terminal& out, const Json& result, bool in_full) {
 void show_fixed(Terminal& out, const Json& result) {
   if (result["applied"].empty()) out.line("No fix applies.");
   show_list(out, "Fixed", result, "applied", show_fix);
-  show_list(out, "Remaining", result, "remaining", show_headline);
+  show_list(out, "Not cured", result, "uncured", show_uncured);
+  Json others{{"remaining", Json::array()}};
+  for (const Json& fault : result["remaining"]) {
+    const auto is_it = [&](const Json& uncured) {
+      return text_of(uncured, "rule") == text_of(fault, "rule");
+    };
+    if (std::ranges::none_of(result["uncured"], is_it)) others["remaining"].push_back(fault);
+  }
+  show_list(out, "Remaining", others, "remaining", show_headline);
   const auto has_offer = [](const Json& fault) {
     return std::ranges::any_of(items_of(fault, "fixes"),
                                [](const Json& fix) { return fix["safe"] == false; });

@@ -322,13 +322,14 @@ def fix(
     path: File,
     output: File,
     *,
+    target: Targets = None,
     force: bool = False,
     unsafe: bool = False,
     external_data: ExternalData = None,
     verify: bool = False,
 ) -> Fixed:
     params = {"unsafe": unsafe, "verify": verify, **destination(output, force, external_data)}
-    return cast(Fixed, call("model/fix", **common(path), **params))
+    return cast(Fixed, call("model/fix", **common(path, target=target), **params))
 
 
 def extract(

@@ -1572,12 +1572,36 @@ class Applied(_AppliedRequired, _AppliedOptional):
     pass
 
 
-class FixedAppliedItem(TypedDict):
+class _FixedAppliedItemRequired(TypedDict):
     code: str
     message: str
     node: str | None
     title: str
     safe: bool
+
+
+class _FixedAppliedItemOptional(TypedDict, total=False):
+    rule: str
+    """The target's rule that a rewrite answers."""
+    op: str | None
+    """Null for a rewrite of the whole model."""
+    count: int
+    """How many nodes were so rewritten; `node` is the first."""
+
+
+class FixedAppliedItem(_FixedAppliedItemRequired, _FixedAppliedItemOptional):
+    pass
+
+
+class FixedUncuredItem(TypedDict):
+    code: str
+    rule: str
+    message: str
+    node: str | None
+    op: str | None
+    count: int
+    reasons: list[str]
+    """Why the rewrites that might have helped the first node were not made."""
 
 
 class _FixedRequired(TypedDict):
@@ -1586,6 +1610,8 @@ class _FixedRequired(TypedDict):
     remaining: list[Diagnostic]
     errors: int
     applied: list[FixedAppliedItem]
+    uncured: list[FixedUncuredItem]
+    """What the targets still refuse or get wrong."""
 
 
 class _FixedOptional(TypedDict, total=False):

@@ -3,9 +3,9 @@
 
 #include "core/index/labels.h"
 #include "core/ops/dialect.h"
+#include "frontends/onnx/passes/expansions/expansions.h"
 #include "frontends/onnx/passes/list.h"
 #include "frontends/onnx/passes/opsets/changes.h"
-#include "frontends/onnx/passes/support/reshape_target.h"
 
 namespace graphlens::onnx::passes {
 namespace {
@@ -16,7 +16,8 @@ bool adapt(const Op& node, std::int64_t from) {
   bool has_run = false;
   const auto apply = [&](const OpChange& change, Adapter adapter) {
     const bool is_crossed = change.opset > std::min(from, to) && change.opset <= std::max(from, to);
-    if (!is_crossed || adapter == nullptr || !node.is(change.op)) return;
+    if (!is_crossed || adapter == nullptr || !node.is(change.op) || node.rewriter().is_edited(node.id()))
+      return;
     adapter(node);
     has_run = true;
   };
@@ -26,37 +27,6 @@ bool adapt(const Op& node, std::int64_t from) {
     for (const OpChange& change : op_changes() | std::views::reverse) apply(change, change.down);
   }
   return has_run;
-}
-
-/// Whether each size of a Reshape's target is either not 0, or the same as a 0 would copy.
-bool means_the_same_without_allowzero(const Op& reshape) {
-  const std::optional<Dims>& target = reshape.rewriter().fact(reshape.input(1)).elements;
-  if (!target) return false;
-  const Dims from = reshape.input_type(0).shape.value_or(Dims());
-  // With `allowzero`, runtimes work out a -1 beside a 0; without it, they fail.
-  const bool infers = std::ranges::contains(*target, Dim(-1));
-  return std::ranges::all_of(std::views::iota(0UZ, target->size()), [&](std::size_t axis) {
-    const Dim& size = (*target)[axis];
-    return size.is(-1) || provably_less(0, size) ||
-           (!infers && axis < from.size() && provably_equal(size, from[axis]));
-  });
-}
-
-/// Before opset 14, a 0 in a Reshape's target always copies the input's size.
-void drop_allowzero(const Op& reshape, bool assumes_nonempty) {
-  if (reshape.integer("allowzero", 0) != 0 && !means_the_same_without_allowzero(reshape)) {
-    const Shape& result = reshape.output_type().shape;
-    if (result && std::ranges::contains(*result, Dim(0))) throw NearMiss("its target has a size of zero");
-    if (const auto target = constant_target(reshape, reshape.input_type(0).shape)) {
-      set_input(reshape, 1, reshape.add_constant("shape", Array::of(*target)));
-    } else if (!assumes_nonempty) {
-      throw NearMiss(
-          "there a size of 0 would mean another size; if no tensor is ever empty, use "
-          "convert-opset:to={}:assume-nonempty",
-          reshape.opset());
-    }
-  }
-  reshape.edit().erase("allowzero");
 }
 
 void fit_attributes(const Op& node, const OpSchema& schema) {
@@ -135,6 +105,7 @@ void convert(Rewriter& rewriter, NodeId id, std::int64_t target, bool assumes_no
   NodeDraft draft(rewriter.store(), record);
   const Op node(rewriter, id, &draft.from(record));
   const bool is_adapted = adapt(node, from);
+  if (rewriter.is_edited(id)) return;  // Other nodes have taken its place.
   if (target < 14 && node.is("Reshape")) drop_allowzero(node, assumes_nonempty);
   if (target < from && node.is("Scan")) state_body_outputs(rewriter, id);
   if (const OpSchema* schema = schema_of(node.op_name()); schema != old) {
@@ -148,23 +119,70 @@ void convert(Rewriter& rewriter, NodeId id, std::int64_t target, bool assumes_no
     rewriter.edit(id) = std::move(draft);
 }
 
+/// Returns whether some expansion took the node's place. Throws the first one's reason if all that apply
+/// fail.
+bool spell_out(const Op& node) {
+  std::string reason;
+  for (const Expansion& expansion : expansions()) {
+    if (!std::ranges::contains(expansion.ops, node.op_name())) continue;
+    try {
+      expansion.expand(node);
+      if (node.rewriter().is_edited(node.id())) return true;
+    } catch (const NearMiss& miss) {
+      if (reason.empty()) reason = miss.what();
+    }
+  }
+  if (!reason.empty()) throw NearMiss("{}", reason);
+  return false;
+}
+
+void convert_or_spell_out(Rewriter& rewriter, NodeId id, std::int64_t target, bool assumes_nonempty) {
+  try {
+    convert(rewriter, id, target, assumes_nonempty);
+  } catch (const NearMiss& miss) {
+    const OpSchema* schema = rewriter.schema(id);
+    // Before opset 7, ops broadcast in another way than the expansions take them to.
+    if (schema == nullptr || schema->since_version > newest_target_opset ||
+        rewriter.opset_version(id) < oldest_target_opset)
+      throw;
+    try {
+      if (spell_out(Op(rewriter, id))) return;
+    } catch (const NearMiss& other) {
+      throw NearMiss("{}; and it cannot be spelled out, as {}", miss.what(), other.what());
+    }
+    throw;
+  }
+}
+
 void convert_opset(Rewriter& rewriter, const PassOptions& options) {
   const std::int64_t target = options.integer("to");
   if (target < oldest_target_opset || target > newest_target_opset) {
     throw OptionError(fmt::format("convert-opset converts to opsets {} to {}, not to {}", oldest_target_opset,
                                   newest_target_opset, target));
   }
-  const Index& index = rewriter.index();
   if (rewriter.has_training())
     throw Refusal("the model has training graphs, which would stay in the old opset");
-  rewriter.import_opset(main_graph, {}, target);
+  const std::vector<Skip> obstacles = convert_nodes(rewriter, target, options.flag("assume-nonempty"));
+  if (!obstacles.empty()) throw Refusal(obstacles.front().reason, obstacles.front().node);
+}
+
+}  // namespace
+
+void import_everywhere(Rewriter& rewriter, std::string_view domain, std::int64_t version) {
+  rewriter.import_opset(main_graph, domain, version);
   for (const Function& function : rewriter.model().functions) {
-    if (std::ranges::contains(function.opsets, Name(), &OpsetImport::domain))
-      rewriter.import_opset(index.body_of(function), {}, target);
+    if (std::ranges::any_of(function.opsets, [&](const OpsetImport& own) { return own.domain == domain; }))
+      rewriter.import_opset(rewriter.index().body_of(function), domain, version);
   }
+}
+
+std::vector<Skip> convert_nodes(Rewriter& rewriter, std::int64_t target, bool assumes_nonempty) {
+  const Index& index = rewriter.index();
+  import_everywhere(rewriter, {}, target);
   IdVector<NodeId, bool> is_sound(index.nodes().size());
   for (const NodeId node : rewriter.nodes()) is_sound[node] = true;
 
+  std::vector<Skip> obstacles;
   for (const NodeId node : index.nodes()) {
     if (!index[node].domain.empty() || rewriter.callee(node) != nullptr ||
         rewriter.opset_version(node) == target)
@@ -172,16 +190,14 @@ void convert_opset(Rewriter& rewriter, const PassOptions& options) {
     rewriter.task().throw_if_cancelled();
     try {
       if (!is_sound[node]) throw NearMiss("it has an error, which check shows");
-      convert(rewriter, node, target, options.flag("assume-nonempty"));
+      convert_or_spell_out(rewriter, node, target, assumes_nonempty);
     } catch (const NearMiss& miss) {
-      throw Refusal(fmt::format("{} cannot go from opset {} to {}: {}", describe(index[node]),
-                                rewriter.opset_version(node), target, miss.what()),
-                    node);
+      obstacles.push_back({node, fmt::format("{} cannot go from opset {} to {}: {}", describe(index[node]),
+                                             rewriter.opset_version(node), target, miss.what())});
     }
   }
+  return obstacles;
 }
-
-}  // namespace
 
 Pass convert_opset_pass() {
   return {.name = "convert-opset",

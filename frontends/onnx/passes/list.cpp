@@ -36,6 +36,7 @@ std::vector<Pass> all_passes() {
       passes::fuse_matmul_add_pass(),
       passes::inline_functions_pass(),
       passes::convert_opset_pass(),
+      passes::set_ir_version_pass(),
       passes::nhwc_pass(),
       passes::to_float16_pass(),
   };

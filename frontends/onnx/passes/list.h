@@ -29,6 +29,7 @@ Pass merge_weights_pass();
 Pass narrow_inputs_pass();
 Pass nhwc_pass();
 Pass rename_pass();
+Pass set_ir_version_pass();
 Pass to_float16_pass();
 Pass reuse_shapes_pass();
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include "frontends/onnx/passes/opsets/expansions.h"
+#include "frontends/onnx/passes/expansions/expansions.h"
 #include "frontends/onnx/passes/opsets/resize.h"
 #include "frontends/onnx/passes/support/reshape_target.h"
 
@@ -202,14 +202,6 @@ void pads_to_attributes(const Op& node) {
 
 void add_zero_addend(const Op& node) {
   if (!node.has_input(2)) set_input(node, 2, node.add_constant("addend", Array(dtype_of(node, 0), {1})));
-}
-
-void constant_to_tensor(const Op& node) {
-  if (node.attribute("value") != nullptr || node.attribute("sparse_value") != nullptr) return;
-  const Tensor* tensor = node.rewriter().constant(node.output());
-  if (tensor == nullptr) throw NearMiss("each call sets its value: run inline-functions first");
-  node.edit().attributes.clear();
-  node.edit().set_tensor("value", *tensor);
 }
 
 /// Whether the axes after `axis` all have size 1, so that it is the same to work on it alone or on them too.
@@ -420,7 +412,6 @@ std::vector<OpChange> list_changes() {
   add(11, softmaxes, nullptr, axes_from_start);
   add(12, {"Constant"}, nullptr, constant_to_tensor);
   add(12, {"Dropout"}, dropout_ratio_to_input, dropout_inputs_to_attributes);
-  add(12, {"GreaterOrEqual", "LessOrEqual"}, nullptr, expand_or_equal);
   add(13, {"QuantizeLinear", "DequantizeLinear"}, nullptr, require_one_scale);
   add(13, {"ReduceSum", "Squeeze", "Unsqueeze"}, axes_to_input, axes_to_attribute);
   add(13, {"Resize"}, drop_empty_resize_inputs, fill_absent_resize_inputs);
@@ -429,11 +420,8 @@ std::vector<OpChange> list_changes() {
       [](const Op& node) { input_to_attribute(node, 1, "split", integer_list); });
   add(13, softmaxes, softmax_on_one_axis, softmax_on_last_axes);
   add(14, {"BatchNormalization"}, require_inference, require_inference);
-  add(14, {"HardSwish"}, nullptr, expand_hard_swish);
-  add(15, {"CastLike"}, nullptr, expand_cast_like);
   add(15, {"Shape"}, nullptr, expand_partial_shape);
   add(16, {"RoiAlign"}, state_roi_coordinates, imply_roi_coordinates);
-  add(17, {"LayerNormalization"}, nullptr, expand_layer_normalization);
   add(18, {"OptionalGetElement", "OptionalHasElement"}, nullptr, require_optional);
   add(18, {"ScatterElements", "ScatterND"}, nullptr,
       [](const Op& node) { allow_only(node, "reduction", {"none", "add", "mul"}); });
@@ -446,7 +434,6 @@ std::vector<OpChange> list_changes() {
                {"half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric", "tf_crop_and_resize"});
   });
   add(20, {"DFT"}, dft_axis_to_input, dft_axis_to_attribute);
-  add(20, {"Gelu"}, nullptr, expand_gelu);
   add(20, {"GridSample"}, drop_bi_from_mode, add_bi_to_mode);
   add(21, {"GroupNormalization"}, refuse, refuse);
   add(22, {"AveragePool", "LpPool", "MaxPool"}, require_windows_on_input, require_windows_on_input);

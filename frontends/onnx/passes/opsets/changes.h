@@ -27,4 +27,10 @@ struct OpChange {
 /// By opset.
 std::span<const OpChange> op_changes();
 
+/// Sets the version of a domain in the model, and in each function that imports it.
+void import_everywhere(Rewriter& rewriter, std::string_view domain, std::int64_t version);
+/// Brings the model to that opset, and returns the nodes that cannot go there. If there are any, the
+/// rewriter's result is of no use.
+std::vector<Skip> convert_nodes(Rewriter& rewriter, std::int64_t target, bool assumes_nonempty);
+
 }  // namespace graphlens::onnx::passes

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
+#include <ranges>
+
+#include "frontends/onnx/passes/support/reshape_target.h"
 
 namespace graphlens::onnx::passes {
 namespace {
@@ -39,6 +43,20 @@ bool restates_old_behaviour(const Attribute& attribute) {
     return std::ranges::all_of(attribute.integers(),
                                [&](std::int64_t value) { return value == integers.at(name); });
   return strings.contains(name) && std::ranges::contains(attribute.strings(), strings.at(name));
+}
+
+/// Whether each size of a Reshape's target is either not 0, or the same as a 0 would copy.
+bool means_the_same_without_allowzero(const Op& reshape) {
+  const std::optional<Dims>& target = reshape.rewriter().fact(reshape.input(1)).elements;
+  if (!target) return false;
+  const Dims from = reshape.input_type(0).shape.value_or(Dims());
+  // With `allowzero`, runtimes work out a -1 beside a 0; without it, they fail.
+  const bool infers = std::ranges::contains(*target, Dim(-1));
+  return std::ranges::all_of(std::views::iota(0UZ, target->size()), [&](std::size_t axis) {
+    const Dim& size = (*target)[axis];
+    return size.is(-1) || provably_less(0, size) ||
+           (!infers && axis < from.size() && provably_equal(size, from[axis]));
+  });
 }
 
 }  // namespace
@@ -117,6 +135,48 @@ void input_to_attribute(const Op& node, std::size_t slot, std::string_view name,
       throw NearMiss("there its '{}' is a float32, which cannot be {}", name, array->real(0));
     node.edit().set_real(name, narrowed);
   }
+}
+
+void constant_to_tensor(const Op& node) {
+  if (node.attribute("value") != nullptr || node.attribute("sparse_value") != nullptr) return;
+  const Tensor* tensor = node.rewriter().constant(node.output());
+  if (tensor == nullptr) throw NearMiss("each call sets its value: run inline-functions first");
+  node.edit().attributes.clear();
+  node.edit().set_tensor("value", *tensor);
+}
+
+void drop_allowzero(const Op& reshape, bool assumes_nonempty) {
+  if (reshape.integer("allowzero", 0) != 0 && !means_the_same_without_allowzero(reshape)) {
+    const Shape& result = reshape.output_type().shape;
+    if (result && std::ranges::contains(*result, Dim(0))) throw NearMiss("its target has a size of zero");
+    if (const auto target = constant_target(reshape, reshape.input_type(0).shape)) {
+      set_input(reshape, 1, reshape.add_constant("shape", Array::of(*target)));
+    } else if (!assumes_nonempty) {
+      throw NearMiss(
+          "there a size of 0 would mean another size; if no tensor is ever empty, use "
+          "convert-opset:to={}:assume-nonempty",
+          reshape.opset());
+    }
+  }
+  reshape.edit().erase("allowzero");
+}
+
+Array extreme_number(DType dtype, bool is_highest) {
+  Array number(dtype, {});
+  if (is_float(dtype)) {
+    static const std::map<DType, double> highest{{DType::float16, 65504},
+                                                 {DType::bfloat16, 0x1.fep127},
+                                                 {DType::float32, std::numeric_limits<float>::max()},
+                                                 {DType::float64, std::numeric_limits<double>::max()}};
+    if (!highest.contains(dtype)) throw NearMiss("numbers of {} are not computed with", dtype);
+    number.set_real(0, is_highest ? highest.at(dtype) : -highest.at(dtype));
+  } else if (is_signed_integer(dtype)) {
+    const auto highest = static_cast<std::int64_t>((std::uint64_t{1} << (bits_of(dtype) - 1)) - 1);
+    number.set_integer(0, is_highest ? highest : -highest - 1);
+  } else if (is_highest) {
+    number.set_integer(0, -1);
+  }
+  return number;
 }
 
 }  // namespace graphlens::onnx::passes

@@ -29,4 +29,12 @@ void attribute_to_input(const Op& node, std::string_view name, std::size_t slot,
 /// Throws unless it is the last input.
 void input_to_attribute(const Op& node, std::size_t slot, std::string_view name, AttributeType type);
 
+/// Makes a Constant hold a tensor, in the place of plain numbers.
+void constant_to_tensor(const Op& node);
+/// Before opset 14, a 0 in a Reshape's target always copies the input's size.
+void drop_allowzero(const Op& reshape, bool assumes_nonempty);
+
+/// The highest or the lowest finite number of the dtype, as a scalar.
+Array extreme_number(DType dtype, bool is_highest);
+
 }  // namespace graphlens::onnx::passes

@@ -1,0 +1,21 @@
+#include "frontends/onnx/retarget/equivalents.h"
+
+#include "frontends/onnx/passes/expansions/expansions.h"
+
+namespace graphlens::onnx::passes {
+
+std::span<const Equivalent> equivalents() {
+  static const std::vector<Equivalent> all = [] {
+    std::vector<Equivalent> list = restatements();
+    list.append_range(window_equivalents());
+    list.append_range(rearrangements());
+    list.append_range(cast_equivalents());
+    for (const Expansion& expansion : expansions())
+      list.push_back({"Spell it out in other ops", expansion.ops, expansion.expand});
+    list.push_back(run_in_float64());
+    return list;
+  }();
+  return all;
+}
+
+}  // namespace graphlens::onnx::passes
