@@ -34,7 +34,7 @@ class Backend {
   [[nodiscard]] virtual const Tensor* literal_of(const Node& node, Store& store) const = 0;
 
   // Each sets the op and the attributes of a draft that has its inputs and outputs.
-  virtual void make_identity(NodeDraft& draft) const = 0;
+  virtual void make_identity(NodeDraft& draft) const { draft.set_op("Identity"); }
   virtual void make_literal(NodeDraft& draft, const Tensor& tensor) const = 0;
   virtual void make_cast(NodeDraft& draft, DType to) const = 0;
   // Asked only of a format whose inputs and outputs are nodes.

@@ -49,7 +49,6 @@ class GeBackend final : public Backend {
     return value->tensors().front()->place != DataPlace::absent ? value->tensors().front() : nullptr;
   }
 
-  void make_identity(NodeDraft& draft) const override { draft.set_op("Identity"); }
   void make_literal(NodeDraft& draft, const Tensor& tensor) const override {
     draft.set_op("Const").set_tensor("value", tensor);
   }

@@ -73,8 +73,6 @@ class OnnxBackend final : public Backend, public ResizeBackend {
     return value.tensors().size() == 1 ? value.tensors().front() : tensor_of_values(value, store);
   }
 
-  void make_identity(NodeDraft& draft) const override { draft.set_op("Identity"); }
-
   void make_literal(NodeDraft& draft, const Tensor& tensor) const override {
     draft.set_op("Constant").set_tensor("value", tensor);
   }

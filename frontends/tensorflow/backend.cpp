@@ -45,8 +45,6 @@ class TensorFlowBackend final : public Backend {
     return value != nullptr && value->tensors().size() == 1 ? value->tensors().front() : nullptr;
   }
 
-  void make_identity(NodeDraft& draft) const override { draft.set_op("Identity"); }
-
   void make_literal(NodeDraft& draft, const Tensor& tensor) const override {
     draft.set_op("Const").set_dtype("dtype", tensor.dtype).set_tensor("value", tensor);
   }
