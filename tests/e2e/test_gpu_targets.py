@@ -48,6 +48,7 @@ TENSORRT = [
     ("lstm-input-forget", LSTM, "y = LSTM<hidden_size = 2, input_forget = 1>(x, w, r)", "t = 1", "t = 0"),
     ("batch-first-rnn", LSTM, "y = LSTM<hidden_size = 2, layout = 1>(x, w, r)", "t = 1", "t = 0"),
     ("attention-cache", HEADS, 'y, k, v = Attention(x, x, x, "", x, x)', ', k, v = Attention(x, x, x, "", x, x)', " = Attention(x, x, x)"),
+    ("other-op-of-that-name", HEADS + ", int64[1, 3] p, float[8, 2] c", "y = com.microsoft.RotaryEmbedding(x, p, c, c)", "com.microsoft.RotaryEmbedding(x, p, c, c)", "RotaryEmbedding(x, c, c, p)"),
     ("attention-options", HEADS, "y = Attention<softcap = 2.0>(x, x, x)", "2.0", "0.0"),
     ("attention-lengths", HEADS + ", int64[1] n", 'y = Attention(x, x, x, "", "", "", n)', ', "", "", "", n', ""),
     ("tensor-scatter-form", HEADS, 'y = TensorScatter<mode = "circular">(x, x)', "circular", "linear"),
@@ -63,6 +64,16 @@ TENSORRT = [
     ("missing-op@10.14", IMAGE + ", float[4] s", "y = RMSNormalization(x, s)", "RMS", "Layer"),
 ]  # fmt: skip
 
+CUDA = [
+    ("falls-back", "float[2, 2] x", "y = Det(x)", "Det", "Abs"),
+    ("op-dtype", "double[2] x", "y = Acos(x)", "Acos", "Abs"),
+    ("pool-pad-reaches-kernel", IMAGE, "y = MaxPool<kernel_shape = [2, 2], pads = [2, 0, 0, 0]>(x)", "[2, 0", "[1, 0"),
+    ("rnn-beyond-cudnn", LSTM, "y = LSTM<hidden_size = 2, clip = 1.0>(x, w, r)", ", clip = 1.0", ""),
+    ("gru-default", LSTM.replace("8", "6"), "y = GRU<hidden_size = 2>(x, w, r)", "2>", "2, linear_before_reset = 1>"),
+    ("uneven-deconv-pads", IMAGE + ", float[2, 1, 2, 2] w", "y = ConvTranspose<pads = [1, 1, 0, 0]>(x, w)", "0, 0", "1, 1"),
+    ("last-index", IMAGE, "y = ArgMax<select_last_index = 1>(x)", "x = 1", "x = 0"),
+]  # fmt: skip
+
 
 def model(inputs, body, opset):
     inputs, _, weights = inputs.partition(" <")
@@ -70,7 +81,11 @@ def model(inputs, body, opset):
     return f"{header} g ({inputs}) => (int64 size) {'<' * bool(weights)}{weights} {{ {body} size = Size(y) }}"
 
 
-@pytest.mark.parametrize(("target", "opset", "cases"), [("tensorrt", 24, TENSORRT)], ids=["tensorrt"])
+@pytest.mark.parametrize(
+    ("target", "opset", "cases"),
+    [("tensorrt", 24, TENSORRT), ("onnxruntime-cuda", 19, CUDA)],
+    ids=["tensorrt", "cuda"],
+)
 def test_each_rule_fires_on_its_fault_and_not_on_the_mended_model(rpc, save, target, opset, cases):
     found, expected = [], []
     for number, (rule, inputs, body, fault, mend) in enumerate(cases):
@@ -92,6 +107,12 @@ def test_each_rule_fires_on_its_fault_and_not_on_the_mended_model(rpc, save, tar
             )
             expected.append((text, reasons))
     assert [pair for pair, wanted in zip(found, expected, strict=True) if pair != wanted] == []
+
+
+def test_an_op_that_only_cuda_has(rpc, save):
+    path = save(model("float[2, 4] x", "y = com.microsoft.Rfft(x)", 19))
+    result = rpc.call("model/check", path=path, target=["onnxruntime", "onnxruntime-cuda"])
+    assert [each["verdict"] for each in result["targets"]] == ["refuses", "takes"]
 
 
 def test_the_reported_refusals_of_tensorrt_are_foreseen(rpc, shared):

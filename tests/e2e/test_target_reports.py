@@ -135,6 +135,7 @@ def test_the_list_of_targets(cli, board, tmp_path):
     assert all(each["tested"] is None for each in listed["tensorrt"]["versions"])
     manual = (ROOT / "docs/targets.md").read_text()
     assert [name for name in listed if f"| `{name}` |" not in manual] == []
+    assert all(each["description"] and each["versions"][-1]["source"] for each in listed.values())
 
     text = " ".join(cli.run("targets", "mine", cwd=tmp_path).out.split())
     assert text.startswith("mine: A board versions 1.0, 2.0, 3.0 tested 1.0, 2.0: Not against the real tool.")
