@@ -966,7 +966,7 @@ export interface Vertex {
   name?: string;
 }
 
-export type Mark = "added" | "removed" | "changed";
+export type Mark = "added" | "removed" | "changed" | "renamed";
 
 export interface Label {
   kind: string;
@@ -992,7 +992,63 @@ export interface Box {
   added?: number;
   removed?: number;
   changed?: number;
+  /** Calls of functions that have errors. */
+  failingCalls?: number;
+  /** Calls of functions that have only warnings. */
+  doubtfulCalls?: number;
+  /** Its share of a heat map's whole. */
+  heat?: number;
+  heatText?: string;
   labels?: Label[];
+}
+
+export interface Fault {
+  code: string;
+  severity: Severity;
+  message: string;
+  id?: string;
+}
+
+/** A diagnostic with the ids of its box and, note by note, of its notes' boxes. */
+export interface PlacedDiagnostic {
+  message: string;
+  graph: string | null;
+  node: string | null;
+  nodeId: string | null;
+  value: string | null;
+  op?: string;
+  source?: Source;
+  line?: number;
+  column?: number;
+  endLine?: number;
+  endColumn?: number;
+  excerpt?: NoteExcerpt;
+  code: string;
+  /** The stable name of the target's rule that gave it. */
+  rule?: string;
+  severity: Severity;
+  related: Note[];
+  fixes: Fix[];
+  help?: string;
+  id?: string;
+  relatedIds: (string | null)[];
+}
+
+export interface HotNode {
+  id: string;
+  title: string;
+  name?: string;
+  heat: number;
+  heatText: string;
+}
+
+export interface Heat {
+  measure: "weightBytes" | "multiplyAdds" | "error";
+  /** The total, or the largest error, as text. */
+  whole: string;
+  hottest: HotNode[];
+  notes?: string[];
+  run?: Comparison;
 }
 
 export interface Edge {
@@ -1004,11 +1060,12 @@ export interface Edge {
   control?: boolean;
 }
 
-export interface Fault {
-  code: string;
-  severity: Severity;
-  message: string;
+export interface OtherChange {
+  kind: string;
+  change: Mark;
+  name: string;
   id?: string;
+  details: Detail[];
 }
 
 export interface PictureComparisonChangesItem {
@@ -1016,9 +1073,19 @@ export interface PictureComparisonChangesItem {
   title: string;
   name?: string;
   mark: Mark;
+  removedInside?: number;
 }
 
 export interface PictureComparison {
+  retyped: number;
+  moved: number;
+  renamedNodes: number;
+  renamedValues: number;
+  uncomparedWeights: number;
+  /** As many as a diff has others. */
+  otherCount: number;
+  others: OtherChange[];
+  skipped: Skip[];
   added: number;
   removed: number;
   changed: number;
@@ -1036,6 +1103,11 @@ export interface Picture {
   counts: Counts;
   faults: Fault[];
   focus?: string;
+  /** For a later request's since. */
+  save: string;
+  /** After a save, the new id of each box that was shown and is still there. */
+  followed?: Record<string, string>;
+  heat?: Heat;
   comparison?: PictureComparison;
 }
 
@@ -1324,7 +1396,8 @@ export interface Details {
   id: string;
   inputs: DetailsInputsItem[];
   outputs: DetailsOutputsItem[];
-  diagnostics: Diagnostic[];
+  diagnostics: PlacedDiagnostic[];
+  calleeDiagnostics?: PlacedDiagnostic[];
   mark?: Mark;
   doc?: string;
   details?: Detail[];
@@ -1340,6 +1413,27 @@ export interface MatchesMatchesItem {
 export interface Matches {
   total: number;
   matches: MatchesMatchesItem[];
+}
+
+export interface ShownTarget {
+  name: string;
+  version: string;
+  verdict: "takes" | "changes" | "refuses" | "unchecked";
+  /** Rules, and codes of the model's own errors. */
+  reasons: string[];
+  /** Whether this version was held to the real tool. */
+  tested: boolean;
+  /** Of a target with several versions: the oldest that takes the model, if any does. */
+  oldest?: string | null;
+  /** As the request named it. */
+  given: string;
+  faults: Fault[];
+  faultCount: number;
+}
+
+export interface ShownTargets {
+  available: string[];
+  targets: ShownTarget[];
 }
 
 export interface ModelViewPageResult {
@@ -1657,6 +1751,16 @@ export interface ModelViewParams {
   open?: string[];
   openDeeply?: string;
   reveal?: string;
+  since?: string;
+  cost?: "bytes" | "multiply-adds";
+  referencePath?: string;
+  feed?: string[];
+  seed?: number;
+  timeout?: number;
+  runtime?: string;
+  provider?: string;
+  rtol?: number | string;
+  atol?: number | string;
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
@@ -1667,6 +1771,21 @@ export interface ModelViewParams {
 export interface ModelViewNodeParams {
   path: string;
   name: string;
+  passes?: string[];
+  oldPath?: string;
+  previous?: boolean;
+  inputShapes?: InputShapes;
+  dims?: unknown;
+  defaultInputShapes?: InputShapes;
+  target?: unknown;
+  workDoneToken?: string | number;
+}
+
+export interface ModelViewTensorParams {
+  path: string;
+  name: string;
+  value: string;
+  limit?: number;
   passes?: string[];
   oldPath?: string;
   previous?: boolean;
@@ -1691,6 +1810,18 @@ export interface ModelViewSearchParams {
   workDoneToken?: string | number;
 }
 
+export interface ModelViewTargetsParams {
+  path: string;
+  passes?: string[];
+  oldPath?: string;
+  previous?: boolean;
+  inputShapes?: InputShapes;
+  dims?: unknown;
+  defaultInputShapes?: InputShapes;
+  target?: unknown;
+  workDoneToken?: string | number;
+}
+
 export interface ModelViewPageParams {
   path: string;
   passes?: string[];
@@ -1699,6 +1830,16 @@ export interface ModelViewPageParams {
   around?: string;
   radius?: number;
   graph?: string;
+  sizes?: boolean;
+  cost?: "bytes" | "multiply-adds";
+  referencePath?: string;
+  feed?: string[];
+  seed?: number;
+  timeout?: number;
+  runtime?: string;
+  provider?: string;
+  rtol?: number | string;
+  atol?: number | string;
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
@@ -1720,6 +1861,15 @@ export interface ModelDrawParams {
   open?: string[];
   openDeeply?: string;
   reveal?: string;
+  cost?: "bytes" | "multiply-adds";
+  referencePath?: string;
+  feed?: string[];
+  seed?: number;
+  timeout?: number;
+  runtime?: string;
+  provider?: string;
+  rtol?: number | string;
+  atol?: number | string;
   inputShapes?: InputShapes;
   dims?: unknown;
   defaultInputShapes?: InputShapes;
@@ -1768,7 +1918,9 @@ export interface Methods {
   "model/compare": { params: ModelCompareParams; result: Comparison };
   "model/view": { params: ModelViewParams; result: Picture };
   "model/viewNode": { params: ModelViewNodeParams; result: Details };
+  "model/viewTensor": { params: ModelViewTensorParams; result: Tensor };
   "model/viewSearch": { params: ModelViewSearchParams; result: Matches };
+  "model/viewTargets": { params: ModelViewTargetsParams; result: ShownTargets };
   "model/viewPage": { params: ModelViewPageParams; result: ModelViewPageResult };
   "model/draw": { params: ModelDrawParams; result: ModelDrawResult };
   "folder/models": { params: FolderModelsParams; result: FolderModelsResult };

@@ -23,9 +23,13 @@ bool is_symbol(std::string_view text) {
 Dim parse_dim(std::string_view text, std::string_view input) {
   text = trimmed(text);
   if (is_symbol(text)) return Dim::symbol(text);
+  // Many tools write an open size so.
+  if (text == "-1") return {};
   if (const auto size = parse_number<std::int64_t>(text); size && *size >= 0) return *size;
-  throw OptionError(fmt::format(
-      "a dimension of '{}' must be a number from 0 up, or a name such as batch, not '{}'", input, text));
+  throw OptionError(
+      fmt::format("a dimension of '{}' must be a number from 0 up, -1 for an open size, or a name such as "
+                  "batch, not '{}'",
+                  input, text));
 }
 
 }  // namespace

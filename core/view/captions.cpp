@@ -104,7 +104,7 @@ void caption_node(const Flow& flow, const ModuleTree& scopes, VertexId id, Scope
 void caption_port(const Flow& flow, VertexId id, Box& box) {
   const ValueId value = flow.value_of(id);
   const Declaration& port = flow.port_of(id);
-  const Type type = value ? flow.scene().analysis->type(value) : type_of(port.type);
+  const Type type = value ? flow.analysis_of(id).type(value) : type_of(port.type);
   box.title = box.name = port.name.text();
   box.subtitle = shape_text(type);
   if (type.dtype == DType::float32 && type.shape && type.is_tensor()) box.subtitle.insert(0, "float32 ");

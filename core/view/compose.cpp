@@ -7,10 +7,10 @@
 #include <ranges>
 #include <set>
 
+#include "core/analysis/size_report.h"
+#include "core/analysis/sizes.h"
 #include "core/index/labels.h"
 #include "core/view/captions.h"
-#include "core/view/folding.h"
-#include "core/view/ordering.h"
 
 namespace graphlens::view {
 namespace {
@@ -23,6 +23,7 @@ constexpr std::size_t most_leaps = 2;
 constexpr std::size_t most_labels = 6;
 constexpr std::size_t edges_for_each_box = 4;
 constexpr std::size_t longest_name = 24;
+constexpr std::size_t longest_condition = 44;
 
 Tally tally_of(const Vertex& vertex) {
   const auto one_if = [](bool holds) { return holds ? 1UZ : 0UZ; };
@@ -30,8 +31,10 @@ Tally tally_of(const Vertex& vertex) {
           .errors = vertex.errors,
           .warnings = vertex.warnings,
           .added = one_if(vertex.mark == Mark::added),
-          .removed = one_if(vertex.mark == Mark::removed),
-          .changed = one_if(vertex.mark == Mark::changed)};
+          .removed = one_if(vertex.mark == Mark::removed) + vertex.removed_inside,
+          .changed = one_if(vertex.mark == Mark::changed),
+          .failing_calls = one_if(vertex.calls_errors),
+          .doubtful_calls = one_if(vertex.calls_warnings && !vertex.calls_errors)};
 }
 
 /// Turns the visible items into boxes, edges and labels.
@@ -44,6 +47,8 @@ class Composer {
     add_boxes();
     count();
     for (const BoxId box : folding_->entries().ids()) fill(box);
+    add_conditions();
+    add_heat();
     add_edges();
     for (const BoxId box : picture_.boxes.ids()) cut_labels(picture_.boxes[box].labels);
     picture_.graph = path_of(flow_->index(), folding_->top().graph);
@@ -116,6 +121,39 @@ class Composer {
                  !name.empty() && missing++ < most_labels) {
         add_missing(name.text(), id);
       }
+    }
+  }
+
+  void add_conditions() {
+    const Analysis& analysis = *flow_->scene().analysis;
+    for (const SizeCondition& condition : size_conditions(analysis)) {
+      if (condition.graph != main_graph || !condition.node) continue;
+      std::set<BoxId> inputs;
+      for (const std::size_t symbol : condition.symbols) {
+        for (const InputAxisPlace& place : analysis.sizes().symbols()[symbol].places) {
+          const VertexId input = flow_->drawn_for(place.input);
+          if (input && box_of_[input]) inputs.insert(box_of_[input]);
+        }
+      }
+      const bool is_broken = condition.never_holds || !condition.breach.empty();
+      for (const BoxId box : inputs) {
+        picture_.boxes[box].labels.push_back({.kind = is_broken ? LabelKind::broken : LabelKind::condition,
+                                              .key = shortened(condition.holds, longest_condition),
+                                              .source = flow_->id_of(Flow::vertex_of(condition.node))});
+      }
+    }
+  }
+
+  void add_heat() {
+    const Heat* heat = flow_->scene().heat;
+    std::map<BoxId, double> amounts;
+    for (const auto& [vertex, amount] : flow_->heat()) {
+      for (BoxId box = box_of_[vertex]; box; box = picture_.boxes[box].parent)
+        amounts[box] = heat->combined(amounts[box], amount);
+    }
+    for (const auto& [box, amount] : amounts) {
+      picture_.boxes[box].heat = heat->share_of(amount);
+      picture_.boxes[box].heat_text = heat->text(amount);
     }
   }
 
@@ -260,8 +298,8 @@ GraphId graph_to_show(const Flow& flow, const PictureOptions& options) {
 }
 
 /// The first few errors of the graph, after the first few changes.
-std::vector<VertexId> points_of_interest(const Flow& flow, const GroupTree& groups, const Item& top) {
-  constexpr std::size_t most = 40;
+std::vector<VertexId> points_of_interest(const Flow& flow, const GroupTree& groups, const Item& top,
+                                         std::size_t most, bool with_warnings) {
   std::vector<VertexId> points;
   const auto add_each = [&](auto is_wanted) {
     for (const VertexId id : flow.vertices()) {
@@ -269,35 +307,97 @@ std::vector<VertexId> points_of_interest(const Flow& flow, const GroupTree& grou
     }
   };
   add_each([](const Vertex& vertex) { return vertex.mark != Mark::none; });
-  add_each([](const Vertex& vertex) { return vertex.errors > 0; });
+  add_each([](const Vertex& vertex) { return vertex.errors > 0 || vertex.calls_errors; });
+  if (with_warnings) add_each([](const Vertex& vertex) { return vertex.warnings > 0; });
   return points;
+}
+
+void open_unasked(const Flow& flow, const GroupTree& groups, const PictureOptions& options, Folding& folding,
+                  VertexId& focus) {
+  constexpr std::size_t most_points = 40;
+  std::vector<VertexId> points = points_of_interest(flow, groups, folding.top(), most_points, false);
+  if (const Heat* heat = flow.scene().heat; heat != nullptr && heat->measure == Heat::Measure::error) {
+    const auto worst =
+        std::ranges::max_element(flow.heat(), {}, [](const auto& entry) { return entry.second; });
+    if (worst != flow.heat().end() && groups.holds(folding.top(), worst->first)) points = {worst->first};
+  }
+  if (!focus && !points.empty()) folding.reveal(focus = points.front());
+  folding.reveal_within(points, std::min(2 * options.budget, options.limit));
+  folding.open_largest(options.budget);
+  if (!options.around) folding.open_until_enough_shown();
+}
+
+void fill_limit(const Flow& flow, const GroupTree& groups, std::size_t limit, Folding& folding) {
+  constexpr std::size_t most_points = 1000;
+  std::vector<VertexId> points = points_of_interest(flow, groups, folding.top(), most_points, true);
+  const std::set<VertexId> centres(points.begin(), points.end());
+  for (const Link& link : flow.links()) {
+    if (points.size() < 3 * most_points && centres.contains(link.from) != centres.contains(link.to))
+      points.push_back(centres.contains(link.from) ? link.to : link.from);
+  }
+  folding.reveal_within(points, limit);
+  folding.fill();
+}
+
+/// A neighbourhood has no groups to tell where a node lies, but a module that many share tells them apart no
+/// better.
+void name_nodes_of_one_module(Picture& picture) {
+  constexpr std::size_t most_alike = 2;
+  std::map<std::string, std::vector<BoxId>> by_subtitle;
+  for (const BoxId id : picture.boxes.ids()) {
+    const Box& box = picture.boxes[id];
+    if (box.kind == BoxKind::node && !box.subtitle.empty()) by_subtitle[box.subtitle].push_back(id);
+  }
+  for (const auto& [subtitle, boxes] : by_subtitle) {
+    if (boxes.size() <= most_alike) continue;
+    for (const BoxId id : boxes)
+      picture.boxes[id].subtitle = shortened(picture.boxes[id].name, longest_condition);
+  }
+}
+
+/// Inputs and outputs alone are no sign that this is still the same model.
+bool is_recognised(const Flow& flow, const Place& place) {
+  return std::ranges::any_of(place.landmarks,
+                             [&](const Landmark& each) { return each.witness && flow[each.witness].node; });
 }
 
 }  // namespace
 
+Neighbourhood neighbourhood_for(const Dependencies& dependencies, const PictureOptions& options) {
+  if (!options.around) return {};
+  return neighbourhood_of(dependencies, options.around, options.radius, options.limit / 2);
+}
+
 Picture compose(const Flow& flow, const PictureOptions& options) {
   const Dependencies dependencies = dependencies_of(flow);
-  const Neighbourhood near =
-      options.around ? neighbourhood_of(dependencies, options.around, options.radius, options.limit / 2)
-                     : Neighbourhood();
+  const Neighbourhood near = neighbourhood_for(dependencies, options);
   GroupTree groups(flow, dependencies, near.vertices);
   Folding folding(flow, groups, graph_to_show(flow, options), options.limit);
 
   VertexId focus = options.reveal ? options.reveal : options.around;
   if (focus) folding.reveal(focus);
-  if (options.open) {
+  std::optional<std::map<std::string, std::string>> followed;
+  std::optional<std::string> deep = options.open_deeply;
+  if (options.earlier && is_recognised(flow, *options.earlier)) {
+    folding.reopen(options.earlier->landmarks);
+    followed.emplace();
+    for (const Landmark& landmark : options.earlier->landmarks) {
+      const BoxId box = folding.successor_of(landmark);
+      if (box) followed->emplace(landmark.id, folding.entries()[box].id);
+      if (box && landmark.id == options.open_deeply) deep = folding.entries()[box].id;
+    }
+  } else if (options.open && !options.earlier) {
     folding.open_all(*options.open);
   } else {
-    const std::vector<VertexId> points = points_of_interest(flow, groups, folding.top());
-    if (!focus && !points.empty()) folding.reveal(focus = points.front());
-    folding.reveal_within(points, std::min(2 * options.budget, options.limit));
-    folding.open_largest(options.budget);
-    if (!options.around) folding.open_until_enough_shown();
+    open_unasked(flow, groups, options, folding, focus);
   }
-  if (options.open_deeply) folding.open_deeply(*options.open_deeply);
+  if (deep) folding.open_deeply(*deep);
+  if (options.fills_limit) fill_limit(flow, groups, options.limit, folding);
 
   Picture picture = Composer(flow, groups, folding).compose(focus);
+  if (options.around) name_nodes_of_one_module(picture);
   picture.is_cut_short = near.is_cut_short || folding.is_cut_short();
+  picture.followed = std::move(followed);
   return picture;
 }
 

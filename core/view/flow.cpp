@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/index/labels.h"
 #include "core/ops/dialect.h"
 #include "core/support/parsing.h"
+#include "core/view/succession.h"
 
 namespace graphlens::view {
 namespace {
@@ -19,23 +21,13 @@ bool has_control_edges(const Index& index, NodeId node) {
   return !index.control_inputs(node).empty() || !index.control_outputs(node).empty();
 }
 
-/// The graph of the new model that stands where this one of the old did.
-GraphId successor_of(const Scene& scene, GraphId graph) {
-  const Index& before = scene.before->index();
-  const Index& after = scene.analysis->index();
-  const GraphEntry& entry = before[graph];
-  if (graph == main_graph) return main_graph;
-  if (!entry.owner) {
-    const auto kept = std::ranges::find_if(
-        entry.nodes, [&](NodeId node) { return static_cast<bool>(scene.diff->successors[node]); });
-    return kept != entry.nodes.end() ? after.graph_of(scene.diff->successors[*kept]) : GraphId();
-  }
-  const NodeId owner = scene.diff->successors[entry.owner];
-  if (!owner) return {};
-  for (const GraphId candidate : after.subgraphs(owner)) {
-    if (after[candidate].attribute->name == entry.attribute->name.text()) return candidate;
-  }
-  return {};
+Succession succession_in(const Scene& scene) {
+  return {&scene.before->index(), &scene.analysis->index(), scene.diff};
+}
+
+std::optional<BoxKind> port_kind_of(Subject subject) {
+  if (subject != Subject::input && subject != Subject::output) return std::nullopt;
+  return subject == Subject::input ? BoxKind::input : BoxKind::output;
 }
 
 }  // namespace
@@ -44,10 +36,12 @@ Flow::Flow(const Scene& scene) : scene_(scene) {
   add_vertices();
   if (scene_.diff != nullptr) {
     add_removed_nodes();
+    add_removed_ports();
     mark_changes();
   }
   choose_labels();
   mark_faults();
+  mark_calls();
   add_links();
   if (scene_.diff != nullptr) link_removed_nodes();
 }
@@ -70,7 +64,7 @@ void Flow::add_vertices() {
 
 void Flow::add_removed_nodes() {
   const Index& before = scene_.before->index();
-  for (const GraphId graph : before.graphs()) graph_successors_.add(successor_of(scene_, graph));
+  for (const GraphId graph : before.graphs()) graph_successors_.add(succession_in(scene_).of(graph));
   predecessors_ = IdVector<NodeId, NodeId>(index().nodes().size());
   for (const NodeId node : before.nodes()) {
     const NodeId successor = scene_.diff->successors[node];
@@ -82,6 +76,32 @@ void Flow::add_removed_nodes() {
       from_before_[node] = vertices_.add({.mark = Mark::removed, .graph = graph, .node = node});
     }
   }
+  for (const NodeId node : scene_.diff->removed) {
+    if (const VertexId owner = from_before_[node] ? VertexId() : place_before(node))
+      ++vertices_[owner].removed_inside;
+  }
+}
+
+void Flow::add_removed_ports() {
+  std::set<std::pair<BoxKind, GraphId>> lists;
+  for (const Change& change : scene_.diff->others) {
+    const std::optional<BoxKind> kind = port_kind_of(change.subject);
+    if (!kind || change.verb != Verb::removed || !graph_successors_[change.graph]) continue;
+    removed_ports_.try_emplace({*kind, change.graph, change.name});
+    lists.emplace(*kind, change.graph);
+  }
+  for (const auto& [kind, graph] : lists) {
+    const auto& ports = ports_of(scene_.before->index(), graph, kind);
+    for (std::uint32_t position = 0; position < ports.size(); ++position) {
+      const auto removed = removed_ports_.find({kind, graph, ports[position]->name.text()});
+      if (removed == removed_ports_.end()) continue;
+      removed->second = vertices_.add({.kind = kind,
+                                       .mark = Mark::removed,
+                                       .graph = graph_successors_[graph],
+                                       .position = position,
+                                       .graph_before = graph});
+    }
+  }
 }
 
 void Flow::mark_changes() {
@@ -90,17 +110,32 @@ void Flow::mark_changes() {
   }
   for (const NodeChange& change : scene_.diff->changed)
     vertices_[vertex_of(change.after)].mark = Mark::changed;
-  for (const Change& change : scene_.diff->others) {
-    const bool is_input = change.subject == Subject::input;
-    if (change.verb == Verb::removed || (!is_input && change.subject != Subject::output)) continue;
-    const Graph& graph = *index()[change.graph].graph;
-    const auto& ports = is_input ? graph.inputs : graph.outputs;
-    const auto port = std::ranges::find_if(ports, [&](auto* each) { return each->name == change.name; });
-    if (port == ports.end()) continue;
-    const auto position = static_cast<std::size_t>(port - ports.begin());
-    vertices_[is_input ? input_vertex(change.graph, position) : output_vertex(change.graph, position)].mark =
-        change.verb == Verb::added ? Mark::added : Mark::changed;
+  for (const PortRenaming& renaming : scene_.diff->cosmetics.renamed_ports) {
+    if (const VertexId port = place_of(renaming)) vertices_[port].mark = Mark::renamed;
   }
+  for (const Change& change : scene_.diff->others) {
+    if (const VertexId port = change.verb != Verb::removed ? place_of(change) : VertexId())
+      vertices_[port].mark = change.verb == Verb::added ? Mark::added : Mark::changed;
+  }
+}
+
+VertexId Flow::place_of(const Change& change) const {
+  const std::optional<BoxKind> kind = port_kind_of(change.subject);
+  if (!kind) return {};
+  if (change.verb != Verb::removed) return port_named(*kind, change.graph, change.name);
+  const auto removed = removed_ports_.find({*kind, change.graph, change.name});
+  return removed != removed_ports_.end() ? removed->second : VertexId();
+}
+
+VertexId Flow::place_of(const PortRenaming& renaming) const {
+  return port_named(port_kind_of(renaming.subject).value_or(BoxKind::input), main_graph,
+                    renaming.after.text());
+}
+
+VertexId Flow::place_before(NodeId node) const {
+  const Index& before = scene_.before->index();
+  while (node && !from_before_[node]) node = before[before.graph_of(node)].owner;
+  return node ? from_before_[node] : VertexId();
 }
 
 /// Whether a removed node is a constant whose readers are all marked as changed or removed. Passes remove
@@ -122,11 +157,12 @@ void Flow::choose_labels() {
   const Dialect& dialect = *index().model().dialect;
   for (const VertexId id : vertices()) {
     Vertex& vertex = vertices_[id];
-    if (vertex.mark == Mark::removed) vertex.is_label = is_constant_of_changed_nodes(vertex.node);
-    if (vertex.mark != Mark::none) continue;
+    if (vertex.mark == Mark::removed && vertex.node)
+      vertex.is_label = is_constant_of_changed_nodes(vertex.node);
+    if (vertex.mark != Mark::none && (vertex.mark != Mark::removed || vertex.node)) continue;
     if (vertex.kind == BoxKind::input) {
       const ValueId value = value_of(id);
-      vertex.is_label = value && index()[value].initializer != nullptr;
+      vertex.is_label = value && analysis_of(id).index()[value].initializer != nullptr;
     } else if (vertex.kind == BoxKind::node && dialect.is_literal(index()[vertex.node])) {
       const auto outputs = index().outputs(vertex.node);
       vertex.is_label =
@@ -142,6 +178,42 @@ void Flow::mark_faults() {
     if (!id) continue;
     ++(diagnostic.severity == Severity::error ? vertices_[id].errors : vertices_[id].warnings);
     vertices_[id].is_label = false;
+  }
+}
+
+/// A function's body is not in its callers' picture, so they bear its faults and its heat.
+void Flow::mark_calls() {
+  Callers callers;
+  for (const NodeId node : index().model().functions.empty() ? IdRange<NodeId>() : index().nodes()) {
+    for (const Function* function : scene_.analysis->functions_of(node))
+      callers.emplace(function, vertex_of(node));
+  }
+  mark_faulty_calls(callers);
+  if (scene_.heat != nullptr) spread_heat(callers);
+}
+
+void Flow::mark_faulty_calls(const Callers& callers) {
+  for (const Diagnostic& diagnostic : scene_.diagnostics) {
+    if (diagnostic.severity == Severity::info || !diagnostic.at.graph) continue;
+    const auto mark =
+        diagnostic.severity == Severity::error ? &Vertex::calls_errors : &Vertex::calls_warnings;
+    for (std::vector pending{index()[diagnostic.at.graph].function}; !pending.empty();) {
+      auto [call, end] = callers.equal_range(pending.back());
+      pending.pop_back();
+      for (; call != end; ++call) {
+        if (!std::exchange(vertices_[call->second].*mark, true)) pending.push_back(function_of(call->second));
+      }
+    }
+  }
+}
+
+void Flow::spread_heat(const Callers& callers) {
+  for (const auto& [node, amount] : scene_.heat->amounts) {
+    std::set<VertexId> charged;
+    for (VertexId id = vertex_of(node); id && charged.insert(id).second;) {
+      heat_[id] = scene_.heat->combined(heat_[id], amount);
+      id = callers.count(function_of(id)) == 1 ? callers.find(function_of(id))->second : VertexId();
+    }
   }
 }
 
@@ -174,10 +246,8 @@ void Flow::link_removed_nodes() {
     }
   }
   for (const GraphId graph : before.graphs()) {
-    const GraphId now = graph_successors_[graph];
-    if (!now || before[graph].outputs.size() != index()[now].outputs.size()) continue;
-    for (std::size_t position = 0; const ValueId value : before[graph].outputs) {
-      link_if_removed(value, output_vertex(now, position++));
+    for (std::uint32_t position = 0; const ValueId value : before[graph].outputs) {
+      link_if_removed(value, port_before(BoxKind::output, graph, position++));
     }
   }
 }
@@ -186,15 +256,17 @@ const Analysis& Flow::analysis_of(VertexId id) const {
   return vertices_[id].mark == Mark::removed ? *scene_.before : *scene_.analysis;
 }
 
+GraphId Flow::own_graph(VertexId id) const {
+  return vertices_[id].graph_before ? vertices_[id].graph_before : vertices_[id].graph;
+}
+
 const Declaration& Flow::port_of(VertexId id) const {
-  const Vertex& vertex = vertices_[id];
-  const Graph& graph = *index()[vertex.graph].graph;
-  return *(vertex.kind == BoxKind::input ? graph.inputs : graph.outputs)[vertex.position];
+  return *ports_of(analysis_of(id).index(), own_graph(id), vertices_[id].kind)[vertices_[id].position];
 }
 
 ValueId Flow::value_of(VertexId id) const {
   const Vertex& vertex = vertices_[id];
-  const GraphEntry& graph = index()[vertex.graph];
+  const GraphEntry& graph = analysis_of(id).index()[own_graph(id)];
   return (vertex.kind == BoxKind::input ? graph.inputs : graph.outputs)[vertex.position];
 }
 
@@ -202,7 +274,7 @@ std::span<const ValueId> Flow::reads(VertexId id) const {
   const Vertex& vertex = vertices_[id];
   if (vertex.node) return analysis_of(id).index().inputs(vertex.node);
   if (vertex.kind == BoxKind::input) return {};
-  return std::span(index()[vertex.graph].outputs).subspan(vertex.position, 1);
+  return std::span(analysis_of(id).index()[own_graph(id)].outputs).subspan(vertex.position, 1);
 }
 
 std::span<const GraphId> Flow::subgraphs(VertexId id) const {
@@ -224,6 +296,30 @@ VertexId Flow::output_vertex(GraphId graph, std::size_t position) const {
   return input_vertex(graph, index()[graph].inputs.size() + position);
 }
 
+VertexId Flow::port_vertex(BoxKind kind, GraphId graph, std::size_t position) const {
+  return kind == BoxKind::input ? input_vertex(graph, position) : output_vertex(graph, position);
+}
+
+VertexId Flow::port_named(BoxKind kind, GraphId graph, std::string_view name) const {
+  const auto& ports = ports_of(index(), graph, kind);
+  const auto port = std::ranges::find_if(ports, [&](const Declaration* each) { return each->name == name; });
+  return port != ports.end() ? port_vertex(kind, graph, port - ports.begin()) : VertexId();
+}
+
+VertexId Flow::port_before(BoxKind kind, GraphId graph, std::uint32_t position) const {
+  const auto& ports = ports_of(scene_.before->index(), graph, kind);
+  const GraphId now = graph_successors_[graph];
+  if (!now || position >= ports.size()) return {};
+  const auto removed = removed_ports_.find({kind, graph, ports[position]->name.text()});
+  if (removed != removed_ports_.end()) return removed->second;
+  const auto successor = succession_in(scene_).of_port(kind, graph, position, now);
+  return successor ? port_vertex(kind, now, *successor) : VertexId();
+}
+
+VertexId Flow::port_in_file(BoxKind kind, GraphId graph, std::uint32_t position) const {
+  return scene_.file_is_before ? port_before(kind, graph, position) : port_vertex(kind, graph, position);
+}
+
 VertexId Flow::source_now(ValueId value) const {
   if (!value) return {};
   return index()[value].producer ? vertex_of(index()[value].producer) : input_of_[value];
@@ -233,12 +329,9 @@ VertexId Flow::source_before(ValueId value) const {
   if (!value) return {};
   const ValueEntry& entry = scene_.before->index()[value];
   if (entry.producer) return from_before_[entry.producer];
-  const GraphId graph = graph_successors_[entry.graph];
-  if (entry.kind != ValueKind::input || !graph) return {};
-  const ValueId namesake = index().find_value(entry.name.text());
-  if (namesake && index()[namesake].graph == graph) return input_of_[namesake];
-  const std::size_t position = scene_.before->index()[entry.graph].values.position_of(value);
-  return position < index()[graph].inputs.size() ? input_vertex(graph, position) : VertexId();
+  if (entry.kind != ValueKind::input) return {};
+  return port_before(BoxKind::input, entry.graph,
+                     scene_.before->index()[entry.graph].values.position_of(value));
 }
 
 VertexId Flow::source_of(VertexId reader, ValueId value) const {
@@ -279,7 +372,8 @@ VertexId Flow::place_of(const Anchor& anchor) const {
 std::string Flow::id_of(VertexId id) const {
   const Vertex& vertex = vertices_[id];
   if (!vertex.node) {
-    return fmt::format("{}:{}{}", name_of(vertex.kind), id_prefix(vertex.graph), vertex.position);
+    return fmt::format("{}{}:{}{}", vertex.mark == Mark::removed ? "removed:" : "", name_of(vertex.kind),
+                       id_prefix(own_graph(id)), vertex.position);
   }
   std::string own = graphlens::id_of(analysis_of(id).index(), vertex.node);
   const Mark foreign = scene_.file_is_before ? Mark::added : Mark::removed;
@@ -289,6 +383,9 @@ std::string Flow::id_of(VertexId id) const {
 }
 
 VertexId Flow::find_port(std::string_view id) const {
+  for (const auto& [key, port] : removed_ports_) {
+    if (port && id.starts_with("removed:") && id == id_of(port)) return port;
+  }
   const bool is_input = id.starts_with("input:");
   if (!is_input && !id.starts_with("output:")) return {};
   id.remove_prefix(id.find(':') + 1);
@@ -329,7 +426,8 @@ VertexId Flow::find(std::string_view name) const {
   const Vertex& vertex = vertices_[id];
   if (vertex.mark == Mark::removed) {
     const Index& before = scene_.before->index();
-    return from_before_[before.uses(before.outputs(vertex.node)[0]).front().node];
+    const auto uses = before.uses(vertex.node ? before.outputs(vertex.node)[0] : value_of(id));
+    return uses.empty() ? VertexId() : from_before_[uses.front().node];
   }
   return drawn_for(vertex.node ? index().outputs(vertex.node)[0] : value_of(id));
 }

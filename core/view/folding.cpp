@@ -71,13 +71,66 @@ std::size_t Folding::size_of(BoxId box) const {
   return size;
 }
 
+bool Folding::is_vertex(BoxId box, VertexId vertex) const {
+  return !entries_[box].item.is_group() && groups_->members(entries_[box].item).front() == vertex;
+}
+
 BoxId Folding::hiding(VertexId vertex) const {
   for (const BoxId box : entries_.ids()) {
-    const Item& item = entries_[box].item;
-    if (!is_folded(box) || !groups_->holds(item, vertex)) continue;
-    if (item.is_group() || groups_->members(item).front() != vertex) return box;
+    if (is_folded(box) && groups_->holds(entries_[box].item, vertex) && !is_vertex(box, vertex)) return box;
   }
   return {};
+}
+
+/// Groups are cut anew for each save, so it goes by what they hold: a vertex that was visible, or parts of
+/// two groups that were seen apart.
+bool Folding::was_open(BoxId box, std::span<const Landmark> landmarks) const {
+  std::size_t groups = 0;
+  for (const Landmark& landmark : landmarks) {
+    if (landmark.is_open && landmark.kind == BoxKind::scope && landmark.id == entries_[box].id) return true;
+    if (!landmark.witness || !groups_->holds(entries_[box].item, landmark.witness)) continue;
+    if (landmark.kind >= BoxKind::scope) {
+      if (!landmark.is_open && ++groups > 1) return true;
+    } else if (landmark.is_open || !is_vertex(box, landmark.witness)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void Folding::reopen(std::span<const Landmark> landmarks) {
+  for (BoxId box{0}; box.index() < entries_.size(); box = BoxId(box.index() + 1)) {
+    if (is_folded(box) && was_open(box, landmarks) && !open({&box, 1}, limit_)) is_cut_short_ = true;
+  }
+}
+
+BoxId Folding::successor_of(const Landmark& landmark) const {
+  const auto distance = [&](BoxId box) {
+    const std::size_t size = entries_[box].item.end - entries_[box].item.begin;
+    return std::max(size, landmark.size) - std::min(size, landmark.size);
+  };
+  BoxId best;
+  for (const BoxId box : landmark.witness ? entries_.ids() : IdRange<BoxId>()) {
+    const Item& item = entries_[box].item;
+    if (item.kind != landmark.kind || !groups_->holds(item, landmark.witness)) continue;
+    if (item.is_group() ? !best || distance(box) < distance(best) : is_vertex(box, landmark.witness))
+      best = box;
+  }
+  return best;
+}
+
+void Folding::fill() {
+  std::vector<BoxId> pending;
+  const auto add_from = [&](std::size_t first) {
+    for (std::size_t at = entries_.size(); at-- > first;) pending.emplace_back(at);
+  };
+  add_from(0);
+  while (!pending.empty()) {
+    const BoxId box = pending.back();
+    pending.pop_back();
+    const std::size_t first_child = entries_.size();
+    if (is_folded(box) && open({&box, 1}, limit_)) add_from(first_child);
+  }
 }
 
 void Folding::reveal(VertexId vertex) { reveal_within({&vertex, 1}, unlimited); }

@@ -9,6 +9,16 @@
 
 namespace graphlens::view {
 
+/// A box of an earlier save's picture.
+struct Landmark {
+  std::string id;
+  BoxKind kind = BoxKind::node;
+  bool is_open = false;
+  std::size_t size = 0;
+  /// The vertex that it has become; of a group, that of one member. None if all of it is gone.
+  VertexId witness;
+};
+
 /// Which items of the group tree are visible. At first one graph is open, and all its groups are folded.
 class Folding {
  public:
@@ -35,6 +45,12 @@ class Folding {
   void reveal_within(std::span<const VertexId> vertices, std::size_t budget);
   /// Opens those that are visible or become so. If not all fit, the earlier ones win.
   void open_all(std::span<const std::string> ids);
+  /// Opens what it takes to show as much as those did.
+  void reopen(std::span<const Landmark> landmarks);
+  /// The visible box that stands for it, if any.
+  [[nodiscard]] BoxId successor_of(const Landmark& landmark) const;
+  /// Opens whatever still fits, from the start of the graph on.
+  void fill();
   /// Opens the largest groups under `root`, or anywhere, and those of like size together, within the budget.
   /// Returns whether that left nothing folded.
   bool open_largest(std::size_t budget, BoxId root = {});
@@ -47,6 +63,8 @@ class Folding {
   [[nodiscard]] bool is_folded(BoxId box) const;
   [[nodiscard]] bool lies_in(BoxId box, BoxId root) const;
   [[nodiscard]] std::size_t size_of(BoxId box) const;
+  [[nodiscard]] bool is_vertex(BoxId box, VertexId vertex) const;
+  [[nodiscard]] bool was_open(BoxId box, std::span<const Landmark> landmarks) const;
   [[nodiscard]] BoxId hiding(VertexId vertex) const;
   /// All or none of them.
   bool open(std::span<const BoxId> boxes, std::size_t budget);

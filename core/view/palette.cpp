@@ -36,8 +36,11 @@ Look look_of(const Box& box) {
   if (box.mark == Mark::removed) return {"#ffebeb", red, red, true, true};
   if (box.mark == Mark::changed) return {"#fff5d1", amber, amber, false, true};
   Look look = plain_look(box);
-  if (box.fold != Fold::open && box.tally.errors + box.tally.warnings > 0) {
-    look.border = box.tally.errors > 0 ? red : amber;
+  if (box.heat > 0 && box.fold != Fold::open)
+    look = {box.heat < 0.02 ? "#fff1e0" : box.heat < 0.2 ? "#ffd6a8" : "#ffab66", "#c2570c", ink};
+  const std::size_t errors = box.tally.errors + box.tally.failing_calls;
+  if (box.fold != Fold::open && errors + box.tally.warnings + box.tally.doubtful_calls > 0) {
+    look.border = errors > 0 ? red : amber;
     look.is_bold = true;
   }
   return look;
@@ -51,13 +54,14 @@ Look look_of(const Picture& picture, const Edge& edge) {
 }
 
 std::string status_text(const Box& box) {
-  std::string news;
+  std::string news = box.mark == Mark::renamed ? "renamed" : box.heat_text;
   const auto add = [&](std::size_t count, std::string_view word, bool is_noun) {
     if (count == 0) return;
     news += fmt::format("{}{} {}{}", news.empty() ? "" : ", ", count, word, is_noun && count > 1 ? "s" : "");
   };
   add(box.tally.errors, "error", true);
   add(box.tally.warnings, "warning", true);
+  add(box.tally.failing_calls + box.tally.doubtful_calls, "faulty call", true);
   if (box.fold == Fold::folded) {
     add(box.tally.added, "added", false);
     add(box.tally.removed, "removed", false);

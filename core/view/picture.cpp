@@ -10,7 +10,7 @@ std::string_view name_of(BoxKind kind) {
 }
 
 std::string_view name_of(Mark mark) {
-  constexpr std::array names{"", "added", "removed", "changed"};
+  constexpr std::array names{"", "added", "removed", "changed", "renamed"};
   return names.at(static_cast<std::size_t>(mark));
 }
 
@@ -21,7 +21,7 @@ std::string_view name_of(Category category) {
 }
 
 std::string_view name_of(LabelKind kind) {
-  constexpr std::array names{"constant", "shared", "outside", "more"};
+  constexpr std::array names{"constant", "shared", "outside", "condition", "broken", "more"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -32,6 +32,8 @@ Tally& Tally::operator+=(const Tally& other) {
   added += other.added;
   removed += other.removed;
   changed += other.changed;
+  failing_calls += other.failing_calls;
+  doubtful_calls += other.doubtful_calls;
   return *this;
 }
 

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +30,7 @@ enum class BoxKind : std::uint8_t {
 };
 
 /// What a comparison says of a box or an edge.
-enum class Mark : std::uint8_t { none, added, removed, changed };
+enum class Mark : std::uint8_t { none, added, removed, changed, renamed };
 
 /// The family of an op, which gives it its colour.
 enum class Category : std::uint8_t {
@@ -49,6 +51,10 @@ enum class LabelKind : std::uint8_t {
   shared,
   /// Its source is not in the picture.
   outside,
+  /// What a node needs of an input's sizes.
+  condition,
+  /// One that the sizes that were asked for do not meet.
+  broken,
   /// Stands for the labels that did not fit.
   more,
 };
@@ -65,7 +71,7 @@ struct Label {
   std::string key;
   /// "64×3×7×7", "[0, -1]"
   std::string text;
-  /// The id of the box that the value comes from, for all but a constant.
+  /// The id of the box that the value comes from, or of the node behind a condition.
   std::string source;
 };
 
@@ -77,6 +83,9 @@ struct Tally {
   std::size_t added = 0;
   std::size_t removed = 0;
   std::size_t changed = 0;
+  /// Calls of a function that has errors, or else warnings.
+  std::size_t failing_calls = 0;
+  std::size_t doubtful_calls = 0;
 
   Tally& operator+=(const Tally& other);
 };
@@ -99,6 +108,9 @@ struct Box {
   Tally tally;
   /// How many edges leave it that are not drawn.
   std::size_t hidden_readers = 0;
+  /// In a heat map: its share of the whole, and its amount in words.
+  double heat = 0;
+  std::string heat_text;
 };
 
 /// All that flows from one box to another. Either may be an open node, but no other open box.
@@ -121,6 +133,8 @@ struct Picture {
   BoxId focus;
   /// Whether something was left folded, or left out of a neighbourhood, to keep within the limit.
   bool is_cut_short = false;
+  /// If an earlier save's place was kept: for the id of each of its boxes that is still there, the id now.
+  std::optional<std::map<std::string, std::string>> followed;
 };
 
 }  // namespace graphlens::view

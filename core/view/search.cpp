@@ -38,7 +38,9 @@ class Search {
     // Constants and missing values are drawn at their readers.
     for (const auto [name, value] : std::views::zip(node.inputs, flow.reads(id))) {
       const VertexId source = flow.source_of(id, value);
-      if (!source || flow[source].is_label) consider(name, true);
+      if (source && !flow[source].is_label) continue;
+      consider(name, true);
+      if (source && flow[source].node) consider(flow.node_of(source).name, true);
     }
     return best;
   }

@@ -63,9 +63,11 @@ Dim read_dim(const Entry& entry) {
                                [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c > 0x7f; });
   };
   if (entry.kind == Entry::Kind::integer && entry.number >= 0) return entry.number;
+  if (entry.kind == Entry::Kind::integer && entry.number == -1) return {};
   if (entry.kind == Entry::Kind::string && is_word(entry.text)) return Dim::symbol(entry.text);
-  entry.fail(
-      fmt::format(R"(a dimension of '{}' must be a number from 0 up, or a name such as "batch")", entry.key));
+  entry.fail(fmt::format(
+      R"(a dimension of '{}' must be a number from 0 up, -1 for an open size, or a name such as "batch")",
+      entry.key));
 }
 
 InputShape read_input_shape(const Entry& entry) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/io/file.h"
 #include "daemon/crash_record.h"
 #include "daemon/rpc/failure.h"
 #include "daemon/services.h"
@@ -25,16 +26,13 @@ class Checker {
   /// Null if the last one still holds.
   std::shared_ptr<CheckedModel> run() {
     next_->path = input_.path;
-    try {
-      settings_ = settings_for(services_, input_);
-    } catch (const ConfigError& error) {
-      next_->settings_problem = error.what();
-    }
+    next_->ignored_settings = input_.session.unreadable;
+    find_settings();
     next_->policy = settings_.policy;
     try {
       read();
     } catch (const OptionError& error) {
-      next_->settings_problem = error.what();
+      next_->ignored_settings["inputShapes"] = error.what();
       settings_.requested.input_shapes.clear();
       settings_.configured_shapes.clear();
       read();
@@ -46,6 +44,22 @@ class Checker {
   }
 
  private:
+  /// A bad target must not take the other settings with it.
+  void find_settings() {
+    try {
+      settings_ = settings_for(services_, input_);
+    } catch (const ConfigError& error) {
+      CheckInput rest = input_;
+      rest.own.targets = rest.session.targets = {};
+      try {
+        settings_ = settings_for(services_, rest);
+        next_->ignored_settings["target"] = error.what();
+      } catch (const ConfigError& other) {
+        next_->ignored_settings["all"] = other.what();
+      }
+    }
+  }
+
   void read() {
     if (input_.buffer) {
       next_->syntax = syntax_for_content(head_of(*input_.buffer->file));
@@ -89,7 +103,7 @@ class Checker {
   [[nodiscard]] bool is_as_last() const {
     return last_ != nullptr && next_->analysis && last_->analysis == next_->analysis &&
            last_->revision == next_->revision && last_->policy == next_->policy &&
-           last_->settings_problem == next_->settings_problem;
+           last_->ignored_settings == next_->ignored_settings;
   }
 
   void lay_out() {
@@ -146,6 +160,7 @@ CheckedPtr check_model(Services& services, const CheckInput& input, const Checke
   } catch (const std::exception&) {
     const auto failed = std::make_shared<CheckedModel>();
     failed->path = input.path;
+    failed->is_missing = !input.buffer && !stamp_of(input.path);
     failed->error.message = error_for(std::current_exception(), "checking " + input.path).what();
     if (input.buffer) {
       failed->file = input.buffer->file;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +24,8 @@ struct Preferences {
   std::vector<std::string> targets;
   bool weights = false;
   std::vector<InputShape> input_shapes;
+  /// The settings that could not be read, each with the reason.
+  std::map<std::string, std::string> unreadable;
 };
 
 /// A text model as the editor has it.
@@ -51,8 +54,11 @@ struct CheckedModel {
   ReadError error;
   Policy policy;
   std::vector<Diagnostic> diagnostics;
-  /// Why the model was checked without its settings, or a part of them; or empty.
-  std::string settings_problem;
+  /// The settings that the model was checked without, each with the reason. "all" stands for graphlens.toml
+  /// too.
+  std::map<std::string, std::string> ignored_settings;
+  /// Whether there is neither a file nor a buffer.
+  bool is_missing = false;
 
   /// Null if the model is shown as a listing.
   std::shared_ptr<const TextFile> file;

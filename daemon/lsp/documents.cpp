@@ -125,8 +125,10 @@ Json listing_content(Request& request) {
 Json open_model(Request& request) {
   const auto session = session_of(request);
   const Preferences preferences = preferences_in(request.params());
+  const bool is_guess = request.params().flag("ifModel");
   const auto model = session->change(request.params().model_path(), [&](Interest& interest) {
     interest.is_named = true;
+    interest.is_guess = is_guess;
     interest.own = preferences;
   });
   return *model->await_status(request.task());

@@ -50,16 +50,32 @@ Json capabilities_json(Encoding encoding) {
   return all;
 }
 
-/// Settings are typed by a user, who would never see an error in answer to a notification.
-void configure(Session& session, const Params& holder, std::string_view field) {
-  try {
-    if (holder.has(field) && !holder.find(field)->is_array()) {
-      session.set_preferences(preferences_in(object_in(holder, field)));
+/// A user would never see an error in answer to a notification. So a bad setting is left out, alone, and
+/// becomes a problem of each model.
+Preferences readable_preferences_in(const Params& settings) {
+  Json readable = Json::object();
+  std::map<std::string, std::string> unreadable;
+  for (const auto& [name, value] : settings.json().items()) {
+    try {
+      const Json alone{{name, value}};
+      std::ignore = preferences_in(Params(alone));
+      readable[name] = value;
+    } catch (const std::runtime_error& error) {
+      unreadable[name] = error.what();
     }
-  } catch (const std::runtime_error& error) {
-    session.editor().show_message(Editor::Tone::error,
-                                  std::string("graphlens ignores its settings: ") + error.what());
   }
+  Preferences preferences = preferences_in(Params(readable));
+  preferences.unreadable = std::move(unreadable);
+  return preferences;
+}
+
+void configure(Session& session, const Params& holder, std::string_view field) {
+  const Json* settings = holder.find(field);
+  // Lua sends an empty table as an array.
+  if (settings == nullptr || settings->is_array()) return;
+  session.set_preferences(settings->is_object()
+                              ? readable_preferences_in(Params(*settings))
+                              : Preferences{.unreadable = {{"all", "the settings must be an object"}}});
 }
 
 Json initialize(Request& request) {

@@ -56,9 +56,10 @@ CheckedPtr OpenModel::last_readable() const {
 }
 
 bool OpenModel::is_foreign(const CheckedModel& checked) const {
-  const std::scoped_lock lock(mutex_);
-  return checked.buffer_version && checked.syntax == nullptr && !readable_ && !interest_.is_named &&
-         frontend_for_extension(path_) == nullptr;
+  if (const std::scoped_lock lock(mutex_); readable_ || (interest_.is_named && !interest_.is_guess))
+    return false;
+  if (checked.buffer_version) return checked.syntax == nullptr && frontend_for_extension(path_) == nullptr;
+  return checked.revision && !is_model(path_);
 }
 
 std::shared_ptr<const Json> OpenModel::await_status(const Task& task) {
@@ -138,8 +139,11 @@ void OpenModel::await_file(const std::stop_token& stop) {
 }
 
 void OpenModel::publish(Pages& pages, const Task& task) {
-  const Report report = is_foreign(pages.model()) ? Report() : report_on(pages, task);
+  const bool is_no_model = is_foreign(pages.model());
+  Report report = report_on(pages, is_no_model, task);
+  if (is_no_model) report.problems.clear();
   std::unique_lock lock(mutex_);
+  if (is_no_model && !interest_.is_named) report.status.reset();
   std::map<std::uint32_t, std::uint64_t> hashes = interest_.page_hashes;
   lock.unlock();
   for (auto& [page, hash] : hashes) hash = hash_bytes(pages.text(page));

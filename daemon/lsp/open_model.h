@@ -18,6 +18,8 @@ namespace graphlens::lsp {
 struct Interest : CheckInput {
   /// By `graphlens/openModel`.
   bool is_named = false;
+  /// Whether the client went by the file's name alone, and so may have named what is no model.
+  bool is_guess = false;
   /// The open documents' URIs, as the client spells them.
   std::map<std::uint32_t, std::string> documents;
   /// Of the text that the client has of each open page.
@@ -43,7 +45,7 @@ class OpenModel final : public Subscription, public std::enable_shared_from_this
   Pages pages(const Task& task);
   /// The last state that had an analysis, if any.
   [[nodiscard]] CheckedPtr last_readable() const;
-  /// Whether it is only some text with an extension that models share, such as a Triton configuration.
+  /// Whether it only has an extension that models share, as a Triton configuration or a fingerprint.pb does.
   [[nodiscard]] bool is_foreign(const CheckedModel& checked) const;
   /// Waits until the changes so far have been published. Throws `Cancelled`, also if the client lets go.
   std::shared_ptr<const Json> await_status(const Task& task);

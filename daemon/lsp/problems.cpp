@@ -7,6 +7,7 @@
 
 #include "core/index/labels.h"
 #include "core/ops/dialect.h"
+#include "core/policy/target.h"
 #include "daemon/lsp/wire.h"
 #include "daemon/lsp/wording.h"
 #include "protocol/escape.h"
@@ -54,15 +55,17 @@ void add_origin(const CheckedModel& model, NodeId node, Json& problem) {
 
 class Reporter {
  public:
-  explicit Reporter(Pages& pages) : pages_(pages), model_(pages.model()) {
+  Reporter(Pages& pages, bool is_foreign) : pages_(pages), model_(pages.model()), is_foreign_(is_foreign) {
     lists_[pages.first()] = Json::array();
   }
 
   Report run(const Task& task) && {
-    if (!model_.settings_problem.empty()) {
-      add_own({pages_.locate(TextRange()), "configuration", Severity::error, model_.settings_problem});
+    for (const auto& [name, reason] : model_.ignored_settings) {
+      add_own({pages_.locate(TextRange()), "configuration", Severity::error, reason,
+               name == "all" ? "The model was checked without any settings."
+                             : fmt::format("The model was checked without the setting '{}'.", name)});
     }
-    if (!model_.analysis) {
+    if (!model_.analysis && !model_.is_missing && !is_foreign_) {
       add_own({pages_.locate(model_.error.where), name_of(Code::unreadable_model), Severity::error,
                model_.error.message, model_.error.help});
     }
@@ -112,7 +115,7 @@ class Reporter {
     }
   }
 
-  /// An editor counts problems on a file only if they have its URI, but cannot show a place in a binary one.
+  /// Leads from the file's own URI to its listing. It is no fault itself, so it must not count as one.
   void add_summary() {
     const std::size_t errors = counts_[Severity::error];
     const std::size_t warnings = counts_[Severity::warning];
@@ -120,7 +123,7 @@ class Reporter {
     const Severity worst = errors > 0 ? Severity::error : Severity::warning;
     Json summary = to_json(
         pages_, {.code = "summary",
-                 .severity = worst,
+                 .severity = Severity::info,
                  .message = fmt::format("the model has {}{}{}", errors > 0 ? counted(errors, "error") : "",
                                         errors > 0 && warnings > 0 ? " and " : "",
                                         warnings > 0 ? counted(warnings, "warning") : "")});
@@ -134,7 +137,13 @@ class Reporter {
     for (const Severity severity : {Severity::error, Severity::warning, Severity::info}) {
       counts[name_of(severity)] = counts_[severity];
     }
+    Json targets = Json::array();
+    for (const auto& target : model_.policy.targets) targets.push_back(target->name);
+    const char* lack = model_.is_missing ? "missing" : is_foreign_ ? "foreign" : nullptr;
     return {{"path", model_.path},
+            {"noModel", lack != nullptr ? Json(lack) : Json()},
+            {"targets", std::move(targets)},
+            {"ignoredSettings", model_.ignored_settings},
             {"uri", pages_.uri(pages_.first())},
             {"revision", model_.revision ? Json(*model_.revision) : Json()},
             {"counts", std::move(counts)},
@@ -143,6 +152,7 @@ class Reporter {
 
   Pages& pages_;
   const CheckedModel& model_;
+  bool is_foreign_;
   std::map<std::uint32_t, Json> lists_;
   std::map<Severity, std::size_t> counts_;
   std::map<Severity, Location> firsts_;
@@ -150,7 +160,9 @@ class Reporter {
 
 }  // namespace
 
-Report report_on(Pages& pages, const Task& task) { return Reporter(pages).run(task); }
+Report report_on(Pages& pages, bool is_foreign, const Task& task) {
+  return Reporter(pages, is_foreign).run(task);
+}
 
 TextRange range_of(const CheckedModel& model, const Diagnostic& diagnostic) {
   return model.file && is_known(diagnostic.text) ? diagnostic.text : model.text->range_of(diagnostic.at);

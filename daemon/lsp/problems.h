@@ -16,7 +16,8 @@ struct Report {
   std::shared_ptr<const Json> status;
 };
 
-Report report_on(Pages& pages, const Task& task);
+/// That a foreign file is no model is not a problem of it.
+Report report_on(Pages& pages, bool is_foreign, const Task& task);
 
 TextRange range_of(const CheckedModel& model, const Diagnostic& diagnostic);
 Json problem_json(Pages& pages, const Diagnostic& diagnostic);

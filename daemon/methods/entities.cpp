@@ -286,12 +286,10 @@ Json describe_node(Request& request) {
   return entity_json(*request.analysis(), entity_named(request, "name"));
 }
 
-Json describe_tensor(Request& request) {
+Json tensor_json(const Request& request, const Index& index, const Weight& weight) {
   const auto offset = static_cast<std::uint64_t>(request.params().integer("offset").value_or(0));
   const auto limit =
       static_cast<std::uint64_t>(request.params().integer("limit", 0, most_values).value_or(default_values));
-  const Weight weight = weight_named(request);
-  const Index& index = request.analysis()->index();
   Tensor tensor = weight.tensor();
   tensor.name = index[weight.value()].name;
   const TensorReading reading = read_tensor(index.model(), tensor, offset, limit, request.task());
@@ -308,6 +306,10 @@ Json describe_tensor(Request& request) {
   if (tensor.sparse != nullptr)
     json["storedElements"] = element_count(tensor.sparse->values->dims).value_or(0);
   return json;
+}
+
+Json describe_tensor(Request& request) {
+  return tensor_json(request, request.analysis()->index(), weight_named(request));
 }
 
 }  // namespace graphlens

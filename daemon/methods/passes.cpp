@@ -366,11 +366,18 @@ class Preview {
 
 }  // namespace
 
-BeforeAndAfter run_requested_passes(const Params& params, const AnalysisPtr& analysis, const Task& task) {
+BeforeAndAfter run_requested_passes(const Params& params, const AnalysisPtr& analysis, const Task& task,
+                                    Json* skipped) {
   const std::vector<PassCall> calls = requested_passes(params, *analysis, task);
   const AnalysisPtr before = starting_point(analysis, calls, task);
   Pipeline pipeline(before, backend_for(analysis->model()), task);
   for (const PassCall& call : calls) pipeline.run(call);
+  for (const bool is_refusal : {true, false}) {
+    for (const Pipeline::Skipped& each : pipeline.skipped()) {
+      if (skipped != nullptr && each.is_refusal == is_refusal && skipped->size() < most_in_brief)
+        skipped->push_back(skip_json(before->index(), each));
+    }
+  }
   return {before, pipeline.result()};
 }
 

@@ -14,7 +14,9 @@ struct BeforeAndAfter {
 };
 
 /// Runs the request's `passes`. A path among their options is taken from `folder`, or else from the model's.
-BeforeAndAfter run_requested_passes(const Params& params, const AnalysisPtr& analysis, const Task& task);
+/// `skipped` gets the first few of a preview's "skipped", refusals first.
+BeforeAndAfter run_requested_passes(const Params& params, const AnalysisPtr& analysis, const Task& task,
+                                    Json* skipped = nullptr);
 
 /// The files that the options of those passes name, as they are now.
 std::vector<std::optional<FileStamp>> stamps_of_pass_files(const Params& params, const Analysis& analysis);

@@ -260,6 +260,10 @@ bool passes_verification(Request& request, const Analysis& changed, Json& result
   return false;
 }
 
+Json compare_by_running(const Request& request, const Analysis& before, const Analysis& after) {
+  return compare_models(request, before, after);
+}
+
 ValueRanges measure_ranges(const Params& params, const Analysis& analysis, const Task& task) {
   const auto make_program = program_maker_for(analysis.model());
   const InputOptions options = input_options_in(params);

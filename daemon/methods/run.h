@@ -15,6 +15,9 @@ class Request;
 /// A change that `rests_on_runs` is compared unasked, and is then refused only if an output differs.
 bool passes_verification(Request& request, const Analysis& changed, Json& result, bool rests_on_runs = false);
 
+/// The result of `model/compare`.
+Json compare_by_running(const Request& request, const Analysis& before, const Analysis& after);
+
 ValueRanges measure_ranges(const Params& params, const Analysis& analysis, const Task& task);
 
 }  // namespace graphlens

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <ranges>
+#include <set>
 
 #include "core/index/labels.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/diff.h"
 #include "daemon/methods/entities.h"
+#include "daemon/methods/view_heat.h"
 
 namespace graphlens {
 namespace {
@@ -15,7 +17,7 @@ namespace {
 using view::Flow;
 using view::VertexId;
 
-/// Of faults, of changes, and of a value's readers.
+/// Of a vertex's faults, and of a value's readers.
 constexpr std::size_t longest_list = 100;
 
 // What is empty or 0 is left out: a page may hold thousands of boxes.
@@ -34,6 +36,12 @@ void put(Json& json, const view::Tally& tally) {
   put(json, "added", tally.added);
   put(json, "removed", tally.removed);
   put(json, "changed", tally.changed);
+  put(json, "failingCalls", tally.failing_calls);
+  put(json, "doubtfulCalls", tally.doubtful_calls);
+}
+
+Detail detail_of(const PortRenaming& renaming) {
+  return {"name", {}, std::string(renaming.before.text()), std::string(renaming.after.text())};
 }
 
 Json box_json(const view::Picture& picture, const view::Box& box) {
@@ -46,6 +54,8 @@ Json box_json(const view::Picture& picture, const view::Box& box) {
   put(json, "mark", name_of(box.mark));
   put(json, "hiddenReaders", box.hidden_readers);
   put(json, box.tally);
+  put(json, "heatText", box.heat_text);
+  if (box.heat > 0) json["heat"] = box.heat;
   if (box.parent) put(json, "parent", picture.boxes[box.parent].id);
   if (box.kind == view::BoxKind::node) put(json, "category", name_of(box.category));
   if (box.fold != view::Fold::none) json["open"] = box.fold == view::Fold::open;
@@ -69,43 +79,104 @@ Json edge_json(const view::Picture& picture, const view::Edge& edge) {
   return json;
 }
 
-/// Errors first.
-void add_faults(const Flow& flow, Json& result) {
-  Json& faults = result["faults"] = Json::array();
-  for (const Severity severity : {Severity::error, Severity::warning, Severity::info}) {
-    std::size_t count = 0;
-    for (const Diagnostic& diagnostic : flow.scene().diagnostics) {
-      if (diagnostic.severity != severity) continue;
-      ++count;
-      if (faults.size() == longest_list) continue;
-      Json& fault = faults.emplace_back();
-      put(fault, "code", name_of(diagnostic.code));
-      put(fault, "severity", name_of(severity));
-      put(fault, "message", diagnostic.message);
-      if (const VertexId place = flow.place_of(diagnostic.at)) put(fault, "id", flow.id_of(place));
-    }
-    result["counts"][name_of(severity)] = count;
-  }
+void put_place(Json& json, const Flow& flow, VertexId place) {
+  if (place) put(json, "id", flow.id_of(place));
 }
 
-Json comparison_json(const Flow& flow) {
-  Json json{{"added", 0}, {"removed", 0}, {"changed", 0}, {"different", flow.scene().diff->differs()}};
-  Json& changes = json["changes"] = Json::array();
+Json changed_nodes_json(const Flow& flow, std::size_t longest) {
+  Json changes = Json::array();
   for (const VertexId id : flow.vertices()) {
-    const std::string_view mark = name_of(flow[id].mark);
-    if (mark.empty()) continue;
-    json[mark] = json[mark].get<std::size_t>() + 1;
-    if (flow[id].is_label || changes.size() == longest_list) continue;
-    put(changes.emplace_back(vertex_brief_json(flow, id)), "mark", mark);
+    const view::Vertex& vertex = flow[id];
+    if (vertex.mark == view::Mark::none || !vertex.node || vertex.is_label || changes.size() == longest)
+      continue;
+    Json& entry = changes.emplace_back(vertex_brief_json(flow, id));
+    put(entry, "mark", name_of(vertex.mark));
+    put(entry, "removedInside", vertex.removed_inside);
+  }
+  return changes;
+}
+
+/// The interface first, since there may be many weights.
+Json other_changes_json(const Flow& flow, std::size_t longest) {
+  const ModelDiff& diff = *flow.scene().diff;
+  Json list = Json::array();
+  for (const PortRenaming& renaming : diff.cosmetics.renamed_ports | std::views::take(longest)) {
+    list.push_back({{"kind", name_of(renaming.subject)},
+                    {"change", "renamed"},
+                    {"name", renaming.after.text()},
+                    {"details", details_json({detail_of(renaming)})}});
+    put_place(list.back(), flow, flow.place_of(renaming));
+  }
+  for (const bool is_weight : {false, true}) {
+    for (const Change& change : diff.others) {
+      if ((change.subject == Subject::weight) != is_weight || list.size() >= longest) continue;
+      list.push_back({{"kind", name_of(change.subject)},
+                      {"change", name_of(change.verb)},
+                      {"name", change.name},
+                      {"details", details_json(change.details)}});
+      if (const VertexId port = flow.place_of(change); port && !flow[port].is_label)
+        put_place(list.back(), flow, port);
+    }
+  }
+  return list;
+}
+
+/// Its counts are the diff's own, whatever is drawn.
+Json shown_comparison_json(const RequestedScene& scene, std::size_t longest) {
+  const Flow& flow = scene.flow();
+  const ModelDiff& diff = *flow.scene().diff;
+  const bool is_one_model = flow.scene().before == flow.scene().analysis;
+  return {{"added", diff.added.size()},
+          {"removed", diff.removed.size()},
+          {"changed", diff.changed.size()},
+          {"different", diff.differs()},
+          {"retyped", diff.retyped},
+          {"moved", diff.cosmetics.moved},
+          {"renamedNodes", diff.cosmetics.renamed_nodes},
+          {"renamedValues", diff.cosmetics.renamed_values},
+          {"uncomparedWeights", is_one_model ? 0 : diff.uncompared.count},
+          {"otherCount", diff.others.size()},
+          {"changes", changed_nodes_json(flow, longest)},
+          {"others", other_changes_json(flow, longest)},
+          {"skipped", scene.skipped()}};
+}
+
+Json heat_json(const Flow& flow, const HeatMap& map) {
+  constexpr std::array measures{"weightBytes", "multiplyAdds", "error"};
+  Json json = map.report;
+  json["measure"] = measures.at(static_cast<std::size_t>(map.heat.measure));
+  json["whole"] = map.heat.amount_text(map.heat.whole);
+  Json& hottest = json["hottest"] = Json::array();
+  for (const NodeId node : map.hottest) {
+    Json& entry = hottest.emplace_back(vertex_brief_json(flow, Flow::vertex_of(node)));
+    entry["heat"] = map.heat.share_of(map.heat.amounts.at(node));
+    entry["heatText"] = map.heat.text(map.heat.amounts.at(node));
   }
   return json;
 }
 
 }  // namespace
 
-Json picture_json(const Flow& flow, const view::Picture& picture) {
+Json faults_json(const Flow& flow, std::span<const Diagnostic> diagnostics, std::size_t longest) {
+  Json faults = Json::array();
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::info}) {
+    for (const Diagnostic& diagnostic : diagnostics) {
+      if (diagnostic.severity != severity || faults.size() == longest) continue;
+      Json& fault = faults.emplace_back();
+      put(fault, "code", name_of(diagnostic.code));
+      put(fault, "severity", name_of(severity));
+      put(fault, "message", diagnostic.message);
+      put_place(fault, flow, flow.place_of(diagnostic.at));
+    }
+  }
+  return faults;
+}
+
+Json picture_json(const RequestedScene& scene, const view::Picture& picture, std::size_t longest) {
+  const Flow& flow = scene.flow();
   Json result;
   result["graph"] = picture.graph;
+  result["save"] = scene.save();
   result["nodes"] = flow.index().nodes().size();
   result["cutShort"] = picture.is_cut_short;
   Json& boxes = result["boxes"] = Json::array();
@@ -113,8 +184,13 @@ Json picture_json(const Flow& flow, const view::Picture& picture) {
   Json& edges = result["edges"] = Json::array();
   for (const view::Edge& edge : picture.edges) edges.push_back(edge_json(picture, edge));
   if (picture.focus) put(result, "focus", picture.boxes[picture.focus].id);
-  add_faults(flow, result);
-  if (flow.scene().diff != nullptr) result["comparison"] = comparison_json(flow);
+  if (picture.followed) result["followed"] = *picture.followed;
+  const std::span<const Diagnostic> diagnostics = flow.scene().diagnostics;
+  result["faults"] = faults_json(flow, diagnostics, longest);
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::info})
+    result["counts"][name_of(severity)] = std::ranges::count(diagnostics, severity, &Diagnostic::severity);
+  if (flow.scene().diff != nullptr) result["comparison"] = shown_comparison_json(scene, longest);
+  if (scene.heat_map() != nullptr) result["heat"] = heat_json(flow, *scene.heat_map());
   return result;
 }
 
@@ -133,7 +209,44 @@ VertexDescriber::VertexDescriber(const Flow& flow) : flow_(&flow) {
     if (faults.size() < longest_list) faults.push_back(&diagnostic);
   }
   if (flow.scene().diff == nullptr) return;
-  for (const NodeChange& change : flow.scene().diff->changed) changes_[change.after] = &change;
+  const ModelDiff& diff = *flow.scene().diff;
+  for (const NodeChange& change : diff.changed) changes_[Flow::vertex_of(change.after)] = change.details;
+  for (const PortRenaming& renaming : diff.cosmetics.renamed_ports)
+    changes_[flow.place_of(renaming)].push_back(detail_of(renaming));
+  for (const Change& change : diff.others) {
+    if (const VertexId port = flow.place_of(change)) changes_[port].append_range(change.details);
+  }
+}
+
+/// It and its notes have the ids of their boxes.
+Json VertexDescriber::fault_json(const Diagnostic& fault) const {
+  Json json = diagnostic_json(*flow_->scene().analysis, fault);
+  put_place(json, *flow_, flow_->place_of(fault.at));
+  Json& ids = json["relatedIds"] = Json::array();
+  for (const Note& note : fault.related) {
+    const VertexId place = flow_->place_of(note.at);
+    ids.push_back(place ? Json(flow_->id_of(place)) : Json());
+  }
+  return json;
+}
+
+Json VertexDescriber::callee_faults(NodeId call) const {
+  const Analysis& analysis = *flow_->scene().analysis;
+  const Index& index = analysis.index();
+  std::set<const Function*> reached(std::from_range, analysis.functions_of(call));
+  for (std::size_t known = 0; known != reached.size();) {
+    known = reached.size();
+    for (const GraphId graph : index.graphs()) {
+      if (!reached.contains(index[graph].function)) continue;
+      for (const NodeId node : index[graph].nodes) reached.insert_range(analysis.functions_of(node));
+    }
+  }
+  Json faults = Json::array();
+  for (const Diagnostic& fault : flow_->scene().diagnostics) {
+    if (fault.at.graph && reached.contains(index[fault.at.graph].function) && faults.size() < longest_list)
+      faults.push_back(fault_json(fault));
+  }
+  return faults;
 }
 
 Json VertexDescriber::entity_of(VertexId vertex) const {
@@ -191,14 +304,12 @@ Json VertexDescriber::describe(VertexId vertex) const {
 
   Json& faults = json["diagnostics"] = Json::array();
   if (const auto found = faults_.find(vertex); found != faults_.end()) {
-    for (const Diagnostic* fault : found->second) {
-      faults.push_back(diagnostic_json(*flow.scene().analysis, *fault));
-    }
+    for (const Diagnostic* fault : found->second) faults.push_back(fault_json(*fault));
   }
-  if (const auto found = changes_.find(node);
-      flow[vertex].mark == view::Mark::changed && found != changes_.end()) {
-    json["details"] = details_json(found->second->details);
-  }
+  if (flow[vertex].calls_errors || flow[vertex].calls_warnings)
+    json["calleeDiagnostics"] = callee_faults(node);
+  if (const auto found = changes_.find(vertex); found != changes_.end())
+    json["details"] = details_json(found->second);
   return json;
 }
 

@@ -3,13 +3,16 @@
 #include <map>
 #include <vector>
 
-#include "core/view/flow.h"
+#include "daemon/methods/view_scene.h"
 #include "protocol/json.h"
 
 namespace graphlens {
 
-/// The result of `model/view`, but for its revision.
-Json picture_json(const view::Flow& flow, const view::Picture& picture);
+/// The result of `model/view`, but for its revision. Its lists of faults and changes are cut at `longest`.
+Json picture_json(const RequestedScene& scene, const view::Picture& picture, std::size_t longest);
+
+/// The first few, errors first.
+Json faults_json(const view::Flow& flow, std::span<const Diagnostic> diagnostics, std::size_t longest);
 
 /// {"id", "title", "name"}: how a list gives a vertex.
 Json vertex_brief_json(const view::Flow& flow, view::VertexId vertex);
@@ -25,9 +28,12 @@ class VertexDescriber {
   [[nodiscard]] Json entity_of(view::VertexId vertex) const;
   [[nodiscard]] Json readers_of(view::VertexId vertex, ValueId value) const;
 
+  [[nodiscard]] Json fault_json(const Diagnostic& fault) const;
+  [[nodiscard]] Json callee_faults(NodeId call) const;
+
   const view::Flow* flow_;
   std::map<view::VertexId, std::vector<const Diagnostic*>> faults_;
-  std::map<NodeId, const NodeChange*> changes_;
+  std::map<view::VertexId, std::vector<Detail>> changes_;
 };
 
 }  // namespace graphlens

@@ -6,10 +6,14 @@
 #include <mutex>
 
 #include "core/index/labels.h"
+#include "core/support/hash.h"
+#include "core/view/place.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/passes.h"
+#include "daemon/methods/view_heat.h"
 #include "daemon/rpc/request.h"
 #include "daemon/services.h"
+#include "daemon/workspace/document.h"
 #include "protocol/escape.h"
 
 namespace graphlens {
@@ -23,6 +27,7 @@ struct RequestedScene::Comparison {
 
   AnalysisPtr after;
   ModelDiff diff;
+  Json skipped = Json::array();
 };
 
 namespace {
@@ -88,7 +93,8 @@ ComparisonPtr comparison_for(Request& request) {
   ComparisonPtr comparison = recent.find(wanted);
   if (!comparison) {
     if (!wanted.passes.empty()) {
-      const auto [before, after] = run_requested_passes(params, wanted.model, request.task());
+      const auto [before, after] =
+          run_requested_passes(params, wanted.model, request.task(), &wanted.skipped);
       wanted.before = before;
       wanted.after = after;
     }
@@ -106,17 +112,30 @@ GraphId graph_named(const Index& index, const std::string& path) {
   throw no_match("function", path, std::span<const std::string_view>());
 }
 
+/// Unlike a revision's number, it means the same to a daemon that has been started again.
+std::string name_of_save(const Revision& revision) {
+  const FileStamp& stamp = revision.stamp;
+  return fmt::format(
+      "{:016x}", hash_mix(hash_mix(stamp.inode, stamp.size), static_cast<std::uint64_t>(stamp.modified_ns)));
+}
+
 }  // namespace
 
-RequestedScene::RequestedScene(Request& request)
+RequestedScene::RequestedScene(Request& request, Colours colours)
     : request_(&request),
       comparison_(comparison_for(request)),
       analysis_(comparison_ ? comparison_->after : request.analysis()),
       diagnostics_(request.review(*analysis_)),
+      heat_map_(colours == Colours::as_asked ? heat_map_for(request, analysis_) : nullptr),
       flow_(scene()) {}
+
+Json RequestedScene::skipped() const { return comparison_ ? comparison_->skipped : Json::array(); }
+
+std::string RequestedScene::save() const { return name_of_save(*request_->snapshot().revision); }
 
 view::Scene RequestedScene::scene() const {
   view::Scene scene{.analysis = analysis_.get(), .diagnostics = diagnostics_};
+  if (heat_map_) scene.heat = &heat_map_->heat;
   if (comparison_) {
     scene.before = comparison_->before.get();
     scene.diff = &comparison_->diff;
@@ -142,12 +161,37 @@ view::PictureOptions RequestedScene::options(std::size_t usual_budget) const {
       .budget = limit ? static_cast<std::size_t>(*limit) : usual_budget,
       .open_deeply = params.optional_text("openDeeply"),
       .reveal = vertex_named("reveal"),
-      .around = vertex_named("around"),
       .radius = static_cast<std::size_t>(params.integer("radius", 1, widest_radius).value_or(usual_radius)),
       .limit = static_cast<std::size_t>(limit.value_or(usual_limit))};
-  if (params.has("graph")) options.graph = graph_named(flow_.index(), request_->name("graph"));
   if (params.has("open")) options.open = params.texts("open");
+  if (const auto since = params.optional_text("since"); since && *since != save()) {
+    follow(*since, options);
+  } else {
+    options.around = vertex_named("around");
+  }
+  if (params.has("graph")) options.graph = graph_named(flow_.index(), request_->name("graph"));
   return options;
+}
+
+/// Takes `open`, `around` and `graph` as they were meant in the save before.
+void RequestedScene::follow(const std::string& since, view::PictureOptions& options) const {
+  const RevisionPtr& revision = request_->snapshot().before;
+  if (!revision || name_of_save(*revision) != since)
+    throw RpcError(ErrorCode::no_match, "the save that was shown is no longer known");
+  const AnalysisPtr before = request_->previous_analysis();
+  const view::Flow earlier({.analysis = before.get()});
+
+  const Params& params = request_->params();
+  view::PictureOptions then = options;
+  if (params.has("graph")) then.graph = graph_named(earlier.index(), request_->name("graph"));
+  if (params.has("around")) {
+    then.around = earlier.find(request_->name("around"));
+    if (!then.around) throw no_match("node or value", request_->name("around"), earlier.index());
+  }
+  const ModelDiff diff = diff_models(*before, flow_.scene().file(), {}, request_->task());
+  options.earlier = view::follow_place(earlier, then, diff, flow_);
+  options.around = options.earlier->centre;
+  if (then.around && !options.around) throw RpcError(ErrorCode::no_match, "that neighbourhood is gone");
 }
 
 view::Picture RequestedScene::picture(const view::PictureOptions& options) const {

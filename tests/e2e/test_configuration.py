@@ -153,7 +153,7 @@ def test_a_file_saved_on_windows(cli, save, configure):
         ('[[ignore]]\nnodes = ["a"]', 2, "did you mean 'node'?"),
         ("[[ignore]]\nnode = []", 2, "is empty"),
         ("\n[[ignore]]", 2, "needs a 'code'"),
-        ("[input-shapes]\nx = [-1, 4]", 2, "a number from 0 up"),
+        ("[input-shapes]\nx = [-2, 4]", 2, "a number from 0 up"),
         ("[input-shapes]\ninput.1 = [1]", 2, 'needs quotes: "input.1"'),
         ("[[model]]\nweights = true", 1, "lacks the key 'path'"),
         ("format-version = 2\nnovelty = 1", 1, "format-version 2"),

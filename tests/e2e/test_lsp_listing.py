@@ -37,14 +37,22 @@ def test_problems_of_a_named_model_stand_on_its_listing_with_a_summary_on_the_fi
     status = editor.call("graphlens/openModel", path=path)
     uri = listing_uri(path)
     counts = {"error": 1, "warning": 0, "info": 0}
-    assert status == {"path": str(path), "uri": uri, "revision": 1, "counts": counts, "pages": 1}
+    assert status == {"path": str(path), "uri": uri, "revision": 1, "counts": counts, "pages": 1} | {
+        "noModel": None,
+        "targets": [],
+        "ignoredSettings": {},
+    }
     (problem,), (summary,) = editor.published()[uri], editor.published()[path.as_uri()]
     assert (problem["code"], problem["severity"], problem["data"]["nodeId"]) == (
         "unresolved-input",
         1,
         "main#1",
     )
-    assert (summary["code"], summary["message"]) == ("summary", "the model has 1 error")
+    assert (summary["code"], summary["severity"], summary["message"]) == (
+        "summary",
+        3,
+        "the model has 1 error",
+    )
     assert summary["relatedInformation"][0]["location"] == {"uri": uri, "range": problem["range"]}
 
     editor.call("graphlens/closeModel", path=path)
@@ -103,7 +111,19 @@ def test_a_model_that_is_missing_unreadable_and_then_sound(editor, tmp_path):
     path.write_bytes(GOOD)
     editor.wait_for("graphlens/didCheck", lambda status: status["counts"]["error"] == 0)
     path.unlink()
-    editor.wait_for("graphlens/didCheck", lambda status: status["revision"] is None)
+    status = editor.wait_for("graphlens/didCheck", lambda status: status["revision"] is None)
+    assert (status["noModel"], status["counts"]["error"], editor.published()[listing.uri]) == (
+        "missing",
+        0,
+        [],
+    )
+
+
+def test_a_file_that_only_has_a_models_extension_has_no_problem(editor, tmp_path):
+    for name, lack, count in (("fingerprint.pb", "foreign", 0), ("net.onnx", None, 1)):
+        (tmp_path / name).write_bytes(b"\x08\x96\x01\x10\x02")
+        status = editor.call("graphlens/openModel", path=tmp_path / name, ifModel=True)
+        assert (status["noModel"], status["counts"]["error"]) == (lack, count)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

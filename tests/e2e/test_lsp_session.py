@@ -128,9 +128,22 @@ def test_settings_apply_and_can_change(new_editor, save):
     editor.wait_for("workspace/textDocumentContent/refresh")
     assert "y: float32[9, 4]" in editor.content(listing.uri)
 
-    editor.notify("workspace/didChangeConfiguration", settings={"graphlens": {"inputShapes": ["x"]}})
-    assert "ignores its settings" in editor.wait_for("window/showMessage")["message"]
-    assert "y: float32[9, 4]" in editor.content(listing.uri)
+
+@pytest.mark.parametrize(
+    ("settings", "ignored", "targets", "shape"),
+    [
+        ({"target": "tensorrt", "inputShapes": {"x": [-1, 4]}}, [], ["tensorrt"], "[?, 4]"),
+        ({"target": "tensorrt", "inputShapes": ["x"]}, ["inputShapes"], ["tensorrt"], "[batch, 4]"),
+        ({"target": "nonesuch", "inputShapes": ["x=7,4"]}, ["target"], [], "[7, 4]"),
+    ],
+)
+def test_a_bad_setting_is_left_out_alone(new_editor, save, settings, ignored, targets, shape):
+    editor, path = new_editor().initialize(settings=settings), save(adder())
+    status = editor.call("graphlens/openModel", path=path)
+    assert (list(status["ignoredSettings"]), status["targets"]) == (ignored, targets)
+    codes = [problem["code"] for problem in editor.published()[listing_uri(path)]]
+    assert codes.count("configuration") == len(ignored)
+    assert f"x: float32{shape}" in editor.content(listing_uri(path))
 
 
 @pytest.mark.parametrize("own", [{"target": "nonesuch"}, {"inputShapes": {"nonesuch": [1]}}])

@@ -201,3 +201,23 @@ def test_the_client_recovers_when_the_daemon_dies(nvim, save, new_daemon):
         """,
         daemon=new_daemon(),
     )
+
+
+def test_reports_open_as_text(nvim, save):
+    save(adder(), "old model.onnx")
+    nvim(
+        save(adder()),
+        r"""
+        await_text("Add(")
+        for command, answer in pairs({
+          ["cost"] = "multiply-adds",
+          ["targets tensorrt onnxruntime"] = "tensorrt",
+          ["sizes --dim batch=3"] = "batch",
+          ["compare old\\ model.onnx"] = "agree",
+        }) do
+          vim.cmd("Graphlens " .. command)
+          await_text(answer)
+          vim.cmd.close()
+        end
+        """,
+    )

@@ -1,7 +1,10 @@
 """What the daemon puts into a picture of the graph."""
 
 import graphlib
+import itertools
+import json
 import random
+import re
 from collections import Counter
 
 import numpy as np
@@ -406,3 +409,117 @@ def test_real_exports_open_to_their_layers(rpc, shared):
         assert len(view.boxes) <= 60
         assert "_empty_nn" not in str(view.boxes)
         assert {"layer.0", "layer.1"} <= set(view.titles("scope"))
+
+
+def test_runs_that_are_cut_anew_stay_open_after_a_save(rpc, save):
+    def negated(count):
+        model = chain(2000)
+        for node in model.graph.node:
+            node.name = ""
+        model.graph.node[0].input[0] = f"m{count - 1}"
+        for at in reversed(range(count)):
+            model.graph.node.insert(0, helper.make_node("Neg", [f"m{at - 1}" if at else "x"], [f"m{at}"]))
+        return model
+
+    first = View(rpc, save(negated(1)), open=[], reveal="v1200")
+    nodes = [box["id"] for box in first.boxes.values() if box["kind"] == "node"]
+    since = {"since": first.result["save"], "open": first.open}
+    path = save(negated(131))
+    second = View(rpc, path, **since)
+    moved = [f"main#{int(each.split('#')[1]) + 130}" for each in nodes]
+    assert [second.result["followed"][each] for each in nodes] == moved
+    assert set(moved) <= set(second.boxes)
+    assert len(second.boxes) < 3 * len(first.boxes)
+    assert View(rpc, path, since=since["since"], around=nodes[0]).result["focus"] == moved[0]
+
+    save(negated(2))
+    with pytest.raises(RpcError, match="no longer known"):
+        View(rpc, path, **since)
+
+
+def assert_says_what_diff_says(view, diff):
+    shown = view.result["comparison"]
+    for field in ("added", "removed", "changed"):
+        assert shown[field] == len(diff[field]), field
+    assert (shown["otherCount"], shown["retyped"], shown["moved"]) == (
+        len(diff["others"]),
+        diff["retyped"],
+        diff["moved"],
+    )
+    ports = [(each["change"], each["name"]) for each in diff["others"] if each["kind"] in {"input", "output"}]
+    ports += [("renamed", each["new"]) for each in diff["renamed"]["ports"]]
+    listed = [
+        (each["change"], each["name"]) for each in shown["others"] if each["kind"] in {"input", "output"}
+    ]
+    assert sorted(listed) == sorted(ports) or len(shown["others"]) == 100
+
+
+def test_comparisons_of_real_models_say_what_diff_says(rpc, shared):
+    folder = shared / "corpus" / "onnx"
+    small = sorted(path for path in folder.glob("*.onnx") if path.stat().st_size < 30_000)
+    for path in [*small, folder / "silero_vad.onnx"]:
+        passes = {"passes": ["simplify"]}
+        assert_says_what_diff_says(View(rpc, path, **passes), rpc.call("pass/preview", path=path, **passes))
+    for old, new in itertools.pairwise(small):
+        assert_says_what_diff_says(View(rpc, new, oldPath=old), rpc.call("model/diff", path=old, newPath=new))
+
+
+def test_the_nodes_of_a_removed_branch_are_counted_on_its_owner(rpc, save):
+    flat = BRANCHES[: BRANCHES.index("[branch]")] + "b = Neg(a)" + BRANCHES[BRANCHES.index("[call]") - 1 :]
+    view = View(rpc, save(flat), oldPath=save(BRANCHES, "old.onnx"))
+    assert view["branch"]["removed"] == view.result["comparison"]["removed"] == 3
+
+
+def test_a_preview_says_that_a_pass_did_not_run(rpc, save):
+    path = save(WITH_IDENTITY.replace("float", "int32").replace("Neg", "BitwiseNot"))
+    (skip, *_) = View(rpc, path, passes=["convert-opset:to=14"]).result["comparison"]["skipped"]
+    assert (skip["pass"], skip["refused"]) == ("convert-opset", True)
+
+
+def test_a_weight_is_read_from_the_model_that_its_box_is_of(rpc, save):
+    def scaled(op):
+        nodes = [
+            helper.make_node("Neg", ["w"], ["minus"], "fold"),
+            helper.make_node(op, ["x", "minus"], ["y"], "use"),
+        ]
+        model = model_of(nodes)
+        model.graph.initializer.append(numpy_helper.from_array(np.full((100, 1, 4), 2, np.float32), "w"))
+        model.graph.output[0].type.tensor_type.ClearField("shape")
+        return model
+
+    path = save(scaled("Add"))
+    made = rpc.call("model/viewTensor", path=path, passes=["fold-constants"], name="use", value="minus")
+    assert made["statistics"]["mean"] == -2
+    save(chain(2))
+    with pytest.raises(RpcError, match="overwritten"):
+        rpc.call("model/viewTensor", path=path, previous=True, name="removed:main#0", value="w")
+
+
+def test_a_neighbourhood_tells_the_nodes_of_one_module_apart(rpc, shared):
+    path = shared / "corpus" / "exports" / "bert-dynamo.onnx"
+    softmax = rpc.call("model/find", path=path, op="Softmax")["nodes"][0]["nodeId"]
+    subtitles = Counter(box.get("subtitle") for box in View(rpc, path, around=softmax).boxes.values())
+    assert max(subtitles.values()) <= 2
+
+
+def test_a_written_page_has_the_faults_of_a_huge_model_and_is_full(rpc, save, tmp_path):
+    faults = set(range(500, 30_000, 250))
+    output = tmp_path / "page.html"
+    drawn = rpc.call("model/draw", path=save(chain(30_000, dangling=faults)), output=output)["drawn"]
+    setup = re.search(r'id="setup"[^>]*>(.*?)</script>', output.read_text())
+    snapshot = json.loads(setup[1])["snapshot"]
+    names = {box.get("name") for box in snapshot["picture"]["boxes"]}
+    assert {f"n{at + step}" for at in faults for step in (0, 1)} <= names
+    assert 9000 < drawn == 30_000 - snapshot["leftOut"]
+
+
+@pytest.mark.parametrize(("cost", "field"), [("bytes", "weightBytes"), ("multiply-adds", "multiplyAdds")])
+def test_a_heat_map_adds_up_to_what_cost_says(rpc, shared, cost, field):
+    path = shared / "corpus" / "exports" / "bert-dynamo.onnx"
+    dims = dict.fromkeys(rpc.call("model/sizes", path=path)["symbols"], 4)
+    view = View(rpc, path, cost=cost, dims=dims, openDeeply="")
+    counted = rpc.call("model/cost", path=path, by="node", dims=dims)
+    shares = {group["nodeId"]: group[field] / counted[field] for group in counted["groups"] if group[field]}
+    nodes = {box["id"]: box["heat"] for box in view.boxes.values() if box["kind"] == "node" and "heat" in box}
+    assert nodes == pytest.approx(shares)
+    assert sum(box.get("heat", 0) for box in view.boxes.values() if "parent" not in box) == pytest.approx(1)

@@ -8,6 +8,7 @@
 #include "clients/cli/client.h"
 #include "clients/cli/command_line.h"
 #include "clients/cli/commands/commands.h"
+#include "clients/cli/commands/run.h"
 #include "clients/cli/terminal.h"
 #include "clients/cli/view/site.h"
 #include "clients/cli/wording.h"
@@ -89,20 +90,31 @@ Commands view_commands() {
        .summary = "Show the graph in a browser, or write it as .html, .svg or .dot",
        .examples = {"graphlens view net.onnx", "graphlens view net.onnx --around logits -o head.svg",
                     "graphlens view net.onnx --preview simplify"},
-       .options =
+       .options = with_compare_options(
            {model_option(),
             option("--around", "around", Takes::text, "NAME", "Show only what is near this node or value"),
             option("--radius", "radius", Takes::integer, "N",
                    "How many edges away that may be; 3 by default"),
             option("--preview", "passes", Takes::texts, "PASSES", "Colour in what these passes would change"),
             option("--diff", "oldPath", Takes::path, "OLD", "Colour in what differs from this model"),
+            option("--compare", "referencePath", Takes::path, "OLD",
+                   "Run this model too, and colour in the error that each node adds"),
+            {.name = "--cost",
+             .field = "cost",
+             .help = "Colour in where the weights' bytes or the multiply-adds go",
+             .value_name = "WHAT",
+             .choices = {"bytes", "multiply-adds"}},
+            option("--sizes", "sizes", Takes::nothing, "",
+                   "Start with the conditions on sizes, and fields to try sizes in"),
             option("-o,--output", "output", Takes::path, "FILE", "Write a .html, .svg or .dot file"),
             option("--limit", "limit", Takes::integer, "N", "Unfold a file's picture up to this many boxes"),
             option("--force", "force", Takes::nothing, "", "Replace the file if it exists"),
             option("--port", "port", Takes::integer, "N",
                    "Listen on this port of 127.0.0.1, not on any free one"),
             option("--no-browser", "noBrowser", Takes::nothing, "", "Only print the address"),
-            input_shape_option(), dim_option(), target_option()},
+            input_shape_option(),
+            dim_option(),
+            target_option()}),
        .run = run_view}};
 }
 

@@ -15,18 +15,33 @@ namespace graphlens::cli {
 namespace {
 
 constexpr auto relayed_methods =
-    std::to_array<std::string_view>({"model/view", "model/viewNode", "model/viewSearch", "model/tensor"});
+    std::to_array<std::string_view>({"model/view", "model/viewNode", "model/viewSearch", "model/viewTensor",
+                                     "model/sizes", "model/viewTargets"});
 /// None of these names a file.
-constexpr std::array page_params{"graph",  "open", "openDeeply", "reveal", "around",
-                                 "radius", "name", "text",       "limit"};
+constexpr std::array page_params{"graph", "open",  "openDeeply", "reveal", "around", "radius", "name",
+                                 "text",  "limit", "since",      "value",  "cost",   "dims"};
 constexpr std::array model_params{"path", "inputShapes", "dims", "target"};
 /// The page says whether to compare, and the command with what.
 constexpr std::array comparison_params{"passes", "folder", "oldPath"};
+constexpr std::array reference_params{"referencePath", "feed",     "seed", "timeout",
+                                      "runtime",       "provider", "rtol", "atol"};
 
 void copy_fields(const Json& from, std::span<const char* const> fields, Json& to) {
   for (const char* field : fields) {
     if (from.contains(field)) to[field] = from[field];
   }
+}
+
+/// A page may choose targets by name. Of files, it has only those that the command named.
+Json checked_targets(const Json& asked, const Json& command) {
+  const Json given = command.value("target", Json::array());
+  for (const Json& target : asked) {
+    const std::string name = target;
+    const bool is_given = std::ranges::any_of(given, [&](const Json& each) { return each == target; });
+    if (!is_given && (name.contains('/') || name.contains(".toml")))
+      throw RpcError(ErrorCode::invalid_params, "the page cannot name a target's file");
+  }
+  return asked;
 }
 
 /// It takes as long wherever the texts differ.
@@ -74,8 +89,10 @@ Json Site::relay(const std::string& body) const try {
   }
   const Json asked = message.value("params", Json::object());
   Json params;
-  copy_fields(asked, page_params, params);
   copy_fields(*params_, model_params, params);
+  copy_fields(asked, page_params, params);
+  if (asked.contains("target")) params["target"] = checked_targets(asked["target"], *params_);
+  if (asked.contains("referencePath")) copy_fields(*params_, reference_params, params);
   if (asked.contains("passes") || asked.contains("oldPath")) copy_fields(*params_, comparison_params, params);
   if (asked.contains("previous")) params["previous"] = asked["previous"];
 
@@ -106,6 +123,10 @@ void Site::follow_saves(Client& client, std::uint64_t revision) {
   while (true) {
     try {
       const Json now = client.call("model/subscribe", params);
+      for (const char* other : {"oldPath", "referencePath"}) {
+        if (params_->contains(other))
+          client.call("model/subscribe", {{"path", (*params_)[other]}, {"limit", 0}});
+      }
       if (std::exchange(revision, 0) != now.at("revision")) note_save();
       while (true) {
         client.next_notification();

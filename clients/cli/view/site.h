@@ -26,7 +26,8 @@ class Site {
   [[nodiscard]] const std::string& root() const { return root_; }
   /// Thread-safe.
   HttpResponse respond(const HttpRequest& request);
-  /// Counts the model's saves after that revision, whatever becomes of the daemon.
+  /// Counts the model's saves after that revision, and those of a model that it is compared with, whatever
+  /// becomes of the daemon.
   [[noreturn]] void follow_saves(Client& client, std::uint64_t revision);
 
  private:

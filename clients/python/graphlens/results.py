@@ -1255,7 +1255,7 @@ class Vertex(_VertexRequired, _VertexOptional):
     pass
 
 
-Mark: TypeAlias = Literal["added", "removed", "changed"]
+Mark: TypeAlias = Literal["added", "removed", "changed", "renamed"]
 
 
 class _LabelRequired(TypedDict):
@@ -1292,10 +1292,93 @@ class _BoxOptional(TypedDict, total=False):
     added: int
     removed: int
     changed: int
+    failingCalls: int
+    """Calls of functions that have errors."""
+    doubtfulCalls: int
+    """Calls of functions that have only warnings."""
+    heat: float
+    """Its share of a heat map's whole."""
+    heatText: str
     labels: list[Label]
 
 
 class Box(_BoxRequired, _BoxOptional):
+    pass
+
+
+class _FaultRequired(TypedDict):
+    code: str
+    severity: Severity
+    message: str
+
+
+class _FaultOptional(TypedDict, total=False):
+    id: str
+
+
+class Fault(_FaultRequired, _FaultOptional):
+    pass
+
+
+class _PlacedDiagnosticRequired(TypedDict):
+    message: str
+    graph: str | None
+    node: str | None
+    nodeId: str | None
+    value: str | None
+    code: str
+    severity: Severity
+    related: list[Note]
+    fixes: list[Fix]
+    relatedIds: list[str | None]
+
+
+class _PlacedDiagnosticOptional(TypedDict, total=False):
+    op: str
+    source: Source
+    line: int
+    column: int
+    endLine: int
+    endColumn: int
+    excerpt: NoteExcerpt
+    rule: str
+    """The stable name of the target's rule that gave it."""
+    help: str
+    id: str
+
+
+class PlacedDiagnostic(_PlacedDiagnosticRequired, _PlacedDiagnosticOptional):
+    """A diagnostic with the ids of its box and, note by note, of its notes' boxes."""
+
+
+class _HotNodeRequired(TypedDict):
+    id: str
+    title: str
+    heat: float
+    heatText: str
+
+
+class _HotNodeOptional(TypedDict, total=False):
+    name: str
+
+
+class HotNode(_HotNodeRequired, _HotNodeOptional):
+    pass
+
+
+class _HeatRequired(TypedDict):
+    measure: Literal["weightBytes", "multiplyAdds", "error"]
+    whole: str
+    """The total, or the largest error, as text."""
+    hottest: list[HotNode]
+
+
+class _HeatOptional(TypedDict, total=False):
+    notes: list[str]
+    run: Comparison
+
+
+class Heat(_HeatRequired, _HeatOptional):
     pass
 
 
@@ -1316,17 +1399,18 @@ class Edge(_EdgeRequired, _EdgeOptional):
     pass
 
 
-class _FaultRequired(TypedDict):
-    code: str
-    severity: Severity
-    message: str
+class _OtherChangeRequired(TypedDict):
+    kind: str
+    change: Mark
+    name: str
+    details: list[Detail]
 
 
-class _FaultOptional(TypedDict, total=False):
+class _OtherChangeOptional(TypedDict, total=False):
     id: str
 
 
-class Fault(_FaultRequired, _FaultOptional):
+class OtherChange(_OtherChangeRequired, _OtherChangeOptional):
     pass
 
 
@@ -1338,6 +1422,7 @@ class _PictureComparisonChangesItemRequired(TypedDict):
 
 class _PictureComparisonChangesItemOptional(TypedDict, total=False):
     name: str
+    removedInside: int
 
 
 class PictureComparisonChangesItem(_PictureComparisonChangesItemRequired, _PictureComparisonChangesItemOptional):
@@ -1345,6 +1430,15 @@ class PictureComparisonChangesItem(_PictureComparisonChangesItemRequired, _Pictu
 
 
 class PictureComparison(TypedDict):
+    retyped: int
+    moved: int
+    renamedNodes: int
+    renamedValues: int
+    uncomparedWeights: int
+    otherCount: int
+    """As many as a diff has others."""
+    others: list[OtherChange]
+    skipped: list[Skip]
     added: int
     removed: int
     changed: int
@@ -1361,10 +1455,15 @@ class _PictureRequired(TypedDict):
     edges: list[Edge]
     counts: Counts
     faults: list[Fault]
+    save: str
+    """For a later request's since."""
 
 
 class _PictureOptional(TypedDict, total=False):
     focus: str
+    followed: dict[str, str]
+    """After a save, the new id of each box that was shown and is still there."""
+    heat: Heat
     comparison: PictureComparison
 
 
@@ -1722,7 +1821,7 @@ class _DetailsRequired(TypedDict):
     id: str
     inputs: list[DetailsInputsItem]
     outputs: list[DetailsOutputsItem]
-    diagnostics: list[Diagnostic]
+    diagnostics: list[PlacedDiagnostic]
 
 
 class _DetailsOptional(TypedDict, total=False):
@@ -1745,6 +1844,7 @@ class _DetailsOptional(TypedDict, total=False):
     shape: Shape
     type: str
     layout: str
+    calleeDiagnostics: list[PlacedDiagnostic]
     mark: Mark
     doc: str
     details: list[Detail]
@@ -1771,6 +1871,34 @@ class MatchesMatchesItem(_MatchesMatchesItemRequired, _MatchesMatchesItemOptiona
 class Matches(TypedDict):
     total: int
     matches: list[MatchesMatchesItem]
+
+
+class _ShownTargetRequired(TypedDict):
+    name: str
+    version: str
+    verdict: Literal["takes", "changes", "refuses", "unchecked"]
+    reasons: list[str]
+    """Rules, and codes of the model's own errors."""
+    tested: bool
+    """Whether this version was held to the real tool."""
+    given: str
+    """As the request named it."""
+    faults: list[Fault]
+    faultCount: int
+
+
+class _ShownTargetOptional(TypedDict, total=False):
+    oldest: str | None
+    """Of a target with several versions: the oldest that takes the model, if any does."""
+
+
+class ShownTarget(_ShownTargetRequired, _ShownTargetOptional):
+    pass
+
+
+class ShownTargets(TypedDict):
+    available: list[str]
+    targets: list[ShownTarget]
 
 
 class ModelViewPageResult(TypedDict):

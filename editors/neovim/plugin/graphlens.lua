@@ -37,10 +37,10 @@ vim.api.nvim_create_autocmd("BufWritePost", {
 })
 
 vim.api.nvim_create_user_command("Graphlens", function(command)
-  require("graphlens.commands").run(command.args)
+  require("graphlens.commands").run(command.args, command.fargs)
 end, {
   nargs = "+",
-  desc = "Open a model, go to a node, preview passes, or compare",
+  desc = "Open a model, go to a node, preview passes, compare, or ask about it",
   complete = function(typed, line)
     return require("graphlens.commands").complete(typed, line)
   end,

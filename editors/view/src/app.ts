@@ -1,25 +1,41 @@
+import type { Bookmark } from "./bookmark.ts";
 import { isVertex, targetOf } from "./boxes.ts";
 import type { Drawing } from "./canvas/drawing.ts";
 import { exportSvg } from "./canvas/export.ts";
 import { Overview } from "./canvas/overview.ts";
-import type { Comparison, HostMessage } from "./contract.ts";
+import { type Answer, type Comparison, type HostMessage, type Question, withChange } from "./contract.ts";
 import { Daemon } from "./daemon.ts";
-import { button, fill, html, icon, iconButton } from "./dom.ts";
-import { type Bookmark, Explorer } from "./explorer.ts";
+import { button, type Child, fill, html, icon, iconButton } from "./dom.ts";
+import { Explorer } from "./explorer.ts";
 import type { Host } from "./hosts/host.ts";
 import { bindKeys, bindPointer, zoomStep } from "./input.ts";
 import type { Actions } from "./panels/actions.ts";
 import { groupDetails, nodeDetails } from "./panels/details.ts";
+import { heatList, heatTitles } from "./panels/heat.ts";
 import { changeList, faultList, keyList } from "./panels/lists.ts";
 import { SearchBox } from "./panels/search.ts";
 import { SidePanel, type Topic } from "./panels/side.ts";
-import { comparisonChip, faultChip, functionChip, neighbourhoodChip } from "./panels/status.ts";
+import { SizesPanel } from "./panels/sizes.ts";
+import {
+  comparisonChip,
+  faultChip,
+  functionChip,
+  leftOutChip,
+  neighbourhoodChip,
+  questionChip,
+} from "./panels/status.ts";
+import { targetList } from "./panels/targets.ts";
 import { Trail } from "./panels/trail.ts";
-import type { Box } from "../../protocol.ts";
+import type { Box, Picture } from "../../protocol.ts";
 import { setTheme, switchTheme } from "./theme.ts";
 import { counted, messageOf } from "./wording.ts";
 
 type Open = Extract<HostMessage, { type: "open" }>;
+
+/** What outlasts a reload. */
+interface Kept extends Bookmark {
+  question?: Question;
+}
 
 /** Puts the page together, and carries messages between its parts and the host. */
 export class App {
@@ -28,6 +44,12 @@ export class App {
   readonly #explorer: Explorer;
   readonly #actions: Actions;
   readonly #search: SearchBox;
+  readonly #sizes = new SizesPanel({
+    ask: () => this.#daemon.ask("model/sizes", {}),
+    dims: () => this.#daemon.question.dims ?? [],
+    tryDims: (dims) => this.#ask({ dims }),
+    reveal: (id) => this.#revealFromList(id),
+  });
   readonly #side = new SidePanel(() => this.#back());
   readonly #overview = new Overview((point) => this.#explorer.viewport.lookAt(point));
   readonly #trail = new Trail((id) => this.#explorer.reveal(id));
@@ -37,6 +59,8 @@ export class App {
   readonly #notice = html("div", "notice");
   /** Whether the next selection comes from a list in the side panel. */
   #keepsList = false;
+  /** To be shown with the next picture. */
+  #awaited: Answer | undefined;
   #keeping: ReturnType<typeof setTimeout> | undefined;
 
   constructor(host: Host) {
@@ -55,7 +79,7 @@ export class App {
       ...(host.kind !== "snapshot" && {
         showAround: (id) => explorer.showAround(id),
         showGraph: (path) => explorer.showGraph(path),
-        readTensor: (name) => this.#daemon.ask("model/tensor", { name, limit: 24 }),
+        readTensor: (name, value) => this.#daemon.ask("model/viewTensor", { name, value, limit: 24 }),
       }),
     };
     this.#search = new SearchBox(
@@ -66,6 +90,7 @@ export class App {
         if (id !== undefined) explorer.reveal(id);
       },
     );
+    this.#search.leftOut = host.leftOut ?? 0;
   }
 
   start(): void {
@@ -125,6 +150,8 @@ export class App {
         return this.#explorer.showAround(message.name);
       case "compare":
         return this.#compare(message.comparison ?? undefined);
+      case "ask":
+        return this.#ask(message.question, message.topic);
       case "theme":
         return setTheme(message.theme);
       case "exportSvg":
@@ -132,7 +159,7 @@ export class App {
     }
   }
 
-  #open({ title, offers, around, radius = 3, select, comparison }: Open): void {
+  #open({ title, offers, around, radius = 3, select, comparison, question = {}, topic }: Open): void {
     const host = this.#host;
     document.title = `${title} – graphlens`;
     this.#title.textContent = this.#title.title = title;
@@ -140,16 +167,25 @@ export class App {
     if (offers.includes("openText")) this.#actions.openText = openText;
     if (offers.includes("openSource"))
       this.#actions.openSource = (file, line) => host.post({ type: "openSource", file, line });
+    if (offers.includes("fixFor")) this.#actions.fixFor = (target) => host.post({ type: "fixFor", target });
+    const isLive = host.kind !== "snapshot";
     const openSelection = () => openText(this.#explorer.selection && targetOf(this.#explorer.selection));
     fill(
       this.#tools,
+      isLive && button("action", () => this.#toggleList("sizes"), "Sizes"),
+      isLive && button("action", () => this.#toggleCost(), "Cost"),
+      isLive && button("action", () => this.#toggleList("targets"), "Targets"),
       offers.includes("openText") && button("action open-text", openSelection, icon("text"), "Text view"),
       iconButton("save", "Export as SVG", () => this.#export()),
       host.kind !== "webview" && iconButton("theme", "Switch between light and dark", switchTheme),
     );
 
     this.#daemon.comparison = comparison;
-    const kept = select ? undefined : (host.kept() as Bookmark | null | undefined);
+    const kept = select ? undefined : (host.kept() as Kept | null | undefined);
+    // An editor may ask before the page has loaded.
+    this.#daemon.question = topic && host.kind === "webview" ? question : (kept?.question ?? question);
+    host.post({ type: "asked", question: this.#daemon.question });
+    this.#awaited = topic ?? ((question.referencePath ?? question.cost) && !kept ? "heat" : undefined);
     this.#explorer.go(
       kept ?? { place: around === undefined ? {} : { around, radius } },
       select?.nodeId ?? select?.value,
@@ -160,6 +196,39 @@ export class App {
     this.#daemon.comparison = comparison;
     this.#side.close();
     this.#explorer.go({ place: {} });
+  }
+
+  #ask(change: Question, topic?: Answer): void {
+    const question = (this.#daemon.question = withChange(this.#daemon.question, change));
+    this.#host.post({ type: "asked", question });
+    this.#awaited = topic;
+    // The daemon opens the way to the worst culprit.
+    if (change.referencePath) this.#explorer.go({ place: {} });
+    else this.#explorer.refresh();
+    if (this.#side.topic === "sizes") void this.#sizes.update();
+    if (this.#side.topic === "targets") void this.#showTargets();
+  }
+
+  #toggleCost(): void {
+    if (this.#daemon.question.cost) this.#toggleList("heat");
+    else this.#ask({ cost: "bytes" }, "heat");
+  }
+
+  async #showTargets(): Promise<void> {
+    const actions = {
+      choose: (target: string[]) => this.#ask({ target }),
+      reveal: (id: string) => this.#revealFromList(id),
+      fixFor: this.#actions.fixFor,
+    };
+    if (this.#side.topic !== "targets") this.#side.show("targets", "Targets", []);
+    const content = await this.#daemon.ask("model/viewTargets", {}).then(
+      (shown) => targetList(shown, actions),
+      (error: unknown) => [
+        ...targetList({ available: [], targets: [] }, actions, this.#daemon.question.target),
+        html("p", "problem", messageOf(error)),
+      ],
+    );
+    if (this.#side.topic === "targets") this.#side.show("targets", "Targets", content);
   }
 
   #export(): void {
@@ -178,7 +247,10 @@ export class App {
 
   #keepPlace(): void {
     clearTimeout(this.#keeping);
-    this.#keeping = setTimeout(() => this.#host.keep(this.#explorer.bookmark), 150);
+    this.#keeping = setTimeout(
+      () => this.#host.keep({ ...this.#explorer.bookmark, question: this.#daemon.question } satisfies Kept),
+      150,
+    );
   }
 
   #onMoved(): void {
@@ -206,7 +278,9 @@ export class App {
     fill(
       this.#status,
       html("span", "note size", counted(picture.nodes, "node")),
+      leftOutChip(this.#host.leftOut ?? 0),
       faultChip(picture, () => this.#toggleList("faults")),
+      ...this.#questionChips(picture),
       comparison &&
         comparisonChip(
           picture,
@@ -224,16 +298,64 @@ export class App {
           leave,
         ),
     );
-    if (this.#side.topic) this.#showList(this.#side.topic);
+    const topic = this.#awaited ?? this.#side.topic;
+    this.#awaited = undefined;
+    if (topic) this.#showList(topic);
+  }
+
+  #questionChips({ heat }: Picture): Child[] {
+    const { dims = [], target = [], referencePath = "" } = this.#daemon.question;
+    const isLive = this.#host.kind !== "snapshot";
+    const chip = (topic: Answer, text: string, remark: Child, leaveLabel: string, without: Question) =>
+      questionChip(
+        [html("span", "name", text), remark],
+        () => this.#toggleList(topic),
+        leaveLabel,
+        isLive ? () => this.#ask(without) : undefined,
+      );
+    const run = heat?.run;
+    const verdict =
+      run && html("span", `count ${run.agree ? "added" : "error"}`, run.agree ? "agrees" : "does not agree");
+    return [
+      dims.length > 0 && chip("sizes", dims.join(", "), undefined, "Leave the sizes open", { dims: [] }),
+      heat &&
+        !run &&
+        chip("heat", heatTitles[heat.measure], html("span", "note", heat.whole), "Leave the heat map", {
+          cost: undefined,
+        }),
+      target.length > 0 &&
+        chip(
+          "targets",
+          `For ${target.map((each) => each.replace(/^.*\//, "")).join(", ")}`,
+          undefined,
+          "Leave the targets",
+          { target: this.#host.kind === "webview" ? undefined : [] },
+        ),
+      run &&
+        chip("heat", `Run against ${referencePath.replace(/^.*\//, "")}`, verdict, "Leave the heat map", {
+          referencePath: undefined,
+        }),
+    ];
+  }
+
+  /** The list stays open, so that one can go through it. */
+  #revealFromList(id: string): void {
+    this.#keepsList = true;
+    this.#explorer.reveal(id);
   }
 
   #showList(topic: Topic): void {
     const picture = this.#explorer.drawing?.picture;
-    // The list stays open, so that one can go through it.
-    const reveal = (id: string) => {
-      this.#keepsList = true;
-      this.#explorer.reveal(id);
-    };
+    const reveal = (id: string) => this.#revealFromList(id);
+    if (topic === "sizes" && this.#host.kind !== "snapshot") {
+      if (this.#side.topic !== topic) this.#side.show(topic, "Sizes", [this.#sizes.element]);
+      void this.#sizes.update();
+    }
+    if (topic === "targets" && this.#host.kind !== "snapshot") void this.#showTargets();
+    const ask = this.#host.kind === "snapshot" ? undefined : (change: Question) => this.#ask(change);
+    if (topic === "heat" && picture?.heat)
+      this.#side.show(topic, heatTitles[picture.heat.measure], heatList(picture.heat, reveal, ask));
+    else if (topic === "heat") this.#side.close();
     if (topic === "keys") this.#side.show(topic, "Keys", keyList());
     if (topic === "faults" && picture) this.#side.show(topic, "Faults", faultList(picture, reveal));
     if (topic === "changes" && picture) this.#side.show(topic, "Changes", changeList(picture, reveal));
@@ -255,10 +377,10 @@ export class App {
     this.#daemon.cancel("model/viewNode");
     if (keepsList) return;
     if (!box) this.#side.close();
-    else if (byUser || this.#side.topic) void this.#showDetails(box);
+    else if (byUser || this.#side.topic) void this.#showDetails(box, byUser);
   }
 
-  async #showDetails(box: Box): Promise<void> {
+  async #showDetails(box: Box, byUser: boolean): Promise<void> {
     const title = box.kind === "input" || box.kind === "output" ? `Graph ${box.kind}` : box.title;
     if (!isVertex(box)) {
       this.#side.show("details", title, groupDetails(box, this.#actions));
@@ -273,12 +395,14 @@ export class App {
       this.#side.show("details", title, [html("p", "problem", messageOf(error))]);
     }
     const rect = this.#explorer.drawing?.rectOf(box.id);
-    if (rect && !box.open) this.#explorer.viewport.bringIntoSight(rect);
+    if (rect && byUser && !box.open) this.#explorer.viewport.bringIntoSight(rect);
   }
 
   #stepThroughFindings(step: 1 | -1): void {
     const picture = this.#explorer.drawing?.picture;
-    const findings = picture?.comparison?.changes ?? picture?.faults ?? [];
+    const findings = picture?.comparison
+      ? [...picture.comparison.others, ...picture.comparison.changes]
+      : (picture?.heat?.hottest ?? picture?.faults ?? []);
     const ids = [...new Set(findings.flatMap(({ id }) => id ?? []))];
     const current = ids.indexOf(this.#explorer.selection?.id ?? "");
     const next = ids.at(current < 0 ? Math.min(step, 0) : (current + step) % ids.length);

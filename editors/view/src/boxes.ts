@@ -33,6 +33,7 @@ export function isGroup(box: Box): boolean {
 
 /** What the box is in the model on disk, if it is anything. */
 export function targetOf(box: Box): Target | undefined {
+  if (box.id.startsWith("removed:")) return undefined;
   if (box.kind === "input" || box.kind === "output") return { value: box.name };
   return box.kind === "node" && !box.id.includes(":") ? { nodeId: box.id } : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Comparison, Failure, HostMessage, RelayedMethod, ViewMessage } from "./contract.ts";
+import type { Comparison, Failure, HostMessage, Question, RelayedMethod, ViewMessage } from "./contract.ts";
 import type { Methods } from "../../protocol.ts";
 
 /** The host adds the model's path. */
@@ -25,6 +25,7 @@ interface Pending {
 /** The daemon, as the host relays it. */
 export class Daemon {
   comparison: Comparison | undefined;
+  question: Question = {};
   readonly #post: (message: ViewMessage) => void;
   readonly #pending = new Map<string, Pending>();
   #lastId = 0;
@@ -41,7 +42,7 @@ export class Daemon {
     this.cancel(method);
     const id = ++this.#lastId;
     const answer = new Promise((resolve, reject) => this.#pending.set(method, { id, resolve, reject }));
-    this.#post({ type: "request", id, method, params: { ...params, ...this.comparison } });
+    this.#post({ type: "request", id, method, params: { ...params, ...this.comparison, ...this.question } });
     return answer as Promise<Methods[Method]["result"]>;
   }
 

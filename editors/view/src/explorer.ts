@@ -1,20 +1,12 @@
+import { type Bookmark, cameraAgain, findAgain, landmarkOf, landmarksIn, type Place } from "./bookmark.ts";
 import { cardsOf, sketchOf } from "./canvas/cards.ts";
 import { Drawing } from "./canvas/drawing.ts";
-import { type Camera, Viewport } from "./canvas/viewport.ts";
+import { Viewport } from "./canvas/viewport.ts";
+import { noModel } from "./contract.ts";
 import { type Daemon, DaemonError, noMatch, type ViewParams } from "./daemon.ts";
 import { Layouter } from "./layout/layouter.ts";
-import type { Box, Picture } from "../../protocol.ts";
+import type { Box } from "../../protocol.ts";
 import { messageOf } from "./wording.ts";
-
-/** Which part of the model is shown. */
-export type Place = Pick<ViewParams, "graph" | "open" | "around" | "radius">;
-
-/** All that it takes to come back to a view. */
-export interface Bookmark {
-  place: Place;
-  camera?: Camera;
-  selection?: string;
-}
 
 export interface Observer {
   /** `byUser` is false where the host asked for it, or a new picture brought it about. */
@@ -40,6 +32,8 @@ export class Explorer {
   #selection: Box | undefined;
   /** What is on its way, so that a save in the meantime does not lose it. */
   #retry: (() => void) | undefined;
+  /** Whether the picture may no longer be true of the model. */
+  #isStale = false;
 
   constructor(daemon: Daemon, observer: Observer) {
     this.#daemon = daemon;
@@ -60,7 +54,16 @@ export class Explorer {
   }
 
   get bookmark(): Bookmark {
-    return { place: this.#place, camera: this.viewport.camera, selection: this.#selection?.id };
+    const drawing = this.#drawing;
+    const selection = landmarkOf(drawing, this.#selection?.id);
+    return {
+      place: this.#place,
+      save: drawing?.picture.save,
+      camera: this.viewport.camera,
+      selection,
+      centre: drawing?.boxes.get(this.#place.around)?.name,
+      landmarks: drawing && landmarksIn(drawing, this.viewport.sight, selection),
+    };
   }
 
   select(id: string | undefined, byUser = true): void {
@@ -70,33 +73,24 @@ export class Explorer {
   }
 
   /** Without a camera, it shows the picture's start, or what there is most reason to look at. */
-  go({ place, camera, selection }: Bookmark, reveal?: string): void {
-    void this.#show(place, { reveal }, (drawing) => {
-      const { focus, boxes } = drawing.picture;
-      this.select(selection ?? ((reveal ?? place.around) ? focus : undefined), false);
-      const start = drawing.rectOf(focus ?? boxes[0]?.id);
-      if (camera) this.viewport.camera = camera;
-      else if (start) this.viewport.start(start);
-    });
+  go(bookmark: Bookmark, reveal?: string): void {
+    const { place, save } = bookmark;
+    const isNamed = reveal !== undefined || (place.around !== undefined && !bookmark.camera);
+    // With no picture yet, a name that the model has lost must not keep the model from being shown.
+    const mayBeLost = save !== undefined || !this.#drawing;
+    void this.#show(
+      place,
+      { reveal, since: save },
+      (drawing) => this.#restore(drawing, bookmark, isNamed ? drawing.picture.focus : undefined),
+      mayBeLost ? () => this.#goByNames(bookmark) : undefined,
+    );
   }
 
-  /** For a new revision, in which ids may have shifted. */
+  /** For a new save, or another question about the model. */
   refresh(): void {
-    const before = this.#drawing;
-    if (this.#retry || !before) return this.#retry?.();
-    const selected = this.#selection;
-    const centre = before.boxes.get(before.picture.focus);
-    const place = { ...this.#place };
-    if (place.around === centre?.id && centre?.name && isNamedOnce(before.picture, centre))
-      place.around = centre.name;
-    void this.#show(place, {}, (drawing) => {
-      const isSame = (box: Box | undefined) => box?.kind === selected?.kind && box?.name === selected?.name;
-      const now = [drawing.boxes.get(selected?.id), ...(selected?.name ? drawing.boxes.all : [])].find(
-        isSame,
-      );
-      this.select(now?.id, false);
-      this.#hold(before, selected?.id, now?.id);
-    });
+    this.#isStale = true;
+    if (this.#retry || !this.#drawing) return this.#retry?.();
+    void this.#show(this.#place, this.#since, (drawing, left) => this.#restore(drawing, left));
   }
 
   /** By id or by name. A neighbourhood moves there if it must. */
@@ -108,7 +102,10 @@ export class Explorer {
     };
     if (!this.#retry && this.#drawing?.boxes.get(name)) land(this.#drawing, name);
     else if (this.#place.around !== undefined) this.showAround(name);
-    else void this.#show({ open: this.#openFirst(undefined) }, { reveal: name }, land);
+    else
+      void this.#show({ open: this.#openFirst(undefined) }, { reveal: name, ...this.#since }, (drawing) =>
+        land(drawing),
+      );
   }
 
   toggle(id: string): void {
@@ -142,9 +139,43 @@ export class Explorer {
     const back = this.#wholeGraph;
     const selected =
       this.#place.around !== undefined && this.#selection?.kind === "node" ? this.#selection.id : undefined;
+    const isSameSave = back?.save === this.#drawing?.picture.save;
     this.#wholeGraph = undefined;
-    if (back && (!selected || selected === back.selection)) this.go(back);
-    else this.go({ place: back?.place ?? {} }, selected);
+    if (back && (!selected || (isSameSave && selected === back.selection?.id))) this.go(back);
+    else this.go({ place: isSameSave && back ? back.place : { open: scopesOf(back?.place) } }, selected);
+  }
+
+  get #since(): ViewParams {
+    return { since: this.#drawing?.picture.save };
+  }
+
+  #restore(drawing: Drawing, bookmark: Bookmark, named?: string): void {
+    const { focus, boxes } = drawing.picture;
+    this.select(named ?? findAgain(drawing, bookmark.selection, bookmark.save)?.id, false);
+    const camera = named === undefined ? cameraAgain(drawing, bookmark) : undefined;
+    const start = drawing.rectOf(focus ?? boxes[0]?.id);
+    if (camera) this.viewport.camera = camera;
+    else if (start) this.viewport.start(start);
+  }
+
+  /** Where the daemon cannot follow the bookmark's ids, as after several saves at once. */
+  #goByNames(bookmark: Bookmark): void {
+    const { place, centre, selection, landmarks = [] } = bookmark;
+    const restore = (drawing: Drawing) => this.#restore(drawing, bookmark);
+    const open = scopesOf(place);
+    const toWholeGraph = () =>
+      void this.#show({ open }, {}, (drawing) => {
+        restore(drawing);
+        if (place.around ?? place.graph) this.#observer.notify("What was shown is no longer in the model.");
+      });
+    if (place.around === undefined) {
+      const reveal = [selection, ...landmarks].find((each) => each?.kind === "node")?.name;
+      void this.#show({ graph: place.graph, open }, { reveal }, restore, toWholeGraph);
+    } else if (centre) {
+      void this.#show({ around: centre, radius: place.radius }, {}, restore, toWholeGraph);
+    } else {
+      toWholeGraph();
+    }
   }
 
   #leaveWholeGraph(): void {
@@ -160,65 +191,72 @@ export class Explorer {
 
   #refold(id: string, place: Place, params: ViewParams): void {
     const before = this.#drawing;
-    void this.#show(place, params, (drawing) => {
-      const kept = before?.boxes.pathTo(this.#selection?.id).findLast((each) => drawing.boxes.get(each));
-      this.select(kept, false);
-      const anchor = id || (kept ?? drawing.boxes.all[0]?.id);
-      this.#hold(before, anchor, anchor);
-      const rect = drawing.rectOf(anchor);
-      if (rect) this.viewport.bringIntoSight(rect);
+    void this.#show(place, { ...params, ...this.#since }, (drawing, left) => {
+      const again = (each: string | undefined) => findAgain(drawing, landmarkOf(before, each), left.save);
+      const keptId = before?.boxes.pathTo(left.selection?.id).findLast(again);
+      this.select(again(keptId)?.id, false);
+      const anchor = id || (keptId ?? before?.boxes.all[0]?.id);
+      const from = before?.rectOf(anchor);
+      const to = again(anchor)?.rect;
+      if (from && to) this.viewport.hold(from, to);
+      if (to) this.viewport.bringIntoSight(to);
     });
   }
 
-  #hold(before: Drawing | undefined, then: string | undefined, now: string | undefined): void {
-    const from = before?.rectOf(then);
-    const to = this.#drawing?.rectOf(now);
-    if (from && to) this.viewport.hold(from, to);
-    else if (before && this.#drawing)
-      this.viewport.hold({ x: 0, y: 0, ...before.size }, { x: 0, y: 0, ...this.#drawing.size });
-  }
-
-  /** A later call supersedes this one, which then never ends. If it fails, the last picture stays. */
-  async #show(place: Place, params: ViewParams, settle: (drawing: Drawing) => void): Promise<void> {
-    this.#retry = () => void this.#show(place, params, settle);
+  /**
+   * A later call supersedes this one, which then never ends. `settle` is also given the view that was left.
+   * If it fails, the last picture stays, unless a name was not found and there is `otherwise` to try.
+   */
+  async #show(
+    place: Place,
+    params: ViewParams,
+    settle: (drawing: Drawing, left: Bookmark) => void,
+    otherwise?: () => void,
+  ): Promise<void> {
+    this.#retry = () => void this.#show(place, params, settle, otherwise);
     this.#layouter.cancel();
     document.body.dataset.state = "busy";
     try {
       const picture = await this.#daemon.ask("model/view", { ...place, ...params });
       const cards = cardsOf(picture);
       const drawing = new Drawing(picture, cards, await this.#layouter.run(sketchOf(picture, cards)));
+      const left = this.bookmark;
       this.#retry = undefined;
+      this.#isStale = false;
       this.#drawing = drawing;
-      this.#place = placeAfter(place, params, drawing);
+      this.#place = placeAfter(place, drawing);
       this.viewport.show(drawing.element, drawing.size);
+      document.body.classList.remove("stale");
       this.#observer.notify(
         picture.cutShort ? "Only so much is drawn at once: some of it stays folded or left out." : "",
       );
       this.#observer.drawn(drawing);
-      settle(drawing);
+      settle(drawing, left);
       document.body.dataset.state = "drawn";
     } catch (error) {
-      const isGone = error instanceof DaemonError && error.code === noMatch;
-      // With no picture yet, a name that the model has lost must not keep the model from being shown.
-      if (isGone && !this.#drawing && (place.around ?? place.graph ?? params.reveal)) {
-        this.go({ place: {} });
-        return;
-      }
-      if (isGone) this.#retry = undefined;
-      this.#observer.notify(messageOf(error), true);
+      const code = error instanceof DaemonError ? error.code : undefined;
+      if (code === noMatch && otherwise) return otherwise();
+      if (code === noMatch && this.#isStale && params.since !== undefined)
+        return this.#goByNames(this.bookmark);
+      if (code === noMatch) this.#retry = undefined;
+      document.body.classList.toggle("stale", this.#isStale);
+      this.#observer.notify(messageOf(error), code !== noModel);
       document.body.dataset.state = "failed";
     }
   }
 }
 
-function isNamedOnce(picture: Picture, box: Box): boolean {
-  return picture.boxes.every((other) => other === box || other.name !== box.name);
+/** Of all ids, only those of scopes mean the same in any save. */
+function scopesOf(place: Place | undefined): string[] | undefined {
+  const scopes = place?.open?.filter((id) => id.startsWith("scope:"));
+  return scopes?.length ? scopes : undefined;
 }
 
-/** Until the user folds or unfolds something, the daemon chooses anew for each revision. */
-function placeAfter(place: Place, params: ViewParams, { picture, boxes }: Drawing): Place {
+/** What is open stays open, whoever opened it. The latest to be opened come first, in case not all fit. */
+function placeAfter(place: Place, { picture, boxes }: Drawing): Place {
   const graph = place.around === undefined && picture.graph !== "main" ? picture.graph : undefined;
-  if (!place.open && params.reveal === undefined) return { ...place, graph };
-  const first = [...boxes.pathTo(picture.focus), ...(place.open ?? [])].filter((id) => boxes.get(id)?.open);
-  return { ...place, graph, open: [...new Set([...first, ...boxes.openIds()])] };
+  const around = place.around === undefined ? undefined : (picture.focus ?? place.around);
+  const wanted = (place.open ?? []).map((id) => picture.followed?.[id] ?? id);
+  const first = [...boxes.pathTo(picture.focus), ...wanted].filter((id) => boxes.get(id)?.open);
+  return { ...place, graph, around, open: [...new Set([...first, ...boxes.openIds()])] };
 }

@@ -4,14 +4,30 @@ export function setTheme(theme: Theme): void {
   document.documentElement.dataset.theme = theme;
 }
 
+const choiceKey = "graphlens.theme";
+
+/** A browser may deny a page its storage. The choice then lasts until the page is left. */
+function storage(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
+const systemTheme = (): Theme => (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+
+/** Switching back to the system's theme follows the system again. */
 export function switchTheme(): void {
-  setTheme(document.documentElement.dataset.theme === "dark" ? "light" : "dark");
+  const theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+  setTheme(theme);
+  if (theme === systemTheme()) storage()?.removeItem(choiceKey);
+  else storage()?.setItem(choiceKey, theme);
 }
 
 export function followSystemTheme(): void {
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  const follow = () => setTheme(dark.matches ? "dark" : "light");
-  dark.addEventListener("change", follow);
+  const follow = () => setTheme((storage()?.getItem(choiceKey) as Theme | null | undefined) ?? systemTheme());
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", follow);
   follow();
 }
 

@@ -1,4 +1,4 @@
-import type { Type, Value } from "../../protocol.ts";
+import type { PictureComparison, Type, Value } from "../../protocol.ts";
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
@@ -33,10 +33,48 @@ export function valueText(value: unknown): string {
   return typed.contents ? `${typeText(typed)} ${valueText(typed.contents)}` : typeText(typed);
 }
 
-/** The first sentence of an op's documentation. */
+/** The first sentence of an op's documentation, without its Markdown, HTML and TeX. */
 export function summaryOf(doc: string): string {
-  const [sentence = ""] = doc.trim().split(/(?<=\.)\s+(?=[A-Z])|\n\s*\n/);
-  return sentence.replace(/\s+/g, " ").replaceAll("`", "").replace(/:$/, ".");
+  const [sentence = ""] = doc.trim().split(/(?<=\.)\s+(?=[A-Z])|\n\s*\n|<br\s*\/?>|```/);
+  return sentence
+    .replace(/\s+/g, " ")
+    .replace(/\[([^\]]+)\]\([^)\s]+\)/g, "$1")
+    .replace(/\\\\?[()]|`|\$/g, "")
+    .replace(/(?<!\w)(\*\*?)(\w[^*]*?(?<=\S))\1(?!\w)/g, "$2")
+    .replace(/\\frac\{([^{}]*)\}\{([^{}]*)\}/g, "($1)/($2)")
+    .replace(/\\[a-z]+\{([^{}]*)\}/g, (whole, inner: string) =>
+      whole.startsWith("\\sqrt") ? `sqrt(${inner})` : inner,
+    )
+    .replace(/\\(?=[a-zA-Z_])/g, "")
+    .trim()
+    .replace(/:$/, ".");
+}
+
+type ChangeCounts = Pick<
+  PictureComparison,
+  "added" | "removed" | "changed" | "retyped" | "moved" | "renamedNodes" | "renamedValues" | "otherCount"
+>;
+
+/** What a diff has found, part by part: "2 nodes removed", "1 changed", "14 lines moved". */
+export function changeParts(counts: ChangeCounts): string[] {
+  const { added, removed, changed, retyped, moved, renamedNodes, renamedValues, otherCount } = counts;
+  const ofNodes = Object.entries({
+    added,
+    removed,
+    changed,
+    "with other types": retyped,
+    renamed: renamedNodes,
+  })
+    .filter(([, count]) => count > 0)
+    .map(
+      ([verb, count], index) => `${index ? count.toLocaleString("en-US") : counted(count, "node")} ${verb}`,
+    );
+  return [
+    ...ofNodes,
+    otherCount > 0 && `${counted(otherCount, "change")} outside the nodes`,
+    renamedValues > 0 && `${counted(renamedValues, "value")} renamed`,
+    moved > 0 && `${counted(moved, "line")} moved`,
+  ].filter((part) => typeof part === "string");
 }
 
 export function messageOf(error: unknown): string {

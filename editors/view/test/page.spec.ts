@@ -210,4 +210,6 @@ test("the theme is the system's until it is switched", async ({ viewer, page }) 
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(20, 23, 28)");
   await page.getByRole("button", { name: "Switch between light and dark" }).click();
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(248, 249, 251)");
+  await page.reload();
+  await expect(page.locator("body")).toHaveCSS("background-color", "rgb(248, 249, 251)");
 });

@@ -19,9 +19,19 @@ export function comparisonOf(uri: vscode.Uri | undefined): Comparison | undefine
   return uri?.scheme === comparisonScheme ? (JSON.parse(uri.query) as Comparison) : undefined;
 }
 
-function comparedModel({ input }: vscode.Tab): string | undefined {
+function oldPathOf(uri: vscode.Uri | undefined): string | undefined {
+  const comparison = comparisonOf(uri);
+  return comparison && "oldPath" in comparison ? comparison.oldPath : undefined;
+}
+
+function comparedUri({ input }: vscode.Tab): vscode.Uri | undefined {
   const isOurs = input instanceof vscode.TabInputTextDiff && input.modified.scheme === comparisonScheme;
-  return isOurs ? modelOf(input.modified) : undefined;
+  return isOurs ? input.modified : undefined;
+}
+
+function comparedModel(tab: vscode.Tab): string | undefined {
+  const uri = comparedUri(tab);
+  return uri && modelOf(uri);
 }
 
 const tabsOf = (model: string) => allTabs().filter((tab) => comparedModel(tab) === model);
@@ -51,11 +61,16 @@ export class Comparisons {
       models.onDidChange((model) => {
         this.#pending.clear();
         for (const { uri } of vscode.workspace.textDocuments) {
-          if (uri.scheme === comparisonScheme && modelOf(uri) === model) changed.fire(uri);
+          if (uri.scheme === comparisonScheme && [modelOf(uri), oldPathOf(uri)].includes(model))
+            changed.fire(uri);
         }
       }),
       graphs.onEvent(({ graph, event }) => event.type === "comparisonClosed" && this.close(graph.model)),
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+        models.watch(
+          this,
+          allTabs().flatMap((tab) => oldPathOf(comparedUri(tab)) ?? []),
+        );
         for (const model of closed.map(comparedModel)) {
           if (model && tabsOf(model).length === 0) graphs.of(model)?.compare();
         }

@@ -1,13 +1,14 @@
 import type * as vscode from "vscode";
 import { registerCommands } from "./commands/commands.ts";
 import { Comparisons } from "./comparisons.ts";
+import { markFaultyFiles } from "./decorations.ts";
 import { Graphs } from "./graphs.ts";
 import { serveDocuments } from "./listings.ts";
 import { Models } from "./models.ts";
 import { Navigation } from "./navigation.ts";
 import { Server } from "./server.ts";
 import { showStatus } from "./status.ts";
-import { keepFaultyGraphsOpen } from "./tabs.ts";
+import { holdModelsOfTabs, keepFaultyGraphsOpen, reopenRawModels } from "./tabs.ts";
 import { shareWithTerminals } from "./terminal.ts";
 
 let server: Server | undefined;
@@ -22,9 +23,12 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommands({ server, models, graphs, navigation, comparisons }),
     showStatus(server, models),
     keepFaultyGraphsOpen(server, models),
+    holdModelsOfTabs(server, models),
+    markFaultyFiles(server, models),
     serveDocuments(server),
     shareWithTerminals(context),
   );
+  reopenRawModels().catch(server.logFailure);
 }
 
 export async function deactivate(): Promise<void> {

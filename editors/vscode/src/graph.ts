@@ -2,12 +2,16 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { ErrorCodes, ResponseError } from "vscode-languageclient";
 import {
+  type Answer,
   type Comparison,
   type Failure,
   type HostMessage,
+  noModel,
+  type Question,
   relayedMethods,
   type Target,
   type ViewMessage,
+  withChange,
 } from "../../view/src/contract.ts";
 import type { Models } from "./models.ts";
 import type { Server } from "./server.ts";
@@ -31,30 +35,74 @@ export class Graph {
   selection?: Target;
 
   readonly #server: Server;
+  readonly #models: Models;
+  /** Settles once the model has a status. */
+  readonly #checked: Promise<unknown>;
   readonly #running = new Map<number, vscode.CancellationTokenSource>();
   #comparison?: Comparison;
+  #otherSide?: string;
+  #question: Question = {};
+  /** For a page that has not loaded yet. */
+  #topic?: Answer;
   #isOpen = false;
 
   constructor(
     model: string,
     panel: vscode.WebviewPanel,
-    { server, models }: { server: Server; models: Models },
+    { server, models, isCopy }: { server: Server; models: Models; isCopy: boolean },
     onEvent: (event: GraphEvent) => void,
   ) {
     this.model = model;
     this.panel = panel;
     this.#server = server;
+    this.#models = models;
     const listeners = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: ViewMessage) => this.#receive(message, onEvent)),
-      models.onDidChange((changed) => changed === model && this.post({ type: "refresh" })),
+      models.onDidChange(
+        (changed) => [model, ...this.#others].includes(changed) && this.post({ type: "refresh" }),
+      ),
     );
     panel.onDidDispose(() => {
       this.#isOpen = false;
       listeners.dispose();
       for (const request of this.#running.values()) request.cancel();
       models.release(this);
+      models.watch(this, []);
     });
-    models.hold(model, this).catch(server.logFailure);
+    // The problems of an earlier version are not the workspace's.
+    this.#checked = isCopy ? Promise.resolve() : models.hold(model, this).catch(server.logFailure);
+  }
+
+  /** What a request must carry to be answered as the view's own are. */
+  paramsWith(question: Question = {}) {
+    const ignored = this.#models.statusOf(this.model)?.ignoredSettings ?? {};
+    const { target, weights, defaultInputShapes } = modelParams(this.model);
+    return {
+      target: ignored.target ? undefined : target,
+      weights: ignored.weights ? undefined : weights,
+      defaultInputShapes: ignored.inputShapes ? undefined : defaultInputShapes,
+      ...withChange(this.#question, question),
+      path: this.model,
+    };
+  }
+
+  /** The models that it is compared with. */
+  get #others(): string[] {
+    const oldPath = this.#comparison && "oldPath" in this.#comparison ? this.#comparison.oldPath : undefined;
+    return [oldPath, this.#question.referencePath].filter((other) => other !== undefined);
+  }
+
+  ask(question: Question, topic: Answer): void {
+    this.#question = withChange(this.#question, question);
+    if (!this.#isOpen) this.#topic = topic;
+    this.post({ type: "ask", question, topic });
+  }
+
+  /** The earlier version that VS Code shows beside it, if any. */
+  setOtherSide(oldPath: string | undefined): void {
+    if (oldPath === this.#otherSide) return;
+    this.#otherSide = oldPath;
+    this.compare(oldPath === undefined ? undefined : { oldPath });
   }
 
   select(target: Target): void {
@@ -64,6 +112,7 @@ export class Graph {
 
   compare(comparison?: Comparison): void {
     this.#comparison = comparison;
+    this.#models.watch(this, this.#others);
     this.post({ type: "compare", comparison: comparison ?? null });
   }
 
@@ -78,10 +127,13 @@ export class Graph {
         this.post({
           type: "open",
           title: path.basename(this.model),
-          offers: ["openText", "openSource"],
+          offers: ["openText", "openSource", "fixFor"],
           select: this.selection,
           comparison: this.#comparison,
+          question: this.#question,
+          topic: this.#topic,
         });
+        this.#topic = undefined;
         return;
       case "request":
         void this.#relay(message);
@@ -92,8 +144,13 @@ export class Graph {
       case "selected":
         this.selection = message.target;
         break;
+      case "asked":
+        this.#question = message.question;
+        this.#models.watch(this, this.#others);
+        break;
       case "comparisonClosed":
         this.#comparison = undefined;
+        this.#models.watch(this, this.#others);
         break;
     }
     onEvent(message);
@@ -104,7 +161,13 @@ export class Graph {
     this.#running.set(id, cancellation);
     try {
       if (!relayedMethods.includes(method)) throw new Error(`the graph view may not call ${method}`);
-      const all = { ...params, ...modelParams(this.model) };
+      await this.#checked;
+      if (this.#models.statusOf(this.model)?.noModel === "foreign")
+        throw new ResponseError(
+          noModel,
+          `${path.basename(this.model)} holds no model, so there is no graph to draw.`,
+        );
+      const all = { ...this.paramsWith(), ...params, path: this.model };
       const result = await this.#server.request(method, all, cancellation.token);
       this.post({ type: "response", id, result });
     } catch (error) {

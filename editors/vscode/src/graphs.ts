@@ -2,29 +2,62 @@ import * as vscode from "vscode";
 import { graphViewType } from "./documents.ts";
 import { Graph, type GraphEvent } from "./graph.ts";
 import type { Models } from "./models.ts";
-import { loadGraphView, loadNotOnDisk } from "./page.ts";
+import { loadGraphView, loadMessage } from "./page.ts";
 import type { Server } from "./server.ts";
+import { copyVersion, rankOnDisk, type Version } from "./versions.ts";
+import { messageOf } from "./wording.ts";
 
-/** The editor that shows a model as its graph. VS Code opens at most one for a file. */
+interface Shown {
+  graph: Graph;
+  /** The file that it is a version of. */
+  file: string;
+  rank: number;
+  /** Whether it is a side of VS Code's diff editor. */
+  isSide: boolean;
+}
+
+/** The editor that shows a model as its graph. */
 export class Graphs {
   readonly #happened = new vscode.EventEmitter<{ graph: Graph; event: GraphEvent }>();
   readonly onEvent = this.#happened.event;
 
-  readonly #open = new Map<string, Graph>();
+  /** In the order in which they were opened. */
+  #open: Shown[] = [];
 
   constructor(context: vscode.ExtensionContext, server: Server, models: Models) {
-    const provider: vscode.CustomReadonlyEditorProvider = {
-      // The daemon reads the file.
-      openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
-      resolveCustomEditor: ({ uri }, panel) => {
-        if (uri.scheme !== "file") return loadNotOnDisk(panel.webview);
-        const model = uri.fsPath;
-        const graph = new Graph(model, panel, { server, models }, (event) =>
-          this.#happened.fire({ graph, event }),
-        );
-        this.#open.set(model, graph);
-        panel.onDidDispose(() => this.of(model) === graph && this.#open.delete(model));
-        loadGraphView(panel.webview, context.extensionUri);
+    const add = (uri: vscode.Uri, panel: vscode.WebviewPanel, version?: Version) => {
+      const graph: Graph = new Graph(
+        version?.copy ?? uri.fsPath,
+        panel,
+        { server, models, isCopy: Boolean(version) },
+        (event) => this.#happened.fire({ graph, event }),
+      );
+      this.#open.push({ graph, file: uri.fsPath, rank: version?.rank ?? rankOnDisk, isSide: false });
+      panel.onDidChangeViewState(() => this.#pairSides());
+      panel.onDidDispose(() => (this.#open = this.#open.filter((each) => each.graph !== graph)));
+      loadGraphView(panel.webview, context.extensionUri);
+      this.#pairSides();
+    };
+    // One at a time, since the order tells the sides of a diff between two commits apart.
+    let copying: Promise<unknown> = Promise.resolve();
+    const provider: vscode.CustomReadonlyEditorProvider<
+      vscode.CustomDocument & { version?: Version; failure?: string }
+    > = {
+      openCustomDocument: async (uri) => {
+        // The daemon reads the file.
+        if (uri.scheme === "file") return { uri, dispose: () => undefined };
+        try {
+          const copied = copying.then(() => copyVersion(uri));
+          copying = Promise.allSettled([copied]);
+          const version = await copied;
+          return { uri, version, dispose: () => void version.dispose().catch(server.logFailure) };
+        } catch (error) {
+          return { uri, failure: messageOf(error), dispose: () => undefined };
+        }
+      },
+      resolveCustomEditor: ({ uri, version, failure }, panel) => {
+        if (failure) loadMessage(panel.webview, `This version cannot be drawn: ${failure}.`);
+        else add(uri, panel, version);
       },
     };
     context.subscriptions.push(
@@ -34,8 +67,28 @@ export class Graphs {
     );
   }
 
+  /** The one in a tab of its own, if there are several. */
   of(model: string): Graph | undefined {
-    return this.#open.get(model);
+    const all = this.#open.filter(({ graph }) => graph.model === model);
+    return (all.find(({ isSide }) => !isSide) ?? all[0])?.graph;
+  }
+
+  /**
+   * VS Code does not say that an editor is a side of a diff, as Source Control opens. But only then can two be
+   * visible in one column.
+   */
+  #pairSides(): void {
+    const visible = this.#open.filter(({ graph }) => graph.panel.visible);
+    for (const shown of visible) {
+      const { graph, file } = shown;
+      const sides = visible
+        .filter((each) => each.file === file && each.graph.panel.viewColumn === graph.panel.viewColumn)
+        .sort((a, b) => a.rank - b.rank);
+      shown.isSide = sides.length > 1;
+      graph.setOtherSide(
+        sides[0] === shown || sides[0]?.rank === rankOnDisk ? undefined : sides[0]?.graph.model,
+      );
+    }
   }
 
   /** Shows the graph where it is, or else opens it in that column. */

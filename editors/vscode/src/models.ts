@@ -11,6 +11,7 @@ export class Models {
 
   readonly #server: Server;
   readonly #holders = new Map<string, Set<object>>();
+  readonly #watchers = new Map<object, string[]>();
   readonly #statuses = new Map<string, Status>();
 
   constructor(context: vscode.ExtensionContext, server: Server) {
@@ -18,6 +19,7 @@ export class Models {
     let hasRun = false;
     context.subscriptions.push(
       server.onDidCheck((status) => this.#note(status)),
+      server.onDidSave((model) => this.#changed.fire(model)),
       server.onDidChangeState((state) => {
         this.#statuses.clear();
         if (state === "running" && hasRun) this.#reopen();
@@ -37,7 +39,19 @@ export class Models {
   /** Keeps the model's problems listed and up to date, until each holder has released it. */
   async hold(model: string, holder: object, token?: vscode.CancellationToken): Promise<Status> {
     this.#holders.set(model, (this.#holders.get(model) ?? new Set()).add(holder));
-    return this.#server.request("graphlens/openModel", { path: model }, token);
+    return this.#server.request("graphlens/openModel", { path: model, ifModel: true }, token);
+  }
+
+  /** Reports the saves of these models, in place of those that it named before, but lists no problems of theirs. */
+  watch(watcher: object, models: string[]): void {
+    const before = this.#watched();
+    if (models.length > 0) this.#watchers.set(watcher, models);
+    else this.#watchers.delete(watcher);
+    const now = this.#watched();
+    for (const model of now) if (!before.has(model)) this.#subscribe(model);
+    for (const path of before) {
+      if (!now.has(path)) this.#server.request("model/unsubscribe", { path }).catch(this.#server.logFailure);
+    }
   }
 
   release(holder: object): void {
@@ -49,16 +63,28 @@ export class Models {
     }
   }
 
+  #watched(): Set<string> {
+    return new Set([...this.#watchers.values()].flat());
+  }
+
+  #subscribe(path: string): void {
+    this.#server.request("model/subscribe", { path, limit: 0 }).catch(this.#server.logFailure);
+  }
+
   #note(status: Status): void {
     const before = this.#statuses.get(status.path);
     this.#statuses.set(status.path, status);
-    const isSame = status.revision !== null && status.revision === before?.revision;
+    const stateOf = (each?: Status) => JSON.stringify([each?.revision, each?.ignoredSettings]);
+    const isSame = status.revision !== null && stateOf(status) === stateOf(before);
     if (before && !isSame && !unsavedDocument(status.path)) this.#changed.fire(status.path);
   }
 
   #reopen(): void {
+    for (const model of this.#watched()) this.#subscribe(model);
     for (const model of this.#holders.keys()) {
-      this.#server.request("graphlens/openModel", { path: model }).catch(this.#server.logFailure);
+      this.#server
+        .request("graphlens/openModel", { path: model, ifModel: true })
+        .catch(this.#server.logFailure);
       this.#changed.fire(model);
     }
   }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Target } from "../../view/src/contract.ts";
-import { isServed, listingScheme, modelOf, unsavedDocument } from "./documents.ts";
+import { isServed, modelOf, unsavedDocument } from "./documents.ts";
 import type { Graph, GraphEvent } from "./graph.ts";
 import type { Graphs } from "./graphs.ts";
 import { reporting } from "./notify.ts";
@@ -103,9 +103,9 @@ export class Navigation {
     else if (found?.value) graph.select({ value: found.value });
   }
 
-  /** A click in Problems previews the listing on top of the graph. Side by side, both show the node. */
-  #uncover({ document: { uri }, viewColumn }: vscode.TextEditor): void {
-    const graph = uri.scheme === listingScheme ? this.#graphs.of(modelOf(uri) ?? "") : undefined;
+  /** A click in Problems previews the text on top of the graph. Side by side, both show the node. */
+  #uncover({ document, viewColumn }: vscode.TextEditor): void {
+    const graph = isServed(document) ? this.#graphs.of(modelOf(document.uri) ?? "") : undefined;
     const { all, activeTabGroup } = vscode.window.tabGroups;
     if (!graph || graph.panel.viewColumn !== viewColumn || !activeTabGroup.activeTab?.isPreview) return;
     const side = all.length > 1 && activeTabGroup === all.at(-1) ? "Previous" : "Next";

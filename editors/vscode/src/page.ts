@@ -20,8 +20,9 @@ export function loadGraphView(webview: vscode.Webview, extension: vscode.Uri): v
 </html>`;
 }
 
-export function loadNotOnDisk(webview: vscode.Webview): void {
+export function loadMessage(webview: vscode.Webview, message: string): void {
+  const text = message.replace(/[&<]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   webview.html = `<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'">
-<p>graphlens reads models from disk, and this one is not there. Save a copy of it, and open that.</p>`;
+<p>${text}</p>`;
 }

@@ -6,7 +6,7 @@ import type { Counts, Dimension, Methods as ProtocolMethods } from "../../protoc
 export type InputShapes = Record<string, Dimension[]>;
 
 export interface CheckOptions {
-  target?: string;
+  target?: string[];
   inputShapes?: InputShapes;
   weights?: boolean;
 }
@@ -21,6 +21,12 @@ export interface Status {
   uri: string;
   revision: number | null;
   counts: Counts;
+  /** Why there was nothing to check. */
+  noModel: "missing" | "foreign" | null;
+  /** Those that it was really checked against. */
+  targets: string[];
+  /** Each with the reason. */
+  ignoredSettings: Partial<Record<keyof CheckOptions | "all", string>>;
 }
 
 export interface Output {
@@ -47,7 +53,7 @@ export interface Methods extends ProtocolMethods {
     params: TextDocumentPositionParams;
     result: { nodeId: string | null; value: string | null } | null;
   };
-  "graphlens/openModel": { params: { path: string }; result: Status };
+  "graphlens/openModel": { params: { path: string; ifModel: boolean }; result: Status };
   "workspace/executeCommand": { params: { command: string; arguments: unknown[] }; result: Written };
   "workspace/textDocumentContent": { params: { uri: string }; result: { text: string } };
 }

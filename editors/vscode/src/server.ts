@@ -1,6 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient } from "vscode-languageclient/node";
+import { CloseAction, ErrorAction, LanguageClient, WorkDoneProgress } from "vscode-languageclient/node";
 import { documentSelector } from "./documents.ts";
 import { complain } from "./notify.ts";
 import type { Methods, Status } from "./requests.ts";
@@ -30,6 +31,12 @@ export class Server {
   readonly onDidChangeState = this.#stateChanged.event;
   readonly #checked = new vscode.EventEmitter<Status>();
   readonly onDidCheck = this.#checked.event;
+  readonly #saved = new vscode.EventEmitter<string>();
+  /** A model that `model/subscribe` has named was saved. */
+  readonly onDidSave = this.#saved.event;
+  readonly #summarised = new vscode.EventEmitter<{ model: string; isFaulty: boolean }>();
+  /** Whether a binary model now has errors or warnings listed. */
+  readonly onDidSummarise = this.#summarised.event;
   readonly #configured = new vscode.EventEmitter<void>();
   /** The settings have changed, or a `graphlens.toml` or a target's file may have. */
   readonly onDidConfigure = this.#configured.event;
@@ -61,6 +68,20 @@ export class Server {
   ): Promise<Methods[Method]["result"]> {
     const client = await this.#connect();
     return token ? client.sendRequest(method, params, token) : client.sendRequest(method, params);
+  }
+
+  /** As `request`, and tells how far it has come. */
+  async requestWithProgress<Method extends keyof Methods>(
+    method: Method,
+    params: Methods[Method]["params"],
+    token: vscode.CancellationToken,
+    report: (message: string) => void,
+  ): Promise<Methods[Method]["result"]> {
+    const workDoneToken = randomUUID();
+    const listener = (await this.#connect()).onProgress(WorkDoneProgress.type, workDoneToken, (progress) => {
+      if ("percentage" in progress) report(`${progress.percentage ?? 0}%`);
+    });
+    return this.request(method, { ...params, workDoneToken }, token).finally(() => listener.dispose());
   }
 
   start(): void {
@@ -119,6 +140,7 @@ export class Server {
 
   #createClient(onClose: () => void): LanguageClient {
     const socket = settings.socket();
+    const showProblems = withLocalSources(this.logFailure);
     const client = new QuietClient(
       "graphlens",
       {
@@ -139,13 +161,21 @@ export class Server {
           },
         },
         middleware: {
-          handleDiagnostics: withLocalSources(this.logFailure),
+          handleDiagnostics: (uri, problems, show) => {
+            // VS Code would count the summary as a problem of its own.
+            const faults = problems.filter(({ code }) => code !== "summary");
+            if (uri.scheme === "file")
+              this.#summarised.fire({ model: uri.fsPath, isFaulty: faults.length < problems.length });
+            showProblems(uri, faults, show);
+          },
           // The server's one command writes a model, so the user first says where.
           executeCommand: (_, [fix]) => vscode.commands.executeCommand("graphlens.writeFixedAs", fix),
         },
       },
     );
     client.onNotification("graphlens/didCheck", (status: Status) => this.#checked.fire(status));
+    for (const method of ["model/didChange", "model/didFail"])
+      client.onNotification(method, ({ path }: { path: string }) => this.#saved.fire(path));
     return client;
   }
 

@@ -24,10 +24,11 @@ export const settings = {
 
   /** What is not set is left out, so that graphlens.toml decides. */
   check(): CheckOptions {
-    const target = section().get<string>("target", "");
-    const isFile = target.includes("/") || /\.toml(@|$)/.test(target);
+    const targets = [section().get<unknown>("target", "")].flat().filter(Boolean).map(String);
+    const isFile = (target: string) => /\/|\.toml(@|$)/.test(target);
     return {
-      target: isFile ? fromWorkspace(target) : target || undefined,
+      target:
+        targets.length > 0 ? targets.map((each) => (isFile(each) ? fromWorkspace(each) : each)) : undefined,
       inputShapes: section().get<InputShapes>("inputShapes"),
       weights: section().get<boolean>("weights", false) || undefined,
     };

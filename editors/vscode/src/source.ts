@@ -35,7 +35,9 @@ async function relocateSources(problems: vscode.Diagnostic[]): Promise<void> {
 }
 
 /** Points the problems' "exported from" rows at this machine's files, before they are shown. */
-export function withLocalSources(onFailure: (error: unknown) => void): Middleware["handleDiagnostics"] {
+export function withLocalSources(
+  onFailure: (error: unknown) => void,
+): NonNullable<Middleware["handleDiagnostics"]> {
   const latest = new Map<string, vscode.Diagnostic[]>();
   return (uri, problems, show) => {
     const key = uri.toString();

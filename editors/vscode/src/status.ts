@@ -3,8 +3,7 @@ import * as vscode from "vscode";
 import { activeModel } from "./documents.ts";
 import type { Models } from "./models.ts";
 import type { Server } from "./server.ts";
-import { settings } from "./settings.ts";
-import { describeCounts } from "./wording.ts";
+import { describeCounts, inert } from "./wording.ts";
 
 const listCommands = {
   title: "Commands",
@@ -28,17 +27,26 @@ export function showStatus(server: Server, models: Models): vscode.Disposable {
 
   function update(): void {
     const model = activeModel();
-    const counts = model && models.statusOf(model)?.counts;
-    void vscode.commands.executeCommand("setContext", "graphlens.modelIsActive", Boolean(counts));
+    const status = model === undefined ? undefined : models.statusOf(model);
+    void vscode.commands.executeCommand("setContext", "graphlens.modelIsActive", status?.noModel === null);
     if (server.state === "failed") {
       show("$(debug-disconnect) graphlens: stopped", "Click to restart");
     } else if (server.state === "starting") {
       show("$(sync~spin) graphlens: starting", "Connecting to the daemon");
-    } else if (counts) {
+    } else if (status?.noModel === "missing") {
+      show(
+        "$(circle-slash) graphlens: no such file",
+        `${path.basename(status.path)} was deleted or renamed.`,
+      );
+    } else if (status?.noModel === null) {
+      const { counts, targets, ignoredSettings } = status;
+      const reasons = Object.values(ignoredSettings);
       const icon = counts.error ? "error" : counts.warning ? "warning" : "pass";
-      const { target } = settings.check();
-      const summary = describeCounts(counts) + (target ? ` for ${path.basename(target)}` : "");
-      show(`$(${icon}) graphlens: ${summary}`, `${path.basename(model)} has ${summary}. Click for commands.`);
+      const summary = describeCounts(counts) + (targets.length > 0 ? ` for ${targets.join(", ")}` : "");
+      show(
+        `$(${icon}) graphlens: ${inert(summary)}${reasons.length > 0 ? " (a setting is ignored)" : ""}`,
+        [`${path.basename(status.path)} has ${summary}. Click for commands.`, ...reasons].join("\n"),
+      );
     } else {
       item.hide();
     }

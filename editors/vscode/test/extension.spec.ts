@@ -1,5 +1,6 @@
 // The packaged extension in real VS Code. The tests share one window, which starts in Restricted Mode.
 
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { test as base, expect } from "@playwright/test";
@@ -35,6 +36,8 @@ test("a broken model shows its problems, which lead to the node and the Python l
   await code.openGraph("net.onnx", "broken");
   await expect(code.node("MatMul")).toHaveClass(/error/);
   await expect(code.status).toContainText("2 errors");
+  await expect(code.problemCounts).toHaveText(/^\s*2\s+0\s*$/);
+  await expect(code.activeTab.locator(".monaco-icon-label")).toHaveAttribute("aria-label", /2 errors/);
 
   await code.showProblems();
   await code.problem("shape-mismatch").click();
@@ -91,6 +94,17 @@ test("a faulty model that one click has opened stays open while its problems are
 
   code.write("faulty.onnx", code.sample("whole"));
   await expect(code.node("MatMul")).not.toHaveClass(/error/);
+});
+
+test("a file that is gone, or is no model, has no problems", async ({ code }) => {
+  await code.openGraph("gone.onnx", "broken");
+  await expect(code.problemCounts).toHaveText(/^\s*2\s+0\s*$/);
+  fs.renameSync(code.path("gone.onnx"), code.path("renamed.onnx"));
+  await expect(code.status).toContainText("no such file");
+  code.write("fingerprint.pb", Buffer.from([8, 150, 1, 16, 2]));
+  await code.open("fingerprint.pb");
+  await expect(code.graph.getByRole("status")).toContainText("holds no model");
+  await expect(code.problemCounts).toHaveText(/^\s*0\s+0\s*$/);
 });
 
 test("the graph and the text view select the same node", async ({ code }) => {
@@ -189,9 +203,32 @@ test("a model is compared with its save before, and with another model", async (
   await expect(code.activeTab).toContainText("old.onnx ↔ new.onnx");
   await expect(code.line("bais").first()).toBeVisible();
   await expect(code.node("MatMul")).toHaveClass(/changed/);
+  code.write("old.onnx", code.sample("whole"));
+  await expect(code.node("MatMul")).not.toHaveClass(/changed/);
+  await expect(code.line("bais")).toHaveCount(0);
 
   await code.run("View: Close Editor");
   await expect(code.node("Tanh")).not.toHaveClass(/added/);
+
+  await code.run("graphlens: Compare Outputs with Another Model");
+  await code.choose("old.onnx");
+  await expect(code.node("Tanh")).toHaveClass(/hot/);
+  await code.run("graphlens: Show the Sizes That Run");
+  await code.graph.getByRole("textbox", { name: "batch" }).fill("7");
+  await expect(code.node("Flatten")).toContainText("7×16");
+  await code.run("graphlens: Show the Cost");
+  await expect(code.node("Conv")).toHaveClass(/hot/);
+});
+
+test("a target's objection is shown, and fixed from the graph", async ({ code }) => {
+  await code.openGraph("deploy.onnx", "whole");
+  await code.run("graphlens: Check Against Targets");
+  await code.choose("mindspore-lite");
+  await code.press("OK");
+  await code.graph.getByRole("button", { name: "Fix for mindspore-lite" }).click();
+  await code.choose("Save as deploy.mindspore-lite.onnx");
+  await expect(code.notification("Wrote deploy.mindspore-lite.onnx")).toBeVisible();
+  code.server.graphlens("check", "deploy.mindspore-lite.onnx", "--target", "mindspore-lite");
 });
 
 test("a text model is checked as it is typed, and other text is left alone", async ({ code }) => {
@@ -217,6 +254,13 @@ test("a text model is checked as it is typed, and other text is left alone", asy
   await code.run("File: Revert File");
   await code.press("Show Graph");
   await expect(code.node("Relu")).toBeVisible();
+
+  code.write("text.onnxtxt", fs.readFileSync(path.join(root, "examples/broken.onnxtxt")));
+  await code.node("Relu").click();
+  await code.showProblems();
+  await code.problem("shape-mismatch").click();
+  await expect(code.node("MatMul")).toHaveClass(/selected/);
+  await expect(code.tabs.filter({ hasText: "text.onnxtxt" })).toHaveCount(2);
 });
 
 test("the workspace's models are checked, and follow the settings", async ({ code }) => {
@@ -234,6 +278,12 @@ test("the workspace's models are checked, and follow the settings", async ({ cod
   code.configure({ "graphlens.inputShapes": { image: [1, 4, 32, 32], absent: [1] } });
   await expect(code.status).toContainText("1 error");
   await expect(code.node("Conv")).toHaveClass(/error/);
+  code.configure({ "graphlens.target": "tensorrt", "graphlens.inputShapes": { image: [-1, 3, 32, 32] } });
+  await expect(code.status).toHaveText(/no errors for tensorrt\s*$/);
+  code.configure({ "graphlens.target": "nonesuch", "graphlens.inputShapes": { image: [5, 3, 32, 32] } });
+  await expect(code.status).toHaveText(/1 error \(a setting is ignored\)/);
+  await expect(code.problem("without the setting 'target'").first()).toBeVisible();
+  await expect(code.node("Flatten")).toContainText("5×16");
   code.configure({});
   await expect(code.status).toContainText("no errors");
 
@@ -245,6 +295,11 @@ test("the workspace's models are checked, and follow the settings", async ({ cod
 });
 
 test("everything comes back after the daemon dies, and after the window is reloaded", async ({ code }) => {
+  await code.openGraph("behind.onnx", "broken");
+  // As a model is shown that was clicked before the extension had started.
+  await code.openGraph("raw.onnx", "broken");
+  await code.run("View: Reopen Editor With Text Editor");
+  await expect(code.problemCounts).toHaveText(/^\s*2\s+0\s*$/);
   await code.openGraph("crash.onnx", "whole");
   await code.press("Show Text View");
   await expect(code.line("Add(scores, bias)")).toBeVisible();
@@ -257,6 +312,7 @@ test("everything comes back after the daemon dies, and after the window is reloa
 
   await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
   await expect(code.node("MatMul")).toHaveClass(/error/);
+  await expect(code.problemCounts).toHaveText(/^\s*6\s+0\s*$/);
   await code.graph.getByRole("button", { name: "Text view" }).click();
   await expect(code.line("Add(scores, bais)")).toBeVisible();
 });
@@ -274,19 +330,43 @@ test("a workspace chooses the program only once it is trusted, and a failing one
   await expect(code.line("float32[1, 4, 32, 32]")).toBeVisible();
   expect(fs.existsSync(`${program}.ran`)).toBe(false);
 
-  await code.run("Workspaces: Manage Workspace Trust");
-  await code.page
-    .locator(".workspace-trust-editor")
-    .getByRole("button", { name: /^Trust\b/ })
-    .first()
-    .click();
+  await code.trust();
   await expect(code.status).toContainText("stopped");
   await expect(code.notification("own-graphlens does not start")).toBeVisible();
   expect(fs.existsSync(`${program}.ran`)).toBe(true);
-  await code.press("Close Modal Editor");
 
   fs.writeFileSync(program, `#!/bin/sh\nexec '${code.server.program}' "$@"\n`);
   await code.status.click();
   await code.open("trust.onnx");
   await expect(code.status).toContainText("1 error");
+  code.configure({});
+  await expect(code.status).toContainText("no errors");
+});
+
+test("a changed model in Source Control opens as a comparison", async ({ code }) => {
+  const git = (...args: string[]) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.org", ...args], {
+      cwd: code.path("."),
+    });
+  code.write("kept.onnx", code.sample("whole"));
+  git("init", "--quiet");
+  git("add", "kept.onnx");
+  git("commit", "--quiet", "--message=Add a model");
+  code.write("kept.onnx", code.sample("tanh"));
+  await code.trust();
+  code.configure({ "git.enabled": true });
+  await code.run("View: Show Source Control");
+  await code.page
+    .locator(".scm-view")
+    .getByRole("treeitem", { name: /kept\.onnx/ })
+    .first()
+    .click();
+
+  const frames = code.page.locator("iframe.webview:visible");
+  await expect(frames).toHaveCount(2);
+  const added = (side: number) =>
+    frames.nth(side).contentFrame().frameLocator("#active-frame").locator("g.node.added");
+  await expect
+    .poll(async () => (await Promise.all([0, 1].map((side) => added(side).allTextContents()))).flat())
+    .toEqual([expect.stringContaining("Tanh")]);
 });

@@ -35,5 +35,7 @@ test("a name cannot become a link or an icon, and looks the same", () => {
 test("counts read as English", () => {
   expect(describeCounts({ error: 0, warning: 0 })).toBe("no errors");
   expect(describeCounts({ error: 1, warning: 1200 })).toBe("1 error, 1,200 warnings");
-  expect(describeChanges({ added: [], removed: [1], changed: [1, 2] })).toBe("1 node removed, 2 changed");
+  const node = { name: null, nodeId: "main#0", op: "Relu", domain: "", graph: "main" };
+  expect(describeChanges({ removed: [node], retyped: 2 })).toBe("1 node removed, 2 with other types");
+  expect(describeChanges({ moved: 14 })).toBe("14 lines moved");
 });

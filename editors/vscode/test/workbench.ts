@@ -12,6 +12,7 @@ export type Sample = "whole" | "broken" | "tanh" | "unsorted" | "marked-up";
 export class Workbench {
   readonly page: Page;
   readonly server: CodeServer;
+  #isTrusted = false;
 
   private constructor(page: Page, server: CodeServer) {
     this.page = page;
@@ -34,7 +35,6 @@ export class Workbench {
       fs.copyFileSync(path.join(import.meta.dirname, "export.py"), script);
       execFileSync(tool("GRAPHLENS_PYTHON"), [script, server.file(".")]);
       await expect(page.getByRole("treeitem", { name: "export.py" })).toBeVisible({ timeout: 120_000 });
-      // A model that is opened before the extension host is up is shown as plain text.
       await expect.poll(() => server.extensionHostLog, { timeout: 120_000 }).toContain("Eager extensions");
       await work(new Workbench(page, server));
     } finally {
@@ -88,6 +88,18 @@ export class Workbench {
 
   async press(button: string): Promise<void> {
     await this.page.getByRole("button", { name: button }).first().click();
+  }
+
+  async trust(): Promise<void> {
+    if (this.#isTrusted) return;
+    await this.page.locator('[id="status.workspaceTrust"]').click();
+    await this.page
+      .locator(".workspace-trust-editor")
+      .getByRole("button", { name: /^Trust\b/ })
+      .first()
+      .click();
+    await this.press("Close Modal Editor");
+    this.#isTrusted = true;
   }
 
   async showProblems(): Promise<void> {

@@ -1,6 +1,7 @@
 -- :Graphlens and its subcommands.
 local client = require("graphlens.client")
 local listing = require("graphlens.listing")
+local reports = require("graphlens.reports")
 
 local M = {}
 
@@ -35,7 +36,15 @@ local function compare(params)
   end
 end
 
----@type table<string, fun(argument: string)>
+--- Runs the command on the current model, with the words that were typed after it.
+---@param command string[]
+---@param words string[]
+local function report(command, words)
+  table.insert(command, current_model())
+  reports.open(vim.list_extend(command, words))
+end
+
+---@type table<string, fun(argument: string, words: string[])>
 local subcommands = {
   open = function(path)
     jump({ path = absolute(path) })
@@ -49,17 +58,45 @@ local subcommands = {
   diff = function(other)
     compare({ path = current_model(), newPath = other ~= "" and absolute(other) or nil })
   end,
+  sizes = function(_, words)
+    report({ "sizes" }, words)
+  end,
+  cost = function(_, words)
+    report({ "cost" }, words)
+  end,
+  targets = function(_, names)
+    if #names == 0 then
+      reports.open({ "targets" })
+      return
+    end
+    local flags = {}
+    for _, name in ipairs(names) do
+      vim.list_extend(flags, { "--target", name })
+    end
+    report({ "check" }, flags)
+  end,
+  fix = function(_, words)
+    report({ "fix" }, words)
+  end,
+  compare = function(_, words)
+    report({ "compare", absolute(table.remove(words, 1)) }, words)
+  end,
 }
 
+local needs_argument = { open = true, node = true, preview = true, compare = true, fix = true }
+local usage = "usage: :Graphlens open MODEL | node NAME | preview PASSES | diff [MODEL]"
+  .. " | sizes | cost | compare OLD | targets [NAME…] | fix FLAGS…"
+
 ---@param arguments string
-function M.run(arguments)
+---@param words string[]
+function M.run(arguments, words)
   local name, argument = arguments:match("^(%S*)%s*(.*)$")
   local subcommand = subcommands[name]
-  if not subcommand or (argument == "" and name ~= "diff") then
-    vim.notify("usage: :Graphlens open MODEL | node NAME | preview PASSES | diff [MODEL]", vim.log.levels.ERROR)
+  if not subcommand or (argument == "" and needs_argument[name]) then
+    vim.notify(usage, vim.log.levels.ERROR)
     return
   end
-  local ok, failure = pcall(subcommand, argument)
+  local ok, failure = pcall(subcommand, argument, vim.list_slice(words, 2))
   if not ok then
     vim.notify(tostring(failure), vim.log.levels.ERROR)
   end
@@ -70,13 +107,18 @@ end
 ---@return string[]
 function M.complete(typed, line)
   local name = line:match("^%s*%S+%s+(%S+)%s")
-  if name == "open" or name == "diff" then
+  if name == "open" or name == "diff" or name == "compare" then
     return vim.fn.getcompletion(typed, "file")
   end
   local words = name and {} or vim.tbl_keys(subcommands)
   if name == "preview" then
     for _, pass in ipairs(client.call("pass/list", vim.empty_dict()).passes) do
       table.insert(words, (typed:match("^.*,") or "") .. pass.name)
+    end
+  end
+  if name == "targets" then
+    for _, target in ipairs(client.call("target/list", vim.empty_dict()).targets) do
+      table.insert(words, target.name)
     end
   end
   table.sort(words)

@@ -9,6 +9,7 @@ export const lineHeight = 16;
 /** For the sign that says that a box folds. */
 export const toggleWidth = 17;
 const mostShapes = 3;
+const heatLevels = 5;
 
 // As in styles/picture.css.
 const fonts = { title: "600 13px", small: "11px", badge: "600 10.5px" };
@@ -32,14 +33,17 @@ export interface Card extends Size {
   subtitle: string;
   /** Of the title and the subtitle; labels come under that. */
   headHeight: number;
+  labels: Label[];
   badges: Badge[];
+  /** In a heat map, from 1 to `heatLevels`; 0 for a box that has no share. */
+  heatLevel: number;
   /** What is written on the edges that leave it. */
   shapes: string[];
   corners?: Corners;
 }
 
 export function labelKey(label: Label): string {
-  return label.source === undefined ? label.key : `↑ ${label.key}`;
+  return label.kind === "shared" || label.kind === "outside" ? `↑ ${label.key}` : label.key;
 }
 
 function badgesOf(box: Box): Badge[] {
@@ -48,8 +52,15 @@ function badgesOf(box: Box): Badge[] {
   const add = (kind: string, text: string) => badges.push({ kind, text, width: widthOf(text, "badge") + 12 });
   if (box.errors) add("error", counted(box.errors, "error"));
   else if (box.warnings) add("warning", counted(box.warnings, "warning"));
+  const calls = box.failingCalls ?? box.doubtfulCalls;
+  if (calls && !box.errors) {
+    const kind = box.failingCalls ? "error" : "warning";
+    add(kind, box.open === undefined ? `${kind} inside` : counted(calls, "faulty call"));
+  }
   if (box.mark) {
     add(box.mark, box.mark);
+    const inside = (box.removed ?? 0) - 1;
+    if (box.mark === "removed" && inside > 0) add("removed", `−${inside} inside`);
   } else if (box.open === false) {
     if (box.added) add("added", `+${box.added}`);
     if (box.removed) add("removed", `−${box.removed}`);
@@ -58,10 +69,16 @@ function badgesOf(box: Box): Badge[] {
   return badges;
 }
 
-function cardOf(box: Box, shapes: string[]): Card {
+function cardOf(box: Box, shapes: string[], hottest: number): Card {
   const isFrame = box.open === true;
-  const subtitle = (isFrame && isGroup(box) ? box.subtitle?.split(" · ")[0] : box.subtitle) ?? "";
-  const labels = box.labels ?? [];
+  const subtitle =
+    (isFrame && isGroup(box) ? (box.heatText ?? box.subtitle?.split(" · ")[0]) : box.subtitle) ?? "";
+  const labels: Label[] = [
+    ...(box.heatText && !isFrame ? [{ kind: "heat", key: box.heatText }] : []),
+    ...(box.labels ?? []),
+  ];
+  // The root keeps small shares apart.
+  const heatLevel = box.heat && !isFrame ? Math.ceil(heatLevels * Math.sqrt(box.heat / hottest)) : 0;
   const badges = badgesOf(box);
   const indent = box.open === undefined ? 0 : toggleWidth;
   const title = widthOf(box.title, "title");
@@ -72,7 +89,7 @@ function cardOf(box: Box, shapes: string[]): Card {
   const badgeWidth = badges.reduce((sum, { width }) => sum + width + 3, 0);
   const headHeight = subtitle && !isFrame ? 43 : 29;
   const height = headHeight + (labels.length > 0 ? labels.length * lineHeight + 7 : 0);
-  const card = { box, subtitle, headHeight, badges, shapes };
+  const card = { box, subtitle, headHeight, labels, badges, heatLevel, shapes };
   if (isFrame) {
     const left = Math.max(indent + title, ...rows) + 2 * inset;
     const right = Math.max(small + 2 * inset, badgeWidth);
@@ -88,11 +105,12 @@ export function cardsOf(picture: Picture): Card[] {
   for (const { from, label } of picture.edges) {
     if (label) shapes.set(from, (shapes.get(from) ?? new Set<string>()).add(label));
   }
+  const hottest = Math.max(...picture.boxes.map(({ open, heat = 0 }) => (open ? 0 : heat)));
   return picture.boxes.map((box) => {
     // An input has its shape written in it.
     const told = box.kind === "input" ? [] : [...(shapes.get(box.id) ?? [])].slice(0, mostShapes);
     if (box.hiddenReaders) told.push(`↓ ${counted(box.hiddenReaders, "more reader")}`);
-    return cardOf(box, told);
+    return cardOf(box, told, hottest);
   });
 }
 

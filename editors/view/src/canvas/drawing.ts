@@ -53,7 +53,13 @@ export class Drawing {
       this.#placed.get(edge.from)?.edges.push({ element, other: edge.to, direction: "down" });
       this.#placed.get(edge.to)?.edges.push({ element, other: edge.from, direction: "up" });
     });
-    this.element = svg("g", picture.comparison ? { class: "comparing" } : {}, frames, this.#edges, faces);
+    this.element = svg(
+      "g",
+      (picture.comparison ?? picture.heat) ? { class: "comparing" } : {},
+      frames,
+      this.#edges,
+      faces,
+    );
   }
 
   rectOf(id: string | undefined): Rect | undefined {

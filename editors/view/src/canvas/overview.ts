@@ -8,8 +8,17 @@ const largest: Size = { width: 150, height: 220 };
 const shortestSide = 44;
 
 function spotOf(box: Box, { x, y, width, height }: Rect): SVGRectElement {
-  const news = (["errors", "warnings", "removed", "added", "changed"] as const).find((count) => box[count]);
-  const look = box.open ? "frame" : news ? `news ${news.replace(/s$/, "")}` : (box.category ?? "");
+  const { errors, failingCalls, warnings, removed, added, changed, heat = 0 } = box;
+  const counts = {
+    error: errors ?? failingCalls,
+    warning: warnings,
+    removed,
+    added,
+    changed,
+    hot: heat > 0.05,
+  };
+  const [news] = Object.entries(counts).find(([, count]) => count) ?? [];
+  const look = box.open ? "frame" : news ? `news ${news}` : (box.category ?? "");
   return svg("rect", { class: `spot ${look}`, x, y, width, height });
 }
 

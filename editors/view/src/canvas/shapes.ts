@@ -7,8 +7,9 @@ import { type Card, inset, labelKey, lineHeight, toggleWidth, widthOf } from "./
 
 const radius = 7;
 
-function classesOf(box: Box, depth: number): string {
-  const fault = box.errors ? "error" : box.warnings ? "warning" : undefined;
+function classesOf({ box, heatLevel }: Card, depth: number): string {
+  const fault =
+    (box.errors ?? box.failingCalls) ? "error" : (box.warnings ?? box.doubtfulCalls) ? "warning" : undefined;
   const fold = box.open === undefined ? undefined : box.open ? "open" : "folded";
   const isFrame = box.open && isGroup(box);
   return [
@@ -19,6 +20,7 @@ function classesOf(box: Box, depth: number): string {
     fold,
     box.mark,
     !isFrame && fault,
+    heatLevel > 0 && `hot heat${heatLevel}`,
     depth % 2 === 1 && "odd",
   ]
     .filter(Boolean)
@@ -104,9 +106,9 @@ function stem({ shapes }: Card, { width, height }: Size): Child[] {
 /** An open box has a part that lies under the edges. */
 export function drawBox(card: Card, rect: Rect, depth: number): { under?: SVGGElement; over: SVGGElement } {
   const { box } = card;
-  const attributes = { class: classesOf(box, depth), transform: `translate(${rect.x} ${rect.y})` };
+  const attributes = { class: classesOf(card, depth), transform: `translate(${rect.x} ${rect.y})` };
   const labelWidth = card.corners?.left ?? rect.width;
-  const labels = (box.labels ?? []).map((label, line) =>
+  const labels = card.labels.map((label, line) =>
     labelRow(label, card.headHeight + (box.open ? 8 : 15) + line * lineHeight, labelWidth),
   );
   const over = svg(

@@ -10,14 +10,14 @@ export interface Setup {
   snapshot?: SnapshotData;
 }
 
-interface Answer {
+interface Reply {
   result?: unknown;
   error?: Failure;
 }
 
-async function askServer(method: RelayedMethod, params: unknown): Promise<Answer> {
+async function askServer(method: RelayedMethod, params: unknown): Promise<Reply> {
   const response = await fetch("request", { method: "POST", body: JSON.stringify({ method, params }) });
-  return (await response.json()) as Answer;
+  return (await response.json()) as Reply;
 }
 
 /** Ends when the server does. */
@@ -45,7 +45,7 @@ export function browserHost(setup: Setup): Host {
   let receive: (message: HostMessage) => void;
 
   async function answer({ id, method, params }: Extract<ViewMessage, { type: "request" }>): Promise<void> {
-    let reply: Answer;
+    let reply: Reply;
     try {
       reply = snapshot ? { result: snapshot.answer(method, params) } : await askServer(method, params);
     } catch (error) {
@@ -60,6 +60,7 @@ export function browserHost(setup: Setup): Host {
 
   return {
     kind: snapshot ? "snapshot" : "server",
+    leftOut: setup.snapshot?.leftOut,
     post(message) {
       if (message.type === "ready") receive(setup.open);
       if (message.type === "request") void answer(message);

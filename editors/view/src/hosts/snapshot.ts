@@ -9,6 +9,8 @@ export interface SnapshotData {
   /** What is open at first. */
   open: string[];
   details: Details[];
+  /** How many of the model's nodes it lacks. */
+  leftOut: number;
 }
 
 const mostBoxes = 600;
@@ -96,7 +98,11 @@ export class Snapshot {
     const ranks: Matches["matches"][] = [[], []];
     for (const { id, kind, op, name, inputs, outputs } of this.#data.details) {
       const own = [name, op];
-      const values = [...outputs, ...inputs.filter((input) => !input.source)].map((port) => port.name);
+      const constants = inputs.filter((input) => !input.source);
+      const values = [
+        ...outputs.map((port) => port.name),
+        ...constants.flatMap((port) => [port.name, port.producer]),
+      ];
       const hits = [...own, ...values].filter((each) => each?.toLowerCase().includes(wanted));
       const whole = hits.find((each) => each?.length === wanted.length);
       const hit = whole ?? hits[0];

@@ -8,7 +8,8 @@ export interface Actions {
   unfoldDeeply: (id: string) => void;
   showAround?: (id: string) => void;
   showGraph?: (path: string) => void;
-  readTensor?: (name: string) => Promise<Tensor>;
+  readTensor?: (box: string, name: string) => Promise<Tensor>;
   openText?: (target?: Target) => void;
+  fixFor?: (target: string) => void;
   openSource?: (file: string, line: number) => void;
 }

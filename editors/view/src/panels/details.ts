@@ -1,10 +1,10 @@
 // What the side panel says of one box.
 import { targetOf } from "../boxes.ts";
 import { breakable, button, type Child, html } from "../dom.ts";
-import type { Box, Details, Tensor } from "../../../protocol.ts";
+import type { Box, Details, PlacedDiagnostic, Tensor } from "../../../protocol.ts";
 import { counted, messageOf, summaryOf, typeText, valueText } from "../wording.ts";
 import type { Actions } from "./actions.ts";
-import { faultText, linkTo, pair, section } from "./parts.ts";
+import { detailRow, entry, faultText, linkTo, pair, section } from "./parts.ts";
 
 type Port = Details["inputs"][number] & Partial<Details["outputs"][number]>;
 
@@ -24,9 +24,9 @@ function tensorFacts({ statistics, values, elements }: Tensor): HTMLElement {
   );
 }
 
-function weightButton(name: string, read: (name: string) => Promise<Tensor>): HTMLElement {
+function weightButton(read: () => Promise<Tensor>): HTMLElement {
   const show = () =>
-    void read(name).then(
+    void read().then(
       (tensor) => element.replaceWith(tensorFacts(tensor)),
       (error: unknown) => element.replaceWith(html("div", "problem", messageOf(error))),
     );
@@ -34,7 +34,8 @@ function weightButton(name: string, read: (name: string) => Promise<Tensor>): HT
   return element;
 }
 
-function portRow(port: Port, actions: Actions): Child {
+function portRow(box: Box, port: Port, actions: Actions): Child {
+  const { readTensor } = actions;
   if (!port.name) return undefined;
   const readers = (port.readers ?? []).slice(0, mostReaders);
   const unlisted = (port.consumerCount ?? port.readers?.length ?? 0) - readers.length;
@@ -51,13 +52,13 @@ function portRow(port: Port, actions: Actions): Child {
     port.source && linkTo(port.source, actions.reveal, "↑ "),
     ...readers.map((reader) => linkTo(reader, actions.reveal, "↓ ")),
     unlisted > 0 && html("div", "note", `and ${counted(unlisted, "more reader")}`),
-    isUnread && actions.readTensor && weightButton(port.name, actions.readTensor),
+    isUnread && readTensor && weightButton(() => readTensor(box.id, port.name)),
   );
 }
 
-function ports(title: string, all: Port[], actions: Actions): Child {
+function ports(title: string, box: Box, all: Port[], actions: Actions): Child {
   return section(title, [
-    ...all.slice(0, mostPorts).map((port) => portRow(port, actions)),
+    ...all.slice(0, mostPorts).map((port) => portRow(box, port, actions)),
     all.length > mostPorts && html("div", "note", `and ${all.length - mostPorts} more`),
   ]);
 }
@@ -72,14 +73,23 @@ function origin({ source = {} }: Details, { openSource }: Actions): Child {
   ]);
 }
 
-function changes({ details = [] }: Details): Child {
-  return section(
-    "What changes",
-    details.map(({ aspect, key, old, new: now }) =>
-      pair(
-        aspect === "attribute" ? (key ?? "") : `${aspect} ${key ?? ""}`,
-        old !== null && html("del", "", old),
-        now !== null && html("ins", "", now),
+function faultCard(fault: PlacedDiagnostic, { reveal }: Actions, isElsewhere = false): HTMLElement {
+  const { id, related, relatedIds, fixes } = fault;
+  return html(
+    "div",
+    `fault ${fault.severity}`,
+    ...faultText(fault),
+    isElsewhere && id && button("link remark", () => reveal(id), "Go there"),
+    ...related.map((note, at) =>
+      entry(relatedIds[at] ? "link remark" : "remark", relatedIds[at], reveal, ...breakable(note.message)),
+    ),
+    ...fixes.map(({ title, safe }) =>
+      html(
+        "div",
+        "remark",
+        html("b", "", "Fix: "),
+        title,
+        !safe && html("span", "note", " (may change results)"),
       ),
     ),
   );
@@ -106,11 +116,21 @@ export function nodeDetails(box: Box, details: Details, actions: Actions): Child
       showGraph && body && button("action", () => showGraph(body), "Function body"),
       ...foldButtons(box, actions),
     ),
-    ...details.diagnostics.map((fault) => html("div", `fault ${fault.severity}`, ...faultText(fault))),
-    changes(details),
+    ...details.diagnostics.map((fault) => faultCard(fault, actions)),
+    section(
+      "In its function",
+      (details.calleeDiagnostics ?? []).map((fault) => faultCard(fault, actions, true)),
+    ),
+    section("What changes", [
+      ...(details.details ?? []).map(detailRow),
+      box.mark === "removed" &&
+        (box.removed ?? 0) > 1 &&
+        pair("inside", `${counted((box.removed ?? 0) - 1, "node")} removed`),
+    ]),
     section(box.kind === "node" ? "Node" : "Value", [
       details.doc && html("p", "note summary", summaryOf(details.doc)),
       details.name && pair("name", details.name),
+      box.heatText && pair("heat map", box.heatText),
       details.domain && pair("domain", details.domain),
       details.device && pair("device", details.device),
       details.stream !== undefined && pair("stream", String(details.stream)),
@@ -121,8 +141,8 @@ export function nodeDetails(box: Box, details: Details, actions: Actions): Child
       "Attributes",
       Object.entries(details.attributes).map(([name, value]) => pair(name, valueText(value))),
     ),
-    ports(box.kind === "node" ? "Inputs" : "Reads", details.inputs, actions),
-    ports(box.kind === "node" ? "Outputs" : "Yields", details.outputs, actions),
+    ports(box.kind === "node" ? "Inputs" : "Reads", box, details.inputs, actions),
+    ports(box.kind === "node" ? "Outputs" : "Yields", box, details.outputs, actions),
     section(
       "Runs after",
       (details.controlInputs ?? [])
@@ -143,6 +163,7 @@ export function groupDetails(box: Box, actions: Actions): Child[] {
       html("p", "note", "These are grouped only because there are too many to draw at once."),
     section("Summary", [
       box.name && pair("name", box.name),
+      box.heatText && pair("heat map", box.heatText),
       ...counts.map((name) => box[name] !== undefined && pair(name, box[name].toLocaleString("en-US"))),
     ]),
   ];

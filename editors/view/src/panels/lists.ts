@@ -1,9 +1,10 @@
 // What the side panel says of the whole picture.
-import { button, type Child, html } from "../dom.ts";
-import type { Picture } from "../../../protocol.ts";
-import { faultText, pair } from "./parts.ts";
+import { type Child, html } from "../dom.ts";
+import type { Picture, PictureComparison } from "../../../protocol.ts";
+import { changeParts, counted } from "../wording.ts";
+import { detailRow, entry, faultText, pair, section } from "./parts.ts";
 
-function rest(total: number, listed: number, advice: string): Child {
+export function rest(total: number, listed: number, advice: string): Child {
   return (
     total > listed && html("p", "note", `And ${(total - listed).toLocaleString("en-US")} more. ${advice}`)
   );
@@ -12,33 +13,74 @@ function rest(total: number, listed: number, advice: string): Child {
 export function faultList({ faults, counts }: Picture, reveal: (id: string) => void): Child[] {
   return [
     faults.length === 0 && html("p", "note", "No faults were found."),
-    ...faults.map((fault) => {
-      const { id } = fault;
-      const className = `fault ${fault.severity}`;
-      return id
-        ? button(className, () => reveal(id), ...faultText(fault))
-        : html("div", className, ...faultText(fault));
-    }),
+    ...faults.map((fault) => entry(`fault ${fault.severity}`, fault.id, reveal, ...faultText(fault))),
     rest(counts.error + counts.warning + counts.info, faults.length, "`graphlens check` lists them all."),
   ];
 }
 
+function verdictOf(comparison: PictureComparison): string {
+  const parts = changeParts(comparison).join(", ");
+  if (comparison.different) return `${parts}.`;
+  if (parts) return `No difference in structure: ${parts}.`;
+  if (comparison.skipped.some(({ refused }) => refused)) return "";
+  return comparison.uncomparedWeights > 0 ? "No difference in structure." : "Nothing changes.";
+}
+
 export function changeList({ comparison }: Picture, reveal: (id: string) => void): Child[] {
   if (!comparison) return [];
-  const { changes, added, removed, changed, different } = comparison;
-  const nothing = different ? "No node changes; the text diff shows what does." : "Nothing changes.";
+  const { changes, others, skipped, added, removed, changed, otherCount, uncomparedWeights } = comparison;
+  const listed = changes.reduce((sum, { removedInside = 0 }) => sum + 1 + removedInside, 0);
+  const verdict = verdictOf(comparison);
   return [
-    changes.length === 0 && html("p", "note", nothing),
-    ...changes.map(({ id, mark, title, name }) =>
-      button(
-        `change ${mark}`,
-        () => reveal(id),
-        html("span", "code", mark),
-        html("b", "", title),
-        ` ${name ?? ""}`,
+    verdict && html("p", "verdict", verdict),
+    uncomparedWeights > 0 &&
+      html("p", "note", `The values of ${counted(uncomparedWeights, "large weight")} were not compared.`),
+    ...skipped
+      .filter(({ refused }) => refused)
+      .map(({ pass, reason }) =>
+        html("div", "fault warning", html("span", "code", `${pass} did not run`), reason),
       ),
+    section("Inputs, outputs and weights", [
+      ...others.map(({ id, change, kind, name, details }) =>
+        entry(
+          `change ${change}`,
+          id,
+          reveal,
+          html("span", "code", change),
+          html("b", "", kind),
+          ` ${name}`,
+          ...details.map(detailRow),
+        ),
+      ),
+      rest(
+        otherCount,
+        others.filter(({ change }) => change !== "renamed").length,
+        "The text diff has them all.",
+      ),
+    ]),
+    section("Nodes", [
+      ...changes.map(({ id, mark, title, name, removedInside }) =>
+        entry(
+          `change ${mark}`,
+          id,
+          reveal,
+          html("span", "code", mark),
+          html("b", "", title),
+          ` ${name ?? ""}`,
+          removedInside !== undefined &&
+            html("span", "help", `${counted(removedInside, "node")} removed inside it`),
+        ),
+      ),
+      rest(added + removed + changed, listed, "The text diff has them all."),
+    ]),
+    section(
+      "Skipped",
+      skipped
+        .filter(({ refused }) => !refused)
+        .map(({ pass, nodeId, reason }) =>
+          entry("change info", nodeId, reveal, html("span", "code", pass), reason),
+        ),
     ),
-    rest(added + removed + changed, changes.length, "The text diff has them all."),
   ];
 }
 

@@ -1,5 +1,5 @@
 import { breakable, button, type Child, html } from "../dom.ts";
-import type { Diagnostic, Vertex } from "../../../protocol.ts";
+import type { Detail, Diagnostic, Vertex } from "../../../protocol.ts";
 
 /** Nothing if it has no rows. */
 export function section(title: string, rows: Child[]): Child {
@@ -23,6 +23,24 @@ export function linkTo(brief: Vertex, reveal: (id: string) => void, prefix = "")
     html("b", "", brief.title),
     ...breakable(` ${brief.name ?? brief.id}`),
   );
+}
+
+/** How something differs: the old struck out, and the new. */
+export function detailRow({ aspect, key, old, new: now }: Detail): HTMLElement {
+  const name = aspect === "attribute" ? (key ?? "") : `${aspect} ${key ?? ""}`;
+  if (old === now)
+    return pair(name, aspect === "input" || aspect === "source" ? `another ${now}` : "other values");
+  return pair(name, old !== null && html("del", "", old), now !== null && html("ins", "", now));
+}
+
+/** It can be clicked if it has a place in the picture. */
+export function entry(
+  className: string,
+  id: string | null | undefined,
+  reveal: (id: string) => void,
+  ...children: Child[]
+): HTMLElement {
+  return id ? button(className, () => reveal(id), ...children) : html("div", className, ...children);
 }
 
 export function faultText(fault: Pick<Diagnostic, "code" | "message" | "help">): Child[] {

@@ -1,6 +1,6 @@
 import { button, fill, html, icon } from "../dom.ts";
 import type { Matches } from "../../../protocol.ts";
-import { messageOf } from "../wording.ts";
+import { counted, messageOf } from "../wording.ts";
 
 export class SearchBox {
   readonly element: HTMLElement;
@@ -12,6 +12,9 @@ export class SearchBox {
   #options: HTMLElement[] = [];
   #active = 0;
   readonly #choose: (id: string | undefined) => void;
+
+  /** How many nodes the search cannot reach. */
+  leftOut = 0;
 
   /** `choose` is told nothing if the user gave up. */
   constructor(find: (text: string) => Promise<Matches>, choose: (id: string | undefined) => void) {
@@ -54,6 +57,8 @@ export class SearchBox {
       });
       if (total > matches.length) note = `The first ${matches.length} of ${total.toLocaleString("en-US")}`;
       if (text && total === 0) note = "Nothing matches";
+      if (text && this.leftOut > 0)
+        note = `${note || "Only these match"} in this file, which leaves out ${counted(this.leftOut, "node")} of the model`;
     } catch (error) {
       this.#options = [];
       note = messageOf(error);

@@ -1,6 +1,7 @@
+import type { Answer } from "../contract.ts";
 import { type Child, fill, html, iconButton } from "../dom.ts";
 
-export type Topic = "details" | "faults" | "changes" | "keys";
+export type Topic = "details" | "faults" | "changes" | "keys" | Answer;
 
 export class SidePanel {
   readonly element = html("aside", "side");

@@ -1,8 +1,8 @@
 // The chips in the top bar, which say what is being shown.
 import type { Comparison } from "../contract.ts";
 import { button, type Child, html, iconButton } from "../dom.ts";
-import type { Picture } from "../../../protocol.ts";
-import { counted } from "../wording.ts";
+import type { Picture, PictureComparison } from "../../../protocol.ts";
+import { changeParts, counted } from "../wording.ts";
 
 export function faultChip({ counts }: Picture, list: () => void): Child {
   const parts = [
@@ -20,18 +20,49 @@ function nameOf(comparison: Comparison): string {
     : "Against the save before";
 }
 
+/** Where no node is added, removed or changed. */
+function remarkOn(comparison: PictureComparison): string | undefined {
+  const [first] = changeParts(comparison);
+  if (first ?? comparison.skipped.some(({ refused }) => refused)) return first;
+  return comparison.uncomparedWeights > 0 ? "same structure, weights not compared" : "no change";
+}
+
+/** Says what is being asked of the model, and opens the answer. */
+export function questionChip(
+  content: Child[],
+  list: () => void,
+  leaveLabel: string,
+  leave?: () => void,
+): Child {
+  return html(
+    "span",
+    "chip question",
+    button("", list, ...content),
+    leave && iconButton("close", leaveLabel, leave),
+  );
+}
+
+export function leftOutChip(leftOut: number): Child {
+  const chip = html("span", "chip note", `${counted(leftOut, "node")} left out of this file`);
+  chip.title = "`graphlens view` without -o reaches all of the model.";
+  return leftOut > 0 && chip;
+}
+
 export function comparisonChip(
   picture: Picture,
   comparison: Comparison,
   list: () => void,
   leave?: () => void,
 ): Child {
-  const { added = 0, removed = 0, changed = 0, different = false } = picture.comparison ?? {};
+  const found = picture.comparison;
+  const { added = 0, removed = 0, changed = 0 } = found ?? {};
+  const remark = found && added + removed + changed === 0 && remarkOn(found);
   const counts = [
     added > 0 && html("span", "count added", `+${added}`),
     removed > 0 && html("span", "count removed", `−${removed}`),
     changed > 0 && html("span", "count changed", `~${changed}`),
-    !different && html("span", "note", "no change"),
+    remark && html("span", "note", remark),
+    found?.skipped.some(({ refused }) => refused) && html("span", "count warning", "did not run"),
   ];
   return html(
     "span",

@@ -4,9 +4,10 @@ import { confirm, reporting } from "../notify.ts";
 import { pickFile } from "../pick.ts";
 import type { Services } from "../services.ts";
 import { compareWithModel, compareWithPreviousSave } from "./compare.ts";
-import { fix, quickFix, writeFixed } from "./fix.ts";
+import { fix, fixForTarget, quickFix, writeFixed } from "./fix.ts";
 import { goToNode } from "./go-to-node.ts";
 import { applyPasses, applyPreview, previewPasses } from "./passes.ts";
+import { checkTargets, compareOutputs, showCost, showSizes } from "./questions.ts";
 import { saveSvg } from "./svg.ts";
 import { checkWorkspace, clearWorkspaceProblems, workspaceModels } from "./workspace.ts";
 
@@ -33,6 +34,11 @@ const modelCommands: Record<string, ModelCommand> = {
   fix: onSavedFile(fix),
   compareWithPreviousSave: onSavedFile(compareWithPreviousSave),
   compareWithModel: onSavedFile(compareWithModel),
+  compareOutputs: onSavedFile(compareOutputs),
+  showSizes: onSavedFile(showSizes),
+  showCost: onSavedFile(showCost),
+  checkTargets: onSavedFile(checkTargets),
+  fixForTarget: onSavedFile(fixForTarget),
 };
 
 /** The one whose menu was used, or the active one, or else one that the user picks. */
@@ -58,6 +64,11 @@ export function registerCommands(services: Services): vscode.Disposable {
     register("clearWorkspaceProblems", () => clearWorkspaceProblems(services)),
     register("restart", () => server.restart()),
     register("showLog", () => server.log.show()),
+    graphs.onEvent(({ graph, event }) => {
+      if (event.type !== "fixFor") return;
+      const fixFor = onSavedFile((_, model) => fixForTarget(services, model, event.target));
+      void reporting(() => fixFor(services, graph.model));
+    }),
     graphs.onEvent(
       ({ graph, event }) => event.type === "saveSvg" && reporting(() => saveSvg(graph.model, event.svg)),
     ),

@@ -13,10 +13,9 @@ async function compare(
   comparison: Comparison,
   params: Methods["model/diff"]["params"],
 ): Promise<void> {
-  const { different, uncompared } = await withProgress("Comparing", (token) =>
-    server.request("model/diff", params, token),
-  );
-  if (different) return comparisons.show(model, comparison);
+  const diff = await withProgress("Comparing", (token) => server.request("model/diff", params, token));
+  const { different, uncompared, moved, renamed } = diff;
+  if (different || moved + renamed.nodes + renamed.values > 0) return comparisons.show(model, comparison);
   const caveat = ` The values of ${counted(uncompared.weights, "large weight")} were not compared.`;
   inform(`There is no difference in structure.${uncompared.weights ? caveat : ""}`);
 }

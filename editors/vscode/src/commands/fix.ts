@@ -1,11 +1,12 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { answer, inform, withProgress } from "../notify.ts";
+import { answer, inform, warn, withProgress } from "../notify.ts";
 import type { Diagnostic } from "../../../protocol.ts";
 import type { Services } from "../services.ts";
 import { modelParams } from "../settings.ts";
 import { counted, inert } from "../wording.ts";
 import { announce, chooseOutput } from "./output.ts";
+import { targetChoices } from "./questions.ts";
 
 const writeFixedCommand = "graphlens.writeFixed";
 
@@ -37,6 +38,27 @@ export async function fix(services: Services, model: string): Promise<void> {
     server.request("model/fix", { ...params, ...output, unsafe }, token),
   );
   announce(services, model, written, `${counted(written.applied.length, "problem")} fixed`);
+}
+
+/** Writes the model in an equal form that the target takes. */
+export async function fixForTarget(services: Services, model: string, given?: string): Promise<void> {
+  const title = "Fix the model for which target?";
+  const target =
+    given ??
+    (await answer(vscode.window.showQuickPick(await targetChoices(services, model), { title }))).name;
+  const name = path.basename(target, ".toml");
+  const output = await chooseOutput(model, name.replace(/[^\w.-]/g, "-"));
+  const params = { ...modelParams(model), ...output, target: [target] };
+  const written = await withProgress(`Fixing the model for ${name}`, (token, report) =>
+    services.server.requestWithProgress("model/fix", params, token, report),
+  );
+  const fixed = written.applied.reduce((sum, { count = 1 }) => sum + count, 0);
+  announce(services, model, written, written.notWritten ?? `${counted(fixed, "problem")} fixed`);
+  const [left] = written.uncured;
+  if (left)
+    warn(
+      `No equal form was found for ${counted(written.uncured.length, "kind")} of problem, such as: ${left.message}.`,
+    );
 }
 
 /** VS Code's own Quick Fix is off in a read-only editor, which a listing is. */
