@@ -14,7 +14,7 @@ target_link_libraries(graphlens_lsp PUBLIC graphlens_protocol graphlens_config s
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp methods/*.cpp rpc/*.cpp run/*.cpp server/*.cpp workspace/*.cpp)
 add_executable(graphlensd ${sources})
-batch_sources(graphlensd)
+batch_sources(graphlensd "methods run")
 target_include_directories(graphlensd SYSTEM PRIVATE "${ASIO_INCLUDE_DIR}")
 target_link_libraries(graphlensd PRIVATE graphlens_lsp graphlens_formats graphlens_numpy mimalloc)
 add_dependencies(graphlensd graphlens-worker)

@@ -2,7 +2,7 @@ find_package(CLI11 2 CONFIG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(graphlens ${sources})
-batch_sources(graphlens)
+batch_sources(graphlens report)
 # A command's time goes to starting the process, so more optimisation would only slow the build.
 target_compile_options(graphlens PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(graphlens PRIVATE graphlens_protocol fmt::fmt-header-only CLI11::CLI11)

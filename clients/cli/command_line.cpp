@@ -33,7 +33,7 @@ std::string overview(const Commands& commands) {
   return text.append("\n").append(exit_codes).append("\n'graphlens COMMAND --help' tells more.\n");
 }
 
-const Command& find_command(const Commands& commands, std::string_view name) {
+const Command& command_named(const Commands& commands, std::string_view name) {
   const auto found = std::ranges::find(commands, name, &Command::name);
   if (found != commands.end()) return *found;
   std::string names;
@@ -120,12 +120,12 @@ CommandLine parse_command_line(const Commands& commands, std::span<const char* c
   if (name == "--version" || name == "-V") return {.help = "graphlens " + std::string(version())};
   if (name == "--help" || name == "-h" || name == "help") {
     if (at + 1 == words.size()) return {.help = overview(commands)};
-    return parse_options(find_command(commands, words[at + 1]), std::array{words[at + 1], "--help"});
+    return parse_options(command_named(commands, words[at + 1]), std::array{words[at + 1], "--help"});
   }
   std::vector<const char*> ordered(words.begin(), words.end());
   const auto command = ordered.begin() + static_cast<std::ptrdiff_t>(at);
   std::rotate(ordered.begin(), command, command + 1);
-  return parse_options(find_command(commands, name), ordered);
+  return parse_options(command_named(commands, name), ordered);
 }
 
 }  // namespace graphlens::cli

@@ -16,11 +16,11 @@
 namespace graphlens {
 namespace {
 
-constexpr std::size_t unbounded = std::numeric_limits<std::size_t>::max();
+constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
 
 std::string count_range(std::size_t least, std::size_t most) {
   if (least == most) return fmt::to_string(least);
-  return most == unbounded ? fmt::format("at least {}", least) : fmt::format("{} to {}", least, most);
+  return most == any_number ? fmt::format("at least {}", least) : fmt::format("{} to {}", least, most);
 }
 
 std::string port_list(std::span<const Port> ports, std::span<const Attribute> attributes) {
@@ -166,7 +166,7 @@ class Verifier {
       least = listed += size.value_or(port.least);
       is_unbounded |= !size;
     }
-    const std::size_t most = is_unbounded ? unbounded : listed;
+    const std::size_t most = is_unbounded ? any_number : listed;
     if (const std::size_t count = slots.size(); count < least || count > most) {
       report_arity(fmt::format("has {} {}{}, but {} takes {}{}", count, side, count == 1 ? "" : "s",
                                label_of(schema_), count_range(least, most),

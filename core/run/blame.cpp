@@ -19,7 +19,7 @@ constexpr double negligible_share = 1e-3;
 /// takes a run, which two models of one structure never need.
 class ValueCatalogue {
  public:
-  ValueCatalogue(Program& program, const Inputs& inputs, double noise)
+  ValueCatalogue(Program& program, const InputValues& inputs, double noise)
       : program_(program), inputs_(inputs), slack_(std::max(1e-5, 30 * noise)) {}
 
   std::size_t times_computed(ValueId value) {
@@ -63,7 +63,7 @@ class ValueCatalogue {
   }
 
   Program& program_;
-  const Inputs& inputs_;
+  const InputValues& inputs_;
   bool is_filled_ = false;
   std::map<ValueId, std::size_t> times_computed_;
   double slack_;
@@ -80,7 +80,7 @@ struct OldValue {
 /// Runs the old model no further than the new one needs, and holds each value only until it has been taken.
 class OldValues {
  public:
-  OldValues(Program& program, const Inputs& inputs, ValueCatalogue& catalogue, const Index& new_index,
+  OldValues(Program& program, const InputValues& inputs, ValueCatalogue& catalogue, const Index& new_index,
             const ValuePairs& pairs)
       : index_(program.index()), catalogue_(catalogue), run_{.inputs = inputs}, steps_(program.steps(run_)) {
     for (const ValueId value : new_index.values()) {
@@ -152,7 +152,7 @@ struct Suspicion {
 /// Watches a run of the new model, and puts the old model's values in the place of its own.
 class ErrorFinder {
  public:
-  ErrorFinder(Program& before, const Inputs& old_inputs, Program& after, const ValuePairs& pairs,
+  ErrorFinder(Program& before, const InputValues& old_inputs, Program& after, const ValuePairs& pairs,
               const BlameOptions& options)
       : before_(before),
         after_(after),
@@ -284,7 +284,7 @@ class ErrorFinder {
 double harm_of(Program& before, const Run& old_run, const Candidate& candidate) {
   const Index& index = before.index();
   const ValueId place = candidate.place.id;
-  Inputs inputs = old_run.inputs;
+  InputValues inputs = old_run.inputs;
   if (inputs.contains(place)) inputs[place] = before.convert(candidate.result, inputs[place]->dtype);
   std::size_t time = 0;
   const Run spoiled = before.run(std::move(inputs), [&](const Step& step) {

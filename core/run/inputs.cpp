@@ -98,10 +98,10 @@ InputShapes InputMaker::shapes(const PreferredSizes& preferred) const {
   return choose_shapes(program_->analysis(), made_up_, fixed_, preferred);
 }
 
-Inputs InputMaker::make(const Recipe& recipe) const {
+InputValues InputMaker::make(const Recipe& recipe) const {
   InputShapes all = shapes(recipe.sizes);
   for (const auto& [input, value] : fed_) all[input] = value->dims;
-  Inputs inputs = fed_;
+  InputValues inputs = fed_;
   for (const ValueId input : made_up_) {
     Values items{make(input, all, recipe)};
     const bool holds_several = is_sequence(program_->analysis().type(input));

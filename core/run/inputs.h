@@ -52,7 +52,7 @@ class InputMaker {
   [[nodiscard]] bool is_fed(ValueId input) const { return fed_.contains(input); }
   /// Of the inputs that are made up.
   [[nodiscard]] InputShapes shapes(const PreferredSizes& preferred) const;
-  [[nodiscard]] Inputs make(const Recipe& recipe) const;
+  [[nodiscard]] InputValues make(const Recipe& recipe) const;
   /// "fed", "indices below 30522", "ones"
   [[nodiscard]] std::string describe(ValueId input, const Recipe& recipe) const;
 
@@ -67,7 +67,7 @@ class InputMaker {
 
   Program* program_;
   std::uint64_t seed_;
-  Inputs fed_;
+  InputValues fed_;
   /// The shapes of fed inputs, and those that the other model states.
   std::map<ValueId, Dims> fixed_;
   std::vector<ValueId> made_up_;

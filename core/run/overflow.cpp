@@ -116,7 +116,7 @@ class OverflowWatch {
 };
 
 /// A run in which no float16 value overflows, but for those of one node.
-Run run_saturated(Program& program, const Inputs& inputs, NodeId exempt) {
+Run run_saturated(Program& program, const InputValues& inputs, NodeId exempt) {
   return program.run(inputs, [&](const Step& step) {
     for (ValuePtr& output : step.outputs) {
       if (step.node == exempt || !step.is_computed || !output || output->dtype != DType::float16) continue;
@@ -125,7 +125,7 @@ Run run_saturated(Program& program, const Inputs& inputs, NodeId exempt) {
   });
 }
 
-Run run_narrowed(Program& program, const Inputs& inputs, const Overflow& overflow) {
+Run run_narrowed(Program& program, const InputValues& inputs, const Overflow& overflow) {
   return program.run(inputs, [&](const Step& step) {
     if (step.node != overflow.node) return;
     ValuePtr& output = step.outputs[overflow.slot];

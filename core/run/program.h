@@ -14,7 +14,7 @@
 namespace graphlens {
 
 /// By the main graph's input. One that has a default may be left out.
-using Inputs = std::map<ValueId, ValuePtr>;
+using InputValues = std::map<ValueId, ValuePtr>;
 
 struct RunFailure {
   /// None if the runtime refuses the model as a whole, and names no node.
@@ -27,7 +27,7 @@ struct RunFailure {
 
 /// One run of a model.
 struct Run {
-  Inputs inputs;
+  InputValues inputs;
   /// Parallel to the main graph's; empty after a failure.
   Values outputs;
   /// For each graph, whether it was run to its end.
@@ -64,9 +64,9 @@ class Program {
 
   /// Runs the nodes that the outputs need, on `run.inputs`, and fills in the rest of `run`.
   virtual std::generator<const Step&> steps(Run& run) = 0;
-  Run run(Inputs inputs, const std::function<void(const Step&)>& observe = {});
+  Run run(InputValues inputs, const std::function<void(const Step&)>& observe = {});
   /// Has the runtime load the whole model, as its users would; and run it, if there are inputs.
-  virtual std::optional<RunFailure> try_whole(const Inputs* inputs) = 0;
+  virtual std::optional<RunFailure> try_whole(const InputValues* inputs) = 0;
 
   // Computing with values. Each may throw `RuntimeRefusal`.
 
@@ -107,7 +107,7 @@ class Program {
   Runtime* runtime_;
 };
 
-inline Run Program::run(Inputs inputs, const std::function<void(const Step&)>& observe) {
+inline Run Program::run(InputValues inputs, const std::function<void(const Step&)>& observe) {
   Run result{.inputs = std::move(inputs)};
   for (const Step& step : steps(result)) {
     if (observe) observe(step);

@@ -74,7 +74,7 @@ class RoundingSimulator {
     return std::ranges::contains(before_.index().inputs(old_node), rounding.old_value);
   }
 
-  Run run(const Inputs& inputs, std::span<Rounding* const> applied) {
+  Run run(const InputValues& inputs, std::span<Rounding* const> applied) {
     std::map<ValueId, const Rounding*> by_value;
     for (const Rounding* rounding : applied) by_value.emplace(rounding->old_value, rounding);
     return run(inputs, [&](ValueId value, const ValuePtr& held) {
@@ -83,7 +83,7 @@ class RoundingSimulator {
   }
 
   /// Sets each rounding's own `deviation`.
-  void measure(const Inputs& inputs) {
+  void measure(const InputValues& inputs) {
     run(inputs, [&](ValueId value, const ValuePtr& held) {
       if (const auto found = roundings_.find(value); found != roundings_.end()) {
         Rounding& rounding = found->second;
@@ -144,7 +144,7 @@ class RoundingSimulator {
     return after_.convert(converted(rounding.value, unconverted(after_, rounding.value), held), held->dtype);
   }
 
-  Run run(Inputs inputs, const std::function<ValuePtr(ValueId, const ValuePtr&)>& replace) {
+  Run run(InputValues inputs, const std::function<ValuePtr(ValueId, const ValuePtr&)>& replace) {
     const Index& index = before_.index();
     for (auto& [input, held] : inputs) held = replace(input, held);
     return before_.run(std::move(inputs), [&](const Step& step) {

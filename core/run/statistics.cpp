@@ -16,7 +16,7 @@ constexpr double narrow_mask_magnitude = 1e4;
 /// Reads a tensor as doubles, a block at a time.
 class BlockReader {
  public:
-  explicit BlockReader(const Elements& elements) : elements_(&elements) {}
+  explicit BlockReader(const TensorData& elements) : elements_(&elements) {}
 
   /// Empty at the end.
   std::span<const double> next() {
@@ -36,12 +36,12 @@ class BlockReader {
   }
 
  private:
-  const Elements* elements_;
+  const TensorData* elements_;
   std::uint64_t done_ = 0;
   std::array<double, 512> block_{};
 };
 
-double mean_magnitude(const Elements& elements) {
+double mean_magnitude(const TensorData& elements) {
   double sum = 0;
   std::uint64_t count = 0;
   BlockReader reader(elements);
@@ -87,7 +87,7 @@ bool add_integers(Deviation& total, std::int64_t was, std::int64_t now) {
   return was == now;
 }
 
-void add_tensors(Deviation& total, const Elements& was, const Elements& now, Tolerance tolerance,
+void add_tensors(Deviation& total, const TensorData& was, const TensorData& now, Tolerance tolerance,
                  double scale) {
   const bool is_exact = !is_float(was.dtype) && !is_float(now.dtype);
   if (is_exact) tolerance = {};
@@ -125,10 +125,10 @@ double Deviation::cosine() const {
   return std::isfinite(ratio) ? std::clamp(ratio, -1.0, 1.0) : 0;
 }
 
-Statistics summarize(std::span<const Elements> value) {
+Statistics summarize(std::span<const TensorData> value) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   Statistics total{.least = infinity, .most = -infinity};
-  for (const Elements& elements : value) {
+  for (const TensorData& elements : value) {
     total.count += elements.count;
     BlockReader reader(elements);
     for (auto block = reader.next(); !block.empty(); block = reader.next()) {
@@ -150,14 +150,14 @@ Statistics summarize(std::span<const Elements> value) {
   return total;
 }
 
-Deviation measure_deviation(std::span<const Elements> old_value, std::span<const Elements> new_value,
+Deviation measure_deviation(std::span<const TensorData> old_value, std::span<const TensorData> new_value,
                             const Tolerance& tolerance) {
-  const auto are_alike = [](const Elements& a, const Elements& b) {
+  const auto are_alike = [](const TensorData& a, const TensorData& b) {
     return a.dims == b.dims && a.count == b.count;
   };
   if (!std::ranges::equal(old_value, new_value, are_alike)) return {};
   // Most values of a model with one fault are as they were.
-  const auto are_identical = [](const Elements& a, const Elements& b) {
+  const auto are_identical = [](const TensorData& a, const TensorData& b) {
     return a.dtype == b.dtype && a.raw == b.raw;
   };
   if (std::ranges::equal(old_value, new_value, are_identical)) {

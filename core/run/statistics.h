@@ -16,7 +16,7 @@ constexpr double largest_float16 = 65504;
 constexpr double mask_magnitude = 1e9;
 
 /// A dense tensor's raw data. A sequence or a map is a list of these.
-struct Elements {
+struct TensorData {
   DType dtype = DType::unknown;
   std::vector<std::int64_t> dims;
   std::uint64_t count = 0;
@@ -78,8 +78,8 @@ struct Deviation {
   [[nodiscard]] double cosine() const;
 };
 
-Statistics summarize(std::span<const Elements> value);
-Deviation measure_deviation(std::span<const Elements> old_value, std::span<const Elements> new_value,
+Statistics summarize(std::span<const TensorData> value);
+Deviation measure_deviation(std::span<const TensorData> old_value, std::span<const TensorData> new_value,
                             const Tolerance& tolerance);
 
 }  // namespace graphlens

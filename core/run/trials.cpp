@@ -261,8 +261,8 @@ class TrialSearch {
     if (is_new) result_.passed.push_back(std::move(trial));
   }
 
-  [[nodiscard]] Inputs followed(const Inputs& given) const {
-    Inputs inputs;
+  [[nodiscard]] InputValues followed(const InputValues& given) const {
+    InputValues inputs;
     Program& program = *follower_->program;
     for (const auto& [input, source] : follower_->sources) {
       if (!given.contains(source)) continue;

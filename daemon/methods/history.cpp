@@ -18,7 +18,7 @@
 namespace graphlens {
 namespace {
 
-struct Stage {
+struct HistoryStep {
   const Dump* dump = nullptr;
   AnalysisPtr analysis;
   /// Errors and warnings.
@@ -27,8 +27,8 @@ struct Stage {
 
 /// The first and the latest dump of one graph.
 struct Lineage {
-  Stage first;
-  Stage last;
+  HistoryStep first;
+  HistoryStep last;
 };
 
 std::vector<std::string_view> input_names(const Index& index) {
@@ -52,7 +52,7 @@ double share_of_kept_nodes(const Index& before, const Index& after) {
 
 /// How surely `next` shows the graph that `last` did; 0 if it is another. A compiler renames its graph now
 /// and then, and dumps the parts that it cuts it into under the same id.
-double kinship(const Stage& last, const Stage& next) {
+double kinship(const HistoryStep& last, const HistoryStep& next) {
   if (last.dump->graph != next.dump->graph) return 0;
   const Index& before = last.analysis->index();
   const Index& after = next.analysis->index();
@@ -100,7 +100,7 @@ class History {
       return;
     }
 
-    Stage stage{&dump, one.analysis(), one.review(*one.analysis())};
+    HistoryStep stage{&dump, one.analysis(), one.review(*one.analysis())};
     std::erase_if(stage.faults, [](const Diagnostic& fault) { return fault.severity == Severity::info; });
     entry["nodes"] = stage.analysis->index().nodes().size();
     const auto closeness = [&](const Lineage& lineage) { return kinship(lineage.last, stage); };
@@ -133,7 +133,7 @@ class History {
   }
 
  private:
-  [[nodiscard]] ModelDiff by_names(const Stage& before, const Stage& after) const {
+  [[nodiscard]] ModelDiff by_names(const HistoryStep& before, const HistoryStep& after) const {
     // A format whose nodes need no names has only their structure to go by.
     const DiffOptions options{.compare_weights = request_->params().flag("weights"),
                               .match_by_name_only = before.analysis->index().names_identify_nodes()};
@@ -150,7 +150,7 @@ class History {
     return json;
   }
 
-  void compare(const Stage& before, const Stage& after, Json& entry) {
+  void compare(const HistoryStep& before, const HistoryStep& after, Json& entry) {
     const ModelDiff diff = by_names(before, after);
     has_news_ |= diff.differs();
     entry.update(change_json(*before.analysis, *after.analysis, diff));
@@ -168,11 +168,11 @@ class History {
     follow_node(before, after, diff);
   }
 
-  [[nodiscard]] NodeId followed_in(const Stage& stage) const {
+  [[nodiscard]] NodeId followed_in(const HistoryStep& stage) const {
     return node_ ? stage.analysis->index().find_node(*node_) : NodeId();
   }
 
-  void follow_node(const Stage& before, const Stage& after, const ModelDiff& diff) {
+  void follow_node(const HistoryStep& before, const HistoryStep& after, const ModelDiff& diff) {
     const NodeId was = followed_in(before);
     const NodeId is = followed_in(after);
     if (is && !was) note_event(after, "added");
@@ -186,7 +186,7 @@ class History {
     if (change != diff.changed.end()) note_event(after, "changed")["details"] = details_json(change->details);
   }
 
-  Json& note_event(const Stage& stage, std::string_view what) {
+  Json& note_event(const HistoryStep& stage, std::string_view what) {
     Json& event = events_.emplace_back(stage_brief_json(*stage.dump));
     event["event"] = what;
     if (const NodeId node = followed_in(stage)) event["op"] = stage.analysis->index()[node].op.text();

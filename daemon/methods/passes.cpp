@@ -83,7 +83,7 @@ Json places_json(const Pass& pass, const Backend& backend, Request& request) {
   }
 }
 
-Json node_json(const Index& index, NodeId node) {
+Json node_reference(const Index& index, NodeId node) {
   Json json;
   json.emplace("name", name_json(index[node].name));
   json.emplace("op", index[node].op.text());
@@ -291,9 +291,9 @@ class Preview {
     }
     Json list = Json::array();
     for (const NodeId node : listed(json, "origins", nodes)) {
-      Json& from = list.emplace_back(node_json(index, node))["from"] = Json::array();
+      Json& from = list.emplace_back(node_reference(index, node))["from"] = Json::array();
       for (const NodeId source : pipeline_.origins().of(index[node]))
-        from.push_back(node_json(original_->index(), source));
+        from.push_back(node_reference(original_->index(), source));
     }
     json["origins"] = std::move(list);
   }

@@ -133,7 +133,7 @@ class Server {
     const Contents contents = take_contents(request);
     const auto most = request.take<std::uint64_t>();
     std::vector<double> elements;
-    for (const Elements& tensor : contents.tensors) {
+    for (const TensorData& tensor : contents.tensors) {
       for (std::size_t i = 0; i < tensor.count && elements.size() < most; ++i)
         elements.push_back(real_at(tensor.raw, tensor.dtype, i));
     }

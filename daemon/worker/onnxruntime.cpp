@@ -245,7 +245,7 @@ void OnnxRuntime::gather(void* value, Contents& contents) const {
   }
   if (described.dtype == DType::unknown) throw RuntimeRefusal("a value is of a type that cannot be read");
 
-  Elements elements{.dtype = described.dtype, .dims = described.dims, .count = product_of(described.dims)};
+  TensorData elements{.dtype = described.dtype, .dims = described.dims, .count = product_of(described.dims)};
   if (described.dtype == DType::string) {
     elements.dtype = DType::uint64;
     elements.raw = bytes_of<std::size_t>(contents.hashes.emplace_back(hash_strings(value, elements.count)));

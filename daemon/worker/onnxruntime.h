@@ -18,7 +18,7 @@ using Owned = std::unique_ptr<void, void (*)(void*)>;
 
 /// A value's tensors. Strings appear as their hashes, and complex numbers as pairs.
 struct Contents {
-  std::vector<Elements> tensors;
+  std::vector<TensorData> tensors;
   // What `tensors` point into.
   std::vector<Owned> items;
   std::deque<std::vector<std::size_t>> hashes;

@@ -11,6 +11,7 @@ configure_file(builtin_targets.cpp.in builtin_targets.cpp @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(graphlens_targets STATIC ${sources})
-batch_sources(graphlens_targets)
+batch_sources(graphlens_targets ascend)
+target_compile_options(graphlens_targets PRIVATE $<$<CONFIG:Release>:-O1>)
 target_sources(graphlens_targets PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/builtin_targets.cpp")
 target_link_libraries(graphlens_targets PUBLIC graphlens_onnx graphlens_tensorflow graphlens_ge graphlens_toml)

@@ -17,7 +17,7 @@
 namespace graphlens::cli {
 namespace {
 
-std::string with_commas(const Json& texts, std::size_t most = 1000) {
+std::string listing(const Json& texts, std::size_t most = 1000) {
   const auto all = texts.get<std::vector<std::string>>();
   return fmt::format("{}{}", fmt::join(std::views::take(all, static_cast<std::ptrdiff_t>(most)), ", "),
                      all.size() > most ? fmt::format(" and {} more", all.size() - most) : "");
@@ -25,7 +25,7 @@ std::string with_commas(const Json& texts, std::size_t most = 1000) {
 
 /// Of versions that follow each other.
 std::string version_span(const Json& versions) {
-  if (versions.size() <= 2) return with_commas(versions);
+  if (versions.size() <= 2) return listing(versions);
   return fmt::format("{} to {}", versions.front().get<std::string>(), versions.back().get<std::string>());
 }
 
@@ -37,7 +37,7 @@ std::string verdict_text(const Json& target) {
                                                            {"unchecked", "not checked"}};
   const Json& reasons = target.at("reasons");
   return fmt::format("{}{}", words.at(text_of(target, "verdict")),
-                     reasons.empty() ? "" : fmt::format(" ({})", with_commas(reasons, most_reasons)));
+                     reasons.empty() ? "" : fmt::format(" ({})", listing(reasons, most_reasons)));
 }
 
 /// Once for each run of versions that have the same text.
@@ -60,7 +60,7 @@ void show_rule_list(Terminal& out, const Json& rules) {
   for (const Json& rule : rules) {
     if (!shown.insert(text_of(rule, "name")).second) continue;
     rows.push_back({std::string(text_of(rule, "name")), std::string(text_of(rule, "effect")),
-                    with_commas(items_of(rule, "ops"), 4)});
+                    listing(items_of(rule, "ops"), 4)});
   }
   show_table(out, "Its rules; `graphlens explain RULE` describes one", rows, {Style::accent});
 }
@@ -92,7 +92,7 @@ void show_targets(Terminal& out, const Json& result) {
     out.line(description, Style::bold);
     Json versions = Json::array();
     for (const Json& version : target.at("versions")) versions.push_back(version.at("version"));
-    show_paragraph(out, with_commas(versions), "  versions  ");
+    show_paragraph(out, listing(versions), "  versions  ");
     show_by_version(out, target.at("versions"), "source", "  source    ", "");
     show_by_version(out, target.at("versions"), "tested", "  tested    ", "Not against the real tool.");
     show_rule_list(out, items_of(target, "rules"));
@@ -108,7 +108,7 @@ void show_rule(Terminal& out, const Json& page) {
     show_paragraph(out, text_of(form, "explanation"), "  ");
     show_paragraph(out, text_of(form, "effect") == "accepts" ? "" : text_of(form, "code"), "  code    ");
     show_paragraph(out, text_of(form, "effect"), "  effect  ");
-    show_paragraph(out, with_commas(items_of(form, "ops")), "  ops     ");
+    show_paragraph(out, listing(items_of(form, "ops")), "  ops     ");
     show_paragraph(out, text_of(form, "when"), "  when    ");
     show_paragraph(out, text_of(form, "cure"), "  cure    ");
   }

@@ -269,7 +269,7 @@ SessionPtr NodeRunner::load_scratch() {
   return entry->second = runtime_->load(source);
 }
 
-void NodeRunner::run_whole(const Inputs* inputs) {
+void NodeRunner::run_whole(const InputValues* inputs) {
   const Model& model = analysis_->model();
   SessionSource source{.is_optimized = true};
   Values values;

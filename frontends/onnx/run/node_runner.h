@@ -41,7 +41,7 @@ class NodeRunner {
   const Node* resolved(const Node& node, const std::vector<Attribute>* arguments = nullptr);
 
   /// Loads the whole model, and runs it if there are inputs.
-  void run_whole(const Inputs* inputs);
+  void run_whole(const InputValues* inputs);
 
  private:
   using Arguments = const std::vector<Attribute>*;

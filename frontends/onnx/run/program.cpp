@@ -58,10 +58,10 @@ class OnnxProgram final : public Program {
 
   std::generator<const Step&> steps(Run& run) override { return interpret(*this, schedule_, runner_, run); }
 
-  std::optional<RunFailure> try_whole(const Inputs* inputs) override {
+  std::optional<RunFailure> try_whole(const InputValues* inputs) override {
     runtime().begin_run();
     // The runtime holds inputs to their declared shapes, which a request may have replaced.
-    const auto fits = [&](const Inputs::value_type& input) {
+    const auto fits = [&](const InputValues::value_type& input) {
       if (input.second->kind != TypeKind::tensor) return true;
       const Dims dims(input.second->dims.begin(), input.second->dims.end());
       return !shapes_conflict(type_of(index()[input.first].declaration->type),

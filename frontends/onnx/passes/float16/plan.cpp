@@ -182,7 +182,7 @@ std::optional<double> Float16Plan::magnitude_of(ValueId value) const {
   if (magnitude) return magnitude;
   magnitude = 0;
   stream_weights(rewriter_->model(), *tensor, [&](std::string_view piece) {
-    const Elements elements{.dtype = DType::float32, .count = piece.size() / sizeof(float), .raw = piece};
+    const TensorData elements{.dtype = DType::float32, .count = piece.size() / sizeof(float), .raw = piece};
     magnitude = std::max(*magnitude, summarize({&elements, 1}).magnitude());
   });
   return magnitude;
