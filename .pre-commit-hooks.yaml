@@ -1,8 +1,8 @@
 - id: graphlens
   name: graphlens check
-  description: Reports every fault of the neural-network models in a commit. Needs graphlens on PATH.
+  description: Reports every fault of the neural-network models in a commit.
   entry: graphlens check
-  language: system
+  language: python
   files: (?i)\.(onnx|onnxtxt|air|om)$
   # The daemon already uses every core.
   require_serial: true

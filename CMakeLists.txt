@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(graphlens VERSION 0.1.0 LANGUAGES CXX)
 
 option(GRAPHLENS_BUILD_TESTS "Build the unit tests" ON)
+option(GRAPHLENS_WARNINGS_AS_ERRORS "Fail on a warning of the compiler" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -15,7 +16,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # Designated initialisers leave fields at their defaults on purpose. GCC sees false overruns in vectors that grow.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror -Wno-missing-field-initializers -Wno-array-bounds)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${GRAPHLENS_WARNINGS_AS_ERRORS}>:-Werror>
+                    -Wno-missing-field-initializers -Wno-array-bounds)
 include_directories("${PROJECT_SOURCE_DIR}")
 
 include(cmake/batches.cmake)

@@ -5,6 +5,8 @@ channels:
   - nodefaults
 dependencies:
   - gxx_linux-64=16
+  # The oldest glibc that the programs run on.
+  - sysroot_linux-64=2.28
   - cmake=4
   - ninja=1
   - ccache=4

@@ -1,7 +1,7 @@
 # Installs the daemon so that the prefix can move to a machine without the toolchain.
 
 install(TARGETS graphlensd DESTINATION bin)
-install(TARGETS graphlens-worker DESTINATION lib/graphlens)
+install(TARGETS graphlens-worker graphlens_plugin DESTINATION lib/graphlens)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/licenses/graphlens)
 install(FILES "${PROJECT_SOURCE_DIR}/protocol/openrpc.json" DESTINATION share/graphlens)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/editors/neovim" DESTINATION share/graphlens)
@@ -10,6 +10,7 @@ install(DIRECTORY "${PROJECT_BINARY_DIR}/share/graphlens" DESTINATION share OPTI
 
 install(CODE "
   set(daemon \"$<TARGET_FILE:graphlensd>\")
+  set(plugin \"$<TARGET_FILE:graphlens_plugin>\")
   set(runtime \"$<TARGET_FILE_DIR:graphlens-worker>/libonnxruntime.so\")
   set(CMAKE_OBJDUMP \"${CMAKE_OBJDUMP}\")
   set(CMAKE_STRIP \"${CMAKE_STRIP}\")

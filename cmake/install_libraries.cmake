@@ -6,7 +6,7 @@ set(licence_folder "${CMAKE_INSTALL_PREFIX}/share/licenses")
 set(destination "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 
 # install(RUNTIME_DEPENDENCY_SET) would leave symbolic links, which a .vsix cannot hold.
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${daemon}" RESOLVED_DEPENDENCIES_VAR libraries
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${daemon}" MODULES "${plugin}" RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|pthread|rt)\\.so" POST_EXCLUDE_REGEXES "^(/usr)?/lib")
 foreach(library IN LISTS libraries)
   cmake_path(GET library FILENAME name)
@@ -18,7 +18,9 @@ foreach(library IN LISTS libraries)
 endforeach()
 # INSTALL_RPATH would keep the toolchain's folder, which conda's compiler adds by itself.
 file(RPATH_SET FILE "${destination}/bin/graphlensd" NEW_RPATH "$ORIGIN/../${library_folder}")
-file(RPATH_SET FILE "${destination}/${library_folder}/graphlens-worker" NEW_RPATH "$ORIGIN")
+foreach(name graphlens-worker libgraphlens_plugin.so)
+  file(RPATH_SET FILE "${destination}/${library_folder}/${name}" NEW_RPATH "$ORIGIN")
+endforeach()
 
 # onnxruntime, if ./dev has linked it from its wheel.
 if(EXISTS "${runtime}")

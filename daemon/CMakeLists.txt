@@ -20,5 +20,13 @@ target_link_libraries(graphlensd PRIVATE graphlens_lsp graphlens_formats graphle
 add_dependencies(graphlensd graphlens-worker)
 # Clients tell one build from another by this hash.
 target_link_options(graphlensd PRIVATE LINKER:--build-id=sha1)
+# A change to the plugin alone must change the hash too.
+set(plugin_hash "${CMAKE_CURRENT_BINARY_DIR}/plugin_hash.txt")
+add_custom_command(
+  OUTPUT "${plugin_hash}" DEPENDS graphlens_plugin VERBATIM
+  COMMAND sh -c [[printf -- --defsym=plugin_hash=0x%.16s "`sha1sum <"$0"`" >"$1"]] $<TARGET_FILE:graphlens_plugin> "${plugin_hash}")
+target_sources(graphlensd PRIVATE "${plugin_hash}")
+target_link_options(graphlensd PRIVATE "LINKER:@${plugin_hash}")
+set_property(TARGET graphlensd PROPERTY LINK_DEPENDS "${plugin_hash}")
 
 include("${PROJECT_SOURCE_DIR}/cmake/install.cmake")

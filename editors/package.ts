@@ -6,6 +6,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
+import { addLicences, onlyInExtension } from "./licences.ts";
 import manifest from "./vscode/package.json" with { type: "json" };
 
 const platform = "linux-x64";
@@ -13,17 +14,6 @@ const source = (file: string) => path.join(import.meta.dirname, file);
 
 function run(program: string, ...args: string[]): string {
   return execFileSync(program, args, { cwd: import.meta.dirname, encoding: "utf8" });
-}
-
-/** The bundler drops the licences of the packages that it takes in. */
-function addLicences(prefix: string, selector: string): void {
-  for (const found of JSON.parse(run("npm", "query", selector)) as { name: string; path: string }[]) {
-    const licences = fs.readdirSync(found.path).filter((file) => /^licen[cs]e/i.test(file));
-    if (licences.length === 0) throw new Error(`${found.name} has no licence file`);
-    for (const file of licences) {
-      fs.cpSync(path.join(found.path, file), path.join(prefix, "share/licenses", found.name, file));
-    }
-  }
 }
 
 function packArchive(prefix: string, name: string, file: string): void {
@@ -59,10 +49,8 @@ const [prefix, dist] = process.argv.slice(2).map((folder) => path.resolve(folder
 if (!prefix || !dist) throw new Error("usage: node package.ts PREFIX DIST");
 const version = run(path.join(prefix, "bin/graphlens"), "--version").replace(/^\D*|\s+$/g, "");
 const name = `graphlens-${version}-${platform}`;
-const onlyInExtension = "#vscode-languageclient, #vscode-languageclient *";
 
 fs.mkdirSync(dist, { recursive: true });
-addLicences(prefix, `:root .prod:not(${onlyInExtension})`);
 packArchive(prefix, name, path.join(dist, `${name}.tar.gz`));
 addLicences(prefix, onlyInExtension);
 await packExtension(prefix, version, path.join(dist, `${name}.vsix`));

@@ -32,7 +32,6 @@ Child::Child(std::vector<std::string> command, std::function<void()> on_wait) : 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, other_end.get(), handed_descriptor);
-  posix_spawn_file_actions_addclosefrom_np(&files, handed_descriptor + 1);
   const int error = ::posix_spawn(&id_, words.front(), &files, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&files);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + command.front());
@@ -70,6 +69,7 @@ int Child::end() {
 }
 
 Parent::Parent() {
+  close_descriptors_from(handed_descriptor + 1);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::ofstream("/proc/self/oom_score_adj") << 1000;
 }

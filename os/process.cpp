@@ -82,7 +82,7 @@ void replace_descriptors(const char* log, int handed) {
   const int nothing = ::open("/dev/null", O_RDWR);
   for (const int stream : {standard_input, standard_output, standard_error}) ::dup2(nothing, stream);
   ::dup2(::open(log, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW, 0600), standard_error);
-  ::closefrom(handed < 0 ? handed_descriptor : handed_descriptor + 1);
+  close_descriptors_from(handed < 0 ? handed_descriptor : handed_descriptor + 1);
 }
 
 void (*fault_handler)() = nullptr;
@@ -97,6 +97,16 @@ std::string_view environment(const char* name) {
 int own_process() { return ::getpid(); }
 
 std::filesystem::path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::filesystem::path installation_folder() { return own_executable().parent_path().parent_path(); }
+
+void close_descriptors_from(int first) {
+  // glibc 2.28 has no name for this call, and Linux has had it only since 5.9.
+  constexpr long close_range_call = 436;
+  if (::syscall(close_range_call, first, ~0U, 0) == 0) return;
+  const long end = std::min(::sysconf(_SC_OPEN_MAX), 1L << 20U);
+  for (int descriptor = first; descriptor < end; ++descriptor) ::close(descriptor);
+}
 
 std::string build_id_of(const std::string& executable) {
   constexpr Elf64_Word sha1_size = 20;

@@ -12,6 +12,8 @@ namespace graphlens {
 std::string_view environment(const char* name);
 int own_process();
 std::filesystem::path own_executable();
+/// The folder that has this program in its `bin`.
+std::filesystem::path installation_folder();
 /// The hash that the linker wrote into an executable, in hexadecimal: copies share it, and any rebuild that
 /// changes the code changes it. Empty if the file is missing or has none.
 std::string build_id_of(const std::string& executable);
@@ -34,6 +36,8 @@ constexpr int handed_descriptor = 3;
 /// Its stderr goes to `log`, as does the reason if it cannot be run.
 void start_detached(std::vector<std::string> command, const std::string& log = "/dev/null", int handed = -1);
 void kill_process(int process);
+/// Allocates nothing, so it may follow `fork`.
+void close_descriptors_from(int first);
 
 /// Huge pages speed up the load of a large model, but make each thread hold megabytes that it does not use.
 void allow_huge_pages(bool is_allowed);

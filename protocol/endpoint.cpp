@@ -16,8 +16,10 @@ std::string socket_path() {
     return std::filesystem::absolute(named);
   // A process's groups decide which files it can open, and whose its new files are.
   const int self = own_process();
-  const std::string view =
-      file_system_view(self) + process_status(self, "Gid") + process_status(self, "Groups");
+  std::string view = file_system_view(self) + process_status(self, "Gid") + process_status(self, "Groups");
+  // Without an onnxruntime of its own, a daemon runs models with that of its Python environment.
+  if (const auto folder = installation_folder(); !inode_of(folder / "lib/graphlens/libonnxruntime.so"))
+    view += folder;
   return private_runtime_folder() + "/" + build_id_of(daemon_executable()).substr(0, 12) + "-" +
          std::to_string(static_cast<std::uint32_t>(std::hash<std::string>()(view))) + ".sock";
 }

@@ -76,6 +76,7 @@ def main() -> int:
     web = scripts + [
         file for file in files if file.is_relative_to(EDITORS) and file.suffix in {".css", ".html", ".json"}
     ]
+    workflows = [file for file in files if file.parent == ROOT / ".github/workflows"]
     prettier: list[str | Path] = [NODE_TOOLS / "prettier", "--log-level=warn"]
     clang_format = arguments.linters / "bin/clang-format"
     ruff = [sys.executable, "-m", "ruff", "--quiet"]
@@ -99,6 +100,7 @@ def main() -> int:
             "shellcheck": passes(
                 [arguments.linters / "bin/shellcheck"], list(filter(is_shell_script, files))
             ),
+            "actionlint": passes([arguments.linters / "bin/actionlint"], workflows),
             "clang-tidy": Tidy(arguments.linters, arguments.toolchain, arguments.cache).check(
                 cpp, arguments.jobs
             ),

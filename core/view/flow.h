@@ -129,7 +129,9 @@ class Flow {
   void mark_calls();
   void mark_faulty_calls(const Callers& callers);
   void spread_heat(const Callers& callers);
-  [[nodiscard]] const Function* function_of(VertexId id) const { return index()[vertices_[id].graph].function; }
+  [[nodiscard]] const Function* function_of(VertexId id) const {
+    return index()[vertices_[id].graph].function;
+  }
   [[nodiscard]] bool is_constant_of_changed_nodes(NodeId removed) const;
   void choose_labels();
   void add_links();

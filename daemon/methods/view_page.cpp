@@ -13,7 +13,7 @@ namespace graphlens {
 namespace {
 
 std::string read_asset(std::string_view name) {
-  const auto path = own_executable().parent_path().parent_path() / "share/graphlens/view" / name;
+  const auto path = installation_folder() / "share/graphlens/view" / name;
   std::ostringstream text;
   if (!(text << std::ifstream(path).rdbuf())) {
     throw RpcError(

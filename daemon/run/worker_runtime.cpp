@@ -4,6 +4,7 @@
 
 #include "daemon/worker/wire.h"
 #include "os/child.h"
+#include "os/library.h"
 #include "os/process.h"
 
 namespace graphlens {
@@ -13,8 +14,19 @@ using worker::Call;
 using worker::Packet;
 
 /// Where the worker lies, and the onnxruntime that comes with it.
-std::filesystem::path worker_folder() {
-  return own_executable().parent_path().parent_path() / "lib/graphlens";
+std::filesystem::path worker_folder() { return installation_folder() / "lib/graphlens"; }
+
+/// Our own copy or, after an installation by pip, that of the same Python environment.
+std::string installed_runtime() {
+  for (const char* pattern :
+       {"lib/graphlens/libonnxruntime.so", "lib*/python*/*-packages/onnxruntime/capi/libonnxruntime.so*",
+        "onnxruntime/capi/libonnxruntime.so*"}) {
+    if (std::string found = first_match(installation_folder(), pattern); !found.empty()) return found;
+  }
+  throw RuntimeLost(
+      "running a model needs onnxruntime: install it with 'pip install onnxruntime' in the environment that "
+      "has "
+      "graphlens, or with './dev build' in a clone, or name its library with --runtime");
 }
 
 /// Calls `talk`, which uses the worker's socket.
@@ -147,14 +159,7 @@ class WorkerRuntime final : public Runtime {
 
 std::unique_ptr<Runtime> start_runtime(RuntimeOptions options, Task task) {
   if (options.provider == "CPU") options.provider.clear();
-  if (options.library.empty()) {
-    options.library = worker_folder() / "libonnxruntime.so";
-    if (!std::filesystem::exists(options.library)) {
-      throw RuntimeLost(
-          fmt::format("running a model needs {}: './dev build' fetches it, and --runtime names another",
-                      options.library));
-    }
-  }
+  if (options.library.empty()) options.library = installed_runtime();
   try {
     return std::make_unique<WorkerRuntime>(std::move(options), std::move(task));
   } catch (const RuntimeRefusal& refusal) {

@@ -1,2 +1,2 @@
 add_library(graphlens_numpy STATIC arrays.cpp)
-target_link_libraries(graphlens_numpy PUBLIC graphlens_core PRIVATE protobuf::libprotobuf)
+target_link_libraries(graphlens_numpy PUBLIC graphlens_core PRIVATE graphlens_protobuf)

@@ -1,8 +1,6 @@
 #include "frontends/numpy/arrays.h"
 
 #include <fmt/format.h>
-#include <google/protobuf/io/gzip_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include <algorithm>
 #include <cstring>
@@ -13,6 +11,7 @@
 #include "core/ir/tensor.h"
 #include "core/support/bytes.h"
 #include "core/support/parsing.h"
+#include "frontends/protobuf/plugin.h"
 
 namespace graphlens::numpy {
 namespace {
@@ -131,14 +130,9 @@ std::string inflated(std::string_view data, std::uint64_t checksum, std::uint64_
   const std::array trailer{static_cast<std::uint32_t>(checksum), static_cast<std::uint32_t>(size)};
   const std::string wrapped =
       fmt::format("{}{}{}", "\x1f\x8b\x08\0\0\0\0\0\0\xff"sv, data, bytes_of<std::uint32_t>(trailer));
-  google::protobuf::io::ArrayInputStream source(wrapped.data(), static_cast<int>(wrapped.size()));
-  google::protobuf::io::GzipInputStream stream(&source, google::protobuf::io::GzipInputStream::GZIP);
-  std::string bytes;
-  const void* piece = nullptr;
-  for (int count = 0; bytes.size() <= size && stream.Next(&piece, &count);)
-    bytes.append(static_cast<const char*>(piece), static_cast<std::size_t>(count));
-  if (bytes.size() != size || stream.ZlibErrorCode() < 0) throw Malformed("its compressed data is damaged");
-  return bytes;
+  std::optional<std::string> bytes = proto::plugin().gunzip(wrapped, size);
+  if (!bytes) throw Malformed("its compressed data is damaged");
+  return std::move(*bytes);
 }
 
 /// Goes by the zip file's directory, at its end. The offsets are those of the format's records.

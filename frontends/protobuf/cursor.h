@@ -27,9 +27,6 @@ struct NodeFields {
   std::vector<std::string_view> value_holders;
 };
 
-Cursor cursor_in_textproto(const TextFile& file, TextPosition position, const MessageType& root,
-                           const NodeFields& fields);
-
 /// Whether the token is the word or string that the cursor is in, or lies behind the cursor.
 bool reaches(const Token& token, TextPosition position);
 

@@ -1,4 +1,5 @@
 #include "frontends/protobuf/text_syntax.h"
+#include "frontends/protobuf/plugin.h"
 
 namespace graphlens::proto {
 namespace {
@@ -41,7 +42,7 @@ TextRange TokenSyntax::separator_of(const TextFile& file, const TextRange& item)
 }
 
 Cursor TextprotoSyntax::cursor_at(const TextFile& file, TextPosition position) const {
-  return cursor_in_textproto(file, position, root_, fields_);
+  return plugin().cursor_at(file, position, root_, fields_);
 }
 
 std::string TextprotoSyntax::spell_name(std::string_view name) const { return in_quotes(name); }

@@ -8,6 +8,7 @@ import socket
 import struct
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from graphlens._display import Result
@@ -29,9 +30,17 @@ class Error(Exception):
         self.data = data
 
 
+def default_program() -> str:
+    """The one that was installed with this package, whether or not its environment is activated."""
+    # This file is in PREFIX/lib/pythonX.Y/site-packages/graphlens or, after `pip --target`, PREFIX/graphlens.
+    prefixes = Path(__file__).absolute().parents[1:5:3]
+    programs = (prefix / "bin/graphlens" for prefix in prefixes if (prefix / "lib/graphlens").is_dir())
+    return str(next(programs, "graphlens"))
+
+
 def start_daemon() -> str:
     """Gives its socket. The program knows how to start one that suits this process."""
-    name = os.environ.get("GRAPHLENS_PROGRAM", "graphlens")
+    name = os.environ.get("GRAPHLENS_PROGRAM") or default_program()
     program = shutil.which(name)
     if program is None:
         raise Error(f"cannot find the program '{name}': put it on PATH, or name it in GRAPHLENS_PROGRAM")

@@ -120,14 +120,11 @@ std::string dtype_enumeration() {
 }  // namespace
 
 const proto::MessageType& model_message() {
-  static const proto::Schema schema(
-      fmt::format(R"(syntax = "proto3"; {} {})", dtype_enumeration(), model_source));
-  return schema["Model"];
+  static const proto::MessageType& type = proto::message_type(
+      fmt::format(R"(syntax = "proto3"; {} {})", dtype_enumeration(), model_source), "Model");
+  return type;
 }
 
-const proto::MessageType& viewer_model_message() {
-  static const proto::Schema schema(viewer_source);
-  return schema["Model"];
-}
+const proto::MessageType& viewer_model_message() { return proto::message_type(viewer_source, "Model"); }
 
 }  // namespace graphlens::ge

@@ -9,8 +9,8 @@
 #include "core/diagnostics/quirks.h"
 #include "core/support/spelling.h"
 #include "frontends/onnx/contrib/catalogue.h"
-#include "frontends/onnx/ops/libonnx_inference.h"
 #include "frontends/onnx/ops/rules.h"
+#include "frontends/onnx/plugin.h"
 #include "frontends/onnx/versions.h"
 
 namespace graphlens::onnx {
@@ -38,8 +38,8 @@ const OpSchema* standard_schema(const Signature& signature, bool is_open) {
   if (!is_new) return &schema;
   schema = parse_signature(signature, type_sets);
   schema.is_open = is_open;
-  schema.find_doc = libonnx_doc;
-  schema.infer = infer_with_libonnx;
+  schema.find_doc = [](const OpSchema& own) { return plugin().libonnx_doc(own); };
+  schema.infer = [](OpContext& op) { plugin().infer_with_libonnx(op); };
   add_own_knowledge(schema);
   return &schema;
 }

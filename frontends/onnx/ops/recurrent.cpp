@@ -5,8 +5,8 @@
 namespace graphlens::onnx {
 namespace {
 
-constexpr std::size_t input_slot = 0, weights_slot = 1, recurrence = 2, bias = 3, lengths = 4, initial_h = 5, initial_c = 6,
-                      peepholes = 7;
+constexpr std::size_t input_slot = 0, weights_slot = 1, recurrence = 2, bias = 3, lengths = 4, initial_h = 5,
+                      initial_c = 6, peepholes = 7;
 
 void require_parameters(const OpContext& op, const Dim& directions, const Dim& hidden, std::int64_t gates) {
   for (const std::size_t slot : {weights_slot, recurrence, bias, peepholes}) {

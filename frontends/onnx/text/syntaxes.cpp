@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <onnx/onnx_pb.h>
 
 #include <ranges>
 #include <set>
@@ -12,6 +11,7 @@
 #include "frontends/onnx/dialect.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/ops/catalogue.h"
+#include "frontends/onnx/plugin.h"
 #include "frontends/onnx/text/cursors.h"
 #include "frontends/onnx/writer/writer.h"
 #include "frontends/protobuf/text_syntax.h"
@@ -82,12 +82,12 @@ class OwnSyntax final : public OnnxSyntax<proto::TokenSyntax> {
 class TextprotoSyntax final : public OnnxSyntax<proto::TextprotoSyntax> {
  public:
   TextprotoSyntax()
-      : OnnxSyntax(*::onnx::ModelProto::descriptor(), {.node = "NodeProto",
-                                                       .op = "op_type",
-                                                       .domain = "domain",
-                                                       .attribute = "attribute",
-                                                       .attribute_name = "name",
-                                                       .value_holders = {"output", "value_info"}}) {}
+      : OnnxSyntax(*plugin().model_message(), {.node = "NodeProto",
+                                               .op = "op_type",
+                                               .domain = "domain",
+                                               .attribute = "attribute",
+                                               .attribute_name = "name",
+                                               .value_holders = {"output", "value_info"}}) {}
 
   [[nodiscard]] std::string spell_opset(std::string_view domain, std::int64_t version) const override {
     return fmt::format("{{ domain: {} version: {} }}", spell_name(domain), version);

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <memory>
 
 #include "core/support/limits.h"
+#include "frontends/onnx/dtypes.h"
 
 namespace graphlens::onnx::text {
 namespace {
@@ -58,6 +60,14 @@ void check_nesting(const Lexer& in, std::size_t depth) {
   if (depth <= limits::nesting) return;
   throw Refusal(
       {fmt::format("the nesting is deeper than the limit of {}", limits::nesting), in.token().range});
+}
+
+bool at_element_type(const Lexer& in) { return std::ranges::contains(dtype_keywords(), in.token().text); }
+
+bool at_type(const Lexer& in) {
+  if (in.token().kind != TokenKind::identifier) return false;
+  const Token next = in.peek();
+  return next.is("[") || next.is("(") || (next.is_name() && (!next.starts_line || at_element_type(in)));
 }
 
 void expect(Lexer& in, std::string_view symbol) {

@@ -31,6 +31,10 @@ SyntaxError expected(const Lexer& in, std::string_view what);
 /// Throws `Refusal` past `limits::nesting`.
 void check_nesting(const Lexer& in, std::size_t depth);
 
+bool at_element_type(const Lexer& in);
+/// Whether a type starts here, and not a name that is spelt like one.
+bool at_type(const Lexer& in);
+
 void expect(Lexer& in, std::string_view symbol);
 /// The end of a list, where a comma would have done too.
 void expect_closer(Lexer& in, std::string_view closer);

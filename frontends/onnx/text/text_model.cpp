@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "frontends/onnx/plugin.h"
 #include "frontends/onnx/text/lexer.h"
-#include "frontends/onnx/text/parser.h"
-#include "frontends/onnx/text/protobuf_forms.h"
-#include "frontends/onnx/text/values.h"
+#include "frontends/onnx/text/terminals.h"
 #include "frontends/protobuf/text_format.h"
 
 namespace graphlens::onnx {
@@ -128,14 +127,22 @@ Recognition recognise_text(std::string_view head) {
 
 TextForm text_form_of(std::string_view head) { return form_of(Lexer(without_bom(head))); }
 
+std::optional<TextForm> form_for(const std::string& path, std::string_view original) {
+  const std::string extension = proto::extension_of(path);
+  if (extension == ".onnxtxt" || extension == ".onnxtext") return TextForm::onnx_syntax;
+  if (extension == ".json" || extension == ".onnxjson") return TextForm::json;
+  if (extension == ".txt") return text_form_of(original);
+  return proto::has_text_extension(path) ? std::optional(TextForm::textproto) : std::nullopt;
+}
+
 std::expected<TextModel, ReadError> parse_text(std::string_view text, const Task& task) {
   text = without_bom(text);
   switch (form_of(Lexer(text))) {
-    case TextForm::json: return text::parse_json(text);
-    case TextForm::textproto: return text::parse_textproto(text);
+    case TextForm::json: return plugin().parse_json(text);
+    case TextForm::textproto: return plugin().parse_textproto(text);
     case TextForm::onnx_syntax: break;
   }
-  return text::parse_onnx_syntax(text, task);
+  return plugin().parse_onnx_syntax(text, task);
 }
 
 }  // namespace graphlens::onnx

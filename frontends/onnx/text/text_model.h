@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <expected>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,10 @@ Recognition recognise_text(std::string_view head);
 
 /// Of a text that `recognise_text` takes.
 TextForm text_form_of(std::string_view head);
+
+/// By the extension, as the `onnx` package has it; `.txt` keeps the form of the `original` text. Nothing for
+/// binary.
+std::optional<TextForm> form_for(const std::string& path, std::string_view original);
 
 /// Tells the three forms apart by content.
 std::expected<TextModel, ReadError> parse_text(std::string_view text, const Task& task = {});

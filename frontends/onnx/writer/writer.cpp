@@ -6,7 +6,7 @@
 
 #include "core/diff/diff.h"
 #include "frontends/onnx/frontend.h"
-#include "frontends/onnx/writer/text_forms.h"
+#include "frontends/onnx/plugin.h"
 #include "frontends/onnx/writer/weight_files.h"
 #include "frontends/protobuf/text_format.h"
 
@@ -66,7 +66,7 @@ class ModelStager {
   }
 
   std::string text_of(std::string encoded) {
-    RewrittenText text = print_model(encoded, *form_, original_, request_.task);
+    RewrittenText text = plugin().print_model(encoded, *form_, original_, request_.task);
     if (auto error = text_size_error(text.text.size()))
       throw WriteError(fmt::format("cannot write {}: {}; {}", request_.path, error->message, error->help));
     require_faithful(text.text, std::move(encoded), request_);
@@ -97,7 +97,7 @@ WriteResult ModelWriter::write(const Model& model, const WriteRequest& request) 
 std::string text_in_place_of(const Model& model, std::string_view original) try {
   std::string encoded =
       flatten(encode_model(model, [](const Tensor&) { return std::nullopt; }), model.source.get());
-  std::string text = print_model(encoded, text_form_of(original), original, {}).text;
+  std::string text = plugin().print_model(encoded, text_form_of(original), original, {}).text;
   require_faithful(text, std::move(encoded), {.path = model.path});
   return text;
 } catch (const WriteError&) {

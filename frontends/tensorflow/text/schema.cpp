@@ -291,14 +291,13 @@ std::string schema_source() {
 }  // namespace
 
 const proto::MessageType& message_type_of(Container container) {
-  // Never destroyed: another thread may still be reading when the daemon exits.
-  static const proto::Schema& schema = *new proto::Schema(schema_source());
+  const std::string source = schema_source();
   switch (container) {
-    case Container::graph_def: return schema["tensorflow.GraphDef"];
-    case Container::meta_graph: return schema["tensorflow.MetaGraphDef"];
+    case Container::graph_def: return proto::message_type(source, "tensorflow.GraphDef");
+    case Container::meta_graph: return proto::message_type(source, "tensorflow.MetaGraphDef");
     case Container::saved_model: break;
   }
-  return schema["tensorflow.SavedModel"];
+  return proto::message_type(source, "tensorflow.SavedModel");
 }
 
 }  // namespace graphlens::tensorflow

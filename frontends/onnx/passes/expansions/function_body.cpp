@@ -7,10 +7,10 @@
 #include "frontends/onnx/backend.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/onnx/frontend.h"
-#include "frontends/onnx/ops/libonnx_functions.h"
 #include "frontends/onnx/passes/expansions/expansions.h"
 #include "frontends/onnx/passes/opsets/conversion.h"
 #include "frontends/onnx/passes/support/splice.h"
+#include "frontends/onnx/plugin.h"
 #include "frontends/onnx/versions.h"
 #include "frontends/onnx/writer/encoder.h"
 
@@ -85,8 +85,8 @@ ModelPtr calling_body(const Op& node, Graph graph) {
   model.ir_version = newest_ir_version();
   model.opsets = {{Name(), node.rewriter().opset_version(node.id())}};
   model.main = std::move(graph);
-  std::string changed =
-      with_function_body(flatten(encode_model(model, [](const Tensor&) { return std::nullopt; }), nullptr));
+  std::string changed = plugin().with_function_body(
+      flatten(encode_model(model, [](const Tensor&) { return std::nullopt; }), nullptr));
   if (changed.empty()) return nullptr;
   const auto read = frontend().read({.source = memory_source(std::move(changed))});
   return read ? read->model : nullptr;

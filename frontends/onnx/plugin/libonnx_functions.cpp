@@ -1,4 +1,4 @@
-#include "frontends/onnx/ops/libonnx_functions.h"
+#include "frontends/onnx/plugin/libonnx_functions.h"
 
 #include <onnx/defs/schema.h>
 

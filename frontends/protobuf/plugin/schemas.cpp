@@ -1,10 +1,12 @@
-#include "frontends/protobuf/schema.h"
-
 #include <fmt/format.h>
 #include <google/protobuf/compiler/parser.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include <map>
+#include <mutex>
 #include <stdexcept>
+
+#include "frontends/protobuf/plugin/functions.h"
 
 namespace graphlens::proto {
 namespace {
@@ -18,11 +20,7 @@ class Thrower final : public pb::io::ErrorCollector {
   }
 };
 
-}  // namespace
-
-struct Schema::Pool : pb::DescriptorPool {};
-
-Schema::Schema(std::string_view source) : pool_(std::make_unique<Pool>()) {
+void add_schema(pb::DescriptorPool& pool, std::string_view source) {
   Thrower errors;
   pb::io::ArrayInputStream stream(source.data(), static_cast<int>(source.size()));
   pb::io::Tokenizer tokens(&stream, &errors);
@@ -35,15 +33,21 @@ Schema::Schema(std::string_view source) : pool_(std::make_unique<Pool>()) {
     pb::FileDescriptorProto imported;
     if (const auto* known = pb::DescriptorPool::generated_pool()->FindFileByName(name))
       known->CopyTo(&imported);
-    pool_->BuildFile(imported);
+    pool.BuildFile(imported);
   }
-  if (!is_parsed || pool_->BuildFile(file) == nullptr) throw std::logic_error("a schema contradicts itself");
+  if (!is_parsed || pool.BuildFile(file) == nullptr) throw std::logic_error("a schema contradicts itself");
 }
 
-Schema::~Schema() = default;
+}  // namespace
 
-const MessageType& Schema::operator[](std::string_view name) const {
-  const MessageType* type = pool_->FindMessageTypeByName(name);
+const MessageType& parse_message_type(std::string_view source, std::string_view name) {
+  static std::mutex mutex;
+  // Never freed: another thread may still be reading when the daemon exits.
+  static auto& pools = *new std::map<std::string, pb::DescriptorPool>();
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = pools.try_emplace(std::string(source));
+  if (is_new) add_schema(entry->second, source);
+  const MessageType* type = entry->second.FindMessageTypeByName(name);
   if (type == nullptr) throw std::logic_error(fmt::format("the schema has no message {}", name));
   return *type;
 }

@@ -1,4 +1,4 @@
-#include "frontends/onnx/ops/libonnx_types.h"
+#include "frontends/onnx/plugin/libonnx_types.h"
 
 #include <onnx/onnx_pb.h>
 

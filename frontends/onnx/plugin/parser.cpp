@@ -1,4 +1,4 @@
-#include "frontends/onnx/text/parser.h"
+#include "frontends/onnx/plugin/parser.h"
 
 #include <fmt/format.h>
 #include <onnx/onnx_pb.h>
@@ -8,9 +8,9 @@
 #include <optional>
 
 #include "core/support/limits.h"
+#include "frontends/onnx/plugin/values.h"
 #include "frontends/onnx/text/recovery.h"
 #include "frontends/onnx/text/terminals.h"
-#include "frontends/onnx/text/values.h"
 
 namespace graphlens::onnx::text {
 namespace {

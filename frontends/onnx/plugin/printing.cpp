@@ -1,4 +1,4 @@
-#include "frontends/onnx/writer/text_forms.h"
+#include "frontends/onnx/plugin/printing.h"
 
 #include <google/protobuf/json/json.h>
 #include <onnx/onnx_pb.h>
@@ -7,8 +7,8 @@
 #include <charconv>
 
 #include "core/io/writer.h"
+#include "frontends/onnx/plugin/syntax_printer.h"
 #include "frontends/onnx/writer/syntax_parts.h"
-#include "frontends/onnx/writer/syntax_printer.h"
 #include "frontends/protobuf/lexer.h"
 #include "frontends/protobuf/text_format.h"
 #include "frontends/protobuf/text_parts.h"
@@ -52,14 +52,6 @@ std::string print_json(std::string_view encoded, std::string_view original) {
 }
 
 }  // namespace
-
-std::optional<TextForm> form_for(const std::string& path, std::string_view original) {
-  const std::string extension = proto::extension_of(path);
-  if (extension == ".onnxtxt" || extension == ".onnxtext") return TextForm::onnx_syntax;
-  if (extension == ".json" || extension == ".onnxjson") return TextForm::json;
-  if (extension == ".txt") return text_form_of(original);
-  return proto::has_text_extension(path) ? std::optional(TextForm::textproto) : std::nullopt;
-}
 
 proto::RewrittenText print_model(std::string_view encoded, TextForm form, std::string_view original,
                                  const Task& task) {

@@ -22,8 +22,6 @@ class SubgraphParser {
   virtual void parse_subgraph(::onnx::GraphProto& graph) = 0;
 };
 
-/// Whether a type starts here, and not a name that is spelt like one.
-bool at_type(const Lexer& in);
 void parse_type(Lexer& in, ::onnx::TypeProto& type, std::size_t depth = 0);
 
 /// The values of a tensor whose type was written at `type_range`.

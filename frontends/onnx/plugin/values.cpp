@@ -1,4 +1,4 @@
-#include "frontends/onnx/text/values.h"
+#include "frontends/onnx/plugin/values.h"
 
 #include <fmt/format.h>
 #include <onnx/onnx_pb.h>
@@ -66,8 +66,6 @@ int parse_keyword(Lexer& in, std::span<const std::string_view> keywords, std::st
   in.advance();
   return static_cast<int>(found - keywords.begin());
 }
-
-bool at_element_type(const Lexer& in) { return std::ranges::contains(dtype_keywords(), in.token().text); }
 
 bool at_container_type(const Lexer& in) {
   return (in.at("seq") || in.at("map") || in.at("optional") || in.at("sparse_tensor") || in.at("opaque")) &&
@@ -258,12 +256,6 @@ class AttributeParser {
 };
 
 }  // namespace
-
-bool at_type(const Lexer& in) {
-  if (in.token().kind != TokenKind::identifier) return false;
-  const Token next = in.peek();
-  return next.is("[") || next.is("(") || (next.is_name() && (!next.starts_line || at_element_type(in)));
-}
 
 void parse_type(Lexer& in, TypeProto& type, std::size_t depth) {
   check_nesting(in, depth);

@@ -1,4 +1,4 @@
-#include "frontends/onnx/ops/libonnx_inference.h"
+#include "frontends/onnx/plugin/libonnx_inference.h"
 
 #include <onnx/defs/schema.h>
 
@@ -10,7 +10,7 @@
 
 #include "core/ir/graph.h"
 #include "frontends/onnx/dtypes.h"
-#include "frontends/onnx/ops/libonnx_types.h"
+#include "frontends/onnx/plugin/libonnx_types.h"
 
 namespace graphlens::onnx {
 namespace {

@@ -1,4 +1,4 @@
-#include "frontends/onnx/text/protobuf_forms.h"
+#include "frontends/onnx/plugin/protobuf_forms.h"
 
 #include <google/protobuf/json/json.h>
 #include <onnx/onnx_pb.h>

@@ -1,4 +1,4 @@
-#include "frontends/onnx/writer/syntax_printer.h"
+#include "frontends/onnx/plugin/syntax_printer.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,0 +1,241 @@
+#include <fmt/format.h>
+#include <google/protobuf/dynamic_message.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/text_format.h>
+
+#include <algorithm>
+#include <climits>
+#include <memory>
+#include <utility>
+
+#include "core/io/writer.h"
+#include "core/support/limits.h"
+#include "frontends/protobuf/line_table.h"
+#include "frontends/protobuf/plugin/functions.h"
+
+namespace graphlens::proto {
+namespace {
+
+namespace pb = google::protobuf;
+using Places = pb::TextFormat::ParseInfoTree;
+
+/// A graph, a node and an attribute for each subgraph, and room for the types in the innermost.
+constexpr int message_nesting = static_cast<int>(limits::nesting) * 3 + 16;
+
+class FirstError final : public pb::io::ErrorCollector {
+ public:
+  explicit FirstError(const LineTable& lines) : lines_(lines) {}
+
+  void RecordError(int line, int column, absl::string_view message) override {
+    if (!error_.message.empty()) return;
+    if (message.ends_with('.')) message.remove_suffix(1);
+    const TextPosition where = lines_.position_of_display_column(line, column);
+    error_ = {.message = std::string(message), .where = {where, {where.line, where.column + 1}}};
+  }
+
+  [[nodiscard]] const ReadError& error() const { return error_; }
+
+ private:
+  const LineTable& lines_;
+  ReadError error_;
+};
+
+/// Where protobuf's own words do not name the cause.
+ReadError reworded(ReadError error, TextPosition end_of_text) {
+  if (error.message.starts_with("Message is too deep")) {
+    error.message = fmt::format("the text nests messages deeper than the limit of {}", message_nesting);
+  } else if (error.where.begin == end_of_text) {
+    error.message = "the text ends in the middle of a message";
+    error.help = "The file is cut off, or a closing brace or quote is missing.";
+  }
+  return error;
+}
+
+/// An empty message of a type that may have no generated class.
+class Blank {
+ public:
+  explicit Blank(const MessageType& type) {
+    factory_.SetDelegateToGeneratedFactory(true);
+    message_ = factory_.GetPrototype(&type)->New(&arena_);
+  }
+
+  [[nodiscard]] pb::Message& message() const { return *message_; }
+
+ private:
+  pb::DynamicMessageFactory factory_;
+  pb::Arena arena_;
+  pb::Message* message_ = nullptr;
+};
+
+class ShortestNumbers final : public pb::TextFormat::FastFieldValuePrinter {
+ public:
+  void PrintFloat(float number, pb::TextFormat::BaseTextGenerator* text) const override {
+    text->PrintString(spell_real(number));
+  }
+  void PrintDouble(double number, pb::TextFormat::BaseTextGenerator* text) const override {
+    text->PrintString(spell_real(number));
+  }
+};
+
+/// A field `attr` whose entries have keys is a map, so two texts that differ in its order mean the same.
+void sort_attributes(pb::Message& message) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  std::vector<const pb::FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const pb::FieldDescriptor* field : fields) {
+    if (field->message_type() == nullptr) continue;
+    if (!field->is_repeated()) {
+      sort_attributes(*reflection.MutableMessage(&message, field));
+      continue;
+    }
+    const pb::FieldDescriptor* key =
+        field->name() == "attr" ? field->message_type()->FindFieldByName("key") : nullptr;
+    std::vector<std::pair<std::string, int>> order;
+    for (int at = 0; at < reflection.FieldSize(message, field); ++at) {
+      pb::Message& entry = *reflection.MutableRepeatedMessage(&message, field, at);
+      sort_attributes(entry);
+      if (key != nullptr) order.emplace_back(entry.GetReflection()->GetString(entry, key), at);
+    }
+    std::ranges::sort(order);
+    // Each entry goes to its place, cycle by cycle.
+    for (int start = 0; start < std::ssize(order); ++start) {
+      int at = start;
+      for (; order[at].second != start; at = std::exchange(order[at].second, at))
+        reflection.SwapElements(&message, field, at, order[at].second);
+      order[at].second = at;
+    }
+  }
+}
+
+}  // namespace
+
+std::string print_text(const MessageType& type, std::string_view encoded, std::string_view advice) {
+  const auto refusal = [&](std::string_view cause) {
+    return WriteError(fmt::format("cannot write the model as text: {}; {}", cause, advice));
+  };
+  if (encoded.size() > INT_MAX) throw refusal("it is larger than protobuf can read");
+  const Blank blank(type);
+  pb::Message& message = blank.message();
+  pb::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(encoded.data()),
+                                  static_cast<int>(encoded.size()));
+  stream.SetRecursionLimit(message_nesting);
+  if (!message.ParseFromCodedStream(&stream)) throw refusal("a part of it is damaged, or nested too deeply");
+  const std::size_t size = message.ByteSizeLong();
+  message.DiscardUnknownFields();
+  if (message.ByteSizeLong() != size) throw refusal("it has fields whose names graphlens does not know");
+  sort_attributes(message);
+  pb::TextFormat::Printer printer;
+  printer.SetDefaultFieldValuePrinter(std::make_unique<ShortestNumbers>().release());
+  std::string text;
+  if (!printer.PrintToString(message, &text)) throw refusal("protobuf cannot print it");
+  if (text_size_error(text.size())) throw refusal("it would be past the limit of 512 MB");
+  return text;
+}
+
+/// A `Located` message, with its members' true types.
+struct Locator {
+  const pb::Message& message;
+  const Places& places;
+  const LineTable& lines;
+
+  static bool is_message(const Located& located) { return located.message_ != nullptr; }
+
+  static Locator of(const Located& located) {
+    return {*static_cast<const pb::Message*>(located.message_), *static_cast<const Places*>(located.places_),
+            *static_cast<const LineTable*>(located.lines_)};
+  }
+
+  void attach_to(Located& located) const {
+    located.message_ = &message;
+    located.places_ = &places;
+    located.lines_ = &lines;
+  }
+
+  [[nodiscard]] const pb::FieldDescriptor* field(std::string_view name) const {
+    const pb::FieldDescriptor* found = message.GetDescriptor()->FindFieldByName(name);
+    if (found == nullptr) throw std::logic_error(fmt::format("the schema has no field {}", name));
+    return found;
+  }
+
+  [[nodiscard]] TextRange convert(pb::TextFormat::ParseLocationRange range) const {
+    return {lines.position_of_display_column(range.start.line, range.start.column),
+            lines.position_of_display_column(range.end.line, range.end.column)};
+  }
+
+  /// `index` is -1 for a field that is not repeated.
+  void add_content(Located& located, const pb::FieldDescriptor* field, int index) const {
+    const pb::Reflection& reflection = *message.GetReflection();
+    if (field->message_type() != nullptr) {
+      const Places* nested = places.GetTreeForNested(field, index);
+      if (nested == nullptr) return;
+      Locator{index < 0 ? reflection.GetMessage(message, field)
+                        : reflection.GetRepeatedMessage(message, field, index),
+              *nested, lines}
+          .attach_to(located);
+    } else if (field->cpp_type() == pb::FieldDescriptor::CPPTYPE_STRING) {
+      // Only a cord would be copied into it.
+      pb::Reflection::ScratchSpace unused;
+      located.text_ = index < 0 ? reflection.GetStringView(message, field, unused)
+                                : reflection.GetRepeatedStringView(message, field, index, unused);
+    }
+  }
+};
+
+Located locate_one(const Located& message, std::string_view field) {
+  Located located;
+  if (!Locator::is_message(message)) return located;
+  const Locator parent = Locator::of(message);
+  const pb::FieldDescriptor* descriptor = parent.field(field);
+  const auto place = parent.places.GetFieldLocation(descriptor);
+  if (!place.ok()) return located;
+  located.whole = parent.convert(place->full);
+  if (!place->values.empty()) located.value = parent.convert(place->values.front());
+  parent.add_content(located, descriptor, -1);
+  return located;
+}
+
+std::vector<Located> locate_all(const Located& message, std::string_view field) {
+  if (!Locator::is_message(message)) return {};
+  const Locator parent = Locator::of(message);
+  const pb::FieldDescriptor* descriptor = parent.field(field);
+  const int count = parent.message.GetReflection()->FieldSize(parent.message, descriptor);
+  std::vector<Located> elements(count);
+  // They may come one by one, in lists, or both.
+  for (int next = 0, occurrence = 0; next < count; ++occurrence) {
+    const auto place = parent.places.GetFieldLocation(descriptor, occurrence);
+    if (!place.ok()) break;
+    for (const auto& range : place->values) {
+      if (next == count) break;
+      Located& element = elements[next];
+      element.value = parent.convert(range);
+      element.whole = place->values.size() == 1 ? parent.convert(place->full) : element.value;
+      parent.add_content(element, descriptor, next++);
+    }
+  }
+  return elements;
+}
+
+std::expected<std::string, ReadError> parse_textproto(const MessageType& type, std::string_view text,
+                                                      const VisitText& visit) {
+  const LineTable lines(text);
+  FirstError errors(lines);
+  Places places;
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&errors);
+  if (visit) parser.WriteLocationsTo(&places);
+  parser.SetRecursionLimit(message_nesting);
+
+  const Blank blank(type);
+  if (!parser.ParseFromString(text, &blank.message()))
+    return std::unexpected(reworded(errors.error(), lines.position_of(text.size())));
+  if (visit) {
+    Located root;
+    root.whole = root.value = {{1, 1}, lines.position_of(text.size())};
+    Locator{blank.message(), places, lines}.attach_to(root);
+    visit(root);
+  }
+  return blank.message().SerializeAsString();
+}
+
+}  // namespace graphlens::proto
