@@ -1,6 +1,6 @@
 // Generated from protocol/openrpc.json by tools/generate_client_types.py. Do not edit.
 
-/** A number, an expression in the inputs' symbols, or null if it is unknown. */
+/** A number, an expression in the inputs' symbols such as `2*sequence + 1`, or null if it is unknown. */
 export type Dimension = number | string | null;
 
 export type InputShapes = Record<string, Dimension[]> | string[];
@@ -9,21 +9,25 @@ export type InputShapes = Record<string, Dimension[]> | string[];
 export type Shape = Dimension[] | null;
 
 export interface Type {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
 }
 
 export interface Value {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
 }
 
@@ -35,24 +39,32 @@ export interface Source {
   module?: string;
 }
 
+/** The line to show, split around the fault. Only the first `excerpts` diagnostics of each code and severity have it. */
 export interface NoteExcerpt {
   before: string;
   marked: string;
   after: string;
 }
 
+/** A message and its place in the model. */
 export interface Note {
   message: string;
   graph: string | null;
   node: string | null;
+  /** Unique even for an unnamed node. */
   nodeId: string | null;
   value: string | null;
+  /** The node's op, if a node is at fault. */
   op?: string;
   source?: Source;
+  /** Only in a text model. Lines and columns count from 1. */
   line?: number;
+  /** Columns count bytes. */
   column?: number;
   endLine?: number;
+  /** The end is exclusive. */
   endColumn?: number;
+  /** The line to show, split around the fault. Only the first `excerpts` diagnostics of each code and severity have it. */
   excerpt?: NoteExcerpt;
 }
 
@@ -60,6 +72,7 @@ export type Severity = "error" | "warning" | "info";
 
 export interface Fix {
   title: string;
+  /** Whether the fix cannot change the model's meaning. */
   safe: boolean;
   /** If the fix is to run passes: those, as `pass/apply` takes them. */
   passes?: string;
@@ -69,14 +82,20 @@ export interface Diagnostic {
   message: string;
   graph: string | null;
   node: string | null;
+  /** Unique even for an unnamed node. */
   nodeId: string | null;
   value: string | null;
+  /** The node's op, if a node is at fault. */
   op?: string;
   source?: Source;
+  /** Only in a text model. Lines and columns count from 1. */
   line?: number;
+  /** Columns count bytes. */
   column?: number;
   endLine?: number;
+  /** The end is exclusive. */
   endColumn?: number;
+  /** The line to show, split around the fault. Only the first `excerpts` diagnostics of each code and severity have it. */
   excerpt?: NoteExcerpt;
   code: string;
   /** The stable name of the target's rule that gave it. */
@@ -84,6 +103,7 @@ export interface Diagnostic {
   severity: Severity;
   related: Note[];
   fixes: Fix[];
+  /** What to do about it, if there is advice. */
   help?: string;
 }
 
@@ -94,7 +114,7 @@ export interface Counts {
 }
 
 export interface SizeCondition {
-  /** Reads as Python, over the symbols. */
+  /** The condition, as a Python expression in the symbols. */
   holds: string;
   message: string;
   graph: string | null;
@@ -109,6 +129,7 @@ export interface SizeCondition {
   endColumn?: number;
   /** What the node does with the sizes. */
   reason: string;
+  /** The constant that holds the number, where it is known. */
   origin?: Note;
   help: string;
   symbols: string[];
@@ -134,21 +155,22 @@ export interface UndecidedSize {
 export interface Sizes {
   path: string;
   revision: number;
-  /** For each open size, the [input, axis] places that have it. */
+  /** For each open size, the `[input, axis]` places that have it. */
   symbols: Record<string, ((string | number)[])[]>;
   /** A size that runs meets each. */
   conditions: SizeCondition[];
   /** Each must hold if data makes its graph run. */
   branchConditions: SizeCondition[];
-  /** Where one fails, the model runs but mixes rows. */
+  /** Where one of these fails, the model runs, but a Reshape mixes its rows. */
   warnings: SizeCondition[];
-  /** The first 100. */
+  /** The first 100 nodes at which something cannot be decided. */
   undecided: UndecidedSize[];
   undecidedTotal: number;
   /** What was read into the sizes' names. */
   assumptions: string[];
+  /** Whether the conditions contradict each other. */
   runsAtNoSize: boolean;
-  /** The smallest sizes that meet the conditions; null if none were found. */
+  /** The smallest sizes that meet the conditions; null if a bounded search finds none. */
   example: Record<string, number> | null;
   /** The same, nearest to those that were asked for. */
   nearest?: Record<string, number> | null;
@@ -177,6 +199,7 @@ export interface Waste {
   passes: string[];
 }
 
+/** The work that this revision took: how many of its nodes were parsed and checked anew. */
 export interface CheckReparse {
   nodes: number;
   parsed: number;
@@ -185,64 +208,88 @@ export interface CheckReparse {
 
 export interface Check {
   path: string;
+  /** Null for an unreadable file of no known format. */
   format: "onnx" | "tensorflow" | "ge" | null;
+  /** Grows with each save, for as long as the daemon runs. */
   revision: number;
+  /** In a stable order. */
   diagnostics: Diagnostic[];
+  /** How many diagnostics there are of each severity, listed or not. */
   counts: Counts;
+  /** The same for each code. */
   codes: Record<string, number>;
   /** The diagnostics of these codes, summed up, and the passes that remove what they name. */
   waste?: Waste;
   /** The symbols that the request asked sizes of. */
   dims?: string[];
   targets?: TargetVerdict[];
-  /** Those of them that the model lacks. */
+  /** The symbols in `dims` that the model lacks. */
   unusedDims?: string[];
+  /** The work that this revision took: how many of its nodes were parsed and checked anew. */
   reparse: CheckReparse;
 }
 
-/** By name. A value is a number, a string, a list, or an object for a tensor, a graph or a type. */
+/** A node's attributes by name; defaults are not filled in. A value is a number, a string, a list, a tensor (`dtype`, `shape`, `contents`), `{"graph": PATH}`, or `{"reference": NAME}` for a function's attribute. TensorFlow and GE add booleans, dtypes by name, shapes, `{"bytes": COUNT}`, and `{"function": NAME}` or `{"group": NAME}` with `attributes` of their own. */
 export type Attributes = Record<string, unknown>;
 
+/** An input or output of a node. Only GE has the fields after `port`. There, `dtype`, `shape` and `layout` describe the tensor on the device, as this op states it. */
 export interface Port {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
+  /** The port's name, from the file or else from the op's schema. */
   port?: string | null;
   portKind?: "required" | "optional" | "dynamic";
+  /** The dynamic port that this is an instance of. */
   portGroup?: string;
+  /** This and the next two describe the tensor as the framework had it. They are null if not stated. */
   originDtype?: string | null;
   originShape?: Shape;
   originLayout?: string | null;
+  /** `[low, high]` for each axis. A `high` of -1 means no bound. */
   shapeRange?: number[][];
   originShapeRange?: number[][];
+  /** The tensor's place in device memory. */
   offset?: number | null;
+  /** The descriptor's other attributes. */
   attributes?: Attributes;
 }
 
 export interface Input {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
+  /** The port's name, from the file or else from the op's schema. */
   port?: string | null;
   portKind?: "required" | "optional" | "dynamic";
+  /** The dynamic port that this is an instance of. */
   portGroup?: string;
+  /** This and the next two describe the tensor as the framework had it. They are null if not stated. */
   originDtype?: string | null;
   originShape?: Shape;
   originLayout?: string | null;
+  /** `[low, high]` for each axis. A `high` of -1 means no bound. */
   shapeRange?: number[][];
   originShapeRange?: number[][];
+  /** The tensor's place in device memory. */
   offset?: number | null;
+  /** The descriptor's other attributes. */
   attributes?: Attributes;
+  /** Its name, or its id if the name is missing or would lead to another node. */
   producer?: string | null;
   origin?: "node" | "input" | "weight" | "absent" | "unresolved";
   /** The producer's type, where it is not the one that this port states. */
@@ -250,31 +297,42 @@ export interface Input {
 }
 
 export interface Output {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
+  /** The port's name, from the file or else from the op's schema. */
   port?: string | null;
   portKind?: "required" | "optional" | "dynamic";
+  /** The dynamic port that this is an instance of. */
   portGroup?: string;
+  /** This and the next two describe the tensor as the framework had it. They are null if not stated. */
   originDtype?: string | null;
   originShape?: Shape;
   originLayout?: string | null;
+  /** `[low, high]` for each axis. A `high` of -1 means no bound. */
   shapeRange?: number[][];
   originShapeRange?: number[][];
+  /** The tensor's place in device memory. */
   offset?: number | null;
+  /** The descriptor's other attributes. */
   attributes?: Attributes;
+  /** The first 1,000, each by its name or id as a producer is. */
   consumers?: string[];
   consumerCount?: number;
   isGraphOutput?: boolean;
 }
 
 export interface NodeName {
+  /** Null if the node has none. */
   name: string | null;
+  /** Such as `main#12`, or `graph3#0` in a subgraph or function. It holds for one revision of the file. */
   nodeId: string;
   op: string;
   domain: string;
@@ -282,11 +340,14 @@ export interface NodeName {
 }
 
 export interface ListedNode {
+  /** Null if the node has none. */
   name: string | null;
+  /** Such as `main#12`, or `graph3#0` in a subgraph or function. It holds for one revision of the file. */
   nodeId: string;
   op: string;
   domain: string;
   graph: string;
+  /** The node's line of the text view. */
   text: string;
 }
 
@@ -301,8 +362,9 @@ export interface NodeFactsSubgraphsItem {
   nodes: number;
 }
 
-/** A graph input or a weight reads as a node with no op and one output. */
+/** A graph input or a weight reads as a node with no op, whose single output is itself. */
 export interface NodeFacts {
+  /** `node`, `input` or `weight`. Only the last two have a `dtype` and a `shape`. */
   kind: string;
   name: string | null;
   graph: string;
@@ -310,16 +372,25 @@ export interface NodeFacts {
   nodeId?: string | null;
   op?: string | null;
   domain?: string;
+  /** The names of the nodes that must run first. */
   controlInputs?: string[];
+  /** The first 1,000 nodes that wait for it. */
   controlOutputs?: string[];
   device?: string;
+  /** Of a GE op, as the file lists them. */
   subgraphNames?: string[];
+  /** A GE op's number. */
   opId?: number;
+  /** The stream that a GE op runs on. */
   stream?: number;
+  /** The further streams that it uses. */
   attachedStreams?: number[];
+  /** A GE op's scratch memory. */
   workspaces?: NodeFactsWorkspacesItem[];
   subgraphs?: NodeFactsSubgraphsItem[];
+  /** The outer values that its subgraphs read. */
   captures?: string[];
+  /** Of a call: the path of the function's body. */
   function?: string;
   source?: Source;
   dtype?: string | null;
@@ -329,6 +400,7 @@ export interface NodeFacts {
 }
 
 export interface Node {
+  /** `node`, `input` or `weight`. Only the last two have a `dtype` and a `shape`. */
   kind: string;
   name: string | null;
   graph: string;
@@ -336,16 +408,25 @@ export interface Node {
   nodeId?: string | null;
   op?: string | null;
   domain?: string;
+  /** The names of the nodes that must run first. */
   controlInputs?: string[];
+  /** The first 1,000 nodes that wait for it. */
   controlOutputs?: string[];
   device?: string;
+  /** Of a GE op, as the file lists them. */
   subgraphNames?: string[];
+  /** A GE op's number. */
   opId?: number;
+  /** The stream that a GE op runs on. */
   stream?: number;
+  /** The further streams that it uses. */
   attachedStreams?: number[];
+  /** A GE op's scratch memory. */
   workspaces?: NodeFactsWorkspacesItem[];
   subgraphs?: NodeFactsSubgraphsItem[];
+  /** The outer values that its subgraphs read. */
   captures?: string[];
+  /** Of a call: the path of the function's body. */
   function?: string;
   source?: Source;
   dtype?: string | null;
@@ -357,31 +438,37 @@ export interface Node {
 }
 
 export interface SizedWeight {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
   bytes: number;
 }
 
-/** The nodes that `multiplyAdds` leaves out. */
+/** How many nodes `multiplyAdds` leaves out. It is a lower bound unless all three counts are 0. */
 export interface CostTotalsUncounted {
   unknownShapes: number;
   unknownOps: number;
+  /** Nodes whose subgraphs run an unknown number of times. */
   controlFlow: number;
 }
 
 export interface CostTotals {
+  /** How many initializers, constant nodes and variables there are. */
   weights: number;
   parameters: number;
   weightBytes: number;
+  /** The five largest. */
   largestWeights: SizedWeight[];
+  /** Of one run: a number, a formula in the sizes, or null if none could be counted. */
   multiplyAdds: Dimension;
-  /** The nodes that `multiplyAdds` leaves out. */
+  /** How many nodes `multiplyAdds` leaves out. It is a lower bound unless all three counts are 0. */
   uncounted: CostTotalsUncounted;
 }
 
@@ -442,13 +529,15 @@ export interface CostDuplicatesItemCopiesItem {
 }
 
 export interface CostDuplicatesItem {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
   bytes: number;
   copies: CostDuplicatesItemCopiesItem[];
@@ -473,12 +562,15 @@ export interface CostQuantization {
 }
 
 export interface Cost {
+  /** How many initializers, constant nodes and variables there are. */
   weights: number;
   parameters: number;
   weightBytes: number;
+  /** The five largest. */
   largestWeights: SizedWeight[];
+  /** Of one run: a number, a formula in the sizes, or null if none could be counted. */
   multiplyAdds: Dimension;
-  /** The nodes that `multiplyAdds` leaves out. */
+  /** How many nodes `multiplyAdds` leaves out. It is a lower bound unless all three counts are 0. */
   uncounted: CostTotalsUncounted;
   path: string;
   by: "module" | "op" | "node";
@@ -503,25 +595,29 @@ export interface Cost {
 }
 
 export interface InfoSignaturesItemInputsItem {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
   key: string;
 }
 
 export interface InfoSignaturesItemOutputsItem {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
   key: string;
 }
@@ -534,35 +630,47 @@ export interface InfoSignaturesItem {
 }
 
 export interface Info {
+  /** How many initializers, constant nodes and variables there are. */
   weights: number;
   parameters: number;
   weightBytes: number;
+  /** The five largest. */
   largestWeights: SizedWeight[];
+  /** Of one run: a number, a formula in the sizes, or null if none could be counted. */
   multiplyAdds: Dimension;
-  /** The nodes that `multiplyAdds` leaves out. */
+  /** How many nodes `multiplyAdds` leaves out. It is a lower bound unless all three counts are 0. */
   uncounted: CostTotalsUncounted;
   path: string;
   format: "onnx" | "tensorflow" | "ge";
   irVersion: number;
   producer: string | null;
   producerVersion: string | null;
+  /** Those in subgraphs count, and those in functions' bodies do not. */
   nodes: number;
   subgraphs: number;
   functions: number;
+  /** An input that has a default is a weight. It is counted here, and is not in `inputs`. */
   inputsWithDefaults: number;
+  /** The same count for each op. */
   ops: Record<string, number>;
+  /** The version of each domain; the default domain is the empty string. For TensorFlow it is the graph's producer version. */
   opsets: Record<string, number>;
   inputs: Value[];
   outputs: Value[];
+  /** Of TensorFlow and GE: the kind of file. */
   container?: string;
+  /** Of TensorFlow and GE: what else the file's header says. */
   properties?: Record<string, string>;
+  /** Of TensorFlow and GE. If false, the file names no outputs, and `outputs` has the values that nothing reads. */
   outputsAreStated?: boolean;
+  /** Of TensorFlow and GE. If there are any, the model's `inputs` and `outputs` are theirs. */
   signatures?: InfoSignaturesItem[];
 }
 
-/** A string for "NaN", "Infinity" and "-Infinity". */
+/** NaN and the infinities are the strings `NaN`, `Infinity` and `-Infinity`. */
 export type Real = number | string | boolean | null;
 
+/** Of the whole tensor; null for strings. `min`, `max`, `mean` and `std` cover the finite elements, and are null if there are none. Complex numbers count by their magnitude. */
 export interface TensorStatistics {
   min: Real;
   max: Real;
@@ -574,39 +682,52 @@ export interface TensorStatistics {
 }
 
 export interface Tensor {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
   graph: string;
   elements: number;
   bytes: number;
   offset: number;
+  /** `limit` elements from `offset` on, flat and row-major. Each is written as a `Real`, and a complex number as `[real, imaginary]`. */
   values: unknown[];
+  /** Of the whole tensor; null for strings. `min`, `max`, `mean` and `std` cover the finite elements, and are null if there are none. Complex numbers count by their magnitude. */
   statistics: TensorStatistics | null;
+  /** Where the data lies, if not in the model. */
   externalFile?: string;
+  /** Of a sparse tensor, which otherwise reads as the dense one that it stands for. */
   storedElements?: number;
 }
 
 export interface Page {
   total: number;
   offset: number;
+  /** Null on the last page. */
   nextOffset: number | null;
 }
 
+/** One way in which two matched things differ. */
 export interface Detail {
+  /** Of a node: `attribute`, `input`, `output`, `type`, `weight` (it reads a changed one), `control-inputs`, `device`, `stream`, GE's `input-port` and `output-port`, or between a compiler's stages `op`. Of an input, output or weight: `type`, `values`, `position`, or `source` (an output now comes from elsewhere). Of a graph: `order`, which is `sorted` or `unsorted`. Of a function: `attribute`, for a default. Of the model or an opset: `version`, `format` or `signature`. */
   aspect: string;
+  /** The name of the attribute or signature, or the slot of a node's input or output. */
   key: string | null;
+  /** As the text view spells it; null on the side that lacks it. It may read the same as `new`, as when a name has passed to another value. */
   old: string | null;
   new: string | null;
 }
 
 export interface ChangesChangedItem {
+  /** Null if the node has none. */
   name: string | null;
+  /** Such as `main#12`, or `graph3#0` in a subgraph or function. It holds for one revision of the file. */
   nodeId: string;
   op: string;
   domain: string;
@@ -616,6 +737,7 @@ export interface ChangesChangedItem {
 }
 
 export interface ChangesOthersItem {
+  /** `model`, `opset`, `function`, `graph`, `input`, `weight` or `output`. */
   kind: string;
   change: "added" | "removed" | "changed";
   name: string;
@@ -632,43 +754,62 @@ export interface ChangesRenamedPortsItem {
 export interface ChangesRenamed {
   nodes: number;
   values: number;
+  /** The renamed inputs and outputs of the main graph. */
   ports: ChangesRenamedPortsItem[];
 }
 
+/** The weights whose values were not compared. */
 export interface ChangesUncompared {
   weights: number;
   bytes: number;
+  /** What kept `weights` from reading them, if anything did. */
   problem: string | null;
 }
 
 /** What differs between two models. With `brief`, a pass's step and `pass/apply` have none of it. */
 export interface Changes {
   different?: boolean;
+  /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
+  /** The same for the old model. */
   removed?: NodeName[];
+  /** Nodes of the new model. */
   changed?: ChangesChangedItem[];
+  /** Differences in anything but a node. */
   others?: ChangesOthersItem[];
+  /** How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`. */
   retyped?: number;
+  /** The fewest lines that must move to give the new order. */
   moved?: number;
   renamed?: ChangesRenamed;
+  /** Whether the values of all matched tensors were compared. */
   weightsCompared?: boolean;
+  /** The weights whose values were not compared. */
   uncompared?: ChangesUncompared;
-  /** A unified diff of the text views. */
+  /** A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference. */
   text?: string;
 }
 
 export interface Diff {
   different: boolean;
+  /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added: NodeName[];
+  /** The same for the old model. */
   removed: NodeName[];
+  /** Nodes of the new model. */
   changed: ChangesChangedItem[];
+  /** Differences in anything but a node. */
   others: ChangesOthersItem[];
+  /** How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`. */
   retyped: number;
+  /** The fewest lines that must move to give the new order. */
   moved: number;
   renamed: ChangesRenamed;
+  /** Whether the values of all matched tensors were compared. */
   weightsCompared: boolean;
+  /** The weights whose values were not compared. */
   uncompared: ChangesUncompared;
-  /** A unified diff of the text views. */
+  /** A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference. */
   text: string;
 }
 
@@ -683,20 +824,32 @@ export interface HistoryStagesItem {
   number: number;
   stage: string;
   different?: boolean;
+  /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
+  /** The same for the old model. */
   removed?: NodeName[];
+  /** Nodes of the new model. */
   changed?: ChangesChangedItem[];
+  /** Differences in anything but a node. */
   others?: ChangesOthersItem[];
+  /** How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`. */
   retyped?: number;
+  /** The fewest lines that must move to give the new order. */
   moved?: number;
   renamed?: ChangesRenamed;
+  /** Whether the values of all matched tensors were compared. */
   weightsCompared?: boolean;
+  /** The weights whose values were not compared. */
   uncompared?: ChangesUncompared;
-  /** A unified diff of the text views. */
+  /** A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference. */
   text?: string;
+  /** The path of the dump that this one is compared with. */
   previous: string | null;
+  /** Null if the dump is unreadable. */
   nodes: number | null;
+  /** The errors and warnings that this stage brought in. */
   introduced: Diagnostic[];
+  /** Those that it cured. */
   resolved: Diagnostic[];
 }
 
@@ -706,10 +859,12 @@ export interface HistoryNodeEventsItem {
   stage: string;
   event: "present" | "added" | "removed" | "changed";
   op?: string;
+  /** The node that a removed one was fused into. */
   into?: string | null;
   details?: Detail[];
 }
 
+/** What happened to the node that the parameter `node` names. */
 export interface HistoryNode {
   name: string;
   events: HistoryNodeEventsItem[];
@@ -719,8 +874,10 @@ export interface HistoryNode {
 /** What a folder of numbered dumps adds to a diff. */
 export interface History {
   path?: string;
+  /** Which dumps were read. */
   kind?: string;
   stages?: HistoryStagesItem[];
+  /** What happened to the node that the parameter `node` names. */
   node?: HistoryNode;
 }
 
@@ -737,16 +894,24 @@ export interface ModelSize {
 
 export interface PreviewStepsItem {
   different?: boolean;
+  /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
+  /** The same for the old model. */
   removed?: NodeName[];
+  /** Nodes of the new model. */
   changed?: ChangesChangedItem[];
+  /** Differences in anything but a node. */
   others?: ChangesOthersItem[];
+  /** How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`. */
   retyped?: number;
+  /** The fewest lines that must move to give the new order. */
   moved?: number;
   renamed?: ChangesRenamed;
+  /** Whether the values of all matched tensors were compared. */
   weightsCompared?: boolean;
+  /** The weights whose values were not compared. */
   uncompared?: ChangesUncompared;
-  /** A unified diff of the text views. */
+  /** A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference. */
   text?: string;
   pass: string;
   places: number;
@@ -772,16 +937,24 @@ export interface PreviewOriginsItem {
 
 export interface Preview {
   different?: boolean;
+  /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
+  /** The same for the old model. */
   removed?: NodeName[];
+  /** Nodes of the new model. */
   changed?: ChangesChangedItem[];
+  /** Differences in anything but a node. */
   others?: ChangesOthersItem[];
+  /** How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`. */
   retyped?: number;
+  /** The fewest lines that must move to give the new order. */
   moved?: number;
   renamed?: ChangesRenamed;
+  /** Whether the values of all matched tensors were compared. */
   weightsCompared?: boolean;
+  /** The weights whose values were not compared. */
   uncompared?: ChangesUncompared;
-  /** A unified diff of the text views. */
+  /** A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference. */
   text?: string;
   converted: boolean;
   before: ModelSize;
@@ -820,26 +993,30 @@ export interface Pass {
 }
 
 export interface RunInput {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
   /** Whether it was fed, or how it was made up. */
   origin: string;
 }
 
 export interface RunOutput {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
   min?: number | null;
   max?: number | null;
@@ -866,13 +1043,15 @@ export interface Run {
 }
 
 export interface ComparedOutput {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
   oldName: string;
   agree: boolean;
@@ -1014,14 +1193,20 @@ export interface PlacedDiagnostic {
   message: string;
   graph: string | null;
   node: string | null;
+  /** Unique even for an unnamed node. */
   nodeId: string | null;
   value: string | null;
+  /** The node's op, if a node is at fault. */
   op?: string;
   source?: Source;
+  /** Only in a text model. Lines and columns count from 1. */
   line?: number;
+  /** Columns count bytes. */
   column?: number;
   endLine?: number;
+  /** The end is exclusive. */
   endColumn?: number;
+  /** The line to show, split around the fault. Only the first `excerpts` diagnostics of each code and severity have it. */
   excerpt?: NoteExcerpt;
   code: string;
   /** The stable name of the target's rule that gave it. */
@@ -1029,6 +1214,7 @@ export interface PlacedDiagnostic {
   severity: Severity;
   related: Note[];
   fixes: Fix[];
+  /** What to do about it, if there is advice. */
   help?: string;
   id?: string;
   relatedIds: (string | null)[];
@@ -1167,6 +1353,7 @@ export interface ModelUnsubscribeResult {
   wasSubscribed: boolean;
 }
 
+/** If nothing matched: a better `op` or `name`, where there is one. */
 export interface FoundSuggestions {
   op?: string;
   name?: string;
@@ -1175,50 +1362,69 @@ export interface FoundSuggestions {
 export interface Found {
   total: number;
   offset: number;
+  /** Null on the last page. */
   nextOffset: number | null;
   nodes: ListedNode[];
+  /** If nothing matched: a better `op` or `name`, where there is one. */
   suggestions?: FoundSuggestions;
 }
 
 export interface NodesNodesItem {
+  /** Null if the node has none. */
   name: string | null;
+  /** Such as `main#12`, or `graph3#0` in a subgraph or function. It holds for one revision of the file. */
   nodeId: string;
   op: string;
   domain: string;
   graph: string;
+  /** The node's line of the text view. */
   text: string;
+  /** How many edges away the node is; negative if it comes before `name`. */
   distance: number;
 }
 
 export interface Nodes {
   total: number;
+  /** In the order in which data flows. */
   nodes: NodesNodesItem[];
 }
 
 export interface ModelTextResult {
   total: number;
   offset: number;
+  /** Null on the last page. */
   nextOffset: number | null;
+  /** Pages belong together only if this is the same. */
   revision: number;
   text: string;
 }
 
 export interface ModelDiffResult {
   different: boolean;
+  /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added: NodeName[];
+  /** The same for the old model. */
   removed: NodeName[];
+  /** Nodes of the new model. */
   changed: ChangesChangedItem[];
+  /** Differences in anything but a node. */
   others: ChangesOthersItem[];
+  /** How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`. */
   retyped: number;
+  /** The fewest lines that must move to give the new order. */
   moved: number;
   renamed: ChangesRenamed;
+  /** Whether the values of all matched tensors were compared. */
   weightsCompared: boolean;
+  /** The weights whose values were not compared. */
   uncompared: ChangesUncompared;
-  /** A unified diff of the text views. */
+  /** A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference. */
   text: string;
   path?: string;
+  /** Which dumps were read. */
   kind?: string;
   stages?: HistoryStagesItem[];
+  /** What happened to the node that the parameter `node` names. */
   node?: HistoryNode;
 }
 
@@ -1228,16 +1434,24 @@ export interface PassListResult {
 
 export interface Applied {
   different?: boolean;
+  /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
+  /** The same for the old model. */
   removed?: NodeName[];
+  /** Nodes of the new model. */
   changed?: ChangesChangedItem[];
+  /** Differences in anything but a node. */
   others?: ChangesOthersItem[];
+  /** How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`. */
   retyped?: number;
+  /** The fewest lines that must move to give the new order. */
   moved?: number;
   renamed?: ChangesRenamed;
+  /** Whether the values of all matched tensors were compared. */
   weightsCompared?: boolean;
+  /** The weights whose values were not compared. */
   uncompared?: ChangesUncompared;
-  /** A unified diff of the text views. */
+  /** A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference. */
   text?: string;
   converted: boolean;
   before: ModelSize;
@@ -1319,24 +1533,33 @@ export interface Extracted {
 }
 
 export interface DetailsInputsItem {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
+  /** The port's name, from the file or else from the op's schema. */
   port?: string | null;
   portKind?: "required" | "optional" | "dynamic";
+  /** The dynamic port that this is an instance of. */
   portGroup?: string;
+  /** This and the next two describe the tensor as the framework had it. They are null if not stated. */
   originDtype?: string | null;
   originShape?: Shape;
   originLayout?: string | null;
+  /** `[low, high]` for each axis. A `high` of -1 means no bound. */
   shapeRange?: number[][];
   originShapeRange?: number[][];
+  /** The tensor's place in device memory. */
   offset?: number | null;
+  /** The descriptor's other attributes. */
   attributes?: Attributes;
+  /** Its name, or its id if the name is missing or would lead to another node. */
   producer?: string | null;
   origin?: "node" | "input" | "weight" | "absent" | "unresolved";
   /** The producer's type, where it is not the one that this port states. */
@@ -1345,24 +1568,33 @@ export interface DetailsInputsItem {
 }
 
 export interface DetailsOutputsItem {
+  /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
   shape: Shape;
-  /** The whole type, if it is not a tensor. */
+  /** The whole type, if it is not a dense tensor: `sequence<float32[2]>`. */
   type?: string;
+  /** Of a GE tensor. */
   layout?: string;
   name: string;
-  /** The elements, if they are few and known. */
+  /** The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions. */
   contents?: unknown[];
+  /** The port's name, from the file or else from the op's schema. */
   port?: string | null;
   portKind?: "required" | "optional" | "dynamic";
+  /** The dynamic port that this is an instance of. */
   portGroup?: string;
+  /** This and the next two describe the tensor as the framework had it. They are null if not stated. */
   originDtype?: string | null;
   originShape?: Shape;
   originLayout?: string | null;
+  /** `[low, high]` for each axis. A `high` of -1 means no bound. */
   shapeRange?: number[][];
   originShapeRange?: number[][];
+  /** The tensor's place in device memory. */
   offset?: number | null;
+  /** The descriptor's other attributes. */
   attributes?: Attributes;
+  /** The first 1,000, each by its name or id as a producer is. */
   consumers?: string[];
   consumerCount?: number;
   isGraphOutput?: boolean;
@@ -1370,6 +1602,7 @@ export interface DetailsOutputsItem {
 }
 
 export interface Details {
+  /** `node`, `input` or `weight`. Only the last two have a `dtype` and a `shape`. */
   kind: string;
   name: string | null;
   graph: string;
@@ -1377,16 +1610,25 @@ export interface Details {
   nodeId?: string | null;
   op?: string | null;
   domain?: string;
+  /** The names of the nodes that must run first. */
   controlInputs?: string[];
+  /** The first 1,000 nodes that wait for it. */
   controlOutputs?: string[];
   device?: string;
+  /** Of a GE op, as the file lists them. */
   subgraphNames?: string[];
+  /** A GE op's number. */
   opId?: number;
+  /** The stream that a GE op runs on. */
   stream?: number;
+  /** The further streams that it uses. */
   attachedStreams?: number[];
+  /** A GE op's scratch memory. */
   workspaces?: NodeFactsWorkspacesItem[];
   subgraphs?: NodeFactsSubgraphsItem[];
+  /** The outer values that its subgraphs read. */
   captures?: string[];
+  /** Of a call: the path of the function's body. */
   function?: string;
   source?: Source;
   dtype?: string | null;
@@ -1449,6 +1691,7 @@ export interface ModelDrawResult {
 }
 
 export interface FolderModelsResult {
+  /** The models that `check` would find there, sorted. */
   paths: string[];
 }
 
@@ -1460,6 +1703,7 @@ export interface CodeListResult {
   codes: ManualPage[];
 }
 
+/** All but `evictions` are in bytes. */
 export interface DaemonStatusResultMemory {
   resident: number;
   peak: number;
@@ -1481,7 +1725,9 @@ export interface DaemonStatusResult {
   build: string;
   socket: string;
   log: string;
+  /** All but `evictions` are in bytes. */
   memory: DaemonStatusResultMemory;
+  /** The most recently used comes first. */
   models: DaemonStatusResultModelsItem[];
 }
 

@@ -2,6 +2,7 @@
 
 import re
 
+import generate_protocol_page
 import pytest
 from generate_client_types import generated_files
 from harness import ROOT, RpcError
@@ -64,6 +65,11 @@ def test_it_has_the_methods_of_the_source_and_the_version(rpc):
 def test_the_clients_types_are_current():
     stale = [path.name for path, text in generated_files().items() if path.read_text() != text]
     assert not stale, "run ./dev python tools/generate_client_types.py"
+
+
+def test_the_page_of_methods_is_current():
+    is_current = generate_protocol_page.OUTPUT.read_text() == generate_protocol_page.page()
+    assert is_current, "run ./dev python tools/generate_protocol_page.py"
 
 
 def test_each_method_answers_as_described(new_daemon, tmp_path):

@@ -9,7 +9,7 @@ from graphlens._report import Report as Report
 
 
 Dimension: TypeAlias = int | str | None
-"""A number, an expression in the inputs' symbols, or null if it is unknown."""
+"""A number, an expression in the inputs' symbols such as `2*sequence + 1`, or null if it is unknown."""
 
 
 InputShapes: TypeAlias = dict[str, list[Dimension]] | list[str]
@@ -21,13 +21,15 @@ Shape: TypeAlias = list[Dimension] | None
 
 class _TypeRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
 
 
 class _TypeOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
 
 
 class Type(_TypeRequired, _TypeOptional):
@@ -36,16 +38,18 @@ class Type(_TypeRequired, _TypeOptional):
 
 class _ValueRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
 
 
 class _ValueOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
 
 
 class Value(_ValueRequired, _ValueOptional):
@@ -61,6 +65,7 @@ class Source(TypedDict, total=False):
 
 
 class NoteExcerpt(TypedDict):
+    """The line to show, split around the fault. Only the first `excerpts` diagnostics of each code and severity have it."""
     before: str
     marked: str
     after: str
@@ -71,21 +76,27 @@ class _NoteRequired(TypedDict):
     graph: str | None
     node: str | None
     nodeId: str | None
+    """Unique even for an unnamed node."""
     value: str | None
 
 
 class _NoteOptional(TypedDict, total=False):
     op: str
+    """The node's op, if a node is at fault."""
     source: Source
     line: int
+    """Only in a text model. Lines and columns count from 1."""
     column: int
+    """Columns count bytes."""
     endLine: int
     endColumn: int
+    """The end is exclusive."""
     excerpt: NoteExcerpt
+    """The line to show, split around the fault. Only the first `excerpts` diagnostics of each code and severity have it."""
 
 
 class Note(_NoteRequired, _NoteOptional):
-    pass
+    """A message and its place in the model."""
 
 
 Severity: TypeAlias = Literal["error", "warning", "info"]
@@ -94,6 +105,7 @@ Severity: TypeAlias = Literal["error", "warning", "info"]
 class _FixRequired(TypedDict):
     title: str
     safe: bool
+    """Whether the fix cannot change the model's meaning."""
 
 
 class _FixOptional(TypedDict, total=False):
@@ -110,6 +122,7 @@ class _DiagnosticRequired(TypedDict):
     graph: str | None
     node: str | None
     nodeId: str | None
+    """Unique even for an unnamed node."""
     value: str | None
     code: str
     severity: Severity
@@ -119,15 +132,21 @@ class _DiagnosticRequired(TypedDict):
 
 class _DiagnosticOptional(TypedDict, total=False):
     op: str
+    """The node's op, if a node is at fault."""
     source: Source
     line: int
+    """Only in a text model. Lines and columns count from 1."""
     column: int
+    """Columns count bytes."""
     endLine: int
     endColumn: int
+    """The end is exclusive."""
     excerpt: NoteExcerpt
+    """The line to show, split around the fault. Only the first `excerpts` diagnostics of each code and severity have it."""
     rule: str
     """The stable name of the target's rule that gave it."""
     help: str
+    """What to do about it, if there is advice."""
 
 
 class Diagnostic(_DiagnosticRequired, _DiagnosticOptional):
@@ -142,7 +161,7 @@ class Counts(TypedDict):
 
 class _SizeConditionRequired(TypedDict):
     holds: str
-    """Reads as Python, over the symbols."""
+    """The condition, as a Python expression in the symbols."""
     message: str
     graph: str | None
     node: str | None
@@ -162,6 +181,7 @@ class _SizeConditionOptional(TypedDict, total=False):
     endLine: int
     endColumn: int
     origin: Note
+    """The constant that holds the number, where it is known."""
     failsAt: dict[str, int]
     """Sizes that were asked for, and break it."""
 
@@ -196,21 +216,22 @@ class _SizesRequired(TypedDict):
     path: str
     revision: int
     symbols: dict[str, list[list[str | int]]]
-    """For each open size, the [input, axis] places that have it."""
+    """For each open size, the `[input, axis]` places that have it."""
     conditions: list[SizeCondition]
     """A size that runs meets each."""
     branchConditions: list[SizeCondition]
     """Each must hold if data makes its graph run."""
     warnings: list[SizeCondition]
-    """Where one fails, the model runs but mixes rows."""
+    """Where one of these fails, the model runs, but a Reshape mixes its rows."""
     undecided: list[UndecidedSize]
-    """The first 100."""
+    """The first 100 nodes at which something cannot be decided."""
     undecidedTotal: int
     assumptions: list[str]
     """What was read into the sizes' names."""
     runsAtNoSize: bool
+    """Whether the conditions contradict each other."""
     example: dict[str, int] | None
-    """The smallest sizes that meet the conditions; null if none were found."""
+    """The smallest sizes that meet the conditions; null if a bounded search finds none."""
     errors: list[Diagnostic]
     """The model's first 100 other errors."""
 
@@ -253,6 +274,7 @@ class Waste(TypedDict):
 
 
 class CheckReparse(TypedDict):
+    """The work that this revision took: how many of its nodes were parsed and checked anew."""
     nodes: int
     parsed: int
     checked: int
@@ -261,11 +283,17 @@ class CheckReparse(TypedDict):
 class _CheckRequired(TypedDict):
     path: str
     format: Literal["onnx", "tensorflow", "ge", None]
+    """Null for an unreadable file of no known format."""
     revision: int
+    """Grows with each save, for as long as the daemon runs."""
     diagnostics: list[Diagnostic]
+    """In a stable order."""
     counts: Counts
+    """How many diagnostics there are of each severity, listed or not."""
     codes: dict[str, int]
+    """The same for each code."""
     reparse: CheckReparse
+    """The work that this revision took: how many of its nodes were parsed and checked anew."""
 
 
 class _CheckOptional(TypedDict, total=False):
@@ -275,7 +303,7 @@ class _CheckOptional(TypedDict, total=False):
     """The symbols that the request asked sizes of."""
     targets: list[TargetVerdict]
     unusedDims: list[str]
-    """Those of them that the model lacks."""
+    """The symbols in `dims` that the model lacks."""
 
 
 class Check(_CheckRequired, _CheckOptional):
@@ -283,60 +311,77 @@ class Check(_CheckRequired, _CheckOptional):
 
 
 Attributes: TypeAlias = dict[str, Any]
-"""By name. A value is a number, a string, a list, or an object for a tensor, a graph or a type."""
+"""A node's attributes by name; defaults are not filled in. A value is a number, a string, a list, a tensor (`dtype`, `shape`, `contents`), `{\"graph\": PATH}`, or `{\"reference\": NAME}` for a function's attribute. TensorFlow and GE add booleans, dtypes by name, shapes, `{\"bytes\": COUNT}`, and `{\"function\": NAME}` or `{\"group\": NAME}` with `attributes` of their own."""
 
 
 class _PortRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
 
 
 class _PortOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
     port: str | None
+    """The port's name, from the file or else from the op's schema."""
     portKind: Literal["required", "optional", "dynamic"]
     portGroup: str
+    """The dynamic port that this is an instance of."""
     originDtype: str | None
+    """This and the next two describe the tensor as the framework had it. They are null if not stated."""
     originShape: Shape
     originLayout: str | None
     shapeRange: list[list[int]]
+    """`[low, high]` for each axis. A `high` of -1 means no bound."""
     originShapeRange: list[list[int]]
     offset: int | None
+    """The tensor's place in device memory."""
     attributes: Attributes
+    """The descriptor's other attributes."""
 
 
 class Port(_PortRequired, _PortOptional):
-    pass
+    """An input or output of a node. Only GE has the fields after `port`. There, `dtype`, `shape` and `layout` describe the tensor on the device, as this op states it."""
 
 
 class _InputRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
 
 
 class _InputOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
     port: str | None
+    """The port's name, from the file or else from the op's schema."""
     portKind: Literal["required", "optional", "dynamic"]
     portGroup: str
+    """The dynamic port that this is an instance of."""
     originDtype: str | None
+    """This and the next two describe the tensor as the framework had it. They are null if not stated."""
     originShape: Shape
     originLayout: str | None
     shapeRange: list[list[int]]
+    """`[low, high]` for each axis. A `high` of -1 means no bound."""
     originShapeRange: list[list[int]]
     offset: int | None
+    """The tensor's place in device memory."""
     attributes: Attributes
+    """The descriptor's other attributes."""
     producer: str | None
+    """Its name, or its id if the name is missing or would lead to another node."""
     origin: Literal["node", "input", "weight", "absent", "unresolved"]
     produced: Type
     """The producer's type, where it is not the one that this port states."""
@@ -348,27 +393,36 @@ class Input(_InputRequired, _InputOptional):
 
 class _OutputRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
 
 
 class _OutputOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
     port: str | None
+    """The port's name, from the file or else from the op's schema."""
     portKind: Literal["required", "optional", "dynamic"]
     portGroup: str
+    """The dynamic port that this is an instance of."""
     originDtype: str | None
+    """This and the next two describe the tensor as the framework had it. They are null if not stated."""
     originShape: Shape
     originLayout: str | None
     shapeRange: list[list[int]]
+    """`[low, high]` for each axis. A `high` of -1 means no bound."""
     originShapeRange: list[list[int]]
     offset: int | None
+    """The tensor's place in device memory."""
     attributes: Attributes
+    """The descriptor's other attributes."""
     consumers: list[str]
+    """The first 1,000, each by its name or id as a producer is."""
     consumerCount: int
     isGraphOutput: bool
 
@@ -379,7 +433,9 @@ class Output(_OutputRequired, _OutputOptional):
 
 class NodeName(TypedDict):
     name: str | None
+    """Null if the node has none."""
     nodeId: str
+    """Such as `main#12`, or `graph3#0` in a subgraph or function. It holds for one revision of the file."""
     op: str
     domain: str
     graph: str
@@ -387,11 +443,14 @@ class NodeName(TypedDict):
 
 class ListedNode(TypedDict):
     name: str | None
+    """Null if the node has none."""
     nodeId: str
+    """Such as `main#12`, or `graph3#0` in a subgraph or function. It holds for one revision of the file."""
     op: str
     domain: str
     graph: str
     text: str
+    """The node's line of the text view."""
 
 
 class NodeFactsWorkspacesItem(TypedDict):
@@ -407,6 +466,7 @@ class NodeFactsSubgraphsItem(TypedDict):
 
 class _NodeFactsRequired(TypedDict):
     kind: str
+    """`node`, `input` or `weight`. Only the last two have a `dtype` and a `shape`."""
     name: str | None
     graph: str
     attributes: Attributes
@@ -417,16 +477,25 @@ class _NodeFactsOptional(TypedDict, total=False):
     op: str | None
     domain: str
     controlInputs: list[str]
+    """The names of the nodes that must run first."""
     controlOutputs: list[str]
+    """The first 1,000 nodes that wait for it."""
     device: str
     subgraphNames: list[str]
+    """Of a GE op, as the file lists them."""
     opId: int
+    """A GE op's number."""
     stream: int
+    """The stream that a GE op runs on."""
     attachedStreams: list[int]
+    """The further streams that it uses."""
     workspaces: list[NodeFactsWorkspacesItem]
+    """A GE op's scratch memory."""
     subgraphs: list[NodeFactsSubgraphsItem]
     captures: list[str]
+    """The outer values that its subgraphs read."""
     function: str
+    """Of a call: the path of the function's body."""
     source: Source
     dtype: str | None
     shape: Shape
@@ -435,11 +504,12 @@ class _NodeFactsOptional(TypedDict, total=False):
 
 
 class NodeFacts(_NodeFactsRequired, _NodeFactsOptional):
-    """A graph input or a weight reads as a node with no op and one output."""
+    """A graph input or a weight reads as a node with no op, whose single output is itself."""
 
 
 class _NodeRequired(TypedDict):
     kind: str
+    """`node`, `input` or `weight`. Only the last two have a `dtype` and a `shape`."""
     name: str | None
     graph: str
     attributes: Attributes
@@ -452,16 +522,25 @@ class _NodeOptional(TypedDict, total=False):
     op: str | None
     domain: str
     controlInputs: list[str]
+    """The names of the nodes that must run first."""
     controlOutputs: list[str]
+    """The first 1,000 nodes that wait for it."""
     device: str
     subgraphNames: list[str]
+    """Of a GE op, as the file lists them."""
     opId: int
+    """A GE op's number."""
     stream: int
+    """The stream that a GE op runs on."""
     attachedStreams: list[int]
+    """The further streams that it uses."""
     workspaces: list[NodeFactsWorkspacesItem]
+    """A GE op's scratch memory."""
     subgraphs: list[NodeFactsSubgraphsItem]
     captures: list[str]
+    """The outer values that its subgraphs read."""
     function: str
+    """Of a call: the path of the function's body."""
     source: Source
     dtype: str | None
     shape: Shape
@@ -475,6 +554,7 @@ class Node(_NodeRequired, _NodeOptional):
 
 class _SizedWeightRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
     bytes: int
@@ -482,10 +562,11 @@ class _SizedWeightRequired(TypedDict):
 
 class _SizedWeightOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
 
 
 class SizedWeight(_SizedWeightRequired, _SizedWeightOptional):
@@ -493,20 +574,24 @@ class SizedWeight(_SizedWeightRequired, _SizedWeightOptional):
 
 
 class CostTotalsUncounted(TypedDict):
-    """The nodes that `multiplyAdds` leaves out."""
+    """How many nodes `multiplyAdds` leaves out. It is a lower bound unless all three counts are 0."""
     unknownShapes: int
     unknownOps: int
     controlFlow: int
+    """Nodes whose subgraphs run an unknown number of times."""
 
 
 class CostTotals(TypedDict):
     weights: int
+    """How many initializers, constant nodes and variables there are."""
     parameters: int
     weightBytes: int
     largestWeights: list[SizedWeight]
+    """The five largest."""
     multiplyAdds: Dimension
+    """Of one run: a number, a formula in the sizes, or null if none could be counted."""
     uncounted: CostTotalsUncounted
-    """The nodes that `multiplyAdds` leaves out."""
+    """How many nodes `multiplyAdds` leaves out. It is a lower bound unless all three counts are 0."""
 
 
 class CostPlace(TypedDict, total=False):
@@ -588,6 +673,7 @@ class CostDuplicatesItemCopiesItem(TypedDict):
 
 class _CostDuplicatesItemRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
     bytes: int
@@ -596,10 +682,11 @@ class _CostDuplicatesItemRequired(TypedDict):
 
 class _CostDuplicatesItemOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
 
 
 class CostDuplicatesItem(_CostDuplicatesItemRequired, _CostDuplicatesItemOptional):
@@ -633,12 +720,15 @@ class CostQuantization(TypedDict):
 
 class Cost(TypedDict):
     weights: int
+    """How many initializers, constant nodes and variables there are."""
     parameters: int
     weightBytes: int
     largestWeights: list[SizedWeight]
+    """The five largest."""
     multiplyAdds: Dimension
+    """Of one run: a number, a formula in the sizes, or null if none could be counted."""
     uncounted: CostTotalsUncounted
-    """The nodes that `multiplyAdds` leaves out."""
+    """How many nodes `multiplyAdds` leaves out. It is a lower bound unless all three counts are 0."""
     path: str
     by: Literal["module", "op", "node"]
     groups: list[CostGroup]
@@ -663,6 +753,7 @@ class Cost(TypedDict):
 
 class _InfoSignaturesItemInputsItemRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
     key: str
@@ -670,10 +761,11 @@ class _InfoSignaturesItemInputsItemRequired(TypedDict):
 
 class _InfoSignaturesItemInputsItemOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
 
 
 class InfoSignaturesItemInputsItem(_InfoSignaturesItemInputsItemRequired, _InfoSignaturesItemInputsItemOptional):
@@ -682,6 +774,7 @@ class InfoSignaturesItemInputsItem(_InfoSignaturesItemInputsItemRequired, _InfoS
 
 class _InfoSignaturesItemOutputsItemRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
     key: str
@@ -689,10 +782,11 @@ class _InfoSignaturesItemOutputsItemRequired(TypedDict):
 
 class _InfoSignaturesItemOutputsItemOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
 
 
 class InfoSignaturesItemOutputsItem(_InfoSignaturesItemOutputsItemRequired, _InfoSignaturesItemOutputsItemOptional):
@@ -708,32 +802,43 @@ class InfoSignaturesItem(TypedDict):
 
 class _InfoRequired(TypedDict):
     weights: int
+    """How many initializers, constant nodes and variables there are."""
     parameters: int
     weightBytes: int
     largestWeights: list[SizedWeight]
+    """The five largest."""
     multiplyAdds: Dimension
+    """Of one run: a number, a formula in the sizes, or null if none could be counted."""
     uncounted: CostTotalsUncounted
-    """The nodes that `multiplyAdds` leaves out."""
+    """How many nodes `multiplyAdds` leaves out. It is a lower bound unless all three counts are 0."""
     path: str
     format: Literal["onnx", "tensorflow", "ge"]
     irVersion: int
     producer: str | None
     producerVersion: str | None
     nodes: int
+    """Those in subgraphs count, and those in functions' bodies do not."""
     subgraphs: int
     functions: int
     inputsWithDefaults: int
+    """An input that has a default is a weight. It is counted here, and is not in `inputs`."""
     ops: dict[str, int]
+    """The same count for each op."""
     opsets: dict[str, int]
+    """The version of each domain; the default domain is the empty string. For TensorFlow it is the graph's producer version."""
     inputs: list[Value]
     outputs: list[Value]
 
 
 class _InfoOptional(TypedDict, total=False):
     container: str
+    """Of TensorFlow and GE: the kind of file."""
     properties: dict[str, str]
+    """Of TensorFlow and GE: what else the file's header says."""
     outputsAreStated: bool
+    """Of TensorFlow and GE. If false, the file names no outputs, and `outputs` has the values that nothing reads."""
     signatures: list[InfoSignaturesItem]
+    """Of TensorFlow and GE. If there are any, the model's `inputs` and `outputs` are theirs."""
 
 
 class Info(_InfoRequired, _InfoOptional):
@@ -741,10 +846,11 @@ class Info(_InfoRequired, _InfoOptional):
 
 
 Real: TypeAlias = float | str | bool | None
-"""A string for \"NaN\", \"Infinity\" and \"-Infinity\"."""
+"""NaN and the infinities are the strings `NaN`, `Infinity` and `-Infinity`."""
 
 
 class TensorStatistics(TypedDict):
+    """Of the whole tensor; null for strings. `min`, `max`, `mean` and `std` cover the finite elements, and are null if there are none. Complex numbers count by their magnitude."""
     min: Real
     max: Real
     mean: Real
@@ -756,6 +862,7 @@ class TensorStatistics(TypedDict):
 
 class _TensorRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
     graph: str
@@ -763,17 +870,22 @@ class _TensorRequired(TypedDict):
     bytes: int
     offset: int
     values: list[Any]
+    """`limit` elements from `offset` on, flat and row-major. Each is written as a `Real`, and a complex number as `[real, imaginary]`."""
     statistics: TensorStatistics | None
+    """Of the whole tensor; null for strings. `min`, `max`, `mean` and `std` cover the finite elements, and are null if there are none. Complex numbers count by their magnitude."""
 
 
 class _TensorOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
     externalFile: str
+    """Where the data lies, if not in the model."""
     storedElements: int
+    """Of a sparse tensor, which otherwise reads as the dense one that it stands for."""
 
 
 class Tensor(_TensorRequired, _TensorOptional):
@@ -784,18 +896,25 @@ class Page(TypedDict):
     total: int
     offset: int
     nextOffset: int | None
+    """Null on the last page."""
 
 
 class Detail(TypedDict):
+    """One way in which two matched things differ."""
     aspect: str
+    """Of a node: `attribute`, `input`, `output`, `type`, `weight` (it reads a changed one), `control-inputs`, `device`, `stream`, GE's `input-port` and `output-port`, or between a compiler's stages `op`. Of an input, output or weight: `type`, `values`, `position`, or `source` (an output now comes from elsewhere). Of a graph: `order`, which is `sorted` or `unsorted`. Of a function: `attribute`, for a default. Of the model or an opset: `version`, `format` or `signature`."""
     key: str | None
+    """The name of the attribute or signature, or the slot of a node's input or output."""
     old: str | None
+    """As the text view spells it; null on the side that lacks it. It may read the same as `new`, as when a name has passed to another value."""
     new: str | None
 
 
 class ChangesChangedItem(TypedDict):
     name: str | None
+    """Null if the node has none."""
     nodeId: str
+    """Such as `main#12`, or `graph3#0` in a subgraph or function. It holds for one revision of the file."""
     op: str
     domain: str
     graph: str
@@ -805,6 +924,7 @@ class ChangesChangedItem(TypedDict):
 
 class ChangesOthersItem(TypedDict):
     kind: str
+    """`model`, `opset`, `function`, `graph`, `input`, `weight` or `output`."""
     change: Literal["added", "removed", "changed"]
     name: str
     graph: str | None
@@ -821,43 +941,62 @@ class ChangesRenamed(TypedDict):
     nodes: int
     values: int
     ports: list[ChangesRenamedPortsItem]
+    """The renamed inputs and outputs of the main graph."""
 
 
 class ChangesUncompared(TypedDict):
+    """The weights whose values were not compared."""
     weights: int
     bytes: int
     problem: str | None
+    """What kept `weights` from reading them, if anything did."""
 
 
 class Changes(TypedDict, total=False):
     """What differs between two models. With `brief`, a pass's step and `pass/apply` have none of it."""
     different: bool
     added: list[NodeName]
+    """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
+    """The same for the old model."""
     changed: list[ChangesChangedItem]
+    """Nodes of the new model."""
     others: list[ChangesOthersItem]
+    """Differences in anything but a node."""
     retyped: int
+    """How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`."""
     moved: int
+    """The fewest lines that must move to give the new order."""
     renamed: ChangesRenamed
     weightsCompared: bool
+    """Whether the values of all matched tensors were compared."""
     uncompared: ChangesUncompared
+    """The weights whose values were not compared."""
     text: str
-    """A unified diff of the text views."""
+    """A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference."""
 
 
 class Diff(TypedDict):
     different: bool
     added: list[NodeName]
+    """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
+    """The same for the old model."""
     changed: list[ChangesChangedItem]
+    """Nodes of the new model."""
     others: list[ChangesOthersItem]
+    """Differences in anything but a node."""
     retyped: int
+    """How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`."""
     moved: int
+    """The fewest lines that must move to give the new order."""
     renamed: ChangesRenamed
     weightsCompared: bool
+    """Whether the values of all matched tensors were compared."""
     uncompared: ChangesUncompared
+    """The weights whose values were not compared."""
     text: str
-    """A unified diff of the text views."""
+    """A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference."""
 
 
 class Dump(TypedDict):
@@ -871,24 +1010,36 @@ class _HistoryStagesItemRequired(TypedDict):
     number: int
     stage: str
     previous: str | None
+    """The path of the dump that this one is compared with."""
     nodes: int | None
+    """Null if the dump is unreadable."""
     introduced: list[Diagnostic]
+    """The errors and warnings that this stage brought in."""
     resolved: list[Diagnostic]
+    """Those that it cured."""
 
 
 class _HistoryStagesItemOptional(TypedDict, total=False):
     different: bool
     added: list[NodeName]
+    """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
+    """The same for the old model."""
     changed: list[ChangesChangedItem]
+    """Nodes of the new model."""
     others: list[ChangesOthersItem]
+    """Differences in anything but a node."""
     retyped: int
+    """How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`."""
     moved: int
+    """The fewest lines that must move to give the new order."""
     renamed: ChangesRenamed
     weightsCompared: bool
+    """Whether the values of all matched tensors were compared."""
     uncompared: ChangesUncompared
+    """The weights whose values were not compared."""
     text: str
-    """A unified diff of the text views."""
+    """A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference."""
 
 
 class HistoryStagesItem(_HistoryStagesItemRequired, _HistoryStagesItemOptional):
@@ -905,6 +1056,7 @@ class _HistoryNodeEventsItemRequired(TypedDict):
 class _HistoryNodeEventsItemOptional(TypedDict, total=False):
     op: str
     into: str | None
+    """The node that a removed one was fused into."""
     details: list[Detail]
 
 
@@ -913,6 +1065,7 @@ class HistoryNodeEventsItem(_HistoryNodeEventsItemRequired, _HistoryNodeEventsIt
 
 
 class HistoryNode(TypedDict):
+    """What happened to the node that the parameter `node` names."""
     name: str
     events: list[HistoryNodeEventsItem]
     removedBy: Dump | None
@@ -922,8 +1075,10 @@ class History(TypedDict, total=False):
     """What a folder of numbered dumps adds to a diff."""
     path: str
     kind: str
+    """Which dumps were read."""
     stages: list[HistoryStagesItem]
     node: HistoryNode
+    """What happened to the node that the parameter `node` names."""
 
 
 class Origin(TypedDict):
@@ -948,16 +1103,24 @@ _PreviewStepsItemRequired = TypedDict("_PreviewStepsItemRequired", {
 class _PreviewStepsItemOptional(TypedDict, total=False):
     different: bool
     added: list[NodeName]
+    """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
+    """The same for the old model."""
     changed: list[ChangesChangedItem]
+    """Nodes of the new model."""
     others: list[ChangesOthersItem]
+    """Differences in anything but a node."""
     retyped: int
+    """How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`."""
     moved: int
+    """The fewest lines that must move to give the new order."""
     renamed: ChangesRenamed
     weightsCompared: bool
+    """Whether the values of all matched tensors were compared."""
     uncompared: ChangesUncompared
+    """The weights whose values were not compared."""
     text: str
-    """A unified diff of the text views."""
+    """A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference."""
 
 
 class PreviewStepsItem(_PreviewStepsItemRequired, _PreviewStepsItemOptional):
@@ -999,16 +1162,24 @@ class _PreviewRequired(TypedDict):
 class _PreviewOptional(TypedDict, total=False):
     different: bool
     added: list[NodeName]
+    """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
+    """The same for the old model."""
     changed: list[ChangesChangedItem]
+    """Nodes of the new model."""
     others: list[ChangesOthersItem]
+    """Differences in anything but a node."""
     retyped: int
+    """How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`."""
     moved: int
+    """The fewest lines that must move to give the new order."""
     renamed: ChangesRenamed
     weightsCompared: bool
+    """Whether the values of all matched tensors were compared."""
     uncompared: ChangesUncompared
+    """The weights whose values were not compared."""
     text: str
-    """A unified diff of the text views."""
+    """A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference."""
     resolvedWaste: str
     """With `brief`: the waste that is left out of `resolved`, summed up."""
     origins: list[PreviewOriginsItem]
@@ -1047,6 +1218,7 @@ class Pass(_PassRequired, _PassOptional):
 
 class _RunInputRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
     origin: str
@@ -1055,10 +1227,11 @@ class _RunInputRequired(TypedDict):
 
 class _RunInputOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
 
 
 class RunInput(_RunInputRequired, _RunInputOptional):
@@ -1067,16 +1240,18 @@ class RunInput(_RunInputRequired, _RunInputOptional):
 
 class _RunOutputRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
 
 
 class _RunOutputOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
     min: float | None
     max: float | None
     mean: float | None
@@ -1114,6 +1289,7 @@ class Run(TypedDict):
 
 class _ComparedOutputRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
     oldName: str
@@ -1127,10 +1303,11 @@ class _ComparedOutputRequired(TypedDict):
 
 class _ComparedOutputOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
     message: str
 
 
@@ -1325,6 +1502,7 @@ class _PlacedDiagnosticRequired(TypedDict):
     graph: str | None
     node: str | None
     nodeId: str | None
+    """Unique even for an unnamed node."""
     value: str | None
     code: str
     severity: Severity
@@ -1335,15 +1513,21 @@ class _PlacedDiagnosticRequired(TypedDict):
 
 class _PlacedDiagnosticOptional(TypedDict, total=False):
     op: str
+    """The node's op, if a node is at fault."""
     source: Source
     line: int
+    """Only in a text model. Lines and columns count from 1."""
     column: int
+    """Columns count bytes."""
     endLine: int
     endColumn: int
+    """The end is exclusive."""
     excerpt: NoteExcerpt
+    """The line to show, split around the fault. Only the first `excerpts` diagnostics of each code and severity have it."""
     rule: str
     """The stable name of the target's rule that gave it."""
     help: str
+    """What to do about it, if there is advice."""
     id: str
 
 
@@ -1556,6 +1740,7 @@ class ModelUnsubscribeResult(TypedDict):
 
 
 class FoundSuggestions(TypedDict, total=False):
+    """If nothing matched: a better `op` or `name`, where there is one."""
     op: str
     name: str
 
@@ -1564,11 +1749,13 @@ class _FoundRequired(TypedDict):
     total: int
     offset: int
     nextOffset: int | None
+    """Null on the last page."""
     nodes: list[ListedNode]
 
 
 class _FoundOptional(TypedDict, total=False):
     suggestions: FoundSuggestions
+    """If nothing matched: a better `op` or `name`, where there is one."""
 
 
 class Found(_FoundRequired, _FoundOptional):
@@ -1577,47 +1764,64 @@ class Found(_FoundRequired, _FoundOptional):
 
 class NodesNodesItem(TypedDict):
     name: str | None
+    """Null if the node has none."""
     nodeId: str
+    """Such as `main#12`, or `graph3#0` in a subgraph or function. It holds for one revision of the file."""
     op: str
     domain: str
     graph: str
     text: str
+    """The node's line of the text view."""
     distance: int
+    """How many edges away the node is; negative if it comes before `name`."""
 
 
 class Nodes(TypedDict):
     total: int
     nodes: list[NodesNodesItem]
+    """In the order in which data flows."""
 
 
 class ModelTextResult(TypedDict):
     total: int
     offset: int
     nextOffset: int | None
+    """Null on the last page."""
     revision: int
+    """Pages belong together only if this is the same."""
     text: str
 
 
 class _ModelDiffResultRequired(TypedDict):
     different: bool
     added: list[NodeName]
+    """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
+    """The same for the old model."""
     changed: list[ChangesChangedItem]
+    """Nodes of the new model."""
     others: list[ChangesOthersItem]
+    """Differences in anything but a node."""
     retyped: int
+    """How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`."""
     moved: int
+    """The fewest lines that must move to give the new order."""
     renamed: ChangesRenamed
     weightsCompared: bool
+    """Whether the values of all matched tensors were compared."""
     uncompared: ChangesUncompared
+    """The weights whose values were not compared."""
     text: str
-    """A unified diff of the text views."""
+    """A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference."""
 
 
 class _ModelDiffResultOptional(TypedDict, total=False):
     path: str
     kind: str
+    """Which dumps were read."""
     stages: list[HistoryStagesItem]
     node: HistoryNode
+    """What happened to the node that the parameter `node` names."""
 
 
 class ModelDiffResult(_ModelDiffResultRequired, _ModelDiffResultOptional):
@@ -1647,16 +1851,24 @@ class _AppliedRequired(TypedDict):
 class _AppliedOptional(TypedDict, total=False):
     different: bool
     added: list[NodeName]
+    """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
+    """The same for the old model."""
     changed: list[ChangesChangedItem]
+    """Nodes of the new model."""
     others: list[ChangesOthersItem]
+    """Differences in anything but a node."""
     retyped: int
+    """How many nodes have other output types only because something before them changed. They are in `text`, but not in `changed`."""
     moved: int
+    """The fewest lines that must move to give the new order."""
     renamed: ChangesRenamed
     weightsCompared: bool
+    """Whether the values of all matched tensors were compared."""
     uncompared: ChangesUncompared
+    """The weights whose values were not compared."""
     text: str
-    """A unified diff of the text views."""
+    """A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference."""
     resolvedWaste: str
     """With `brief`: the waste that is left out of `resolved`, summed up."""
     origins: list[PreviewOriginsItem]
@@ -1750,27 +1962,36 @@ class Extracted(_ExtractedRequired, _ExtractedOptional):
 
 class _DetailsInputsItemRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
 
 
 class _DetailsInputsItemOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
     port: str | None
+    """The port's name, from the file or else from the op's schema."""
     portKind: Literal["required", "optional", "dynamic"]
     portGroup: str
+    """The dynamic port that this is an instance of."""
     originDtype: str | None
+    """This and the next two describe the tensor as the framework had it. They are null if not stated."""
     originShape: Shape
     originLayout: str | None
     shapeRange: list[list[int]]
+    """`[low, high]` for each axis. A `high` of -1 means no bound."""
     originShapeRange: list[list[int]]
     offset: int | None
+    """The tensor's place in device memory."""
     attributes: Attributes
+    """The descriptor's other attributes."""
     producer: str | None
+    """Its name, or its id if the name is missing or would lead to another node."""
     origin: Literal["node", "input", "weight", "absent", "unresolved"]
     produced: Type
     """The producer's type, where it is not the one that this port states."""
@@ -1783,6 +2004,7 @@ class DetailsInputsItem(_DetailsInputsItemRequired, _DetailsInputsItemOptional):
 
 class _DetailsOutputsItemRequired(TypedDict):
     dtype: str | None
+    """By its NumPy name; null if it is unknown."""
     shape: Shape
     name: str
     readers: list[Vertex]
@@ -1790,21 +2012,29 @@ class _DetailsOutputsItemRequired(TypedDict):
 
 class _DetailsOutputsItemOptional(TypedDict, total=False):
     type: str
-    """The whole type, if it is not a tensor."""
+    """The whole type, if it is not a dense tensor: `sequence<float32[2]>`."""
     layout: str
+    """Of a GE tensor."""
     contents: list[Any]
-    """The elements, if they are few and known."""
+    """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
     port: str | None
+    """The port's name, from the file or else from the op's schema."""
     portKind: Literal["required", "optional", "dynamic"]
     portGroup: str
+    """The dynamic port that this is an instance of."""
     originDtype: str | None
+    """This and the next two describe the tensor as the framework had it. They are null if not stated."""
     originShape: Shape
     originLayout: str | None
     shapeRange: list[list[int]]
+    """`[low, high]` for each axis. A `high` of -1 means no bound."""
     originShapeRange: list[list[int]]
     offset: int | None
+    """The tensor's place in device memory."""
     attributes: Attributes
+    """The descriptor's other attributes."""
     consumers: list[str]
+    """The first 1,000, each by its name or id as a producer is."""
     consumerCount: int
     isGraphOutput: bool
 
@@ -1815,6 +2045,7 @@ class DetailsOutputsItem(_DetailsOutputsItemRequired, _DetailsOutputsItemOptiona
 
 class _DetailsRequired(TypedDict):
     kind: str
+    """`node`, `input` or `weight`. Only the last two have a `dtype` and a `shape`."""
     name: str | None
     graph: str
     attributes: Attributes
@@ -1829,16 +2060,25 @@ class _DetailsOptional(TypedDict, total=False):
     op: str | None
     domain: str
     controlInputs: list[str]
+    """The names of the nodes that must run first."""
     controlOutputs: list[str]
+    """The first 1,000 nodes that wait for it."""
     device: str
     subgraphNames: list[str]
+    """Of a GE op, as the file lists them."""
     opId: int
+    """A GE op's number."""
     stream: int
+    """The stream that a GE op runs on."""
     attachedStreams: list[int]
+    """The further streams that it uses."""
     workspaces: list[NodeFactsWorkspacesItem]
+    """A GE op's scratch memory."""
     subgraphs: list[NodeFactsSubgraphsItem]
     captures: list[str]
+    """The outer values that its subgraphs read."""
     function: str
+    """Of a call: the path of the function's body."""
     source: Source
     dtype: str | None
     shape: Shape
@@ -1915,6 +2155,7 @@ class ModelDrawResult(TypedDict):
 
 class FolderModelsResult(TypedDict):
     paths: list[str]
+    """The models that `check` would find there, sorted."""
 
 
 class TargetListResult(TypedDict):
@@ -1926,6 +2167,7 @@ class CodeListResult(TypedDict):
 
 
 class DaemonStatusResultMemory(TypedDict):
+    """All but `evictions` are in bytes."""
     resident: int
     peak: int
     models: int
@@ -1947,7 +2189,9 @@ class DaemonStatusResult(TypedDict):
     socket: str
     log: str
     memory: DaemonStatusResultMemory
+    """All but `evictions` are in bytes."""
     models: list[DaemonStatusResultModelsItem]
+    """The most recently used comes first."""
 
 
 class DaemonExpectResult(TypedDict):
