@@ -250,7 +250,7 @@ class Preview {
   void report_unsupported_ops(const Pass& pass) {
     if (!pass.imitates_converter) return;
     for (const TargetCode& code : target_code()) {
-      if (code.converter == nullptr) continue;
+      if (code.converter == nullptr || code.name != converter_of(pass)) continue;
       const auto target = builtin_target(code.name);
       if (target->model_format != pipeline_.result()->model().dialect->name()) continue;
       std::vector<Diagnostic> found = unsupported_ops(*pipeline_.result(), *target, request_->task());
