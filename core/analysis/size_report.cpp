@@ -39,18 +39,31 @@ SizeCondition never_holding(const Analysis& analysis, const SolvedSizes& solved,
 using Breach = std::map<std::size_t, std::int64_t>;
 
 /// A limit may sum up several nodes' conditions, and at given sizes it may be another of those that fails.
-const NodeRequirement& source_of(const SolvedSizes& solved, const Limit& limit, const Breach& breach) {
+/// Of like nodes, such as a U-Net's joins, the first to fail is meant: a run never reaches the others.
+const NodeRequirement& source_of(const Analysis& analysis, const SolvedSizes& solved, const Limit& limit,
+                                 const Breach& breach) {
+  const NodeRequirement& blamed = solved.sources[limit.premise];
+  if (breach.empty()) return blamed;
+  // The other sizes are given values that run, as a condition may also hold for an empty batch.
+  const auto running = analysis.sizes().nearest(analysis.sizes().asked());
   const auto fails = [&](const NodeRequirement& source) {
     const Condition there = substitute(source.requirement.condition, [&](std::string_view name) {
-      const auto size = breach.find(solved.solver->position_of(name));
-      return size != breach.end() ? Dim(size->second) : Dim::symbol(name);
+      const std::size_t symbol = solved.solver->position_of(name);
+      if (const auto size = breach.find(symbol); size != breach.end()) return Dim(size->second);
+      return running ? Dim((*running)[symbol]) : Dim::symbol(name);
     });
     return std::ranges::all_of(there, [](const Relation& relation) { return decide(relation) == false; });
   };
-  const NodeRequirement& blamed = solved.sources[limit.premise];
-  if (breach.empty() || fails(blamed)) return blamed;
+  const auto is_like_blamed = [&](const NodeRequirement& source) {
+    const auto is_about_it = [&](const Limit& other) { return &solved.sources[other.premise] == &source; };
+    return &source == &blamed || (analysis.index()[source.node].op == analysis.index()[blamed.node].op &&
+                                  std::ranges::none_of(solved.solver->limits(), is_about_it));
+  };
+  const bool takes_any = !fails(blamed);
   const auto own = std::span(solved.sources).subspan(solved.first_own);
-  const auto failing = std::ranges::find_if(own, fails);
+  const auto failing = std::ranges::find_if(own, [&](const NodeRequirement& source) {
+    return (takes_any || is_like_blamed(source)) && fails(source);
+  });
   return failing != own.end() ? *failing : blamed;
 }
 
@@ -62,7 +75,7 @@ void add_conditions(const Analysis& analysis, const SolvedSizes& solved, std::ve
   for (const Limit& limit : solver.limits()) {
     if (limit.premise < solved.first_own) continue;
     Breach breach = analysis.options().dims.empty() ? Breach() : solver.find_breach(limit, asked);
-    const NodeRequirement& source = source_of(solved, limit, breach);
+    const NodeRequirement& source = source_of(analysis, solved, limit, breach);
     found.push_back({limit.holds, limit.words, source.node, explain_requirement(analysis, source),
                      limit.fixes_size, false, limit.symbols, std::move(breach), solved.graph});
   }

@@ -341,6 +341,13 @@ def test_a_sum_of_sizes_fails_at_a_corner_of_the_ranges(cli, save):
     assert faults(cli.check(path, "--dim", "sequence=30")) == [("size-limit", "error", "culprit")]
 
 
+def test_the_first_join_that_fails_at_the_asked_size_is_blamed(cli, save):
+    path = save(UNET)
+    for height, node in ((100, "join2"), (98, "join1"), (97, "culprit")):
+        found = cli.check(path, "--dim", f"batch=1,height={height},width=64")
+        assert faults(found) == [("size-limit", "error", node)]
+
+
 def test_the_smallest_and_the_nearest_sizes(cli, save):
     path = save(UNET)
     assert cli.json("sizes", path)["example"] == {"batch": 1, "height": 8, "width": 8}
