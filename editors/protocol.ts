@@ -1224,6 +1224,7 @@ export interface HotNode {
   id: string;
   title: string;
   name?: string;
+  module?: string;
   heat: number;
   heatText: string;
 }

@@ -23,7 +23,8 @@ constexpr std::size_t most_leaps = 2;
 constexpr std::size_t most_labels = 6;
 constexpr std::size_t edges_for_each_box = 4;
 constexpr std::size_t longest_name = 24;
-constexpr std::size_t longest_condition = 44;
+constexpr std::size_t longest_subtitle = 44;
+constexpr std::size_t longest_condition = 80;
 
 Tally tally_of(const Vertex& vertex) {
   const auto one_if = [](bool holds) { return holds ? 1UZ : 0UZ; };
@@ -138,7 +139,7 @@ class Composer {
       const bool is_broken = condition.never_holds || !condition.breach.empty();
       for (const BoxId box : inputs) {
         picture_.boxes[box].labels.push_back({.kind = is_broken ? LabelKind::broken : LabelKind::condition,
-                                              .key = shortened(condition.holds, longest_condition),
+                                              .key = shortened(condition.words, longest_condition),
                                               .source = flow_->id_of(Flow::vertex_of(condition.node))});
       }
     }
@@ -351,7 +352,7 @@ void name_nodes_of_one_module(Picture& picture) {
   for (const auto& [subtitle, boxes] : by_subtitle) {
     if (boxes.size() <= most_alike) continue;
     for (const BoxId id : boxes)
-      picture.boxes[id].subtitle = shortened(picture.boxes[id].name, longest_condition);
+      picture.boxes[id].subtitle = shortened(picture.boxes[id].name, longest_subtitle);
   }
 }
 

@@ -22,7 +22,7 @@ std::string Heat::amount_text(double amount) const {
 }
 
 std::string Heat::text(double amount) const {
-  if (measure == Measure::error) return amount_text(amount);
+  if (measure == Measure::error) return "error " + amount_text(amount);
   const double percent = 100 * share_of(amount);
   return fmt::format("{} · {}%", amount_text(amount), percent < 1 ? "<1" : fmt::format("{:.0f}", percent));
 }

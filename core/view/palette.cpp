@@ -40,6 +40,7 @@ Look look_of(const Box& box) {
     look = {box.heat < 0.02 ? "#fff1e0" : box.heat < 0.2 ? "#ffd6a8" : "#ffab66", "#c2570c", ink};
   const std::size_t errors = box.tally.errors + box.tally.failing_calls;
   if (box.fold != Fold::open && errors + box.tally.warnings + box.tally.doubtful_calls > 0) {
+    if (errors > 0 && box.kind == BoxKind::node && box.heat == 0) look = {"#ffebeb", red, red};
     look.border = errors > 0 ? red : amber;
     look.is_bold = true;
   }

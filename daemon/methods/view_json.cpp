@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/index/labels.h"
+#include "core/ops/dialect.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/diff.h"
 #include "daemon/methods/entities.h"
@@ -149,6 +150,7 @@ Json heat_json(const Flow& flow, const HeatMap& map) {
   Json& hottest = json["hottest"] = Json::array();
   for (const NodeId node : map.hottest) {
     Json& entry = hottest.emplace_back(vertex_brief_json(flow, Flow::vertex_of(node)));
+    put(entry, "module", flow.index().model().dialect->origin_of(flow.index()[node]).module);
     entry["heat"] = map.heat.share_of(map.heat.amounts.at(node));
     entry["heatText"] = map.heat.text(map.heat.amounts.at(node));
   }

@@ -1544,6 +1544,7 @@ class _HotNodeRequired(TypedDict):
 
 class _HotNodeOptional(TypedDict, total=False):
     name: str
+    module: str
 
 
 class HotNode(_HotNodeRequired, _HotNodeOptional):

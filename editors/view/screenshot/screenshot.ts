@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { root } from "../../testing/packages.ts";
@@ -62,4 +63,17 @@ test("the picture for the manual", async ({ viewer, page }) => {
   await expect(page.locator("aside")).toContainText("unresolved-input");
   await page.keyboard.press("Shift+ArrowUp");
   await page.screenshot({ path: join(root, "docs/images/view.png") });
+});
+
+test("the picture of sizes", async ({ viewer, page }) => {
+  const detector = join(root, "../shared/cases/sizes/detector-torchscript.onnx");
+  test.skip(!existsSync(detector), "../shared is absent");
+  await page.setViewportSize({ width: 1200, height: 650 });
+  await page.goto(await viewer.serve(detector, "--sizes"));
+  for (const [name, size] of Object.entries({ batch: "1", height: "100", width: "128" }))
+    await page.getByRole("textbox", { name }).fill(size);
+  await expect(page.locator(".chip.question")).toContainText("width=128");
+  await expect(page.getByRole("button", { name: /^Try .*width=128/ })).toBeVisible();
+  await page.getByRole("textbox", { name: "height" }).focus();
+  await page.screenshot({ path: join(root, "docs/images/sizes.png") });
 });

@@ -5,7 +5,7 @@ import { exportSvg } from "./canvas/export.ts";
 import { Overview } from "./canvas/overview.ts";
 import { type Answer, type Comparison, type HostMessage, type Question, withChange } from "./contract.ts";
 import { Daemon } from "./daemon.ts";
-import { button, type Child, fill, html, icon, iconButton } from "./dom.ts";
+import { button, type Child, fill, html, icon, iconButton, prose } from "./dom.ts";
 import { Explorer } from "./explorer.ts";
 import type { Host } from "./hosts/host.ts";
 import { bindKeys, bindPointer, zoomStep } from "./input.ts";
@@ -240,7 +240,7 @@ export class App {
     this.#notice.className = isFailure ? "notice failure" : "notice";
     fill(
       this.#notice,
-      text && html("span", "", text),
+      text && html("span", "", ...prose(text)),
       text && iconButton("close", "Dismiss", () => this.#notify("")),
     );
   }

@@ -37,6 +37,11 @@ export function breakable(text: string): Child[] {
   return text.split(/(?<=[/_])/).flatMap((part) => [part, html("wbr")]);
 }
 
+/** Advice, in which code stands between backticks. */
+export function prose(text: string): Child[] {
+  return text.split(/`([^`]+)`/).map((part, at) => (at % 2 === 1 ? html("code", "", part) : part));
+}
+
 export function button(className: string, action: () => void, ...children: Child[]): HTMLButtonElement {
   const element = html("button", className, ...children);
   element.addEventListener("click", action);

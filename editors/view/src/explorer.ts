@@ -195,7 +195,7 @@ export class Explorer {
       const again = (each: string | undefined) => findAgain(drawing, landmarkOf(before, each), left.save);
       const keptId = before?.boxes.pathTo(left.selection?.id).findLast(again);
       this.select(again(keptId)?.id, false);
-      const anchor = id || (keptId ?? before?.boxes.all[0]?.id);
+      const anchor = id || left.landmarks?.find((each) => again(each.id))?.id;
       const from = before?.rectOf(anchor);
       const to = again(anchor)?.rect;
       if (from && to) this.viewport.hold(from, to);
@@ -235,9 +235,11 @@ export class Explorer {
       document.body.dataset.state = "drawn";
     } catch (error) {
       const code = error instanceof DaemonError ? error.code : undefined;
-      if (code === noMatch && otherwise) return otherwise();
-      if (code === noMatch && this.#isStale && params.since !== undefined)
-        return this.#goByNames(this.bookmark);
+      if (code === noMatch && (otherwise || (this.#isStale && params.since !== undefined))) {
+        if (otherwise) otherwise();
+        else this.#goByNames(this.bookmark);
+        return;
+      }
       if (code === noMatch) this.#retry = undefined;
       document.body.classList.toggle("stale", this.#isStale);
       this.#observer.notify(messageOf(error), code !== noModel);

@@ -73,11 +73,13 @@ test("sizes are tried, and the node that they break turns red", async ({ viewer,
   const net = `${header} net (float[n] x) => (float[n] y) <int64[2] rows = {-1, 8}, int64[1] flat = {-1}>
     { [act] a = Relu(x) [fold] b = Reshape(a, rows) [unfold] y = Reshape(b, flat) }`;
   await viewer.open("live", net, "--sizes");
-  const size = page.getByRole("textbox", { name: "n" });
+  await expect(page.locator("aside label")).toHaveText("naxis 0 of x");
+  const size = page.getByRole("textbox", { name: "n", exact: true });
   await size.pressSequentially("12");
   await expect(viewer.box("fold")).toHaveClass(/error/);
+  await expect(viewer.box("fold").locator(".title")).toHaveCSS("fill", "rgb(207, 34, 46)");
   await expect(viewer.box("act")).toContainText("[12]");
-  await expect(viewer.box("x").locator(".label.broken")).toHaveText("n % 8 == 0");
+  await expect(viewer.box("x").locator(".label.broken")).toHaveText("n must be a multiple of 8");
   await expect(size).toBeFocused();
   await page.getByRole("button", { name: /^Try n=(8|16)$/ }).click();
   await expect(viewer.box("fold")).not.toHaveClass(/error/);

@@ -164,6 +164,7 @@ test("the map leads to a fault, and the trail says where the window is", async (
   await viewer.open("live", layers(30).replace("Relu(v206)", "Relu(lost)"));
   await page.getByRole("button", { name: "Unfold all", exact: true }).click();
   await expect(page.locator("[data-id].node")).toHaveCount(300);
+  await expect(viewer.box("op207")).toBeInViewport();
   await page.locator(".overview").click({ position: { x: 25, y: 8 } });
   await expect(viewer.box("op207")).not.toBeInViewport();
   await page.locator(".spot.error").click({ force: true });

@@ -44,7 +44,7 @@ test("nodes with no names are followed, inside an If too, and without a selectio
 }) => {
   const chain = (ops: string[], from: string, to: string) =>
     ops.map(
-      (op, at) => `${at === ops.length - 1 ? to : to + at} = ${op}(${at === 0 ? from : to + (at - 1)})`,
+      (op, at) => `${to}${at === ops.length - 1 ? "" : at} = ${op}(${at === 0 ? from : `${to}${at - 1}`})`,
     );
   const branch = (name: string, ops: string[]) =>
     `${name}_branch = g () => (float[batch, 4] ${name}) { ${chain(ops, "a", name).join("\n")} }`;

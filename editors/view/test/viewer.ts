@@ -44,9 +44,8 @@ export class Viewer {
   }
 
   /** Gives the live page's address. */
-  async serve(text: string, ...flags: string[]): Promise<string> {
-    this.save(text);
-    const server = spawn(program, ["view", this.path, "--no-browser", ...flags], { env: this.#env });
+  async serve(path: string, ...flags: string[]): Promise<string> {
+    const server = spawn(program, ["view", path, "--no-browser", ...flags], { env: this.#env });
     this.#server = server;
     const [url] = (await once(createInterface(server.stdout), "line")) as [string];
     return url;
@@ -61,8 +60,9 @@ export class Viewer {
   }
 
   async open(kind: "live" | "file", text: string, ...flags: string[]): Promise<void> {
+    if (kind === "live") this.save(text);
     await this.page.goto(
-      kind === "live" ? await this.serve(text, ...flags) : this.write(text, "html", ...flags),
+      kind === "live" ? await this.serve(this.path, ...flags) : this.write(text, "html", ...flags),
     );
     await expect(this.page.locator("body")).toHaveAttribute("data-state", "drawn");
   }

@@ -13,12 +13,10 @@ export function markFaultyFiles(server: Server, models: Models): vscode.Disposab
     if (!counts) return undefined;
     const count = counts.error + counts.warning;
     const color = new vscode.ThemeColor(counts.error ? "list.errorForeground" : "list.warningForeground");
-    return {
-      badge: count < 10 ? String(count) : "9+",
-      tooltip: describeCounts(counts),
-      color,
-      propagate: true,
-    };
+    const badge = count < 10 ? String(count) : "9+";
+    const decoration = new vscode.FileDecoration(badge, describeCounts(counts), color);
+    decoration.propagate = true;
+    return decoration;
   }
 
   return vscode.Disposable.from(

@@ -81,7 +81,11 @@ export class Server {
     const listener = (await this.#connect()).onProgress(WorkDoneProgress.type, workDoneToken, (progress) => {
       if ("percentage" in progress) report(`${progress.percentage ?? 0}%`);
     });
-    return this.request(method, { ...params, workDoneToken }, token).finally(() => listener.dispose());
+    try {
+      return await this.request(method, { ...params, workDoneToken }, token);
+    } finally {
+      listener.dispose();
+    }
   }
 
   start(): void {

@@ -35,7 +35,6 @@ export interface Card extends Size {
   headHeight: number;
   labels: Label[];
   badges: Badge[];
-  /** In a heat map, from 1 to `heatLevels`; 0 for a box that has no share. */
   heatLevel: number;
   /** What is written on the edges that leave it. */
   shapes: string[];
@@ -69,7 +68,14 @@ function badgesOf(box: Box): Badge[] {
   return badges;
 }
 
-function cardOf(box: Box, shapes: string[], hottest: number): Card {
+/** From 1 to `heatLevels`, against the hottest box that is drawn; 0 for a box that has no share. */
+export function heatScale({ boxes }: Picture): (box: Box) => number {
+  const hottest = Math.max(...boxes.map(({ open, heat = 0 }) => (open ? 0 : heat)));
+  // The root keeps small shares apart.
+  return ({ heat, open }) => (heat && !open ? Math.ceil(heatLevels * Math.sqrt(heat / hottest)) : 0);
+}
+
+function cardOf(box: Box, shapes: string[], heatLevel: number): Card {
   const isFrame = box.open === true;
   const subtitle =
     (isFrame && isGroup(box) ? (box.heatText ?? box.subtitle?.split(" · ")[0]) : box.subtitle) ?? "";
@@ -77,14 +83,12 @@ function cardOf(box: Box, shapes: string[], hottest: number): Card {
     ...(box.heatText && !isFrame ? [{ kind: "heat", key: box.heatText }] : []),
     ...(box.labels ?? []),
   ];
-  // The root keeps small shares apart.
-  const heatLevel = box.heat && !isFrame ? Math.ceil(heatLevels * Math.sqrt(box.heat / hottest)) : 0;
   const badges = badgesOf(box);
   const indent = box.open === undefined ? 0 : toggleWidth;
   const title = widthOf(box.title, "title");
   const small = widthOf(subtitle, "small");
   const rows = labels.map(
-    (label) => widthOf(labelKey(label), "small") + 12 + widthOf(label.text ?? "", "small"),
+    (label) => widthOf(labelKey(label), "small") + (label.text ? 12 + widthOf(label.text, "small") : 0),
   );
   const badgeWidth = badges.reduce((sum, { width }) => sum + width + 3, 0);
   const headHeight = subtitle && !isFrame ? 43 : 29;
@@ -105,12 +109,12 @@ export function cardsOf(picture: Picture): Card[] {
   for (const { from, label } of picture.edges) {
     if (label) shapes.set(from, (shapes.get(from) ?? new Set<string>()).add(label));
   }
-  const hottest = Math.max(...picture.boxes.map(({ open, heat = 0 }) => (open ? 0 : heat)));
+  const heatLevelOf = heatScale(picture);
   return picture.boxes.map((box) => {
     // An input has its shape written in it.
     const told = box.kind === "input" ? [] : [...(shapes.get(box.id) ?? [])].slice(0, mostShapes);
     if (box.hiddenReaders) told.push(`↓ ${counted(box.hiddenReaders, "more reader")}`);
-    return cardOf(box, told, hottest);
+    return cardOf(box, told, heatLevelOf(box));
   });
 }
 

@@ -1,24 +1,19 @@
 import { fill, svg } from "../dom.ts";
 import type { Point, Rect, Size } from "../layout/geometry.ts";
 import type { Box } from "../../../protocol.ts";
+import { heatScale } from "./cards.ts";
 import type { Drawing } from "./drawing.ts";
 
 const largest: Size = { width: 150, height: 220 };
 /** A long thin drawing is stretched to this. */
 const shortestSide = 44;
 
-function spotOf(box: Box, { x, y, width, height }: Rect): SVGRectElement {
-  const { errors, failingCalls, warnings, removed, added, changed, heat = 0 } = box;
-  const counts = {
-    error: errors ?? failingCalls,
-    warning: warnings,
-    removed,
-    added,
-    changed,
-    hot: heat > 0.05,
-  };
+function spotOf(box: Box, { x, y, width, height }: Rect, heatLevel: number): SVGRectElement {
+  const { errors, failingCalls, warnings, removed, added, changed } = box;
+  const counts = { error: errors ?? failingCalls, warning: warnings, removed, added, changed };
   const [news] = Object.entries(counts).find(([, count]) => count) ?? [];
-  const look = box.open ? "frame" : news ? `news ${news}` : (box.category ?? "");
+  const plain = heatLevel > 0 ? `hot heat${heatLevel}` : (box.category ?? "");
+  const look = box.open ? "frame" : news ? `news ${news}` : plain;
   return svg("rect", { class: `spot ${look}`, x, y, width, height });
 }
 
@@ -46,9 +41,11 @@ export class Overview {
     this.element.setAttribute("viewBox", `0 0 ${width} ${height}`);
     this.element.style.width = `${Math.max(shortestSide, width * scale)}px`;
     this.element.style.height = `${Math.max(shortestSide, height * scale)}px`;
+    this.element.classList.toggle("comparing", drawing.element.classList.contains("comparing"));
+    const heatLevelOf = heatScale(drawing.picture);
     const spots = drawing.boxes.all.flatMap((box) => {
       const rect = drawing.rectOf(box.id);
-      return rect ? spotOf(box, rect) : [];
+      return rect ? spotOf(box, rect, heatLevelOf(box)) : [];
     });
     fill(this.element, ...spots, this.#window);
   }

@@ -1,6 +1,6 @@
 // What a heat map shows, and where it is hottest.
 import type { Question } from "../contract.ts";
-import { breakable, button, type Child, html } from "../dom.ts";
+import { breakable, button, type Child, html, prose } from "../dom.ts";
 import type { Comparison as Run, Heat, HotNode } from "../../../protocol.ts";
 import { counted } from "../wording.ts";
 import { entry, faultText, pair, section } from "./parts.ts";
@@ -17,7 +17,8 @@ function hotEntry(node: HotNode, most: number, reveal: (id: string) => void, ...
   const meter = html("span", "meter");
   meter.style.width = `${most > 0 ? (100 * node.heat) / most : 0}%`;
   const heading = html("span", "heading", html("b", "", node.title), html("span", "amount", node.heatText));
-  return entry("change hot", node.id, reveal, heading, ...breakable(node.name ?? ""), ...remarks, meter);
+  const name = breakable(node.module ?? node.name ?? "");
+  return entry("change hot", node.id, reveal, heading, ...name, ...remarks, meter);
 }
 
 function runList({ hottest }: Heat, run: Run, reveal: (id: string) => void): Child[] {
@@ -77,7 +78,7 @@ function costList(
   return [
     ask && html("div", "actions", choice("weightBytes", "bytes"), choice("multiplyAdds", "multiply-adds")),
     html("p", "verdict total", `${whole} in all`),
-    ...notes.map((note) => html("p", "note", note)),
+    ...notes.map((note) => html("p", "note", ...prose(note))),
     section(
       "The most costly nodes",
       hottest.map((node) => hotEntry(node, hottest[0]?.heat ?? 0, reveal)),

@@ -1,13 +1,12 @@
 // What the side panel says of the whole picture.
-import { type Child, html } from "../dom.ts";
+import { type Child, html, prose } from "../dom.ts";
 import type { Picture, PictureComparison } from "../../../protocol.ts";
 import { changeParts, counted } from "../wording.ts";
 import { detailRow, entry, faultText, pair, section } from "./parts.ts";
 
 export function rest(total: number, listed: number, advice: string): Child {
-  return (
-    total > listed && html("p", "note", `And ${(total - listed).toLocaleString("en-US")} more. ${advice}`)
-  );
+  const more = (total - listed).toLocaleString("en-US");
+  return total > listed && html("p", "note", `And ${more} more. `, ...prose(advice));
 }
 
 export function faultList({ faults, counts }: Picture, reveal: (id: string) => void): Child[] {
@@ -31,17 +30,10 @@ export function changeList({ comparison }: Picture, reveal: (id: string) => void
   const { changes, others, skipped, added, removed, changed, otherCount, uncomparedWeights } = comparison;
   const listed = changes.reduce((sum, { removedInside = 0 }) => sum + 1 + removedInside, 0);
   const verdict = verdictOf(comparison);
-  return [
-    verdict && html("p", "verdict", verdict),
-    uncomparedWeights > 0 &&
-      html("p", "note", `The values of ${counted(uncomparedWeights, "large weight")} were not compared.`),
-    ...skipped
-      .filter(({ refused }) => refused)
-      .map(({ pass, reason }) =>
-        html("div", "fault warning", html("span", "code", `${pass} did not run`), reason),
-      ),
-    section("Inputs, outputs and weights", [
-      ...others.map(({ id, change, kind, name, details }) =>
+  const otherEntries = (areWeights: boolean) =>
+    others
+      .filter(({ kind }) => (kind === "weight") === areWeights)
+      .map(({ id, change, kind, name, details }) =>
         entry(
           `change ${change}`,
           id,
@@ -51,13 +43,17 @@ export function changeList({ comparison }: Picture, reveal: (id: string) => void
           ` ${name}`,
           ...details.map(detailRow),
         ),
+      );
+  return [
+    verdict && html("p", "verdict", verdict),
+    uncomparedWeights > 0 &&
+      html("p", "note", `The values of ${counted(uncomparedWeights, "large weight")} were not compared.`),
+    ...skipped
+      .filter(({ refused }) => refused)
+      .map(({ pass, reason }) =>
+        html("div", "fault warning", html("span", "code", `${pass} did not run`), reason),
       ),
-      rest(
-        otherCount,
-        others.filter(({ change }) => change !== "renamed").length,
-        "The text diff has them all.",
-      ),
-    ]),
+    section("Interface", otherEntries(false)),
     section("Nodes", [
       ...changes.map(({ id, mark, title, name, removedInside }) =>
         entry(
@@ -73,6 +69,12 @@ export function changeList({ comparison }: Picture, reveal: (id: string) => void
       ),
       rest(added + removed + changed, listed, "The text diff has them all."),
     ]),
+    section("Weights", otherEntries(true)),
+    rest(
+      otherCount,
+      others.filter(({ change }) => change !== "renamed").length,
+      "The text diff has them all.",
+    ),
     section(
       "Skipped",
       skipped

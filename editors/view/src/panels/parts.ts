@@ -1,4 +1,4 @@
-import { breakable, button, type Child, html } from "../dom.ts";
+import { breakable, button, type Child, html, prose } from "../dom.ts";
 import type { Detail, Diagnostic, Vertex } from "../../../protocol.ts";
 
 /** Nothing if it has no rows. */
@@ -47,6 +47,6 @@ export function faultText(fault: Pick<Diagnostic, "code" | "message" | "help">):
   return [
     html("span", "code", fault.code),
     ...breakable(fault.message),
-    fault.help && html("span", "help", fault.help),
+    fault.help && html("span", "help advice", ...prose(fault.help)),
   ];
 }

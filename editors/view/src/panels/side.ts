@@ -29,5 +29,6 @@ export class SidePanel {
   close(): void {
     this.#topic = undefined;
     this.element.hidden = true;
+    fill(this.element);
   }
 }

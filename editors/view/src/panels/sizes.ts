@@ -1,5 +1,5 @@
 // The sizes at which the model runs, and fields in which to try some.
-import { breakable, button, type Child, fill, html } from "../dom.ts";
+import { breakable, button, type Child, fill, html, prose } from "../dom.ts";
 import type { SizeCondition, Sizes } from "../../../protocol.ts";
 import { counted, messageOf } from "../wording.ts";
 import { entry, faultText, section } from "./parts.ts";
@@ -33,6 +33,7 @@ export class SizesPanel {
   readonly element = html("div", "", this.#form, this.#answer);
   readonly #fields = new Map<string, HTMLInputElement>();
   readonly #actions: SizeActions;
+  #symbols: Sizes["symbols"] = {};
   #typing: ReturnType<typeof setTimeout> | undefined;
 
   constructor(actions: SizeActions) {
@@ -42,23 +43,31 @@ export class SizesPanel {
   async update(): Promise<void> {
     try {
       const sizes = await this.#actions.ask();
-      this.#showFields(Object.keys(sizes.symbols));
+      this.#symbols = sizes.symbols;
+      this.#showFields();
       fill(this.#answer, ...this.#describe(sizes));
     } catch (error) {
-      this.#showFields([...this.#fields.keys()]);
+      this.#showFields();
       fill(this.#answer, html("p", "problem", messageOf(error)));
     }
   }
 
-  #showFields(symbols: string[]): void {
+  #showFields(): void {
     const tried = parseDims(this.#actions.dims());
+    // A name such as s53 says nothing, so each has its place beside it, and they stand in that order.
+    const placeOf = (name: string) => this.#symbols[name]?.[0] ?? [];
+    const symbols = Object.keys(this.#symbols).sort((a, b) =>
+      placeOf(a).join().localeCompare(placeOf(b).join(), "en", { numeric: true }),
+    );
     const names = [...new Set([...symbols, ...tried.keys()])];
+    const label = (name: string) => {
+      const [input, axis = 0] = placeOf(name);
+      const place = input !== undefined && html("span", "help", `axis ${axis} of ${input}`);
+      return html("label", "", html("span", "", name, place), this.#makeField(name));
+    };
     if (names.join() !== [...this.#fields.keys()].join()) {
       this.#fields.clear();
-      fill(
-        this.#form,
-        ...names.map((name) => html("label", "", html("span", "", name), this.#makeField(name))),
-      );
+      fill(this.#form, ...names.map(label));
     }
     for (const [name, field] of this.#fields) {
       if (this.#typing === undefined && field.value.trim() !== (tried.get(name) ?? ""))
@@ -69,10 +78,13 @@ export class SizesPanel {
   #makeField(name: string): HTMLInputElement {
     const field = html("input");
     field.placeholder = "any, or 32, or 1..512";
+    field.ariaLabel = name;
     field.spellcheck = false;
     field.addEventListener("input", () => {
       clearTimeout(this.#typing);
       this.#typing = setTimeout(() => {
+        // The rest of a range is still to come.
+        if (/[.:]$/.test(field.value)) return;
         this.#typing = undefined;
         const filled = [...this.#fields].filter(([, { value }]) => value.trim());
         this.#actions.tryDims(filled.map(([symbol, { value }]) => `${symbol}=${value.trim()}`));
@@ -82,17 +94,15 @@ export class SizesPanel {
     return field;
   }
 
-  #condition({ holds, nodeId, node, op, reason, failsAt, help }: SizeCondition, tone = "info"): Child {
+  #condition({ message, nodeId, reason, failsAt, help }: SizeCondition, tone = "info"): Child {
     return entry(
       `fault ${failsAt ? "error" : tone}`,
       nodeId,
       this.#actions.reveal,
       html("span", "code", failsAt ? `fails at ${sizesText(failsAt)}` : ""),
-      html("span", "formula", holds),
-      html("b", "", op),
-      ...breakable(` ${node ?? ""}`),
+      html("b", "", message),
       html("span", "help", ...breakable(reason)),
-      failsAt && help && html("span", "help", help),
+      failsAt && help && html("span", "help advice", ...prose(help)),
     );
   }
 
@@ -100,9 +110,10 @@ export class SizesPanel {
     const { conditions, undecided, undecidedTotal, errors, meetsAsked } = sizes;
     const { reveal, tryDims } = this.#actions;
     const offered = meetsAsked === false ? sizes.nearest : meetsAsked ? undefined : sizes.example;
+    const fault = faultOf(sizes);
     const offer = offered && sizesText(offered);
     return [
-      html("p", "verdict", verdictOf(sizes)),
+      html("p", fault ? "verdict error" : "verdict", fault ?? verdictOf(sizes)),
       offer && button("action wraps", () => tryDims(offer.split(", ")), `Try ${offer}`),
       section(
         "Conditions",
@@ -113,7 +124,7 @@ export class SizesPanel {
         sizes.branchConditions.map((each) => this.#condition(each)),
       ),
       section(
-        "Rows may mix unless",
+        "Warnings",
         sizes.warnings.map((each) => this.#condition(each, "warning")),
       ),
       section(
@@ -123,7 +134,7 @@ export class SizesPanel {
       section("Undecided", [
         ...undecided
           .slice(0, mostUndecided)
-          .map(({ nodeId, reason }) => entry("fault info", nodeId, reveal, ...breakable(reason))),
+          .map(({ nodeId, reason }) => entry("fault info", nodeId, reveal, ...prose(reason))),
         undecidedTotal > mostUndecided && html("p", "note", `And ${undecidedTotal - mostUndecided} more.`),
       ]),
       ...sizes.assumptions.map((assumption) => html("p", "note", assumption)),
@@ -131,11 +142,14 @@ export class SizesPanel {
   }
 }
 
-function verdictOf({ symbols, conditions, runsAtNoSize, meetsAsked, undecidedTotal, errors }: Sizes): string {
+function faultOf({ conditions, runsAtNoSize, meetsAsked, errors }: Sizes): string | undefined {
   if (runsAtNoSize) return "It runs at no size.";
   if (meetsAsked === false || conditions.some(({ failsAt }) => failsAt))
     return "It does not run at these sizes.";
-  if (errors.length > 0) return "It has errors that no size mends.";
+  return errors.length > 0 ? "It has other errors." : undefined;
+}
+
+function verdictOf({ symbols, conditions, meetsAsked, undecidedTotal }: Sizes): string {
   if (Object.keys(symbols).length === 0) return "Its inputs have no open size.";
   const doubt = undecidedTotal > 0 ? ` What ${counted(undecidedTotal, "place")} may need is not known.` : "";
   if (meetsAsked) return `These sizes break no condition.${doubt}`;

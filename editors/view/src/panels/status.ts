@@ -44,7 +44,7 @@ export function questionChip(
 
 export function leftOutChip(leftOut: number): Child {
   const chip = html("span", "chip note", `${counted(leftOut, "node")} left out of this file`);
-  chip.title = "`graphlens view` without -o reaches all of the model.";
+  chip.title = "graphlens view without -o reaches all of the model.";
   return leftOut > 0 && chip;
 }
 
