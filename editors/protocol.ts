@@ -518,6 +518,7 @@ export interface CostSubgraphsItem {
   kind: "branch" | "loop" | "other";
   /** Of one run of the subgraph. */
   multiplyAdds: number | string;
+  /** How many runs were counted. */
   runs: Dimension;
   /** Whether data picks the branch, so that the most costly is counted. */
   worstCase: boolean;
@@ -552,6 +553,7 @@ export interface CostQuantizationFloatNodesItem {
   op?: string | null;
 }
 
+/** Null if nothing is quantized. */
 export interface CostQuantization {
   quantized: WorkShare;
   weightsOnly: WorkShare;
@@ -561,6 +563,7 @@ export interface CostQuantization {
   brokenScales: Diagnostic[];
 }
 
+/** The lists of nodes, subgraphs and duplicates have at most 100 items. */
 export interface Cost {
   /** How many initializers, constant nodes and variables there are. */
   weights: number;
@@ -574,19 +577,25 @@ export interface Cost {
   uncounted: CostTotalsUncounted;
   path: string;
   by: "module" | "op" | "node";
-  /** They add up to the totals. */
+  /** They add up to the totals. By node, each has the `nodeId` of its box in `model/view`, and a node that costs nothing is left out. */
   groups: CostGroup[];
+  /** By the dtype that is stored. */
   dtypes: Record<string, CostDtypesValue>;
+  /** As a formula, it may be a `max` of several. */
   peakActivationBytes: Dimension;
+  /** The peak's node at `sampleSizes`. */
   peakAt: CostPlace | null;
   /** How many values the peak leaves out. */
   uncountedValues: number;
   uncountedNodes: CostUncountedNodesItem[];
+  /** Each branch or body that multiplies. */
   subgraphs: CostSubgraphsItem[];
   duplicates: CostDuplicatesItem[];
+  /** The bytes that the copies take. */
   duplicateBytes: number;
   /** How many may be duplicates, but cannot be read. */
   uncomparedWeights: number;
+  /** Null if nothing is quantized. */
   quantization: CostQuantization | null;
   /** The symbols of the formulas, with the sizes at which they are compared. */
   sampleSizes: Record<string, number>;
@@ -916,6 +925,7 @@ export interface PreviewStepsItem {
   pass: string;
   places: number;
   lossy: boolean;
+  /** How many nodes it leaves. */
   nodes: number;
 }
 
@@ -932,6 +942,7 @@ export interface PreviewOriginsItem {
   name: string | null;
   op: string;
   nodeId: string;
+  /** The nodes of the original that it stands for. */
   from: Origin[];
 }
 
@@ -956,6 +967,7 @@ export interface Preview {
   uncompared?: ChangesUncompared;
   /** A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference. */
   text?: string;
+  /** Whether the result has another format than the original. */
   converted: boolean;
   before: ModelSize;
   after: ModelSize;
@@ -963,12 +975,19 @@ export interface Preview {
   resolvedWaste?: string;
   /** The result's errors that are not in `introduced`. */
   remainingErrors: Diagnostic[];
+  /** Each run of a pass that changed something, with its own diff. */
   steps: PreviewStepsItem[];
+  /** Near matches. Those that are `refused`, where the whole pass did not run, come first. */
   skipped: Skip[];
+  /** The diagnostics that only the result has. A fault that moved or was renamed is not among them. */
   introduced: Diagnostic[];
+  /** Those that only the original has. */
   resolved: Diagnostic[];
+  /** How many errors the result has. */
   errors: number;
+  /** The full lengths of `origins`, `skipped`, `introduced`, `resolved` and `remainingErrors`. */
   totals: Record<string, number>;
+  /** Each new or fused node. */
   origins?: PreviewOriginsItem[];
 }
 
@@ -988,6 +1007,7 @@ export interface Pass {
   lossy: boolean;
   steps: string[];
   options: PassOptionsItem[];
+  /** Only with a `path`. Null where the pass cannot run, and `reason` then says why. */
   places?: number | null;
   reason?: string;
 }
@@ -1023,6 +1043,7 @@ export interface RunOutput {
   mean?: number | null;
   nans?: number;
   infinities?: number;
+  /** The first eight. */
   values?: (number | string)[];
 }
 
@@ -1037,11 +1058,14 @@ export interface Run {
   runtime: string;
   runs: number;
   inputs: RunInput[];
+  /** Those of the first run, as the inputs are. */
   outputs: RunOutput[];
   diagnostics: Diagnostic[];
+  /** The subgraphs that no run reached. */
   notRun: NotRun[];
 }
 
+/** An output, in the run in which it differs most. `maxError` and `cosine` are null for another shape or a NaN. */
 export interface ComparedOutput {
   /** By its NumPy name; null if it is unknown. */
   dtype: string | null;
@@ -1073,8 +1097,11 @@ export interface Culprit {
   error: number;
   /** Whether the error is a share of a group's. */
   estimated: boolean;
+  /** The node's own error, when it reads the old model's values. */
   localError: number;
+  /** The value at which that was measured. */
   value: string | null;
+  /** Whether the node only reads that value. */
   reads: boolean;
   message: string;
   source?: Source;
@@ -1099,6 +1126,7 @@ export interface Comparison {
   path: string;
   runtime: string;
   agree: boolean;
+  /** The answer in words. */
   verdict: string;
   runs: number;
   tolerance: Tolerance | null;
@@ -1118,24 +1146,32 @@ export interface WrittenFilesItem {
 }
 
 export interface Written {
+  /** The path that was asked for. */
   output: string | null;
+  /** What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`. */
   removedFiles?: string[];
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
   verification?: Comparison;
+  /** Each file that was written, the model's first. */
   files: WrittenFilesItem[];
 }
 
 export interface Remaining {
+  /** The path that was asked for. */
   output: string | null;
+  /** What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`. */
   removedFiles?: string[];
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
   verification?: Comparison;
+  /** Each file that was written, the model's first. */
   files: WrittenFilesItem[];
+  /** The diagnostics of the written model. */
   remaining: Diagnostic[];
+  /** How many of those are errors. */
   errors: number;
 }
 
@@ -1154,6 +1190,7 @@ export interface Label {
   source?: string;
 }
 
+/** A node's id is its `nodeId` in the file at `path`, after `added:` or `removed:` if only the other model has it. A removed input or output has `removed:` too. */
 export interface Box {
   id: string;
   title: string;
@@ -1241,6 +1278,7 @@ export interface Heat {
 export interface Edge {
   from: string;
   to: string;
+  /** A control edge has none. */
   value?: string;
   label?: string;
   mark?: Mark;
@@ -1285,6 +1323,7 @@ export interface Picture {
   nodes: number;
   revision: number;
   cutShort: boolean;
+  /** Parents come first. */
   boxes: Box[];
   edges: Edge[];
   counts: Counts;
@@ -1454,6 +1493,7 @@ export interface Applied {
   uncompared?: ChangesUncompared;
   /** A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference. */
   text?: string;
+  /** Whether the result has another format than the original. */
   converted: boolean;
   before: ModelSize;
   after: ModelSize;
@@ -1461,19 +1501,29 @@ export interface Applied {
   resolvedWaste?: string;
   /** The result's errors that are not in `introduced`. */
   remainingErrors: Diagnostic[];
+  /** Each run of a pass that changed something, with its own diff. */
   steps: PreviewStepsItem[];
+  /** Near matches. Those that are `refused`, where the whole pass did not run, come first. */
   skipped: Skip[];
+  /** The diagnostics that only the result has. A fault that moved or was renamed is not among them. */
   introduced: Diagnostic[];
+  /** Those that only the original has. */
   resolved: Diagnostic[];
+  /** How many errors the result has. */
   errors: number;
+  /** The full lengths of `origins`, `skipped`, `introduced`, `resolved` and `remainingErrors`. */
   totals: Record<string, number>;
+  /** Each new or fused node. */
   origins?: PreviewOriginsItem[];
+  /** The path that was asked for. */
   output: string | null;
+  /** What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`. */
   removedFiles?: string[];
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
   verification?: Comparison;
+  /** Each file that was written, the model's first. */
   files: WrittenFilesItem[];
 }
 
@@ -1503,33 +1553,45 @@ export interface FixedUncuredItem {
 }
 
 export interface Fixed {
+  /** The path that was asked for. */
   output: string | null;
+  /** What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`. */
   removedFiles?: string[];
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
   verification?: Comparison;
+  /** Each file that was written, the model's first. */
   files: WrittenFilesItem[];
+  /** The diagnostics of the written model. */
   remaining: Diagnostic[];
+  /** How many of those are errors. */
   errors: number;
+  /** Each fix, with the code, message and node of its fault. */
   applied: FixedAppliedItem[];
   /** What the targets still refuse or get wrong. */
   uncured: FixedUncuredItem[];
 }
 
 export interface Extracted {
+  /** The path that was asked for. */
   output: string | null;
+  /** What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`. */
   removedFiles?: string[];
   notes?: string[];
   /** Why nothing was written, if `output` is null. */
   notWritten?: string;
   verification?: Comparison;
+  /** Each file that was written, the model's first. */
   files: WrittenFilesItem[];
+  /** The diagnostics of the written model. */
   remaining: Diagnostic[];
+  /** How many of those are errors. */
   errors: number;
   nodes: number;
   inputs: Value[];
   outputs: Value[];
+  /** The model's inputs that the part needs besides those that were named. */
   addedInputs: string[];
 }
 
@@ -1687,7 +1749,9 @@ export interface ModelViewPageResult {
 export interface ModelDrawResult {
   output: string;
   bytes: number;
+  /** How many nodes were drawn. */
   drawn: number;
+  /** How many groups were left folded. */
   folded: number;
 }
 

@@ -652,6 +652,7 @@ class _CostSubgraphsItemRequired(TypedDict):
     multiplyAdds: int | str
     """Of one run of the subgraph."""
     runs: Dimension
+    """How many runs were counted."""
     worstCase: bool
     """Whether data picks the branch, so that the most costly is counted."""
 
@@ -710,6 +711,7 @@ class CostQuantizationFloatNodesItem(_CostQuantizationFloatNodesItemRequired, _C
 
 
 class CostQuantization(TypedDict):
+    """Null if nothing is quantized."""
     quantized: WorkShare
     weightsOnly: WorkShare
     float: WorkShare
@@ -719,6 +721,7 @@ class CostQuantization(TypedDict):
 
 
 class Cost(TypedDict):
+    """The lists of nodes, subgraphs and duplicates have at most 100 items."""
     weights: int
     """How many initializers, constant nodes and variables there are."""
     parameters: int
@@ -732,19 +735,25 @@ class Cost(TypedDict):
     path: str
     by: Literal["module", "op", "node"]
     groups: list[CostGroup]
-    """They add up to the totals."""
+    """They add up to the totals. By node, each has the `nodeId` of its box in `model/view`, and a node that costs nothing is left out."""
     dtypes: dict[str, CostDtypesValue]
+    """By the dtype that is stored."""
     peakActivationBytes: Dimension
+    """As a formula, it may be a `max` of several."""
     peakAt: CostPlace | None
+    """The peak's node at `sampleSizes`."""
     uncountedValues: int
     """How many values the peak leaves out."""
     uncountedNodes: list[CostUncountedNodesItem]
     subgraphs: list[CostSubgraphsItem]
+    """Each branch or body that multiplies."""
     duplicates: list[CostDuplicatesItem]
     duplicateBytes: int
+    """The bytes that the copies take."""
     uncomparedWeights: int
     """How many may be duplicates, but cannot be read."""
     quantization: CostQuantization | None
+    """Null if nothing is quantized."""
     sampleSizes: dict[str, int]
     """The symbols of the formulas, with the sizes at which they are compared."""
     unusedDims: list[str]
@@ -1147,16 +1156,23 @@ PreviewOriginsItem = TypedDict("PreviewOriginsItem", {
 
 class _PreviewRequired(TypedDict):
     converted: bool
+    """Whether the result has another format than the original."""
     before: ModelSize
     after: ModelSize
     remainingErrors: list[Diagnostic]
     """The result's errors that are not in `introduced`."""
     steps: list[PreviewStepsItem]
+    """Each run of a pass that changed something, with its own diff."""
     skipped: list[Skip]
+    """Near matches. Those that are `refused`, where the whole pass did not run, come first."""
     introduced: list[Diagnostic]
+    """The diagnostics that only the result has. A fault that moved or was renamed is not among them."""
     resolved: list[Diagnostic]
+    """Those that only the original has."""
     errors: int
+    """How many errors the result has."""
     totals: dict[str, int]
+    """The full lengths of `origins`, `skipped`, `introduced`, `resolved` and `remainingErrors`."""
 
 
 class _PreviewOptional(TypedDict, total=False):
@@ -1183,6 +1199,7 @@ class _PreviewOptional(TypedDict, total=False):
     resolvedWaste: str
     """With `brief`: the waste that is left out of `resolved`, summed up."""
     origins: list[PreviewOriginsItem]
+    """Each new or fused node."""
 
 
 class Preview(_PreviewRequired, _PreviewOptional):
@@ -1209,6 +1226,7 @@ class _PassRequired(TypedDict):
 
 class _PassOptional(TypedDict, total=False):
     places: int | None
+    """Only with a `path`. Null where the pass cannot run, and `reason` then says why."""
     reason: str
 
 
@@ -1258,6 +1276,7 @@ class _RunOutputOptional(TypedDict, total=False):
     nans: int
     infinities: int
     values: list[float | str]
+    """The first eight."""
 
 
 class RunOutput(_RunOutputRequired, _RunOutputOptional):
@@ -1283,8 +1302,10 @@ class Run(TypedDict):
     runs: int
     inputs: list[RunInput]
     outputs: list[RunOutput]
+    """Those of the first run, as the inputs are."""
     diagnostics: list[Diagnostic]
     notRun: list[NotRun]
+    """The subgraphs that no run reached."""
 
 
 class _ComparedOutputRequired(TypedDict):
@@ -1312,7 +1333,7 @@ class _ComparedOutputOptional(TypedDict, total=False):
 
 
 class ComparedOutput(_ComparedOutputRequired, _ComparedOutputOptional):
-    pass
+    """An output, in the run in which it differs most. `maxError` and `cosine` are null for another shape or a NaN."""
 
 
 class _CulpritRequired(TypedDict):
@@ -1326,8 +1347,11 @@ class _CulpritRequired(TypedDict):
     estimated: bool
     """Whether the error is a share of a group's."""
     localError: float
+    """The node's own error, when it reads the old model's values."""
     value: str | None
+    """The value at which that was measured."""
     reads: bool
+    """Whether the node only reads that value."""
     message: str
 
 
@@ -1359,6 +1383,7 @@ class _ComparisonRequired(TypedDict):
     runtime: str
     agree: bool
     verdict: str
+    """The answer in words."""
     runs: int
     tolerance: Tolerance | None
     inputs: list[RunInput]
@@ -1385,11 +1410,14 @@ class WrittenFilesItem(TypedDict):
 
 class _WrittenRequired(TypedDict):
     output: str | None
+    """The path that was asked for."""
     files: list[WrittenFilesItem]
+    """Each file that was written, the model's first."""
 
 
 class _WrittenOptional(TypedDict, total=False):
     removedFiles: list[str]
+    """What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`."""
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
@@ -1402,13 +1430,18 @@ class Written(_WrittenRequired, _WrittenOptional):
 
 class _RemainingRequired(TypedDict):
     output: str | None
+    """The path that was asked for."""
     files: list[WrittenFilesItem]
+    """Each file that was written, the model's first."""
     remaining: list[Diagnostic]
+    """The diagnostics of the written model."""
     errors: int
+    """How many of those are errors."""
 
 
 class _RemainingOptional(TypedDict, total=False):
     removedFiles: list[str]
+    """What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`."""
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
@@ -1480,7 +1513,7 @@ class _BoxOptional(TypedDict, total=False):
 
 
 class Box(_BoxRequired, _BoxOptional):
-    pass
+    """A node's id is its `nodeId` in the file at `path`, after `added:` or `removed:` if only the other model has it. A removed input or output has `removed:` too."""
 
 
 class _FaultRequired(TypedDict):
@@ -1575,6 +1608,7 @@ _EdgeRequired = TypedDict("_EdgeRequired", {
 
 class _EdgeOptional(TypedDict, total=False):
     value: str
+    """A control edge has none."""
     label: str
     mark: Mark
     control: bool
@@ -1637,6 +1671,7 @@ class _PictureRequired(TypedDict):
     revision: int
     cutShort: bool
     boxes: list[Box]
+    """Parents come first."""
     edges: list[Edge]
     counts: Counts
     faults: list[Fault]
@@ -1835,18 +1870,27 @@ class PassListResult(TypedDict):
 
 class _AppliedRequired(TypedDict):
     converted: bool
+    """Whether the result has another format than the original."""
     before: ModelSize
     after: ModelSize
     remainingErrors: list[Diagnostic]
     """The result's errors that are not in `introduced`."""
     steps: list[PreviewStepsItem]
+    """Each run of a pass that changed something, with its own diff."""
     skipped: list[Skip]
+    """Near matches. Those that are `refused`, where the whole pass did not run, come first."""
     introduced: list[Diagnostic]
+    """The diagnostics that only the result has. A fault that moved or was renamed is not among them."""
     resolved: list[Diagnostic]
+    """Those that only the original has."""
     errors: int
+    """How many errors the result has."""
     totals: dict[str, int]
+    """The full lengths of `origins`, `skipped`, `introduced`, `resolved` and `remainingErrors`."""
     output: str | None
+    """The path that was asked for."""
     files: list[WrittenFilesItem]
+    """Each file that was written, the model's first."""
 
 
 class _AppliedOptional(TypedDict, total=False):
@@ -1873,7 +1917,9 @@ class _AppliedOptional(TypedDict, total=False):
     resolvedWaste: str
     """With `brief`: the waste that is left out of `resolved`, summed up."""
     origins: list[PreviewOriginsItem]
+    """Each new or fused node."""
     removedFiles: list[str]
+    """What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`."""
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
@@ -1918,16 +1964,22 @@ class FixedUncuredItem(TypedDict):
 
 class _FixedRequired(TypedDict):
     output: str | None
+    """The path that was asked for."""
     files: list[WrittenFilesItem]
+    """Each file that was written, the model's first."""
     remaining: list[Diagnostic]
+    """The diagnostics of the written model."""
     errors: int
+    """How many of those are errors."""
     applied: list[FixedAppliedItem]
+    """Each fix, with the code, message and node of its fault."""
     uncured: list[FixedUncuredItem]
     """What the targets still refuse or get wrong."""
 
 
 class _FixedOptional(TypedDict, total=False):
     removedFiles: list[str]
+    """What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`."""
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
@@ -1940,17 +1992,23 @@ class Fixed(_FixedRequired, _FixedOptional):
 
 class _ExtractedRequired(TypedDict):
     output: str | None
+    """The path that was asked for."""
     files: list[WrittenFilesItem]
+    """Each file that was written, the model's first."""
     remaining: list[Diagnostic]
+    """The diagnostics of the written model."""
     errors: int
+    """How many of those are errors."""
     nodes: int
     inputs: list[Value]
     outputs: list[Value]
     addedInputs: list[str]
+    """The model's inputs that the part needs besides those that were named."""
 
 
 class _ExtractedOptional(TypedDict, total=False):
     removedFiles: list[str]
+    """What belonged to the replaced model alone, such as its `OUT.data` or `fingerprint.pb`."""
     notes: list[str]
     notWritten: str
     """Why nothing was written, if `output` is null."""
@@ -2151,7 +2209,9 @@ class ModelDrawResult(TypedDict):
     output: str
     bytes: int
     drawn: int
+    """How many nodes were drawn."""
     folded: int
+    """How many groups were left folded."""
 
 
 class FolderModelsResult(TypedDict):
