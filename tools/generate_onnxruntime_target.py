@@ -1,4 +1,4 @@
-"""Writes the kernels of each version of the target `onnxruntime`, from its wheel's lists and from trials."""
+"""Writes the kernels and signatures of each version of `onnxruntime`, from its wheel's lists and trials."""
 
 import functools
 import itertools
@@ -13,10 +13,11 @@ from typing import Any
 
 import onnx
 from onnx_dtypes import ASKABLE, DTYPES, dtypes_of, element_type, in_order
+from onnxruntime_signatures import DOMAIN, signature_rules
 from target_text import OPEN_END, Limits, Span, domain_key, extend, op_text
 
 from tests.trials.probes import NEWEST_OPSET, bare_node, probe
-from tests.trials.tools import ROOT, Judge, environment_of, packages
+from tests.trials.tools import REFERENCE, ROOT, Judge, environment_of, packages
 from tests.trials.trial import Trial
 
 OUTPUT = ROOT / "frontends/targets/onnxruntime/onnxruntime.kernels.toml"
@@ -71,6 +72,16 @@ def known_dtypes(judge: Judge, schemas: list[Any]) -> list[str]:
     return [
         dtype for dtype in DTYPES.values() if dtype in named and (dtype not in ASKABLE or is_known(dtype))
     ]
+
+
+@functools.cache
+def schemas_and_kernels(target: str) -> Any:
+    script, lister = ROOT / "tools/onnxruntime_facts.py", LISTS_FROM.get(target, target)
+    return json.loads(subprocess.check_output([sys.executable, script], env=environment_of(lister)))
+
+
+def own_schemas(target: str) -> dict[str, Any]:
+    return {each["op"]: each for each in schemas_and_kernels(target)["schemas"] if each["domain"] == DOMAIN}
 
 
 def limits_of(entry: dict[str, Any]) -> Limits:
@@ -153,7 +164,14 @@ def join(a: Limits, b: Limits) -> Limits | None:
     return {name: a[name] | b[name] for name in a} if len(differing) == 1 else None
 
 
-def simplify(kernels: list[Limits], allowed: Limits) -> list[Limits]:
+def checked_dtypes(schema: dict[str, Any]) -> Limits:
+    """What graphlens holds the op to by itself. For onnxruntime's own ops, that is their newest form."""
+    newest = own_schemas(REFERENCE).get(schema["op"], schema) if schema["domain"] == DOMAIN else schema
+    return limits_of(schema) | limits_of(newest)
+
+
+def simplify(kernels: list[Limits], schema: dict[str, Any]) -> list[Limits]:
+    allowed, checked = limits_of(schema), checked_dtypes(schema)
     pending = [
         {name: kernel.get(name, dtypes) & dtypes for name, dtypes in allowed.items()} for kernel in kernels
     ]
@@ -168,7 +186,7 @@ def simplify(kernels: list[Limits], allowed: Limits) -> list[Limits]:
             kept.remove(partner)
             pending.insert(0, join(kernel, partner) or {})
     limited = [
-        {name: dtypes for name, dtypes in kernel.items() if dtypes != allowed[name]} for kernel in kept
+        {name: dtypes for name, dtypes in kernel.items() if not dtypes >= checked[name]} for kernel in kept
     ]
     return [kernel for kernel in limited if all(kernel.values())]
 
@@ -185,14 +203,13 @@ def spans_of(judge: Judge, versions: list[Any], kernels: list[Any], newest_opset
         if own and not schema["domain"] and only_claims_float64(judge, schema):
             own = [{name: dtypes - {"float64"} for name, dtypes in kernel.items()} for kernel in own]
         for opset in range(schema["since"], min(last, newest_opset) + 1):
-            forms = simplify(own + expansion(judge, schema, opset, own), limits_of(schema))
+            forms = simplify(own + expansion(judge, schema, opset, own), schema)
             extend(spans, opset, forms, opset == newest_opset)
     return spans
 
 
 def release_of(target: str) -> Release:
-    script, lister = ROOT / "tools/onnxruntime_facts.py", LISTS_FROM.get(target, target)
-    facts = json.loads(subprocess.check_output([sys.executable, script], env=environment_of(lister)))
+    facts = schemas_and_kernels(target)
     kernels = defaultdict(list)
     for kernel in facts["kernels"]:
         kernels[kernel["domain"], kernel["op"]].append(kernel)
@@ -249,7 +266,8 @@ def differences(release: Release, newer: Release, prefix: str) -> str:
 
 
 def main() -> None:
-    releases = [release_of(target) for target in reversed(packages()) if target.startswith("onnxruntime@")]
+    targets = [target for target in reversed(packages()) if target.startswith("onnxruntime@")]
+    releases = [release_of(target) for target in targets]
     text = (
         "# onnxruntime's CPU kernels. Written by tools/generate_onnxruntime_target.py. Do not edit.\n"
         "format-version = 1\n"
@@ -260,6 +278,10 @@ def main() -> None:
         key = f'versions."{release.version}"'
         text += f"\n[{key}]\n{differences(release, newer, key + '.')}"
     OUTPUT.write_text(text)
+    OUTPUT.with_name("onnxruntime.signatures.toml").write_text(
+        "# The ports and attributes of onnxruntime's own ops. Written with its kernels. Do not edit.\n"
+        "format-version = 1\n" + signature_rules({target: own_schemas(target) for target in targets})
+    )
 
 
 if __name__ == "__main__":

@@ -35,6 +35,11 @@ def main() -> None:
             "deprecated": schema.deprecated,
             "inputs": [port.typeStr for port in schema.inputs if port.option.name != "Optional"],
             "dtypes": {name: sorted(dtypes_of(types)) for name, types in allowed.items()},
+            "counts": {
+                "inputs": [schema.min_input, schema.max_input],
+                "outputs": [schema.min_output, schema.max_output],
+            },
+            "attributes": {name: attribute.required for name, attribute in schema.attributes.items()},
         }
 
     def kernel_of(kernel: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/diagnostics/check.h"
+#include "core/diagnostics/quirks.h"
 #include "core/index/labels.h"
 
 namespace graphlens {
@@ -30,13 +31,6 @@ bool is_dropped_on_load(const Index& index, NodeId node) {
   return !index.names_identify_nodes() && index.is_literal(node);
 }
 
-bool is_tolerated(const Index& index, NodeId first, NodeId second) {
-  // Runtimes rename a function's nodes as they expand it.
-  const bool is_expanded =
-      index[index.graph_of(first)].function != nullptr && !index.rules().functions_are_called;
-  return is_expanded || is_dropped_on_load(index, first) || is_dropped_on_load(index, second);
-}
-
 void check_node_names(const CheckContext& context) {
   const auto& [analysis, index, task, found] = context;
   std::vector<NodeId> named(index.model().store.name_count());
@@ -50,15 +44,18 @@ void check_node_names(const CheckContext& context) {
         first = node;
         continue;
       }
-      found.push_back({.code = Code::duplicate_node_name,
-                       .severity = is_tolerated(index, first, node) ? Severity::warning : Severity::error,
-                       .at = at_node(index, node),
-                       .message = fmt::format("{} has the same name as an earlier {}", describe(index[node]),
-                                              index[first].op),
-                       .related = {{at_node(index, first), fmt::format("an earlier node named '{}'", name)}},
-                       .fixes = {{.title = "Give the node a name of its own",
-                                  .safe = is_safe_to_rename(index, first, node),
-                                  .edit = edit::RenameNode{node}}}});
+      const bool is_harmless = is_dropped_on_load(index, first) || is_dropped_on_load(index, node);
+      found.push_back(
+          {.code = Code::duplicate_node_name,
+           .severity = is_harmless ? Severity::warning : Severity::error,
+           .at = at_node(index, node),
+           .message =
+               fmt::format("{} has the same name as an earlier {}", describe(index[node]), index[first].op),
+           .related = {{at_node(index, first), fmt::format("an earlier node named '{}'", name)}},
+           .fixes = {{.title = "Give the node a name of its own",
+                      .safe = is_safe_to_rename(index, first, node),
+                      .edit = edit::RenameNode{node}}},
+           .quirk = index.names_identify_nodes() ? std::string_view() : quirks::repeated_node_name});
       // Further nodes of this name clash with this one, if not with the first.
       if (is_dropped_on_load(index, first) && !is_dropped_on_load(index, node)) first = node;
     }
@@ -71,8 +68,8 @@ constexpr Check checks::duplicate_node_name{
     .summary = "Two nodes of a graph have the same name.",
     .meaning =
         "A node need not have a name, but one that it has must be unique in its graph. ONNX's "
-        "checker lets this pass, and onnxruntime refuses the model. It is only a warning for a Constant and "
-        "within a function, where runtimes accept it.",
+        "checker lets this pass, and onnxruntime refuses the model. It is only a warning for a Constant, "
+        "where runtimes accept it.",
     .example = R"(
 main (float[4] x) => (float[4] y) {
   [act] h = Relu(x)

@@ -13,6 +13,8 @@ constexpr std::string_view unsorted_subgraph = "unsorted-subgraph";
 constexpr std::string_view missing_opset = "missing-opset";
 /// Two initializers of the main graph have one name and one type.
 constexpr std::string_view duplicate_initializer = "duplicate-initializer";
+/// Two nodes of a graph have one name, in a format whose edges do not name nodes.
+constexpr std::string_view repeated_node_name = "repeated-node-name";
 /// Before IR version 4, an initializer of the main graph that is not also a graph input.
 constexpr std::string_view initializer_not_input = "initializer-not-input";
 /// An output of the main graph has no type.

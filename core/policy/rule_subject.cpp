@@ -91,6 +91,17 @@ Value elements_of(const Model& model, const Tensor& tensor) try {
   return {};  // The missing data has a diagnostic of its own.
 }
 
+/// Names that start with two underscores are left to tools.
+Value attributes_beyond(const Node& node, const OpSchema* schema) {
+  if (schema == nullptr) return {};
+  Values names;
+  for (const Attribute& attribute : node.attributes) {
+    const std::string_view name = attribute.name.text();
+    if (schema->attribute(name) == nullptr && !name.starts_with("__")) names.emplace_back(name);
+  }
+  return list_of(std::move(names));
+}
+
 Value member_of_type(const Type& type, Member member) {
   constexpr auto kinds = std::to_array<std::string_view>(
       {"", "tensor", "sparse_tensor", "sequence", "map", "optional", "opaque"});
@@ -113,7 +124,8 @@ formula::Vocabulary RuleSubject::vocabulary(std::span<const OpSchema* const> sch
                                            {"in_function", Sort::number},
                                            {"owner", Sort::object},
                                            {"inputs", Sort::list},
-                                           {"outputs", Sort::list}}};
+                                           {"outputs", Sort::list},
+                                           {"unknown_attributes", Sort::list}}};
   const auto add = [&](const std::string& name, Sort sort) {
     const auto known = std::ranges::find(vocabulary.words, name, &formula::Vocabulary::Word::name);
     if (known == vocabulary.words.end()) {
@@ -138,6 +150,7 @@ Value RuleSubject::named(std::string_view name) const {
   if (name == "op") return member_of(node_, Member::op);
   if (name == "inputs") return ports_of(node_, Part::input);
   if (name == "outputs") return ports_of(node_, Part::output);
+  if (name == "unknown_attributes") return attributes_beyond((*index_)[node_], analysis_->schema(node_));
   if (name == "opset") return Dim(analysis_->opset_version(node_));
   if (name == "ir_version") return Dim(analysis_->model().ir_version);
   if (name == "in_function") return from_truth(graph.function != nullptr);

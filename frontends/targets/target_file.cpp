@@ -18,11 +18,11 @@
 namespace graphlens {
 namespace {
 
-constexpr std::array tolerable{quirks::unsorted_nodes,        quirks::missing_opset,
-                               quirks::duplicate_initializer, quirks::initializer_not_input,
-                               quirks::untyped_output,        quirks::stale_shape,
-                               quirks::constant_dtype,        quirks::op_outside_opset,
-                               quirks::unsorted_subgraph,     quirks::sparse_value};
+constexpr std::array tolerable{
+    quirks::unsorted_nodes,        quirks::missing_opset,     quirks::duplicate_initializer,
+    quirks::initializer_not_input, quirks::untyped_output,    quirks::stale_shape,
+    quirks::constant_dtype,        quirks::op_outside_opset,  quirks::unsorted_subgraph,
+    quirks::sparse_value,          quirks::repeated_node_name};
 
 const Converter* read_converter(const Entry& entry) {
   std::vector<std::string_view> names{"none"};

@@ -7,7 +7,7 @@
 #include "frontends/targets/ascend/passes.h"
 #include "frontends/targets/mindspore_lite/hazard_rules.h"
 #include "frontends/targets/mindspore_lite/passes.h"
-#include "frontends/targets/onnxruntime/stated_shapes.h"
+#include "frontends/targets/onnxruntime/loader.h"
 
 namespace graphlens {
 

@@ -129,6 +129,19 @@ def test_a_stale_shape_that_onnxruntime_believes(rpc, save, name):
     assert (found(), found(inputShapes={"x": [1, 4]})) == (["warning"], [])
 
 
+def test_an_untaken_branch_is_judged_by_the_sizes_that_onnxruntime_knows_at_load(rpc, save):
+    """As PyTorch exports `squeeze(1)`: the If is there since the size was unknown to ONNX's inference."""
+    body = """s = Shape(x)  k = Constant<value_ints = [0]>()  n = Gather(s, k)  one = Constant<value_ints = [1]>()
+      single = Equal(n, one)
+      y = If(single) <then_branch = a () => (float[?, ?] p) { h = Squeeze(x, k)  p = Unsqueeze(h, k) },
+                      else_branch = b () => (float[?, ?] q) { q = Neg(x) }>"""
+    for rows, rules in (("3", ["untaken-branch"]), ("batch", [])):
+        path = save(parse(text(body).replace("float[3, 4] x", f"float[{rows}, 4] x")))
+        found = rpc.call("model/check", path=path, target="onnxruntime", inputShapes={"x": [3, 4]})
+        assert [each["rule"] for each in found["diagnostics"] if each["severity"] == "error"] == rules
+        assert runs(path) == (not rules)
+
+
 def test_a_formula_that_always_gives_the_stated_size_is_not_stale(rpc, save):
     stored = "<int64[1] zero = {0}, int64[1] one = {1}, float[1, 4] p>"
     model = text("p = Slice(x, zero, one, zero)  s = Shape(p)  y = Reshape(p, s)", stored=stored)

@@ -19,6 +19,10 @@ def errors(cli, path, target):
     return [d for d in cli.check(path, "--target", target)["diagnostics"] if d["severity"] == "error"]
 
 
+def faults(cli, path, *flags):
+    return [d for d in cli.check(path, *flags)["diagnostics"] if d["severity"] != "info"]
+
+
 def refusal(path):
     """Why onnxruntime makes no session; empty if it does."""
     options = onnxruntime.SessionOptions()
@@ -122,13 +126,13 @@ def test_an_op_of_onnxruntime_alone_is_nothing_under_it(cli, save):
     path = save(
         model("(float[2, 4] x, float[4] s) => (float[2, 4] y)", "y = SimplifiedLayerNormalization(x, s)")
     )
-    assert [d["severity"] for d in cli.check(path)["diagnostics"]] == ["warning"]
-    assert cli.check(path, "--target", "onnxruntime")["diagnostics"] == []
+    assert [d["severity"] for d in faults(cli, path)] == ["warning"]
+    assert faults(cli, path, "--target", "onnxruntime") == []
     assert [d["code"] for d in errors(cli, path, "tensorrt")] == ["unsupported-op"]
 
 
 def test_an_opset_that_tensorrt_does_not_promise_is_a_warning(cli, save):
-    (found,) = cli.check(save(unary("Abs", "float", 21)), "--target", "tensorrt@10.1")["diagnostics"]
+    (found,) = faults(cli, save(unary("Abs", "float", 21)), "--target", "tensorrt@10.1")
     assert (found["code"], found["severity"]) == ("unsupported-op", "warning")
 
 
@@ -174,12 +178,18 @@ def test_the_examples_of_the_manual_are_accepted(cli, save, tmp_path):
         assert errors(cli, save(unary("Relu", "float")), tmp_path / "t.toml") == []
 
 
-def test_no_corpus_model_that_onnxruntime_loads_has_an_error(cli, shared):
+def test_no_corpus_model_that_onnxruntime_loads_has_an_error(rpc, shared):
+    """Neither as it stands, nor at the sizes at which it was seen to run."""
     accused = []
     for folder in (shared / "corpus/onnx", shared / "corpus/exports"):
         for entry in json.loads((folder / "manifest.json").read_text()):
-            if entry.get("ort", "ok") == "ok":
+            if entry.get("ort", "ok") != "ok":
+                continue
+            for shapes in ({}, (entry.get("runs_with") or {}).get("shapes", {})):
+                result = rpc.call(
+                    "model/check", path=folder / entry["file"], target="onnxruntime", inputShapes=shapes
+                )
                 accused += [
-                    (entry["file"], d["message"]) for d in errors(cli, folder / entry["file"], "onnxruntime")
+                    (entry["file"], d["message"]) for d in result["diagnostics"] if d["severity"] == "error"
                 ]
     assert accused == []

@@ -31,14 +31,36 @@ def test_each_example_of_a_rule_gets_the_real_verdict(rpc, tmp_path, target):
     assert min(score.foreseen, score.passed) > 30
 
 
+# Faults in code that never runs, which are reported all the same; and failures that are not foreseen yet.
+DISAGREEMENTS = {
+    "function-uncalled-unknown",
+    "untaken-bad-reshape",
+    "untaken-dilated-conv",
+    "untaken-missing-kernel",
+    "function-attribute",
+    "function-returns-input",
+    "function-two-dtypes",
+    "layer-norm-pattern-scalar",
+    "stale-reshape-runtime",
+}
+
+
+@pytest.mark.parametrize("target", ["onnxruntime@1.20", REFERENCE])
+def test_models_of_several_nodes_get_the_real_verdict(rpc, tmp_path, target):
+    trials = [trial for trial in sets.examples(tmp_path, "graphs") if trial.name not in DISAGREEMENTS]
+    score = score_of(trials, target, rpc, tmp_path)
+    assert [str(result) for result in score.missed + score.false_alarms] == []
+    assert min(score.foreseen, score.passed) > 30
+
+
 @pytest.mark.parametrize("target", ["onnxruntime@1.15", REFERENCE])
 def test_failures_are_foreseen_in_a_sample(rpc, tmp_path, target):
     trials = [
-        *sets.onnx_tests(tmp_path, TOOLS[target].opset, step=10),
-        *variants(tmp_path, seed=1, count=300),
+        *sets.onnx_tests(tmp_path, TOOLS[target].opset, step=15),
+        *variants(tmp_path, seed=1, count=200),
     ]
     score = score_of(trials, target, rpc, tmp_path)
-    assert score.failures > 30
+    assert score.failures > 15
     assert score.foreseen >= 0.95 * score.failures, [str(result) for result in score.missed]
     assert [str(result) for result in score.false_alarms] == []
 

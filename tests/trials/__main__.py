@@ -21,7 +21,7 @@ from tests.trials.trial import Trial
 from tests.trials.variants import variants
 
 SHARED = ROOT.parent / "shared"
-SETS = ["corpus", "cases", "examples", "onnx-tests", "variants", "held-out"]
+SETS = ["corpus", "cases", "examples", "graphs", "onnx-tests", "variants", "held-out"]
 # Rules are written with the first seed in view. The misses of the second are never listed.
 SEEDS = {"variants": 1, "held-out": 2}
 VARIANTS = 2400
@@ -34,8 +34,8 @@ PREVIEW_STEP = 4
 def trials_of(name: str, folder: Path, step: int, opset: int | None) -> list[Trial]:
     if name in SEEDS:
         return list(variants(folder, SEEDS[name], VARIANTS // step))
-    if name == "examples":
-        return list(sets.examples(folder))
+    if name in ("examples", "graphs"):
+        return list(sets.examples(folder, name))
     if opset:
         return [*sets.onnx_tests(folder, opset, step), *sets.with_constants(folder, opset, step)]
     return list(sets.shared_models(SHARED, name))[::step] if SHARED.is_dir() else []

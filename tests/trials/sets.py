@@ -14,6 +14,7 @@ from onnx import helper, numpy_helper
 from tests.trials.trial import Array, Trial, is_valid, run_time_inputs, stamp, store
 
 ONNX_TESTS = Path(onnx.__file__).parent / "backend/test/data"
+OTHER_DOMAINS = {"ai.onnx.ml": 3, "local": 1}
 SHARED_LISTS = {
     "corpus": ["corpus/onnx/manifest.json", "corpus/exports/manifest.json"],
     "cases": [f"cases/{name}/cases.json" for name in ("targets", "onnx", "one-batch", "rewrites")],
@@ -60,11 +61,16 @@ def shared_models(shared: Path, name: str) -> Iterator[Trial]:
             yield Trial(entry["file"], path, feeds_of(path, entry), entry.get("inputShapes", {}))
 
 
-def examples(folder: Path) -> Iterator[Trial]:
-    text = Path(__file__).with_name("examples.txt").read_text()
+def examples(folder: Path, listing: str = "examples") -> Iterator[Trial]:
+    text = Path(__file__).with_name(f"{listing}.txt").read_text()
     for name, opset, graph in re.findall(r"^([a-z][\w-]*) (\d+) (.*(?:\n .*)*)", text, re.MULTILINE):
-        model = onnx.parser.parse_model(f'<opset_import: ["": {opset}, "com.microsoft": 1]> example {graph}')
+        imports = f'"": {opset}, "com.microsoft": 1' + "".join(
+            f', "{domain}": {version}' for domain, version in OTHER_DOMAINS.items() if domain in graph
+        )
+        model = onnx.parser.parse_model(f"<opset_import: [{imports}]> example {graph}")
         stamp(model)
+        if model.functions:
+            model.ir_version = max(model.ir_version, 8)
         path = store(model, folder)
         yield Trial(name, path, feeds_of(path, {}))
 

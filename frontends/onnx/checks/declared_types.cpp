@@ -55,10 +55,13 @@ void check_against_source(const Analysis& analysis, const Type& source, std::str
   const Type declared = type_of(declaration.type);
   const bool has_wrong_dtype = dtypes_conflict(source, declared);
   if (!has_wrong_dtype && (!shapes_conflict(source, declared) || !analysis.given_shapes().empty())) return;
+  // Runtimes go by the tensor itself, unless it is the default of an input.
+  const bool is_default = std::ranges::contains(analysis.index()[at.graph].graph->inputs, &declaration);
   found.push_back({.code = has_wrong_dtype ? Code::type_mismatch : Code::shape_mismatch,
                    .at = at,
                    .message = fmt::format("{} '{}' is {}, but the model declares it as {}", source_kind,
-                                          declaration.name, source, declared)});
+                                          declaration.name, source, declared),
+                   .quirk = has_wrong_dtype || is_default ? std::string_view() : quirks::stale_shape});
 }
 
 void check_initializers(const Analysis& analysis, GraphId graph, std::vector<Diagnostic>& found) {

@@ -1,4 +1,5 @@
-#include "frontends/targets/onnxruntime/stated_shapes.h"
+// onnxruntime keeps a stated size wherever its own inference finds no other number. So one that was left from
+// a traced run, after an input's axis was opened, is believed.
 
 #include <fmt/format.h>
 
@@ -8,17 +9,10 @@
 
 #include "core/analysis/analysis.h"
 #include "core/index/labels.h"
+#include "frontends/targets/onnxruntime/loader.h"
 
 namespace graphlens::onnx::runtime {
 namespace {
-
-constexpr CodedRule believed_shape{
-    "believed-shape",
-    "A value states a number for a size that follows an open size of the inputs, and onnxruntime believes "
-    "it. "
-    "At other sizes, a Shape of that value gives the stated number, a branch cannot return it, and a buffer "
-    "that is reused may not fit.",
-    "Drop the stated shapes of computed values, or export the model again with that axis dynamic."};
 
 /// An axis whose stated size is a number, where inference finds one that varies.
 struct StaleSize {
@@ -103,7 +97,8 @@ Diagnostic diagnose(const Analysis& analysis, const Analysis& open, const StaleS
           .rule = std::string(believed_shape.name)};
 }
 
-/// One diagnostic for the model, since its stale shapes have one cause.
+}  // namespace
+
 std::vector<Diagnostic> find_believed_shapes(const Analysis& analysis, const Task& task) {
   const Index& index = analysis.index();
   const auto is_open = [&](ValueId input) {
@@ -139,11 +134,5 @@ std::vector<Diagnostic> find_believed_shapes(const Analysis& analysis, const Tas
   }
   return found;
 }
-
-}  // namespace
-
-const Converter loader{.find_hazards = find_believed_shapes};
-
-std::span<const CodedRule> coded_rules() { return {&believed_shape, 1}; }
 
 }  // namespace graphlens::onnx::runtime
