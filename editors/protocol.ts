@@ -1082,6 +1082,8 @@ export interface ComparedOutput {
   /** False if it had no finite element in any run. */
   compared: boolean;
   error: number;
+  /** The largest error among the tensors that it joins. */
+  partError?: number;
   maxError: number | null;
   cosine: number | null;
   message?: string;

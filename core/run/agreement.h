@@ -14,7 +14,7 @@ inline bool elements_agree(Runtime& runtime, const RuntimeValue& old_value, cons
   if (deviation.outside == 0) return true;
   if (!tolerance.masks_may_change || deviation.outside > deviation.count / one_in) return false;
   tolerance.relative *= further;
-  return runtime.deviation(old_value, new_value, tolerance).outside == 0;
+  return runtime.deviation(old_value, new_value, tolerance, nullptr).outside == 0;
 }
 
 }  // namespace graphlens

@@ -152,16 +152,18 @@ struct Suspicion {
 /// Watches a run of the new model, and puts the old model's values in the place of its own.
 class ErrorFinder {
  public:
-  ErrorFinder(Program& before, const InputValues& old_inputs, Program& after, const ValuePairs& pairs,
+  ErrorFinder(Program& before, const Run& old_run, Program& after, const ValuePairs& pairs,
               const BlameOptions& options)
       : before_(before),
         after_(after),
         runtime_(after.runtime()),
         pairs_(pairs),
         options_(options),
-        catalogue_(before, old_inputs, options.noise),
-        old_values_(before, old_inputs, catalogue_, after.index(), pairs) {
+        catalogue_(before, old_run.inputs, options.noise),
+        old_values_(before, old_run.inputs, catalogue_, after.index(), pairs) {
     options_.tolerance.masks_may_change = true;
+    for (std::size_t position = 0; position < old_run.parts.size(); ++position)
+      parts_[before.index()[main_graph].outputs[position]] = old_run.parts[position];
   }
 
   void observe(const Step& step) {
@@ -212,6 +214,13 @@ class ErrorFinder {
     return merged;
   }
 
+  /// A model that draws random numbers may give another shape this time.
+  [[nodiscard]] const RuntimeValue* parts_of(const OldValue& old) const {
+    const auto found = parts_.find(old.id);
+    const RuntimeValue* parts = found != parts_.end() ? found->second.get() : nullptr;
+    return parts != nullptr && parts->dims == old.held->dims ? parts : nullptr;
+  }
+
   /// Compares a value with its partner, and replaces it by that. False if it has none.
   bool settle(ValueId value, ValuePtr& held, const Suspicion& suspicion) {
     const ValuePairs::Partners& partners = pairs_.partners(value);
@@ -222,12 +231,12 @@ class ErrorFinder {
       if (!partners.is_output &&
           (old.held->dims != held->dims || is_float(old.held->dtype) != is_float(held->dtype)))
         continue;
-      const Deviation deviation = runtime_.deviation(*old.held, *held, options_.tolerance);
+      const Deviation deviation = runtime_.deviation(*old.held, *held, options_.tolerance, parts_of(old));
       if (!nearest || deviation.error() < nearest->culprit.deviation.error())
         nearest = {{.value = value, .deviation = deviation, .dims = held->dims}, std::move(old), held};
     }
     if (!nearest) return false;
-    const bool differs = nearest->culprit.deviation.error() > options_.noise;
+    const bool differs = nearest->culprit.deviation.largest_error() > options_.noise;
     // Its numbers may be right, and only stand for another value, or lie in another order.
     const bool is_doubtful = !partners.is_output && (!partners.is_expected || suspicion.may_be_reordered);
     if (differs && is_doubtful && catalogue_.has(runtime_.statistics(*held))) return false;
@@ -257,7 +266,7 @@ class ErrorFinder {
     culprit.old_node = pairs_.predecessor(culprit.node);
     if (!culprit.old_node) culprit.old_node = before_.index()[candidate.place.id].producer;
 
-    const auto error_of = [](const Candidate& each) { return each.culprit.deviation.error(); };
+    const auto error_of = [](const Candidate& each) { return each.culprit.deviation.largest_error(); };
     const auto same =
         std::ranges::find(candidates_, culprit.node, [](const Candidate& each) { return each.culprit.node; });
     if (same != candidates_.end()) {
@@ -276,6 +285,8 @@ class ErrorFinder {
   BlameOptions options_;
   ValueCatalogue catalogue_;
   OldValues old_values_;
+  /// `Run::parts`, by the old model's output.
+  std::map<ValueId, ValuePtr> parts_;
   /// By `RuntimeValue::id`.
   std::unordered_map<std::uint64_t, Suspicion> suspicions_;
   std::vector<Candidate> candidates_;
@@ -325,14 +336,14 @@ std::vector<Culprit> find_culprits(Program& before, const Run& old_run, Program&
                                    const ValuePairs& pairs, const BlameOptions& options) {
   std::vector<Candidate> candidates;
   {
-    ErrorFinder finder(before, old_run.inputs, after, pairs, options);
+    ErrorFinder finder(before, old_run, after, pairs, options);
     after.run(new_run.inputs, [&](const Step& step) { finder.observe(step); });
     candidates = finder.take();
   }
   std::vector<Culprit> culprits;
   double most_harm = 0;
   for (Candidate& candidate : candidates) {
-    if (candidate.culprit.deviation.error() < negligible_share * most_harm) break;
+    if (candidate.culprit.deviation.largest_error() < negligible_share * most_harm) break;
     candidate.culprit.harm = harm_of(before, old_run, candidate);
     most_harm = std::max(most_harm, candidate.culprit.harm);
     culprits.push_back(std::move(candidate.culprit));

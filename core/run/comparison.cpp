@@ -12,6 +12,7 @@
 #include "core/run/agreement.h"
 #include "core/run/faults.h"
 #include "core/run/input_sizes.h"
+#include "core/run/parts.h"
 
 namespace graphlens {
 namespace {
@@ -140,6 +141,13 @@ std::map<ValueId, Dims> stated_shapes(const Follower& follower) {
   return shapes;
 }
 
+bool fixes_a_size(const Type& was, const Type& now) {
+  return was.shape && now.shape &&
+         std::ranges::any_of(std::views::zip(*was.shape, *now.shape), [](const auto& dims) {
+           return !std::get<0>(dims).is_number() && std::get<1>(dims).is_number();
+         });
+}
+
 std::string number_text(double number) {
   const std::string text = fmt::format("{:.7g}", number);
   return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
@@ -162,6 +170,7 @@ class RunComparer {
       tolerance_ = {.relative = precision_.each,
                     .adds_mean = true,
                     .masks_may_change = precision_.overall > single_precision.overall};
+      follower_.takes_large_inputs = precision_.overall <= single_precision.overall;
       result_.precision = precision_.name;
       result_.allowed_error = precision_.overall;
     }
@@ -171,11 +180,14 @@ class RunComparer {
     // First, while the runtime holds no weights.
     const std::optional<RunFailure> refusal = after_.try_whole(nullptr);
     Trials trials = run_trials(before_, maker_, &follower_);
-    result_.inputs =
-        report_inputs(before_, maker_, trials.passed.empty() ? trials.failed.front() : trials.passed.front());
     for (const Trial& trial : trials.failed)
       result_.before.diagnostics.push_back(diagnose_failure(before_, *trial.runs.front().failure));
-    for (const Trial& trial : trials.passed) compare(trial);
+    for (const Trial& trial : trials.passed) {
+      // Where usual inputs show a difference, its figures say more.
+      if (worst_ == nullptr || !trial.recipe.is_large) compare(trial);
+    }
+    const Trial& first = trials.passed.empty() ? trials.failed.front() : trials.passed.front();
+    result_.inputs = report_inputs(before_, maker_, worst_ != nullptr ? *worst_ : first);
     if (refusal && result_.after.diagnostics.empty())
       result_.after.diagnostics.push_back(diagnose_failure(after_, *refusal));
     result_.before.not_run = std::move(trials.not_run.front());
@@ -190,7 +202,7 @@ class RunComparer {
     }
     const std::string objection = find_objection();
     result_.agree = objection.empty();
-    result_.verdict = result_.agree ? "the outputs agree" + describe_changed_dtypes() : objection;
+    result_.verdict = result_.agree ? "the outputs agree" + describe_caveats() : objection;
     return std::move(result_);
   }
 
@@ -198,6 +210,7 @@ class RunComparer {
   void compare(const Trial& trial) {
     const Run& was = trial.runs.front();
     const Run& now = trial.runs.back();
+    if (misfit_.empty()) misfit_ = find_misfit(was);
     if (now.failure) {
       result_.after.diagnostics.push_back(diagnose_failure(after_, *now.failure));
       result_.culprits.push_back({.node = now.failure->node, .harm = Deviation::worst});
@@ -209,11 +222,11 @@ class RunComparer {
       if (!old_positions_[position]) continue;
       OutputComparison output = compare_output(was, *old_positions_[position], now, position);
       const auto rank = [](const OutputComparison& each) {
-        return std::pair(!each.agrees, each.deviation.error());
+        return std::pair(!each.agrees, each.deviation.judged_error());
       };
-      if (!output.agrees && (worst_ == nullptr || output.deviation.error() > worst_error_)) {
+      if (!output.agrees && (worst_ == nullptr || output.deviation.judged_error() > worst_error_)) {
         worst_ = &trial;
-        worst_error_ = output.deviation.error();
+        worst_error_ = output.deviation.judged_error();
       }
       if (result_.runs == 0) {
         result_.outputs.push_back(std::move(output));
@@ -221,6 +234,7 @@ class RunComparer {
         result_.outputs[listed] = std::move(output);
       }
       if (has_comparable_elements(was, *old_positions_[position])) compared_.insert(listed);
+      if (!is_all_zeros(*was.outputs[*old_positions_[position]])) not_all_zeros_.insert(listed);
       ++listed;
     }
     ++result_.runs;
@@ -230,10 +244,27 @@ class RunComparer {
   [[nodiscard]] bool has_comparable_elements(const Run& was, std::size_t position) const {
     const RuntimeValue& held = *was.outputs[position];
     const Shape& shape = before_.analysis().type(before_.index()[main_graph].outputs[position]).shape;
-    if (held.kind != TypeKind::tensor || (shape && product(*shape).is(0))) return true;
-    if (!is_float(held.dtype)) return element_count(held.dims) != 0;
+    if (held.kind == TypeKind::optional || (shape && product(*shape).is(0))) return true;
     const Statistics statistics = before_.runtime().statistics(held);
     return statistics.count > statistics.nans + statistics.infinities();
+  }
+
+  [[nodiscard]] bool is_all_zeros(const RuntimeValue& output) const {
+    const Statistics& numbers = before_.runtime().statistics(output);
+    return numbers.count > 0 && numbers.is_finite() && numbers.magnitude() == 0;
+  }
+
+  /// Node by node, nothing holds an input to its stated shape; a runtime does. Empty if all fit.
+  [[nodiscard]] std::string find_misfit(const Run& was) const {
+    for (const auto& [input, source] : follower_.sources) {
+      if (!was.inputs.contains(source)) continue;
+      const Type given = type_at_run_time(before_, source, *was.inputs.at(source));
+      if (const Type& type = after_.analysis().type(input); shapes_conflict(type, given)) {
+        return fmt::format("the new model's input '{}' is {}, and cannot take the old one's {}",
+                           after_.index()[input].name, type, given);
+      }
+    }
+    return {};
   }
 
   void mark_uncompared() {
@@ -244,7 +275,7 @@ class RunComparer {
   }
 
   /// What a caller must know of two models that agree; empty, or the rest of that sentence.
-  [[nodiscard]] std::string describe_changed_dtypes() const {
+  [[nodiscard]] std::string describe_caveats() const {
     std::vector<std::string> changes;
     const auto add = [&](std::string_view role, Name name, DType was, DType now) {
       if (was != now) changes.push_back(fmt::format("the {} '{}' is {} and was {}", role, name, now, was));
@@ -252,12 +283,20 @@ class RunComparer {
     for (const auto& [input, source] : follower_.sources) {
       add("input", after_.index()[input].name, before_.analysis().type(source).dtype,
           after_.analysis().type(input).dtype);
+      if (fixes_a_size(before_.analysis().type(source), after_.analysis().type(input))) {
+        changes.push_back(fmt::format("the input '{}' is {} and was {}", after_.index()[input].name,
+                                      after_.analysis().type(input), before_.analysis().type(source)));
+      }
     }
-    for (const OutputComparison& output : result_.outputs)
+    for (std::size_t listed = 0; listed < result_.outputs.size(); ++listed) {
+      const OutputComparison& output = result_.outputs[listed];
       add("output", output.name, output.old_type.dtype, output.type.dtype);
+      if (!not_all_zeros_.contains(listed))
+        changes.push_back(fmt::format("the output '{}' held only zeros", output.name));
+    }
     if (changes.empty()) return {};
     if (changes.size() <= 2) return fmt::format(", but {}", fmt::join(changes, ", and "));
-    return fmt::format(", but {}, and {} more dtypes have changed", changes.front(), changes.size() - 1);
+    return fmt::format(", but {}, and {} more such", changes.front(), changes.size() - 1);
   }
 
   /// An input or output of the old model about which the runs have shown nothing; empty if there is none.
@@ -280,7 +319,7 @@ class RunComparer {
     const ValueId old_value = before_.index()[main_graph].outputs[old_position];
     const ValueId value = after_.index()[main_graph].outputs[position];
     const Deviation deviation =
-        after_.runtime().deviation(*was.outputs[old_position], *now.outputs[position], tolerance_);
+        deviation_from_output(after_.runtime(), was, old_position, *now.outputs[position], tolerance_);
     return {.name = after_.index()[value].name,
             .old_name = before_.index()[old_value].name,
             .type = type_at_run_time(after_, value, *now.outputs[position]),
@@ -288,7 +327,7 @@ class RunComparer {
             .deviation = deviation,
             .agrees = elements_agree(after_.runtime(), *was.outputs[old_position], *now.outputs[position],
                                      deviation, tolerance_) &&
-                      (result_.precision.empty() || deviation.error() <= result_.allowed_error)};
+                      (result_.precision.empty() || deviation.judged_error() <= result_.allowed_error)};
   }
 
   void blame(const Trial& trial, std::span<const Trial> all) {
@@ -338,6 +377,7 @@ class RunComparer {
     };
     if (has_failed(result_.after)) return "the new model does not run";
     if (result_.runs == 0) return "the old model does not run, so nothing was compared";
+    if (!misfit_.empty()) return misfit_;
     if (worst_ != nullptr) {
       const auto differs = [](const OutputComparison& output) {
         return !output.agrees && output.is_compared &&
@@ -392,6 +432,8 @@ class RunComparer {
   std::vector<std::optional<std::size_t>> old_positions_;
   /// The positions in `result_.outputs` of those that had something to compare in some run.
   std::set<std::size_t> compared_;
+  std::set<std::size_t> not_all_zeros_;
+  std::string misfit_;
   /// The trial in which an output is furthest out of its tolerance.
   const Trial* worst_ = nullptr;
   double worst_error_ = 0;
@@ -406,6 +448,8 @@ RunComparison compare_runs(Program& before, Program& after, const CompareOptions
 
 std::string describe(const Deviation& deviation, std::span<const std::int64_t> dims) {
   if (!deviation.has_same_shape) return "has another shape";
+  if (deviation.outside == 0 && deviation.judged_error() > deviation.error())
+    return fmt::format("has an error of {:.3g} in one of the tensors that it joins", deviation.part_error);
   if (deviation.outside == 0) return fmt::format("is off by up to {:.3g}", deviation.max_error);
   std::vector<std::uint64_t> place(dims.size());
   std::uint64_t rest = deviation.first;

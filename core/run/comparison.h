@@ -47,6 +47,7 @@ struct RunComparison {
   std::string_view precision;
   double allowed_error = 0;
   std::size_t runs = 0;
+  /// Of the run in which the models differ most, or else of the first.
   std::vector<InputReport> inputs;
   std::vector<OutputComparison> outputs;
   std::vector<Culprit> culprits;

@@ -14,7 +14,7 @@ std::vector<Diagnostic> find_non_finite_values(Program& program, const Run& run)
 /// float16, and those that do not yet.
 std::vector<Diagnostic> find_float16_overflows(Program& program, const Run& run);
 
-/// The largest `Deviation::error` among the outputs of two runs of one model.
+/// The largest `Deviation::error` among the outputs of two runs of one model, and among their parts.
 double change_in_outputs(Runtime& runtime, const Run& before, const Run& after);
 
 }  // namespace graphlens

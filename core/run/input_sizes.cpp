@@ -89,9 +89,14 @@ Point choose_sizes(const Analysis& analysis, const std::map<ValueId, Dims>& fixe
 
   Point wanted;
   AskedSizes asked;
+  std::map<AxisRole, int> seen;
   for (std::size_t at = 0; at < symbols.size(); ++at) {
     const AxisRole role = role_of(analysis, symbols[at]);
-    const std::int64_t size = wanted.emplace_back(settled[at].value_or(size_for(role, preferred)));
+    std::int64_t size = size_for(role, preferred);
+    if (preferred.is_uneven && (role == AxisRole::side || role == AxisRole::sequence) &&
+        ++seen[role] % 2 == 0)
+      size -= size / 3;
+    size = wanted.emplace_back(settled[at].value_or(size));
     const bool follows_its_name = !settled[at] && role != AxisRole::total && symbols[at].meaning.is_known();
     asked.push_back(follows_its_name ? std::nullopt : std::optional(SizeSteps{size, size}));
   }
@@ -112,6 +117,8 @@ bool mentions(std::string_view text, std::string_view word) {
   return std::ranges::contains_subrange(text, word, {},
                                         [](unsigned char letter) { return std::tolower(letter); });
 }
+
+bool names_a_mask(std::string_view name) { return mentions(name, "mask") && !mentions(name, "masked"); }
 
 const Type& tensor_within(const Type& type) {
   const bool holds_tensors = type.kind == TypeKind::optional || type.kind == TypeKind::sequence;

@@ -14,6 +14,9 @@ InputShapes choose_shapes(const Analysis& analysis, std::span<const ValueId> inp
 /// Whether the text has the word in it, in any case. `word` is in lower case.
 bool mentions(std::string_view text, std::string_view word);
 
+/// As "attention_mask" does, and "masked_image" does not.
+bool names_a_mask(std::string_view name);
+
 /// The type of the tensors that a sequence or an optional holds; any other type itself.
 const Type& tensor_within(const Type& type);
 

@@ -15,7 +15,8 @@ namespace graphlens {
 namespace {
 
 constexpr std::int64_t most_made_up_elements = std::int64_t{1} << 28U;
-constexpr std::uint64_t made_up_sequence_length = 3;
+/// See `Recipe::is_large`.
+constexpr double large_factor = 8;
 
 bool is_sequence(const Type& type) {
   return type.kind == TypeKind::sequence ||
@@ -29,6 +30,11 @@ std::int64_t cached_tokens(const Index& index, const InputShapes& shapes) {
     if (dims.size() == 4 && mentions(index[input].name.text(), "past")) return dims[2];
   }
   return 0;
+}
+
+/// Three quarters, a half or a quarter of a row, in turn: no two rows or masks should be alike.
+std::int64_t unpadded_length(std::int64_t row, std::int64_t turn) {
+  return std::max<std::int64_t>(1, row * (3 - (turn % 3)) / 4);
 }
 
 }  // namespace
@@ -94,6 +100,11 @@ ValuePtr InputMaker::upload(ValueId input, const Feed& feed) const {
   return program_->convert(program_->upload(feed), is_narrowed ? held.dtype : feed.dtype);
 }
 
+bool InputMaker::makes_sequences() const {
+  return std::ranges::any_of(made_up_,
+                             [&](ValueId input) { return is_sequence(program_->analysis().type(input)); });
+}
+
 InputShapes InputMaker::shapes(const PreferredSizes& preferred) const {
   return choose_shapes(program_->analysis(), made_up_, fixed_, preferred);
 }
@@ -105,7 +116,7 @@ InputValues InputMaker::make(const Recipe& recipe) const {
   for (const ValueId input : made_up_) {
     Values items{make(input, all, recipe)};
     const bool holds_several = is_sequence(program_->analysis().type(input));
-    while (holds_several && items.size() < made_up_sequence_length)
+    while (holds_several && std::ssize(items) < recipe.sizes.items)
       items.push_back(make(input, all, recipe, items.size()));
     inputs[input] = holds_several ? program_->sequence_of(items) : items.front();
   }
@@ -120,9 +131,16 @@ InputValues InputMaker::make(const Recipe& recipe) const {
 
 std::string InputMaker::describe(ValueId input, const Recipe& recipe) const {
   if (is_fed(input)) return "fed";
-  const std::string each = distribution_of(input, recipe).description;
+  using enum Distribution::Kind;
+  const Distribution distribution = distribution_of(input, recipe);
+  std::string each = distribution.description;
+  if (recipe.is_large && (distribution.kind == normal || distribution.kind == positive))
+    each += fmt::format(", {} times as large", large_factor);
+  if (const std::vector<double> padding = padding_for(input, distribution);
+      recipe.is_like_text && !padding.empty())
+    each += fmt::format(", then {}", fmt::join(padding, " or "));
   return is_sequence(program_->analysis().type(input))
-             ? fmt::format("{} tensors: {}", made_up_sequence_length, each)
+             ? fmt::format("{} tensors: {}", recipe.sizes.items, each)
              : each;
 }
 
@@ -140,7 +158,7 @@ InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe
 
   if (type.dtype == DType::string) return {words, 0, 0, "random words"};
   if (const auto fill = recipe.fills.find(input); fill != recipe.fills.end()) return all(fill->second);
-  if (mentions(name, "mask")) return {mask, 0, 1, recipe.is_like_text ? "ones, then zeros" : "ones"};
+  if (names_a_mask(name)) return {mask, 0, 1, "ones"};
   if (type.dtype == DType::boolean) return is_single ? all(0) : between(0, 1);
   if (is_float(type.dtype))
     return recipe.is_gentle ? Distribution{positive, 0.1, 1, "random, positive"}
@@ -159,6 +177,16 @@ InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe
                                   : between(1, 4);
 }
 
+std::vector<double> InputMaker::padding_for(ValueId input, const Distribution& distribution) const {
+  using enum Distribution::Kind;
+  if (distribution.kind == mask || distribution.kind == positions) return {0};
+  if (distribution.kind != indices && distribution.kind != integers) return {};
+  std::vector<double> values = program_->special_values(input);
+  if (distribution.kind == indices)
+    std::erase_if(values, [&](double value) { return value < 0 || value > distribution.most; });
+  return values;
+}
+
 ValuePtr InputMaker::make(ValueId input, const InputShapes& shapes, const Recipe& recipe,
                           std::uint64_t item) const {
   using enum Distribution::Kind;
@@ -173,18 +201,22 @@ ValuePtr InputMaker::make(ValueId input, const InputShapes& shapes, const Recipe
   const std::int64_t row = feed.dims.empty() ? 1 : feed.dims.back();
   const std::int64_t past = cached_tokens(index, shapes);
   // By position, so that renaming an input changes nothing.
-  std::seed_seq seeds{seed_, seed_ >> 32U,
-                      static_cast<std::uint64_t>(std::ranges::find(made_up_, input) - made_up_.begin())};
+  const std::int64_t place = std::ranges::find(made_up_, input) - made_up_.begin();
+  std::seed_seq seeds{seed_, seed_ >> 32U, static_cast<std::uint64_t>(place)};
   std::mt19937_64 chance(seeds);
   if (item > 0) chance.seed(chance() + item);
   std::normal_distribution<double> bell;
   std::uniform_real_distribution<double> flat(distribution.least,
                                               distribution.most + (distribution.kind == positive ? 0 : 1));
+  const double factor = recipe.is_large ? large_factor : 1;
+  const std::vector<double> padding = padding_for(input, distribution);
   const auto element = [&](std::int64_t at) -> double {
+    const bool is_padding = recipe.is_like_text && at % row >= unpadded_length(row, (at / row) + place);
+    if (is_padding && !padding.empty()) return padding[static_cast<std::size_t>(at) % padding.size()];
     switch (distribution.kind) {
-      case mask: return recipe.is_like_text && 2 * (at % row) > row ? 0 : 1;
-      case normal: return bell(chance);
-      case positive: return flat(chance);
+      case mask: return 1;
+      case normal: return (recipe.is_large ? -factor : 1) * bell(chance);
+      case positive: return factor * flat(chance);
       case integers: return std::floor(flat(chance));
       case indices:
         return std::floor(recipe.is_like_text ? std::pow(flat.b() + 1, flat(chance) / flat.b()) - 1

@@ -23,6 +23,10 @@ struct PreferredSizes {
   std::int64_t past = 3;
   /// An image's height and width.
   std::int64_t side = 64;
+  /// How many tensors a sequence holds.
+  std::int64_t items = 3;
+  /// Whether every second side and every second sequence is shorter, so that no two can be mixed up.
+  bool is_uneven = false;
 };
 
 /// How to make up the inputs that are not fed.
@@ -30,9 +34,11 @@ struct Recipe {
   PreferredSizes sizes;
   /// Positive floats and integers of 1, for models that take logarithms or divide.
   bool is_gentle = false;
-  /// Whether masks end in zeros and low indices are the commonest, as in padded text. The special tokens,
-  /// which give the largest values, tend to be among those.
+  /// Whether masks end in zeros, rows end in the values that the model looks for, and low indices are the
+  /// commonest, as in padded text. The special tokens, which give the largest values, tend to be among those.
   bool is_like_text = false;
+  /// Whether floats are larger and of the other sign, so that they get past thresholds and limits.
+  bool is_large = false;
   /// The inputs that are to hold one number throughout.
   std::map<ValueId, double> fills;
 };
@@ -50,6 +56,7 @@ class InputMaker {
   InputMaker(Program& program, const InputOptions& options, std::map<ValueId, Dims> fixed = {});
 
   [[nodiscard]] bool is_fed(ValueId input) const { return fed_.contains(input); }
+  [[nodiscard]] bool makes_sequences() const;
   /// Of the inputs that are made up.
   [[nodiscard]] InputShapes shapes(const PreferredSizes& preferred) const;
   [[nodiscard]] InputValues make(const Recipe& recipe) const;
@@ -61,6 +68,8 @@ class InputMaker {
 
   [[nodiscard]] ValuePtr upload(ValueId input, const Feed& feed) const;
   [[nodiscard]] Distribution distribution_of(ValueId input, const Recipe& recipe) const;
+  /// What the rows of an input end in, if it is like text. None if they go on as they began.
+  [[nodiscard]] std::vector<double> padding_for(ValueId input, const Distribution& distribution) const;
   /// A tensor; for a sequence, its `item`.
   [[nodiscard]] ValuePtr make(ValueId input, const InputShapes& shapes, const Recipe& recipe,
                               std::uint64_t item = 0) const;

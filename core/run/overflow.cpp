@@ -8,6 +8,7 @@
 
 #include "core/index/labels.h"
 #include "core/run/faults.h"
+#include "core/run/parts.h"
 
 namespace graphlens {
 namespace {
@@ -159,10 +160,9 @@ double change_in_outputs(Runtime& runtime, const Run& before, const Run& after) 
   if (before.failure || after.failure) return Deviation::worst;
   double change = 0;
   for (std::size_t position = 0; position < before.outputs.size(); ++position) {
-    change = std::max(
-        change,
-        runtime.deviation(*before.outputs[position], *after.outputs[position], {.masks_may_change = true})
-            .error());
+    const Deviation deviation = deviation_from_output(runtime, before, position, *after.outputs[position],
+                                                      {.masks_may_change = true});
+    change = std::max(change, deviation.largest_error());
   }
   return change;
 }

@@ -30,6 +30,9 @@ struct Run {
   InputValues inputs;
   /// Parallel to the main graph's; empty after a failure.
   Values outputs;
+  /// For each output that was joined from several tensors, a byte for each element that says from which. Only
+  /// `run_with_parts` gives them.
+  Values parts;
   /// For each graph, whether it was run to its end.
   IdVector<GraphId, bool> finished;
   std::optional<RunFailure> failure;
@@ -88,6 +91,12 @@ class Program {
   /// Whether its output is its first input, at most in another precision.
   [[nodiscard]] virtual bool is_conversion(NodeId node) const = 0;
   [[nodiscard]] virtual bool reads_only_shape(NodeId node) const = 0;
+  /// Whether its output is its inputs, side by side.
+  [[nodiscard]] virtual bool joins(NodeId node) const = 0;
+  /// Whether its output is its first input, in another shape or order.
+  [[nodiscard]] virtual bool rearranges(NodeId node) const = 0;
+  /// The constants that the input's elements are tested to equal, as a padding token is.
+  [[nodiscard]] virtual std::vector<double> special_values(ValueId input) const = 0;
   /// The fewest rows among the tables that the input's elements index, if they index any.
   [[nodiscard]] virtual std::optional<std::int64_t> index_limit(ValueId input) const = 0;
   /// Whether the outputs need the node's graph and the node.

@@ -9,6 +9,7 @@
 
 #include "core/run/agreement.h"
 #include "core/run/node_pairs.h"
+#include "core/run/parts.h"
 
 namespace graphlens {
 namespace {
@@ -16,6 +17,8 @@ namespace {
 // Each group costs a run of the old model.
 constexpr std::size_t first_groups = 12;
 constexpr std::size_t most_group_runs = 36;
+/// A rounding that has this share of the weights at stake, as an embedding's does, is judged alone.
+constexpr double heavy_share = 0.25;
 /// The share of the allowed error that a remedy may use. Other inputs will give a little more.
 constexpr double remedy_margin = 0.8;
 
@@ -29,6 +32,8 @@ struct Rounding {
   /// What it does to the value itself.
   Deviation deviation;
   std::vector<std::int64_t> dims;
+  /// The share of all quantized weights that those nodes read.
+  double weight_share = 0;
 };
 
 using Roundings = std::vector<Rounding*>;
@@ -61,6 +66,7 @@ class RoundingSimulator {
       if (old_value && is_float(before.analysis().type(old_value).dtype))
         roundings_.try_emplace(old_value, old_value, value, nodes_around(old_value));
     }
+    weigh();
   }
 
   [[nodiscard]] Roundings roundings() {
@@ -88,7 +94,7 @@ class RoundingSimulator {
       if (const auto found = roundings_.find(value); found != roundings_.end()) {
         Rounding& rounding = found->second;
         rounding.deviation =
-            before_.runtime().deviation(*held, *rounded(rounding, held), {.masks_may_change = true});
+            before_.runtime().deviation(*held, *rounded(rounding, held), {.masks_may_change = true}, nullptr);
         rounding.dims = held->dims;
       }
       return held;
@@ -96,6 +102,23 @@ class RoundingSimulator {
   }
 
  private:
+  /// 0 unless it is a quantized weight.
+  [[nodiscard]] double weight_size(ValueId value) const {
+    const Tensor* weight = roundings_.contains(value) ? before_.constant(value) : nullptr;
+    return weight != nullptr ? static_cast<double>(element_count(weight->dims).value_or(0)) : 0;
+  }
+
+  void weigh() {
+    double total = 1;
+    for (const auto& [value, rounding] : roundings_) total += weight_size(value);
+    for (auto& [value, rounding] : roundings_) {
+      for (const NodeId node : rounding.nodes) {
+        for (const ValueId input : before_.index().inputs(node))
+          rounding.weight_share += weight_size(input) / total;
+      }
+    }
+  }
+
   [[nodiscard]] ValueId old_value_of(ValueId value) const {
     const Index& index = after_.index();
     const ValueId source = unconverted(after_, value);
@@ -172,9 +195,12 @@ class RoundingSimulator {
 struct RoundingGroup {
   std::span<Rounding* const> members;
   double harm = 0;
+  /// What is lost by leaving them in float: their share of the roundings, and of the weights.
+  double cost = 0;
 
   /// Independent errors add up as their squares do.
   [[nodiscard]] double share() const { return harm / std::sqrt(static_cast<double>(members.size())); }
+  [[nodiscard]] double urgency() const { return harm * harm / cost; }
 };
 
 class RemedySearch {
@@ -189,7 +215,7 @@ class RemedySearch {
   std::optional<Remedy> search() {
     if (all_.empty()) return std::nullopt;
     // Where the roundings do not account for the difference, nothing follows from them.
-    const double simulated = outcome_of(options_.worst, all_).deviation.error();
+    const double simulated = outcome_of(options_.worst, all_).deviation.judged_error();
     if (std::abs(simulated - options_.error) > options_.error / 4) return std::nullopt;
     simulator_.measure(options_.worst.runs.front().inputs);
     rank_groups();
@@ -218,19 +244,23 @@ class RemedySearch {
     const Run now = simulator_.run(was.inputs, applied);
     if (now.failure) return {{}, false};
     Outcome outcome;
-    for (const auto [old_output, output] : std::views::zip(was.outputs, now.outputs)) {
-      const Deviation deviation = runtime_.deviation(*old_output, *output, options_.tolerance);
-      outcome.is_within &= deviation.error() <= goal_ &&
-                           elements_agree(runtime_, *old_output, *output, deviation, options_.tolerance);
-      if (deviation.error() > outcome.deviation.error()) outcome.deviation = deviation;
+    for (std::size_t position = 0; position < was.outputs.size(); ++position) {
+      const RuntimeValue& output = *now.outputs[position];
+      const Deviation deviation = deviation_from_output(runtime_, was, position, output, options_.tolerance);
+      outcome.is_within &=
+          deviation.judged_error() <= goal_ &&
+          elements_agree(runtime_, *was.outputs[position], output, deviation, options_.tolerance);
+      if (deviation.judged_error() > outcome.deviation.judged_error()) outcome.deviation = deviation;
     }
     return outcome;
   }
 
   void add_group(std::span<Rounding* const> members) {
-    const RoundingGroup group{members, outcome_of(options_.worst, members).deviation.error()};
-    groups_.insert(std::ranges::upper_bound(groups_, group.share(), std::greater(), &RoundingGroup::share),
-                   group);
+    RoundingGroup group{members, outcome_of(options_.worst, members).deviation.judged_error()};
+    for (const Rounding* member : members)
+      group.cost += (1 / static_cast<double>(all_.size())) + member->weight_share;
+    groups_.insert(
+        std::ranges::upper_bound(groups_, group.urgency(), std::greater(), &RoundingGroup::urgency), group);
   }
 
   /// Like errors tend to do like harm, so they start in one group. The groups that must go are then halved,
@@ -238,9 +268,12 @@ class RemedySearch {
   void rank_groups() {
     std::ranges::stable_sort(all_, std::greater(),
                              [](const Rounding* each) { return each->deviation.error(); });
-    const std::size_t size = all_.size() <= most_group_runs ? 1 : (all_.size() / first_groups) + 1;
-    for (std::size_t at = 0; at < all_.size(); at += size)
-      add_group(std::span(all_).subspan(at, std::min(size, all_.size() - at)));
+    const std::span<Rounding* const> light = std::ranges::stable_partition(
+        all_, [](const Rounding* each) { return each->weight_share > heavy_share; });
+    for (std::size_t at = 0; at < all_.size() - light.size(); ++at) add_group(std::span(all_).subspan(at, 1));
+    const std::size_t size = all_.size() <= most_group_runs ? 1 : (light.size() / first_groups) + 1;
+    for (std::size_t at = 0; at < light.size(); at += size)
+      add_group(light.subspan(at, std::min(size, light.size() - at)));
     for (std::size_t runs = groups_.size(); runs + 2 <= most_group_runs; runs += 2) {
       auto harmless = groups_.end();
       for (double squares = 0; harmless != groups_.begin(); --harmless) {
@@ -302,7 +335,7 @@ class RemedySearch {
   double goal_;
   RoundingSimulator simulator_;
   Roundings all_;
-  /// The most harmful for their size first.
+  /// The most harmful for their cost first.
   std::vector<RoundingGroup> groups_;
 };
 

@@ -23,7 +23,7 @@ struct Remedy {
 };
 
 struct RemedyOptions {
-  /// The one among `trials` in which the models differ most, and its `Deviation::error`.
+  /// The one among `trials` in which the models differ most, and its `Deviation::judged_error`.
   const Trial& worst;
   std::span<const Trial> trials;
   double error = 0;

@@ -81,8 +81,9 @@ class Runtime {
   virtual std::vector<double> read(const RuntimeValue& value, std::uint64_t most) = 0;
   /// Measured once.
   virtual const Statistics& statistics(const RuntimeValue& value) = 0;
+  /// `parts` is null, or one of `Run::parts`.
   virtual Deviation deviation(const RuntimeValue& old_value, const RuntimeValue& new_value,
-                              const Tolerance& tolerance) = 0;
+                              const Tolerance& tolerance, const RuntimeValue* parts) = 0;
 
   /// The time limit starts anew.
   virtual void begin_run() = 0;

@@ -90,7 +90,7 @@ bool add_integers(Deviation& total, std::int64_t was, std::int64_t now) {
 void add_tensors(Deviation& total, const TensorData& was, const TensorData& now, Tolerance tolerance,
                  double scale) {
   const bool is_exact = !is_float(was.dtype) && !is_float(now.dtype);
-  if (is_exact) tolerance = {};
+  if (!is_float(was.dtype)) tolerance = {};
   if (tolerance.adds_mean) tolerance.absolute += tolerance.relative * mean_magnitude(was);
   BlockReader old_reader(was);
   BlockReader new_reader(now);
@@ -174,6 +174,29 @@ Deviation measure_deviation(std::span<const TensorData> old_value, std::span<con
   // The squares of large doubles overflow, and only their ratios count.
   return std::isfinite(total.old_squares + total.new_squares + total.squared_error) ? total
                                                                                     : measure(0x1p-600);
+}
+
+double measure_part_error(const TensorData& was, const TensorData& now, const Tolerance& tolerance,
+                          std::string_view parts) {
+  // Fewer may all lie near zero by chance.
+  constexpr std::uint64_t fewest_elements = 4;
+  std::vector<Deviation> totals(256, {.has_same_shape = true});
+  BlockReader old_reader(was);
+  BlockReader new_reader(now);
+  for (std::uint64_t at = 0; at < was.count;) {
+    const std::span<const double> old_block = old_reader.next();
+    const std::span<const double> new_block = new_reader.next();
+    for (std::size_t i = 0; i < old_block.size(); ++i, ++at) {
+      Deviation& total = totals[static_cast<std::uint8_t>(parts.at(at))];
+      ++total.count;
+      add_pair(total, old_block[i], new_block[i], tolerance, 1);
+    }
+  }
+  double error = 0;
+  for (const Deviation& total : totals) {
+    if (total.count >= fewest_elements) error = std::max(error, total.error());
+  }
+  return error;
 }
 
 }  // namespace graphlens

@@ -53,6 +53,7 @@ struct Tolerance {
 struct Deviation {
   /// What `error` gives where there is no measure: for other shapes, and for a NaN or infinity on one side.
   static constexpr double worst = 2;
+  static constexpr double part_slack = 4;
 
   /// If not, nothing else is set.
   bool has_same_shape = false;
@@ -72,14 +73,23 @@ struct Deviation {
   double old_squares = 0;
   double new_squares = 0;
   double product = 0;
+  /// The largest `error` among the tensors that it was joined from, if those are known.
+  double part_error = 0;
 
   /// The norm of the difference over the larger of the two norms: from 0 to `worst`.
   [[nodiscard]] double error() const;
   [[nodiscard]] double cosine() const;
+  /// Of the whole or a part.
+  [[nodiscard]] double largest_error() const { return std::max(error(), part_error); }
+  /// What is held against the allowed error. A part is smaller than the whole, so its error scatters more.
+  [[nodiscard]] double judged_error() const { return std::max(error(), part_error / part_slack); }
 };
 
 Statistics summarize(std::span<const TensorData> value);
 Deviation measure_deviation(std::span<const TensorData> old_value, std::span<const TensorData> new_value,
                             const Tolerance& tolerance);
+/// `parts` has a byte for each element of the two, which are of one shape.
+double measure_part_error(const TensorData& was, const TensorData& now, const Tolerance& tolerance,
+                          std::string_view parts);
 
 }  // namespace graphlens

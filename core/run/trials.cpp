@@ -11,6 +11,7 @@
 #include "core/index/labels.h"
 #include "core/ir/elements.h"
 #include "core/run/input_sizes.h"
+#include "core/run/parts.h"
 
 namespace graphlens {
 namespace {
@@ -31,6 +32,7 @@ constexpr auto size_choices = std::to_array<PreferredSizes>({
     {.batch = 1, .sequence = 512, .side = 224},
     {.batch = 1, .sequence = 256, .side = 256},
     {.batch = 1, .sequence = 4, .side = 8},
+    {.items = 16},
 });
 
 /// What a subgraph's conditions are computed from.
@@ -103,14 +105,17 @@ bool is_unreachable(const Program& program, GraphId graph) {
                               [&](ValueId input) { return is_setting(program.index(), input); });
 }
 
-/// Sizes that differ from the first: in all axes, in all but the batch, and in the batch alone.
-std::array<PreferredSizes, 3> other_sizes(const PreferredSizes& first) {
-  std::array sizes{first, first, first};
-  sizes[1].sequence = first.sequence > 1 ? first.sequence * 3 / 4 : 1;
-  sizes[1].past = first.past * 2;
-  sizes[1].side = first.side * 3 / 2;
-  sizes[0] = sizes[1];
-  sizes[0].batch = sizes[2].batch = first.batch + 1;
+/// Sizes that differ from the first: in all axes and also from each other, in all axes, in all but the batch,
+/// and in the batch alone.
+std::array<PreferredSizes, 4> other_sizes(const PreferredSizes& first) {
+  PreferredSizes but_batch = first;
+  but_batch.sequence = first.sequence > 1 ? first.sequence * 3 / 4 : 1;
+  but_batch.past = first.past * 2;
+  but_batch.side = first.side * 3 / 2;
+  but_batch.items = first.items + 1;
+  std::array sizes{but_batch, but_batch, but_batch, first};
+  sizes[0].is_uneven = true;
+  sizes[0].batch = sizes[1].batch = sizes[3].batch = first.batch + 1;
   return sizes;
 }
 
@@ -185,9 +190,15 @@ class TrialSearch {
     const InputShapes shapes = maker_.shapes(recipe.sizes);
     const bool is_gentle = recipe.is_gentle && !shapes.empty();
     if (tried_.size() >= most_attempts ||
-        !tried_.emplace(shapes, is_gentle, recipe.is_like_text, recipe.fills).second)
+        !tried_
+             .emplace(shapes, maker_.makes_sequences() ? recipe.sizes.items : 0, is_gentle,
+                      recipe.is_like_text, recipe.is_large, recipe.fills)
+             .second)
       return std::nullopt;
-    return Trial{recipe, {reference().run(maker_.make(recipe))}};
+    InputValues inputs = maker_.make(recipe);
+    return Trial{recipe,
+                 {follower_ != nullptr ? run_with_parts(reference(), std::move(inputs))
+                                       : reference().run(std::move(inputs))}};
   }
 
   /// A trial with the same fills, which does not fail where this one did, or has finite outputs where it had
@@ -210,24 +221,35 @@ class TrialSearch {
     return best;
   }
 
-  /// Two models may agree only because masks were ones, a flag was false, a number was 1 or a size was
-  /// frozen.
+  /// Two models may agree only because masks were ones, a flag was false, a number was 1 or small, or a size
+  /// was frozen.
   void vary_inputs() {
     Recipe padded = base_;
+    Recipe large = base_;
     std::vector<Recipe> turned;
     for (const auto& [input, dims] : maker_.shapes(base_.sizes)) {
       const DType dtype = tensor_within(reference().analysis().type(input)).dtype;
-      if (mentions(reference().index()[input].name.text(), "mask")) {
+      const std::string_view name = reference().index()[input].name.text();
+      if (names_a_mask(name)) {
         padded.is_like_text = true;
-      } else if (element_count(dims) == 1 && !is_float(dtype) && dtype != DType::string) {
+      } else if (is_float(dtype)) {
+        large.is_large = follower_->takes_large_inputs;
+      } else if (element_count(dims) == 1 && dtype != DType::string) {
         turned.emplace_back(base_).fills[input] = dtype == DType::boolean ? 1 : 2;
+      } else {
+        padded.is_like_text |= mentions(name, "position") || !reference().special_values(input).empty();
       }
     }
     try_extra(padded);
     for (const PreferredSizes& sizes : other_sizes(base_.sizes)) {
       if (try_extra({.sizes = sizes, .is_gentle = base_.is_gentle})) break;
     }
+    // An axis of 1 broadcasts, and a Squeeze removes it.
+    Recipe single = base_;
+    single.sizes.batch = 1;
+    try_extra(single);
     for (const Recipe& recipe : turned) try_extra(recipe);
+    try_extra(large);
   }
 
   /// Keeps a trial, unless the reference is not made for its inputs.
@@ -396,7 +418,7 @@ class TrialSearch {
   const Follower* follower_;
   std::vector<Side> sides_;
   Recipe base_;
-  std::set<std::tuple<InputShapes, bool, bool, std::map<ValueId, double>>> tried_;
+  std::set<std::tuple<InputShapes, std::int64_t, bool, bool, bool, std::map<ValueId, double>>> tried_;
   /// Of the follower.
   std::set<NodeId> failed_at_;
   Trials result_;

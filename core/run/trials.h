@@ -31,6 +31,8 @@ struct Follower {
   Program* program = nullptr;
   /// For each of its inputs that is fed, the reference's.
   std::map<ValueId, ValueId> sources;
+  /// Narrow numbers, and the tolerances that a user gives, are meant for inputs of the usual magnitude.
+  bool takes_large_inputs = false;
 };
 
 struct Trials {

@@ -162,6 +162,7 @@ Json compared_output_json(const OutputComparison& output) {
   json["maxError"] = has_measure ? Json(deviation.max_error) : Json();
   json["cosine"] = has_measure ? Json(deviation.cosine()) : Json();
   json["error"] = has_measure || !output.is_compared ? deviation.error() : Deviation::worst;
+  if (deviation.part_error > 0) json["partError"] = deviation.part_error;
   if (!output.is_compared) json["message"] = "had no finite element in any run";
   if (output.agrees || !output.is_compared) return json;
   const auto dims = output.type.shape ? numbers_of(*output.type.shape) : std::nullopt;
@@ -182,7 +183,7 @@ Json culprit_json(const Analysis& before, const Analysis& after, const Culprit& 
   json["error"] = culprit.harm;
   json["estimated"] = culprit.is_estimate;
   json["reads"] = culprit.is_reader;
-  json["localError"] = culprit.deviation.error();
+  json["localError"] = culprit.deviation.largest_error();
   json["value"] = culprit.value ? name_json(index[culprit.value].name) : Json();
   json["message"] = culprit.value ? describe(culprit.deviation, culprit.dims) : "cannot be run";
   if (Json source = source_json(after.model(), node); !source.is_null()) json["source"] = std::move(source);
@@ -254,8 +255,10 @@ bool passes_verification(Request& request, const Analysis& changed, Json& result
   const auto differs = [](const Json& output) {
     return output["agree"] == false && output["compared"] == true;
   };
-  if (is_asked ? comparison["agree"] == true : std::ranges::none_of(comparison["outputs"], differs))
-    return true;
+  const auto fails = [](const Json& diagnostic) { return diagnostic["code"] == "run-failed"; };
+  const bool shows_fault = std::ranges::any_of(comparison["outputs"], differs) ||
+                           std::ranges::any_of(comparison["diagnostics"], fails);
+  if (is_asked ? comparison["agree"] == true : !shows_fault) return true;
   result.update({{"output", nullptr}, {"files", Json::array()}, {"notWritten", comparison["verdict"]}});
   return false;
 }

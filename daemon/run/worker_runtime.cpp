@@ -90,9 +90,11 @@ class WorkerRuntime final : public Runtime {
   }
 
   Deviation deviation(const RuntimeValue& old_value, const RuntimeValue& new_value,
-                      const Tolerance& tolerance) override {
-    return exchange(request(Call::measure).add(old_value.id).add(new_value.id).add(tolerance))
-        .take<Deviation>();
+                      const Tolerance& tolerance, const RuntimeValue* parts) override {
+    Packet packet = request(Call::measure);
+    packet.add(old_value.id).add(new_value.id).add(tolerance).add(parts != nullptr);
+    if (parts != nullptr) packet.add(parts->id);
+    return exchange(packet).take<Deviation>();
   }
 
   void begin_run() override { started_ = Clock::now(); }

@@ -143,7 +143,13 @@ class Server {
   void measure(Packet& request, Packet& reply) const {
     const Contents was = take_contents(request);
     const Contents now = take_contents(request);
-    reply.add(measure_deviation(was.tensors, now.tensors, request.take<Tolerance>()));
+    const auto tolerance = request.take<Tolerance>();
+    Deviation deviation = measure_deviation(was.tensors, now.tensors, tolerance);
+    if (request.take<bool>() && deviation.squared_error > 0) {
+      deviation.part_error = measure_part_error(was.tensors.front(), now.tensors.front(), tolerance,
+                                                take_contents(request).tensors.front().raw);
+    }
+    reply.add(deviation);
   }
 
   const Parent* channel_;

@@ -27,7 +27,7 @@ enum class Call : std::uint8_t {
   read,
   /// id → `Statistics`
   summarize,
-  /// two ids, `Tolerance` → `Deviation`
+  /// two ids, `Tolerance`, whether there are parts, and if so their id → `Deviation`
   measure,
 };
 

@@ -469,3 +469,98 @@ def test_the_error_of_large_numbers(cli, save, dtype, old, new, error):
     text = "g (%s[8] x) => (%s[8] y) <%s k = {%s}> { y = Add(x, k) }"
     paths = [save(parse(text % (dtype, dtype, dtype, k)), f"{k}.onnx") for k in (old, new)]
     assert cli.json("compare", *paths, code=1)["outputs"][0]["error"] == pytest.approx(error, rel=1e-3, abs=0)
+
+
+SHAPE = "g (%s) => (y) { y = Shape%s }"
+PADDED = """g (int64[2, 8] ids) => (float[2, 8] y) <int64 pad = {77}, int64[1] rows = {30000}> {
+  table = ConstantOfShape<value = float[1] {1}>(rows)  x = Gather(table, ids)
+  is_pad = Equal(ids, pad)  other = %s(x)  y = Where(is_pad, other, x) }"""
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("g (float[8] x) => (y) <float lo = {0}, float hi = {6}> { y = %s }", "Clip(x, lo, hi)", "Relu(x)"),
+        ("g (float x) => (y) { n = Neg(x)  y = %s(n) }", "Relu", "Identity"),
+        ("g (float[8] x, float[8] mask, float[8] own_mask) => (y) { y = Mul(x, %s) }", "mask", "own_mask"),
+        ("g (float[2, 8] mask) => (y) <int64[1] a = {0}> { y = %s(mask, a) }", "ReduceMax", "ReduceMin"),
+        ("g (float[8] masked_image) => (y) { y = %s(masked_image) }", "Relu", "Abs"),
+        ("g (int64[4] positions) => (y) <int64[4] c = {0, 1, 2, 3}> { y = Neg(%s) }", "positions", "c"),
+        (PADDED, "Neg", "Sin"),
+        (SHAPE % ("float[b, 3, h, w] x", "<%s>(x)"), "start = 2, end = 3", "start = 3"),
+        (SHAPE % ("float[b, n] x, float[b, m] z", "(%s)"), "x", "z"),
+        ("g (float[b, 1, 4] x) => (y) <int64[1] a = {1}> { y = Squeeze(%s) }", "x, a", "x"),
+        ("g (seq(float[2]) s) => (y) <int64 i = {%s}> { y = SequenceAt(s, i) }", "2", "-1"),
+        ("g (seq(float[2]) s) => (y) <int64 i = {%s}> { y = SequenceAt(s, i) }", "5", "6"),
+        ("g (float[8] x) => (y) { y = %s(x) }", "SequenceConstruct", "Identity"),
+        (
+            "g (int64[4] x) => (y) <int64 k = {%s }",
+            "99999}> { y = Add(x, k)",
+            "99998}> { a = Add(x, k)  y = Cast<to = 1>(a)",
+        ),
+    ],
+)
+def test_what_plain_inputs_would_miss(rpc, save, text, old, new):
+    old, new = save(parse(text % old), "old.onnx"), save(parse(text % new), "new.onnx")
+    assert rpc.call("model/compare", oldPath=old, path=new)["verdict"] == "the outputs differ"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "agree", "words"),
+    [
+        ("4", "5", False, "is float32[5], and cannot take the old one's float32[4]"),
+        ("4", "1, 4", False, "cannot take"),
+        ("n", "4", True, "but the input 'x' is float32[4] and was float32[n]"),
+    ],
+)
+def test_an_input_of_another_shape(rpc, save, old, new, agree, words):
+    old, new = (
+        save(parse(f"g (float[{dims}] x) => (y) {{ y = Neg(x) }}"), f"{dims}.onnx") for dims in (old, new)
+    )
+    result = rpc.call("model/compare", oldPath=old, path=new)
+    assert result["agree"] == agree
+    assert words in result["verdict"]
+
+
+def test_an_output_of_only_zeros_is_pointed_out(rpc, save):
+    path = save(simple("y = Sub(x, x)"))
+    assert "'y' held only zeros" in rpc.call("model/compare", oldPath=path, path=path)["verdict"]
+
+
+def test_scores_that_are_lost_beside_boxes(cli, save, tmp_path):
+    old, new, feed = tmp_path / "old.onnx", tmp_path / "int8.onnx", tmp_path / "feed.npz"
+    save(
+        parse("""g (float[1, 4, 50] x, float[1, 2, 50] c) => (float[1, 50, 6] y) <float side = {640}> {
+          [place] p = Sigmoid(x)  [boxes] b = Mul(p, side)  [scores] s = Sigmoid(c)
+          [join] j = Concat<axis = 1>(b, s)  [turn] y = Transpose<perm = [0, 2, 1]>(j) }"""),
+        old.name,
+    )
+    chance = np.random.default_rng(0)
+    inputs = {name: np.float32(chance.normal(size=(1, rows, 50))) for name, rows in (("x", 4), ("c", 2))}
+    np.savez(feed, **inputs)
+    quantization.quantize_static(old, new, Batches(inputs))
+    result = cli.json("compare", old, new, "--feed", feed, code=1)
+    (output,) = result["outputs"]
+    assert (output["error"] < 0.01, output["partError"], blamed(result)[0]) == (True, 1, "join")
+
+    quantization.quantize_static(old, new, Batches(inputs), nodes_to_exclude=result["leaveInFloat"]["nodes"])
+    cli.run("compare", old, new, "--feed", feed, code=0)
+
+
+def test_verify_takes_a_model_with_branches_that_must_fail(rpc, shared, tmp_path):
+    path, output = shared / "corpus/onnx/silero_vad.onnx", tmp_path / "out.onnx"
+    result = rpc.call("pass/apply", path=path, passes=["simplify"], output=output, verify=True, brief=True)
+    assert (result["verification"]["agree"], output.exists()) == (True, True)
+
+
+def test_the_inputs_shown_are_those_that_show_the_difference(rpc, save):
+    old, new = (save(parse(MASKED % body), f"{body[:3]}.onnx") for body in ("Mul(x, mask)", "Identity(x)"))
+    inputs = rpc.call("model/compare", oldPath=old, path=new)["inputs"]
+    assert [each["origin"] for each in inputs] == ["random", "ones, then 0"]
+
+
+def test_to_float16_writes_nothing_that_the_runtime_will_not_load(cli, save, tmp_path):
+    model = layers()
+    model.ir_version = 99
+    result = cli.json("apply", save(model), "to-float16", "-o", tmp_path / "half.onnx", code=1)
+    assert result["notWritten"] == "the new model does not run"

@@ -86,11 +86,13 @@ void show_compared_outputs(Terminal& out, const Json& result) {
   for (const bool agrees : {false, true}) {
     for (const Json& output : result["outputs"]) {
       if (output["agree"] != agrees) continue;
-      const std::string measures =
-          output["cosine"].is_null()
-              ? std::string(text_of(output, "message"))
-              : fmt::format("error {}, largest {}, cosine {:.6g}", figure(output["error"]),
-                            figure(output["maxError"]), output["cosine"].get<double>());
+      std::string measures = output["cosine"].is_null()
+                                 ? std::string(text_of(output, "message"))
+                                 : fmt::format("error {}, largest {}, cosine {:.6g}", figure(output["error"]),
+                                               figure(output["maxError"]), output["cosine"].get<double>());
+      if (!agrees && output.contains("partError"))
+        measures +=
+            fmt::format("; error {} in one of the tensors that it joins", figure(output["partError"]));
       const char* const otherwise = output["compared"] == true ? "differs" : "unknown";
       rows.push_back(
           {std::string(text_of(output, "name")), type_text(output), agrees ? "agrees" : otherwise, measures});

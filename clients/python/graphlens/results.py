@@ -1329,6 +1329,8 @@ class _ComparedOutputOptional(TypedDict, total=False):
     """Of a GE tensor."""
     contents: list[Any]
     """The elements, flat and row-major, if there are at most 128 and they are known without reading weights. Those of a computed shape may be expressions."""
+    partError: float
+    """The largest error among the tensors that it joins."""
     message: str
 
 

@@ -15,6 +15,8 @@ namespace {
 constexpr auto moving_ops =
     std::to_array<std::string_view>({"Cast", "Concat", "Expand", "Flatten", "Gather", "Identity", "Reshape",
                                      "Slice", "Split", "Squeeze", "Tile", "Transpose", "Unsqueeze"});
+constexpr auto rearranging_ops =
+    std::to_array<std::string_view>({"Flatten", "Reshape", "Squeeze", "Transpose", "Unsqueeze"});
 constexpr auto converting_ops =
     std::to_array<std::string_view>({"Cast", "CastLike", "DequantizeLinear", "Identity", "QuantizeLinear"});
 
@@ -122,16 +124,29 @@ class OnnxProgram final : public Program {
     return is_standard_op(index()[node], "Shape") || is_standard_op(index()[node], "Size");
   }
 
+  [[nodiscard]] bool joins(NodeId node) const override { return is_standard_op(index()[node], "Concat"); }
+
+  [[nodiscard]] bool rearranges(NodeId node) const override {
+    return index()[node].domain.empty() && std::ranges::contains(rearranging_ops, index()[node].op.text());
+  }
+
+  [[nodiscard]] std::vector<double> special_values(ValueId input) const override {
+    std::set<double> numbers;
+    for (const Use use : uses_of_elements(input)) {
+      const std::span<const ValueId> operands = index().inputs(use.node);
+      if (!is_standard_op(index()[use.node], "Equal") || operands.size() != 2 || !operands[1 - use.slot])
+        continue;
+      const std::optional<Dims>& known = analysis().fact(operands[1 - use.slot]).elements;
+      if (known && known->size() == 1 && known->front().is_number())
+        numbers.insert(static_cast<double>(known->front().number()));
+    }
+    return {numbers.begin(), numbers.end()};
+  }
+
   [[nodiscard]] std::optional<std::int64_t> index_limit(ValueId input) const override {
     std::optional<std::int64_t> limit;
-    std::set<ValueId> seen{input};
-    for (std::vector<ValueId> pending{input}; !pending.empty();) {
-      const ValueId value = pending.back();
-      pending.pop_back();
-      for (const Use use : index().uses(value)) {
-        if (const auto rows = rows_indexed_by(use)) limit = std::min(limit.value_or(*rows), *rows);
-        if (const ValueId next = moved_to(use); next && seen.insert(next).second) pending.push_back(next);
-      }
+    for (const Use use : uses_of_elements(input)) {
+      if (const auto rows = rows_indexed_by(use)) limit = std::min(limit.value_or(*rows), *rows);
     }
     return limit;
   }
@@ -165,6 +180,17 @@ class OnnxProgram final : public Program {
   }
 
  private:
+  /// Where the input's elements are read, also after they have been moved.
+  [[nodiscard]] std::vector<Use> uses_of_elements(ValueId input) const {
+    std::vector<Use> uses(std::from_range, index().uses(input));
+    std::set<ValueId> seen{input};
+    for (std::size_t at = 0; at < uses.size(); ++at) {
+      if (const ValueId next = moved_to(uses[at]); next && seen.insert(next).second)
+        uses.append_range(index().uses(next));
+    }
+    return uses;
+  }
+
   [[nodiscard]] std::optional<std::int64_t> rows_indexed_by(Use use) const {
     const Node& node = index()[use.node];
     for (const TableLookup& lookup : table_lookups) {
