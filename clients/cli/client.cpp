@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -29,6 +30,8 @@ Descriptor connect_or_launch(const std::string& socket) {
   }
 }
 
+std::string key_of(std::string_view method, const Json& params) { return request_message(0, method, params); }
+
 }  // namespace
 
 // A request carries all that it needs, so it is simply repeated when the daemon goes away under it.
@@ -52,6 +55,15 @@ Json Client::call(std::string_view method, const Json& params) {
       throw ConnectionLost(fmt::format("the daemon ended before it answered {}{}; see {}", method, subject,
                                        log_path(socket_)));
     }
+  }
+}
+
+void Client::send_ahead(std::string_view method, const Json& params) {
+  if (!connection_) connect();
+  try {
+    sent_ahead_.push_back({.id = send(method, params), .request = key_of(method, params)});
+  } catch (const ConnectionLost&) {
+    connection_.reset();
   }
 }
 
@@ -89,6 +101,7 @@ Json Client::next_notification() {
 }
 
 void Client::connect() {
+  sent_ahead_.clear();
   socket_ = socket_path();
   socket_inode_ = inode_of(socket_);
   connection_.emplace(connect_or_launch(socket_));
@@ -97,20 +110,36 @@ void Client::connect() {
   connection_->send(notification_message("daemon/expect", {{"build", build.empty() ? Json() : Json(build)}}));
 }
 
-Json Client::exchange(std::string_view method, Json params) {
+std::int64_t Client::send(std::string_view method, Json params) {
   const std::int64_t id = ++last_id_;
   if (progress_.is_enabled()) params["workDoneToken"] = id;
   connection_->send(request_message(id, method, params));
+  return id;
+}
+
+Json Client::exchange(std::string_view method, const Json& params) {
+  SentAhead sent;
+  if (!sent_ahead_.empty() && sent_ahead_.front().request == key_of(method, params)) {
+    sent = std::move(sent_ahead_.front());
+    sent_ahead_.pop_front();
+  } else {
+    sent.id = send(method, params);
+  }
   while (true) {
-    std::string body = receive();
+    std::string body = sent.answer.empty() ? receive() : std::exchange(sent.answer, {});
     Json message = parse_message(body);
-    // The answer to a request that we gave up on.
-    if (const Json& answered = message["id"]; answered.is_number() && answered != id) continue;
+    // The answer to a request that was sent ahead, or that we gave up on.
+    if (const Json& answered = message["id"]; answered.is_number() && answered != sent.id) {
+      const auto ahead = std::ranges::find(sent_ahead_, answered.get<std::int64_t>(), &SentAhead::id);
+      if (ahead != sent_ahead_.end()) ahead->answer = std::move(body);
+      continue;
+    }
     if (message.contains("error")) throw RpcError::from_json(message["error"]);
     if (message.contains("result")) return std::move(message["result"]);
     if (message["method"] != "$/progress") {
       notifications_.push_back(std::move(body));
-    } else if (const Json& value = message["params"]["value"]; value.contains("percentage")) {
+    } else if (const Json& value = message["params"]["value"];
+               value.contains("percentage") && message["params"]["token"] == sent.id) {
       progress_.update(value["percentage"].get<double>() / 100);
     }
   }

@@ -26,6 +26,8 @@ class Client {
 
   /// Starts a daemon if none runs that suits this client. Throws the `RpcError` that it answers.
   Json call(std::string_view method, const Json& params);
+  /// Has the daemon start on a request that `call` will make later. The calls must come in the same order.
+  void send_ahead(std::string_view method, const Json& params);
 
   /// Connects to whatever daemon runs, of any build, and says whether one does.
   bool attach();
@@ -40,8 +42,17 @@ class Client {
   ProgressBar& progress() { return progress_; }
 
  private:
+  struct SentAhead {
+    std::int64_t id = 0;
+    /// The method and its parameters.
+    std::string request;
+    /// Empty until it has come.
+    std::string answer;
+  };
+
   void connect();
-  Json exchange(std::string_view method, Json params);
+  std::int64_t send(std::string_view method, Json params);
+  Json exchange(std::string_view method, const Json& params);
   /// The next message. Throws `DaemonFrozen` after `patience` seconds without a sign of life.
   std::string receive(int patience = 20);
 
@@ -51,6 +62,7 @@ class Client {
   std::optional<std::uint64_t> socket_inode_;
   std::optional<Connection> connection_;
   std::deque<std::string> notifications_;
+  std::deque<SentAhead> sent_ahead_;
   std::int64_t last_id_ = 0;
 };
 

@@ -176,7 +176,7 @@ Snapshot Document::read(const Task& task) {
   }
   if (is_news) announcer_.on_new_revision();
   if (!is_watched) announcer_.start_polling();
-  surroundings_.on_resize();
+  surroundings_.on_resize(bytes_);
   return snapshot;
 }
 
@@ -216,7 +216,7 @@ AnalysisPtr Document::analyze(const Revision& revision, const AnalysisOptions& o
   auto analysis = std::make_shared<const Analysis>(revision.model, options, seed_for(revision, options).get(),
                                                    turn.half(0.5));
   remember(revision, analysis);
-  surroundings_.on_resize();
+  surroundings_.on_resize(bytes_);
   log_info(fmt::format("{}, revision {}: {} nodes, {} parsed, {} checked in {} ms", path_, revision.number,
                        analysis->index().nodes().size(), revision.parsed_nodes, analysis->checked_nodes(),
                        (Clock::now() - started) / 1ms));

@@ -39,7 +39,7 @@ class Document final : public FileListener, public std::enable_shared_from_this<
     Workers* workers = nullptr;
     Watcher* watcher = nullptr;
     /// Called, with nothing locked, when `bytes` has changed.
-    std::function<void()> on_resize;
+    std::function<void(std::size_t bytes)> on_resize;
   };
 
   Document(std::string path, std::uint64_t last_revision, Surroundings surroundings);

@@ -12,7 +12,7 @@ namespace graphlens {
 namespace {
 
 /// Each takes watches, however small it is.
-constexpr std::size_t most_models = 1024;
+constexpr std::size_t most_models = 4096;
 constexpr std::size_t most_remembered_paths = 20'000;
 
 }  // namespace
@@ -35,8 +35,9 @@ std::shared_ptr<Document> Workspace::open(const std::string& path) {
     const auto evicted = evicted_revisions_.extract(path);
     entry.document = std::make_shared<Document>(
         path, evicted ? evicted.mapped() : 0,
-        Document::Surroundings{
-            .workers = workers_, .watcher = &watcher_, .on_resize = [this] { keep_to_budget(); }});
+        Document::Surroundings{.workers = workers_,
+                               .watcher = &watcher_,
+                               .on_resize = [this](std::size_t bytes) { keep_to_budget(bytes); }});
   }
   return entry.document;
 }
@@ -57,13 +58,19 @@ std::vector<std::shared_ptr<Document>> Workspace::by_recency() const {
   return {std::from_range, std::views::transform(entries, &Entry::document)};
 }
 
-void Workspace::keep_to_budget() {
+void Workspace::keep_to_budget(std::size_t new_size) {
   const std::scoped_lock lock(mutex_);
-  std::size_t bytes = 0;
-  for (const Entry& entry : std::views::values(entries_)) bytes += entry.document->bytes();
-  const auto fits = [&] { return bytes <= budget_ && entries_.size() <= most_models; };
+  std::size_t& bytes = bytes_at_most_ += new_size;
+  std::size_t most = most_models;
+  const auto fits = [&] { return bytes <= budget_ && entries_.size() <= most; };
   if (fits()) return;
+  bytes = 0;
+  for (const Entry& entry : std::views::values(entries_)) bytes += entry.document->bytes();
+  if (fits()) return;
+  // Make room for many, or each further model of a huge folder would sort them all again.
+  if (entries_.size() > most) most -= most / 8;
 
+  std::vector<std::shared_ptr<Document>> evicted;
   // The model used last stays even if it is over the budget alone, and so does one with a subscriber.
   for (auto documents = by_recency(); documents.size() > 1 && !fits(); documents.pop_back()) {
     std::shared_ptr<Document>& document = documents.back();
@@ -74,11 +81,13 @@ void Workspace::keep_to_budget() {
     bytes -= std::min(bytes, document->bytes());
     entries_.erase(document->path());
     ++evictions_;
-    workers_->post([unused = std::move(document)] mutable {
-      unused.reset();
-      release_free_memory();
-    });
+    evicted.push_back(std::move(document));
   }
+  if (evicted.empty()) return;
+  workers_->post([unused = std::move(evicted)] mutable {
+    unused.clear();
+    release_free_memory();
+  });
 }
 
 }  // namespace graphlens

@@ -34,7 +34,8 @@ class Workspace {
   };
 
   [[nodiscard]] std::vector<std::shared_ptr<Document>> by_recency() const;
-  void keep_to_budget();
+  /// After a model has come to take `new_size` bytes.
+  void keep_to_budget(std::size_t new_size);
 
   Workers* workers_;
   std::size_t budget_;
@@ -46,6 +47,8 @@ class Workspace {
   std::map<std::string, std::uint64_t> evicted_revisions_;
   std::uint64_t uses_ = 0;
   std::size_t evictions_ = 0;
+  /// No less than the models take, so that they need not be added up after each load.
+  std::size_t bytes_at_most_ = 0;
 };
 
 }  // namespace graphlens

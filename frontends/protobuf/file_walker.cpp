@@ -39,11 +39,7 @@ FileField FileWalker::take_field(ByteRange& range) {
   std::string_view rest = start;
   FileField field;
   try {
-    // Copied whole, the head would stall the processor, which has just stored it in parts.
-    const auto [tag, value, size] = take_head(rest);
-    field.tag = tag;
-    field.value = value;
-    field.size = size;
+    take_head(rest, field);
   } catch (const Malformed&) {
     const bool ends_in_number = std::ranges::all_of(rest, [](char byte) { return (byte & 0x80) != 0; });
     if (is_top_level && start.size() < FieldHead::longest && ends_in_number) throw CutOff(file_size_ + 1);

@@ -13,6 +13,8 @@
 /// Protobuf's text format, to and from the wire format, which is all that readers and writers know.
 namespace graphlens::proto {
 
+class TextPlaces;
+
 /// A field's value in a parsed text. One that is absent has no place, no text and no fields.
 class Located {
  public:
@@ -26,17 +28,15 @@ class Located {
   [[nodiscard]] std::string_view text() const { return text_; }
   /// A field of this message that is not repeated.
   [[nodiscard]] Located one(std::string_view field) const;
-  /// The elements of a repeated field of this message.
+  /// The elements of a repeated field of strings or messages.
   [[nodiscard]] std::vector<Located> all(std::string_view field) const;
 
  private:
-  friend struct Locator;
+  friend class TextPlaces;
 
   std::string_view text_;
-  // Protobuf's types, whose headers take seconds to compile. Null unless the value is a message.
-  const void* message_ = nullptr;
-  const void* places_ = nullptr;
-  const void* lines_ = nullptr;
+  TextPlaces* places_ = nullptr;
+  std::uint32_t index_ = 0;
 };
 
 /// What it is given lives only as long as the call.

@@ -61,6 +61,11 @@ struct Field : FieldHead {
 
 inline std::uint64_t take_varint(std::string_view& bytes) {
   std::uint64_t value = 0;
+  if (!bytes.empty() && static_cast<std::uint8_t>(bytes.front()) < 0x80) [[likely]] {
+    value = static_cast<std::uint8_t>(bytes.front());
+    bytes.remove_prefix(1);
+    return value;
+  }
   for (std::size_t i = 0; i < bytes.size() && i < 10; ++i) {
     const auto byte = static_cast<std::uint8_t>(bytes[i]);
     value |= std::uint64_t{byte & 0x7fU} << (7 * i);
@@ -72,10 +77,13 @@ inline std::uint64_t take_varint(std::string_view& bytes) {
   throw_malformed("a number has no end");
 }
 
-inline FieldHead take_head(std::string_view& bytes) {
+// These fill in their results. Copying a struct that was just stored in parts would stall the processor.
+
+inline void take_head(std::string_view& bytes, FieldHead& head) {
   const std::uint64_t tag = take_varint(bytes);
   if (tag < 8 || tag > UINT32_MAX) throw_malformed("a field has an impossible number");
-  FieldHead head{.tag = static_cast<std::uint32_t>(tag)};
+  head.tag = static_cast<std::uint32_t>(tag);
+  head.value = head.size = 0;
   switch (static_cast<WireType>(tag & 7U)) {
     case WireType::varint: head.value = take_varint(bytes); break;
     case WireType::bytes: head.size = take_varint(bytes); break;
@@ -83,28 +91,46 @@ inline FieldHead take_head(std::string_view& bytes) {
     case WireType::fixed32: head.size = 4; break;
     default: throw_malformed("a field has an impossible wire type");
   }
+}
+
+inline void take_field(std::string_view& bytes, Field& field) {
+  std::string_view rest = bytes;
+  take_head(rest, field);
+  if (field.size > rest.size()) throw_malformed("a field is longer than the message that holds it");
+  field.content = rest.substr(0, field.size);
+  rest.remove_prefix(field.size);
+  field.whole = {bytes.begin(), rest.begin()};
+  bytes = rest;
+}
+
+inline FieldHead take_head(std::string_view& bytes) {
+  FieldHead head;
+  take_head(bytes, head);
   return head;
 }
 
 inline Field take_field(std::string_view& bytes) {
-  const std::string_view start = bytes;
-  Field field{take_head(bytes)};
-  if (field.size > bytes.size()) throw_malformed("a field is longer than the message that holds it");
-  field.content = bytes.substr(0, field.size);
-  bytes.remove_prefix(field.size);
-  field.whole = {start.begin(), bytes.begin()};
+  Field field;
+  take_field(bytes, field);
   return field;
 }
 
 /// The fields of a message, for a range-based `for`. Each is decoded when the loop reaches it.
 class Fields {
  public:
-  explicit Fields(std::string_view message) : rest_(message) { ++*this; }
+  explicit Fields(std::string_view message) : rest_(message) {}
 
-  [[nodiscard]] Fields begin() const { return *this; }
+  [[nodiscard]] Fields begin() const {
+    Fields first(rest_);
+    ++first;
+    return first;
+  }
   static std::default_sentinel_t end() { return {}; }
   const Field& operator*() const { return field_; }
-  void operator++() { field_ = rest_.empty() ? Field() : take_field(rest_); }
+  void operator++() {
+    field_.tag = 0;
+    if (!rest_.empty()) take_field(rest_, field_);
+  }
   /// No field has the tag 0.
   bool operator==(std::default_sentinel_t /*end*/) const { return field_.tag == 0; }
 

@@ -1,14 +1,16 @@
 import argparse
 from collections.abc import Callable
 
-from tests.bench import cold, compare, graph_defs, models, passes, queries, saves, view
+from tests.bench import cold, compare, graph_defs, models, passes, queries, saves, small, text_forms, view
 from tests.bench.bench import Bench
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     "cold": cold.measure,
+    "small": small.measure,
     "growth": cold.measure_growth,
     "sizes": cold.measure_sizes,
     "tensorflow": graph_defs.measure,
+    "text": text_forms.measure,
     "saves": saves.measure,
     "queries": queries.measure,
     "simplify": passes.measure_simplify,

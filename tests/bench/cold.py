@@ -8,7 +8,7 @@ from tests.bench.bench import Bench, private_daemon
 from tests.bench.plot import plot_cold
 from tests.bench.samples import Samples, digits, timed
 
-PEERS = ["onnx.checker", "onnx-ir load", "onnxruntime session", "polygraphy check lint"]
+PEERS = ["onnx.checker", "onnx-doctor", "symbolic_shape_infer", "onnxruntime session", "polygraphy check lint"]
 
 
 def cold_check(path: Path, runs: int, command: str = "check") -> Samples:
@@ -26,7 +26,7 @@ def cold_check(path: Path, runs: int, command: str = "check") -> Samples:
 def measure(bench: Bench) -> None:
     results: dict[str, dict[str, Samples]] = {}
     rows = []
-    for name in ("MiniLM", "heavy", "deep", "varied"):
+    for name in ("MiniLM", "Kokoro", "heavy", "deep", "varied"):
         path = models.path_of(name)
         ours = cold_check(path, bench.runs)
         results[name] = {"graphlens check": ours} | {peer: bench.peer(peer, path) for peer in PEERS}

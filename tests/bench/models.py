@@ -1,4 +1,4 @@
-"""The models that are measured: generated ones, which are kept between runs, and a downloaded one."""
+"""The models that are measured: generated ones, which are kept between runs, and downloaded ones."""
 
 import functools
 import hashlib
@@ -128,12 +128,17 @@ GENERATORS: dict[str, Callable[[], onnx.ModelProto]] = {
     "deep-cut": lambda: deep_with(cut_edge),
 }
 
+DOWNLOADS = {
+    "MiniLM": "Xenova/all-MiniLM-L6-v2",
+    "Kokoro": "onnx-community/Kokoro-82M-v1.0-ONNX",
+}
+
 
 @functools.cache
 def path_of(name: str) -> Path:
-    if name == "MiniLM":
+    if name in DOWNLOADS:
         # Out of the cache's folder of links, which ONNX's checker refuses.
-        return Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx", local_dir=OUTPUT / name))
+        return Path(hf_hub_download(DOWNLOADS[name], "onnx/model.onnx", local_dir=OUTPUT / name))
     path: Path = FOLDER / f"{name}.onnx"
     if not path.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)

@@ -17,14 +17,19 @@ def checker(path: str) -> Callable[[], object]:
     return lambda: onnx.checker.check_model(path, full_check=True)
 
 
-def onnx_ir(path: str) -> Callable[[], object]:
-    module = importlib.import_module("onnx_ir")
-    return lambda: module.load(path)
-
-
 def onnxruntime(path: str) -> Callable[[], object]:
     module = importlib.import_module("onnxruntime")
     return lambda: module.InferenceSession(path, providers=["CPUExecutionProvider"])
+
+
+def onnx_doctor(path: str) -> Callable[[], object]:
+    doctor, providers, ir = map(importlib.import_module, ["onnx_doctor", "onnx_doctor.diagnostics_providers", "onnx_ir"])
+    return lambda: doctor.diagnose(ir.load(path), [providers.OnnxSpecProvider()])
+
+
+def symbolic_shape_infer(path: str) -> Callable[[], object]:
+    onnx, module = map(importlib.import_module, ["onnx", "onnxruntime.tools.symbolic_shape_infer"])
+    return lambda: module.SymbolicShapeInference.infer_shapes(onnx.load(path), auto_merge=True)
 
 
 def polygraphy(path: str) -> Callable[[], object]:
@@ -80,14 +85,28 @@ def import_graph_def(path: str) -> Callable[[], object]:
     return work
 
 
+def parse_and_import(path: str) -> Callable[[], object]:
+    tf, text_format = map(importlib.import_module, ["tensorflow", "google.protobuf.text_format"])
+    graph = tf.Graph()
+
+    def work() -> object:
+        graph_def = text_format.Parse(Path(path).read_text(encoding="utf-8"), tf.compat.v1.GraphDef())
+        with graph.as_default():
+            return tf.import_graph_def(graph_def, name="")
+
+    return work
+
+
 PEERS: dict[str, Callable[..., Callable[[], object]]] = {
     "onnx.checker": checker,
-    "onnx-ir load": onnx_ir,
     "onnxruntime session": onnxruntime,
+    "onnx-doctor": onnx_doctor,
+    "symbolic_shape_infer": symbolic_shape_infer,
     "polygraphy check lint": polygraphy,
     "polygraphy compare": polygraphy_compare,
     "onnxslim": onnxslim,
     "tf.import_graph_def": import_graph_def,
+    "parse and import": parse_and_import,
 }
 
 

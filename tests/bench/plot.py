@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 
 from tests.bench.samples import Samples, digits
 
-COLOURS = ["#d9480f", "#364fc7", "#4dabf7", "#0ca678", "#868e96"]
+COLOURS = ["#d9480f", "#364fc7", "#4dabf7", "#0ca678", "#868e96", "#ae3ec9"]
 
 
 def draw_bar(axes: Any, row: float, value: float, label: str, colour: str) -> None:
@@ -18,7 +18,7 @@ def draw_bar(axes: Any, row: float, value: float, label: str, colour: str) -> No
 def plot_cold(results: dict[str, dict[str, Samples]], path: Path) -> None:
     """`results` is by model, then by tool."""
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "graphlens"})
-    figure, (time, memory) = plt.subplots(1, 2, figsize=(9, 5.5), sharey=True, layout="constrained")
+    figure, (time, memory) = plt.subplots(1, 2, figsize=(9, 7), sharey=True, layout="constrained")
     tools = list(next(iter(results.values())))
     pitch = len(tools) + 1
     for group, by_tool in enumerate(results.values()):
@@ -34,11 +34,11 @@ def plot_cold(results: dict[str, dict[str, Samples]], path: Path) -> None:
     time.set_yticks([group * pitch + (len(tools) - 1) / 2 for group in range(len(results))], list(results))
     # A failure has no bar, so its row would not count towards the limits.
     time.set_ylim(len(results) * pitch - 1, -1)
-    for axes, title, least in ((time, "Seconds", 0.01), (memory, "Peak memory, MB", 10)):
+    for axes, title, least in ((time, "Seconds", 0.003), (memory, "Peak memory, MB", 10)):
         axes.set(xscale="log", title=title)
         axes.set_xlim(least, 3 * axes.get_xlim()[1])
         axes.tick_params(left=False)
         axes.spines[["top", "right"]].set_visible(False)
     swatches = [plt.Rectangle((0, 0), 1, 1, color=colour) for colour in COLOURS]
-    figure.legend(swatches, tools, loc="outside lower center", ncols=len(tools), frameon=False, fontsize=9)
+    figure.legend(swatches, tools, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     figure.savefig(path, metadata={"Date": None, "Creator": None})

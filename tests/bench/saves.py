@@ -1,4 +1,4 @@
-"""From the close of a saved file to the new diagnostics at a subscriber."""
+"""From just before a new file is renamed over the model, to the new diagnostics at a subscriber."""
 
 import time
 from pathlib import Path
@@ -11,10 +11,12 @@ from tests.e2e.harness import Rpc
 
 
 def save(rpc: Rpc, path: Path, content: bytes, samples: Samples) -> Any:
-    path.write_bytes(content)
-    closed = time.perf_counter()
+    new = path.with_suffix(".new")
+    new.write_bytes(content)
+    started = time.perf_counter()
+    new.rename(path)
     result = rpc.next_notification()
-    samples.seconds.append(time.perf_counter() - closed)
+    samples.seconds.append(time.perf_counter() - started)
     # As between a person's saves, the daemon has time to free the revision before last.
     time.sleep(0.3)
     return result

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, Route, sync_playwright
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
@@ -87,6 +87,12 @@ def ours(bench: Bench, browser: Browser, paths: list[Path]) -> list[tuple[Sample
     return results
 
 
+def without_release_date(route: Route) -> None:
+    """Netron refuses to work 180 days after the date in its page, and takes none for today's."""
+    page = route.fetch()
+    route.fulfill(response=page, body=re.sub(r'<meta name="date"[^>]*>', "", page.text()))
+
+
 def netron(bench: Bench, browser: Browser, path: Path) -> Samples:
     """The clock starts when its server is listening, which favours it."""
     print(f"bench: Netron on {path.name}", file=sys.stderr)
@@ -99,6 +105,7 @@ def netron(bench: Bench, browser: Browser, path: Path) -> Samples:
                 # As for a returning user, and with no reports of its use.
                 page.context.add_cookies([{"name": "consent", "value": "1", "url": address}])
                 page.add_init_script("navigator.sendBeacon = () => true")
+                page.route(f"{address.rstrip('/')}/", without_release_date)
                 try:
                     seconds = timed(partial(show, page, address, "body.default .graph-node", bench.patience))
                 except BrowserTimeoutError:

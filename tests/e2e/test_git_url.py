@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,7 +18,7 @@ def run(*command, cwd, env=None, code=0):
     env = {"PATH": f"{BIN}:{os.defpath}", "HOME": str(cwd)} | (env or {})
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == code, done.stdout + done.stderr
-    return done.stdout
+    return done.stdout + done.stderr
 
 
 @pytest.fixture(scope="module")
@@ -82,17 +83,36 @@ def test_pip_installs_the_client_as_the_manual_says(cli, url, tmp_path):
     assert run(sys.executable, "-S", "-c", script, broken, cwd=tmp_path, env=env) == "4\n"
 
 
-def test_the_manuals_hook_stops_the_commit_of_a_faulty_model(cli, url, tmp_path):
+def test_the_manuals_hook_builds_itself_and_stops_the_commit_of_a_faulty_model(cli, url, tmp_path):
+    """pre-commit runs `pip install .` in its own clone."""
     settings = re.search(r"```yaml\n(repos:.*?)```", (ROOT / "docs/installing.md").read_text(), re.DOTALL)[1]
     settings = settings.replace("URL_OF_THIS_REPOSITORY", url).replace("A_TAG_OR_COMMIT", "release")
     project = tmp_path / "project"
     project.mkdir()
     (project / ".pre-commit-config.yaml").write_text(settings)
-    options = {"cwd": project, "env": {"GRAPHLENS_SOCKET": str(cli.socket), "HOME": str(tmp_path)}}
+    # With the flags of our own build, so that the compiler's cache serves it.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {
+        "GRAPHLENS_SOCKET": str(cli.socket),
+        "GRAPHLENS_WARNINGS_AS_ERRORS": "ON",
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "PRE_COMMIT_HOME": str(tmp_path / "hooks"),
+    }
+    options = {"cwd": project, "env": env}
     run(*GIT, "init", **options)
     run(sys.executable, "-m", "pre_commit", "install", **options)
 
-    for example, code in [("classifier", 0), ("broken", 1)]:
-        (project / "net.onnxtxt").write_bytes((ROOT / f"examples/{example}.onnxtxt").read_bytes())
+    for example, name, code in [("classifier", "net.onnxtxt", 0), ("broken", "my bad.ONNXTXT", 1)]:
+        (project / name).write_bytes((ROOT / f"examples/{example}.onnxtxt").read_bytes())
         run(*GIT, "add", "--all", **options)
-        run(*GIT, "commit", "-m", example, code=code, **options)
+        printed = run(*GIT, "commit", "-m", example, code=code, **options)
+        assert ("error[unresolved-input]" if code else "Passed") in printed
+    assert list((tmp_path / "hooks").glob("repo*/py_env*/bin/graphlensd"))
+
+
+def test_pip_says_what_a_build_lacks(clone, tmp_path):
+    tools = tmp_path / "bin"
+    tools.mkdir()
+    for name in ("bash", "cat", "cut", "dirname", "flock", "mkdir", "nproc", "readlink", "rm", "sha256sum", "uname"):
+        (tools / name).symlink_to(shutil.which(name))
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--target", ".", clone]
+    assert "micromamba, mamba or conda is needed" in run(*pip, cwd=tmp_path, env={"PATH": str(tools)}, code=1)

@@ -51,7 +51,11 @@ class CheckRun {
     if (call_->params.contains("watch") && !models.empty())
       watch(*call_, models, params_, display_limit(*call_));
 
-    for (std::size_t at = 0; at < models.size(); ++at) {
+    // The daemon works on several models while the answer for one is shown.
+    constexpr std::size_t most_under_way = 3;
+    for (std::size_t at = 0, sent = 0; at < models.size(); ++at) {
+      for (; models.size() > 1 && sent < std::min(at + most_under_way, models.size()); ++sent)
+        attempt([&] { call_->client.send_ahead("model/check", params_for(models[sent])); });
       call_->client.progress().begin_step(shown_path(models[at]), at, models.size());
       attempt([&] { check(models[at]); });
     }
@@ -88,9 +92,13 @@ class CheckRun {
     for (const Json& model : found.at("paths")) models.push_back(model.get<std::string>());
   }
 
-  void check(const std::string& path) {
+  const Json& params_for(const std::string& path) {
     params_["path"] = path;
-    Json result = call_->client.call("model/check", params_);
+    return params_;
+  }
+
+  void check(const std::string& path) {
+    Json result = call_->client.call("model/check", params_for(path));
     const Json& counts = result.at("counts");
     const bool fails =
         counts.at("error") != 0 || (call_->params.contains("strict") && counts.at("warning") != 0);

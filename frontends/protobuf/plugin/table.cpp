@@ -2,6 +2,7 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "frontends/protobuf/plugin/functions.h"
+#include "frontends/protobuf/plugin/text_places.h"
 
 namespace graphlens::proto {
 namespace {
@@ -21,8 +22,8 @@ std::optional<std::string> gunzip(std::string_view compressed, std::uint64_t siz
 
 extern "C" const Plugin graphlens_protobuf_plugin{.message_type = parse_message_type,
                                                   .parse = parse_textproto,
-                                                  .one = locate_one,
-                                                  .all = locate_all,
+                                                  .one = TextPlaces::one,
+                                                  .all = TextPlaces::all,
                                                   .print = print_text,
                                                   .cursor_at = cursor_in_textproto,
                                                   .gunzip = gunzip};

@@ -10,18 +10,15 @@
 #include <utility>
 
 #include "core/io/writer.h"
-#include "core/support/limits.h"
 #include "frontends/protobuf/line_table.h"
 #include "frontends/protobuf/plugin/functions.h"
+#include "frontends/protobuf/plugin/text_encoder.h"
+#include "frontends/protobuf/plugin/text_scanner.h"
 
 namespace graphlens::proto {
 namespace {
 
 namespace pb = google::protobuf;
-using Places = pb::TextFormat::ParseInfoTree;
-
-/// A graph, a node and an attribute for each subgraph, and room for the types in the innermost.
-constexpr int message_nesting = static_cast<int>(limits::nesting) * 3 + 16;
 
 class FirstError final : public pb::io::ErrorCollector {
  public:
@@ -67,6 +64,19 @@ class Blank {
   pb::Arena arena_;
   pb::Message* message_ = nullptr;
 };
+
+/// Protobuf's own parser words it.
+ReadError first_mistake(const MessageType& type, std::string_view text) {
+  const LineTable lines(text);
+  FirstError errors(lines);
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&errors);
+  parser.SetRecursionLimit(message_nesting);
+  if (parser.ParseFromString(text, &Blank(type).message()))
+    return {.message =
+                "the text has a rare form that graphlens does not read; save the model in binary form"};
+  return reworded(errors.error(), lines.position_of(text.size()));
+}
 
 class ShortestNumbers final : public pb::TextFormat::FastFieldValuePrinter {
  public:
@@ -133,109 +143,18 @@ std::string print_text(const MessageType& type, std::string_view encoded, std::s
   return text;
 }
 
-/// A `Located` message, with its members' true types.
-struct Locator {
-  const pb::Message& message;
-  const Places& places;
-  const LineTable& lines;
-
-  static bool is_message(const Located& located) { return located.message_ != nullptr; }
-
-  static Locator of(const Located& located) {
-    return {*static_cast<const pb::Message*>(located.message_), *static_cast<const Places*>(located.places_),
-            *static_cast<const LineTable*>(located.lines_)};
-  }
-
-  void attach_to(Located& located) const {
-    located.message_ = &message;
-    located.places_ = &places;
-    located.lines_ = &lines;
-  }
-
-  [[nodiscard]] const pb::FieldDescriptor* field(std::string_view name) const {
-    const pb::FieldDescriptor* found = message.GetDescriptor()->FindFieldByName(name);
-    if (found == nullptr) throw std::logic_error(fmt::format("the schema has no field {}", name));
-    return found;
-  }
-
-  [[nodiscard]] TextRange convert(pb::TextFormat::ParseLocationRange range) const {
-    return {lines.position_of_display_column(range.start.line, range.start.column),
-            lines.position_of_display_column(range.end.line, range.end.column)};
-  }
-
-  /// `index` is -1 for a field that is not repeated.
-  void add_content(Located& located, const pb::FieldDescriptor* field, int index) const {
-    const pb::Reflection& reflection = *message.GetReflection();
-    if (field->message_type() != nullptr) {
-      const Places* nested = places.GetTreeForNested(field, index);
-      if (nested == nullptr) return;
-      Locator{index < 0 ? reflection.GetMessage(message, field)
-                        : reflection.GetRepeatedMessage(message, field, index),
-              *nested, lines}
-          .attach_to(located);
-    } else if (field->cpp_type() == pb::FieldDescriptor::CPPTYPE_STRING) {
-      // Only a cord would be copied into it.
-      pb::Reflection::ScratchSpace unused;
-      located.text_ = index < 0 ? reflection.GetStringView(message, field, unused)
-                                : reflection.GetRepeatedStringView(message, field, index, unused);
-    }
-  }
-};
-
-Located locate_one(const Located& message, std::string_view field) {
-  Located located;
-  if (!Locator::is_message(message)) return located;
-  const Locator parent = Locator::of(message);
-  const pb::FieldDescriptor* descriptor = parent.field(field);
-  const auto place = parent.places.GetFieldLocation(descriptor);
-  if (!place.ok()) return located;
-  located.whole = parent.convert(place->full);
-  if (!place->values.empty()) located.value = parent.convert(place->values.front());
-  parent.add_content(located, descriptor, -1);
-  return located;
-}
-
-std::vector<Located> locate_all(const Located& message, std::string_view field) {
-  if (!Locator::is_message(message)) return {};
-  const Locator parent = Locator::of(message);
-  const pb::FieldDescriptor* descriptor = parent.field(field);
-  const int count = parent.message.GetReflection()->FieldSize(parent.message, descriptor);
-  std::vector<Located> elements(count);
-  // They may come one by one, in lists, or both.
-  for (int next = 0, occurrence = 0; next < count; ++occurrence) {
-    const auto place = parent.places.GetFieldLocation(descriptor, occurrence);
-    if (!place.ok()) break;
-    for (const auto& range : place->values) {
-      if (next == count) break;
-      Located& element = elements[next];
-      element.value = parent.convert(range);
-      element.whole = place->values.size() == 1 ? parent.convert(place->full) : element.value;
-      parent.add_content(element, descriptor, next++);
-    }
-  }
-  return elements;
-}
-
 std::expected<std::string, ReadError> parse_textproto(const MessageType& type, std::string_view text,
                                                       const VisitText& visit) {
-  const LineTable lines(text);
-  FirstError errors(lines);
-  Places places;
-  pb::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&errors);
-  if (visit) parser.WriteLocationsTo(&places);
-  parser.SetRecursionLimit(message_nesting);
-
-  const Blank blank(type);
-  if (!parser.ParseFromString(text, &blank.message()))
-    return std::unexpected(reworded(errors.error(), lines.position_of(text.size())));
-  if (visit) {
-    Located root;
-    root.whole = root.value = {{1, 1}, lines.position_of(text.size())};
-    Locator{blank.message(), places, lines}.attach_to(root);
-    visit(root);
+  TextPlaces places;
+  places.text = text;
+  std::string encoded;
+  try {
+    encoded = encode_text(type, places);
+  } catch (const TextMistake&) {
+    return std::unexpected(first_mistake(type, text));
   }
-  return blank.message().SerializeAsString();
+  if (visit) visit(places.locate(0));
+  return encoded;
 }
 
 }  // namespace graphlens::proto
