@@ -1,4 +1,4 @@
-"""Exports a small text classifier, with two mistakes that only show at other input sizes."""
+"""Exports a small text classifier, whose two limits only show at other input sizes."""
 
 import torch
 from torch import nn

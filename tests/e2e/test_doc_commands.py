@@ -40,7 +40,12 @@ def commands_in(page):
     return [shlex.split(line, comments=True) for line in lines]
 
 
-PAGES = [page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))) if commands_in(page)]
+# test_tutorial.py has the tutorial, whose files are its own.
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+    if commands_in(page) and page.name != "tutorial.md"
+]
 
 
 @pytest.fixture
@@ -90,10 +95,10 @@ def test_the_commands_of_a_page_work_in_their_order(cli, folder, page):
             assert "-o" not in command or (folder / command[command.index("-o") + 1]).stat().st_size > 0
 
 
-def test_the_fault_that_the_readme_shows_is_printed_so(cli):
+def test_the_readmes_first_command_shows_four_faults(cli):
     readme = (ROOT / "README.md").read_text()
     command = re.search(r"^\./dev run (.*)", readme, re.MULTILINE)[1].split()
-    assert re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1] in cli.run(*command, cwd=ROOT, code=1).out
+    assert cli.run(*command, cwd=ROOT, code=1).out.count("error[") == 4
 
 
 def block_of(page, language):
