@@ -30,7 +30,9 @@ Descriptor connect_or_launch(const std::string& socket) {
   }
 }
 
-std::string key_of(std::string_view method, const Json& params) { return request_message(0, method, params); }
+std::string request_text(std::string_view method, const Json& params) {
+  return request_message(0, method, params);
+}
 
 }  // namespace
 
@@ -61,7 +63,7 @@ Json Client::call(std::string_view method, const Json& params) {
 void Client::send_ahead(std::string_view method, const Json& params) {
   if (!connection_) connect();
   try {
-    sent_ahead_.push_back({.id = send(method, params), .request = key_of(method, params)});
+    sent_ahead_.push_back({.id = send(method, params), .request = request_text(method, params)});
   } catch (const ConnectionLost&) {
     connection_.reset();
   }
@@ -119,7 +121,7 @@ std::int64_t Client::send(std::string_view method, Json params) {
 
 Json Client::exchange(std::string_view method, const Json& params) {
   SentAhead sent;
-  if (!sent_ahead_.empty() && sent_ahead_.front().request == key_of(method, params)) {
+  if (!sent_ahead_.empty() && sent_ahead_.front().request == request_text(method, params)) {
     sent = std::move(sent_ahead_.front());
     sent_ahead_.pop_front();
   } else {

@@ -77,7 +77,8 @@ void add_conditions(const Analysis& analysis, const SolvedSizes& solved, std::ve
     Breach breach = analysis.options().dims.empty() ? Breach() : solver.find_breach(limit, asked);
     const NodeRequirement& source = source_of(analysis, solved, limit, breach);
     found.push_back({limit.holds, limit.words, source.node, explain_requirement(analysis, source),
-                     limit.fixes_size, false, limit.symbols, std::move(breach), solved.graph});
+                     limit.fixes_size, false, limit.symbols, std::move(breach), solved.graph,
+                     source.requirement.cause});
   }
 }
 

@@ -23,6 +23,7 @@ struct SizeCondition {
   std::map<std::size_t, std::int64_t> breach;
   /// The main graph, or the subgraph that must run for it to matter.
   GraphId graph = main_graph;
+  Cause cause = Cause::equal_sizes;
 };
 
 /// A place of which it is not known what it needs of the sizes.

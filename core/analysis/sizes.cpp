@@ -275,15 +275,6 @@ std::optional<Point> Sizes::nearest(const AskedSizes& asked, std::int64_t otherw
   return larger && std::ranges::max(*larger) < std::int64_t{1} << 19U ? larger : meant;
 }
 
-std::vector<InputShape> Sizes::shapes_at(const Point& sizes) const {
-  std::vector<InputShape> shapes;
-  for (const OpenInput& input : symbols_.inputs) {
-    for (Dim& dim : shapes.emplace_back(input.name, input.symbolic).dims)
-      dim = dim.substitute([&](std::string_view name) { return sizes[always().solver->position_of(name)]; });
-  }
-  return shapes;
-}
-
 std::size_t Sizes::bytes() const {
   return own_ ? own_->ops.bytes() + own_->states.bytes() + own_->tables.facts.bytes() : 0;
 }

@@ -70,8 +70,6 @@ class Sizes {
   /// The sizes that run and are nearest to those that are asked, of which a range counts as its start. A
   /// symbol of which nothing is asked is what its name says, or else as near to `otherwise` as it can be.
   [[nodiscard]] std::optional<Point> nearest(const AskedSizes& asked, std::int64_t otherwise = 1) const;
-  /// The shapes of the inputs that have an open size, at these sizes.
-  [[nodiscard]] std::vector<InputShape> shapes_at(const Point& sizes) const;
 
   [[nodiscard]] std::size_t bytes() const;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <optional>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -70,13 +71,58 @@ void drop_faults_of_asked_numbers(const CheckContext& context) {
   });
 }
 
-Diagnostic report_breach(const CheckContext& context, const SizeCondition& condition, Code code) {
+/// The first error with these numbers in the place of their symbols, and no range asked of the others.
+std::optional<Diagnostic> error_at(const CheckContext& context,
+                                   const std::map<std::size_t, std::int64_t>& numbers) {
+  AnalysisOptions options = context.analysis.options();
+  std::erase_if(options.dims, [](const AskedSize& asked) { return asked.range.first != asked.range.last; });
+  for (const auto& [symbol, size] : numbers)
+    options.dims.push_back({context.analysis.sizes().symbols()[symbol].name, {size, size}});
+  const Analysis there(context.analysis.shared_model(), std::move(options), &context.analysis,
+                       {.stop = context.task.stop});
+  const auto error = std::ranges::find(there.diagnostics(), Severity::error, &Diagnostic::severity);
+  return error == there.diagnostics().end() ? std::nullopt : std::optional(*error);
+}
+
+/// A pooling whose window does not fit runs in some runtimes, which only the rule on numbers knows.
+bool may_run_all_the_same(const CheckContext& context, const SizeCondition& condition) {
+  if (condition.cause != Cause::window) return false;
+  const auto is_number = [&](std::size_t symbol) {
+    const auto& range = context.analysis.sizes().asked()[symbol];
+    return range->first == range->last;
+  };
+  if (!std::ranges::all_of(std::views::keys(condition.breach), is_number))
+    return !error_at(context, condition.breach);
+  return !std::ranges::contains(context.found, Severity::error, &Diagnostic::severity) &&
+         std::ranges::any_of(context.found, [&](const Diagnostic& found) {
+           return found.code == Code::shape_mismatch && found.at.node == condition.node;
+         });
+}
+
+/// Conditions are for sizes from 1 up, so a range that starts at 0 is also checked there.
+void report_faults_of_empty_inputs(const CheckContext& context) {
+  const Sizes& sizes = context.analysis.sizes();
+  for (std::size_t symbol = 0; symbol < sizes.asked().size(); ++symbol) {
+    const auto& range = sizes.asked()[symbol];
+    if (!range || range->first != 0 || range->last == 0 ||
+        std::ranges::contains(context.found, Severity::error, &Diagnostic::severity))
+      continue;
+    const std::optional<Diagnostic> error = error_at(context, {{symbol, 0}});
+    if (!error) continue;
+    Diagnostic& reported = context.found.emplace_back(*error);
+    if (!reported.message.starts_with("fails at "))
+      reported.message = fmt::format("at {}=0, {}", sizes.symbols()[symbol].name, error->message);
+  }
+}
+
+Diagnostic report_breach(const CheckContext& context, const SizeCondition& condition, Code code,
+                         bool may_run) {
   const Sizes& sizes = context.analysis.sizes();
   const bool is_certain = condition.graph == main_graph;
-  Diagnostic diagnostic =
-      at_condition(context, condition, code, is_certain ? Severity::error : Severity::warning,
-                   fmt::format("fails at {}{}, since ", describe_sizes(sizes, condition.breach),
-                               is_certain ? "" : " if this branch is taken"));
+  Diagnostic diagnostic = at_condition(
+      context, condition, code, is_certain && !may_run ? Severity::error : Severity::warning,
+      fmt::format("fails at {}{}{}, since ", describe_sizes(sizes, condition.breach),
+                  may_run ? " in some runtimes" : "", is_certain ? "" : " if this branch is taken"));
   AskedSizes asked = sizes.asked();
   for (const auto& [symbol, size] : condition.breach) asked[symbol] = SizeSteps{size, size};
   if (const auto nearest = is_certain ? sizes.nearest(asked) : std::nullopt) {
@@ -96,6 +142,10 @@ Diagnostic report_condition(const CheckContext& context, const SizeCondition& co
 }
 
 Diagnostic report_contradiction(const CheckContext& context, const SizeCondition& condition) {
+  if (condition.graph != main_graph)
+    return at_condition(context, condition, Code::size_limit,
+                        context.analysis.options().dims.empty() ? Severity::info : Severity::warning,
+                        "if this branch is taken, it runs at no size, since ");
   if (context.analysis.sizes().never_runs())
     return at_condition(context, condition, Code::shape_mismatch, Severity::error,
                         "the model runs at no size above 0, since ");
@@ -127,6 +177,10 @@ void check_input_sizes(const CheckContext& context) {
   const auto is_broken = [](const SizeCondition& condition) {
     return !condition.breach.empty() && condition.graph == main_graph;
   };
+  std::set<NodeId> may_run;
+  for (const SizeCondition& condition : conditions | std::views::filter(is_broken)) {
+    if (may_run_all_the_same(context, condition)) may_run.insert(condition.node);
+  }
   if (std::ranges::any_of(conditions, is_broken)) drop_faults_of_asked_numbers(context);
   report_faults_of_every_size(context);
   // After another fault, the shapes that the conditions rest on may not be those that were meant.
@@ -136,20 +190,21 @@ void check_input_sizes(const CheckContext& context) {
   std::set<NodeId> broken_nodes;
   for (const SizeCondition& condition : conditions) {
     const Code code = condition.fixes_size ? Code::fixed_size : Code::size_limit;
-    const bool is_certain = condition.graph == main_graph;
     const bool is_met = std::ranges::all_of(
         condition.symbols, [&](std::size_t symbol) { return sizes.asked()[symbol].has_value(); });
     if (condition.never_holds) {
-      if (is_certain && !has_errors) context.found.push_back(report_contradiction(context, condition));
+      if (condition.graph == main_graph ? !has_errors : !is_quiet)
+        context.found.push_back(report_contradiction(context, condition));
     } else if (!condition.breach.empty()) {
       if (broken_nodes.insert(condition.node).second)
-        context.found.push_back(report_breach(context, condition, code));
+        context.found.push_back(report_breach(context, condition, code, may_run.contains(condition.node)));
     } else if (!is_quiet && !is_met) {
       context.found.push_back(report_condition(context, condition));
     }
   }
   for (const SizeCondition& mixing : is_quiet ? std::vector<SizeCondition>() : mixed_rows(context.analysis))
     context.found.push_back(at_condition(context, mixing, Code::fixed_size, Severity::warning, ""));
+  report_faults_of_empty_inputs(context);
 }
 
 }  // namespace

@@ -8,7 +8,13 @@ from tests.bench.bench import Bench, private_daemon
 from tests.bench.plot import plot_cold
 from tests.bench.samples import Samples, digits, timed
 
-PEERS = ["onnx.checker", "onnx-doctor", "symbolic_shape_infer", "onnxruntime session", "polygraphy check lint"]
+PEERS = [
+    "onnx.checker",
+    "onnx-doctor",
+    "symbolic_shape_infer",
+    "onnxruntime session",
+    "polygraphy check lint",
+]
 
 
 def cold_check(path: Path, runs: int, command: str = "check") -> Samples:

@@ -23,7 +23,9 @@ def onnxruntime(path: str) -> Callable[[], object]:
 
 
 def onnx_doctor(path: str) -> Callable[[], object]:
-    doctor, providers, ir = map(importlib.import_module, ["onnx_doctor", "onnx_doctor.diagnostics_providers", "onnx_ir"])
+    doctor, providers, ir = map(
+        importlib.import_module, ["onnx_doctor", "onnx_doctor.diagnostics_providers", "onnx_ir"]
+    )
     return lambda: doctor.diagnose(ir.load(path), [providers.OnnxSpecProvider()])
 
 

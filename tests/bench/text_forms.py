@@ -35,7 +35,11 @@ def measure(bench: Bench) -> None:
     text = graph_def_text()
     pairs = [
         (text, "TensorFlow's parse and import", bench.peer(PEER, text)),
-        (ge_chain("ge_proto_chain.txt"), "Our check of it as .air", cold_check(ge_chain("chain.air"), bench.runs)),
+        (
+            ge_chain("ge_proto_chain.txt"),
+            "Our check of it as .air",
+            cold_check(ge_chain("chain.air"), bench.runs),
+        ),
     ]
     rows = []
     for path, name, other in pairs:

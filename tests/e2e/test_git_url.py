@@ -112,7 +112,19 @@ def test_the_manuals_hook_builds_itself_and_stops_the_commit_of_a_faulty_model(c
 def test_pip_says_what_a_build_lacks(clone, tmp_path):
     tools = tmp_path / "bin"
     tools.mkdir()
-    for name in ("bash", "cat", "cut", "dirname", "flock", "mkdir", "nproc", "readlink", "rm", "sha256sum", "uname"):
+    for name in (
+        "bash",
+        "cat",
+        "cut",
+        "dirname",
+        "flock",
+        "mkdir",
+        "nproc",
+        "readlink",
+        "rm",
+        "sha256sum",
+        "uname",
+    ):
         (tools / name).symlink_to(shutil.which(name))
     pip = [sys.executable, "-m", "pip", "install", "--no-index", "--target", ".", clone]
     assert "micromamba, mamba or conda is needed" in run(*pip, cwd=tmp_path, env={"PATH": str(tools)}, code=1)

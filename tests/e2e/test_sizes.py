@@ -495,6 +495,31 @@ def test_a_branch_that_data_chooses_excludes_no_size(cli, save):
     assert faults(cli.check(path, "--dim", "n=1..9")) == [("size-limit", "warning", "culprit")]
 
 
+def test_a_branch_that_runs_at_no_size_is_told_of(cli, save):
+    body = """y = If(c) <then_branch = t () => (float[?, ?] a) { [culprit] a = Reshape(x, square) },
+                         else_branch = e () => (float[?, ?] b) { b = Identity(x) }>"""
+    path = save(model_of("float[n, 6] x, bool c", body, "int64[2] square = {5, 5}"))
+    assert faults(cli.check(path)) == [("size-limit", "info", "culprit")]
+    assert faults(cli.check(path, "--dim", "n=1..4")) == [("size-limit", "warning", "culprit")]
+
+
+@pytest.mark.parametrize("sizes", ["h=2", "h=2..9"])
+def test_a_window_that_does_not_fit_is_an_error_only_where_onnxruntime_fails(cli, save, sizes):
+    for op, severity in [
+        ("MaxPool<kernel_shape = [3], strides = [2]>(x)", "warning"),
+        ("Conv(x, w)", "error"),
+    ]:
+        model = model_of("float[1, 1, h] x, float[1, 1, 3] w", f"[culprit] y = {op}")
+        assert Runtime(model).runs({"x": [1, 1, 2], "w": [1, 1, 3]}) == (severity == "warning")
+        assert faults(cli.check(save(model), "--dim", sizes)) == [("size-limit", severity, "culprit")]
+
+
+def test_a_range_is_checked_at_0_too(cli, save):
+    path = save(model_of("float[n, 4] x", "[culprit] y = Gather(x, first)", "int64 first = {0}"))
+    assert faults(cli.check(path, "--dim", "n=1..4")) == []
+    assert faults(cli.check(path, "--dim", "n=0..4")) == [("shape-mismatch", "error", "culprit")]
+
+
 def test_names_are_made_identifiers_and_what_they_say_is_used(cli, save):
     model = model_of(
         "float[past, ?] p, float[sequence, 2] k, float[total, 1] mask",

@@ -21,5 +21,7 @@ def test_a_page_shows_what_its_commands_print(cli, tmp_path, page, least_shown):
                 shown += 1
             elif line.startswith("graphlens "):
                 code = 1 if line.endswith("# exits with 1") else 0
-                printed = cli.run(*shlex.split(line, comments=True)[1:], cwd=tmp_path, code=code).out.splitlines()
+                printed = cli.run(
+                    *shlex.split(line, comments=True)[1:], cwd=tmp_path, code=code
+                ).out.splitlines()
     assert shown >= least_shown

@@ -60,6 +60,11 @@ std::size_t TextScanner::end_of_digits(std::size_t offset, int base) const {
   return offset;
 }
 
+void TextScanner::end_number(std::size_t end) {
+  if (absl::ascii_isalnum(at(end)) || at(end) == '_') throw TextMistake();
+  take_until(end);
+}
+
 std::uint64_t TextScanner::take_unsigned(std::uint64_t most) {
   const bool is_hexadecimal = next() == '0' && absl::ascii_tolower(at(offset_ + 1)) == 'x';
   const int plain_base = next() == '0' ? 8 : 10;
@@ -68,10 +73,8 @@ std::uint64_t TextScanner::take_unsigned(std::uint64_t most) {
   const std::size_t end = end_of_digits(begin, base);
   std::uint64_t number = 0;
   const auto error = std::from_chars(text_.data() + begin, text_.data() + end, number, base).ec;
-  const char after = absl::ascii_tolower(at(end));
-  const bool is_real = (base == 10 || end == offset_ + 1) && (after == 'e' || after == 'f');
-  if (error != std::errc() || number > most || is_real) throw TextMistake();
-  take_until(end);
+  if (error != std::errc() || number > most) throw TextMistake();
+  end_number(end);
   return number;
 }
 
@@ -90,7 +93,7 @@ double TextScanner::take_real() {
     return is_negative ? -number : number;
   }
   std::size_t end = end_of_digits(offset_, 10);
-  if (next() == '0' && (end > offset_ + 1 || absl::ascii_tolower(at(end)) == 'x')) throw TextMistake();
+  if (next() == '0' && end > offset_ + 1) throw TextMistake();
   if (at(end) == '.') end = end_of_digits(end + 1, 10);
   if (absl::ascii_tolower(at(end)) == 'e')
     end = end_of_digits(end + (at(end + 1) == '+' || at(end + 1) == '-' ? 2 : 1), 10);
@@ -100,7 +103,7 @@ double TextScanner::take_real() {
   if (error == std::errc::invalid_argument || stop != std::to_address(digits.end())) throw TextMistake();
   // It is too large or too small, and protobuf knows what to make of that.
   if (error != std::errc()) number = google::protobuf::io::Tokenizer::ParseFloat(std::string(digits));
-  take_until(absl::ascii_tolower(at(end)) == 'f' ? end + 1 : end);
+  end_number(absl::ascii_tolower(at(end)) == 'f' ? end + 1 : end);
   return is_negative ? -number : number;
 }
 

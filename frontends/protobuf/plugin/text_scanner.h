@@ -46,6 +46,7 @@ class TextScanner {
   [[nodiscard]] std::size_t end_of_digits(std::size_t offset, int base) const;
   [[nodiscard]] bool is_escape(std::size_t offset) const;
   std::string_view take_until(std::size_t end);
+  void end_number(std::size_t end);
   std::string_view take_quoted();
   void note_line_break(std::size_t offset);
 

@@ -121,6 +121,8 @@ TEST_CASE("a text gives the bytes and the places that protobuf's parser gives", 
     });
     // What follows a reserved name is skipped, and so read less strictly.
     if (!expected && text.contains("old")) continue;
+    // Releases of protobuf differ on which addresses an Any may have.
+    if (text.contains("any") && !text.contains("[type.googleapis.com/All]")) continue;
     CHECK((encoded ? std::optional(*encoded) : std::nullopt) == expected);
     valid += expected ? 1 : 0;
   }
