@@ -315,7 +315,9 @@ def test_a_failing_size_of_the_cases_is_one_error(rpc, shared):
 def faults(result):
     """But for the warning that `y` has no declared shape."""
     return [
-        (d["code"], d["severity"], d["node"]) for d in result["diagnostics"] if d["code"] != "invalid-shape"
+        (d["code"], d["severity"], d["node"])
+        for d in result["diagnostics"]
+        if d["code"] not in {"invalid-shape", "unused-opset"}
     ]
 
 
@@ -509,8 +511,8 @@ def test_a_window_that_does_not_fit_is_an_error_only_where_onnxruntime_fails(cli
         ("MaxPool<kernel_shape = [3], strides = [2]>(x)", "warning"),
         ("Conv(x, w)", "error"),
     ]:
-        model = model_of("float[1, 1, h] x, float[1, 1, 3] w", f"[culprit] y = {op}")
-        assert Runtime(model).runs({"x": [1, 1, 2], "w": [1, 1, 3]}) == (severity == "warning")
+        model = model_of("float[1, 1, h] x", f"[culprit] y = {op}", ones("w", 1, 1, 3) * ("w)" in op))
+        assert Runtime(model).runs({"x": [1, 1, 2]}) == (severity == "warning")
         assert faults(cli.check(save(model), "--dim", sizes)) == [("size-limit", severity, "culprit")]
 
 

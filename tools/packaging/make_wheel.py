@@ -19,10 +19,12 @@ CLIENT = ROOT / "clients/python"
 TAG = "py3-none-manylinux_2_28_x86_64"
 # `graphlens[run]` installs onnxruntime's own wheel.
 LEFT_OUT = ("lib/graphlens/libonnxruntime.so", "share/licenses/onnxruntime/")
-# The wheel has its own C++ library, which is newer than manylinux's. Under the system's names, auditwheel
+# The wheel has its own C++ runtime, which is newer than manylinux's. Under the system's names, auditwheel
 # would take it for a demand on the system, and onnxruntime would load it too. Each pair is of one length.
 PRIVATE_NAMES = {
     b"\0libstdc++.so.6\0": b"\0libowncxx.so.6\0",
+    b"\0libgcc_s.so.1\0": b"\0libowngc.so.1\0",
+    b"\0GCC_12.0.0\0": b"\0OWN_12.0.0\0",
     b"\0GLIBCXX_": b"\0OWN_CXX_",
     b"\0CXXABI_": b"\0OWNABI_",
 }
@@ -42,7 +44,7 @@ def installed_files(prefix: Path) -> Iterator[tuple[str, bytes, bool]]:
             continue
         content = path.read_bytes()
         is_binary = content.startswith(b"\x7fELF")
-        name = name.replace("libstdc++", "libowncxx")
+        name = name.replace("libstdc++", "libowncxx").replace("libgcc_s", "libowngc")
         yield name, with_private_names(content) if is_binary else content, is_binary
 
 
