@@ -21,6 +21,8 @@ struct Equivalent {
   /// Why the rewritten node would compute something else; empty if it would not. Such a rewrite is never
   /// kept, and is tried only to say why, where it would have helped. May be null.
   std::function<std::string(const Op&)> difference;
+  /// Whether it is tried only after all others, and all chains of them.
+  bool is_last_resort = false;
 };
 
 }  // namespace graphlens

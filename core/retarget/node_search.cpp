@@ -118,10 +118,17 @@ class NodeSearch {
     candidate.complaints.append_range(errors_of(*candidate.working.checked()));
   }
 
-  /// Rewrites the nodes whose tags are `first` or higher. A rewrite that helps by itself wins over any chain.
+  /// Rewrites the nodes whose tags are `first` or higher.
   void improve(Candidate& now, Tag first, std::size_t depth, const Equivalent* before) {
+    for (const bool is_last_resort : {false, true}) improve_with(now, first, depth, before, is_last_resort);
+  }
+
+  /// A rewrite that helps by itself wins over any chain.
+  void improve_with(Candidate& now, Tag first, std::size_t depth, const Equivalent* before,
+                    bool is_last_resort) {
     for (const std::size_t reach : {0UZ, depth - 1}) {
       for (const Equivalent& equivalent : equivalents_) {
+        if (equivalent.is_last_resort != is_last_resort) continue;
         // One change of dtype on top of another gets nowhere that one alone does not.
         if (before != nullptr && before->difference && equivalent.difference) continue;
         if (Tags sites = take_sites(now, first, equivalent); !sites.empty())

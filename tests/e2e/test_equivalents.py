@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 import pytest
 from equivalence import Original, assert_close, parse, run
-from limited_targets import fix_for, rule, target_file
+from limited_targets import fix_for, op_types, rule, target_file
 from test_passes_onnx_data import FOLDER, is_parameter, load_case, with_constants
 
 SPELL = "Spell it out in other ops"
@@ -114,6 +114,10 @@ CASES = {
         ("min(indices.values) < 0", IMAGE, "i = Constant<value_ints=[-1,0]>() y = Gather<axis=2>(x, i)"),
         ("min(indices.values) < 0", IMAGE, "i = Constant<value_int=-2>() y = Gather(x, i)"),
     ],
+    "Split a power of 2 off its input": [
+        ("input.producer.op == 'Exp' and output.is_output", "float[40] x", "k = Constant<value_float=30.0>() t = Mul(x, k) e = Exp(t) y = Log(e)")
+    ],
+    "Negate around the opposite reduction": [("True", IMAGE, "a = Constant<value_ints=[1]>() y = ReduceMax(x, a)")],
     "Give its inputs one rank": [("A.rank != B.rank", f"{IMAGE}, float[6] b", "y = Sub(b, x)")],
     "Broadcast its inputs with Expand": [
         ("condition.producer.op != 'Expand'", "bool[n, 1] c, float[1, m] a, float[1, 1] b", "y = Where(c, a, b)")
@@ -161,6 +165,10 @@ CASES = {
         ("True", "float[n, 3, 6] x, float[6] a, float[6] b", "y = com.microsoft.SkipLayerNormalization(x, x, a, b, a)"),
         ("True", "float[n, 3, 6] x, float[6] a, float[6] b", 'z, "", "", s = com.microsoft.SkipSimplifiedLayerNormalization(x, x, a, b) y = Add(z, s)'),
         ("True", IMAGE, "y = Mish(x)"),
+        ("True", "float[2, 2, 3] t", "s = Constant<value_ints=[2,1,3,4]>() y = AffineGrid(t, s)"),
+        ("True", IMAGE, "y = MeanVarianceNormalization(x)"),
+        ("True", "float[3, 3] x", "k = Constant<value_int=9223372036854775807>() y = Trilu(x, k)"),
+        ("True", "float[3, 1] a, float[n, 2] b", 'y = Einsum<equation="ij,jk->ik">(a, b)'),
         ("True", "float16[9] x", "y = Selu<alpha=0.5>(x)", 11),
     ],
 }  # fmt: skip
@@ -212,6 +220,59 @@ def test_rewrite(rpc, save, tmp_path, title, case):
     assert title in [fix["title"] for fix in result["applied"]], result
     assert (result["uncured"], result["errors"]) == ([], 0)
     Original(path, random_feeds(model)).assert_same_meaning(result["output"])
+
+
+def fixed_run(rpc, save, limit, inputs, nodes, **feeds):
+    """The output of the model once it is rewritten, and the original's."""
+    path = save(one_output_model(inputs, nodes))
+    result = fix_for(rpc, path, limit if limit.startswith("mindspore") else target_file(path.parent, limit))
+    assert result["applied"]
+    assert result["uncured"] == []
+    return run(result["output"], feeds)["y"], run(path, feeds)["y"]
+
+
+@pytest.mark.parametrize(
+    ("op", "nodes", "values"),
+    [
+        ("Softplus", "y = Softplus(x)", np.float32([-80, -20, -17, 0, 200, np.inf, -np.inf])),
+        ("Clip", "k = Constant<value_float=1.0>() y = Clip(x, k)", np.float32([np.inf, -np.inf, 3])),
+    ],
+)
+def test_extreme_values_keep_their_digits(rpc, save, op, nodes, values):
+    fixed, original = fixed_run(rpc, save, rule(op, "True"), "float[n] x", nodes, x=values)
+    np.testing.assert_allclose(fixed, original, rtol=1e-5)
+
+
+def test_a_variance_beside_a_large_mean(rpc, save):
+    """onnxruntime's own result has only two digits here, so the judge is NumPy."""
+    x = np.random.default_rng(0).uniform(299, 301, (2, 1, 4, 4)).astype(np.float32)
+    op = "MeanVarianceNormalization"
+    fixed, _ = fixed_run(rpc, save, rule(op, "True"), "float[2, 1, 4, 4] x", f"y = {op}(x)", x=x)
+    np.testing.assert_allclose(fixed, (x - x.mean(dtype=float)) / x.std(dtype=float), atol=1e-3)
+
+
+def test_the_buckets_of_t5(rpc, save, tmp_path):
+    nodes = """k = Constant<value_float=8.0>() span = Constant<value_float=2.7725887>()
+        ratio = Div(x, k) l = Log(ratio) part = Div(l, span) scaled = Mul(part, k) y = Floor(scaled)"""
+    x = np.float32([*range(5000), -1, np.inf, np.nan, 1e-30, 3e38])
+    np.testing.assert_array_equal(*fixed_run(rpc, save, "mindspore-lite", "float[n] x", nodes, x=x))
+    # A Log in float64 would escape the rule, but MindSpore Lite computes that in float32.
+    assert "Cast" not in op_types(tmp_path / "fixed.onnx")
+
+
+def test_casts_are_kept_apart(rpc, save, tmp_path):
+    nodes = "whole = Cast<to=7>(x) y = Cast<to=1>(whole)"
+    fixed, _ = fixed_run(rpc, save, "mindspore-lite", "float[2] x", nodes, x=np.float32([1.5, -2.5]))
+    assert fixed.tolist() == [1, -2]
+    assert op_types(tmp_path / "fixed.onnx") == ["Cast", "Add", "Cast"]
+
+
+def test_pads_on_which_runtimes_differ_are_not_stated(rpc, save, tmp_path):
+    conv = 'y = Conv<auto_pad="SAME_UPPER", strides=[4]>(x, w)'
+    path = save(one_output_model("float[1, 1, 8] x, float[1, 1, 1] w", conv))
+    result = fix_for(rpc, path, target_file(tmp_path, rule("Conv", "auto_pad != 'NOTSET'")))
+    assert result["applied"] == []
+    assert "runtimes differ" in result["uncured"][0]["reasons"][0]
 
 
 def test_time_first(rpc, save, tmp_path):

@@ -225,8 +225,9 @@ Equivalent run_in(DType to, bool of_indices) {
   return equivalent;
 }
 
-/// A Cast between two dtypes goes by way of a third that holds the first.
-void cast_by_way_of(const Op& node, DType middle) {
+/// A Cast between two dtypes goes by way of a third that holds the first. Adding 0 there keeps a converter
+/// from merging the two Casts again.
+void cast_by_way_of(const Op& node, DType middle, bool adds_zero) {
   const DType from = dtype_of(node, 0);
   const DType to = node.output_type().dtype;
   // Out of range, an integer wraps around, and a float does not.
@@ -234,7 +235,9 @@ void cast_by_way_of(const Op& node, DType middle) {
       (is_float(middle) && !is_float(from) && is_integer(to) && !holds_all(to, from)))
     return;
   Builder make(node);
-  make.finish(make.again({make.cast(node.input_name(0), middle)}).output());
+  Name between = make.cast(node.input_name(0), middle);
+  if (adds_zero) between = make("Add", {between, make.number(middle, 0)});
+  make.finish(make.again({between}).output());
 }
 
 void cast_by_comparing(const Op& node) {
@@ -248,9 +251,15 @@ void cast_by_comparing(const Op& node) {
   }
 }
 
-}  // namespace
+/// Keeps a converter from merging it with a Cast that follows.
+void add_zero_to_cast(const Op& node) {
+  const DType to = node.output_type().dtype;
+  if (to != DType::int32 && to != DType::int64) return;
+  Builder make(node);
+  make.finish(make("Add", {make.cast(node.input_name(0), to), make.number(to, 0)}));
+}
 
-Equivalent run_in_float64() { return run_in(DType::float64, false); }
+}  // namespace
 
 std::vector<Equivalent> cast_equivalents() {
   std::vector<Equivalent> list;
@@ -258,11 +267,16 @@ std::vector<Equivalent> cast_equivalents() {
   for (const DType to : {DType::int64, DType::int32}) list.push_back(run_in(to, true));
   // Before the next, since converters merge two Casts in a row.
   list.push_back({"Spell it out in other ops", {"Cast"}, cast_by_comparing});
-  for (const DType middle : {DType::int32, DType::float32}) {
-    list.push_back({fmt::format("Cast by way of {}", middle), {"Cast"}, [=](const Op& node) {
-                      cast_by_way_of(node, middle);
-                    }});
+  for (const bool adds_zero : {false, true}) {
+    for (const DType middle : {DType::int32, DType::float32}) {
+      list.push_back({fmt::format("Cast by way of {}", middle), {"Cast"}, [=](const Op& node) {
+                        cast_by_way_of(node, middle, adds_zero);
+                      }});
+    }
   }
+  list.push_back({"Add 0 to its result", {"Cast"}, add_zero_to_cast});
+  // It is slow wherever it runs at all, and some runtimes compute it in float32.
+  list.emplace_back(run_in(DType::float64, false)).is_last_resort = true;
   return list;
 }
 

@@ -12,7 +12,6 @@ std::span<const Equivalent> equivalents() {
     list.append_range(cast_equivalents());
     for (const Expansion& expansion : expansions())
       list.push_back({"Spell it out in other ops", expansion.ops, expansion.expand});
-    list.push_back(run_in_float64());
     return list;
   }();
   return all;

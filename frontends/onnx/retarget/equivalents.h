@@ -17,7 +17,5 @@ std::vector<Equivalent> rearrangements();
 std::vector<Equivalent> window_equivalents();
 /// The same op, in another dtype.
 std::vector<Equivalent> cast_equivalents();
-/// It is slow wherever it runs at all, and so comes last.
-Equivalent run_in_float64();
 
 }  // namespace graphlens::onnx::passes

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "frontends/onnx/passes/expansions/builder.h"
 #include "frontends/onnx/passes/expansions/expansions.h"
@@ -184,6 +185,37 @@ void count_indices_from_start(const Op& node) {
   make.finish(make.again(inputs).output());
 }
 
+void reduce_negated(const Op& node) {
+  if (!is_float(dtype_of(node, 0))) return;
+  Builder make(node);
+  std::vector<Name> inputs(std::from_range, node.inputs());
+  inputs[0] = make("Neg", {inputs[0]});
+  make.finish(
+      make("Neg", {make.again(inputs).set_op(node.is("ReduceMax") ? "ReduceMin" : "ReduceMax").output()}));
+}
+
+/// log(x) is k log(2) + log(x / 2^k). A kernel that only comes close is then still right at each power of 2.
+void split_off_power_of_two(const Op& node) {
+  // Few enough bits for its product with k to be exact.
+  constexpr double head_of_ln2 = 0.693359375;
+  constexpr double largest_power = 32;
+  const DType dtype = dtype_of(node, 0);
+  if (dtype != DType::float32 && dtype != DType::float64) return;
+  Builder make(node);
+  const auto with = [&](std::string_view op, Name value, double number) {
+    return make(op, {value, make.number(dtype, number)});
+  };
+  const Name x = node.input_name(0);
+  // Pow gets k + largest_power, since not every kernel takes exponents of both signs.
+  const Name estimate = with("Add", with("Mul", make("Log", {x}), std::numbers::log2e), largest_power + 0.5);
+  const Name shifted = make("Relu", {with("Min", make("Floor", {estimate}), 2 * largest_power)});
+  const Name power = with("Mul", make("Pow", {make.number(dtype, 2), shifted}), std::exp2(-largest_power));
+  const Name k = with("Sub", shifted, largest_power);
+  const Name rest = make("Log", {make("Div", {x, power})});
+  const Name tail = make("Add", {rest, with("Mul", k, std::numbers::ln2 - head_of_ln2)});
+  make.finish(make("Add", {tail, with("Mul", k, head_of_ln2)}));
+}
+
 }  // namespace
 
 std::vector<Equivalent> rearrangements() {
@@ -204,6 +236,8 @@ std::vector<Equivalent> rearrangements() {
           {"Count its indices from the start",
            {"Gather", "GatherElements", "ScatterElements"},
            count_indices_from_start},
+          {"Negate around the opposite reduction", {"ReduceMax", "ReduceMin"}, reduce_negated},
+          {"Split a power of 2 off its input", {"Log"}, split_off_power_of_two},
           {"Give its inputs one rank", broadcasting, give_one_rank},
           {"Broadcast its inputs with Expand", broadcasting, broadcast_beforehand}};
 }

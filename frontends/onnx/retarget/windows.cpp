@@ -26,6 +26,9 @@ std::int64_t automatic_padding(const Op& node, const WindowForm& window, std::si
   const auto size = [&] { return size_of(node, 0, static_cast<std::int64_t>(axis) + 2); };
   if (!node.is("ConvTranspose")) {
     const std::int64_t last = stride == 1 ? 1 : ((size() + stride - 1) % stride) + 1;
+    // onnxruntime then crops the input's start, and ONNX's reference does not.
+    if (window.reach(axis) - last < -1)
+      throw NearMiss("runtimes differ on auto_pad where strides skip the input's end");
     return std::max<std::int64_t>(0, window.reach(axis) - last);
   }
   Integers extra = node.integers("output_padding");

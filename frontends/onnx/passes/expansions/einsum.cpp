@@ -14,6 +14,15 @@ struct Operand {
   std::string labels;
 };
 
+/// The labels of axes that have size 1, which runtimes stretch to the size that another operand has.
+std::string labels_of_ones(const Op& node, std::size_t slot, std::string_view labels) {
+  std::string found;
+  for (const auto [axis, label] : std::views::enumerate(labels)) {
+    if (dim_of(node, slot, axis).is(1)) found += label;
+  }
+  return found;
+}
+
 std::string spell_ellipsis(std::string term, std::size_t count) {
   constexpr std::string_view digits = "0123456789";
   if (count > digits.size()) throw NearMiss("its ellipsis stands for more than {} axes", digits.size());
@@ -49,11 +58,12 @@ Operand sum_to(Builder& make, const Operand& operand, std::string_view kept) {
 }
 
 /// One MatMul takes a summed label and a free one of each side. It broadcasts over all others, so no size
-/// need be known.
-Operand multiply(Builder& make, const Operand& a, const Operand& b, std::string_view kept) {
+/// need be known. It cannot stretch the summed one, which is therefore none of `ones`.
+Operand multiply(Builder& make, const Operand& a, const Operand& b, std::string_view kept,
+                 std::string_view ones) {
   const std::string all = a.labels + labels_where(b.labels, [&](char l) { return !a.labels.contains(l); });
-  const std::string summed =
-      labels_where(a.labels, [&](char l) { return b.labels.contains(l) && !kept.contains(l); });
+  const std::string summed = labels_where(
+      a.labels, [&](char l) { return b.labels.contains(l) && !kept.contains(l) && !ones.contains(l); });
   if (summed.empty()) return {make("Mul", {arrange(make, a, all), arrange(make, b, all)}), all};
 
   // Where a side has no free label, a made-up one stands for an axis of size 1.
@@ -74,6 +84,7 @@ void expand_einsum(const Op& node) {
   const std::size_t arrow = equation.find("->");
   const std::string left = equation.substr(0, arrow);
   std::vector<Operand> operands;
+  std::string ones;
   std::size_t ellipsis = 0;
   for (const auto part : std::views::split(left, ',')) {
     const std::string term(std::from_range, part);
@@ -84,6 +95,7 @@ void expand_einsum(const Op& node) {
     const std::string& labels = operands.back().labels;
     if (std::ranges::any_of(labels, [&](char label) { return std::ranges::count(labels, label) > 1; }))
       throw NearMiss("it takes a diagonal");
+    ones += labels_of_ones(node, slot, labels);
   }
   if (operands.size() != node.inputs().size()) return;
 
@@ -98,7 +110,7 @@ void expand_einsum(const Op& node) {
     std::string kept = result;
     for (const Operand& later : operands | std::views::drop(next + 1)) kept += later.labels;
     const Operand a = sum_to(make, total, kept + operands[next].labels);
-    total = multiply(make, a, sum_to(make, operands[next], kept + a.labels), kept);
+    total = multiply(make, a, sum_to(make, operands[next], kept + a.labels), kept, ones);
   }
   make.finish(arrange(make, sum_to(make, total, result), result));
 }

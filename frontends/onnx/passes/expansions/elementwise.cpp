@@ -49,8 +49,10 @@ Name hard_swish_of(Builder& make, const Op& /*node*/, Name x, Name /*y*/) {
 /// ONNX's own body, log(exp(x) + 1), overflows.
 Name softplus_of(Builder& make, const Op& /*node*/, Name x, Name /*y*/) {
   const Name small = make("Exp", {make("Neg", {make("Abs", {x})})});
-  const Name rest = make("Log", {make("Add", {small, make.number(x, 1)})});
-  return make("Add", {make("Relu", {x}), rest});
+  const Name sum = make("Add", {small, make.number(x, 1)});
+  // What that sum rounds away is the whole result where x is far below 0.
+  const Name lost = make("Sub", {small, make("Sub", {sum, make.number(x, 1)})});
+  return make("Add", {make("Relu", {x}), make("Add", {make("Log", {sum}), make("Div", {lost, sum})})});
 }
 
 Name cast_like_of(Builder& make, const Op& node, Name x, Name /*y*/) {
@@ -74,9 +76,12 @@ Name mirrored_comparison_of(Builder& make, const Op& node, Name x, Name y) {
 Name in_pairs_of(Builder& make, const Op& node, Name /*x*/, Name /*y*/) {
   if (node.is({"Max", "Min"}))
     return node.inputs().size() == 2 ? Name() : make.chain(node.op_name(), node.inputs());
-  const Name sum = make.chain("Add", node.inputs());
-  if (node.is("Sum")) return sum;
-  return make("Div", {sum, make.number(sum, static_cast<double>(node.inputs().size()))});
+  if (node.is("Sum")) return make.chain("Add", node.inputs());
+  std::vector<Name> terms;
+  for (const Name input : node.inputs()) terms.push_back(make.widened(input));
+  const Name sum = make.chain("Add", terms);
+  return make.cast(make("Div", {sum, make.number(sum, static_cast<double>(terms.size()))}),
+                   dtype_of(node, 0));
 }
 
 /// Only for integers, since Max and Min hand a NaN on.
@@ -89,6 +94,11 @@ Name clip_of(Builder& make, const Op& node, Name x, Name low) {
   Name high = node.input_name(2);
   if (node.attribute("min") != nullptr) low = make.number(x, node.real("min", 0));
   if (node.attribute("max") != nullptr) high = make.number(x, node.real("max", 0));
+  // An absent bound is the last finite number, to which an infinity is clipped.
+  if (const DType dtype = dtype_of(node, 0); is_float(dtype)) {
+    if (low.empty()) low = make.constant(extreme_number(dtype, false));
+    if (high.empty()) high = make.constant(extreme_number(dtype, true));
+  }
   if (!low.empty()) x = make("Max", {x, low});
   return high.empty() ? x : make("Min", {x, high});
 }

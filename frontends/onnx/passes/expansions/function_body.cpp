@@ -125,13 +125,21 @@ AnalysisPtr after_passes(const AnalysisPtr& body, const std::string& passes, con
   return pipeline.result();
 }
 
-/// Bodies serve every dtype by casting their constants like an input. As Casts, those can be folded.
-AnalysisPtr with_plain_casts(const AnalysisPtr& body, const Task& task) {
+/// Bodies serve every dtype by casting their constants like an input. As Casts, those can be folded. And they
+/// give Range lists of one number, which onnxruntime refuses once those are constants.
+AnalysisPtr with_plain_operands(const AnalysisPtr& body, const Task& task) {
   WorkingModel working(body, task);
   Rewriter rewriter(working, backend());
   for_each_op(rewriter, {"CastLike"}, [](const Op& cast) {
     const DType to = dtype_of(cast, 1);
     become(cast, "Cast", {cast.input_name(0)}).set_integer("to", code_of(to));
+  });
+  for_each_op(rewriter, {"Range"}, [](const Op& range) {
+    for (std::size_t slot = 0; slot < range.inputs().size(); ++slot) {
+      if (range.input_type(slot).shape == Dims()) continue;
+      const Name scalar = range.add("Squeeze", {range.input_name(slot)}).output();
+      range.edit().inputs[slot] = scalar;
+    }
   });
   Origins origins(rewriter.index());
   if (ModelPtr changed = rewriter.finish(origins)) working.advance(std::move(changed));
@@ -146,7 +154,7 @@ void expand_function_body(const Op& node) {
   Rewriter& rewriter = node.rewriter();
   const Task& task = rewriter.task();
   AnalysisPtr body = std::make_shared<const Analysis>(call, AnalysisOptions(), nullptr, task);
-  body = with_plain_casts(after_passes(body, "inline-functions", task), task);
+  body = with_plain_operands(after_passes(body, "inline-functions", task), task);
   body = after_passes(
       body,
       fmt::format("lift-constants,fold-constants,eliminate-noops,eliminate-identity,eliminate-dead,"
@@ -190,7 +198,6 @@ Expansion function_body_expansion() {
            "LeakyRelu",
            "LinearAttention",
            "LogSoftmax",
-           "MeanVarianceNormalization",
            "Mish",
            "NegativeLogLikelihoodLoss",
            "PRelu",

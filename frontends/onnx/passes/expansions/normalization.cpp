@@ -128,6 +128,16 @@ void expand_lp_normalization(const Op& node) {
   make.finish(make.cast(make("Div", {x, make("Add", {norm, is_zero})}), dtype_of(node, 0)));
 }
 
+void expand_mean_variance_normalization(const Op& node) {
+  const Integers axes = node.attribute("axes") != nullptr ? node.integers("axes") : Integers{0, 2, 3};
+  Builder make(node);
+  const Name x = make.widened(node.input_name(0));
+  const Name centred = make("Sub", {x, make.reduce("ReduceMean", x, axes)});
+  const Name deviation = make("Sqrt", {make.reduce("ReduceMean", make("Mul", {centred, centred}), axes)});
+  const Name normal = make("Div", {centred, make("Add", {deviation, make.number(x, 1e-9)})});
+  make.finish(make.cast(normal, dtype_of(node, 0)));
+}
+
 void expand_global_pooling(const Op& node) {
   if (rank_of(node, 0) < 3) return;
   Builder make(node);
@@ -176,6 +186,7 @@ std::vector<Expansion> normalization_expansions() {
           {{"com.microsoft::SkipLayerNormalization", "com.microsoft::SkipSimplifiedLayerNormalization"},
            expand_skip_normalization},
           {{"LpNormalization"}, expand_lp_normalization},
+          {{"MeanVarianceNormalization"}, expand_mean_variance_normalization},
           {{"ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceSumSquare"}, expand_reduction}};
 }
 

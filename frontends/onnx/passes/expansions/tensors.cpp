@@ -67,10 +67,14 @@ void expand_split(const Op& node) {
 
 void expand_trilu(const Op& node) {
   Builder make(node);
-  Name diagonal = make.unsqueeze(make.positions(0, -2), {1});
-  if (node.has_input(1)) diagonal = make("Add", {diagonal, node.input_name(1)});
-  const Name is_cut =
-      make(node.integer("upper", 1) != 0 ? "Less" : "Greater", {make.positions(0, -1), diagonal});
+  Name limit = make.unsqueeze(make.positions(0, -2), {1});
+  Name place = make.positions(0, -1);
+  if (node.has_input(1)) {
+    // The diagonal's number is compared and not added, since it may be the largest integer.
+    place = make("Sub", {place, limit});
+    limit = node.input_name(1);
+  }
+  const Name is_cut = make(node.integer("upper", 1) != 0 ? "Less" : "Greater", {place, limit});
   make.finish(make("Where", {is_cut, make.number(dtype_of(node, 0), 0), node.input_name(0)}));
 }
 
