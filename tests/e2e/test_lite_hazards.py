@@ -229,7 +229,9 @@ def test_a_hazard_and_its_twin(rpc, save, severity, stage, says, text):
             "ascend",
             ["error"],
             [],
-            QDQ % ("int8 z = {0}, float[2] w = {1, 2}", "q = QuantizeLinear(w, s, z)", ", z"),
+            PAIR
+            + """<float s = {0.5}, int8 z = {0}, float[2] w = {1, 2}> {
+                q = QuantizeLinear(w, s, z) d = DequantizeLinear(q, s, z) y = Add(x, d) }""",
         ),
     ],
 )
