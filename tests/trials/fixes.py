@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import onnx
 
-from tests.trials.scoring import difference
+from tests.trials.scoring import decode, difference
 from tests.trials.tools import Judge
-from tests.trials.trial import Trial, run_time_inputs, store
+from tests.trials.trial import Trial, encode, run_time_inputs, store
 
 HEADER = (
     "| Target | Set | Rewritten | Said to be cured | Right in the tool | Not equal |\n"
@@ -59,11 +59,19 @@ class FixScore:
         return f"| {target} | {name} | {self.rewritten} | {self.said_cured} | {cured} | {len(self.unequal)} |"
 
 
+def without_minus_infinity(tensor: dict[str, Any] | None) -> dict[str, Any] | None:
+    """For a hidden attention score, ONNX says -inf, and onnxruntime gives the lowest finite number."""
+    if tensor is None or not tensor["dtype"].startswith("float"):
+        return tensor
+    return encode("", np.maximum(decode(tensor), np.finfo(tensor["dtype"]).min).reshape(tensor["shape"]))
+
+
 def fault_in(trial: Trial, judge: Judge, expected: list[Any], tolerance: float) -> str:
     verdict = judge.verdict(trial, outputs=True)
     if verdict["outcome"] != "runs":
         return f"{verdict['outcome']}: {' '.join(verdict['message'].split())}"
-    return difference(expected, verdict["outputs"], tolerance)
+    right, given = ([without_minus_infinity(t) for t in side] for side in (expected, verdict["outputs"]))
+    return difference(right, given, tolerance)
 
 
 def fix_and_try(trials: Iterable[Trial], judge: Judge, reference: Judge, rpc: Any, models: Path) -> FixScore:

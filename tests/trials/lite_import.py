@@ -78,11 +78,24 @@ def inputs_of(model: onnx.ModelProto) -> list[list[Any]]:
     ]
 
 
-def outputs_of(trial: Trial, imported: Path) -> list[dict[str, Any]]:
-    # The tests' modules import each other by their bare names.
+def e2e_module(name: str) -> Any:
+    """The tests' modules import each other by their bare names."""
     if str(ROOT / "tests/e2e") not in sys.path:
         sys.path.append(str(ROOT / "tests/e2e"))
-    results = importlib.import_module("lite_runtime").Imported(trial.path, trial.feeds).results_of(imported)
+    return importlib.import_module(name)
+
+
+def runs_in_onnxruntime(trial: Trial) -> bool:
+    run = e2e_module("equivalence").run
+    try:
+        run(trial.path, trial.feeds)
+    except Exception:  # Its errors share no other base.
+        return False
+    return True
+
+
+def outputs_of(trial: Trial, imported: Path) -> list[dict[str, Any]]:
+    results = e2e_module("lite_runtime").Imported(trial.path, trial.feeds).results_of(imported)
     return [encode(name, array) for name, array in results.items()]
 
 
@@ -102,14 +115,16 @@ def comparisons(result: Result, judge: Judge, rpc: Any, folder: Path) -> Iterato
     def imported(passes: str) -> Path:
         output = folder / f"{trial.key}-{len(passes)}.onnx"
         if not output.exists():
-            rpc.call("pass/apply", path=trial.path, passes=[passes], output=output)
+            rpc.call("pass/apply", path=trial.path, passes=["sort", passes], output=output)
         return output
 
-    yield "Numbers", difference(result.verdict["outputs"], outputs_of(trial, imported("lite-import")))
+    # The preview is run by onnxruntime, which refuses some models that the converter takes.
+    if runs_in_onnxruntime(trial):
+        yield "Numbers", difference(result.verdict["outputs"], outputs_of(trial, imported("lite-import")))
     real = judge.description(trial)
     if "ops" in real:
         ours = ops_of(onnx.load(imported("lite-import:mindir")))
-        theirs: Counter[str] = Counter(real["ops"])
+        theirs = Counter("Trilu" if op in ("Tril", "Triu") else op for op in real["ops"])
         extra, missing = (
             {op: n for op, n in side.items() if op not in UNCOUNTED}
             for side in (ours - theirs, theirs - ours)
