@@ -239,7 +239,10 @@ test("a text model is checked as it is typed, and other text is left alone", asy
   await expect(code.status).toContainText("no errors");
   await expect(code.page.locator('[id="status.editor.mode"]')).toHaveText("ONNX Text");
 
-  await code.line("Relu(edges)").getByText("Relu", { exact: true }).dblclick();
+  // The hints move the text when they come, and a busy machine takes a double click for two.
+  await expect(code.line("Relu(edges)")).toContainText("float32");
+  await code.line("Relu(edges)").getByText("Relu", { exact: true }).click();
+  await code.page.keyboard.press("Control+D");
   await code.page.keyboard.insertText("Rellu");
   await expect(code.status).toContainText("1 error");
   await expect(code.problemCounts).toHaveText(/^\s*1\s+0\s*$/);
@@ -278,12 +281,6 @@ test("the workspace's models are checked, and follow the settings", async ({ cod
   code.configure({ "graphlens.inputShapes": { image: [1, 4, 32, 32], absent: [1] } });
   await expect(code.status).toContainText("1 error");
   await expect(code.node("Conv")).toHaveClass(/error/);
-  code.configure({ "graphlens.target": "tensorrt", "graphlens.inputShapes": { image: [-1, 3, 32, 32] } });
-  await expect(code.status).toHaveText(/no errors for tensorrt\s*$/);
-  code.configure({ "graphlens.target": "nonesuch", "graphlens.inputShapes": { image: [5, 3, 32, 32] } });
-  await expect(code.status).toHaveText(/1 error \(a setting is ignored\)/);
-  await expect(code.problem("without the setting 'target'").first()).toBeVisible();
-  await expect(code.node("Flatten")).toContainText("5×16");
   code.configure({});
   await expect(code.status).toContainText("no errors");
 
@@ -341,6 +338,23 @@ test("a workspace chooses the program only once it is trusted, and a failing one
   await expect(code.status).toContainText("1 error");
   code.configure({});
   await expect(code.status).toContainText("no errors");
+});
+
+test("-1 is an open size, and a bad setting is a problem that leaves the others in force", async ({
+  code,
+}) => {
+  // Restricted Mode withholds the workspace's target.
+  await code.trust();
+  await code.openGraph("set.onnx", "whole");
+  await code.showProblems();
+  code.configure({ "graphlens.target": "tensorrt", "graphlens.inputShapes": { image: [-1, 3, 32, 32] } });
+  await expect(code.status).toHaveText(/no errors for tensorrt\s*$/);
+  code.configure({ "graphlens.target": "nonesuch", "graphlens.inputShapes": { image: [5, 3, 32, 32] } });
+  await expect(code.status).toHaveText(/1 error \(a setting is ignored\)/);
+  await expect(code.problem("without the setting 'target'").first()).toBeVisible();
+  await expect(code.node("Flatten")).toContainText("5×16");
+  code.configure({});
+  await expect(code.status).toHaveText(/no errors\s*$/);
 });
 
 test("a changed model in Source Control opens as a comparison", async ({ code }) => {

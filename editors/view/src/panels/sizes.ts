@@ -82,16 +82,23 @@ export class SizesPanel {
     field.spellcheck = false;
     field.addEventListener("input", () => {
       clearTimeout(this.#typing);
+      // The rest of a range is still to come.
       this.#typing = setTimeout(() => {
-        // The rest of a range is still to come.
-        if (/[.:]$/.test(field.value)) return;
-        this.#typing = undefined;
-        const filled = [...this.#fields].filter(([, { value }]) => value.trim());
-        this.#actions.tryDims(filled.map(([symbol, { value }]) => `${symbol}=${value.trim()}`));
+        if (!/[.:]$/.test(field.value)) this.#tryTyped();
       }, typingPauseMs);
+    });
+    field.addEventListener("change", () => {
+      if (this.#typing !== undefined) this.#tryTyped();
     });
     this.#fields.set(name, field);
     return field;
+  }
+
+  #tryTyped(): void {
+    clearTimeout(this.#typing);
+    this.#typing = undefined;
+    const filled = [...this.#fields].filter(([, { value }]) => value.trim());
+    this.#actions.tryDims(filled.map(([symbol, { value }]) => `${symbol}=${value.trim()}`));
   }
 
   #condition({ message, nodeId, reason, failsAt, help }: SizeCondition, tone = "info"): Child {
