@@ -171,6 +171,21 @@ bool clear_the_way(Rewriter& rewriter, const Analysis& traced, const BatchChange
 
 }  // namespace
 
+std::vector<InputShape> keeping_batch(Rewriter& rewriter, std::vector<InputShape> shapes) {
+  const Index& index = rewriter.index();
+  const std::vector<GivenAxis> axes = given_axes(index, shapes);
+  const auto batch = find_batch(rewriter, shapes, axes);
+  const auto change = batch ? change_of(index, *batch, axes) : std::nullopt;
+  if (!change) return shapes;
+  for (InputShape& shape : shapes) {
+    const ValueId input = require_input(index, shape.name);
+    const auto place = std::ranges::find(change->places, input, &InputAxisPlace::input);
+    if (place != change->places.end())
+      shape.dims[place->axis] = stated_input_type(index, input).shape->at(place->axis);
+  }
+  return shapes;
+}
+
 void change_batch(Rewriter& rewriter, std::span<const InputShape> shapes) {
   const auto* backend = dynamic_cast<const ResizeBackend*>(&rewriter.backend());
   if (backend == nullptr) return;
@@ -195,6 +210,11 @@ void change_batch(Rewriter& rewriter, std::span<const InputShape> shapes) {
     const bool is_surely_batch = change->wanted.is_symbolic() ||
                                  (change->traced == 1 && traced->type(batch->place.input).shape->size() > 1);
     if (!is_surely_batch || clear_the_way(rewriter, *traced, *change)) return;
+    const auto fault = std::ranges::find_if(traced->diagnostics(), [&](const Diagnostic& each) {
+      return each.severity == Severity::error && refusal.node && each.at.node == refusal.node;
+    });
+    if (fault != traced->diagnostics().end())
+      throw Refusal(fmt::format("even at a batch of {}, {}", change->traced, fault->message), refusal.node);
     throw Refusal(
         fmt::format("the batch cannot go from {} to {}: {}", change->traced, change->wanted, refusal.what()),
         refusal.node);

@@ -31,6 +31,9 @@ class ResizeBackend {
   virtual void drop_misfitting_parts(Rewriter& rewriter) const = 0;
 };
 
+/// `shapes`, but with the batch that the model declares.
+std::vector<InputShape> keeping_batch(Rewriter& rewriter, std::vector<InputShape> shapes);
+
 /// One round of giving the model the batch size that `shapes` have: it makes the change, or clears the way
 /// for it. It edits nothing if there is no such change. Throws `Refusal`.
 void change_batch(Rewriter& rewriter, std::span<const InputShape> shapes);

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "core/analysis/sizes.h"
 #include "core/cost/cost.h"
 #include "core/index/labels.h"
 #include "core/query/equal_weights.h"
@@ -37,12 +38,12 @@ Json count_json(const Amount& amount, bool is_incomplete) {
 
 class CostReport {
  public:
-  explicit CostReport(Request& request)
-      : analysis_(*request.analysis()),
+  CostReport(const AnalysisPtr& analysis, const Task& task)
+      : analysis_(*analysis),
         index_(analysis_.index()),
-        task_(request.task()),
-        cost_(request.analysis(), format_of(analysis_.model()).cost_rules(),
-              *format_of(analysis_.model()).backend, task_),
+        task_(task),
+        cost_(analysis, format_of(analysis_.model()).cost_rules(), *format_of(analysis_.model()).backend,
+              task_),
         all_work_(cost_.symbols().estimate(cost_.work().total)) {}
 
   [[nodiscard]] const CostSymbols& symbols() const { return cost_.symbols(); }
@@ -222,21 +223,27 @@ std::optional<Grouping> requested_grouping(const Params& params) {
 
 }  // namespace
 
-Json cost_summary_json(Request& request) { return CostReport(request).summary(); }
+Json cost_summary_json(Request& request) { return CostReport(request.analysis(), request.task()).summary(); }
 
 Json describe_cost(Request& request) {
   const std::optional<Grouping> grouping = requested_grouping(request.params());
   const std::optional<std::int64_t> depth = request.params().integer("depth", 1);
   if (depth && grouping.value_or(Grouping::module) != Grouping::module)
     Params::reject("depth", "goes with modules only");
-  CostReport report(request);
+  // `request.analysis()` would refuse the symbols that only a cost has, such as `iterations`.
+  const AnalysisPtr analysis = request.analysis_of(request.params().model_path());
+  CostReport report(analysis, request.task());
   Json json = report.summary();
   json["path"] = request.params().model_path();
   json["sampleSizes"] = report.symbols().samples();
   json["unusedDims"] = Json::array();
-  for (const AskedSize& asked : request.settings().requested.dims) {
-    if (!report.symbols().has(asked.symbol)) json["unusedDims"].push_back(asked.symbol);
+  const std::vector<AskedSize>& dims = request.settings().requested.dims;
+  for (const AskedSize& asked : dims) {
+    if (!report.symbols().has(asked.symbol) && !analysis->sizes().has_symbol(asked.symbol))
+      json["unusedDims"].push_back(asked.symbol);
   }
+  if (!dims.empty() && json["unusedDims"].size() == dims.size())
+    throw OptionError(analysis->sizes().describe_missing(dims.front().symbol));
   report.add_groups(json, grouping, depth);
   report.add_dtypes(json);
   report.add_peak(json);

@@ -16,6 +16,7 @@
 #include "core/index/labels.h"
 #include "core/ir/walk.h"
 #include "core/ops/dialect.h"
+#include "core/passes/batch.h"
 #include "core/passes/fault_changes.h"
 #include "core/passes/pipeline.h"
 #include "core/passes/registry.h"
@@ -204,6 +205,8 @@ class Preview {
   /// Why the result must not be written; empty if it may be.
   [[nodiscard]] std::string obstacle() const {
     if (!new_error_.empty()) return fmt::format("the result has a new error: {}", new_error_);
+    if (const Diagnostic* misfit = exposed_misfit())
+      return fmt::format("runtimes may refuse to load the model at these shapes: {}", misfit->message);
     for (const Pipeline::Skipped& skipped : pipeline_.skipped()) {
       if (!skipped.is_refusal) continue;
       if (skipped.pass->target != nullptr && &skipped.pass->target() != &pipeline_.backend())
@@ -233,6 +236,17 @@ class Preview {
   }
 
  private:
+  /// A runtime may load a model that runs at no size, but only while its sizes are open.
+  [[nodiscard]] const Diagnostic* exposed_misfit() const {
+    if (std::ranges::none_of(calls_, sets_shapes) || calls_.back().pass->imitates_converter ||
+        dynamic_cast<const ResizeBackend*>(backend_) == nullptr)
+      return nullptr;
+    const auto found = std::ranges::find_if(faults_, [](const Diagnostic& fault) {
+      return fault.code == Code::shape_mismatch && fault.severity == Severity::error;
+    });
+    return found != faults_.end() ? &*found : nullptr;
+  }
+
   /// Looks for errors that have come in since the last call. Those of a converter's imitation are expected.
   void judge(const Pass& last) {
     const AnalysisPtr& result = pipeline_.result();

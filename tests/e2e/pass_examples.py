@@ -19,6 +19,7 @@ Each pass has one file, NAME.txt:
 Read the diff.
 """
 
+import difflib
 import re
 import sys
 import tempfile
@@ -112,22 +113,39 @@ def describe(rpc, example, applied):
     return "\n".join(lines)
 
 
+def change_text(before, result):
+    """The lines of the text view that change, and what else the pass says. The whole model if none does."""
+    lines = [line for line in result.splitlines() if not line.startswith("resolved ")]
+    remarks = [line for line in lines if line.startswith(("no change", "skipped", "refused", "introduced "))]
+    if "no change" in remarks:
+        return "\n".join([before, *remarks])
+    after = [line for line in lines if line not in remarks]
+    old = before.splitlines()
+    is_moved = sorted(old) == sorted(after)
+    hunks = list(difflib.unified_diff(old, after, n=int(is_moved), lineterm=""))[2:]
+    return "\n".join([line for line in hunks if not line.startswith("@@")] + remarks)
+
+
 def manual_section(rpc, entry, folder):
     prose, examples = load(entry["name"])
     lossy = " It is lossy." if entry["lossy"] else ""
     parts = [f"### {entry['name']}", f"{entry['summary']}.{lossy} {prose}".strip()]
+    # The section of lite-import has the options and an example for all its steps.
+    is_lite_step = entry["converter"] == "mindspore-lite" and not entry["steps"]
     if entry["steps"]:
         parts.append("Its steps: " + ", ".join(f"`{step}`" for step in entry["steps"]) + ".")
-    if entry["options"]:
+    if is_lite_step and entry["options"]:
+        parts.append("It takes " + ", ".join(f"`{option['name']}`" for option in entry["options"]) + ".")
+    elif entry["options"]:
         rows = [f"| `{o['name']}` | {o['default'] or ''} | {o['summary']} |" for o in entry["options"]]
         parts.append("\n".join(["| Option | Default | Meaning |", "| --- | --- | --- |", *rows]))
-    for example in (e for e in examples if e is examples[0] or e.settings.get("doc") == "yes"):
-        parts.append(f"{example.title}. Before:")
-        parts.append(f"```\n{view(rpc, example.save(folder))}\n```")
+    first = None if is_lite_step else examples[0]
+    for example in (e for e in examples if e is first or e.settings.get("doc") == "yes"):
+        call = example.settings["pass"]
+        parts.append(example.title + (":" if call == example.name else f", with `{call}`:"))
+        parts.append(f"```diff\n{change_text(view(rpc, example.save(folder)), example.result)}\n```")
         if example.patterns:
-            parts += ["With this `patterns.toml`:", f"```toml\n{example.patterns}```"]
-        parts.append(f"After `{example.settings['pass']}`:")
-        parts.append(f"```\n{example.result}\n```")
+            parts += ["Its `patterns.toml` is:", f"```toml\n{example.patterns}```"]
     return "\n\n".join(parts)
 
 

@@ -104,8 +104,10 @@ TRACED = {
       <int64[1] rows = {N}, int64[2] heads = {2, 2}, int64[2] flat = {-1, 4}> {
       all = Shape(x)  n = Shape<start = 1, end = 2>(x)  to = Concat<axis = 0>(rows, n, heads)
       a = Reshape(x, to)  b = Softmax(a)  c = Reshape(b, flat)  y = Reshape(c, all) }""",
-    "an output made of the shape": """g (float[N, 2] x) => (float[N, 2] y) {
-      sizes = Shape(x)  y = ConstantOfShape<value = float[1] {2}>(sizes) }""",
+    "a sampling grid": """g (float[N, 2, 3] x) => (float[N, 2, 2, 2] y) <int64[4] size = {N, 1, 2, 2}> {
+      y = AffineGrid(x, size) }""",
+    "an output made of the shape": """g (float[N, 2] x) => (float[N, 2] y, float[N, 2] z) {
+      z = Neg(x)  sizes = Shape(x)  y = ConstantOfShape<value = float[1] {2}>(sizes) }""",
     "a function, and a branch that the shapes decide": """<ir_version: 10, opset_import: ["" : 21, "f" : 1]>
       g (float[N, 1, 3] x) => (float[N, 3] y) { y = f.squeeze(x) }
       <domain: "f", opset_import: ["" : 21]> squeeze (x) => (y) {
@@ -128,6 +130,9 @@ TRACED = {
 TRACED_AT_ONE = {
     "a token that each row picks": """g (float[1, 4, 2] x, int64[1] at) => (float[1, 2] y) {
       flat = Flatten<axis = 2>(x)  y = Gather(flat, at) }""",
+    "a head after x.squeeze()": """g (float[1, 2, 1] x) => (float[1, 3] y)
+      <float[2, 3] w = {1, 2, 3, 4, 0, 6}, int64[1] first = {0}> {
+      a = Squeeze(x)  b = MatMul(a, w)  c = Softmax(b)  y = Unsqueeze(c, first) }""",
     "a bias for each head": """g (float[1, 2, 2] x) => (float[2, 2] y) <float[2, 2] bias = {1, 2, 3, 4}> {
       a = Squeeze(x)  b = Add(a, bias)  y = Softmax<axis = 0>(b) }""",
 }
@@ -160,6 +165,10 @@ def test_a_traced_batch_is_rewritten(rpc, save, tmp_path, name):
         ("(float[1, 2] x) => (float y) { [bad] y = ReduceMean<keepdims = 0>(x) }", "works across the rows"),
         ("(float[1, 2] x) => (float[1, 1] y) { t = Transpose(x)  [bad] y = MatMul(x, t) }", "works across"),
         ("(float[1, 2] x) => (int64[2, ?] y) { [bad] y = NonZero(x) }", "is not known to keep the rows"),
+        (
+            "(float[1, 2] x) => (float[1, 2] y) { [bad] r = RandomNormal<shape = [1, 2]>()  y = Add(x, r) }",
+            "the same random numbers",
+        ),
         ("(float[1, 2] x) => (int64[2] y) { [bad] y = Shape(x) }", "from the batch size alone"),
         (
             "(float[2, 1] x) => (float[2, 1] y) <float[2, 1] w = {1, 2}> { [bad] y = Add(x, w) }",
@@ -188,7 +197,23 @@ def test_another_size_is_no_batch(rpc, save, tmp_path):
     path = save(parse("g (float[1, 4] x) => (float[2, 2] y) <int64[2] to = {2, 2}> { y = Reshape(x, to) }"))
     passes = ["set-input-shapes:x=batch,sequence", "convert-opset:to=20"]
     result = rpc.call("pass/apply", path=path, passes=passes, output=tmp_path / "none.onnx")
-    assert (result["output"], "sequence must be 4" in reasons(result)[0]) == (None, True)
+    assert (result["output"], "must be 4" in reasons(result)[0]) == (None, True)
+
+
+@pytest.mark.parametrize("length", [6, "sequence"])
+def test_the_batch_and_another_size_change_together(rpc, save, tmp_path, length):
+    def change(target):
+        text = (
+            f"g (float[1, 4] x) => (float[1, 2, 2] y) <int64[3] to = {{{target}}}> {{ y = Reshape(x, to) }}"
+        )
+        passes = [f"set-input-shapes:x=batch,{length}"]
+        return rpc.call(
+            "pass/apply", path=save(parse(text)), passes=passes, output=tmp_path / f"{target}.onnx"
+        )
+
+    assert change("1, 2, 2")["output"] is None
+    x = np.arange(12, dtype="f").reshape(2, 6)
+    assert_close(open_session(change("1, -1, 2")["output"]).run(None, {"x": x}), [x.reshape(2, 3, 2)], "y")
 
 
 @pytest.mark.parametrize(("rows", "target"), [(2, "2, 2, 4"), (1, "1, -1, 4")])

@@ -96,6 +96,28 @@ def test_merge_weights_compares_every_element(rpc, tmp_path, shape, storage):
     Original(path, {"ids": np.array([-1, -2])}).assert_same_meaning(output)
 
 
+def test_merge_weights_joins_the_copies_in_two_branches(rpc, save, tmp_path):
+    model = parse("""g (bool c, float[300] x) => (float[300] y) {
+      y = If(c) <then_branch = t () => (float[300] a) { a = Add(x, w) },
+                 else_branch = e () => (float[300] b) { b = Mul(x, w) }> }""")
+    for branch in model.graph.node[0].attribute:
+        branch.g.initializer.append(numpy_helper.from_array(np.arange(300, dtype="f"), "w"))
+    path = save(model)
+    result = apply_and_verify(rpc, path, "merge-weights", tmp_path / "out.onnx", original=Original(path))
+    assert (result["before"]["weightBytes"], result["after"]["weightBytes"]) == (2400, 1200)
+
+
+def test_a_model_that_runs_at_no_size_gets_no_shapes(cli, save, tmp_path):
+    """onnxruntime loads it only while n is open."""
+    path = save(
+        parse("""g (float[n, 1] x) => (float[?, 2] y) <int64[4] row = {0, 0, 1, 0}> {
+          longer = Pad(x, row)  y = Concat<axis = 1>(x, longer) }""")
+    )
+    shown = cli.run("apply", path, "set-input-shapes:x=2,1", "-o", tmp_path / "out.onnx", code=1).out
+    assert "Nothing was written" in shown
+    assert not (tmp_path / "out.onnx").exists()
+
+
 @pytest.mark.parametrize("failing", ["then_branch", "else_branch"])
 def test_a_branch_that_cannot_run_still_fails(rpc, save, tmp_path, failing):
     other = "else_branch" if failing == "then_branch" else "then_branch"

@@ -43,6 +43,7 @@ def test_the_list_counts_places(cli, net):
         "fuse-matmul-add": 1,
         "simplify": 3,
         "convert-opset": None,
+        "set-ir-version": None,
         "to-float16": None,
     }
     assert "'to' is needed" in listed["convert-opset"]["reason"]
@@ -88,7 +89,7 @@ def test_a_brief_result_counts_what_it_leaves_out(cli, rpc, save):
     full, brief = (rpc.call("pass/preview", brief=brief, **request) for brief in (False, True))
     assert (len(full["skipped"]), brief["totals"]["skipped"]) == (40, 40)
     assert (brief["skipped"], brief["text"]) == (full["skipped"][:30], full["text"])
-    assert "and 10 more" in cli.run("preview", request["path"], "eliminate-identity", code=0).out
+    assert "40 nodes were left" in cli.run("preview", request["path"], "eliminate-identity", code=0).out
 
 
 def test_a_fault_that_a_pass_brings_in(cli, save):
@@ -119,14 +120,14 @@ def test_shapes_with_commas_and_names_with_colons(cli, save):
 
 def test_a_refusal_changes_nothing_and_other_passes_still_run(cli, save, tmp_path):
     path = save(
-        parse("g (float[2, 2] x) => (float[2, 2] y) { c = Identity(x)  t = HardSwish(c)  y = Trilu(t) }")
+        parse("g (float[2, 2] x) => (float[2, 2] y) { c = Identity(x)  t = HardSwish(c)  y = DFT(t) }")
     )
     outcome = cli.run(
         "apply", path, "convert-opset:to=13,eliminate-identity", "-o", tmp_path / "o.onnx", code=1
     )
     assert "convert-opset did not run" in outcome.out
     assert onnx.load(tmp_path / "o.onnx") == parse(
-        "g (float[2, 2] x) => (float[2, 2] y) { t = HardSwish(x)  y = Trilu(t) }"
+        "g (float[2, 2] x) => (float[2, 2] y) { t = HardSwish(x)  y = DFT(t) }"
     )
 
 

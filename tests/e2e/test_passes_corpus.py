@@ -1,6 +1,12 @@
-"""Every pass that the daemon lists, on every model of the corpus that onnxruntime runs."""
+"""The passes, on the models of the corpus that onnxruntime runs.
+
+Each model goes through the pipelines, and through the passes that are part of none. A pipeline's steps also run
+alone, each on a share of the models; with GRAPHLENS_ALL_PASSES=1, on all.
+"""
 
 import json
+import os
+import zlib
 
 import onnx
 import pytest
@@ -11,7 +17,8 @@ from lite_runtime import IMPORT_PASSES, Imported
 RUNNABLE = [
     pytest.param(path, entry["runs_with"], id=path.stem) for path, entry in corpus() if entry["runs_with"]
 ]
-OPTIONS = {"convert-opset": ":to=21"}
+OPTIONS = {"convert-opset": ":to=21", "set-ir-version": ":to=11"}
+SHARES = 1 if os.environ.get("GRAPHLENS_ALL_PASSES") else 6
 
 
 def onnx_passes(rpc):
@@ -20,45 +27,50 @@ def onnx_passes(rpc):
     return [entry for entry in entries if "onnx" in entry["formats"] and entry["name"] != "to-float16"]
 
 
+def passes_for(entries, path):
+    steps = {step for entry in entries for step in entry["steps"]}
+    share = zlib.crc32(path.name.encode())
+    return [e for at, e in enumerate(entries) if e["name"] not in steps or (at + share) % SHARES == 0]
+
+
 def call_of(name, path, shapes):
-    if name != "set-input-shapes":
+    if name not in ("set-input-shapes", "rename"):
         return name + OPTIONS.get(name, "")
     graph = onnx.load(path, load_external_data=False).graph
+    if name == "rename":
+        return f"rename:{graph.output[0].name}=renamed"
     inputs = {value.name for value in graph.input} - {tensor.name for tensor in graph.initializer}
     return name + "".join(f":{key}={','.join(map(str, shapes[key]))}" for key in shapes if key in inputs)
-
-
-def test_the_corpus_has_models_that_passes_change(rpc, shared):
-    """Without them, the test below would try nothing."""
-    paths = [each.values[0] for each in RUNNABLE[::5]]
-    most_of(
-        paths,
-        lambda path: rpc.call("pass/preview", path=path, passes=["simplify", "convert-opset:to=21"])["steps"],
-    )
 
 
 @pytest.mark.parametrize(("path", "runs_with"), RUNNABLE)
 def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
     feeds = make_feeds(path, **runs_with)
-    original, imported = Original(path, feeds), Imported(path, feeds)
-    for entry in onnx_passes(rpc):
-        call = call_of(entry["name"], path, runs_with["shapes"])
+    original, imported, edited = Original(path, feeds), Imported(path, feeds), Edited(path, feeds)
+    output, changed = tmp_path / "out.onnx", 0
+    for entry in passes_for(onnx_passes(rpc), path):
+        name = entry["name"]
+        call = call_of(name, path, runs_with["shapes"])
         with subtests.test(call):
-            if not rpc.call("pass/preview", path=path, passes=[call])["steps"]:
-                continue  # test_writer.py shows that the model is then written as it was.
-            held_to = None if entry["lossy"] else imported if call.startswith(IMPORT_PASSES) else original
-            held_to = Edited(path, feeds) if call in Edited.PASSES else held_to
-            apply_and_verify(rpc, path, call, tmp_path / f"{entry['name']}.onnx", original=held_to)
+            if name == "simplify":
+                apply_and_verify(rpc, path, call, output, original=original)
+                continue
+            result = rpc.call("pass/apply", path=path, passes=[call], output=output, force=True, brief=True)
+            assert new_errors(result) == []
+            changed += bool(result["steps"])
+            if result["steps"] and not entry["lossy"]:
+                kept = edited if name in Edited.PASSES else original
+                (imported if name.startswith(IMPORT_PASSES) else kept).assert_same_meaning(output)
+    assert changed > 0
 
 
 def test_no_pass_breaks_on_a_broken_model(rpc, shared, subtests):
     folder = shared / "cases" / "onnx"
     paths = [folder / case["file"] for case in json.loads((folder / "cases.json").read_text())]
-    calls = [name + OPTIONS.get(name, "") for name in (entry["name"] for entry in onnx_passes(rpc))]
+    entries = onnx_passes(rpc)
     paths += [path for path, entry in corpus() if not entry["runs_with"]]
-    assert calls
     for path in most_of(paths, lambda path: is_readable(rpc, path)):
-        for call in calls:
-            if errors := new_errors(rpc.call("pass/preview", path=path, passes=[call])):
+        for call in (entry["name"] + OPTIONS.get(entry["name"], "") for entry in passes_for(entries, path)):
+            if errors := new_errors(rpc.call("pass/preview", path=path, passes=[call], brief=True)):
                 with subtests.test(f"{path.name}: {call}"):
                     pytest.fail(errors[0]["message"])

@@ -29,16 +29,41 @@ def runs_of(path, all_feeds):
     return runs
 
 
-def calls_with_runs(names, graph, runs):
+def shapes_call(feeds):
+    shapes = (f":{name}={','.join(map(str, array.shape))}" for name, array in feeds.items())
+    return "set-input-shapes" + "".join(shapes)
+
+
+def calls_with_runs(names, runs):
     for name in names:
         if name == "convert-opset":
             yield from ((f"{name}:to={opset}", runs) for opset in (9, 12, 13, 22))
         elif name == "set-input-shapes":
             for run in (runs[0], runs[-1]):
-                shapes = "".join(f":{key}={','.join(map(str, array.shape))}" for key, array in run[0].items())
-                yield f"{name}{shapes},simplify", [run]
-        else:
+                yield f"{shapes_call(run[0])},simplify", [run]
+        elif name != "set-ir-version":
             yield name, runs
+
+
+def test_a_model_loads_at_any_shapes_that_it_is_given(rpc, save, tmp_path, subtests):
+    """Also at those at which it cannot run. Refusing is the only other answer."""
+    written = Counter()
+    for seed in range(SEEDS // 2):
+        graph = RandomGraph(seed)
+        path = save(graph.model())
+        for feeds in list(graph.feeds(4))[1:]:
+            call = shapes_call(feeds)
+            output = tmp_path / "after.onnx"
+            result = rpc.call("pass/apply", path=path, passes=[call], output=output, force=True, brief=True)
+            written[result["output"] is not None] += 1
+            try:
+                if result["output"]:
+                    open_session(output)
+            except RUNTIME_ERRORS as error:
+                with subtests.test(f"seed {seed}: {call}"):
+                    pytest.fail(f"{error}\n{onnx.printer.to_text(graph.model())}", pytrace=False)
+    assert written[True] > SEEDS // 2
+    assert written[False] > 0
 
 
 @pytest.mark.parametrize("group", range(GROUPS))
@@ -51,7 +76,9 @@ def test_passes_keep_the_result_at_every_size(rpc, save, tmp_path, subtests, gro
         path = save(graph.model())
         runs = [run for run in runs_of(path, graph.feeds(16)) if graph.is_defined(run[1])]
         empty_runs += sum(any(array.size == 0 for array in feeds.values()) for feeds, _ in runs)
-        for call, kept in calls_with_runs(names, graph, runs):
+        idle = {e["name"] for e in rpc.call("pass/list", path=path)["passes"] if e["places"] == 0}
+        tried = [name for name in names if name not in idle or name == "set-input-shapes"]
+        for call, kept in calls_with_runs(tried, runs):
             result = rpc.call("pass/apply", path=path, passes=[call], output=output, force=True, brief=True)
             if not result["steps"] or not result["output"]:
                 continue

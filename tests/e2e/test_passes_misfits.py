@@ -42,7 +42,7 @@ def misfits(domain, imports, inputs):
 def assert_passes_keep_the_outputs(rpc, path):
     assert rpc.call("model/check", path=path, target="mindspore-lite")["counts"]["error"] > 0
     for entry in rpc.call("pass/list", path=path)["passes"]:
-        call = entry["name"] + (":to=23" if entry["name"] == "convert-opset" else "")
+        call = entry["name"] + {"convert-opset": ":to=23", "set-ir-version": ":to=11"}.get(entry["name"], "")
         result = rpc.call("pass/preview", path=path, passes=[call], brief=True)
         assert [each for each in result["introduced"] if each["code"] == "unresolved-output"] == [], call
 

@@ -91,7 +91,7 @@ def test_a_later_imitation_of_a_converter_excuses_no_error(rpc, save, tmp_path):
 
 
 def test_a_refusal_alone_writes_no_copy(cli, save, tmp_path):
-    path = save(parse("g (float[2, 2] x) => (float[2, 2] y) { y = Trilu(x) }"))
+    path = save(parse("g (float[2, 2] x) => (float[2, 2] y) { y = DFT(x) }"))
     out = cli.run("apply", path, "convert-opset:to=13", "-o", tmp_path / "out.onnx", code=1).out
     assert "Nothing was written, as convert-opset did not run" in out
     assert not (tmp_path / "out.onnx").exists()

@@ -142,7 +142,8 @@ Command fix_command() {
           .options = with_compare_options({model_option(), output, dry_run, force_option(),
                                            external_data_option(), unsafe, target_option(), verify_option()}),
           .method = "model/fix",
-          .show = on_output<show_fixed>,
+          .show = [](const Json& result,
+                     Invocation& call) { show_fixed(call.out, result, call.params.contains("unsafe")); },
           .has_findings = has_errors_or_refusals};
 }
 

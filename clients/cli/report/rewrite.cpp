@@ -226,7 +226,7 @@ void show_applied(Terminal& out, const Json& result, bool in_full) {
   show_files(out, result);
 }
 
-void show_fixed(Terminal& out, const Json& result) {
+void show_fixed(Terminal& out, const Json& result, bool tried_unsafe) {
   if (result["applied"].empty()) out.line("No fix applies.");
   show_list(out, "Fixed", result, "applied", show_fix);
   show_list(out, "Not cured", result, "uncured", show_uncured);
@@ -243,9 +243,13 @@ void show_fixed(Terminal& out, const Json& result) {
                                [](const Json& fix) { return fix["safe"] == false; });
   };
   if (const auto offers = std::ranges::count_if(result["remaining"], has_offer); offers > 0) {
+    const std::string faults = counted(static_cast<std::uint64_t>(offers), "fault");
     out.line(
-        fmt::format("--unsafe would apply the fix offered for {}, which may change what the model computes.",
-                    counted(static_cast<std::uint64_t>(offers), "fault")),
+        tried_unsafe
+            ? fmt::format("The fix offered for {} could not be applied.", faults)
+            : fmt::format(
+                  "--unsafe would apply the fix offered for {}, which may change what the model computes.",
+                  faults),
         Style::dim);
   }
   show_files(out, result);

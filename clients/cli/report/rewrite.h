@@ -10,7 +10,7 @@ void show_passes(Terminal& out, const Json& result);
 void show_preview(Terminal& out, const Json& result, bool in_full);
 void show_each_step(Terminal& out, const Json& result, bool in_full);
 void show_applied(Terminal& out, const Json& result, bool in_full);
-void show_fixed(Terminal& out, const Json& result);
+void show_fixed(Terminal& out, const Json& result, bool tried_unsafe);
 void show_extracted(Terminal& out, const Json& result);
 
 }  // namespace graphlens::cli

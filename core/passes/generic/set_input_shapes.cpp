@@ -232,6 +232,7 @@ void restate_shapes(Rewriter& rewriter, const PassOptions& options) {
     changed.push_back(input);
   }
   if (changed.empty()) return;
+  require_undecided_in_functions(rewriter, options.input_shapes);
 
   AnalysisOptions resized = before.options();
   resized.input_shapes = options.input_shapes;
@@ -259,15 +260,17 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
     rewriter.skip({}, "no shape is given; use --input-shape NAME=DIMS, or set-input-shapes:NAME=DIMS");
     return;
   }
-  // The batch goes first, while the other sizes are still those that were traced.
-  change_batch(rewriter, options.input_shapes);
-  if (rewriter.places() > 0) return;
   const auto* resizer = dynamic_cast<const ResizeBackend*>(&rewriter.backend());
-  if (options.is_first_round || resizer != nullptr) restate_shapes(rewriter, options);
-  if (rewriter.places() > 0) {
-    require_undecided_in_functions(rewriter, options.input_shapes);
-    return;
+  if (resizer != nullptr) {
+    // The batch goes last: its rewrite writes the other sizes into constants, and its -1 would hide a misfit.
+    PassOptions others = options;
+    others.input_shapes = keeping_batch(rewriter, options.input_shapes);
+    restate_shapes(rewriter, others);
+    if (rewriter.places() == 0) change_batch(rewriter, options.input_shapes);
   }
+  if (rewriter.places() == 0 && (options.is_first_round || resizer != nullptr))
+    restate_shapes(rewriter, options);
+  if (rewriter.places() > 0) return;
   // Runtimes infer shapes in both branches, and refuse a model if one of them does not fit. So once the
   // shapes are in the model, the branches that they rule out go.
   rewriter.backend().take_decided_branches(rewriter);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/ir/walk.h"
 #include "core/ops/dialect.h"
@@ -81,9 +82,24 @@ class Inliner {
     for (const Function& function : rewriter_->model().functions) {
       if (!sizes_[index_->body_of(function)]) rewriter_->remove_function(function);
     }
+    drop_emptied_domains();
   }
 
  private:
+  void drop_emptied_domains() {
+    std::set<std::uint32_t> done{Name().id()};
+    for (const NodeId node : index_->nodes()) {
+      if (sizes_[index_->graph_of(node)]) done.insert((*index_)[node].domain.id());
+    }
+    const Model& model = rewriter_->model();
+    for (const Function& function : model.functions) {
+      const bool is_imported = std::ranges::contains(model.opsets, function.domain, &OpsetImport::domain);
+      // A model must import something.
+      if (is_imported && versions_.contains("") && done.insert(function.domain.id()).second)
+        rewriter_->drop_opset(function.domain);
+    }
+  }
+
   /// Leaves a size for each graph that the main one reaches.
   std::size_t inlined_size(GraphId graph, std::size_t calls) {
     if (sizes_[graph]) return *sizes_[graph];

@@ -13,8 +13,8 @@
 namespace graphlens::onnx::passes {
 namespace {
 
-/// Below this, a Transpose is not worth what it saves.
-constexpr std::uint64_t fewest_bytes_to_transpose = 1024;
+/// Up to this, neither a Transpose nor a move to another graph is worth what it saves.
+constexpr std::uint64_t most_small_bytes = 1024;
 
 /// Values that are one tensor.
 struct Copies {
@@ -46,9 +46,8 @@ class WeightMerger {
         merge_transposed(kept, twin);
         continue;
       }
-      for (const Copies* copies : {&kept, &twin}) {
-        if (copies->values.size() > 1) read_instead(*copies, keep_one(*copies, common_graph(copies->values)));
-      }
+      merge_equal(kept);
+      merge_equal(twin);
     }
   }
 
@@ -86,7 +85,7 @@ class WeightMerger {
         twin.tensor->dtype == DType::bfloat16
             ? rewriter_->default_opset(index_->uses(twin.values.front()).front().node) >= 13
             : std::ranges::contains(dtypes, twin.tensor->dtype);
-    return has_transpose && raw_size(*twin.tensor) > fewest_bytes_to_transpose &&
+    return has_transpose && raw_size(*twin.tensor) > most_small_bytes &&
            !is_read_by(twin, {"DequantizeLinear", "QLinearMatMul", "MatMulNBits"});
   }
 
@@ -113,6 +112,22 @@ class WeightMerger {
     for (const ValueId value : copies.values) {
       if (rewriter_->name_of(value) == name) continue;
       for (const Use& use : index_->uses(value)) rewriter_->edit(use.node).inputs[use.slot] = name;
+    }
+  }
+
+  /// ONNX's inference cannot see the axes or sizes that an outer graph holds, so small tensors stay in
+  /// theirs.
+  void merge_equal(const Copies& copies) {
+    if (copies.values.size() < 2) return;
+    const bool is_small = raw_size(*copies.tensor) <= most_small_bytes;
+    std::map<GraphId, Copies> parts;
+    for (const ValueId value : copies.values) {
+      Copies& part = parts[is_small ? (*index_)[value].graph : main_graph];
+      part.tensor = copies.tensor;
+      part.values.push_back(value);
+    }
+    for (const Copies& part : parts | std::views::values) {
+      if (part.values.size() > 1) read_instead(part, keep_one(part, common_graph(part.values)));
     }
   }
 

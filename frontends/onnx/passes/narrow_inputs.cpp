@@ -6,6 +6,7 @@
 #include "core/passes/name_list.h"
 #include "core/passes/op.h"
 #include "frontends/onnx/passes/list.h"
+#include "frontends/onnx/versions.h"
 
 namespace graphlens::onnx::passes {
 namespace {
@@ -32,6 +33,9 @@ void narrow_input(Rewriter& rewriter, ValueId input, Type type) {
   for (const Use& use : rewriter.index().uses(input)) {
     if (takes_int32_alike(Op::standard(rewriter, use.node), use.slot)) continue;
     if (wide.empty()) {
+      // A model of ai.onnx.ml alone need not import the default domain.
+      if (!std::ranges::contains(rewriter.model().opsets, Name(), &OpsetImport::domain))
+        rewriter.import_opset(main_graph, {}, usual_opset({}, rewriter.model().ir_version));
       NodeDraft& cast = rewriter.prepend(main_graph, "Cast", {name});
       rewriter.backend().make_cast(cast, DType::int64);
       cast.outputs = {wide = rewriter.fresh_name(fmt::format("{}_int64", name))};

@@ -73,12 +73,13 @@ class BatchWalker {
     const auto is_batched = [&](ValueId value) { return has_rows(value); };
     if (std::ranges::none_of(index_->inputs(op.id()), is_batched) &&
         std::ranges::none_of(index_->captures(op.id()), is_batched)) {
+      require_no_shared_noise(op);
       pass_count_on(op);
       return;
     }
     if (rewriter_->schema(op.id()) == nullptr)
       throw NearMiss("is not known to keep the rows of a batch apart");
-    if (!is_sound_[op.id()]) throw NearMiss("has an error, or is not the op of that name");
+    if (!is_sound_[op.id()]) throw NearMiss("has an error, or graphlens.toml declares its op anew");
     const bool is_standard = op.node().domain.empty();
     if (is_standard && op.is({"Shape", "Size"})) {
       keep_traced_sizes(op);
@@ -89,15 +90,22 @@ class BatchWalker {
     } else {
       for (std::size_t slot = 0; slot < op.inputs().size(); ++slot) require_no_count(op, slot);
       if (!follow_lane(op, /*may_move=*/false) && !follow_rearranged(op) &&
-          !follow_lane(op, /*may_move=*/true) && !follow_indices(op))
+          !follow_lane(op, /*may_move=*/true) && !follow_indices(op) && !follow_on_new_axis(op))
         throw NearMiss("works across the rows of the batch");
     }
+  }
+
+  void require_no_shared_noise(const Op& op) const {
+    const bool is_random = op.op_name().starts_with("Random") || op.is({"Bernoulli", "Multinomial"});
+    if (is_random && op.node().domain.empty() && !product(traced_.dims(op.output())).is(1))
+      throw NearMiss("would give the same random numbers to each row");
   }
 
   // Sizes.
 
   static bool holds_sizes(const Op& op, std::size_t slot) {
-    return slot > 0 ? op.is({"Reshape", "Expand", "Tile", "Resize", "Slice"}) : op.is("ConstantOfShape");
+    return slot > 0 ? op.is({"AffineGrid", "Reshape", "Expand", "Tile", "Resize", "Slice"})
+                    : op.is("ConstantOfShape");
   }
 
   void pass_count_on(const Op& op) {
@@ -206,6 +214,7 @@ class BatchWalker {
       rows.axis = lane->output_axis(slot);
       if (!op.outputs()[slot].empty()) rows_[op.output(slot)] = rows;
     }
+    if (op.is("AffineGrid")) open_grid(op);
     if (op.is("Expand")) open_expand(op);
     if (op.is("Resize") && op.has_input(3)) open_resize(op);
     if (op.is("Slice")) open_slice(op);
@@ -266,6 +275,10 @@ class BatchWalker {
   }
 
   // Each takes the traced batch out of the sizes that an op is given. The input has all the rows by then.
+
+  void open_grid(const Op& op) {
+    op.edit().inputs[1] = mover_.sizes(traced_.resized(traced_.elements(op.input(1)), rows_[op.output()]));
+  }
 
   void open_expand(const Op& op) {
     Dims target = traced_.elements(op.input(1));
@@ -363,6 +376,20 @@ class BatchWalker {
       if (copies ? from.at(at) != to[at] : at == axis && !target[at].is(-1)) return false;
     }
     return !looks_traced(from, target, to);
+  }
+
+  /// After `x.squeeze()`, an op may work along the only axis that the rows could take. They get one in front.
+  bool follow_on_new_axis(const Op& op) {
+    if (!has_rows(op.input(0)) || !rows_[op.input(0)]->is_guess || has_rows(op.input(1))) return false;
+    const bool is_product = op.is("MatMul") && traced_.dims(op.input(1)).size() == 2;
+    const Operand input = operand(op.input(0));
+    if (input.dims.size() != 1 || !(is_product || op.is({"Softmax", "LogSoftmax"}))) return false;
+    std::vector<Name> inputs(std::from_range, op.inputs());
+    inputs.front() = mover_.move(input, {1, input.dims.front()}, {}).name;
+    const Name made = mover_.add(op.op_name(), std::move(inputs)).output();
+    rows_[op.output()] = Rows{.is_guess = true};
+    rewriter_->replace(op.id(), "Reshape", {made, mover_.sizes({-1})});
+    return true;
   }
 
   // Indices into the axis of the rows.

@@ -320,7 +320,8 @@ struct LaneRule {
 };
 
 constexpr auto lane_rules = std::to_array<LaneRule>({
-    {"CastLike Dropout Expand SequenceAt", &LaneFinder::first_input},
+    {"Bernoulli CastLike Dropout Expand RandomNormalLike RandomUniformLike SequenceAt",
+     &LaneFinder::first_input},
     {"Trilu", &LaneFinder::matrices},
     {"QuantizeLinear DequantizeLinear", &LaneFinder::quantize},
     {"Softmax LogSoftmax Hardmax", &LaneFinder::softmax},
@@ -335,9 +336,9 @@ constexpr auto lane_rules = std::to_array<LaneRule>({
     {"Unsqueeze", &LaneFinder::unsqueeze},
     {"OneHot", &LaneFinder::one_hot},
     {"Transpose", &LaneFinder::transpose},
-    {"AveragePool BatchNormalization Col2Im Conv ConvInteger ConvTranspose DepthToSpace GlobalAveragePool "
-     "GlobalLpPool GlobalMaxPool GroupNormalization InstanceNormalization LpPool LRN MaxPool QLinearConv "
-     "SpaceToDepth STFT",
+    {"AffineGrid AveragePool BatchNormalization Col2Im Conv ConvInteger ConvTranspose DepthToSpace "
+     "GlobalAveragePool GlobalLpPool GlobalMaxPool GroupNormalization InstanceNormalization LpPool LRN "
+     "MaxPool QLinearConv SpaceToDepth STFT",
      &LaneFinder::images},
     {"GridSample", &LaneFinder::grid_sample},
     {"DeformConv", &LaneFinder::deform_conv},

@@ -30,12 +30,8 @@ Name RowMover::read(SizeSource& source) {
   return source.read;
 }
 
-Name RowMover::size(Dim dim) {
-  const Dim whole = dim;
-  Name made;
-  const auto multiply = [&](Name factor) {
-    made = made.empty() ? factor : add("Mul", {made, factor}).output();
-  };
+std::vector<RowMover::SizeSource*> RowMover::take_factors(Dim& dim) {
+  std::vector<SizeSource*> factors;
   while (!dim.is_number()) {
     auto source = std::ranges::find_if(
         sources, [&](const SizeSource& each) { return exact_div(dim, each.size).is_number(); });
@@ -43,12 +39,23 @@ Name RowMover::size(Dim dim) {
       source = std::ranges::find_if(
           sources, [&](const SizeSource& each) { return exact_div(dim, each.size).is_known(); });
     }
-    if (source == sources.end())
-      throw NearMiss("needs the size {}, which cannot be read from any value", whole);
-    multiply(read(*source));
+    if (source == sources.end()) break;
+    factors.push_back(&*source);
     dim = exact_div(dim, source->size);
   }
-  if (made.empty() || !dim.is(1)) multiply(list({dim.number()}));
+  return factors;
+}
+
+Name RowMover::size(const Dim& dim) {
+  Dim rest = dim;
+  const std::vector<SizeSource*> factors = take_factors(rest);
+  if (!rest.is_number()) throw NearMiss("needs the size {}, which cannot be read from any value", dim);
+  Name made;
+  const auto multiply = [&](Name factor) {
+    made = made.empty() ? factor : add("Mul", {made, factor}).output();
+  };
+  for (SizeSource* factor : factors) multiply(read(*factor));
+  if (made.empty() || !rest.is(1)) multiply(list({rest.number()}));
   return made;
 }
 
@@ -63,17 +70,22 @@ Name RowMover::sizes(const Dims& dims) {
 
 Name RowMover::target(const Dims& from, Dims to) {
   if (std::ranges::contains(to, Dim(0))) throw NearMiss("reshapes an empty tensor");
-  const bool has_one_open = std::ranges::count_if(to, &Dim::is_number) + 1 == std::ssize(to);
   Dims written = to;
   for (std::size_t axis = 0; axis < to.size(); ++axis) {
     if (to[axis].is_number()) continue;
-    if (has_one_open || !to[axis].is_known()) {
-      written[axis] = -1;
-    } else if (axis < from.size() && from[axis] == to[axis]) {
+    // With 0, a size that changes later makes the run fail, where -1 would mix the rows.
+    if (to[axis].is_known() && axis < from.size() && from[axis] == to[axis]) {
       written[axis] = 0;
+      continue;
     }
+    Dim rest = to[axis];
+    take_factors(rest);
+    if (!rest.is_number()) written[axis] = -1;
   }
-  if (std::ranges::count(written, Dim(-1)) > 1) throw NearMiss("gives a result whose sizes are not known");
+  const auto unread = std::ranges::count(written, Dim(-1));
+  if (unread > 1) throw NearMiss("gives a result whose sizes are not known");
+  if (unread == 0 && std::ranges::count_if(written, &Dim::is_symbolic) == 1)
+    *std::ranges::find_if(written, &Dim::is_symbolic) = -1;
   const bool is_spelled_out = looks_traced(from, written, to) && std::ranges::all_of(to, &Dim::is_known);
   return sizes(is_spelled_out ? to : written);
 }

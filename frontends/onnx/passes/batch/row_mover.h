@@ -64,7 +64,9 @@ class RowMover {
 
  private:
   Name list(const Integers& values);
-  Name size(Dim dim);
+  /// Divides `dim` by sizes that can be read, until it is a number or none is left that divides it.
+  std::vector<SizeSource*> take_factors(Dim& dim);
+  Name size(const Dim& dim);
   Name read(SizeSource& source);
 
   Rewriter* rewriter_;
