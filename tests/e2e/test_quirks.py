@@ -131,8 +131,8 @@ def test_a_stale_shape_that_onnxruntime_believes(rpc, save, name):
 
 def test_an_untaken_branch_is_judged_by_the_sizes_that_onnxruntime_knows_at_load(rpc, save):
     """As PyTorch exports `squeeze(1)`: the If is there since the size was unknown to ONNX's inference."""
-    body = """s = Shape(x)  k = Constant<value_ints = [0]>()  n = Gather(s, k)  one = Constant<value_ints = [1]>()
-      single = Equal(n, one)
+    body = """s = Shape(x)  k = Constant<value_ints = [0]>()  n = Gather(s, k)
+      one = Constant<value_ints = [1]>()  single = Equal(n, one)
       y = If(single) <then_branch = a () => (float[?, ?] p) { h = Squeeze(x, k)  p = Unsqueeze(h, k) },
                       else_branch = b () => (float[?, ?] q) { q = Neg(x) }>"""
     for rows, rules in (("3", ["untaken-branch"]), ("batch", [])):
