@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/index/interface.h"
 #include "core/support/components.h"
 
 namespace graphlens {
@@ -31,6 +32,26 @@ Ordering order_nodes(const Index& index, GraphId graph) {
   });
   std::ranges::sort(ordering.cycles);
   return ordering;
+}
+
+IdVector<NodeId, bool> find_needed_nodes(const Index& index) {
+  IdVector<NodeId, bool> is_needed(index.nodes().size());
+  std::vector<NodeId> pending;
+  const auto need = [&](NodeId node) {
+    if (!node || is_needed[node]) return;
+    is_needed[node] = true;
+    pending.push_back(node);
+  };
+  for (const GraphId graph : index.graphs()) {
+    if (index[graph].owner && !is_needed[index[graph].owner]) continue;
+    for (const ValueId output : outputs_of(index, graph)) need(output ? index[output].producer : NodeId());
+    while (!pending.empty()) {
+      const NodeId node = pending.back();
+      pending.pop_back();
+      index.for_each_dependency(node, need);
+    }
+  }
+  return is_needed;
 }
 
 }  // namespace graphlens

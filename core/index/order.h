@@ -16,4 +16,7 @@ struct Ordering {
 
 Ordering order_nodes(const Index& index, GraphId graph);
 
+/// Whether the outputs of its graph depend on the node, and the graph's owner, if it has one, is needed too.
+IdVector<NodeId, bool> find_needed_nodes(const Index& index);
+
 }  // namespace graphlens

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <map>
+#include <queue>
 #include <set>
 #include <tuple>
 
+#include "core/analysis/sizes.h"
 #include "core/index/labels.h"
+#include "core/index/order.h"
 #include "core/ops/dialect.h"
 #include "core/policy/coded_rule.h"
 #include "core/policy/leniency.h"
@@ -26,7 +29,8 @@ class NodeSurvey {
         target_(&target),
         subject_(analysis),
         faults_(index_->nodes().size()),
-        is_reached_(index_->graphs().size()) {
+        scrutiny_(index_->graphs().size(), Scrutiny::removed) {
+    if (target.dead_nodes != Scrutiny::checked) is_needed_ = find_needed_nodes(*index_);
     for (const Diagnostic& diagnostic : analysis.diagnostics()) {
       if (diagnostic.severity != Severity::error || !diagnostic.at.node ||
           leniency_of(analysis, target, diagnostic) != Leniency::none)
@@ -40,10 +44,12 @@ class NodeSurvey {
   }
 
   std::vector<Objection> run(const Task& task, bool stops_at_refusal) && {
-    reach(main_graph);
+    reach(main_graph, Scrutiny::checked);
     while (!pending_.empty()) {
-      const GraphId graph = pending_.back();
-      pending_.pop_back();
+      const auto [scrutiny, graph] = pending_.top();
+      pending_.pop();
+      if (scrutiny_[graph] != Scrutiny::removed) continue;
+      scrutiny_[graph] = scrutiny;
       for (const NodeId node : (*index_)[graph].nodes) {
         task.throw_if_cancelled();
         visit(node);
@@ -63,10 +69,33 @@ class NodeSurvey {
     std::vector<const TargetRule*> rules;
   };
 
-  void reach(GraphId graph) {
-    if (is_reached_[graph.index()]) return;
-    is_reached_[graph.index()] = true;
-    pending_.push_back(graph);
+  /// The most strictly checked graphs go first, so that a function is judged by its strictest call.
+  void reach(GraphId graph, Scrutiny scrutiny) {
+    if (scrutiny != Scrutiny::removed) pending_.emplace(scrutiny, graph);
+  }
+
+  [[nodiscard]] Scrutiny scrutiny_of(NodeId node) const {
+    const Scrutiny of_graph = scrutiny_[index_->graph_of(node)];
+    if (target_->dead_nodes == Scrutiny::checked || is_needed_[node]) return of_graph;
+    return std::min(of_graph, target_->dead_nodes);
+  }
+
+  [[nodiscard]] Scrutiny scrutiny_of(GraphId subgraph) const {
+    const NodeId owner = (*index_)[subgraph].owner;
+    if (analysis_->sizes().tables().modes[subgraph] != SubgraphRunner::Mode::untaken)
+      return scrutiny_of(owner);
+    const bool stays = target_->untaken_branches == Scrutiny::removed && !is_decided_at_load(owner);
+    return std::min(scrutiny_of(owner), stays ? Scrutiny::loaded : target_->untaken_branches);
+  }
+
+  /// Whether the node is a choice that a runtime can make before it has seen an input.
+  [[nodiscard]] bool is_decided_at_load(NodeId owner) const {
+    const auto inputs = index_->inputs(owner);
+    if (inputs.size() != 1 || !inputs.front()) return false;
+    const ValueEntry& condition = (*index_)[inputs.front()];
+    if (!condition.producer) return condition.kind == ValueKind::initializer;
+    return index_->is_literal(condition.producer) ||
+           (analysis_->given_shapes().empty() && analysis_->sizes().symbols().empty());
   }
 
   const OpEntry& entry_of(const Target& target, const Node& node) {
@@ -89,7 +118,8 @@ class NodeSurvey {
   }
 
   void visit(NodeId id) {
-    for (const GraphId subgraph : index_->subgraphs(id)) reach(subgraph);
+    if (scrutiny_of(id) == Scrutiny::removed) return;
+    for (const GraphId subgraph : index_->subgraphs(id)) reach(subgraph, scrutiny_of(subgraph));
     subject_.turn_to(id);
     judge(*target_, id);
   }
@@ -100,8 +130,11 @@ class NodeSurvey {
     const OpEntry& entry = entry_of(target, node);
     const auto obstacle = obstacle_of(*analysis_, id, target, entry.kernels);
     const Function* callee = analysis_->callee(id);
-    if (obstacle && callee != nullptr && target.inlines_functions) return reach(index_->body_of(*callee));
+    const Scrutiny scrutiny = scrutiny_of(id);
+    if (obstacle && callee != nullptr && target.inlines_functions)
+      return reach(index_->body_of(*callee), scrutiny);
     if ((!obstacle && entry.rules.empty()) || faults_[id] == Fault::of_op || is_declared(node)) return;
+    if (scrutiny == Scrutiny::parsed && (!obstacle || obstacle->cause != Obstacle::Cause::op)) return;
 
     const auto first_to_fire = [&](TargetRule::Effect effect) {
       const auto found = std::ranges::find_if(
@@ -114,7 +147,7 @@ class NodeSurvey {
     } else if (const TargetRule* rule =
                    target.fallback ? first_to_fire(TargetRule::Effect::falls_back) : nullptr) {
       if (takes(*target.fallback, id)) add_by(*rule, id);
-    } else {
+    } else if (scrutiny == Scrutiny::checked) {
       apply_rules(entry, id);
     }
   }
@@ -246,8 +279,11 @@ class NodeSurvey {
   const Target* target_;
   RuleSubject subject_;
   IdVector<NodeId, Fault> faults_;
-  std::vector<bool> is_reached_;
-  std::vector<GraphId> pending_;
+  /// Empty if the target checks dead nodes like any other.
+  IdVector<NodeId, bool> is_needed_;
+  /// `removed` until the graph is reached.
+  IdVector<GraphId, Scrutiny> scrutiny_;
+  std::priority_queue<std::pair<Scrutiny, GraphId>> pending_;
   /// By the ids of the domain and of the op.
   std::map<std::tuple<const Target*, std::uint32_t, std::uint32_t>, OpEntry> entries_;
   std::set<const TargetRule*> mistaken_;

@@ -51,6 +51,18 @@ struct Converter {
   std::vector<Diagnostic> (*find_hazards)(const Analysis& analysis, const Task& task) = nullptr;
 };
 
+/// How much a target asks of a node. One that never runs may get less than `checked`.
+enum class Scrutiny : std::uint8_t {
+  /// Nothing.
+  removed,
+  /// That it knows the op.
+  parsed,
+  /// That it has the op at this opset and for these dtypes.
+  loaded,
+  /// That too, and all its rules.
+  checked,
+};
+
 /// What one version of a runtime or a converter accepts.
 struct Target {
   /// Holds the ops that are matched by name alone.
@@ -72,6 +84,10 @@ struct Target {
   std::vector<std::pair<DType, DType>> conversions;
   /// Whether a call of one of the model's functions is replaced by its body.
   bool inlines_functions = false;
+  /// Of nodes that no output needs.
+  Scrutiny dead_nodes = Scrutiny::checked;
+  /// Of the nodes in a subgraph that constants or sizes rule out.
+  Scrutiny untaken_branches = Scrutiny::checked;
   /// May be null.
   const Converter* converter = nullptr;
   /// See core/diagnostics/quirks.h.

@@ -186,8 +186,9 @@ class RunComparer {
       // Where usual inputs show a difference, its figures say more.
       if (worst_ == nullptr || !trial.recipe.is_large) compare(trial);
     }
-    const Trial& first = trials.passed.empty() ? trials.failed.front() : trials.passed.front();
-    result_.inputs = report_inputs(before_, maker_, worst_ != nullptr ? *worst_ : first);
+    if (furthest_ == nullptr)
+      furthest_ = trials.passed.empty() ? &trials.failed.front() : &trials.passed.front();
+    result_.inputs = report_inputs(before_, maker_, worst_ != nullptr ? *worst_ : *furthest_);
     if (refusal && result_.after.diagnostics.empty())
       result_.after.diagnostics.push_back(diagnose_failure(after_, *refusal));
     result_.before.not_run = std::move(trials.not_run.front());
@@ -227,6 +228,10 @@ class RunComparer {
       if (!output.agrees && (worst_ == nullptr || output.deviation.judged_error() > worst_error_)) {
         worst_ = &trial;
         worst_error_ = output.deviation.judged_error();
+      }
+      if (output.deviation.judged_error() > furthest_error_) {
+        furthest_ = &trial;
+        furthest_error_ = output.deviation.judged_error();
       }
       if (result_.runs == 0) {
         result_.outputs.push_back(std::move(output));
@@ -437,6 +442,9 @@ class RunComparer {
   /// The trial in which an output is furthest out of its tolerance.
   const Trial* worst_ = nullptr;
   double worst_error_ = 0;
+  /// The trial in which an output differs most, even if within its tolerance.
+  const Trial* furthest_ = nullptr;
+  double furthest_error_ = 0;
   RunComparison result_;
 };
 

@@ -35,6 +35,11 @@ const Converter* read_converter(const Entry& entry) {
   return converters[entry.choice("a converter", names)];
 }
 
+Scrutiny read_scrutiny(const Entry& entry) {
+  constexpr auto names = std::to_array<std::string_view>({"removed", "parsed", "loaded", "checked"});
+  return static_cast<Scrutiny>(entry.choice("a way to treat such nodes", names));
+}
+
 DType dtype_at(const Entry& entry, std::string_view name) {
   const auto dtype = dtype_named(name);
   if (!dtype) entry.fail(not_among(name, "a dtype", dtype_names()));
@@ -70,6 +75,9 @@ class LayerReader {
     if (const Entry* format = top.find("model-format")) target_->model_format = format->string();
     if (const Entry* version = top.find("max-ir-version")) target_->max_ir_version = version->integer();
     if (const Entry* inlines = top.find("inlines-functions")) target_->inlines_functions = inlines->boolean();
+    if (const Entry* dead = top.find("dead-nodes")) target_->dead_nodes = read_scrutiny(*dead);
+    if (const Entry* untaken = top.find("untaken-branches"))
+      target_->untaken_branches = read_scrutiny(*untaken);
     if (const Entry* converter = top.find("converter")) target_->converter = read_converter(*converter);
     if (const Entry* dtypes = top.find("dtypes")) target_->dtypes = read_dtypes(*dtypes);
     if (const Entry* conversions = top.find("converts")) {
@@ -200,7 +208,7 @@ VersionTables version_tables(std::span<const std::shared_ptr<const Entry>> docum
         table.fail(fmt::format(R"(a version needs quotes: [versions."{}.{}"])", table.key,
                                table.children.front().key));
       table.allow_keys({"source", "tested", "max-ir-version", "inlines-functions", "converter", "tolerates",
-                        "dtypes", "converts", "domains", "drop-rules"});
+                        "dtypes", "converts", "domains", "drop-rules", "dead-nodes", "untaken-branches"});
       const VersionNumber number = major_and_minor(read_version(table, table.key));
       if (number >= major_and_minor(read_version(table, newest.version)))
         table.fail(fmt::format("'versions' are for those older than the file's own, {}", newest.version));
@@ -212,11 +220,12 @@ VersionTables version_tables(std::span<const std::shared_ptr<const Entry>> docum
 
 void check_document(const Entry& document, bool is_included) {
   check_format_version(document);
-  document.allow_keys(
-      {"format-version", "name",       "version",       "description",  "source",         "tested",
-       "include",        "extends",    "falls-back-to", "model-format", "max-ir-version", "inlines-functions",
-       "converter",      "tolerates",  "dtypes",        "converts",     "dtype-sets",     "domains",
-       "rule",           "drop-rules", "shares-rules",  "versions"});
+  document.allow_keys({"format-version", "name",         "version",        "description",
+                       "source",         "tested",       "include",        "extends",
+                       "falls-back-to",  "model-format", "max-ir-version", "inlines-functions",
+                       "converter",      "tolerates",    "dtypes",         "converts",
+                       "dtype-sets",     "domains",      "rule",           "drop-rules",
+                       "shares-rules",   "versions",     "dead-nodes",     "untaken-branches"});
   for (const std::string_view key : {"name", "include", "extends", "falls-back-to", "shares-rules"}) {
     if (const Entry* entry = is_included ? document.find(key) : nullptr)
       entry->fail(fmt::format("'{}' cannot stand in a file that is included", key));

@@ -36,7 +36,6 @@ DISAGREEMENTS = {
     "function-uncalled-unknown",
     "untaken-bad-reshape",
     "untaken-dilated-conv",
-    "untaken-missing-kernel",
     "function-attribute",
     "function-returns-input",
     "function-two-dtypes",

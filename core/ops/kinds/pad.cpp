@@ -23,7 +23,8 @@ void require_source(OpContext& op, std::size_t axis, const Dim& amount, const Di
                  axis, op.show(0), amount, needed),
              .blames = {Blame::dim(0, axis)},
              .severity = Severity::warning,
-             .help = "Runtimes refuse to reflect more than once.",
+             .help = mode == PadMode::reflect ? "Runtimes refuse to reflect more than once."
+                                              : "Runtimes refuse to repeat the edge of nothing.",
              .fails_in_runtimes = true});
 }
 

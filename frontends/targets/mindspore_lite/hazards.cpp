@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "core/index/labels.h"
+#include "core/index/order.h"
 #include "core/io/weights.h"
 #include "core/ir/elements.h"
 #include "frontends/targets/mindspore_lite/quantization.h"
@@ -232,7 +233,7 @@ void look_at_ops(Survey& survey, Stage stage, const Task& task) {
 Survey::Survey(const Analysis& analysis, Modes modes)
     : analysis_(&analysis),
       modes_(modes),
-      is_needed_(index().nodes().size()),
+      is_needed_(find_needed_nodes(index())),
       is_output_(index().values().size()) {
   for (const ValueId output : index()[main_graph].outputs) {
     if (output) is_output_[output] = true;
@@ -243,13 +244,6 @@ Survey::Survey(const Analysis& analysis, Modes modes)
         fault.quirk.empty())
       is_faulty[fault.at.node] = true;
   }
-  std::vector<NodeId> pending;
-  const auto need = [&](NodeId node) {
-    if (!node || is_needed_[node]) return;
-    is_needed_[node] = true;
-    pending.push_back(node);
-  };
-
   for (const GraphId graph : index().graphs()) {
     const GraphEntry& entry = index()[graph];
     if (!is_imported(index(), graph)) continue;
@@ -257,13 +251,6 @@ Survey::Survey(const Analysis& analysis, Modes modes)
     for (const NodeId node : entry.nodes) {
       if (!is_faulty[node] && !analysis.may_differ_from_builtin(node) && analysis.callee(node) == nullptr)
         nodes_.push_back(node);
-    }
-    if (entry.owner && !is_needed_[entry.owner]) continue;
-    for (const ValueId output : entry.outputs) need(output ? index()[output].producer : NodeId());
-    while (!pending.empty()) {
-      const NodeId node = pending.back();
-      pending.pop_back();
-      index().for_each_dependency(node, need);
     }
   }
 }
