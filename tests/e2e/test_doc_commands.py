@@ -136,7 +136,7 @@ def test_the_declared_ge_op_is_checked(cli, tmp_path):
     assert {found["code"] for found in cli.check(path)["diagnostics"]} == {"arity", "missing-attribute"}
 
 
-@pytest.mark.parametrize("tool", re.findall(r"tools/(\w+)\.py", block_of("targets.md", "sh")))
+@pytest.mark.parametrize("tool", re.findall(r"tools/(\w+)\.py", block_of("generated-files.md", "sh")))
 def test_a_generator_writes_what_is_committed(tool, monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(ROOT / "tools")
     generator = importlib.import_module(tool)

@@ -171,7 +171,7 @@ def test_a_mistake_in_a_target(cli, save, tmp_path, text, says):
 
 
 def test_the_examples_of_the_manual_are_accepted(cli, save, tmp_path):
-    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/targets.md").read_text(), re.DOTALL)
+    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/target-files.md").read_text(), re.DOTALL)
     assert examples
     for example in examples:
         (tmp_path / "t.toml").write_text(example)
