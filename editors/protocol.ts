@@ -733,6 +733,12 @@ export interface Detail {
   new: string | null;
 }
 
+export interface ChangesOmittedItem {
+  kind: string;
+  change: string;
+  count: number;
+}
+
 export interface ChangesChangedItem {
   /** Null if the node has none. */
   name: string | null;
@@ -778,6 +784,10 @@ export interface ChangesUncompared {
 /** What differs between two models. With `brief`, a pass's step and `pass/apply` have none of it. */
 export interface Changes {
   different?: boolean;
+  /** In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out. */
+  omitted?: ChangesOmittedItem[];
+  /** In a `brief` preview: how many lines past the first 10,000 `text` leaves out. */
+  omittedLines?: number;
   /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
   /** The same for the old model. */
@@ -801,6 +811,10 @@ export interface Changes {
 
 export interface Diff {
   different: boolean;
+  /** In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out. */
+  omitted?: ChangesOmittedItem[];
+  /** In a `brief` preview: how many lines past the first 10,000 `text` leaves out. */
+  omittedLines?: number;
   /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added: NodeName[];
   /** The same for the old model. */
@@ -833,6 +847,10 @@ export interface HistoryStagesItem {
   number: number;
   stage: string;
   different?: boolean;
+  /** In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out. */
+  omitted?: ChangesOmittedItem[];
+  /** In a `brief` preview: how many lines past the first 10,000 `text` leaves out. */
+  omittedLines?: number;
   /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
   /** The same for the old model. */
@@ -903,6 +921,10 @@ export interface ModelSize {
 
 export interface PreviewStepsItem {
   different?: boolean;
+  /** In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out. */
+  omitted?: ChangesOmittedItem[];
+  /** In a `brief` preview: how many lines past the first 10,000 `text` leaves out. */
+  omittedLines?: number;
   /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
   /** The same for the old model. */
@@ -948,6 +970,10 @@ export interface PreviewOriginsItem {
 
 export interface Preview {
   different?: boolean;
+  /** In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out. */
+  omitted?: ChangesOmittedItem[];
+  /** In a `brief` preview: how many lines past the first 10,000 `text` leaves out. */
+  omittedLines?: number;
   /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
   /** The same for the old model. */
@@ -1443,6 +1469,10 @@ export interface ModelTextResult {
 
 export interface ModelDiffResult {
   different: boolean;
+  /** In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out. */
+  omitted?: ChangesOmittedItem[];
+  /** In a `brief` preview: how many lines past the first 10,000 `text` leaves out. */
+  omittedLines?: number;
   /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added: NodeName[];
   /** The same for the old model. */
@@ -1476,6 +1506,10 @@ export interface PassListResult {
 
 export interface Applied {
   different?: boolean;
+  /** In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out. */
+  omitted?: ChangesOmittedItem[];
+  /** In a `brief` preview: how many lines past the first 10,000 `text` leaves out. */
+  omittedLines?: number;
   /** Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not. */
   added?: NodeName[];
   /** The same for the old model. */

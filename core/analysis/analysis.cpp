@@ -80,6 +80,8 @@ const Function* Analysis::called_once(NodeId node) const {
 
 std::int64_t Analysis::opset_version(NodeId node) const { return inference_->ops[node].version; }
 
+std::span<const NodeId> Analysis::first_uses_of_ops() const { return inference_->ops.first_uses(); }
+
 bool Analysis::uses_declared_types() const { return inference_->uses_declared_types; }
 
 std::size_t Analysis::checked_nodes() const { return inference_->checked_nodes; }

@@ -97,6 +97,9 @@ class Analysis {
   /// The version of the node's domain that is imported where it stands, or else assumed.
   [[nodiscard]] std::int64_t opset_version(NodeId node) const;
 
+  /// The first node of each op, in the main graph and in each function. A check of ops need sweep no more.
+  [[nodiscard]] std::span<const NodeId> first_uses_of_ops() const;
+
   /// Whether some fact was taken from a computed value's stated type, an input's default or a function's
   /// calls, or holds only of inputs that are not empty. If not, the options that turn those off would change
   /// no fact.

@@ -126,8 +126,10 @@ OpTable::OpTable(const Index& index, std::span<const OpSchema> custom_ops)
       auto& [recent_key, op] = recent[std::get<1>(key) % recent.size()];
       if (op == nullptr || recent_key != key) {
         const ResolvedOp*& entry = known[key];
-        if (entry == nullptr)
+        if (entry == nullptr) {
           entry = &ops_.emplace_back(resolver.resolve(index[node], index[graph].function));
+          first_uses_.push_back(node);
+        }
         has_problems_ |= entry->problem.has_value();
         recent_key = key;
         op = entry;

@@ -36,6 +36,8 @@ class OpTable {
 
   const ResolvedOp& operator[](NodeId node) const { return *by_node_[node]; }
   [[nodiscard]] bool has_problems() const { return has_problems_; }
+  /// See `Analysis::first_uses_of_ops`.
+  [[nodiscard]] std::span<const NodeId> first_uses() const { return first_uses_; }
 
   /// Null if the default domain has none of that name.
   [[nodiscard]] const Function* function_named(Name name) const;
@@ -63,6 +65,7 @@ class OpTable {
   std::unordered_map<std::uint32_t, const Function*> functions_by_name_;
   std::deque<ResolvedOp> ops_;
   IdVector<NodeId, const ResolvedOp*> by_node_;
+  std::vector<NodeId> first_uses_;
   bool has_problems_ = false;
   std::vector<const Function*> ordered_functions_;
   std::vector<std::vector<const Function*>> recursions_;

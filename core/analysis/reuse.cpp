@@ -32,10 +32,20 @@ Reuse::Reuse(const Index& index, const AnalysisOptions& options, const PreviousA
           index.model().ir_version == before.index.model().ir_version &&
           same_opsets(index.model().opsets, before.index.model().opsets) &&
           std::ranges::equal(index.model().functions, before.index.model().functions, same_function) &&
-          !index.has_ambiguous_outputs() && !before.index.has_ambiguous_outputs()) {}
+          !index.has_ambiguous_outputs() && !before.index.has_ambiguous_outputs()),
+      same_wiring_(same_surroundings_ && index.is_patch_of(before.index)) {}
 
 bool Reuse::take_over(NodeId node) {
   const Node& record = index_[node];
+  // After a small edit, nearly every node is decided here, without a look at its record.
+  if (same_wiring_ && &record == &before_.index[node]) {
+    const auto is_as_before = [&](std::span<const ValueId> values) { return same_facts(values, values); };
+    if (!before_.inference.states[node].is_reusable || !is_as_before(index_.inputs(node)) ||
+        !is_as_before(index_.captures(node)))
+      return false;
+    copy_node(node, node);
+    return true;
+  }
   const NodeId then = before_.index.find(record);
   if (!then || index_.model().dialect != before_.index.model().dialect ||
       !before_.inference.states[then].is_reusable)
@@ -113,7 +123,6 @@ void Reuse::copy_node(NodeId now, NodeId then) {
   if (state.has_findings) result_.tables.findings[now] = old.tables.findings.at(then);
 
   if (state.has_requirements) result_.tables.requirements[now] = old.tables.requirements.at(then);
-  if (!index_[now].has_subgraphs) return;
   const auto subgraphs = index_.subgraphs(now);
   for (std::size_t i = 0; i < subgraphs.size(); ++i)
     copy_graph(subgraphs[i], before_.index.subgraphs(then)[i]);

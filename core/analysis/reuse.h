@@ -32,6 +32,8 @@ class Reuse {
   bool may_assume_;
   /// Whether ops, functions and statements all mean what they did, which calls and subgraphs depend on.
   bool same_surroundings_;
+  /// Whether ids and edges are the same too.
+  bool same_wiring_;
 };
 
 }  // namespace graphlens

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "core/analysis/analysis.h"
 #include "core/diagnostics/check.h"
@@ -63,7 +64,10 @@ void check_constant_nodes(const CheckContext& context) {
   };
 
   const auto visit = [&](NodeId node) {
-    if (std::ranges::all_of(index[node].inputs, &Name::empty) && dialect.is_literal(index[node])) {
+    // The edges lie side by side, and the records do not.
+    const bool reads_nothing = std::ranges::all_of(index.inputs(node), std::logical_not()) &&
+                               std::ranges::all_of(index[node].inputs, &Name::empty);
+    if (reads_nothing && dialect.is_literal(index[node])) {
       states[node] = State::literal;
     } else if (is_foldable(node)) {
       states[node] = State::computed;

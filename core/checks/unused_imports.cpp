@@ -40,9 +40,7 @@ void check_unused_opsets(const CheckContext& context) {
   if (!context.index.rules().has_opsets || model.opsets.size() < 2) return;
   std::unordered_set<std::uint32_t> seen{Name().id()};
   for (const Function& function : model.functions) seen.insert(function.domain.id());
-  for (const NodeId node : context.index.nodes()) {
-    if (const Name domain = context.index[node].domain; !domain.empty()) seen.insert(domain.id());
-  }
+  for (const NodeId node : context.analysis.first_uses_of_ops()) seen.insert(context.index[node].domain.id());
   for (const OpsetImport& opset : model.opsets) {
     if (!seen.insert(opset.domain.id()).second) continue;
     context.found.push_back(

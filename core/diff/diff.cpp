@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "core/diff/comparison.h"
 
@@ -34,8 +35,9 @@ Comparison best_comparison(const diff::Sides& sides, const TextView& old_view, c
     return diff::compare(sides, matching, old_view, new_view);
   };
   if (options.match_by_name_only) return compare_with(NameUse::only);
-  Comparison by_name = compare_with(NameUse::preferred);
   const std::size_t nodes = std::min(sides.before.index().nodes().size(), sides.after.index().nodes().size());
+  if (options.is_rewrite && nodes > small_model) return compare_with(NameUse::trusted);
+  Comparison by_name = compare_with(NameUse::preferred);
   if (by_name.cost() == 0 || identical == 0 || (nodes > small_model && 2 * identical >= nodes))
     return by_name;
   const bool names_identify = sides.before.index().names_identify_nodes() && 2 * identical > nodes;
@@ -93,7 +95,10 @@ ModelDiff diff_models(const Analysis& before, const Analysis& after, const DiffO
   ModelDiff result = std::move(comparison.diff);
   result.cosmetics.moved = moved.size();
   if (result.uncompared.count > 0) result.uncompared.problem = std::move(unreadable.problem);
-  if (result.differs()) result.text = diff::unified_diff(old_view, new_view, comparison.alignment);
+  if (result.differs()) {
+    std::tie(result.text, result.omitted_lines) =
+        diff::unified_diff(old_view, new_view, comparison.alignment, options.most_lines);
+  }
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,11 @@ struct DiffOptions {
   bool compare_weights = false;
   /// Pairs nodes of equal name, whatever their ops, and no others: for the stages of a compiler.
   bool match_by_name_only = false;
+  /// The new model is a pass's result, in which a node that has kept its op and its names is the same node.
+  /// That spares a large model the search by structure.
+  bool is_rewrite = false;
+  /// Of `ModelDiff::text`.
+  std::size_t most_lines = std::numeric_limits<std::size_t>::max();
 };
 
 /// One way in which two matched things differ.
@@ -93,6 +99,8 @@ struct ModelDiff {
   UncomparedWeights uncompared;
   /// A unified diff of the text view, headed "--- old" and "+++ new". Empty if nothing differs.
   std::string text;
+  /// How many lines `most_lines` has cut from its end.
+  std::size_t omitted_lines = 0;
 
   [[nodiscard]] bool differs() const {
     return !added.empty() || !removed.empty() || !changed.empty() || !others.empty() || retyped > 0;

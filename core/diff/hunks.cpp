@@ -100,9 +100,11 @@ std::vector<std::uint32_t> moved_lines(const Alignment& alignment) {
   return moved;
 }
 
-std::string unified_diff(const TextView& before, const TextView& after, const Alignment& alignment) {
+std::pair<std::string, std::size_t> unified_diff(const TextView& before, const TextView& after,
+                                                 const Alignment& alignment, std::size_t most_lines) {
   const std::vector<Row> rows = rows_of(before.line_count(), alignment);
   std::string text;
+  std::size_t omitted = 0;
   for (std::size_t first = 0; first < rows.size(); ++first) {
     if (rows[first].is_context()) continue;
     std::size_t last = first;
@@ -112,10 +114,13 @@ std::string unified_diff(const TextView& before, const TextView& after, const Al
     const std::size_t begin = first - std::min(first, context_lines);
     const std::size_t end = std::min(rows.size(), last + context_lines + 1);
     if (text.empty()) text = "--- old\n+++ new\n";
-    append_hunk(before, after, alignment, std::span(rows).subspan(begin, end - begin), text);
+    const std::size_t shown = std::min(end - begin, most_lines);
+    if (shown > 0) append_hunk(before, after, alignment, std::span(rows).subspan(begin, shown), text);
+    most_lines -= shown;
+    omitted += end - begin - shown;
     first = last;
   }
-  return text;
+  return {std::move(text), omitted};
 }
 
 }  // namespace graphlens::diff

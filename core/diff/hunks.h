@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/text/text_view.h"
@@ -32,7 +33,8 @@ using Alignment = std::vector<LineOrigin>;
 std::vector<std::uint32_t> moved_lines(const Alignment& alignment);
 
 /// Renders only the lines that it shows. Context, and a line that is just `renamed`, reads as in the new
-/// view.
-std::string unified_diff(const TextView& before, const TextView& after, const Alignment& alignment);
+/// view. Also gives the number of lines past `most_lines`, which are left out.
+std::pair<std::string, std::size_t> unified_diff(const TextView& before, const TextView& after,
+                                                 const Alignment& alignment, std::size_t most_lines);
 
 }  // namespace graphlens::diff

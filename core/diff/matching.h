@@ -56,6 +56,8 @@ struct Matching {
 enum class NameUse : std::uint8_t {
   preferred,
   ignored,
+  /// Nodes of equal op and names are paired, whatever they read.
+  trusted,
   /// Nodes are paired by name alone.
   only,
 };

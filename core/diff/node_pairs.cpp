@@ -142,6 +142,7 @@ void NodePairs::pair_identical(GraphId old_graph, GraphId new_graph) {
 bool NodePairs::are_identical(NodeId old_node, NodeId new_node) const {
   const Node& a = before_[old_node];
   const Node& b = after_[new_node];
+  if (names_ == NameUse::trusted) return &a == &b || (same_op(a, b) && same_names(a.outputs, b.outputs));
   if (&a != &b && (!same_op(a, b) || !same_names(a.inputs, b.inputs) || !same_names(a.outputs, b.outputs) ||
                    a.attributes.size() != b.attributes.size())) {
     return false;
@@ -215,6 +216,7 @@ EdgeCounts NodePairs::edge_counts(NodeId old_node, NodeId new_node) const {
 }
 
 bool NodePairs::unpair_at_changed_edges() {
+  if (names_ == NameUse::trusted) return false;
   std::vector<NodeId> suspects;
   const auto suspect_producers = [&](ValueId old_value, ValueId new_value) {
     const ValueId old_partner = matching_.values.after(old_value);

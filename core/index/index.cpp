@@ -1,15 +1,28 @@
 #include "core/index/index.h"
 
+#include <atomic>
 #include <numeric>
 
 #include "core/index/index_builder.h"
 #include "core/index/index_patcher.h"
 
 namespace graphlens {
+namespace {
+
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> count;
+  return ++count;
+}
+
+}  // namespace
 
 Index::Index(const Model& model, const Wiring& wiring, const Index* earlier)
-    : model_(&model), wiring_(&wiring), rules_(wiring.wiring_rules()) {
-  if (earlier == nullptr || !IndexPatcher(*this, *earlier).patch()) IndexBuilder(*this).build();
+    : model_(&model), wiring_(&wiring), rules_(wiring.wiring_rules()), serial_(next_serial()) {
+  if (earlier != nullptr && IndexPatcher(*this, *earlier).patch()) {
+    patched_from_ = earlier->serial_;
+  } else {
+    IndexBuilder(*this).build();
+  }
 }
 
 std::span<const Use> Index::uses(ValueId id) const {

@@ -135,6 +135,9 @@ class Index {
   /// Where this very record stands, if it is in the model.
   [[nodiscard]] NodeId find(const Node& node) const;
 
+  /// Whether this was made from `earlier` by replacing some records, so that all ids and edges are the same.
+  [[nodiscard]] bool is_patch_of(const Index& earlier) const { return patched_from_ == earlier.serial_; }
+
   /// Named inputs that nothing in scope produces.
   [[nodiscard]] std::span<const Use> unresolved_inputs() const { return unresolved_inputs_; }
   [[nodiscard]] std::span<const Redefinition> redefinitions() const { return redefinitions_; }
@@ -196,6 +199,9 @@ class Index {
   const Model* model_;
   const Wiring* wiring_;
   WiringRules rules_;
+  /// Unlike an address, it is never used again.
+  std::uint64_t serial_;
+  std::uint64_t patched_from_ = 0;
   // `IndexPatcher` copies each of these but the lookups.
   IdVector<GraphId, GraphEntry> graphs_;
   IdVector<NodeId, NodeEntry> nodes_;

@@ -84,6 +84,8 @@ struct Node {
   bool has_subgraphs = false;
   /// Whether an attribute names a function. Set by `Store::add`.
   bool names_functions = false;
+  /// Whether an attribute stands for one of a function's. Set by `Store::add`.
+  bool has_references = false;
 
   [[nodiscard]] const Attribute* attribute(std::string_view wanted) const {
     return find_attribute(attributes, wanted);

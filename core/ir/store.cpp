@@ -112,10 +112,11 @@ const Node* Store::add(Node node) {
   // Inherited nodes do not count: they may be ones that a save or a pass has replaced.
   if (++arena_->node_count > limits::nodes) refuse_further_nodes();
   node.serial = node_count_++;
-  node.has_subgraphs = node.names_functions = false;
+  node.has_subgraphs = node.names_functions = node.has_references = false;
   for (const Attribute& attribute : node.attributes) {
     node.has_subgraphs |= !attribute.graphs().empty();
     node.names_functions |= attribute.type.kind == AttributeKind::function;
+    node.has_references |= !attribute.reference.empty();
   }
   return new (arena_->take(arena_->nodes, sizeof(Node), alignof(Node))) Node(node);
 }

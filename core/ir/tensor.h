@@ -68,11 +68,30 @@ struct Tensor {
   std::string_view encoded;
 };
 
+// These two are inline, as returning an optional through memory stalls the processor.
+
 /// Nothing if a dim is negative or the product overflows.
-std::optional<std::int64_t> element_count(std::span<const std::int64_t> dims);
+inline std::optional<std::int64_t> element_count(std::span<const std::int64_t> dims) {
+  std::int64_t count = 1;
+  bool overflows = false;
+  bool is_empty = false;
+  for (const std::int64_t dim : dims) {
+    if (dim < 0) return std::nullopt;
+    is_empty |= dim == 0;
+    overflows |= __builtin_mul_overflow(count, dim, &count);
+  }
+  if (overflows && !is_empty) return std::nullopt;
+  return count;
+}
 
 /// The size of the raw dense data that dims and dtype call for; nothing for strings and broken tensors.
-std::optional<std::uint64_t> raw_size(const Tensor& tensor);
+inline std::optional<std::uint64_t> raw_size(const Tensor& tensor) {
+  const auto count = element_count(tensor.dims);
+  const std::int64_t element_bits = bits_of(tensor.dtype);
+  std::int64_t bits = 0;
+  if (!count || element_bits == 0 || __builtin_mul_overflow(*count, element_bits, &bits)) return std::nullopt;
+  return (static_cast<std::uint64_t>(bits) + 7) / 8;
+}
 
 /// Whether `bytes` holds exactly the elements that the dims promise.
 bool has_raw_data_in_memory(const Tensor& tensor);

@@ -106,13 +106,18 @@ std::vector<Diagnostic> find_broken_scales(const Analysis& analysis, ScalePlace 
   const Index& index = analysis.index();
   std::vector<Diagnostic> found;
   std::unordered_map<const OpSchema*, std::vector<std::size_t>> slots_of;
+  for (const NodeId node : analysis.first_uses_of_ops()) {
+    const OpSchema* schema = analysis.schema(node);
+    if (schema == nullptr) continue;
+    if (auto slots = scale_slots(*schema); !slots.empty()) slots_of.emplace(schema, std::move(slots));
+  }
+  if (slots_of.empty()) return found;
   std::unordered_set<std::uint32_t> reported;
   for (const NodeId node : index.nodes()) {
     const auto inputs = index.inputs(node);
-    const OpSchema* schema = inputs.size() > 1 ? analysis.schema(node) : nullptr;
-    if (schema == nullptr) continue;
-    const auto [entry, is_new] = slots_of.try_emplace(schema);
-    if (is_new) entry->second = scale_slots(*schema);
+    const OpSchema* schema = analysis.schema(node);
+    const auto entry = slots_of.find(schema);
+    if (entry == slots_of.end()) continue;
     for (const std::size_t slot : entry->second) {
       if (slot >= inputs.size() || !inputs[slot] || reported.contains(inputs[slot].index())) continue;
       ScaleScan scan(!is_divisor(schema->inputs[slot]));

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "core/index/labels.h"
 #include "daemon/methods/entities.h"
@@ -14,13 +16,13 @@
 namespace graphlens {
 namespace {
 
-Json nodes_json(const Index& index, const std::vector<NodeId>& nodes) {
+Json nodes_json(const Index& index, std::span<const NodeId> nodes) {
   Json list = Json::array();
   for (const NodeId node : nodes) list.push_back(node_brief_json(index, node));
   return list;
 }
 
-Json changed_json(const Index& before, const Index& after, const std::vector<NodeChange>& changes) {
+Json changed_json(const Index& before, const Index& after, std::span<const NodeChange> changes) {
   Json list = Json::array();
   for (const NodeChange& change : changes) {
     Json& json = list.emplace_back(node_brief_json(after, change.after));
@@ -30,9 +32,14 @@ Json changed_json(const Index& before, const Index& after, const std::vector<Nod
   return list;
 }
 
-Json others_json(const Index& before, const Index& after, const std::vector<Change>& changes) {
+/// How many changes there are, by their kind and verb.
+using Tally = std::map<std::pair<std::string_view, Verb>, std::size_t>;
+
+Json others_json(const Index& before, const Index& after, const std::vector<Change>& changes,
+                 std::size_t most, Tally& tally) {
   Json list = Json::array();
   for (const Change& change : changes) {
+    if (++tally[{name_of(change.subject), change.verb}] > most) continue;
     const Index& index = change.verb == Verb::removed ? before : after;
     Json& json = list.emplace_back(Json::object());
     json.emplace("kind", name_of(change.subject));
@@ -97,7 +104,7 @@ Json details_json(const std::vector<Detail>& details) {
   return list;
 }
 
-Json diff_json(const Analysis& before, const Analysis& after, const ModelDiff& diff) {
+Json diff_json(const Analysis& before, const Analysis& after, const ModelDiff& diff, std::size_t most) {
   const UncomparedWeights& uncompared = diff.uncompared;
   Json json{{"different", diff.differs()},
             {"retyped", diff.retyped},
@@ -108,11 +115,22 @@ Json diff_json(const Analysis& before, const Analysis& after, const ModelDiff& d
              {{"weights", uncompared.count},
               {"bytes", uncompared.bytes},
               {"problem", uncompared.problem.empty() ? Json() : Json(uncompared.problem)}}}};
-  json["added"] = nodes_json(after.index(), diff.added);
-  json["removed"] = nodes_json(before.index(), diff.removed);
-  json["changed"] = changed_json(before.index(), after.index(), diff.changed);
-  json["others"] = others_json(before.index(), after.index(), diff.others);
+  Tally tally;
+  const auto listed = [&](Verb verb, const auto& nodes) {
+    tally[{"node", verb}] = nodes.size();
+    return std::span(nodes).first(std::min(nodes.size(), most));
+  };
+  json["added"] = nodes_json(after.index(), listed(Verb::added, diff.added));
+  json["removed"] = nodes_json(before.index(), listed(Verb::removed, diff.removed));
+  json["changed"] = changed_json(before.index(), after.index(), listed(Verb::changed, diff.changed));
+  json["others"] = others_json(before.index(), after.index(), diff.others, most, tally);
   json["text"] = diff.text;
+  if (diff.omitted_lines > 0) json["omittedLines"] = diff.omitted_lines;
+  for (const auto& [what, count] : tally) {
+    if (count > most)
+      json["omitted"].push_back(
+          {{"kind", what.first}, {"change", name_of(what.second)}, {"count", count - most}});
+  }
   return json;
 }
 

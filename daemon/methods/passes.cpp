@@ -37,6 +37,7 @@ namespace graphlens {
 namespace {
 
 constexpr std::size_t most_in_brief = 30;
+constexpr std::size_t most_lines_in_brief = 10'000;
 
 Json option_json(const PassOption& option) {
   constexpr auto kinds = std::to_array<std::string_view>({"integer", "flag", "text", "path"});
@@ -220,8 +221,15 @@ class Preview {
 
   /// The fields of `model/diff`, and "origins".
   void add_change(Json& json) {
-    if (is_brief_ || steps_.size() != 1) diff_ = diff_models(*original_, *result_, {}, request_->task());
-    json = diff_json(*original_, *result_, diff_);
+    if (is_brief_) {
+      diff_ = diff_models(*original_, *result_, {.is_rewrite = true, .most_lines = most_lines_in_brief},
+                          request_->task());
+      json = diff_json(*original_, *result_, diff_, most_in_brief);
+    } else {
+      if (steps_.size() != 1)
+        diff_ = diff_models(*original_, *result_, {.is_rewrite = true}, request_->task());
+      json = diff_json(*original_, *result_, diff_);
+    }
     add_origins(json);
   }
 
@@ -280,7 +288,7 @@ class Preview {
       const AnalysisPtr before = result_;
       result_ =
           std::make_shared<const Analysis>(step.result, before->options(), before.get(), request_->task());
-      diff_ = diff_models(*before, *result_, {}, request_->task());
+      diff_ = diff_models(*before, *result_, {.is_rewrite = true}, request_->task());
       entry = diff_json(*before, *result_, diff_);
     }
     entry["pass"] = step.pass->name;

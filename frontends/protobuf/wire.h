@@ -59,13 +59,8 @@ struct Field : FieldHead {
 
 [[noreturn]] void throw_malformed(const char* cause);
 
-inline std::uint64_t take_varint(std::string_view& bytes) {
+inline std::uint64_t take_long_varint(std::string_view& bytes) {
   std::uint64_t value = 0;
-  if (!bytes.empty() && static_cast<std::uint8_t>(bytes.front()) < 0x80) [[likely]] {
-    value = static_cast<std::uint8_t>(bytes.front());
-    bytes.remove_prefix(1);
-    return value;
-  }
   for (std::size_t i = 0; i < bytes.size() && i < 10; ++i) {
     const auto byte = static_cast<std::uint8_t>(bytes[i]);
     value |= std::uint64_t{byte & 0x7fU} << (7 * i);
@@ -75,6 +70,19 @@ inline std::uint64_t take_varint(std::string_view& bytes) {
     }
   }
   throw_malformed("a number has no end");
+}
+
+/// Nearly all take one byte. That case is kept apart, so that it is small enough to be inlined.
+[[gnu::always_inline]] inline std::uint64_t take_varint(std::string_view& bytes) {
+  if (bytes.empty() || static_cast<std::uint8_t>(bytes.front()) >= 0x80) [[unlikely]] {
+    std::string_view rest = bytes;
+    const std::uint64_t value = take_long_varint(rest);
+    bytes = rest;
+    return value;
+  }
+  const auto value = static_cast<std::uint8_t>(bytes.front());
+  bytes.remove_prefix(1);
+  return value;
 }
 
 // These fill in their results. Copying a struct that was just stored in parts would stall the processor.

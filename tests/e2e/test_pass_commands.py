@@ -92,6 +92,22 @@ def test_a_brief_result_counts_what_it_leaves_out(cli, rpc, save):
     assert "40 nodes were left" in cli.run("preview", request["path"], "eliminate-identity", code=0).out
 
 
+def test_a_huge_preview_is_cut_short_and_still_counts_all(cli, rpc, save):
+    model = chain(24_000)
+    for node in model.graph.node[1:-1:2]:
+        node.op_type = "Identity"
+    path = save(model)
+    full = rpc.call("pass/preview", path=path, passes=["eliminate-identity"])
+    assert [len(full[kind]) for kind in ("added", "removed", "changed")] == [0, 11_999, 11_999]
+    brief, whole = (
+        cli.run("preview", path, "eliminate-identity", *flag, code=0).out for flag in ([], ["--all"])
+    )
+    assert all("11,999 nodes removed, 11,999 nodes changed" in out for out in (brief, whole))
+    assert brief.splitlines()[2:10_002] == whole.splitlines()[2:10_002]
+    left_out = len(full["text"].splitlines()) - 3 - 10_000
+    assert f"... and {left_out:,} lines more; --all shows them" in brief
+
+
 def test_a_fault_that_a_pass_brings_in(cli, save):
     path = save(parse("g (float[n] x) => (float[n] y) <float[2] w = {1, 2}> { [sum] y = Add(x, w) }"))
     result = cli.json("preview", path, "set-input-shapes", "--input-shape", "x=3", code=1)

@@ -81,7 +81,7 @@ Option all_option() {
   return {.name = "--all",
           .field = "all",
           .takes = Takes::nothing,
-          .help = "Say why each node was skipped, and list each diagnostic that was resolved"};
+          .help = "Cut nothing short: the diff, the skipped nodes and the resolved diagnostics"};
 }
 
 Command passes_command() {

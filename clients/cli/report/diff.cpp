@@ -28,6 +28,14 @@ void show_hunks(Terminal& out, std::string_view text) {
   }
 }
 
+/// How many changes of this kind a brief result does not list.
+std::size_t omitted(const Json& result, std::string_view kind, std::string_view change) {
+  for (const Json& entry : items_of(result, "omitted")) {
+    if (text_of(entry, "kind") == kind && text_of(entry, "change") == change) return entry.at("count");
+  }
+  return 0;
+}
+
 void show_changed(Terminal& out, std::string_view subject, const Json& change, std::size_t& shown) {
   if (shown++ >= most_in_words) return;
   out.write("changed ", Style::changed).line(subject, Style::bold);
@@ -47,6 +55,9 @@ void show_in_words(Terminal& out, const Json& result) {
   for (const Json& node : items_of(result, "changed")) {
     const std::string_view name = text_of(node, node.at("name").is_null() ? "nodeId" : "name");
     show_changed(out, fmt::format("{} '{}'", text_of(node, "op"), name), node, shown);
+  }
+  for (const Json& entry : items_of(result, "omitted")) {
+    if (text_of(entry, "change") == "changed") shown += entry.at("count").get<std::size_t>();
   }
   if (shown > most_in_words) {
     out.line(fmt::format("... and {} more; --format json lists them", grouped(shown - most_in_words)),
@@ -100,7 +111,7 @@ std::string detail_text(const Json& detail) {
 std::string tally_text(const Json& result) {
   std::vector<std::string> parts;
   for (const std::string_view change : {"added", "removed", "changed"}) {
-    const std::size_t count = items_of(result, change).size();
+    const std::size_t count = items_of(result, change).size() + omitted(result, "node", change);
     if (count > 0) parts.push_back(fmt::format("{} {}", counted(count, "node"), change));
   }
   if (const std::uint64_t retyped = result.at("retyped"); retyped > 0) {
@@ -109,7 +120,8 @@ std::string tally_text(const Json& result) {
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> others;
   for (const Json& other : items_of(result, "others"))
     ++others[{text_of(other, "kind"), text_of(other, "change")}];
-  for (const auto& [what, count] : others) {
+  for (const auto& [what, listed] : others) {
+    const std::size_t count = listed + omitted(result, what.first, what.second);
     parts.push_back(what.first == "model" ? header_change(result)
                                           : fmt::format("{} {}", counted(count, what.first), what.second));
   }
@@ -118,6 +130,9 @@ std::string tally_text(const Json& result) {
 
 void show_diff(Terminal& out, const Json& result) {
   show_hunks(out, text_of(result, "text"));
+  if (result.contains("omittedLines"))
+    out.line(fmt::format("... and {} more; --all shows them", counted(result["omittedLines"], "line")),
+             Style::dim);
   show_in_words(out, result);
   if (result.at("different")) {
     out.line(tally_text(result), Style::bold);

@@ -919,6 +919,12 @@ class Detail(TypedDict):
     new: str | None
 
 
+class ChangesOmittedItem(TypedDict):
+    kind: str
+    change: str
+    count: int
+
+
 class ChangesChangedItem(TypedDict):
     name: str | None
     """Null if the node has none."""
@@ -964,6 +970,10 @@ class ChangesUncompared(TypedDict):
 class Changes(TypedDict, total=False):
     """What differs between two models. With `brief`, a pass's step and `pass/apply` have none of it."""
     different: bool
+    omitted: list[ChangesOmittedItem]
+    """In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out."""
+    omittedLines: int
+    """In a `brief` preview: how many lines past the first 10,000 `text` leaves out."""
     added: list[NodeName]
     """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
@@ -985,7 +995,7 @@ class Changes(TypedDict, total=False):
     """A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference."""
 
 
-class Diff(TypedDict):
+class _DiffRequired(TypedDict):
     different: bool
     added: list[NodeName]
     """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
@@ -1006,6 +1016,17 @@ class Diff(TypedDict):
     """The weights whose values were not compared."""
     text: str
     """A unified diff of the text views, headed `--- old` and `+++ new`. It is empty if there is no difference."""
+
+
+class _DiffOptional(TypedDict, total=False):
+    omitted: list[ChangesOmittedItem]
+    """In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out."""
+    omittedLines: int
+    """In a `brief` preview: how many lines past the first 10,000 `text` leaves out."""
+
+
+class Diff(_DiffRequired, _DiffOptional):
+    pass
 
 
 class Dump(TypedDict):
@@ -1030,6 +1051,10 @@ class _HistoryStagesItemRequired(TypedDict):
 
 class _HistoryStagesItemOptional(TypedDict, total=False):
     different: bool
+    omitted: list[ChangesOmittedItem]
+    """In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out."""
+    omittedLines: int
+    """In a `brief` preview: how many lines past the first 10,000 `text` leaves out."""
     added: list[NodeName]
     """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
@@ -1111,6 +1136,10 @@ _PreviewStepsItemRequired = TypedDict("_PreviewStepsItemRequired", {
 
 class _PreviewStepsItemOptional(TypedDict, total=False):
     different: bool
+    omitted: list[ChangesOmittedItem]
+    """In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out."""
+    omittedLines: int
+    """In a `brief` preview: how many lines past the first 10,000 `text` leaves out."""
     added: list[NodeName]
     """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
@@ -1177,6 +1206,10 @@ class _PreviewRequired(TypedDict):
 
 class _PreviewOptional(TypedDict, total=False):
     different: bool
+    omitted: list[ChangesOmittedItem]
+    """In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out."""
+    omittedLines: int
+    """In a `brief` preview: how many lines past the first 10,000 `text` leaves out."""
     added: list[NodeName]
     """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]
@@ -1854,6 +1887,10 @@ class _ModelDiffResultRequired(TypedDict):
 
 
 class _ModelDiffResultOptional(TypedDict, total=False):
+    omitted: list[ChangesOmittedItem]
+    """In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out."""
+    omittedLines: int
+    """In a `brief` preview: how many lines past the first 10,000 `text` leaves out."""
     path: str
     kind: str
     """Which dumps were read."""
@@ -1897,6 +1934,10 @@ class _AppliedRequired(TypedDict):
 
 class _AppliedOptional(TypedDict, total=False):
     different: bool
+    omitted: list[ChangesOmittedItem]
+    """In a `brief` preview: the changes past the first 30 of their kind, which the lists leave out."""
+    omittedLines: int
+    """In a `brief` preview: how many lines past the first 10,000 `text` leaves out."""
     added: list[NodeName]
     """Nodes of the new model. Those of a subgraph are listed with its owner; those of a function that came or went are not."""
     removed: list[NodeName]

@@ -69,7 +69,7 @@ void check_functions(const Analysis& analysis, std::vector<Diagnostic>& found) {
                      .help = "Drop one, or tell them apart by their overload."});
   }
   for (const NodeId node : index.nodes()) {
-    if (!index[node].attributes.empty()) check_references(index, node, found);
+    if (index[node].has_references) check_references(index, node, found);
   }
 }
 

@@ -53,15 +53,11 @@ void check_opset_imports(const Analysis& analysis, std::vector<Diagnostic>& foun
 
   // One import is missing, however many nodes need it.
   std::set<std::pair<const Function*, std::uint32_t>> seen;
-  for (const GraphId graph : index.graphs()) {
-    std::optional<Name> last;
-    for (const NodeId node : index[graph].nodes) {
-      const Name domain = index[node].domain;
-      if (std::exchange(last, domain) == domain || !seen.emplace(index[graph].function, domain.id()).second)
-        continue;
-      if (!imported_version(model, index[graph].function, domain))
-        found.push_back(missing_import(analysis, node));
-    }
+  for (const NodeId node : analysis.first_uses_of_ops()) {
+    const Function* function = index[index.graph_of(node)].function;
+    const Name domain = index[node].domain;
+    if (seen.emplace(function, domain.id()).second && !imported_version(model, function, domain))
+      found.push_back(missing_import(analysis, node));
   }
   if (model.opsets.empty() && model.main.nodes.empty()) {
     found.push_back({.code = Code::missing_opset, .message = "the model imports no opset"});
