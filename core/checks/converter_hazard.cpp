@@ -15,7 +15,7 @@ main (float[2, 2] x) => (float[2, 2] y) {
 }
 )",
     .fault = R"(Einsum<equation = "ij->ji">)",
-    .mend = "Transpose",
+    .mend = "Transpose<perm = [1, 0]>",
     .flags = "--target mindspore-lite",
     .cure = "Rewrite the pattern before converting the model; each diagnostic says how."};
 

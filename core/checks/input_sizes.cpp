@@ -99,19 +99,34 @@ bool may_run_all_the_same(const CheckContext& context, const SizeCondition& cond
          });
 }
 
+/// For each range that starts at 0: that 0, with the least size above 0 of each other range. Then all the 0s.
+std::vector<std::map<std::size_t, std::int64_t>> empty_corners(const AskedSizes& asked) {
+  std::map<std::size_t, std::int64_t> least;
+  std::map<std::size_t, std::int64_t> filled;
+  for (std::size_t symbol = 0; symbol < asked.size(); ++symbol) {
+    const auto& range = asked[symbol];
+    if (!range || range->first == range->last) continue;
+    least[symbol] = range->first;
+    filled[symbol] = range->first == 0 ? std::min(range->step, range->last) : range->first;
+  }
+  std::vector<std::map<std::size_t, std::int64_t>> corners;
+  for (const auto& [symbol, size] : least) {
+    if (size == 0) corners.emplace_back(filled)[symbol] = 0;
+  }
+  if (corners.size() > 1) corners.push_back(least);
+  return corners;
+}
+
 /// Conditions are for sizes from 1 up, so a range that starts at 0 is also checked there.
 void report_faults_of_empty_inputs(const CheckContext& context) {
   const Sizes& sizes = context.analysis.sizes();
-  for (std::size_t symbol = 0; symbol < sizes.asked().size(); ++symbol) {
-    const auto& range = sizes.asked()[symbol];
-    if (!range || range->first != 0 || range->last == 0 ||
-        std::ranges::contains(context.found, Severity::error, &Diagnostic::severity))
-      continue;
-    const std::optional<Diagnostic> error = error_at(context, {{symbol, 0}});
+  for (const auto& corner : empty_corners(sizes.asked())) {
+    if (std::ranges::contains(context.found, Severity::error, &Diagnostic::severity)) return;
+    const std::optional<Diagnostic> error = error_at(context, corner);
     if (!error) continue;
     Diagnostic& reported = context.found.emplace_back(*error);
     if (!reported.message.starts_with("fails at "))
-      reported.message = fmt::format("at {}=0, {}", sizes.symbols()[symbol].name, error->message);
+      reported.message = fmt::format("at {}, {}", describe_sizes(sizes, corner), error->message);
   }
 }
 

@@ -50,7 +50,7 @@ enum class Recognition : std::uint8_t {
 /// One file format. It is stateless, so any thread may use it.
 class Frontend {
  public:
-  /// How much of a file's start `recognise` is given.
+  /// How much of a file `recognise` is given: see `read_head`.
   static constexpr std::size_t head_size = 4096;
 
   virtual ~Frontend() = default;
@@ -69,5 +69,9 @@ class Frontend {
   /// Null unless a file of its own that starts so is edited as text.
   [[nodiscard]] virtual const TextSyntax* syntax_for(std::string_view /*head*/) const { return nullptr; }
 };
+
+/// What a format is recognised by: a file's start, or else what follows a text's long opening comment.
+std::string_view head_of(std::string_view bytes);
+std::string read_head(const ByteSource& source);
 
 }  // namespace graphlens

@@ -82,7 +82,9 @@ class NonFiniteTracer {
       const bool passes_nan = is_nan && numbers.nans > 0;
       if (!passes_nan && numbers.infinities() == 0) continue;
       Cause cause = own;
-      if (const auto known = causes_.find(step.inputs[position]->id); known != causes_.end()) {
+      const RuntimeValue& input = *step.inputs[position];
+      if (const auto known = causes_.find(input.cut_from != 0 ? input.cut_from : input.id);
+          known != causes_.end()) {
         cause = known->second;
       } else {
         cause.source = position < read.size() ? read[position] : ValueId();

@@ -37,6 +37,8 @@ struct RuntimeValue {
   std::vector<std::int64_t> dims;
   /// See `Runtime::statistics`.
   mutable std::optional<Statistics> statistics;
+  /// The `id` of the tensor that it is a part of, if no node of the model has cut it out; else 0.
+  mutable std::uint64_t cut_from = 0;
 };
 
 using ValuePtr = std::shared_ptr<const RuntimeValue>;

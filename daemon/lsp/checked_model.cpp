@@ -13,10 +13,6 @@
 namespace graphlens::lsp {
 namespace {
 
-std::string_view head_of(const TextFile& file) {
-  return std::string_view(file.bytes()).substr(0, Frontend::head_size);
-}
-
 class Checker {
  public:
   Checker(Services& services, const CheckInput& input, const CheckedModel* last, const CheckedModel* readable,
@@ -62,9 +58,10 @@ class Checker {
 
   void read() {
     if (input_.buffer) {
-      next_->syntax = syntax_for_content(head_of(*input_.buffer->file));
+      next_->syntax = syntax_for_content(head_of(input_.buffer->file->bytes()));
       // A text in a form without a source map is shown as a listing, like a binary file.
-      if (next_->syntax != nullptr || frontend_for_content(head_of(*input_.buffer->file)) == nullptr) {
+      if (next_->syntax != nullptr ||
+          frontend_for_content(head_of(input_.buffer->file->bytes())) == nullptr) {
         read_buffer(*input_.buffer);
         return;
       }
@@ -109,7 +106,7 @@ class Checker {
   void lay_out() {
     const NotedWork work("listing", input_.path);
     if (saved_) {
-      next_->syntax = syntax_for_content(read_range(*saved_, {0, Frontend::head_size}));
+      next_->syntax = syntax_for_content(read_head(*saved_));
       const bool has_places = next_->analysis || is_known(next_->error.where);
       if (next_->syntax != nullptr && has_places) {
         next_->file = std::make_shared<const TextFile>(read_range(*saved_, {0, saved_->size()}));

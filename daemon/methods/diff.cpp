@@ -33,10 +33,10 @@ Json changed_json(const Index& before, const Index& after, std::span<const NodeC
 }
 
 /// How many changes there are, by their kind and verb.
-using Tally = std::map<std::pair<std::string_view, Verb>, std::size_t>;
+using ChangeCounts = std::map<std::pair<std::string_view, Verb>, std::size_t>;
 
 Json others_json(const Index& before, const Index& after, const std::vector<Change>& changes,
-                 std::size_t most, Tally& tally) {
+                 std::size_t most, ChangeCounts& tally) {
   Json list = Json::array();
   for (const Change& change : changes) {
     if (++tally[{name_of(change.subject), change.verb}] > most) continue;
@@ -115,7 +115,7 @@ Json diff_json(const Analysis& before, const Analysis& after, const ModelDiff& d
              {{"weights", uncompared.count},
               {"bytes", uncompared.bytes},
               {"problem", uncompared.problem.empty() ? Json() : Json(uncompared.problem)}}}};
-  Tally tally;
+  ChangeCounts tally;
   const auto listed = [&](Verb verb, const auto& nodes) {
     tally[{"node", verb}] = nodes.size();
     return std::span(nodes).first(std::min(nodes.size(), most));

@@ -65,7 +65,7 @@ bool is_model(const std::string& path) {
   };
   if (std::ranges::any_of(frontends(), stands_for_folder)) return true;
   try {
-    const std::string head = read_range(*file_source(path), {.offset = 0, .size = Frontend::head_size});
+    const std::string head = read_head(*file_source(path));
     return std::ranges::any_of(
         frontends(), [&](const Frontend* frontend) { return frontend->recognise(head) >= Recognition::yes; });
   } catch (const IoError&) {

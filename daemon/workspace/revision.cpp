@@ -74,7 +74,7 @@ Revision read_revision(const std::string& path, const Model* previous, const Tas
 Revision read_source(const std::string& path, std::shared_ptr<const ByteSource> source, const Model* previous,
                      const Task& task) {
   Revision revision{.source = std::move(source)};
-  const std::string head = read_range(*revision.source, {.offset = 0, .size = Frontend::head_size});
+  const std::string head = read_head(*revision.source);
   const Frontend* frontend = frontend_for_content(head);
   if (frontend == nullptr) {
     if (const Frontend* named = frontend_for_extension(path)) revision.format = named->dialect().name();

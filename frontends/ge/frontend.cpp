@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view pico_magic = "PICO";
 
 std::expected<BinaryModel, ReadError> read_any(const ReadRequest& request) {
-  const std::string head = read_range(*request.source, {0, Frontend::head_size});
+  const std::string head = read_head(*request.source);
   if (head.starts_with(om_magic))
     return open_om(*request.source).and_then([&](const Container& container) {
       return read_binary(request, container);

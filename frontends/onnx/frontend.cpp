@@ -48,7 +48,7 @@ class OnnxFrontend final : public Frontend {
   }
 
   [[nodiscard]] std::expected<ReadResult, ReadError> read(const ReadRequest& request) const override {
-    const std::string head = read_range(*request.source, {0, head_size});
+    const std::string head = read_head(*request.source);
     const bool is_text = starts_as_text(head);
     auto read = is_text ? read_text(request) : read_binary(request);
     if (!read) {

@@ -30,7 +30,7 @@ class TensorFlowFrontend final : public Frontend {
   }
 
   [[nodiscard]] std::expected<ReadResult, ReadError> read(const ReadRequest& request) const override {
-    const std::string head = read_range(*request.source, {0, head_size});
+    const std::string head = read_head(*request.source);
     const FileKind kind = recognise_file(head);
     auto read = kind.is_text ? read_text(request, kind.container) : read_binary(request, kind.container);
     if (!read) {

@@ -82,7 +82,10 @@ def assert_close(actual, expected, name):
         for item, value in zip(actual, expected, strict=True):
             assert_close(item, value, name)
     elif np.asarray(expected).dtype.kind == "f":
-        expected = np.asarray(expected)
+        # onnxruntime's Attention masks with the lowest number, where the standard has minus infinity.
+        actual, expected = (
+            np.where(x == np.finfo(x.dtype).min, -np.inf, x) for x in map(np.asarray, (actual, expected))
+        )
         tolerance = 1e-2 if expected.dtype == np.float16 else 1e-4
         scale = np.abs(expected[np.isfinite(expected)]).max(initial=1e-2)
         np.testing.assert_allclose(
@@ -122,10 +125,10 @@ class Edited(Original):
         if self.is_valid:
             onnx.checker.check_model(written, full_check=True)
         session = open_session(written)
-        feeds = {
-            new.name: self.feeds[old.name].astype("int32") if new.type != old.type else self.feeds[old.name]
-            for old, new in zip(open_session(self.path).get_inputs(), session.get_inputs(), strict=True)
-        }
+        feeds = dict(self.feeds)
+        for old, new in zip(open_session(self.path).get_inputs(), session.get_inputs(), strict=True):
+            feed = feeds.pop(old.name)
+            feeds[new.name] = feed.astype("int32") if new.type != old.type else feed
         assert_close(session.run(None, feeds)[: len(self.outputs)], list(self.outputs.values()), "output")
 
 

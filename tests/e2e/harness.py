@@ -75,8 +75,9 @@ class Rpc:
 
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)
-        self.socket.settimeout(TIMEOUT)
+        # With a timeout, connecting would fail at once while the daemon's backlog is full.
         self.socket.connect(os.fspath(path))
+        self.socket.settimeout(TIMEOUT)
         self.notifications = deque()
         self._stream = self.socket.makefile("rb")
         self._responses = {}

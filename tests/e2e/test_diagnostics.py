@@ -104,6 +104,7 @@ def test_waste_is_never_an_error(rpc, save):
         [fixed] k = Neg(w)  y = Add(x, k)  [dead] z = Abs(x) }"""
     )
     assert brief(rpc.call("model/check", path=path)["diagnostics"]) == [
+        *[("unused-opset", "info", None, None)] * 3,
         ("unused-input", "warning", None, "spare"),
         ("unused-initializer", "warning", None, "idle"),
         ("constant-node", "info", "fixed", None),

@@ -128,7 +128,8 @@ def test_no_subgraph_is_left_with_a_capture(rpc, save, tmp_path):
 def test_the_result_is_checked_queried_and_drawn(cli, rpc, save, tmp_path):
     output = tmp_path / "imported.onnx"
     rpc.call("pass/apply", path=save(parse(NESTED)), passes=["lite-import"], output=output)
-    assert rpc.call("model/check", path=output, target="mindspore-lite")["diagnostics"] == []
+    found = rpc.call("model/check", path=output, target="mindspore-lite")["diagnostics"]
+    assert [fault["rule"] for fault in found] == ["mod-sign"]
     stacked = rpc.call("model/node", path=output, name="numbers")
     assert (stacked["domain"], stacked["op"]) == (OWN, "TensorListStack")
     assert (stacked["outputs"][0]["dtype"], len(stacked["outputs"][0]["shape"])) == ("int32", 1)

@@ -15,6 +15,7 @@ CALLS = {
     "check": ({"path": BROKEN, "weights": False, "target": "tensorrt"}, "did you mean 'bias'?"),
     "sizes": ({"path": WHOLE}, "Smallest sizes"),
     "info": ({"path": WHOLE, "inputShapes": ["image=7,1,8,8"]}, "float32[7, 3]"),
+    "cost": ({"path": WHOLE}, "Conv"),
     "node": ({"path": WHOLE, "name": "conv"}, "kernel_shape"),
     "find": ({"path": WHOLE, "op": "Relu"}, "Relu(edges)"),
     "trace": ({"path": WHOLE, "name": "pool", "up": 2}, "Conv("),

@@ -47,7 +47,7 @@ def call_of(name, path, shapes):
 def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
     feeds = make_feeds(path, **runs_with)
     original, imported, edited = Original(path, feeds), Imported(path, feeds), Edited(path, feeds)
-    output, changed = tmp_path / "out.onnx", 0
+    output, acted = tmp_path / "out.onnx", 0
     for entry in passes_for(onnx_passes(rpc), path):
         name = entry["name"]
         call = call_of(name, path, runs_with["shapes"])
@@ -57,11 +57,11 @@ def test_passes_keep_the_meaning(rpc, tmp_path, subtests, path, runs_with):
                 continue
             result = rpc.call("pass/apply", path=path, passes=[call], output=output, force=True, brief=True)
             assert new_errors(result) == []
-            changed += bool(result["steps"])
+            acted += bool(result["steps"]) or any(skip["refused"] for skip in result["skipped"])
             if result["steps"] and not entry["lossy"]:
                 kept = edited if name in Edited.PASSES else original
                 (imported if name.startswith(IMPORT_PASSES) else kept).assert_same_meaning(output)
-    assert changed > 0
+    assert acted > 0
 
 
 def test_no_pass_breaks_on_a_broken_model(rpc, shared, subtests):

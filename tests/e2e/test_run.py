@@ -53,6 +53,44 @@ def worker_of(daemon):
     return children()[0]
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "",
+        ", scan_input_axes = [-1, 1], scan_output_axes = [-1]",
+        ", scan_input_directions = [1, 0], scan_output_directions = [1]",
+    ],
+)
+def test_a_scan_gives_what_onnxruntime_gives(cli, save, tmp_path, settings):
+    path = save(
+        parse(f"""g (float[2, 2] x) => (float[2] total, float[2, 2] y) <float[2] zero = {{0, 0}}> {{
+        total, y = Scan(zero, x, x) <num_scan_inputs = 2{settings},
+          body = b (float[2] sum, float[2] p, float[2] q) => (float[2] next, float[2] row) {{
+            next = Add(sum, p)  row = Mul(next, q) }}> }}""")
+    )
+    feeds = {"x": np.float32([[1, -2], [3, 5]])}
+    found = cli.json("run", path, *fed(tmp_path, **feeds), code=0)["outputs"]
+    assert [output["values"] for output in found] == [
+        array.ravel().tolist() for array in open_session(path).run(None, feeds)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "within", "code"),
+    [
+        ("r = Identity(x)", "[culprit] big = Mul(row, k)  out = Div(big, k)", "float16-overflow"),
+        ("[culprit] r = Log(x)", "out = Mul(row, k)", "non-finite-value"),
+    ],
+)
+def test_faults_are_followed_through_a_scan(cli, save, tmp_path, before, within, code):
+    path = save(
+        parse(f"""g (float[3, 4] x) => (float[3, 4] y) <float k = {{1e6}}> {{ {before}
+        y = Scan(r) <num_scan_inputs = 1, body = b (float[4] row) => (float[4] out) {{ {within} }}> }}""")
+    )
+    found = cli.json("run", path, *fed(tmp_path, x=np.full((3, 4), -1, np.float32)))
+    assert [(each["code"], each["node"]) for each in found["diagnostics"]] == [(code, "culprit")]
+
+
 @pytest.mark.parametrize("trips", [0, 3])
 def test_outputs_are_those_of_onnxruntime(cli, save, tmp_path, trips):
     path = save(CONTROL_FLOW)

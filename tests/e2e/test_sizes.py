@@ -404,7 +404,7 @@ def test_a_reshape_that_mixes_rows_is_a_warning_and_no_condition(cli, save, shap
         ("[culprit] i = NonZero(x) f = Cast<to = 1>(i) y = Add(f, x)", "depends on data"),
         ("[culprit] y = other.Mystery(x)", "op is unknown"),
         ("m = Cast<to = 7>(x) p = CumSum(m, zero) [culprit] y = Gather(table, p)", "indices are computed"),
-        ("[culprit] y = ReverseSequence(x, lengths)", "not all"),
+        ("[culprit] y = ReverseSequence(x, lengths)", "every condition"),
     ],
 )
 def test_what_cannot_be_decided_is_listed(cli, save, body, reason):
@@ -520,6 +520,19 @@ def test_a_range_is_checked_at_0_too(cli, save):
     path = save(model_of("float[n, 4] x", "[culprit] y = Gather(x, first)", "int64 first = {0}"))
     assert faults(cli.check(path, "--dim", "n=1..4")) == []
     assert faults(cli.check(path, "--dim", "n=0..4")) == [("shape-mismatch", "error", "culprit")]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "body", "weights"),
+    [
+        ("float[p] a, float[s] b", "c = Concat<axis = 0>(a, b) [culprit] y = Gather(c, i)", "int64 i = {0}"),
+        ("float[p, s, 6] a", "[culprit] y = Reshape(a, rows)", "int64[2] rows = {0, -1}"),
+    ],
+)
+def test_several_ranges_are_checked_at_0(cli, save, inputs, body, weights):
+    path = save(model_of(inputs, body, weights))
+    assert faults(cli.check(path, "--dim", "p=1..4,s=0..4")) == []
+    assert faults(cli.check(path, "--dim", "p=0..4,s=0..4")) == [("shape-mismatch", "error", "culprit")]
 
 
 def test_names_are_made_identifiers_and_what_they_say_is_used(cli, save):

@@ -90,6 +90,24 @@ def test_a_cut_off_text_is_unreadable(cli, tmp_path, form):
         assert codes == ["unreadable-model"] or (codes and "graph" not in text[:length]), text[:length]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# A licence.\r\n" * 500 + text_of(VALID, "textproto"),
+        "# A licence.\n" * 500 + text_of(VALID, "onnxtxt"),
+        text_of(VALID, "textproto").replace("graph {", f'doc_string: "{"long " * 1000}"\ngraph {{', 1),
+        text_of(VALID, "textproto").replace("graph {", "doc_string: '} node { op: 1'\ngraph {", 1),
+        "# A licence.\n" * 500 + 'node { name: "x" op: "NoOp" }',
+        'node [{ name: "x" op: "NoOp" }]',
+    ],
+    ids=["comment", "comment-in-syntax", "doc", "quotes", "graph-def", "list"],
+)
+def test_a_text_is_recognised_whatever_it_opens_with(cli, tmp_path, text):
+    write(tmp_path / "model.txt", text)
+    (found,) = cli.json("check", tmp_path, code=0)["models"]
+    assert found["format"] == ("tensorflow" if "NoOp" in text else "onnx")
+
+
 def test_a_search_of_a_folder_takes_text_models_and_no_other_text(cli, tmp_path):
     models = [str(write(tmp_path / f"model.{form}", text_of(VALID, form))) for form in FORMS]
     write(tmp_path / "config.json", '{"model_type": "bert", "export": {"ir_version": 8}}')

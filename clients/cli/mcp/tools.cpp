@@ -70,8 +70,9 @@ Json schema_of(const Command& command, const Option& option) {
     if (!option.value_name.empty())
       schema["description"] = fmt::format("{}. Each item is {}", option.help, option.value_name);
   }
-  if (option.takes == Takes::name_or_path) {
+  if (option.takes == Takes::name_or_path || option.takes == Takes::list) {
     schema.erase("type");
+    schema.erase("items");
     schema["anyOf"] = {Json{{"type", "string"}}, Json{{"type", "array"}, {"items", {{"type", "string"}}}}};
   }
   if (option.field == "limit") {

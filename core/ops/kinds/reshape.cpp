@@ -189,6 +189,11 @@ void reshape(OpContext& op, const Argument& target, bool zero_copies_axis) {
   require_counts_fit(op, target, sorted, counts);
   if (open_axes.size() == 1) {
     const std::size_t axis = open_axes.front();
+    if (zero_copies_axis && (*target.values)[axis].is(-1) && std::ranges::contains(to, Dim(0))) {
+      op.fail(Code::shape_mismatch, {target.blame(), Blame::shape(0)},
+              "cannot reshape {} to {}: beside a size of 0, the -1 is undetermined", op.show(0),
+              to_string(*target.values));
+    }
     result[axis] = floor_div(counts.given, counts.wanted);
     require_open_size(op, target, axis, result[axis], zero_copies_axis);
     for (const Dim& factor : zero_copies_axis && (*target.values)[axis].is(-1) ? counts.common : Dims()) {

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <ranges>
+#include <utility>
 
 #include "core/index/labels.h"
 #include "core/index/order.h"
@@ -24,6 +26,27 @@ using CallArguments = const std::vector<Attribute>*;
 
 /// A Loop's inputs, and its body's, start with a count and a condition.
 constexpr std::size_t loop_controls = 2;
+/// Of the ops that cut a Scan's inputs, and stack what a body gives.
+constexpr std::int64_t helper_opset = 11;
+
+/// One of a Scan's axes or directions.
+std::int64_t setting(const Node& scan, std::string_view name, std::size_t position) {
+  const Attribute* list = scan.attribute(name);
+  return list != nullptr && position < list->integers().size() ? list->integers()[position] : 0;
+}
+
+/// 0 also where the inputs do not fit, which is for the runtime to put into words.
+std::int64_t scan_length(const Node& scan, const Values& sources) {
+  std::optional<std::int64_t> length;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const std::int64_t rank = std::ssize(sources[i]->dims);
+    const std::int64_t axis = setting(scan, "scan_input_axes", i);
+    if (axis < -rank || axis >= rank) return 0;
+    const std::int64_t size = sources[i]->dims[static_cast<std::size_t>((axis + rank) % rank)];
+    if (std::exchange(length, size).value_or(size) != size) return 0;
+  }
+  return length.value_or(0);
+}
 
 std::vector<Schedule::Entry> schedule_graph(const Index& index, GraphId graph, const Schedule& schedule,
                                             IdVector<ValueId, bool>& is_read) {
@@ -146,7 +169,8 @@ class GraphRunner {
       const bool takes_first = (index_[branches[0]].attribute->name == "then_branch") == holds;
       co_yield elements_of(run_graph(branches[takes_first ? 0 : 1], {}, arguments, outputs));
     } else {
-      co_yield elements_of(run_loop(node, arguments, inputs, outputs));
+      co_yield elements_of(record.op == "Loop" ? run_loop(node, arguments, inputs, outputs)
+                                               : run_scan(node, record, arguments, inputs, outputs));
       // What a loop gives after no iteration is for the runtime to say.
       is_computed = outputs.empty();
     }
@@ -205,19 +229,60 @@ class GraphRunner {
     if (trip == 0) co_return;
     outputs = std::move(carried);
     for (const Values& items : scans) {
-      outputs.push_back(stack(items));
+      outputs.push_back(stack(items, 0));
       inputs.append_range(items);
     }
   }
 
-  ValuePtr stack(const Values& items) {
-    constexpr std::int64_t opset = 11;
+  /// As `run_loop`.
+  Steps run_scan(NodeId node, const Node& record, CallArguments arguments, Values& inputs, Values& outputs) {
+    const std::int64_t scanned = record.integer("num_scan_inputs").value_or(0);
+    if (scanned < 1 || std::cmp_greater(scanned, inputs.size()) || std::ranges::contains(inputs, nullptr))
+      co_return;
+    Values carried(inputs.begin(), inputs.end() - scanned);
+    const Values sources(inputs.end() - scanned, inputs.end());
+    const std::int64_t length = scan_length(record, sources);
+    if (length == 0 || record.outputs.size() < carried.size()) co_return;
+
+    std::vector<Values> scans(record.outputs.size() - carried.size());
+    for (std::int64_t trip = 0; trip < length; ++trip) {
+      Values given = carried;
+      for (std::size_t i = 0; i < sources.size(); ++i) {
+        const bool is_reversed = setting(record, "scan_input_directions", i) != 0;
+        given.push_back(
+            slice(sources[i], setting(record, "scan_input_axes", i), is_reversed ? length - 1 - trip : trip));
+      }
+      Values results;
+      co_yield elements_of(run_graph(index_.subgraphs(node).front(), std::move(given), arguments, results));
+      std::ranges::copy(std::span(results).first(carried.size()), carried.begin());
+      for (std::size_t i = 0; i < scans.size(); ++i) scans[i].push_back(results[carried.size() + i]);
+    }
+    outputs = std::move(carried);
+    for (std::size_t i = 0; i < scans.size(); ++i) {
+      if (setting(record, "scan_output_directions", i) != 0) std::ranges::reverse(scans[i]);
+      outputs.push_back(stack(scans[i], setting(record, "scan_output_axes", i)));
+      inputs.append_range(scans[i]);
+    }
+  }
+
+  ValuePtr slice(const ValuePtr& source, std::int64_t axis, std::int64_t position) {
+    const Values given{source, runtime_.put(DType::int64, {}, [&](const auto& sink) {
+                         sink(bytes_of<std::int64_t>({&position, 1}));
+                       })};
+    ValuePtr part = runner_.compute(NodeDraft(runner_.store()).set_op("Gather").set_integer("axis", axis),
+                                    helper_opset, given);
+    part->cut_from = source->cut_from != 0 ? source->cut_from : source->id;
+    return part;
+  }
+
+  ValuePtr stack(const Values& items, std::int64_t axis) {
     if (std::ranges::contains(items, nullptr)) throw NodeRefusal("a scan output of its body is absent");
     NodeDraft unsqueeze(runner_.store());
-    unsqueeze.set_op("Unsqueeze").set_integers("axes", std::vector<std::int64_t>{0});
+    unsqueeze.set_op("Unsqueeze").set_integers("axes", std::vector{axis});
     Values rows;
-    for (const ValuePtr& item : items) rows.push_back(runner_.compute(unsqueeze, opset, {&item, 1}));
-    return runner_.compute(NodeDraft(runner_.store()).set_op("Concat").set_integer("axis", 0), opset, rows);
+    for (const ValuePtr& item : items) rows.push_back(runner_.compute(unsqueeze, helper_opset, {&item, 1}));
+    return runner_.compute(NodeDraft(runner_.store()).set_op("Concat").set_integer("axis", axis),
+                           helper_opset, rows);
   }
 
   const Analysis& analysis_;
@@ -277,6 +342,8 @@ bool is_interpreted(const Index& index, NodeId node) {
   if (is_standard_op(record, "If"))
     return graphs.size() == 2 && inputs == 1 && has("then_branch", 0, outputs) &&
            has("else_branch", 0, outputs);
+  // Opset 8's Scan, which takes a batch, has one input more than its body.
+  if (is_standard_op(record, "Scan")) return graphs.size() == 1 && has("body", inputs, outputs);
   return is_standard_op(record, "Loop") && graphs.size() == 1 && inputs >= loop_controls &&
          outputs + loop_controls >= inputs && has("body", inputs, outputs + 1);
 }

@@ -25,7 +25,7 @@ struct Schedule {
 };
 
 bool is_standard_op(const Node& node, std::string_view op);
-/// Whether the node is an If or a Loop whose subgraphs fit it, so that `interpret` goes into them.
+/// Whether the node is an If, a Loop or a Scan whose subgraphs fit it, so that `interpret` goes into them.
 bool is_interpreted(const Index& index, NodeId node);
 
 /// See `Program::steps`. It takes branches, repeats loops and enters functions itself.

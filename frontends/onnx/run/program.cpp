@@ -155,7 +155,7 @@ class OnnxProgram final : public Program {
 
   [[nodiscard]] std::vector<ValueId> conditions(GraphId graph) const override {
     const NodeId owner = index()[graph].owner;
-    if (!owner || !is_interpreted(index(), owner)) return {};
+    if (!owner || !is_interpreted(index(), owner) || index()[owner].op == "Scan") return {};
     const std::span<const ValueId> controls = index().inputs(owner).first(index()[owner].op == "If" ? 1 : 2);
     std::vector<ValueId> values(controls.begin(), controls.end());
     std::erase(values, ValueId());

@@ -83,7 +83,8 @@ Recognition recognise_message(const Lexer& in, bool is_whole_file) {
   // With a graph, a foreign field is more likely a typing mistake, which the parser will point out.
   if (evidence.has_foreign_field)
     return is_telling && evidence.has_graph ? Recognition::maybe : Recognition::no;
-  if (is_telling && evidence.has_graph) return Recognition::yes;
+  // A long doc string may come before the graph.
+  if (is_telling && (evidence.has_graph || !is_whole_file)) return Recognition::yes;
   return is_telling || !is_whole_file ? Recognition::maybe : Recognition::no;
 }
 
@@ -114,7 +115,7 @@ Recognition recognise_onnx_syntax(Lexer in) {
 
 Recognition recognise_text(std::string_view head) {
   const bool is_whole_file = head.size() < Frontend::head_size;
-  Lexer in(without_bom(head));
+  Lexer in(without_bom(head), proto::Quotes::single_too);
   // Only comments so far.
   if (in.at_end() || (!is_whole_file && in.peek(2).kind == TokenKind::end && head.contains('#'))) {
     return is_whole_file ? Recognition::no : Recognition::maybe;

@@ -149,7 +149,7 @@ FileKind recognise_text_file(std::string_view head) {
   const auto at_field = [&] {
     if (in.token().kind != proto::TokenKind::identifier) return false;
     const proto::Token next = in.peek();
-    return next.is(":") || next.is("{") || next.is("<");
+    return next.is(":") || next.is("{") || next.is("<") || (next.is("[") && in.peek(2).is("{"));
   };
   if (in.at("node") && !at_field() && in.peek(2).is(":"))
     return {Recognition::maybe, Container::graph_def, true};

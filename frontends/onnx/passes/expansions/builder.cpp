@@ -195,6 +195,16 @@ void Builder::rename(Name from, Name to) {
   }
 }
 
+void Builder::require_expressible(const NodeDraft& draft) const {
+  const OpSchema& schema = schema_of(draft.op.text());
+  for (const Attribute& attribute : draft.attributes) {
+    if (schema.attribute(attribute.name.text()) == nullptr)
+      throw NearMiss("at opset {}, {} has no attribute '{}'", node_.opset(), draft.op, attribute.name);
+  }
+  if (node_.opset() < 8 && (draft.op == "Max" || draft.op == "Min"))
+    throw NearMiss("at opset {}, {} does not broadcast", node_.opset(), draft.op);
+}
+
 void Builder::finish(const std::vector<Name>& results) {
   const std::span<const Name> outputs = node_.node().outputs;
   std::set<std::uint32_t> needed;
@@ -221,6 +231,7 @@ void Builder::finish(const std::vector<Name>& results) {
   for (NodeDraft& draft : drafts_ | std::views::reverse) {
     const auto is_needed = [&](Name output) { return !output.empty() && needed.contains(output.id()); };
     if (std::ranges::none_of(draft.outputs, is_needed)) continue;
+    require_expressible(draft);
     kept.push_back(&draft);
     for (const Name input : draft.inputs) needed.insert(input.id());
   }

@@ -76,6 +76,7 @@ class Builder {
   [[nodiscard]] std::int64_t checked_axis(std::int64_t axis) const;
   NodeDraft& append(std::string_view op, std::vector<Name> inputs);
   void infer_dtypes(const NodeDraft& draft);
+  void require_expressible(const NodeDraft& draft) const;
   void rename(Name from, Name to);
 
   Op node_;
