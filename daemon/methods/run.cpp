@@ -41,7 +41,7 @@ std::vector<Feed> feeds_in(const Params& params) {
     const std::string path = equals == std::string::npos ? item : item.substr(equals + 1);
     if (!path.starts_with('/'))
       Params::reject("feed", "must hold absolute paths, as FILE.npz or NAME=FILE.npy");
-    std::vector<Feed> arrays = numpy::read_arrays(path);
+    std::vector<Feed> arrays = numpy::read_arrays(*file_source(path), path);
     if (equals != std::string::npos) {
       if (arrays.size() > 1)
         throw OptionError(fmt::format("{} holds several arrays; feed it without a name", path));

@@ -7,7 +7,6 @@
 #include <limits>
 #include <ranges>
 
-#include "core/io/file.h"
 #include "core/ir/tensor.h"
 #include "core/support/bytes.h"
 #include "core/support/parsing.h"
@@ -160,13 +159,12 @@ std::vector<Feed> parse_archive(std::string_view bytes) {
 
 }  // namespace
 
-std::vector<Feed> read_arrays(const std::string& path) {
-  const std::shared_ptr<const ByteSource> source = file_source(path);
+std::vector<Feed> read_arrays(const ByteSource& source, const std::string& path) {
   try {
-    const bool is_archive = read_range(*source, {0, 2}) == "PK";
-    if (is_archive && source->size() > std::numeric_limits<std::int32_t>::max() / 2)
+    const bool is_archive = read_range(source, {0, 2}) == "PK";
+    if (is_archive && source.size() > std::numeric_limits<std::int32_t>::max() / 2)
       throw Malformed("an .npz file may have up to 1 GB; feed its arrays as .npy files");
-    const std::string bytes = read_range(*source, {0, source->size()});
+    const std::string bytes = read_range(source, {0, source.size()});
     if (is_archive) return parse_archive(bytes);
     std::vector<Feed> feeds;
     feeds.push_back(parse_array(bytes));

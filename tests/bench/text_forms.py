@@ -14,7 +14,7 @@ PEER = "parse and import"
 
 
 def graph_def_text() -> Path:
-    path = graph_defs.FOLDER / "deep.pbtxt"
+    path: Path = graph_defs.FOLDER / "deep.pbtxt"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         graph = graph_defs.stack(graph_defs.attention, graph_defs.NODES)

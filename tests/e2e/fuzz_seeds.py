@@ -2,7 +2,9 @@
 
 import hashlib
 import importlib
+import io
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -11,6 +13,7 @@ from pathlib import Path
 import ge_graphs
 import graph_defs
 import named_graphs
+import numpy as np
 import onnx
 import pass_examples
 import tensorflow_model_graphs
@@ -125,10 +128,32 @@ def framing_seeds(_):
     yield "framing", b"Content-Type: application/vscode-jsonrpc; charset=utf-8\r\n" + frame(request)
 
 
+def numpy_seeds(_):
+    arrays = [np.ones((2, 3), dtype) for dtype in ("f4", ">f8", "f2", "i8", "u1", "?", "U2", "S2")]
+    for array in (*arrays, np.ones((2, 3), order="F"), np.array(1), np.ones((0, 2))):
+        for write in (np.save, np.savez, np.savez_compressed):
+            file = io.BytesIO()
+            write(file, array)
+            yield "numpy", file.getvalue()
+
+
+def target_seeds(_):
+    """Each built-in rule as a target of its own, with a model that has one of its ops."""
+    listing = (ROOT / "tests/trials/examples.txt").read_text()
+    examples = re.findall(r"^[a-z][\w-]* (\d+) (.*(?:\n .*)*)", listing, re.MULTILINE)
+    for path in sorted((ROOT / "frontends/targets").glob("*/*.toml")):
+        for rule in re.findall(r"^\[\[rule\]\]\n(?:.+\n)+", path.read_text(), re.MULTILINE):
+            op = re.search(r'^ops = \[?\s*"(?:.*?::)??([\w*]+)"', rule, re.MULTILINE)[1]
+            opset, graph = next((each for each in examples if op in each[1]), examples[0])
+            target = f'version = "99.0"\ndomains."*".ops."{op}" = true\nversions."1.0" = {{}}\n{rule}'
+            model = f'<ir_version: 10, opset_import: ["": {opset}, "com.microsoft": 1]> g {graph}'
+            yield "target-rules", f"{target}#model\n{model}".encode()
+
+
 def main(folder):
     shutil.rmtree(folder, ignore_errors=True)
     with tempfile.TemporaryDirectory() as scratch:
-        for seeds in (onnx_seeds, tensorflow_seeds, ge_seeds, framing_seeds):
+        for seeds in (onnx_seeds, tensorflow_seeds, ge_seeds, framing_seeds, numpy_seeds, target_seeds):
             for target, content in seeds(Path(scratch)):
                 (folder / target).mkdir(parents=True, exist_ok=True)
                 if len(content) <= LARGEST_SEED:

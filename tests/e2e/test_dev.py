@@ -17,7 +17,8 @@ mkdir -p "$2/bin"
 cat >"$2/bin/cmake" <<EOF
 #!/bin/bash
 echo configuring
-printf 'L=$2/bin/ccache\nCMAKE_HOME_DIRECTORY:INTERNAL=%s\nGRAPHLENS_WARNINGS_AS_ERRORS:BOOL=ON\n' "\$3" >CMakeCache.txt
+printf 'L=$2/bin/ccache\nCMAKE_HOME_DIRECTORY:INTERNAL=%s\n' "\$3" >CMakeCache.txt
+echo GRAPHLENS_WARNINGS_AS_ERRORS:BOOL=ON >>CMakeCache.txt
 mkdir -p bin && touch build.ninja
 printf '#!/bin/bash\necho "\$PWD: \$1"' >bin/graphlens && chmod +x bin/graphlens
 EOF

@@ -7,7 +7,8 @@ import pytest
 from harness import BIN, ROOT
 
 RUNS = 10_000
-TARGETS = ["onnx", "onnx-text", "tensorflow", "tensorflow-text", "ge", "ge-text", "framing"]
+TARGETS = [f"{name}{form}" for name in ("onnx", "tensorflow", "ge") for form in ("", "-text")]
+TARGETS += ["framing", "numpy", "target-rules"]
 
 
 @pytest.mark.skipif(BIN != ROOT / "build/bin", reason="only the ordinary build has the plain driver")

@@ -1,7 +1,7 @@
 """The passes, on the models of the corpus that onnxruntime runs.
 
-Each model goes through the pipelines, and through the passes that are part of none. A pipeline's steps also run
-alone, each on a share of the models; with GRAPHLENS_ALL_PASSES=1, on all.
+Each model goes through the pipelines, and through the passes that are part of none. A pipeline's steps also
+run alone, each on a share of the models; with GRAPHLENS_ALL_PASSES=1, on all.
 """
 
 import json

@@ -17,8 +17,9 @@ extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_
 namespace graphlens::fuzz {
 namespace {
 
-/// Null if the framing is tried.
+/// Null if no model's reader is tried, but `other`.
 const Format* chosen = nullptr;
+void (*other)(std::string_view) = nullptr;
 bool is_protobuf = false;
 
 }  // namespace
@@ -32,7 +33,10 @@ std::string mutate_bytes(std::string_view bytes, std::size_t most_bytes) {
 
 extern "C" int LLVMFuzzerInitialize(const int* count, char** const* arguments) {
   for (const std::string_view argument : std::span(*arguments, static_cast<std::size_t>(*count))) {
-    if (argument == "--target=framing") return 0;
+    if (argument == "--target=framing") other = try_stream;
+    if (argument == "--target=numpy") other = try_arrays;
+    if (argument == "--target=target-rules") other = try_target;
+    if (other != nullptr) return 0;
     for (const Format& format : formats()) {
       // A frontend picks its reader by content, so it is the seeds that keep a target to binary or to text.
       const std::string binary = fmt::format("--target={}", format.frontend->dialect().name());
@@ -49,7 +53,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   if (chosen != nullptr) {
     try_model(*chosen->frontend, *chosen->backend, {data, size});
   } else {
-    try_stream({data, size});
+    other({data, size});
   }
   return 0;
 }

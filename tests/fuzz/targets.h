@@ -17,6 +17,10 @@ namespace fuzz {
 void try_model(const Frontend& frontend, const Backend& backend, std::string_view bytes);
 /// Takes the bytes for what a client sends.
 void try_stream(std::string_view bytes);
+/// Takes the bytes for an .npy or .npz file.
+void try_arrays(std::string_view bytes);
+/// Holds the ONNX model after a line "#model" to the target file before it.
+void try_target(std::string_view bytes);
 
 /// Changes one field at any depth, and mends the lengths around it. Most changes to single bytes would only
 /// try the reader's first check.

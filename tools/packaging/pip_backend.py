@@ -15,7 +15,7 @@ def build_wheel(
     env = {name: value for name, value in os.environ.items() if name not in {"PYTHONPATH", "PYTHONHOME"}}
     # A newer compiler's warning must not stop an installation.
     env.setdefault("GRAPHLENS_WARNINGS_AS_ERRORS", "OFF")
-    command = [ROOT / "dev", "wheel", Path(wheel_directory).resolve()]
+    command = [str(ROOT / "dev"), "wheel", str(Path(wheel_directory).resolve())]
     done = subprocess.run(command, env=env, stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode != 0:
         sys.exit("graphlens could not be built, for the reason above.")
