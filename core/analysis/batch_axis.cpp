@@ -2,32 +2,23 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <string>
 
 #include "core/analysis/size_report.h"
 #include "core/analysis/sizes.h"
+#include "core/support/parsing.h"
 
 namespace graphlens {
-namespace {
-
-std::string size_in_lower_case(std::string_view size) {
-  std::string lower(size);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
-
-}  // namespace
 
 bool names_batch(std::string_view size) {
-  const std::string name = size_in_lower_case(size);
+  const std::string name = lower_case(size);
   return name.contains("batch") || name == "n" || name == "b" || name == "bs";
 }
 
 bool is_batch(std::string_view size, std::size_t axis) {
   constexpr auto sequences =
       std::to_array<std::string_view>({"seq", "len", "time", "step", "frame", "token", "height", "width"});
-  const std::string name = size_in_lower_case(size);
+  const std::string name = lower_case(size);
   const bool names_sequence = name == "t" || std::ranges::any_of(sequences, [&](std::string_view word) {
                                 return name.contains(word);
                               });

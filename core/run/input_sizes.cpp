@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/analysis/sizes.h"
+#include "core/support/parsing.h"
 
 namespace graphlens {
 namespace {
@@ -114,8 +114,7 @@ Point choose_sizes(const Analysis& analysis, const std::map<ValueId, Dims>& fixe
 }  // namespace
 
 bool mentions(std::string_view text, std::string_view word) {
-  return std::ranges::contains_subrange(text, word, {},
-                                        [](unsigned char letter) { return std::tolower(letter); });
+  return std::ranges::contains_subrange(text, word, {}, lower_letter);
 }
 
 bool names_a_mask(std::string_view name) { return mentions(name, "mask") && !mentions(name, "masked"); }

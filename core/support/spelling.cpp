@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <array>
 
+#include "core/support/parsing.h"
+
 namespace graphlens {
 namespace {
 
 /// Two names that differ over a longer stretch are not a typo of each other.
 constexpr std::size_t longest_compared = 96;
-
-char lower_case(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -39,7 +37,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t li
     std::size_t best = i;
     for (std::size_t j = first; j <= last; ++j) {
       int cost = std::min({above[j] + 1, row[j - 1] + 1,
-                           above[j - 1] + (lower_case(a[i - 1]) == lower_case(b[j - 1]) ? 0 : 1)});
+                           above[j - 1] + (lower_letter(a[i - 1]) == lower_letter(b[j - 1]) ? 0 : 1)});
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
         cost = std::min(cost, two_above[j - 2] + 1);
       }
@@ -63,8 +61,7 @@ bool differs_by_affix(std::string_view a, std::string_view b) {
 /// A typo leaves a name near the one that was meant in at least one order: by its start, by its end, or by
 /// the numbers in it. The last one brings together the few names of one layer.
 std::array<std::string, 3> sort_keys(std::string_view name) {
-  std::string folded(name);
-  std::ranges::transform(folded, folded.begin(), lower_case);
+  const std::string folded = lower_case(name);
   std::string numbers;
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (is_digit(name[at]))

@@ -4,19 +4,16 @@
 #include <array>
 #include <ranges>
 
+#include "core/support/parsing.h"
+
 namespace graphlens::view {
 namespace {
 
 constexpr std::size_t no_match = 3;
 
-void assign_lower_case(std::string& to, std::string_view text) {
-  to = text;
-  for (char& c : to) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-}
-
 class Search {
  public:
-  Search(const Flow& flow, std::string_view text) : flow_(&flow) { assign_lower_case(wanted_, text); }
+  Search(const Flow& flow, std::string_view text) : flow_(&flow), wanted_(lower_case(text)) {}
 
   /// How well the vertex matches, from 0 for the best.
   std::pair<std::size_t, Match> rate(VertexId id) {
@@ -47,7 +44,8 @@ class Search {
 
  private:
   std::size_t rank_of(std::string_view name) {
-    assign_lower_case(lowered_, name);
+    lowered_ = name;
+    std::ranges::transform(lowered_, lowered_.begin(), lower_letter);
     const std::size_t at = lowered_.find(wanted_);
     if (at == std::string::npos) return no_match;
     return lowered_.size() == wanted_.size() ? 0 : at == 0 ? 1 : 2;

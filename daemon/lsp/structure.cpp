@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <cctype>
 
 #include "core/index/labels.h"
+#include "core/support/parsing.h"
 #include "core/text/literals.h"
 #include "core/text/signature.h"
 #include "daemon/lsp/methods.h"
@@ -131,9 +131,9 @@ struct Match {
 
 void find_matches(const Index& index, std::size_t model, std::string_view query,
                   std::vector<Match>& matches) {
-  const auto folded = [](unsigned char letter) { return std::tolower(letter); };
   const auto fits = [&](Name name) {
-    return !name.empty() && std::ranges::contains_subrange(name.text(), query, {}, folded, folded);
+    return !name.empty() &&
+           std::ranges::contains_subrange(name.text(), query, {}, lower_letter, lower_letter);
   };
   for (const Function& function : index.model().functions) {
     if (fits(function.name))

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <filesystem>
 
 #include "core/io/file_users.h"
+#include "core/support/parsing.h"
 
 namespace graphlens {
 namespace {
@@ -62,8 +62,7 @@ void require_file_name(const std::string& path) {
 }
 
 void require_name_fits(const std::string& path, std::string_view format) {
-  std::string name = std::filesystem::path(path).filename();
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string name = lower_case(std::filesystem::path(path).filename().native());
   for (const Promise& promise : promises) {
     if (promise.format == format) continue;
     for (std::string_view rest = promise.endings; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {

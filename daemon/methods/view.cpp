@@ -5,6 +5,7 @@
 #include "core/io/output_files.h"
 #include "core/ops/schema.h"
 #include "core/query/weight.h"
+#include "core/support/parsing.h"
 #include "core/view/formats.h"
 #include "core/view/search.h"
 #include "daemon/methods/convert.h"
@@ -158,8 +159,7 @@ std::string snapshot_page(const Params& params, const RequestedScene& scene, vie
 }
 
 std::string extension_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension().string();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::string extension = lower_case(std::filesystem::path(path).extension().native());
   if (extension != ".html" && extension != ".svg" && extension != ".dot") {
     Params::reject("output", "must end in .html, .svg or .dot");
   }

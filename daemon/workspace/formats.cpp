@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <set>
 
 #include "core/io/file.h"
+#include "core/support/parsing.h"
 #include "frontends/formats.h"
 
 namespace graphlens {
@@ -44,8 +44,7 @@ const Frontend* frontend_for_content(std::string_view head) {
 }
 
 const Frontend* frontend_for_extension(const std::string& path) {
-  std::string extension = fs::path(path).extension();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = lower_case(fs::path(path).extension().native());
   for (const Frontend* frontend : frontends()) {
     if (frontend->owns_extension(extension)) return frontend;
   }

@@ -7,6 +7,8 @@
 #include <cctype>
 #include <string>
 
+#include "core/support/parsing.h"
+
 namespace graphlens {
 namespace {
 
@@ -34,8 +36,7 @@ bool is_text(const File& file) {
 bool is_zip(const File& file) { return file.has("PK\3\4") || file.has("PK\5\6"); }
 
 bool is_html(const File& file) {
-  std::string text(file.text());
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string text = lower_case(file.text());
   return text.starts_with('<') && (text.contains("<!doctype html") || text.contains("<html"));
 }
 

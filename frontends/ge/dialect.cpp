@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/ops/verify.h"
+#include "core/support/parsing.h"
 #include "core/support/spelling.h"
 #include "frontends/ge/checks/checks.h"
 #include "frontends/ge/dtypes.h"
@@ -32,9 +32,8 @@ class GeDialect final : public Dialect {
     const std::vector<std::string> known = catalogued_ops();
     Speller speller(op);
     // The catalogue lacks many real ops, so a name that is merely near is most likely another op.
-    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
     for (const std::string& candidate : known) {
-      if (std::ranges::equal(candidate, op, {}, lower, lower)) speller.consider(candidate);
+      if (std::ranges::equal(candidate, op, {}, lower_letter, lower_letter)) speller.consider(candidate);
     }
     return {
         .problem = OpProblem{

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <climits>
 #include <cmath>
 #include <filesystem>
 #include <memory>
 
+#include "core/support/parsing.h"
 #include "frontends/protobuf/plugin.h"
 #include "frontends/protobuf/text_merge.h"
 
@@ -64,10 +64,7 @@ std::optional<ReadError> text_size_error(std::uint64_t size) {
 }
 
 std::string extension_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return extension;
+  return lower_case(std::filesystem::path(path).extension().native());
 }
 
 bool has_text_extension(const std::string& path) {

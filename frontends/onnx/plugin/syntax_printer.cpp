@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/io/writer.h"
+#include "core/support/parsing.h"
 #include "frontends/onnx/dtypes.h"
 #include "frontends/protobuf/lexer.h"
 #include "frontends/protobuf/text_format.h"
@@ -40,12 +41,6 @@ std::string listed(const Items& items, Spell spell) {
   std::string text;
   std::string_view separator;
   for (const auto& item : items) text.append(std::exchange(separator, ", ")).append(spell(item));
-  return text;
-}
-
-std::string lower_case(std::string_view word) {
-  std::string text(word);
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return text;
 }
 
