@@ -84,10 +84,7 @@ std::optional<std::vector<std::int64_t>> OpContext::numbers(std::size_t slot) co
   return elements ? numbers_of(*elements) : std::nullopt;
 }
 
-Dim OpContext::scalar(std::size_t slot) const {
-  const auto& elements = input(slot).elements;
-  return elements && elements->size() == 1 ? elements->front() : Dim();
-}
+Dim OpContext::scalar(std::size_t slot) const { return input(slot).only_element(); }
 
 std::string OpContext::show(std::size_t slot) const {
   const std::string_view name = slot < node_->inputs.size() ? node_->inputs[slot].text() : "";

@@ -43,6 +43,11 @@ struct Fact {
   /// Set by `share`.
   std::uint64_t hash = 0;
 
+  /// Unknown unless it has exactly one element.
+  [[nodiscard]] Dim only_element() const {
+    return elements && elements->size() == 1 ? elements->front() : Dim();
+  }
+
   bool operator==(const Fact& other) const;
 };
 

@@ -11,19 +11,14 @@ std::int64_t first_integer(const Node& node, std::string_view name, std::int64_t
   return attribute != nullptr && !attribute->integers().empty() ? attribute->integers().front() : fallback;
 }
 
-Dim only_element(const Analysis& analysis, ValueId value) {
-  const auto& elements = analysis.fact(value).elements;
-  return elements && elements->size() == 1 ? elements->front() : Dim();
-}
-
 Dim loop_iterations(const Analysis& analysis, NodeId node, GraphId body) {
   const Index& index = analysis.index();
   const auto inputs = index.inputs(node);
   if (inputs.empty() || index[body].outputs.empty()) return {};
-  const Dim starts = inputs.size() > 1 && inputs[1] ? only_element(analysis, inputs[1]) : 1;
-  const Dim most = max(only_element(analysis, inputs[0]), 0);
+  const Dim starts = inputs.size() > 1 && inputs[1] ? analysis.fact(inputs[1]).only_element() : 1;
+  const Dim most = max(analysis.fact(inputs[0]).only_element(), 0);
   if (starts.is(0) || most.is(0)) return 0;
-  return only_element(analysis, index[body].outputs.front()).is(1) ? starts * most : Dim();
+  return analysis.fact(index[body].outputs.front()).only_element().is(1) ? starts * most : Dim();
 }
 
 Dim scan_iterations(const Analysis& analysis, NodeId node) {
@@ -69,7 +64,7 @@ class OnnxCostRules final : public CostRules {
     if (record.op == "Loop") return loop_iterations(analysis, node, graph);
     if (record.op == "Scan") return scan_iterations(analysis, node);
     if (record.op != "If") return {};
-    const Dim condition = only_element(analysis, index.inputs(node).front());
+    const Dim condition = analysis.fact(index.inputs(node).front()).only_element();
     return index[graph].attribute->name == "then_branch" ? condition : 1 - condition;
   }
 

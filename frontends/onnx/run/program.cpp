@@ -165,9 +165,8 @@ class OnnxProgram final : public Program {
   [[nodiscard]] bool is_ruled_out(GraphId graph) const override {
     const std::vector<ValueId> deciding = conditions(graph);
     if (deciding.empty() || index()[index()[graph].owner].op != "If") return false;
-    const std::optional<Dims>& known = analysis().fact(deciding.front()).elements;
-    return known && known->size() == 1 && known->front().is_number() &&
-           known->front().is(0) == (index()[graph].attribute->name == "then_branch");
+    const Dim known = analysis().fact(deciding.front()).only_element();
+    return known.is_number() && known.is(0) == (index()[graph].attribute->name == "then_branch");
   }
 
   [[nodiscard]] std::map<GraphId, NodeId> dead_among(std::span<const GraphId> branches) const override {

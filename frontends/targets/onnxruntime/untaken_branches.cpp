@@ -18,10 +18,7 @@ constexpr auto strict_ops =
 
 bool may_have_untaken_graph(const Analysis& analysis) {
   const Index& index = analysis.index();
-  const auto is_decided = [&](ValueId value) {
-    const std::optional<Dims>& elements = analysis.fact(value).elements;
-    return elements && elements->size() == 1 && elements->front().is_number();
-  };
+  const auto is_decided = [&](ValueId value) { return analysis.fact(value).only_element().is_number(); };
   return std::ranges::any_of(index.graphs(), [&](GraphId graph) {
     return index[graph].owner && std::ranges::any_of(index.inputs(index[graph].owner), is_decided);
   });

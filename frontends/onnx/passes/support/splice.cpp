@@ -39,9 +39,8 @@ void name_values(Rewriter& rewriter, NodeId node, const Graph& graph, Splice& ho
 
 std::optional<bool> condition_of(const Op& op) {
   if (const auto value = op.scalar(0)) return *value != 0;
-  const std::optional<Dims>& known = op.rewriter().fact(op.input(0)).elements;
-  if (!known || known->size() != 1 || !known->front().is_number()) return std::nullopt;
-  return !known->front().is(0);
+  const Dim known = op.rewriter().fact(op.input(0)).only_element();
+  return known.is_number() ? std::optional(!known.is(0)) : std::nullopt;
 }
 
 /// By the id of a name: how many values and nodes have it.
