@@ -88,11 +88,8 @@ std::vector<bool> nodes_behind_faults(const Index& index, const FactTables& tabl
   std::vector<bool> is_behind(index.nodes().size());
   std::vector<NodeId> waiting;
   for (const auto& [node, findings] : tables.findings) {
-    const auto stops = [](const Finding& finding) {
-      return finding.depends_on_shapes && finding.severity == Severity::error &&
-             !finding.contradicts_declaration;
-    };
-    if (index.graph_of(node) == main_graph && std::ranges::any_of(findings, stops)) waiting.push_back(node);
+    if (index.graph_of(node) == main_graph && std::ranges::any_of(findings, &Finding::stops_run))
+      waiting.push_back(node);
   }
   while (tables.findings.size() > 1 && !waiting.empty()) {
     const NodeId node = waiting.back();

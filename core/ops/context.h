@@ -60,6 +60,11 @@ struct Finding {
   bool contradicts_declaration = false;
   /// For a warning of what the specification allows and runtimes refuse: at given sizes it is an error.
   bool fails_in_runtimes = false;
+
+  /// Whether a run that reaches the node with these shapes fails there.
+  [[nodiscard]] bool stops_run() const {
+    return severity == Severity::error && depends_on_shapes && !contradicts_declaration;
+  }
 };
 
 /// What a requirement comes from, and so how it is explained and cured.

@@ -68,16 +68,12 @@ NodeId failure_with(const Program& program, const FactTables& tables, GraphId br
   const Index& index = program.index();
   std::vector<GraphId> around;
   for (GraphId graph = branch; graph; graph = index[graph].parent) around.push_back(graph);
-  const auto stops = [](const Finding& finding) {
-    return finding.depends_on_shapes && finding.severity == Severity::error &&
-           !finding.contradicts_declaration;
-  };
   for (const auto& [node, findings] : tables.findings) {
     GraphId graph = index.graph_of(node);
     while (index[graph].parent && !std::ranges::contains(around, graph) && tables.guards[graph].is(1))
       graph = index[graph].parent;
     if (std::ranges::contains(around, graph) && program.is_needed(node) &&
-        std::ranges::any_of(findings, stops))
+        std::ranges::any_of(findings, &Finding::stops_run))
       return node;
   }
   return {};

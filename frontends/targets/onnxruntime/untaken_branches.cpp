@@ -94,10 +94,7 @@ std::vector<Diagnostic> find_untaken_faults(const Analysis& analysis, const Task
   std::vector<Diagnostic> found;
   const PlainShapes plain(index, inference.tables);
   for (const auto& [node, findings] : inference.tables.findings) {
-    const auto fault = std::ranges::find_if(findings, [](const Finding& finding) {
-      return finding.severity == Severity::error && finding.depends_on_shapes &&
-             !finding.contradicts_declaration;
-    });
+    const auto fault = std::ranges::find_if(findings, &Finding::stops_run);
     if (fault == findings.end() || !std::ranges::contains(strict_ops, index[node].op.text()) ||
         reach_of(index, inference.tables, index.graph_of(node)) != SubgraphRunner::Mode::untaken ||
         !plain.sees_inputs_of(node))
