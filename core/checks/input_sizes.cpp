@@ -93,10 +93,9 @@ bool may_run_all_the_same(const CheckContext& context, const SizeCondition& cond
   };
   if (!std::ranges::all_of(std::views::keys(condition.breach), is_number))
     return !error_at(context, condition.breach);
-  return !std::ranges::contains(context.found, Severity::error, &Diagnostic::severity) &&
-         std::ranges::any_of(context.found, [&](const Diagnostic& found) {
-           return found.code == Code::shape_mismatch && found.at.node == condition.node;
-         });
+  return !context.has_errors() && std::ranges::any_of(context.found, [&](const Diagnostic& found) {
+    return found.code == Code::shape_mismatch && found.at.node == condition.node;
+  });
 }
 
 /// For each range that starts at 0: that 0, with the least size above 0 of each other range. Then all the 0s.
@@ -121,7 +120,7 @@ std::vector<std::map<std::size_t, std::int64_t>> empty_corners(const AskedSizes&
 void report_faults_of_empty_inputs(const CheckContext& context) {
   const Sizes& sizes = context.analysis.sizes();
   for (const auto& corner : empty_corners(sizes.asked())) {
-    if (std::ranges::contains(context.found, Severity::error, &Diagnostic::severity)) return;
+    if (context.has_errors()) return;
     const std::optional<Diagnostic> error = error_at(context, corner);
     if (!error) continue;
     Diagnostic& reported = context.found.emplace_back(*error);
@@ -171,7 +170,7 @@ Diagnostic report_contradiction(const CheckContext& context, const SizeCondition
 /// With a symbol for each unnamed size, a rule may find a fault that it could not see in unknown sizes.
 void report_faults_of_every_size(const CheckContext& context) {
   const FactTables& symbolic = context.analysis.sizes().tables();
-  if (std::ranges::contains(context.found, Severity::error, &Diagnostic::severity)) return;
+  if (context.has_errors()) return;
   for (const auto& [node, findings] : symbolic.findings) {
     const Finding& finding = findings.front();
     if (finding.severity != Severity::error || finding.code != Code::shape_mismatch ||
@@ -199,7 +198,7 @@ void check_input_sizes(const CheckContext& context) {
   if (std::ranges::any_of(conditions, is_broken)) drop_faults_of_asked_numbers(context);
   report_faults_of_every_size(context);
   // After another fault, the shapes that the conditions rest on may not be those that were meant.
-  const bool has_errors = std::ranges::contains(context.found, Severity::error, &Diagnostic::severity);
+  const bool has_errors = context.has_errors();
   const bool is_quiet = has_errors || sizes.always().solver->contradiction();
 
   std::set<NodeId> broken_nodes;

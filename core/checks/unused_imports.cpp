@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <unordered_set>
 
 #include "core/analysis/analysis.h"
@@ -53,7 +52,7 @@ void check_unused_opsets(const CheckContext& context) {
 /// An error may be why something is unused, as when a call's name is misspelt.
 template <void (*Run)(const CheckContext&)>
 void unless_broken(const CheckContext& context) {
-  if (!std::ranges::contains(context.found, Severity::error, &Diagnostic::severity)) Run(context);
+  if (!context.has_errors()) Run(context);
 }
 
 }  // namespace

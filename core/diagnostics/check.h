@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -28,6 +29,10 @@ struct CheckContext {
   const Task& task;
   /// Holds what the checks before it found.
   std::vector<Diagnostic>& found;
+
+  [[nodiscard]] bool has_errors() const {
+    return std::ranges::contains(found, Severity::error, &Diagnostic::severity);
+  }
 };
 
 /// All about one diagnostic code: its page of the manual, and the function that looks for it. To add one,
