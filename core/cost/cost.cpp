@@ -116,9 +116,7 @@ const Analysis* Cost::inlined() {
 }
 
 NodeId Cost::origin_of(NodeId inlined_node) const {
-  if (!inlined_node) return {};
-  const std::vector<NodeId> origins = inlining_->origins().of(inlining_->result()->index()[inlined_node]);
-  return origins.empty() ? NodeId() : origins.front();
+  return inlined_node ? inlining_->origins().first_of(inlining_->result()->index()[inlined_node]) : NodeId();
 }
 
 void Cost::count_again_inlined() {

@@ -132,10 +132,7 @@ void try_change(const Rewriter& rewriter, const ResizeBackend& backend, const An
   backend.change_batch(trial, *traced, change);
   Origins origins(traced->index());
   const AnalysisPtr result = analysis_at(*traced, trial.finish(origins), {}, rewriter.task());
-  const auto origin_of = [&](NodeId node) {
-    const std::vector<NodeId> sources = origins.of(result->index()[node]);
-    return sources.empty() ? NodeId() : sources.front();
-  };
+  const auto origin_of = [&](NodeId node) { return origins.first_of(result->index()[node]); };
   try {
     const auto is_error = [](const Diagnostic& fault) {
       return fault.severity == Severity::error && fault.at.node && fault.quirk.empty();

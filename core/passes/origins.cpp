@@ -32,4 +32,9 @@ std::vector<NodeId> Origins::of(const Node& node) const {
   return position < made_.size() ? made_[position] : std::vector<NodeId>();
 }
 
+NodeId Origins::first_of(const Node& node) const {
+  const std::vector<NodeId> ids = of(node);
+  return ids.empty() ? NodeId() : ids.front();
+}
+
 }  // namespace graphlens

@@ -20,6 +20,8 @@ class Origins {
   /// Ids in the original; the node that it took the place of comes first. A node of the original stands for
   /// itself.
   [[nodiscard]] std::vector<NodeId> of(const Node& node) const;
+  /// The first of those; none if there is none.
+  [[nodiscard]] NodeId first_of(const Node& node) const;
 
  private:
   const Index* original_;

@@ -147,8 +147,7 @@ void Pipeline::forget_skips(const Pass& pass) {
 
 NodeId Pipeline::original_of(const Index& index, NodeId node) const {
   if (!node || &index.model() == &original_->model()) return node;
-  const std::vector<NodeId> sources = origins_.of(index[node]);
-  return sources.empty() ? NodeId() : sources.front();
+  return origins_.first_of(index[node]);
 }
 
 Anchor Pipeline::original_of(const Index& index, const Anchor& anchor) const {

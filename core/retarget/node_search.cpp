@@ -232,8 +232,7 @@ class NodeSearch {
     trial.result.working.advance(std::move(model));
     const Index& index = trial.result.working.checked()->index();
     for (const NodeId node : index.nodes()) {
-      const std::vector<NodeId> sources = origins.of(index[node]);
-      Tag tag = sources.empty() ? 0 : now.tag_of(sources.front());
+      Tag tag = now.tag_of(origins.first_of(index[node]));
       if (std::ranges::binary_search(sites, tag)) {
         parents_.push_back(tag);
         tag = static_cast<Tag>(parents_.size() - 1);
