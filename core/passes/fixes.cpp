@@ -300,11 +300,10 @@ class Fixer {
     const auto [fault, fix] = choice;
     const AnalysisPtr analysis = start.working.checked();
     Pipeline pipeline(analysis, *backend_, request_->task);
-    for (const PassCall& call : parse_pipeline(*backend_, passes_in(*fix)->passes, {})) pipeline.run(call);
+    const Pipeline::Skipped* refusal = pipeline.run_all(passes_in(*fix)->passes);
     rejected_.insert(fault->message);
-    const auto refusal = std::ranges::find(pipeline.skipped(), true, &Pipeline::Skipped::is_refusal);
-    if (refusal != pipeline.skipped().end()) refusal_ = refusal->reason;
-    if (refusal != pipeline.skipped().end() || pipeline.result() == analysis) return std::nullopt;
+    if (refusal != nullptr) refusal_ = refusal->reason;
+    if (refusal != nullptr || pipeline.result() == analysis) return std::nullopt;
     const Name node = fault->at.node ? analysis->index()[fault->at.node].name : Name();
     return Fixed{WorkingModel(pipeline.result(), request_->task),
                  request_->review(*pipeline.result()),

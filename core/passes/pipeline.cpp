@@ -68,6 +68,12 @@ std::size_t Pipeline::run(const PassCall& call) {
   }
 }
 
+const Pipeline::Skipped* Pipeline::run_all(std::string_view passes) {
+  for (const PassCall& call : parse_pipeline(*backend_, passes)) run(call);
+  const auto refusal = std::ranges::find_if(skipped_, &Skipped::is_refusal);
+  return refusal != skipped_.end() ? &*refusal : nullptr;
+}
+
 std::size_t Pipeline::run_steps(const PassCall& call) {
   const std::vector<std::string_view>& steps = call.pass->steps;
   std::size_t places = 0;

@@ -38,6 +38,8 @@ class Pipeline {
 
   /// Returns how many places it changed. Throws `OptionError`, `Cancelled` and `IoError`.
   std::size_t run(const PassCall& call);
+  /// Runs what `parse_pipeline` makes of the text. Returns the first refusal so far, or null.
+  const Skipped* run_all(std::string_view passes);
 
   /// Adds to `reported` what has been found in `result`.
   void report(std::vector<Diagnostic> found) { keep(result()->index(), found); }

@@ -115,10 +115,7 @@ class Retargeter {
   [[nodiscard]] Outcome after_passes(const Retargeted& start, const std::string& passes, std::string title,
                                      const Complaint& cause) const {
     Pipeline pipeline(start.result, backend(), request_->task);
-    for (const PassCall& call : parse_pipeline(backend(), passes)) pipeline.run(call);
-    for (const Pipeline::Skipped& skipped : pipeline.skipped()) {
-      if (skipped.is_refusal) return std::unexpected(std::vector{skipped.reason});
-    }
+    if (const auto* refusal = pipeline.run_all(passes)) return std::unexpected(std::vector{refusal->reason});
     const std::vector<Complaint> old_errors = errors_of(*start.result);
     for (const Complaint& error : errors_of(*pipeline.result())) {
       if (!std::ranges::contains(old_errors, error.kind, &Complaint::kind))

@@ -118,10 +118,8 @@ Graph graph_of_node(const Op& node) {
 
 AnalysisPtr after_passes(const AnalysisPtr& body, const std::string& passes, const Task& task) {
   Pipeline pipeline(body, backend(), task);
-  for (const PassCall& call : parse_pipeline(backend(), passes)) pipeline.run(call);
-  for (const Pipeline::Skipped& skipped : pipeline.skipped()) {
-    if (skipped.is_refusal) throw NearMiss("in the body that defines it, {}", skipped.reason);
-  }
+  if (const auto* refusal = pipeline.run_all(passes))
+    throw NearMiss("in the body that defines it, {}", refusal->reason);
   return pipeline.result();
 }
 
