@@ -40,8 +40,8 @@ void add_input_details(const Sides& sides, const Matching& matching, NodeId old_
   const auto old_names = before[old_node].inputs;
   const auto new_names = after[new_node].inputs;
   for (std::size_t slot = 0; slot < std::max(old_names.size(), new_names.size()); ++slot) {
-    const ValueId old_value = input_at(before, old_node, slot);
-    const ValueId new_value = input_at(after, new_node, slot);
+    const ValueId old_value = before.input(old_node, slot);
+    const ValueId new_value = after.input(new_node, slot);
     const Name old_name = name_at(old_names, slot);
     const Name new_name = name_at(new_names, slot);
     if (!same_source(matching, old_value, old_name, new_value, new_name)) {

@@ -318,7 +318,7 @@ class NodeMatcher {
   void queue_producers(NodeId old_node, NodeId new_node) {
     const auto inputs = old_.index->inputs(old_node);
     for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
-      queue_producers(inputs[slot], input_at(*new_.index, new_node, slot));
+      queue_producers(inputs[slot], new_.index->input(new_node, slot));
     }
   }
 

@@ -40,7 +40,7 @@ class ValueMatcher {
       if (!old_node) continue;
       const auto inputs = after_.inputs(new_node);
       for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
-        consider(input_at(before_, old_node, slot), inputs[slot]);
+        consider(before_.input(old_node, slot), inputs[slot]);
       }
     }
     for (const GraphId graph : after_.graphs()) for_each_output_pair(sides_, matching_, graph, consider);

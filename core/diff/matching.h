@@ -71,12 +71,6 @@ void match_values(const Sides& sides, Matching& matching);
 /// Pairs two graphs, with their inputs and outputs.
 void match_ports(const Sides& sides, GraphId old_graph, GraphId new_graph, Matching& matching);
 
-/// No id past the node's last input.
-inline ValueId input_at(const Index& index, NodeId node, std::size_t slot) {
-  const auto inputs = index.inputs(node);
-  return slot < inputs.size() ? inputs[slot] : ValueId();
-}
-
 /// Calls `visit(old value, new value)` for each pair of outputs of a paired graph of the new model.
 template <class Visit>
 void for_each_output_pair(const Sides& sides, const Matching& matching, GraphId new_graph, Visit visit) {

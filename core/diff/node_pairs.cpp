@@ -190,11 +190,10 @@ void NodePairs::count_reader_edges(ValueId old_value, ValueId new_value, EdgeCou
   if (const ValueId exit = graph_outputs_.after(old_value)) count_new(exit);
   if (const ValueId exit = graph_outputs_.before(new_value)) count_old(exit);
   for (const Use use : before_.uses(old_value) | std::views::take(most_counted_edges)) {
-    if (const NodeId reader = matching_.nodes.after(use.node)) count_new(input_at(after_, reader, use.slot));
+    if (const NodeId reader = matching_.nodes.after(use.node)) count_new(after_.input(reader, use.slot));
   }
   for (const Use use : after_.uses(new_value) | std::views::take(most_counted_edges)) {
-    if (const NodeId reader = matching_.nodes.before(use.node))
-      count_old(input_at(before_, reader, use.slot));
+    if (const NodeId reader = matching_.nodes.before(use.node)) count_old(before_.input(reader, use.slot));
   }
 }
 
@@ -231,7 +230,7 @@ bool NodePairs::unpair_at_changed_edges() {
     if (!new_node) continue;
     const auto inputs = before_.inputs(old_node);
     for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
-      if (suspect_producers(inputs[slot], input_at(after_, new_node, slot))) suspects.push_back(old_node);
+      if (suspect_producers(inputs[slot], after_.input(new_node, slot))) suspects.push_back(old_node);
     }
   }
   for (const GraphId graph : after_.graphs())

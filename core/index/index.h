@@ -92,6 +92,10 @@ class Index {
   [[nodiscard]] std::span<const ValueId> inputs(NodeId id) const {
     return std::span(edges_).subspan(nodes_[id].first_input, nodes_[id].input_count);
   }
+  /// No id past the last input.
+  [[nodiscard]] ValueId input(NodeId id, std::size_t slot) const {
+    return slot < nodes_[id].input_count ? inputs(id)[slot] : ValueId();
+  }
   /// Slot by slot; an absent optional output has a value too, with no name.
   [[nodiscard]] IdRange<ValueId> outputs(NodeId id) const { return nodes_[id].outputs; }
   /// In the order of the node's attributes.
@@ -103,6 +107,10 @@ class Index {
   /// The nodes that have it as a control input, in the order of ids.
   [[nodiscard]] std::span<const NodeId> control_outputs(NodeId id) const {
     return extras(id).control_outputs;
+  }
+  /// Whether it waits for a node, or one waits for it.
+  [[nodiscard]] bool has_control_edges(NodeId id) const {
+    return !control_inputs(id).empty() || !control_outputs(id).empty();
   }
   [[nodiscard]] NodeRole role(NodeId id) const {
     return roles_.empty() ? NodeRole::plain : roles_[id.index()];

@@ -188,11 +188,6 @@ NodeId Rewriter::producer(ValueId value, std::string_view op, std::string_view d
   return node && is_match(node, op, domain) && !is_edited(node) ? node : NodeId();
 }
 
-ValueId Rewriter::input(NodeId node, std::size_t slot) const {
-  const auto inputs = index().inputs(node);
-  return slot < inputs.size() ? inputs[slot] : ValueId();
-}
-
 const Tensor* Rewriter::constant(ValueId value) {
   value = resolve(value);
   if (!value || index()[value].is_ambiguous || is_in_training(value)) return nullptr;
@@ -216,10 +211,6 @@ const Tensor* Rewriter::added_constant(Name name) const {
 
 bool Rewriter::is_edited(NodeId node) const {
   return edits_.nodes[node].is_removed || edits_.nodes[node].replacement != nullptr;
-}
-
-bool Rewriter::has_control_edges(NodeId node) const {
-  return !index().control_outputs(node).empty() || !index().control_inputs(node).empty();
 }
 
 bool Rewriter::is_pure(NodeId node) {
@@ -421,7 +412,7 @@ std::expected<void, std::string> Rewriter::forward(ValueId from, ValueId to) {
 }
 
 void Rewriter::bypass(NodeId node, ValueId to) {
-  if (!has_control_edges(node) && forward(output(node), to)) {
+  if (!index().has_control_edges(node) && forward(output(node), to)) {
     remove(node);
   } else if (!backend_->is_identity(index()[node]) || input(node, 0) != to) {
     NodeDraft& identity = replace(node, {}, {name_of(to)});

@@ -87,7 +87,7 @@ class Rewriter {
   /// The node that makes the value, if it is this op, has no error and has not been edited.
   [[nodiscard]] NodeId producer(ValueId value, std::string_view op, std::string_view domain = {}) const;
   /// No id past the last input.
-  [[nodiscard]] ValueId input(NodeId node, std::size_t slot) const;
+  [[nodiscard]] ValueId input(NodeId node, std::size_t slot) const { return index().input(node, slot); }
   [[nodiscard]] ValueId output(NodeId node, std::size_t slot = 0) const {
     return index().outputs(node)[slot];
   }
@@ -104,8 +104,6 @@ class Rewriter {
   [[nodiscard]] bool is_graph_output(ValueId value) const { return marks_[value].is_output; }
   /// Whether it has been replaced, edited or removed in this round.
   [[nodiscard]] bool is_edited(NodeId node) const;
-  /// Whether it waits for a node, or one waits for it.
-  [[nodiscard]] bool has_control_edges(NodeId node) const;
   /// Whether something outside its graph knows it by name, as a signature does.
   [[nodiscard]] bool is_kept(NodeId node) const { return node_marks_[node].is_kept; }
   /// See `Backend::names_in_training`.

@@ -17,10 +17,6 @@ std::string id_prefix(GraphId graph) {
   return graph == main_graph ? "main#" : fmt::format("graph{}#", graph.index());
 }
 
-bool has_control_edges(const Index& index, NodeId node) {
-  return !index.control_inputs(node).empty() || !index.control_outputs(node).empty();
-}
-
 Succession succession_in(const Scene& scene) {
   return {&scene.before->index(), &scene.analysis->index(), scene.diff};
 }
@@ -144,7 +140,7 @@ bool Flow::is_constant_of_changed_nodes(NodeId removed) const {
   const Index& before = scene_.before->index();
   const auto outputs = before.outputs(removed);
   if (outputs.size() != 1 || !outputs[0] || !before.model().dialect->is_literal(before[removed]) ||
-      has_control_edges(before, removed))
+      before.has_control_edges(removed))
     return false;
   const auto uses = before.uses(outputs[0]);
   return !uses.empty() && std::ranges::all_of(uses, [&](const Use& use) {
@@ -166,7 +162,7 @@ void Flow::choose_labels() {
     } else if (vertex.kind == BoxKind::node && dialect.is_literal(index()[vertex.node])) {
       const auto outputs = index().outputs(vertex.node);
       vertex.is_label =
-          outputs.size() == 1 && index()[outputs[0]].reads > 0 && !has_control_edges(index(), vertex.node);
+          outputs.size() == 1 && index()[outputs[0]].reads > 0 && !index().has_control_edges(vertex.node);
     }
   }
 }

@@ -167,7 +167,7 @@ class Merger {
     if (!rewriter_->is_pure(node)) {
       return std::unexpected("it repeats an earlier node, but is not known to give equal results");
     }
-    if (rewriter_->has_control_edges(node) || rewriter_->has_control_edges(first)) {
+    if (rewriter_->index().has_control_edges(node) || rewriter_->index().has_control_edges(first)) {
       return std::unexpected("it repeats an earlier node, but one of them has a control edge");
     }
     for (std::size_t slot = 0; slot < index_->outputs(node).size(); ++slot) {

@@ -20,7 +20,7 @@ void eliminate_identity(Rewriter& rewriter, const PassOptions& /*options*/) {
   for (const NodeId node : rewriter.nodes()) {
     if (!rewriter.backend().is_identity(rewriter.index()[node]) || !rewriter.input(node, 0)) continue;
 
-    if (rewriter.has_control_edges(node)) {
+    if (rewriter.index().has_control_edges(node)) {
       rewriter.skip(node, "it carries a control edge");
     } else if (reads_state(rewriter, node)) {
       rewriter.skip(node, "it takes the value that a variable has when it runs");

@@ -97,7 +97,7 @@ class Folder final : public FoldedTensors {
     const auto waits = [&](ValueId input) {
       return input && (*index_)[input].producer && !index_->control_inputs((*index_)[input].producer).empty();
     };
-    if (rewriter_->has_control_edges(op_.id()) || std::ranges::any_of(index_->inputs(op_.id()), waits))
+    if (index_->has_control_edges(op_.id()) || std::ranges::any_of(index_->inputs(op_.id()), waits))
       throw NearMiss("it, or one of its inputs, has a control edge");
     if (op_.outputs().size() > 1 && !index_->rules().lists_inputs_and_outputs)
       throw NearMiss("a constant node has only one output");
