@@ -54,7 +54,7 @@ const std::vector<InputShape>& Analysis::given_shapes() const {
 const Fact& Analysis::fact(ValueId value) const {
   if (!value) return *unknown_fact();
   if (inference_->in_calls && inference_->in_calls->facts[value]) return *inference_->in_calls->facts[value];
-  return inference_->tables.facts[value] ? *inference_->tables.facts[value] : *unknown_fact();
+  return inference_->tables.fact(value);
 }
 
 const OpSchema* Analysis::schema(NodeId node) const { return inference_->ops[node].schema; }

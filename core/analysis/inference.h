@@ -33,6 +33,10 @@ struct FactTables {
         modes(index.graphs().size(), SubgraphRunner::Mode::certain),
         guards(index.graphs().size()) {}
 
+  [[nodiscard]] const Fact& fact(ValueId value) const {
+    return value && facts[value] ? *facts[value] : *unknown_fact();
+  }
+
   IdVector<ValueId, FactPtr> facts;
   /// Whatever the mode of their graph, so that they can be reused when it changes.
   std::map<NodeId, std::vector<Finding>> findings;

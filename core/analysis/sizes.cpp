@@ -245,9 +245,7 @@ std::string Sizes::describe_missing(std::string_view name) const {
                      symbols().size() > most_listed ? " and more" : "");
 }
 
-const Fact& Sizes::fact(ValueId value) const {
-  return value && tables().facts[value] ? *tables().facts[value] : *unknown_fact();
-}
+const Fact& Sizes::fact(ValueId value) const { return tables().fact(value); }
 
 std::optional<Point> Sizes::nearest(const AskedSizes& asked, std::int64_t otherwise) const {
   const Solver& solver = *always().solver;

@@ -46,10 +46,6 @@ class PlainShapes {
   }
 
  private:
-  [[nodiscard]] const Fact& fact(ValueId value) const {
-    return value && tables_->facts[value] ? *tables_->facts[value] : *unknown_fact();
-  }
-
   [[nodiscard]] bool is_stored(ValueId value) const {
     const ValueEntry& entry = (*index_)[value];
     return entry.producer ? index_->is_literal(entry.producer) : entry.kind == ValueKind::initializer;
@@ -60,7 +56,7 @@ class PlainShapes {
     const Declaration* declaration = (*index_)[value].declaration;
     if (declaration == nullptr) return false;
     const Shape stated = type_of(declaration->type).shape;
-    const Shape& inferred = fact(value).type.shape;
+    const Shape& inferred = tables_->fact(value).type.shape;
     return stated && inferred && std::ranges::equal(*stated, *inferred, [](const Dim& a, const Dim& b) {
              return a.is_number() == b.is_number();
            });
@@ -71,7 +67,7 @@ class PlainShapes {
     return node.domain.empty() && !node.has_subgraphs &&
            std::ranges::none_of(index_->inputs(id), [&](ValueId input) {
              if (!input || is_stored(input)) return false;
-             const Fact& known = fact(input);
+             const Fact& known = tables_->fact(input);
              // Only formulas tell what -1 comes to among open sizes.
              const bool is_open = !known.type.shape || !numbers_of(*known.type.shape);
              return known.elements || known.reals || (node.op == "Reshape" && is_open);
