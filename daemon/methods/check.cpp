@@ -59,7 +59,7 @@ Json check_result(Request& request, const Snapshot& snapshot) {
 
   Json result;
   result["path"] = snapshot.document->path();
-  result["format"] = revision.format.empty() ? Json() : Json(revision.format);
+  result["format"] = text_or_null(revision.format);
   result["revision"] = revision.number;
   result["reparse"] = {{"nodes", analysis == nullptr ? 0 : analysis->index().nodes().size()},
                        {"parsed", revision.parsed_nodes},

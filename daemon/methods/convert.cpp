@@ -42,7 +42,15 @@ void add_verdict(Json& located, Code code, Severity severity, const std::string&
 
 }  // namespace
 
-Json name_json(Name name) { return name.empty() ? Json() : Json(name.text()); }
+Json name_json(Name name) { return text_or_null(name.text()); }
+
+Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+Json node_fields_json(const Index& index, NodeId node) {
+  if (!node) return {{"node", nullptr}, {"nodeId", nullptr}, {"op", nullptr}};
+  return {
+      {"node", name_json(index[node].name)}, {"nodeId", id_of(index, node)}, {"op", index[node].op.text()}};
+}
 
 Json dim_json(const Dim& dim) {
   if (dim.is_number()) return dim.number();

@@ -15,6 +15,9 @@ struct Revision;
 
 /// Null for the empty name.
 Json name_json(Name name);
+Json text_or_null(std::string_view text);
+/// {"node", "nodeId", "op"}, each null for no node.
+Json node_fields_json(const Index& index, NodeId node);
 /// A number, an expression or null.
 Json dim_json(const Dim& dim);
 /// {"dtype", "shape"}, each null where unknown. For all but a dense tensor, also "type":

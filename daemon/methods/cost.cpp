@@ -11,7 +11,6 @@
 
 #include "core/analysis/sizes.h"
 #include "core/cost/cost.h"
-#include "core/index/labels.h"
 #include "core/query/equal_weights.h"
 #include "core/query/scales.h"
 #include "daemon/config/settings.h"
@@ -78,7 +77,7 @@ class CostReport {
     json["by"] = grouping_names.at(static_cast<std::size_t>(grouping));
     Json& list = json["groups"] = Json::array();
     for (const CostGroup& group : groups) {
-      Json& entry = list.emplace_back(group.node ? place_json(group.node) : Json::object());
+      Json& entry = list.emplace_back(group.node ? node_fields_json(index_, group.node) : Json::object());
       entry["name"] = group.name;
       entry["parameters"] = group.weights.parameters;
       entry["weightBytes"] = group.weights.bytes;
@@ -106,7 +105,7 @@ class CostReport {
       json["peakActivationBytes"] = count_json(Amount(first), peak.unknown_values > 0);
     }
     const NodeId node = peak.candidates.empty() ? NodeId() : peak.candidates.front().node;
-    json["peakAt"] = node ? place_json(node) : Json();
+    json["peakAt"] = node ? node_fields_json(index_, node) : Json();
     json["uncountedValues"] = peak.unknown_values;
   }
 
@@ -115,11 +114,11 @@ class CostReport {
     constexpr auto kinds = std::to_array<std::string_view>({"other", "branch", "loop"});
     Json& left_out = json["uncountedNodes"] = Json::array();
     for (const Uncounted& each : cost_.work().uncounted | std::views::take(most_cost_items))
-      left_out.emplace_back(place_json(each.node))["reason"] =
+      left_out.emplace_back(node_fields_json(index_, each.node))["reason"] =
           reasons.at(static_cast<std::size_t>(each.reason));
     Json& bodies = json["subgraphs"] = Json::array();
     for (const BodyWork& body : cost_.work().bodies | std::views::take(most_cost_items)) {
-      bodies.push_back(place_json(body.owner));
+      bodies.push_back(node_fields_json(index_, body.owner));
       bodies.back().update({{"graph", body.graph},
                             {"kind", kinds.at(static_cast<std::size_t>(body.kind))},
                             {"multiplyAdds", amount_json(body.multiply_adds)},
@@ -172,7 +171,7 @@ class CostReport {
                                         {"floatNodes", Json::array()},
                                         {"brokenScales", diagnostics_json(analysis_, scales)}};
     for (const NodeWork* each : std::views::values(unquantized) | std::views::take(most_cost_items)) {
-      own["floatNodes"].push_back(place_json(each->node));
+      own["floatNodes"].push_back(node_fields_json(index_, each->node));
       own["floatNodes"].back().update({{"multiplyAdds", amount_json(each->multiply_adds)},
                                        {"share", share_of_work(each->multiply_adds)}});
     }
@@ -188,13 +187,6 @@ class CostReport {
 
   [[nodiscard]] double share_of_work(const Amount& part) const {
     return all_work_ > 0 ? symbols().estimate(part) / all_work_ : 0;
-  }
-
-  [[nodiscard]] Json place_json(NodeId node) const {
-    if (!node) return {{"node", nullptr}, {"nodeId", nullptr}, {"op", nullptr}};
-    return {{"node", name_json(index_[node].name)},
-            {"nodeId", id_of(index_, node)},
-            {"op", index_[node].op.text()}};
   }
 
   [[nodiscard]] Json weight_json(const WeightCost& weight) const {

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/index/labels.h"
+#include "daemon/methods/convert.h"
 #include "daemon/methods/entities.h"
 #include "daemon/methods/history.h"
 #include "daemon/methods/methods.h"
@@ -97,7 +98,7 @@ Json details_json(const std::vector<Detail>& details) {
   for (const Detail& detail : details) {
     Json& json = list.emplace_back(Json::object());
     json.emplace("aspect", detail.aspect);
-    json.emplace("key", detail.key.empty() ? Json() : Json(detail.key));
+    json.emplace("key", text_or_null(detail.key));
     json.emplace("old", or_null(detail.before));
     json.emplace("new", or_null(detail.after));
   }
@@ -114,7 +115,7 @@ Json diff_json(const Analysis& before, const Analysis& after, const ModelDiff& d
             {"uncompared",
              {{"weights", uncompared.count},
               {"bytes", uncompared.bytes},
-              {"problem", uncompared.problem.empty() ? Json() : Json(uncompared.problem)}}}};
+              {"problem", text_or_null(uncompared.problem)}}}};
   ChangeCounts tally;
   const auto listed = [&](Verb verb, const auto& nodes) {
     tally[{"node", verb}] = nodes.size();

@@ -101,8 +101,7 @@ Json known_value_json(const Analysis& analysis, Name name, ValueId value) {
 }
 
 Json port_json(const Analysis& analysis, NodeId node, Part part, std::size_t slot) {
-  const std::string_view name = port_name(analysis, node, part, slot);
-  return name.empty() ? Json() : Json(name);
+  return text_or_null(port_name(analysis, node, part, slot));
 }
 
 void add_port_description(Json& json, const Analysis& analysis, NodeId node, Part part, std::size_t slot) {

@@ -44,20 +44,19 @@ Json option_json(const PassOption& option) {
   return {{"name", option.name},
           {"type", kinds.at(static_cast<std::size_t>(option.kind))},
           {"summary", option.summary},
-          {"default", option.default_value.empty() ? Json() : Json(option.default_value)}};
+          {"default", text_or_null(option.default_value)}};
 }
 
 Json pass_json(const Pass& pass) {
   Json options = Json::array();
   for (const PassOption& option : pass.options) options.push_back(option_json(option));
-  const std::string_view converter = converter_of(pass);
   return {{"name", pass.name},
           {"summary", pass.summary},
           {"formats", Json::array()},
           {"lossy", pass.is_lossy},
           {"steps", pass.steps},
           {"options", std::move(options)},
-          {"converter", converter.empty() ? Json() : Json(converter)}};
+          {"converter", text_or_null(converter_of(pass))}};
 }
 
 Json model_size_json(const Analysis& analysis) {
@@ -94,11 +93,7 @@ Json node_reference(const Index& index, NodeId node) {
 }
 
 Json skip_json(const Index& index, const Pipeline::Skipped& skipped) {
-  const NodeId node = skipped.node;
-  Json json;
-  json.emplace("node", node ? name_json(index[node].name) : Json());
-  json.emplace("nodeId", node ? Json(id_of(index, node)) : Json());
-  json.emplace("op", node ? Json(index[node].op.text()) : Json());
+  Json json = node_fields_json(index, skipped.node);
   json.emplace("pass", skipped.pass->name);
   json.emplace("reason", skipped.reason);
   json.emplace("refused", skipped.is_refusal);

@@ -34,9 +34,8 @@ Json applied_json(const AppliedFix& done) {
 
 Json complaint_json(const Complaint& complaint, std::string_view node, std::string_view op,
                     std::size_t count) {
-  return {{"code", name_of(complaint.code)},      {"rule", complaint.rule},
-          {"message", complaint.message},         {"node", node.empty() ? Json() : Json(node)},
-          {"op", op.empty() ? Json() : Json(op)}, {"count", count}};
+  return {{"code", name_of(complaint.code)}, {"rule", complaint.rule}, {"message", complaint.message},
+          {"node", text_or_null(node)},      {"op", text_or_null(op)}, {"count", count}};
 }
 
 /// One entry for each kind of complaint, with the reasons of its first node.

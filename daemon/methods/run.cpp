@@ -173,11 +173,7 @@ Json compared_output_json(const OutputComparison& output) {
 
 Json culprit_json(const Analysis& before, const Analysis& after, const Culprit& culprit) {
   const Index& index = after.index();
-  const Node& node = index[culprit.node];
-  Json json;
-  json["node"] = name_json(node.name);
-  json["nodeId"] = id_of(index, culprit.node);
-  json["op"] = node.op.text();
+  Json json = node_fields_json(index, culprit.node);
   json["graph"] = path_of(index, index.graph_of(culprit.node));
   json["oldNode"] = culprit.old_node ? name_json(before.index()[culprit.old_node].name) : Json();
   json["error"] = culprit.harm;
@@ -186,7 +182,8 @@ Json culprit_json(const Analysis& before, const Analysis& after, const Culprit& 
   json["localError"] = culprit.deviation.largest_error();
   json["value"] = culprit.value ? name_json(index[culprit.value].name) : Json();
   json["message"] = culprit.value ? describe(culprit.deviation, culprit.dims) : "cannot be run";
-  if (Json source = source_json(after.model(), node); !source.is_null()) json["source"] = std::move(source);
+  if (Json source = source_json(after.model(), index[culprit.node]); !source.is_null())
+    json["source"] = std::move(source);
   return json;
 }
 

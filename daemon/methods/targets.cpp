@@ -70,8 +70,6 @@ std::vector<ListedTarget> listed_targets(Request& request) {
   return listed;
 }
 
-Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
-
 Json coded_rule_json(const CodedRule& rule, Code code) {
   return {
       {"name", rule.name}, {"code", name_of(code)}, {"explanation", rule.explanation}, {"cure", rule.cure}};
