@@ -223,7 +223,14 @@ Json comparison_json(const Analysis& before, const Analysis& after, const RunCom
   return result;
 }
 
-Json compare_models(const Request& request, const Analysis& before, const Analysis& after) {
+Json compare_files(Request& request) {
+  const AnalysisPtr before = request.analysis_of(request.params().model_path("oldPath"));
+  return compare_by_running(request, *before, *request.analysis());
+}
+
+}  // namespace
+
+Json compare_by_running(const Request& request, const Analysis& before, const Analysis& after) {
   const auto make_old = program_maker_for(before.model());
   const auto make_new = program_maker_for(after.model());
   const Params& params = request.params();
@@ -237,17 +244,10 @@ Json compare_models(const Request& request, const Analysis& before, const Analys
   });
 }
 
-Json compare_files(Request& request) {
-  const AnalysisPtr before = request.analysis_of(request.params().model_path("oldPath"));
-  return compare_models(request, *before, *request.analysis());
-}
-
-}  // namespace
-
 bool passes_verification(Request& request, const Analysis& changed, Json& result, bool rests_on_runs) {
   const bool is_asked = request.params().flag("verify");
   if (!is_asked && !rests_on_runs) return true;
-  const Json comparison = compare_models(request, *request.analysis(), changed);
+  const Json comparison = compare_by_running(request, *request.analysis(), changed);
   result["verification"] = comparison;
   const auto differs = [](const Json& output) {
     return output["agree"] == false && output["compared"] == true;
@@ -258,10 +258,6 @@ bool passes_verification(Request& request, const Analysis& changed, Json& result
   if (is_asked ? comparison["agree"] == true : !shows_fault) return true;
   result.update({{"output", nullptr}, {"files", Json::array()}, {"notWritten", comparison["verdict"]}});
   return false;
-}
-
-Json compare_by_running(const Request& request, const Analysis& before, const Analysis& after) {
-  return compare_models(request, before, after);
 }
 
 ValueRanges measure_ranges(const Params& params, const Analysis& analysis, const Task& task) {
