@@ -46,6 +46,19 @@ std::string type_text(const Json& value) {
   return text + ']' + layout;
 }
 
+std::string node_text(const Json& node, std::string_view name_field) {
+  const std::string_view name = text_of(node, name_field);
+  return name.empty() ? fmt::format("{} at {}", text_of(node, "op"), text_of(node, "nodeId"))
+                      : fmt::format("{} '{}'", text_of(node, "op"), name);
+}
+
+std::string dims_text(const Json& sizes) {
+  std::string text;
+  for (const auto& [symbol, size] : sizes.items())
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", symbol, size.get<std::int64_t>());
+  return text;
+}
+
 std::string source_text(const Json& source) {
   std::string text(text_of(source, "file"));
   if (!text.empty() && source.contains("line"))

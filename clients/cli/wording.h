@@ -15,6 +15,10 @@ const Json& items_of(const Json& object, std::string_view field);
 
 /// "float32[batch, 3]", from an object with "dtype" and "shape", or "type".
 std::string type_text(const Json& value);
+/// "Add 'sum'", or "Add at main#3" if the field that holds its name is null.
+std::string node_text(const Json& node, std::string_view name_field = "node");
+/// "batch=1,height=8", as --dim takes it.
+std::string dims_text(const Json& sizes);
 /// "net.py:31, in encoder.layer.0", from a "source".
 std::string source_text(const Json& source);
 /// "1,234,567"

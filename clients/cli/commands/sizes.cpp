@@ -13,14 +13,6 @@
 namespace graphlens::cli {
 namespace {
 
-/// "batch=1,height=8", as --dim takes it.
-std::string dims_text(const Json& sizes) {
-  std::string text;
-  for (const auto& [symbol, size] : sizes.items())
-    text += fmt::format("{}{}={}", text.empty() ? "" : ",", symbol, size.get<std::int64_t>());
-  return text;
-}
-
 void show_condition(Terminal& out, const Json& condition, Style style) {
   out.line().line(text_of(condition, "message"), style);
   if (condition.contains("failsAt"))

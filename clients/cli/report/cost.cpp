@@ -27,12 +27,6 @@ std::string percent_text(double share) {
   return share < 0.001 ? "<0.1%" : fmt::format("{:.1f}%", 100 * share);
 }
 
-std::string place_text(const Json& place) {
-  const std::string_view name = text_of(place, "node");
-  return name.empty() ? fmt::format("{} at {}", text_of(place, "op"), text_of(place, "nodeId"))
-                      : fmt::format("{} '{}'", text_of(place, "op"), name);
-}
-
 void align_right(std::vector<Row>& rows, std::size_t column) {
   std::size_t width = 0;
   for (const Row& row : rows) width = std::max(width, row.at(column).size());
@@ -85,7 +79,7 @@ class CostText {
     if (peak.is_null()) return "unknown" + gaps_text;
     return fmt::format("{}{}{}{}", gaps > 0 ? "at least " : "",
                        peak.is_number() ? size_text(peak) : amount_text(peak) + " bytes",
-                       cost_.at("peakAt").is_null() ? "" : ", at " + place_text(cost_.at("peakAt")),
+                       cost_.at("peakAt").is_null() ? "" : ", at " + node_text(cost_.at("peakAt")),
                        gaps_text);
   }
 
@@ -183,8 +177,8 @@ class CostText {
 
   static Row uncounted_row(const Json& node) {
     const std::string_view reason = text_of(node, "reason");
-    if (reason == "controlFlow") return {place_text(node), "how often its body runs is unknown"};
-    return {place_text(node),
+    if (reason == "controlFlow") return {node_text(node), "how often its body runs is unknown"};
+    return {node_text(node),
             reason == "unknownOps" ? "the op is unknown" : "its shapes or its count are unknown"};
   }
 
@@ -212,7 +206,7 @@ class CostText {
     align_right(rows, 0);
     show_table(out_, "multiply-adds by quantization", rows);
     const auto float_row = [](const Json& node) {
-      return Row{place_text(node), percent_text(node.at("share"))};
+      return Row{node_text(node), percent_text(node.at("share"))};
     };
     show_list("nodes that multiply in float", quantization.at("floatNodes"), float_row,
               quantization.at("floatNodeCount"));
@@ -228,13 +222,11 @@ class CostText {
   }
 
   void show_sample() {
-    std::vector<std::string> sizes;
-    for (const auto& [name, size] : cost_.at("sampleSizes").items())
-      sizes.push_back(fmt::format("{}={}", name, serialize(size)));
+    const std::string sizes = dims_text(cost_.at("sampleSizes"));
     if (sizes.empty()) return;
-    out_.line().line(fmt::format("Shares are at --dim {}. Give --dim for numbers in place of formulas.",
-                                 fmt::join(sizes, ",")),
-                     Style::dim);
+    out_.line().line(
+        fmt::format("Shares are at --dim {}. Give --dim for numbers in place of formulas.", sizes),
+        Style::dim);
   }
 
   Terminal& out_;

@@ -35,12 +35,6 @@ void show_list(Terminal& out, std::string_view heading, const Json& result, cons
     out.line(fmt::format("  and {} more; --format json lists them", grouped(total - shown)), Style::dim);
 }
 
-std::string node_text(const Json& node, std::string_view name_field = "name") {
-  const std::string_view name = text_of(node, name_field);
-  return name.empty() ? fmt::format("{} at {}", text_of(node, "op"), text_of(node, "nodeId"))
-                      : fmt::format("{} '{}'", text_of(node, "op"), name);
-}
-
 void show_step(Terminal& out, const Json& step) {
   out.write(text_of(step, "pass"), Style::accent)
       .write(
@@ -49,10 +43,10 @@ void show_step(Terminal& out, const Json& step) {
 }
 
 void show_origin(Terminal& out, const Json& node) {
-  out.write(node_text(node));
+  out.write(node_text(node, "name"));
   std::string_view joint = " from ";
   for (const Json& source : node["from"])
-    out.write(std::exchange(joint, ", "), Style::dim).write(node_text(source));
+    out.write(std::exchange(joint, ", "), Style::dim).write(node_text(source, "name"));
   out.line(node["from"].empty() ? " from no node of the original" : "", Style::dim);
 }
 
@@ -61,7 +55,7 @@ void show_skip(Terminal& out, const Json& skip) {
   if (skip["refused"] == true) {
     out.write(" did not run", Style::error);
   } else if (!skip["nodeId"].is_null()) {
-    out.write(" left ").write(node_text(skip, "node"));
+    out.write(" left ").write(node_text(skip));
   }
   out.write(": ").line(text_of(skip, "reason"));
 }
@@ -130,7 +124,7 @@ void show_files(Terminal& out, const Json& result) {
 std::string nodes_text(const Json& group) {
   if (group["count"] != 1) return fmt::format("{} {} nodes", grouped(group["count"]), text_of(group, "op"));
   if (group["node"].is_null()) return fmt::format("1 {} node", text_of(group, "op"));
-  return fmt::format("{} '{}'", text_of(group, "op"), text_of(group, "node"));
+  return node_text(group);
 }
 
 void show_uncured(Terminal& out, const Json& fault) {
