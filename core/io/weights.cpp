@@ -14,10 +14,6 @@ using Sink = std::function<void(std::string_view)>;
 
 constexpr std::uint64_t piece_size = 1U << 20U;
 
-[[noreturn]] void throw_unreadable(const Tensor& tensor, std::string_view cause) {
-  throw IoError(fmt::format("cannot read the data of '{}': {}", tensor.name, cause));
-}
-
 /// Packed elements count by the byte.
 unsigned element_size(const Tensor& tensor) { return std::max(1U, bits_of(tensor.dtype) / 8); }
 
@@ -122,6 +118,10 @@ std::string read_weights(const Model& model, const Tensor& tensor) {
   std::string data;
   stream_weights(model, tensor, [&](std::string_view piece) { data += piece; });
   return data;
+}
+
+void throw_unreadable(const Tensor& tensor, std::string_view cause) {
+  throw IoError(fmt::format("cannot read the data of '{}': {}", tensor.name, cause));
 }
 
 }  // namespace graphlens

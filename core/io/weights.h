@@ -22,4 +22,7 @@ std::uint64_t stream_stored_weights(const Model& model, const Tensor& tensor,
 /// All of the data at once.
 std::string read_weights(const Model& model, const Tensor& tensor);
 
+/// Throws the `IoError` that says so.
+[[noreturn]] void throw_unreadable(const Tensor& tensor, std::string_view cause);
+
 }  // namespace graphlens

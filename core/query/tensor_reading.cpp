@@ -12,13 +12,9 @@
 namespace graphlens {
 namespace {
 
-[[noreturn]] void throw_broken(const Tensor& tensor, std::string_view cause) {
-  throw IoError(fmt::format("cannot read the data of '{}': {}", tensor.name, cause));
-}
-
 std::uint64_t count_of(const Tensor& tensor) {
   const auto count = element_count(tensor.dims);
-  if (!count) throw_broken(tensor, "its shape is not valid");
+  if (!count) throw_unreadable(tensor, "its shape is not valid");
   return static_cast<std::uint64_t>(*count);
 }
 
@@ -38,16 +34,16 @@ struct Piece {
 void for_each_piece(const Model& model, const Tensor& tensor, const Task& task,
                     const std::function<void(const Piece&)>& visit) {
   const std::uint64_t total = count_of(tensor);
-  if (tensor.dtype == DType::unknown) throw_broken(tensor, "its dtype is not known");
+  if (tensor.dtype == DType::unknown) throw_unreadable(tensor, "its dtype is not known");
   if (tensor.dtype == DType::string) {
     const std::size_t stored = tensor.strings.size();
     if (stored > total || (stored < total && !tensor.repeats_last))
-      throw_broken(tensor, "its size does not match its shape");
+      throw_unreadable(tensor, "its size does not match its shape");
     visit({tensor, {}, 0, stored});
     return;
   }
   if (!has_readable_elements(tensor.dtype))
-    throw_broken(tensor, fmt::format("elements of {} are not decoded", tensor.dtype));
+    throw_unreadable(tensor, fmt::format("elements of {} are not decoded", tensor.dtype));
   std::uint64_t done = 0;
   stream_stored_weights(model, tensor, [&](std::string_view raw) {
     // The last byte of packed elements may hold padding.
@@ -167,7 +163,7 @@ std::map<std::uint64_t, std::uint64_t> places_in(const Model& model, const Tenso
   // An index is one number into the flat tensor, or one for each dimension.
   const std::span<const std::int64_t> sizes = indices.dims.size() == 2 ? tensor.dims : std::span(&total, 1);
   if (!is_integer(indices.dtype) || count_of(indices) != count_of(*tensor.sparse->values) * sizes.size()) {
-    throw_broken(tensor, "its indices do not match its values");
+    throw_unreadable(tensor, "its indices do not match its values");
   }
   std::map<std::uint64_t, std::uint64_t> places;
   std::uint64_t flat = 0;
@@ -177,7 +173,7 @@ std::map<std::uint64_t, std::uint64_t> places_in(const Model& model, const Tenso
       const auto coordinate =
           static_cast<std::uint64_t>(integer_at(piece.raw, indices.dtype, i - piece.first));
       const auto size = static_cast<std::uint64_t>(sizes[axis]);
-      if (coordinate >= size) throw_broken(tensor, "an index lies outside its shape");
+      if (coordinate >= size) throw_unreadable(tensor, "an index lies outside its shape");
       flat = (axis == 0 ? 0 : flat * size) + coordinate;
       if (axis + 1 == sizes.size() && flat >= window.begin && flat < window.end) {
         places.emplace(i / sizes.size(), flat - window.begin);
@@ -190,8 +186,8 @@ std::map<std::uint64_t, std::uint64_t> places_in(const Model& model, const Tenso
 TensorReading read_sparse(const Model& model, const Tensor& tensor, Window window, const Task& task) {
   const Tensor* stored = tensor.sparse->values;
   if (stored == nullptr || tensor.sparse->indices == nullptr)
-    throw_broken(tensor, "it lacks values or indices");
-  if (stored->dtype == DType::unknown) throw_broken(tensor, "its dtype is not known");
+    throw_unreadable(tensor, "it lacks values or indices");
+  if (stored->dtype == DType::unknown) throw_unreadable(tensor, "its dtype is not known");
   const auto places = places_in(model, tensor, window, task);
 
   TensorReading reading{std::vector(window.end - window.begin, zero_of(stored->dtype))};
