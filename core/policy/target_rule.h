@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <expected>
 #include <string>
@@ -28,6 +29,8 @@ class MessageTemplate {
 /// A limit of a target that its table of ops cannot state.
 struct TargetRule {
   enum class Effect : std::uint8_t { refuses, changes, accepts, falls_back };
+  static constexpr auto effect_names =
+      std::to_array<std::string_view>({"refuses", "changes", "accepts", "falls-back"});
 
   struct Op {
     static constexpr std::string_view any = "*";

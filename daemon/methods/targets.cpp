@@ -76,10 +76,9 @@ Json coded_rule_json(const CodedRule& rule, Code code) {
 }
 
 Json file_rule_json(const Target& target, const TargetRule& rule) {
-  constexpr auto effects = std::to_array<std::string_view>({"refuses", "changes", "accepts", "falls-back"});
   Json json = coded_rule_json({rule.name, rule.explanation, rule.cure}, target.code_of(rule));
   for (const TargetRule::Op& op : rule.ops) json["ops"].push_back(format_as(op));
-  json["effect"] = effects[std::to_underlying(rule.effect)];
+  json["effect"] = TargetRule::effect_names[std::to_underlying(rule.effect)];
   json["when"] = rule.condition_text;
   return json;
 }

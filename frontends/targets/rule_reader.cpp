@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 
 #include "core/ops/dialect.h"
@@ -118,8 +117,7 @@ VersionedRule read_rule(const Entry& table, const Target& target, std::span<cons
   if (ops.items().empty()) ops.fail(R"('ops' is empty; write "*" for every op)");
   for (const Entry& op : ops.items()) rule.ops.push_back(read_rule_op(op));
   if (const Entry* effect = table.find("effect")) {
-    constexpr auto effects = std::to_array<std::string_view>({"refuses", "changes", "accepts", "falls-back"});
-    rule.effect = static_cast<TargetRule::Effect>(effect->choice("an effect", effects));
+    rule.effect = static_cast<TargetRule::Effect>(effect->choice("an effect", TargetRule::effect_names));
     if (rule.effect == TargetRule::Effect::falls_back && !target.fallback)
       effect->fail("the effect 'falls-back' needs 'falls-back-to'");
   }

@@ -5,6 +5,7 @@
 #include "core/ir/attribute_key.h"
 #include "core/support/parsing.h"
 #include "frontends/onnx/passes/expansions/builder.h"
+#include "frontends/onnx/passes/support/op_kinds.h"
 #include "frontends/onnx/passes/support/reshape_target.h"
 #include "frontends/onnx/retarget/equivalents.h"
 
@@ -19,8 +20,6 @@ void state_list(const Op& node, std::string_view attribute, std::size_t slot, co
   }
 }
 
-bool is_reduction(const Op& node) { return node.op_name().starts_with("Reduce"); }
-
 void state_axes(const Op& node) {
   if (node.inputs().empty()) return;
   const Shape& shape = node.input_type(0).shape;
@@ -28,8 +27,8 @@ void state_axes(const Op& node) {
   if (node.is("Transpose") && node.attribute("perm") == nullptr)
     node.edit().set_integers("perm",
                              Integers(std::from_range, axes_between(0, shape->size()) | std::views::reverse));
-  if (!(is_reduction(node) || node.is("Squeeze")) || node.list("axes", 1) != Integers()) return;
-  if (is_reduction(node)) {
+  if (!(is_reduction(node.op_name()) || node.is("Squeeze")) || node.list("axes", 1) != Integers()) return;
+  if (is_reduction(node.op_name())) {
     if (node.integer("noop_with_empty_axes", 0) == 0)
       state_list(node, "axes", 1, axes_between(0, shape->size()));
     return;
@@ -198,7 +197,7 @@ void count_axes_from_start(const Op& node) {
   const auto counted = [&](Integers axes) {
     const std::size_t rank = shape->size() + (node.is({"Unsqueeze", "OneHot"}) ? axes.size() : 0);
     for (std::int64_t& axis : axes) axis += axis < 0 ? static_cast<std::int64_t>(rank) : 0;
-    if (node.is({"Squeeze", "Unsqueeze"}) || is_reduction(node)) std::ranges::sort(axes);
+    if (node.is({"Squeeze", "Unsqueeze"}) || is_reduction(node.op_name())) std::ranges::sort(axes);
     return axes;
   };
   const bool has_last_by_default =
