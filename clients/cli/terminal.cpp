@@ -111,9 +111,9 @@ Terminal& Terminal::line(std::string_view text, Style style) {
   return *this;
 }
 
-Terminal& Terminal::lines(std::string_view text, Style style) {
+Terminal& Terminal::lines(std::string_view text) {
   if (text.ends_with('\n')) text.remove_suffix(1);
-  for (const auto part : std::views::split(text, '\n')) line(std::string_view(part), style);
+  for (const auto part : std::views::split(text, '\n')) line(std::string_view(part));
   return *this;
 }
 

@@ -31,7 +31,7 @@ class Terminal {
   /// `write`, and then the end of the line.
   Terminal& line(std::string_view text = {}, Style style = Style::plain);
   /// Text of many lines, each of which is ended.
-  Terminal& lines(std::string_view text, Style style = Style::plain);
+  Terminal& lines(std::string_view text);
   /// `write`, and then spaces up to `width` columns.
   Terminal& padded(std::string_view text, std::size_t width, Style style = Style::plain);
   /// Indented, or on one line.

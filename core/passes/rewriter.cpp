@@ -183,9 +183,9 @@ bool Rewriter::is_match(NodeId node, std::string_view op, std::string_view domai
   return index()[node].op == op && index()[node].domain == domain && !node_marks_[node].is_left_alone;
 }
 
-NodeId Rewriter::producer(ValueId value, std::string_view op, std::string_view domain) const {
+NodeId Rewriter::producer(ValueId value, std::string_view op) const {
   const NodeId node = value ? index()[value].producer : NodeId();
-  return node && is_match(node, op, domain) && !is_edited(node) ? node : NodeId();
+  return node && is_match(node, op, {}) && !is_edited(node) ? node : NodeId();
 }
 
 const Tensor* Rewriter::constant(ValueId value) {

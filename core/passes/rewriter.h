@@ -84,8 +84,8 @@ class Rewriter {
   [[nodiscard]] std::vector<NodeId> nodes() const;
   /// Those of `nodes()` that are this op.
   [[nodiscard]] std::vector<NodeId> nodes(std::string_view op, std::string_view domain = {}) const;
-  /// The node that makes the value, if it is this op, has no error and has not been edited.
-  [[nodiscard]] NodeId producer(ValueId value, std::string_view op, std::string_view domain = {}) const;
+  /// The node that makes the value, if it is this op of the default domain, has no error and is unedited.
+  [[nodiscard]] NodeId producer(ValueId value, std::string_view op) const;
   /// No id past the last input.
   [[nodiscard]] ValueId input(NodeId node, std::size_t slot) const { return index().input(node, slot); }
   [[nodiscard]] ValueId output(NodeId node, std::size_t slot = 0) const {

@@ -29,8 +29,9 @@ struct Objection {
 };
 
 /// One for each node and reason, in subgraphs and in the functions that are called too. The target must
-/// describe the model's format. Throws `Cancelled` and `FileChanged`.
-std::vector<Objection> objections_of(const Analysis& analysis, const Target& target, const Task& task = {});
+/// describe the model's format. Nodes that only fall back, and mistakes in rules, are left out. Throws
+/// `Cancelled` and `FileChanged`.
+std::vector<Objection> objections_of(const Analysis& analysis, const Target& target, const Task& task);
 
 std::vector<Objection> objections_to_versions(const Model& model, const Target& target);
 

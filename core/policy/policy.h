@@ -69,9 +69,9 @@ struct Review {
 };
 
 /// As `review`.
-Review review_with_verdicts(const Analysis& analysis, const Policy& policy, const Task& task = {});
+Review review_with_verdicts(const Analysis& analysis, const Policy& policy, const Task& task);
 
 /// Whether the outcome for any target would be `takes`. It is quick to say no.
-bool takes_model(const Target& target, const Analysis& analysis, const Policy& policy, const Task& task = {});
+bool takes_model(const Target& target, const Analysis& analysis, const Policy& policy, const Task& task);
 
 }  // namespace graphlens

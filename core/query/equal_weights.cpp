@@ -11,7 +11,7 @@
 namespace graphlens {
 
 std::vector<EqualWeights> find_equal_weights(const Index& index, std::uint64_t least_bytes, const Task& task,
-                                             std::size_t* unreadable) {
+                                             std::size_t& unreadable) {
   std::vector<ValueId> values;
   std::vector<Tensor> tensors;
   for (const ValueId value : index.values()) {
@@ -29,8 +29,7 @@ std::vector<EqualWeights> find_equal_weights(const Index& index, std::uint64_t l
   listed.reserve(tensors.size());
   for (const Tensor& tensor : tensors) listed.push_back(&tensor);
   const std::vector<WeightMatch> matches = match_weights(index.model(), listed, task);
-  if (unreadable != nullptr)
-    *unreadable = static_cast<std::size_t>(std::ranges::count(matches, true, &WeightMatch::is_unreadable));
+  unreadable = static_cast<std::size_t>(std::ranges::count(matches, true, &WeightMatch::is_unreadable));
 
   std::map<std::size_t, EqualWeights> groups;
   for (std::size_t at = 0; at < matches.size(); ++at) {

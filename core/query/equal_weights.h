@@ -25,6 +25,6 @@ struct EqualWeights {
 /// another of its size starts alike. `unreadable` counts those whose data was needed, and is missing.
 /// Throws `Cancelled` and `FileChanged`.
 std::vector<EqualWeights> find_equal_weights(const Index& index, std::uint64_t least_bytes, const Task& task,
-                                             std::size_t* unreadable = nullptr);
+                                             std::size_t& unreadable);
 
 }  // namespace graphlens

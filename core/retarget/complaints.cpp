@@ -18,9 +18,7 @@ std::vector<Complaint> complaints_of(const Analysis& analysis, const RetargetReq
   for (const auto& target : request.policy.targets) {
     if (target->model_format != analysis.model().dialect->name()) continue;
     for (Objection& objection : objections_of(analysis, *target, request.task)) {
-      if (objection.severity == Severity::info || objection.code == Code::unused_setting ||
-          is_ignored(request.policy, analysis.index(), objection))
-        continue;
+      if (is_ignored(request.policy, analysis.index(), objection)) continue;
       const DType dtype =
           objection.obstacle ? analysis.type(objection.obstacle->value).dtype : DType::unknown;
       found.push_back(

@@ -131,7 +131,7 @@ class CostReport {
     std::size_t unreadable = 0;
     std::multimap<std::uint64_t, Json, std::greater<>> by_bytes;
     std::uint64_t all_bytes = 0;
-    for (const EqualWeights& equal : find_equal_weights(index_, least_duplicate_bytes, task_, &unreadable)) {
+    for (const EqualWeights& equal : find_equal_weights(index_, least_duplicate_bytes, task_, unreadable)) {
       const WeightCost& weight =
           *std::ranges::lower_bound(cost_.weights(), equal.first, {}, &WeightCost::value);
       Json entry = weight_json(weight);
