@@ -65,7 +65,7 @@ Wording wording_of(const Requirement& requirement, bool has_constant) {
 }
 
 /// The numbers of a condition that a constant of the model may hold.
-std::set<std::int64_t> telling_numbers(const Requirement& requirement) {
+std::set<std::int64_t> constants_in(const Requirement& requirement) {
   std::set<std::int64_t> numbers;
   for (const Relation& relation : requirement.condition) {
     for (const Dim& side : {relation.left, relation.right}) {
@@ -84,7 +84,7 @@ std::set<std::int64_t> telling_numbers(const Requirement& requirement) {
 class OriginFinder {
  public:
   OriginFinder(const Analysis& analysis, const NodeRequirement& source)
-      : index_(analysis.index()), sizes_(analysis.sizes()), numbers_(telling_numbers(source.requirement)) {
+      : index_(analysis.index()), sizes_(analysis.sizes()), numbers_(constants_in(source.requirement)) {
     const auto inputs = index_.inputs(source.node);
     const Requirement& requirement = source.requirement;
     for (const Blame& blame : requirement.inner == nullptr ? requirement.blames : std::vector<Blame>()) {
@@ -153,7 +153,7 @@ class OriginFinder {
     Requirement sizes;
     for (const Dim& dim : fact.elements.value_or(fact.type.shape.value_or(Dims())))
       sizes.condition.push_back(same_size(dim, 0));
-    return std::ranges::any_of(telling_numbers(sizes),
+    return std::ranges::any_of(constants_in(sizes),
                                [&](std::int64_t number) { return numbers_.contains(number); });
   }
 

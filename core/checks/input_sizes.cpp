@@ -18,7 +18,7 @@ namespace graphlens {
 namespace {
 
 /// The fix for a batch that is declared free, and is not.
-std::vector<Fix> free_the_batch(const CheckContext& context, const SizeCondition& condition) {
+std::vector<Fix> dynamic_batch_fixes(const CheckContext& context, const SizeCondition& condition) {
   if (condition.symbols.size() != 1 || condition.graph != main_graph ||
       !context.index.rules().lists_inputs_and_outputs)
     return {};
@@ -45,7 +45,7 @@ Diagnostic at_condition(const CheckContext& context, const SizeCondition& condit
       .at = at_node(context.index, condition.node),
       .message = fmt::format("{}{}: {}", lead, condition.words, condition.explanation.reason),
       .help = std::string(condition.explanation.cure)};
-  if (code == Code::fixed_size) diagnostic.fixes = free_the_batch(context, condition);
+  if (code == Code::fixed_size) diagnostic.fixes = dynamic_batch_fixes(context, condition);
   if (condition.explanation.origin) diagnostic.related.push_back(*condition.explanation.origin);
   constexpr std::size_t most_noted = 4;
   for (const std::size_t position : condition.symbols | std::views::take(most_noted)) {
@@ -85,7 +85,7 @@ std::optional<Diagnostic> error_at(const CheckContext& context,
 }
 
 /// A pooling whose window does not fit runs in some runtimes, which only the rule on numbers knows.
-bool may_run_all_the_same(const CheckContext& context, const SizeCondition& condition) {
+bool runs_in_some_runtimes(const CheckContext& context, const SizeCondition& condition) {
   if (condition.cause != Cause::window) return false;
   const auto is_number = [&](std::size_t symbol) {
     const auto& range = context.analysis.sizes().asked()[symbol];
@@ -193,7 +193,7 @@ void check_input_sizes(const CheckContext& context) {
   };
   std::set<NodeId> may_run;
   for (const SizeCondition& condition : conditions | std::views::filter(is_broken)) {
-    if (may_run_all_the_same(context, condition)) may_run.insert(condition.node);
+    if (runs_in_some_runtimes(context, condition)) may_run.insert(condition.node);
   }
   if (std::ranges::any_of(conditions, is_broken)) drop_faults_of_asked_numbers(context);
   report_faults_of_every_size(context);

@@ -36,7 +36,7 @@ std::vector<GivenAxis> given_axes(const Index& index, std::span<const InputShape
   return axes;
 }
 
-/// Owing nothing to the stated shapes of computed values, nor to the request's sizes.
+/// It ignores the stated shapes of computed values, and the request's sizes.
 AnalysisPtr analysis_at(const Analysis& base, ModelPtr model, std::vector<InputShape> shapes,
                         const Task& task) {
   AnalysisOptions options = base.options();
@@ -46,14 +46,14 @@ AnalysisPtr analysis_at(const Analysis& base, ModelPtr model, std::vector<InputS
   return std::make_shared<const Analysis>(std::move(model), std::move(options), &base, task);
 }
 
-bool is_at(const InputAxisPlace& a, const InputAxisPlace& b) {
+bool is_same_axis(const InputAxisPlace& a, const InputAxisPlace& b) {
   return a.input == b.input && a.axis == b.axis;
 }
 
 /// The axis that becomes the batch, with the number that it was traced at as `declared`.
 std::optional<GivenAxis> find_batch(Rewriter& rewriter, std::span<const InputShape> shapes,
                                     std::vector<GivenAxis> axes) {
-  // Who only fixes other sizes has not asked for a batch that is declared free to be mended.
+  // A request that only fixes other sizes leaves alone a batch that is declared free.
   const bool fixes_sizes = std::ranges::any_of(
       axes, [](const GivenAxis& axis) { return axis.given.is_number() && !axis.declared.is_number(); });
   std::ranges::stable_partition(axes,
@@ -72,7 +72,8 @@ std::optional<GivenAxis> find_batch(Rewriter& rewriter, std::span<const InputSha
       as_declared = analysis_at(rewriter.checked(), rewriter.checked().shared_model(), {}, rewriter.task());
     const std::vector<SizeSymbol>& symbols = as_declared->sizes().symbols();
     const auto symbol = std::ranges::find_if(symbols, [&](const SizeSymbol& each) {
-      return std::ranges::any_of(each.places, [&](const auto& place) { return is_at(place, axis.place); });
+      return std::ranges::any_of(each.places,
+                                 [&](const auto& place) { return is_same_axis(place, axis.place); });
     });
     const auto traced = symbol != symbols.end()
                             ? traced_size(*as_declared, static_cast<std::size_t>(symbol - symbols.begin()))
@@ -107,7 +108,7 @@ std::optional<BatchChange> change_of(const Index& index, const GivenAxis& batch,
   return change;
 }
 
-void require_conditions_spare(const Analysis& analysis, std::span<const Dim> symbols, bool allows_limits) {
+void require_no_condition_on(const Analysis& analysis, std::span<const Dim> symbols, bool allows_limits) {
   std::vector<SizeCondition> conditions = size_conditions(analysis);
   if (allows_limits) {
     std::erase_if(conditions, [](const SizeCondition& condition) {
@@ -144,14 +145,15 @@ void try_change(const Rewriter& rewriter, const ResizeBackend& backend, const An
       if (is_error(fault) && std::ranges::none_of(traced->diagnostics(), is_same))
         throw Refusal(fault.message, fault.at.node);
     }
-    require_conditions_spare(*result, {&change.wanted, 1}, /*allows_limits=*/false);
+    require_no_condition_on(*result, {&change.wanted, 1}, /*allows_limits=*/false);
   } catch (const Refusal& refusal) {
     throw Refusal(fmt::format("with its constants rewritten, {}", refusal.what()), origin_of(refusal.node));
   }
 }
 
-/// Takes one step that lays open what the batch passes through. Returns whether there was one.
-bool clear_the_way(Rewriter& rewriter, const Analysis& traced, const BatchChange& change) {
+/// Inlines functions, takes decided branches or folds constants, whichever applies first, so that the batch
+/// can be followed further. Returns whether one did.
+bool simplify_one_step(Rewriter& rewriter, const Analysis& traced, const BatchChange& change) {
   const auto run = [&](std::string_view name) {
     const Pass& pass = find_pass(rewriter.backend(), name);
     pass.run(rewriter, call_of(pass, {}).options);
@@ -168,7 +170,7 @@ bool clear_the_way(Rewriter& rewriter, const Analysis& traced, const BatchChange
 
 }  // namespace
 
-std::vector<InputShape> keeping_batch(Rewriter& rewriter, std::vector<InputShape> shapes) {
+std::vector<InputShape> with_declared_batch(Rewriter& rewriter, std::vector<InputShape> shapes) {
   const Index& index = rewriter.index();
   const std::vector<GivenAxis> axes = given_axes(index, shapes);
   const auto batch = find_batch(rewriter, shapes, axes);
@@ -206,7 +208,7 @@ void change_batch(Rewriter& rewriter, std::span<const InputShape> shapes) {
     // A first axis that goes from one number to another may well be no batch, unless it was 1.
     const bool is_surely_batch = change->wanted.is_symbolic() ||
                                  (change->traced == 1 && traced->type(batch->place.input).shape->size() > 1);
-    if (!is_surely_batch || clear_the_way(rewriter, *traced, *change)) return;
+    if (!is_surely_batch || simplify_one_step(rewriter, *traced, *change)) return;
     const auto fault = std::ranges::find_if(traced->diagnostics(), [&](const Diagnostic& each) {
       return each.severity == Severity::error && refusal.node && each.at.node == refusal.node;
     });
@@ -222,8 +224,8 @@ void change_batch(Rewriter& rewriter, std::span<const InputShape> shapes) {
 void require_free(Rewriter& rewriter, const std::vector<InputShape>& shapes, std::span<const Dim> symbols) {
   if (symbols.empty()) return;
   const Analysis& checked = rewriter.checked();
-  require_conditions_spare(*analysis_at(checked, checked.shared_model(), shapes, rewriter.task()), symbols,
-                           /*allows_limits=*/true);
+  require_no_condition_on(*analysis_at(checked, checked.shared_model(), shapes, rewriter.task()), symbols,
+                          /*allows_limits=*/true);
 }
 
 }  // namespace graphlens

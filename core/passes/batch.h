@@ -32,10 +32,10 @@ class ResizeBackend {
 };
 
 /// `shapes`, but with the batch that the model declares.
-std::vector<InputShape> keeping_batch(Rewriter& rewriter, std::vector<InputShape> shapes);
+std::vector<InputShape> with_declared_batch(Rewriter& rewriter, std::vector<InputShape> shapes);
 
-/// One round of giving the model the batch size that `shapes` have: it makes the change, or clears the way
-/// for it. It edits nothing if there is no such change. Throws `Refusal`.
+/// One round of giving the model the batch size that `shapes` have: it makes the change, or simplifies the
+/// model for the next round. It edits nothing if there is no such change. Throws `Refusal`.
 void change_batch(Rewriter& rewriter, std::span<const InputShape> shapes);
 
 /// Throws a `Refusal` at the first node that `sizes` shows to leave one of the symbols no choice, or to mix

@@ -264,7 +264,7 @@ void set_input_shapes(Rewriter& rewriter, const PassOptions& options) {
   if (resizer != nullptr) {
     // The batch goes last: its rewrite writes the other sizes into constants, and its -1 would hide a misfit.
     PassOptions others = options;
-    others.input_shapes = keeping_batch(rewriter, options.input_shapes);
+    others.input_shapes = with_declared_batch(rewriter, options.input_shapes);
     restate_shapes(rewriter, others);
     if (rewriter.places() == 0) change_batch(rewriter, options.input_shapes);
   }

@@ -53,7 +53,7 @@ std::vector<std::uint32_t> count_names(const Index& index) {
 
 /// Decides the If for good. Each result then passes a Gather, whose index is out of range if the condition
 /// asks for the other branch.
-void insist_on_branch(const Op& op, bool condition) {
+void force_branch(const Op& op, bool condition) {
   Rewriter& rewriter = op.rewriter();
   const auto add = [&](std::string_view name, std::vector<Name> inputs) -> NodeDraft& {
     return rewriter.insert_after(op.id(), name, std::move(inputs));
@@ -148,7 +148,7 @@ void drop_failing_branches(Rewriter& rewriter) {
       throw Refusal(
           fmt::format("the {} of {} cannot run at these shapes: {}", name, describe(op.node()), fault),
           op.id());
-    insist_on_branch(op, name == "else_branch");
+    force_branch(op, name == "else_branch");
     rewriter.report({.code = Code::shape_mismatch,
                      .severity = Severity::warning,
                      .at = at_node(index, op.id()),
