@@ -312,7 +312,7 @@ class Parser {
     if (accept("*")) return Arithmetic::multiply;
     if (accept("//")) return Arithmetic::floor_divide;
     if (accept("%")) return Arithmetic::modulo;
-    if (vocabulary_->is_rich && accept("/")) return Arithmetic::divide;
+    if (vocabulary_->has_all_sorts && accept("/")) return Arithmetic::divide;
     return std::nullopt;
   }
 
@@ -329,7 +329,7 @@ class Parser {
     while (true) {
       if (accept("[")) {
         formula = subscript(std::move(formula));
-      } else if (vocabulary_->is_rich && accept(".")) {
+      } else if (vocabulary_->has_all_sorts && accept(".")) {
         formula = member(std::move(formula));
       } else {
         return formula;
@@ -386,7 +386,7 @@ class Parser {
     // Attributes are float32, and `alpha == 0.01` should hold of one.
     float real = 0;
     const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), real);
-    if (vocabulary_->is_rich && error == std::errc() && end != digits.end()) {
+    if (vocabulary_->has_all_sorts && error == std::errc() && end != digits.end()) {
       rest_ = {end, rest_.end()};
       return literal(double{real});
     }
@@ -467,7 +467,7 @@ class Parser {
     if (accept("?")) return {[](Frame&) { return Value(Dim()); }, Sort::number};
     if (accept("(")) return bracketed(")");
     if (accept("[")) return bracketed("]");
-    if (vocabulary_->is_rich && (is_next("'") || is_next("\""))) return text();
+    if (vocabulary_->has_all_sorts && (is_next("'") || is_next("\""))) return text();
     if (!rest_.empty() && std::isdigit(static_cast<unsigned char>(rest_.front())) != 0) return number();
     if (accept("None")) return literal(None());
     if (accept("True")) return literal(from_truth(true));
@@ -484,7 +484,7 @@ class Parser {
       arguments = items_until(")");
     }
     expect(")");
-    if (word == "dtype_of" && vocabulary_->is_rich && arguments.size() == 1) {
+    if (word == "dtype_of" && vocabulary_->has_all_sorts && arguments.size() == 1) {
       return {[code = std::move(arguments.front())](Frame& frame) {
                 const auto numbered = integer_of(code.compute(frame));
                 return numbered ? frame.subject->dtype_numbered(*numbered) : Value();
@@ -513,7 +513,7 @@ class Parser {
     if (const auto bound_here = std::ranges::find_last(variables_, word); !bound_here.empty())
       return {[slot = variables_.size() - bound_here.size()](Frame& frame) { return frame.variables[slot]; }};
     const Sort sort = sort_of_word(word);
-    if (vocabulary_->is_rich && accept_all({".", "given"})) {
+    if (vocabulary_->has_all_sorts && accept_all({".", "given"})) {
       return {[key = std::string(word)](Frame& frame) { return from_truth(frame.subject->states(key)); },
               Sort::number};
     }
@@ -530,7 +530,7 @@ class Parser {
     for (const Vocabulary::Word& known : words) speller.consider(known.name);
     throw Mistake(
         fmt::format("uses '{}', which is no {} of the op{}", word,
-                    vocabulary_->is_rich ? "input, output or attribute" : "input or integer attribute",
+                    vocabulary_->has_all_sorts ? "input, output or attribute" : "input or integer attribute",
                     did_you_mean(speller)));
   }
 

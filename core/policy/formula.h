@@ -51,7 +51,7 @@ class Subject {
  public:
   virtual ~Subject() = default;
   [[nodiscard]] virtual Value named(std::string_view name) const = 0;
-  // A formula reaches these only if its vocabulary `is_rich`.
+  // A formula reaches these only if its vocabulary `has_all_sorts`.
   /// Tells a stated attribute from its default.
   [[nodiscard]] virtual Truth states(std::string_view /*name*/) const { return std::nullopt; }
   [[nodiscard]] virtual Value member(const Object& /*object*/, Member /*member*/) const { return {}; }
@@ -70,7 +70,7 @@ struct Vocabulary {
   /// Whether any other name is allowed too.
   bool is_open = false;
   /// Whether there are floats, texts and members, and not only sizes.
-  bool is_rich = true;
+  bool has_all_sorts = true;
 };
 
 /// The state of one evaluation.

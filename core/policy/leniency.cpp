@@ -26,7 +26,7 @@ bool is_tolerated(const Analysis& analysis, const Target& target, const Diagnost
 
 Leniency leniency_of(const Analysis& analysis, const Target& target, const Diagnostic& diagnostic) {
   if (diagnostic.quirk == quirks::runtime_op && has_op_at(analysis, target, diagnostic.at))
-    return Leniency::moot;
+    return Leniency::no_fault;
   return diagnostic.severity == Severity::error && is_tolerated(analysis, target, diagnostic)
              ? Leniency::tolerated
              : Leniency::none;

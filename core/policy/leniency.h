@@ -13,7 +13,7 @@ enum class Leniency : std::uint8_t {
   /// An error that the target is known to put up with.
   tolerated,
   /// No fault at all under this target.
-  moot,
+  no_fault,
 };
 
 Leniency leniency_of(const Analysis& analysis, const Target& target, const Diagnostic& diagnostic);

@@ -71,7 +71,7 @@ TargetVerdict::Outcome outcome_of(const Fault& fault) {
 }
 
 /// A refusal stands, whatever else could not be checked.
-int gravity(TargetVerdict::Outcome outcome) {
+int priority_of(TargetVerdict::Outcome outcome) {
   return outcome == TargetVerdict::Outcome::refuses ? std::numeric_limits<int>::max()
                                                     : std::to_underlying(outcome);
 }
@@ -82,8 +82,8 @@ TargetVerdict verdict_of(const Analysis& analysis, const Policy& policy, const T
   TargetVerdict verdict;
   const auto weigh = [&](const Diagnostic& fault) {
     const TargetVerdict::Outcome outcome = outcome_of(fault);
-    const bool is_beside_the_point = outcome == TargetVerdict::Outcome::takes && fault.rule.empty();
-    if (is_beside_the_point || gravity(outcome) < gravity(verdict.outcome) ||
+    const bool is_irrelevant = outcome == TargetVerdict::Outcome::takes && fault.rule.empty();
+    if (is_irrelevant || priority_of(outcome) < priority_of(verdict.outcome) ||
         ignored_by(policy, analysis.index())(fault))
       return;
     if (outcome != verdict.outcome) verdict = {.outcome = outcome};
@@ -102,7 +102,7 @@ void soften(const Analysis& analysis, std::span<const Target* const> targets,
             std::vector<Diagnostic>& diagnostics) {
   if (targets.empty()) return;
   const auto leniency = [&](const Diagnostic& fault) {
-    Leniency least = Leniency::moot;
+    Leniency least = Leniency::no_fault;
     for (const Target* target : targets) least = std::min(least, leniency_of(analysis, *target, fault));
     return least;
   };
@@ -110,7 +110,7 @@ void soften(const Analysis& analysis, std::span<const Target* const> targets,
   for (const Target* target : targets) {
     if (!std::ranges::contains(names, target->name)) names.emplace_back(target->name);
   }
-  std::erase_if(diagnostics, [&](const Diagnostic& fault) { return leniency(fault) == Leniency::moot; });
+  std::erase_if(diagnostics, [&](const Diagnostic& fault) { return leniency(fault) == Leniency::no_fault; });
   for (Diagnostic& fault : diagnostics) {
     if (leniency(fault) != Leniency::tolerated) continue;
     fault.severity = Severity::warning;

@@ -43,7 +43,7 @@ Shape dims_of(const formula::Value& value) {
 
 std::expected<ShapeFormula, std::string> parse_shape_formula(std::string_view text, const OpSchema& schema) {
   using formula::Sort;
-  formula::Vocabulary vocabulary{.is_rich = false};
+  formula::Vocabulary vocabulary{.has_all_sorts = false};
   for (const Port& port : schema.inputs) vocabulary.words.emplace_back(port.name, Sort::list);
   for (const AttributeSchema& attribute : schema.attributes) {
     if (attribute.type.kind == AttributeKind::integer)

@@ -198,7 +198,7 @@ class NodeSearch {
       Rewriter rewriter(now.working, *backend_);
       std::map<Tag, std::string> differences;
       Tags changed;
-      bool is_spoilt = false;
+      bool must_restart = false;
       for (const NodeId node : rewriter.nodes()) {
         const Tag tag = now.tag_of(node);
         if (!std::ranges::binary_search(sites, tag) || !can_be_rewritten(rewriter, node)) continue;
@@ -209,13 +209,13 @@ class NodeSearch {
           changed.push_back(tag);
         } catch (const NearMiss& miss) {
           // It may have added nodes by then.
-          is_spoilt = true;
+          must_restart = true;
           note(tag, miss.what());
         }
       }
       std::ranges::sort(changed);
       sites = std::move(changed);
-      if (is_spoilt || sites.empty()) continue;
+      if (must_restart || sites.empty()) continue;
       std::optional<Trial> trial = finish(now, rewriter, sites);
       if (trial) trial->differences = std::move(differences);
       return trial;

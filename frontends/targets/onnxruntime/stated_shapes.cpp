@@ -57,7 +57,7 @@ bool passes_on_open_size(const Analysis& open, ValueId sizes) {
 }
 
 /// The Shape that is folded to the stale size, or the If that has no room for another; or none.
-NodeId victim_of(const Analysis& open, const StaleSize& stale, std::set<ValueId>& seen) {
+NodeId node_broken_by(const Analysis& open, const StaleSize& stale, std::set<ValueId>& seen) {
   const Index& index = open.index();
   const GraphEntry& graph = index[index[stale.value].graph];
   if (graph.owner && index[graph.owner].op == "If" && std::ranges::contains(graph.outputs, stale.value))
@@ -79,15 +79,15 @@ NodeId victim_of(const Analysis& open, const StaleSize& stale, std::set<ValueId>
   return {};
 }
 
-Diagnostic diagnose(const Analysis& analysis, const Analysis& open, const StaleSize& stale, NodeId victim) {
+Diagnostic diagnose(const Analysis& analysis, const Analysis& open, const StaleSize& stale, NodeId broken) {
   const Index& index = analysis.index();
   const Dim given = analysis.type(stale.value).shape.value_or(Dims(stale.axis + 1)).at(stale.axis);
-  const std::string effect = !victim ? "a buffer that it reuses may not fit"
-                             : index[victim].op == "If"
-                                 ? fmt::format("{} cannot return it", describe(index[victim]))
-                                 : fmt::format("{} gives that number", describe(index[victim]));
+  const std::string effect = !broken ? "a buffer that it reuses may not fit"
+                             : index[broken].op == "If"
+                                 ? fmt::format("{} cannot return it", describe(index[broken]))
+                                 : fmt::format("{} gives that number", describe(index[broken]));
   return {.code = Code::converter_hazard,
-          .severity = victim && given.is_number() ? Severity::error : Severity::warning,
+          .severity = broken && given.is_number() ? Severity::error : Severity::warning,
           .at = at_value(index, stale.value),
           .message = fmt::format(
               "'{}' states {} for axis {}, which is {}; onnxruntime believes that, so at any other size {}",
@@ -128,9 +128,9 @@ std::vector<Diagnostic> find_believed_shapes(const Analysis& analysis, const Tas
     const Shape& given = analysis.type(value).shape;
     if (!stale || (given && (stale->axis >= given->size() || (*given)[stale->axis].is(stale->stated))))
       continue;
-    const NodeId victim = victim_of(open, *stale, seen);
-    if (victim) return {diagnose(analysis, open, *stale, victim)};
-    if (found.empty()) found.push_back(diagnose(analysis, open, *stale, victim));
+    const NodeId broken = node_broken_by(open, *stale, seen);
+    if (broken) return {diagnose(analysis, open, *stale, broken)};
+    if (found.empty()) found.push_back(diagnose(analysis, open, *stale, broken));
   }
   return found;
 }
