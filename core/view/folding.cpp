@@ -24,13 +24,13 @@ Folding::Folding(const Flow& flow, GroupTree& groups, GraphId graph, std::size_t
 
 void Folding::add(std::span<const Item> items, BoxId parent) {
   const std::uint64_t seed = parent ? hash_bytes(entries_[parent].id) : top_.graph.index();
-  std::unordered_map<std::uint64_t, std::uint32_t> namesakes;
+  std::unordered_map<std::uint64_t, std::uint32_t> name_counts;
   for (const Item& item : items) {
     std::string id;
     if (item.is_group()) {
       const std::uint64_t name =
           item.kind == BoxKind::scope ? hash_bytes(groups_->scopes().path(item.scope)) : 0;
-      id = fmt::format("{}:{:016x}", name_of(item.kind), hash_mix(hash_mix(seed, name), namesakes[name]++));
+      id = fmt::format("{}:{:016x}", name_of(item.kind), hash_mix(hash_mix(seed, name), name_counts[name]++));
     } else {
       id = flow_->id_of(groups_->members(item).front());
     }

@@ -37,8 +37,8 @@ class VertexFollower {
   [[nodiscard]] VertexId follow_node(VertexId id) const {
     if (const NodeId node = succession_.diff->successors[(*earlier_)[id].node])
       return now_->vertex_in_file(node);
-    const auto namesake = added_.find(earlier_->node_of(id).name.text());
-    return namesake != added_.end() ? now_->vertex_in_file(namesake->second) : VertexId();
+    const auto same_name = added_.find(earlier_->node_of(id).name.text());
+    return same_name != added_.end() ? now_->vertex_in_file(same_name->second) : VertexId();
   }
 
   [[nodiscard]] VertexId follow_port(const Vertex& port) const {

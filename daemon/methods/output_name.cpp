@@ -13,16 +13,16 @@ namespace graphlens {
 namespace {
 
 /// What the end of a file's name tells other programs.
-struct Promise {
+struct KnownEnding {
   /// Each has a blank after it.
   std::string_view endings;
   std::string_view meaning;
-  /// The format that keeps the promise, if graphlens writes one.
+  /// The format that it means, if graphlens writes that.
   std::string_view format;
   std::string_view advice;
 };
 
-constexpr auto promises = std::to_array<Promise>({
+constexpr auto known_endings = std::to_array<KnownEnding>({
     {".onnx .onnxtxt .onnxtext .onnxjson .json ", "an ONNX model", "onnx"},
     {".meta .meta.pbtxt saved_model.pb saved_model.pbtxt ", "a TensorFlow model", "tensorflow"},
     {".air ", "a GE graph", "ge"},
@@ -63,13 +63,13 @@ void require_file_name(const std::string& path) {
 
 void require_name_fits(const std::string& path, std::string_view format) {
   const std::string name = lower_case(std::filesystem::path(path).filename().native());
-  for (const Promise& promise : promises) {
-    if (promise.format == format) continue;
-    for (std::string_view rest = promise.endings; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {
+  for (const KnownEnding& known : known_endings) {
+    if (known.format == format) continue;
+    for (std::string_view rest = known.endings; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {
       const std::string_view ending = rest.substr(0, rest.find(' '));
       if (ending.starts_with('.') ? !name.ends_with(ending) : name != ending) continue;
-      throw WriteError(fmt::format("cannot write {}: {} means {}, and {}{}{}", path, ending, promise.meaning,
-                                   usual_names(format), promise.advice.empty() ? "" : "; ", promise.advice));
+      throw WriteError(fmt::format("cannot write {}: {} means {}, and {}{}{}", path, ending, known.meaning,
+                                   usual_names(format), known.advice.empty() ? "" : "; ", known.advice));
     }
   }
 }

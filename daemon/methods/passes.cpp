@@ -441,10 +441,10 @@ Json preview_passes(Request& request) {
 Json apply_passes(Request& request) {
   const Output output(request);
   std::vector<PassCall> calls = passes_to_apply(request);
-  bool rests_on_runs = false;
+  bool was_calibrated = false;
   for (PassCall& call : calls) {
-    call.options.measure = [&rests_on_runs, measure = call.options.measure](const Analysis& model) {
-      rests_on_runs = true;
+    call.options.measure = [&was_calibrated, measure = call.options.measure](const Analysis& model) {
+      was_calibrated = true;
       return measure(model);
     };
   }
@@ -454,7 +454,7 @@ Json apply_passes(Request& request) {
   if (!preview.is_brief()) preview.add_change(result);
   preview.add_outcome(result);
   const std::string obstacle = preview.obstacle();
-  if (obstacle.empty() && !passes_verification(request, preview.analysis(), result, rests_on_runs))
+  if (obstacle.empty() && !passes_verification(request, preview.analysis(), result, was_calibrated))
     return result;
   result.update(obstacle.empty()
                     ? output.write(preview.model())

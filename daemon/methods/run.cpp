@@ -244,9 +244,9 @@ Json compare_by_running(const Request& request, const Analysis& before, const An
   });
 }
 
-bool passes_verification(Request& request, const Analysis& changed, Json& result, bool rests_on_runs) {
+bool passes_verification(Request& request, const Analysis& changed, Json& result, bool was_calibrated) {
   const bool is_asked = request.params().flag("verify");
-  if (!is_asked && !rests_on_runs) return true;
+  if (!is_asked && !was_calibrated) return true;
   const Json comparison = compare_by_running(request, *request.analysis(), changed);
   result["verification"] = comparison;
   const auto differs = [](const Json& output) {

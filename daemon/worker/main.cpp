@@ -91,22 +91,22 @@ class Server {
     std::shared_ptr<void>& value = values_.at(last_id_);
     const RuntimeValue type = runtime_->describe(value.get());
     std::erase_if(received_, [](const Received& each) { return each.tensor.expired(); });
-    std::vector<const Received*> twins;
+    std::vector<const Received*> candidates;
     for (const Received& each : received_) {
-      if (each.type.dtype == type.dtype && each.type.dims == type.dims) twins.push_back(&each);
+      if (each.type.dtype == type.dtype && each.type.dims == type.dims) candidates.push_back(&each);
     }
     std::size_t done = 0;
-    for (std::string piece; !twins.empty() && done < data.size(); done += piece.size()) {
+    for (std::string piece; !candidates.empty() && done < data.size(); done += piece.size()) {
       piece.resize(std::min(piece_size, data.size() - done));
       channel_->read(piece);
-      const std::span<const char> so_far = twins.front()->data.first(done);
-      std::erase_if(twins, [&](const Received* twin) {
-        return piece != std::string_view(twin->data.subspan(done, piece.size()));
+      const std::span<const char> so_far = candidates.front()->data.first(done);
+      std::erase_if(candidates, [&](const Received* candidate) {
+        return piece != std::string_view(candidate->data.subspan(done, piece.size()));
       });
-      if (twins.empty()) std::ranges::copy(piece, std::ranges::copy(so_far, data.begin()).out);
+      if (candidates.empty()) std::ranges::copy(piece, std::ranges::copy(so_far, data.begin()).out);
     }
-    if (!twins.empty()) {
-      value = twins.front()->tensor.lock();
+    if (!candidates.empty()) {
+      value = candidates.front()->tensor.lock();
       return;
     }
     channel_->read(data.subspan(done));

@@ -39,15 +39,15 @@ class WeightMerger {
       if (copies.values.empty()) copies.tensor = tensors[at];
       copies.values.push_back(values[at]);
     }
-    for (auto& [kept, twin] : groups | std::views::values) {
+    for (auto& [kept, transposed] : groups | std::views::values) {
       // A lookup reads few rows, and would have to transpose them all.
-      if (is_read_by(twin, {"Gather", "DequantizeLinear"})) std::swap(kept, twin);
-      if (!twin.values.empty() && can_transpose(twin)) {
-        merge_transposed(kept, twin);
+      if (is_read_by(transposed, {"Gather", "DequantizeLinear"})) std::swap(kept, transposed);
+      if (!transposed.values.empty() && can_transpose(transposed)) {
+        merge_transposed(kept, transposed);
         continue;
       }
       merge_equal(kept);
-      merge_equal(twin);
+      merge_equal(transposed);
     }
   }
 
@@ -78,15 +78,15 @@ class WeightMerger {
   }
 
   /// Runtimes want a quantised weight stored as it is read.
-  [[nodiscard]] bool can_transpose(const Copies& twin) const {
+  [[nodiscard]] bool can_transpose(const Copies& transposed) const {
     constexpr std::array dtypes{DType::float16, DType::float32, DType::float64, DType::int8,
                                 DType::uint8,   DType::int32,   DType::int64};
     const bool has_transpose =
-        twin.tensor->dtype == DType::bfloat16
-            ? rewriter_->default_opset(index_->uses(twin.values.front()).front().node) >= 13
-            : std::ranges::contains(dtypes, twin.tensor->dtype);
-    return has_transpose && raw_size(*twin.tensor) > most_small_bytes &&
-           !is_read_by(twin, {"DequantizeLinear", "QLinearMatMul", "MatMulNBits"});
+        transposed.tensor->dtype == DType::bfloat16
+            ? rewriter_->default_opset(index_->uses(transposed.values.front()).front().node) >= 13
+            : std::ranges::contains(dtypes, transposed.tensor->dtype);
+    return has_transpose && raw_size(*transposed.tensor) > most_small_bytes &&
+           !is_read_by(transposed, {"DequantizeLinear", "QLinearMatMul", "MatMulNBits"});
   }
 
   /// The innermost graph that all the values lie in, or within.
@@ -131,15 +131,15 @@ class WeightMerger {
     }
   }
 
-  void merge_transposed(const Copies& kept, const Copies& twin) {
+  void merge_transposed(const Copies& kept, const Copies& transposed) {
     std::vector<ValueId> all = kept.values;
-    all.append_range(twin.values);
+    all.append_range(transposed.values);
     const Name name = keep_one(kept, common_graph(all));
     read_instead(kept, name);
-    NodeDraft& transpose = rewriter_->prepend(common_graph(twin.values), "Transpose", {name});
+    NodeDraft& transpose = rewriter_->prepend(common_graph(transposed.values), "Transpose", {name});
     transpose.set_integers("perm", Integers{1, 0}).outputs = {
         rewriter_->fresh_name(fmt::format("{}_transposed", name))};
-    read_instead(twin, transpose.output());
+    read_instead(transposed, transpose.output());
   }
 
   Rewriter* rewriter_;

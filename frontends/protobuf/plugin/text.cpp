@@ -50,9 +50,9 @@ ReadError reworded(ReadError error, TextPosition end_of_text) {
 }
 
 /// An empty message of a type that may have no generated class.
-class Blank {
+class EmptyMessage {
  public:
-  explicit Blank(const MessageType& type) {
+  explicit EmptyMessage(const MessageType& type) {
     factory_.SetDelegateToGeneratedFactory(true);
     message_ = factory_.GetPrototype(&type)->New(&arena_);
   }
@@ -72,7 +72,7 @@ ReadError first_mistake(const MessageType& type, std::string_view text) {
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&errors);
   parser.SetRecursionLimit(message_nesting);
-  if (parser.ParseFromString(text, &Blank(type).message()))
+  if (parser.ParseFromString(text, &EmptyMessage(type).message()))
     return {.message =
                 "the text has a rare form that graphlens does not read; save the model in binary form"};
   return reworded(errors.error(), lines.position_of(text.size()));
@@ -125,8 +125,8 @@ std::string print_text(const MessageType& type, std::string_view encoded, std::s
     return WriteError(fmt::format("cannot write the model as text: {}; {}", cause, advice));
   };
   if (encoded.size() > INT_MAX) throw refusal("it is larger than protobuf can read");
-  const Blank blank(type);
-  pb::Message& message = blank.message();
+  const EmptyMessage empty(type);
+  pb::Message& message = empty.message();
   pb::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(encoded.data()),
                                   static_cast<int>(encoded.size()));
   stream.SetRecursionLimit(message_nesting);
