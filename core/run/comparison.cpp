@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <ranges>
 #include <set>
@@ -11,80 +10,11 @@
 #include "core/diff/diff.h"
 #include "core/run/agreement.h"
 #include "core/run/faults.h"
-#include "core/run/input_sizes.h"
 #include "core/run/parts.h"
+#include "core/run/precision.h"
 
 namespace graphlens {
 namespace {
-
-/// How far apart the results of two sound models may lie.
-struct Precision {
-  std::string_view name;
-  /// Of a whole output, as a `Deviation::error`; and of each element, as a `Tolerance`.
-  double overall;
-  double each;
-};
-
-constexpr Precision double_precision{"float64", 1e-9, 1e-9};
-constexpr Precision single_precision{"float32", 1e-4, 1e-4};
-constexpr Precision half_precision{"float16", 1e-2, 1e-1};
-constexpr Precision brain_precision{"bfloat16", 5e-2, 5e-1};
-constexpr Precision newly_quantized{"quantization", 1e-1, 1};
-/// A rewrite that changes a last bit may move a number to the next step.
-constexpr Precision both_quantized{"quantization on both sides", 1e-2, 1e-1};
-
-struct NumberKinds {
-  DTypeSet floats;
-  bool is_quantized = false;
-};
-
-/// Whether the outputs depend on the value's elements, or on the node that computes it.
-bool is_live(const Program& program, ValueId value) {
-  const Index& index = program.index();
-  if (index[value].producer) return program.is_needed(index[value].producer);
-  return std::ranges::any_of(index.uses(value), [&](Use use) {
-    return program.is_needed(use.node) && !program.reads_only_shape(use.node);
-  });
-}
-
-/// As DequantizeLinear, QLinearConv and MatMulNBits do. A Resize also reads bytes together with floats.
-bool computes_on_quantized(std::string_view op) {
-  return op.starts_with('Q') || std::ranges::any_of(std::array{"quant", "integer", "nbits", "bnb4", "q4"},
-                                                    [&](const char* word) { return mentions(op, word); });
-}
-
-NumberKinds number_kinds_of(const Program& program) {
-  const Index& index = program.index();
-  NumberKinds kinds;
-  for (const ValueId value : index.values()) {
-    if (!is_live(program, value)) continue;
-    const DType dtype = program.analysis().type(value).dtype;
-    if (is_float(dtype)) kinds.floats.insert(dtype);
-    if (dtype == DType::boolean || bits_of(dtype) == 0 || bits_of(dtype) > 8) continue;
-    // Pixels and masks are narrow too; but only quantized numbers are read together with a scale.
-    const auto is_scale = [&](ValueId input) {
-      return input && input != value && is_float(program.analysis().type(input).dtype);
-    };
-    kinds.is_quantized |= is_float(dtype) || std::ranges::any_of(index.uses(value), [&](Use use) {
-                            return computes_on_quantized(index[use.node].op.text()) &&
-                                   std::ranges::any_of(index.inputs(use.node), is_scale);
-                          });
-  }
-  return kinds;
-}
-
-Precision precision_of(const Program& before, const Program& after) {
-  const NumberKinds was = number_kinds_of(before);
-  const NumberKinds now = number_kinds_of(after);
-  const auto either_has = [&](DType dtype) {
-    return was.floats.contains(dtype) || now.floats.contains(dtype);
-  };
-  if (was.is_quantized != now.is_quantized) return newly_quantized;
-  if (either_has(DType::bfloat16)) return brain_precision;
-  if (either_has(DType::float16)) return half_precision;
-  if (was.is_quantized) return both_quantized;
-  return either_has(DType::float64) && !either_has(DType::float32) ? double_precision : single_precision;
-}
 
 /// For each new name, the position of the old: by name, and the rest in their order if they are as many.
 std::vector<std::optional<std::size_t>> pair_names(std::span<const Name> was, std::span<const Name> now) {
