@@ -79,8 +79,7 @@ main (float[4] x) => (float[4] y) {
     .mend = "u = Neg(x)\n  y = Add(t, u)",
     .cure =
         "Rename one of the two, and the inputs that should read it. Before merging models, prefix their "
-        "names "
-        "with `onnx.compose.add_prefix`.",
+        "names with `onnx.compose.add_prefix`.",
     .run = check_producers};
 
 }  // namespace graphlens

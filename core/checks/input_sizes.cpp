@@ -240,8 +240,7 @@ main (float[batch, 8] x) => (float[2, 2, 4] y)
     .mend = "float[2, 8]",
     .cure =
         "For a batch, run the `set-input-shapes` that the fix names. Otherwise export the model again so "
-        "that "
-        "the size is computed from the input, or declare the size as that number.",
+        "that the size is computed from the input, or declare the size as that number.",
     .run = check_input_sizes,
     .stage = CheckStage::types,
     .needs_whole_model = true};

@@ -21,8 +21,7 @@ std::span<const CodedRule> common_rules() {
        "Choose a target for the model's format."},
       {rules::falls_back,
        "The target leaves the node to another, as onnxruntime's CUDA provider leaves nodes to the CPU. The "
-       "model "
-       "runs, but the node's inputs and outputs are copied between the two.",
+       "model runs, but the node's inputs and outputs are copied between the two.",
        "If speed matters, change the node's op, dtype or opset to one that the target runs itself."},
   });
   return all;

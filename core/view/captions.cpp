@@ -214,9 +214,8 @@ Category category_of(std::string_view op) {
        "Cast",
        "Transpose Flatten Expand Tile Pad Identity Size Range Constant Const Pack Unpack Trilu OneHot"},
       {math, "Add Less Greater Equal Bit RealDiv Square Maximum Minimum",
-       "Sub Mul Div Pow Sqrt Rsqrt Exp Log Neg Abs Min Max Mod Floor Ceil Round Sin Cos Reciprocal Where Not "
-       "And "
-       "Or Xor Sign IsNaN IsInf CumSum"},
+       "Sub Mul Div Pow Sqrt Rsqrt Exp Log Neg Abs Min Max Mod Floor Ceil Round Sin Cos Reciprocal Where "
+       "Not And Or Xor Sign IsNaN IsInf CumSum"},
       {control, "",
        "If Loop Scan While Switch Merge RefSwitch RefMerge Enter RefEnter Exit RefExit NextIteration "
        "LoopCond StreamSwitch StreamActive StreamMerge"},

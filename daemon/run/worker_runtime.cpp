@@ -24,9 +24,8 @@ std::string installed_runtime() {
     if (std::string found = first_match(installation_folder(), pattern); !found.empty()) return found;
   }
   throw RuntimeLost(
-      "running a model needs onnxruntime: install it with 'pip install onnxruntime' in the environment that "
-      "has "
-      "graphlens, or with './dev build' in a clone, or name its library with --runtime");
+      "running a model needs onnxruntime: install it with 'pip install onnxruntime' in the environment "
+      "that has graphlens, or with './dev build' in a clone, or name its library with --runtime");
 }
 
 /// Calls `talk`, which uses the worker's socket.

@@ -36,8 +36,7 @@ void allow_compiler_changes(const Analysis& analysis, std::vector<Diagnostic>& f
       diagnostic.severity = Severity::warning;
       diagnostic.help =
           "This is expected if the compiler has worked on the node, which a dump of nodes and edges alone "
-          "does "
-          "not tell.";
+          "does not tell.";
     }
     // The compiler gives duplicate names to nodes that it creates, and does not look them up by name.
     if (diagnostic.code == Code::duplicate_node_name &&

@@ -94,8 +94,7 @@ void cast(OpContext& op) {
 
 constexpr auto elementwise_table = std::to_array<Binding>({
     {"Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Cosh Elu HardSigmoid HardSwish IsInf LeakyRelu Mish "
-     "Selu "
-     "Shrink Sinh Softplus Softsign Swish Tan ThresholdedRelu",
+     "Selu Shrink Sinh Softplus Softsign Swish Tan ThresholdedRelu",
      ops::same_shape},
     {"BitwiseAnd BitwiseOr BitwiseXor Mean StringConcat", ops::broadcasting},
     {"Abs", compute<scalar::abs>},

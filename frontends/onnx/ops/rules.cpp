@@ -22,9 +22,8 @@ void mend_array_feature_extractor(OpSchema& schema) {
 void leave_sizes_undecided(OpSchema& schema) {
   constexpr std::string_view takes_any_size =
       "Bernoulli BitCast BlackmanWindow Compress DecodeImage EyeLike HammingWindow HannWindow "
-      "MelWeightMatrix "
-      "Multinomial Optional OptionalHasElement RandomNormal RandomNormalLike RandomUniform RandomUniformLike "
-      "RegexFullMatch SequenceConstruct SequenceEmpty SequenceLength StringSplit Unique";
+      "MelWeightMatrix Multinomial Optional OptionalHasElement RandomNormal RandomNormalLike RandomUniform "
+      "RandomUniformLike RegexFullMatch SequenceConstruct SequenceEmpty SequenceLength StringSplit Unique";
   if (is_among(schema.name, takes_any_size)) return;
   // The rows of a table are independent in every op of classical machine learning.
   const std::size_t first_axis = schema.domain == "ai.onnx.ml" ? 1 : 0;

@@ -78,8 +78,7 @@ inline constexpr CodedRule quantize_per_tensor{
 inline constexpr CodedRule quantize_unpaired{
     "quantize-unpaired",
     "The converter bypasses every QuantizeLinear and DequantizeLinear, which keeps the meaning only of a "
-    "pair "
-    "with equal parameters.",
+    "pair with equal parameters.",
     "Keep them in pairs with equal parameters, or spell the rounding and the scaling out."};
 
 }  // namespace hazard

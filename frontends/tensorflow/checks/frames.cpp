@@ -87,9 +87,8 @@ class FrameChecker {
                          place(input.second));
     };
     report(node, fmt::format("has inputs from different frames: {}, and {}", source(a), source(b)),
-           "A value gets into a loop only through an Enter with the loop's frame_name, and out only through "
-           "an Exit. "
-           "A Const in a loop needs a control input from within it.");
+           "A value gets into a loop only through an Enter with the loop's frame_name, and out only "
+           "through an Exit. A Const in a loop needs a control input from within it.");
     for (const auto& input : {a, b}) {
       if (input.first) found_.back().related.push_back({at_node(index_, input.first), source(input)});
     }

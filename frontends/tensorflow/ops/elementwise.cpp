@@ -103,9 +103,7 @@ std::span<const Binding> elementwise_rules() {
        "Polygamma RightShift SquaredDifference Xdivy Xlog1py Xlogy Zeta",
        ops::broadcasting},
       {"AccumulateNV2 AddN ApproximateEqual Cross EluGrad InvGrad LeakyReluGrad ReciprocalGrad Relu6Grad "
-       "ReluGrad "
-       "RsqrtGrad SeluGrad "
-       "SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad",
+       "ReluGrad RsqrtGrad SeluGrad SigmoidGrad SoftplusGrad SoftsignGrad SqrtGrad TanhGrad",
        infer_alike},
       {"DebugGradientIdentity DebugIdentity DebugIdentityV2 DebugIdentityV3 DeepCopy GuaranteeConst Identity "
        "IdentityN PreventGradient Print "

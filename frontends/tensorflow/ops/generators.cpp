@@ -150,10 +150,9 @@ std::span<const Binding> generator_rules() {
       {"Variable", infer_from_old_shape_attribute},
       {"PlaceholderWithDefault", infer_placeholder_with_default},
       {"Empty ParameterizedTruncatedNormal RandomStandardNormal RandomUniform RandomUniformInt "
-       "StatelessRandomNormal "
-       "StatelessRandomNormalV2 StatelessRandomUniform StatelessRandomUniformInt StatelessRandomUniformIntV2 "
-       "StatelessRandomUniformV2 StatelessTruncatedNormal StatelessTruncatedNormalV2 StridedSliceGrad "
-       "TruncatedNormal",
+       "StatelessRandomNormal StatelessRandomNormalV2 StatelessRandomUniform StatelessRandomUniformInt "
+       "StatelessRandomUniformIntV2 StatelessRandomUniformV2 StatelessTruncatedNormal "
+       "StatelessTruncatedNormalV2 StridedSliceGrad TruncatedNormal",
        infer_from_sizes},
       {"Fill", infer_fill},
       {"OnesLike ZerosLike", infer_filled_like},
@@ -174,8 +173,7 @@ std::span<const Binding> generator_rules() {
        infer_from_output_shapes},
       {"StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg", infer_key_and_counter},
       {"AudioSummaryV2 EncodeJpeg EncodeWav HistogramSummary ImageSummary IsVariableInitialized IteratorV2 "
-       "L2Loss "
-       "LookupTableSizeV2 MergeSummary OneShotIterator ReadFile RequantizationRange ScalarSummary "
+       "L2Loss LookupTableSizeV2 MergeSummary OneShotIterator ReadFile RequantizationRange ScalarSummary "
        "ShardedFilename StatelessRandomGetAlg StringFormat TensorArraySizeV3 TensorListLength Timestamp "
        "VarIsInitializedOp EncodePng IteratorFromStringHandleV2 IteratorToStringHandle OptionalFromValue "
        "OptionalHasValue OptionalNone SerializeTensor",

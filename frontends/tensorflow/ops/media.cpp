@@ -137,8 +137,7 @@ std::span<const Binding> media_rules() {
        infer_suppression},
       {"CombinedNonMaxSuppression", infer_combined_suppression},
       {"AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes DrawBoundingBoxesV2 FFT FFT2D FFT3D "
-       "HSVToRGB IFFT IFFT2D "
-       "IFFT3D RGBToHSV",
+       "HSVToRGB IFFT IFFT2D IFFT3D RGBToHSV",
        ops::same_shape},
       {"DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", infer_decode_image},
       {"DecodeWav", infer_decode_wav},

@@ -137,11 +137,9 @@ std::span<const Binding> state_rules() {
       {"Assign AssignAdd AssignSub", infer_assign},
       {"ApplyAdaMax ApplyAdadelta ApplyAdagradV2 ApplyFtrlV2 StridedSliceAssign SparseApplyAdadelta "
        "SparseApplyFtrl SparseApplyRMSProp ApplyAdagrad ApplyAdam ApplyCenteredRMSProp ApplyFtrl "
-       "ApplyGradientDescent "
-       "ApplyMomentum ApplyRMSProp "
-       "DestroyTemporaryVariable RefIdentity ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul "
-       "ScatterNdAdd ScatterNdSub "
-       "ScatterNdUpdate ScatterSub ScatterUpdate SparseApplyAdagrad SparseApplyMomentum",
+       "ApplyGradientDescent ApplyMomentum ApplyRMSProp DestroyTemporaryVariable RefIdentity ScatterAdd "
+       "ScatterDiv ScatterMax ScatterMin ScatterMul ScatterNdAdd ScatterNdSub ScatterNdUpdate ScatterSub "
+       "ScatterUpdate SparseApplyAdagrad SparseApplyMomentum",
        ops::same_shape},
       {"EmptyTensorList TensorListReserve", infer_new_list},
       {"TensorListFromTensor", infer_list_from_tensor},
