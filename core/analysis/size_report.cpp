@@ -43,7 +43,11 @@ using Breach = std::map<std::size_t, std::int64_t>;
 const NodeRequirement& source_of(const Analysis& analysis, const SolvedSizes& solved, const Limit& limit,
                                  const Breach& breach) {
   const NodeRequirement& blamed = solved.sources[limit.premise];
-  if (breach.empty()) return blamed;
+  // If its condition names none of the failing sizes, it fails by one that must equal them.
+  const auto is_failing = [&](std::string_view name) {
+    return breach.contains(solved.solver->position_of(name));
+  };
+  if (std::ranges::none_of(symbols_of(blamed.requirement.condition), is_failing)) return blamed;
   // The other sizes are given values that run, as a condition may also hold for an empty batch.
   const auto running = analysis.sizes().nearest(analysis.sizes().asked());
   const auto fails = [&](const NodeRequirement& source) {

@@ -89,7 +89,7 @@ bool runs_in_some_runtimes(const CheckContext& context, const SizeCondition& con
   if (condition.cause != Cause::window) return false;
   const auto is_number = [&](std::size_t symbol) {
     const auto& range = context.analysis.sizes().asked()[symbol];
-    return range->first == range->last;
+    return range && range->first == range->last;
   };
   if (!std::ranges::all_of(std::views::keys(condition.breach), is_number))
     return !error_at(context, condition.breach);

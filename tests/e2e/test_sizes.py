@@ -516,6 +516,14 @@ def test_a_window_that_does_not_fit_is_an_error_only_where_onnxruntime_fails(cli
         assert faults(cli.check(save(model), "--dim", sizes)) == [("size-limit", severity, "culprit")]
 
 
+@pytest.mark.parametrize("order", ["x, z", "z, x"])
+@pytest.mark.parametrize("dim", ["a=4", "b=4"])
+def test_a_size_fails_where_the_one_that_it_must_equal_does(cli, save, order, dim):
+    body = f"c = Concat<axis = 1>({order}) [culprit] y = MaxPool<kernel_shape = [5, 5]>(c)"
+    path = save(model_of("float[1, 1, a, 8] x, float[1, 1, b, 8] z", body))
+    assert ("size-limit", "warning", "culprit") in faults(cli.check(path, "--dim", dim))
+
+
 def test_a_range_is_checked_at_0_too(cli, save):
     path = save(model_of("float[n, 4] x", "[culprit] y = Gather(x, first)", "int64 first = {0}"))
     assert faults(cli.check(path, "--dim", "n=1..4")) == []

@@ -369,7 +369,7 @@ test("a changed model in Source Control opens as a comparison", async ({ code })
   code.write("kept.onnx", code.sample("tanh"));
   await code.trust();
   code.configure({ "git.enabled": true });
-  await code.run("View: Show Source Control");
+  await code.run("Source Control: Focus on Changes View");
   await code.page
     .locator(".scm-view")
     .getByRole("treeitem", { name: /kept\.onnx/ })
