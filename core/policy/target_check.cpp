@@ -50,6 +50,7 @@ std::vector<Diagnostic> grouped_by_reason(const Analysis& analysis, std::span<co
         .push_back(&objection);
   }
   std::vector<Diagnostic> diagnostics;
+  diagnostics.reserve(groups.size());
   for (const auto& [reason, group] : groups) diagnostics.push_back(diagnostic_of(analysis.index(), group));
   return diagnostics;
 }

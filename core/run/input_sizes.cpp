@@ -119,7 +119,7 @@ bool mentions(std::string_view text, std::string_view word) {
 
 bool names_a_mask(std::string_view name) { return mentions(name, "mask") && !mentions(name, "masked"); }
 
-const Type& tensor_within(const Type& type) {
+Type tensor_within(const Type& type) {
   const bool holds_tensors = type.kind == TypeKind::optional || type.kind == TypeKind::sequence;
   return holds_tensors && type.element ? tensor_within(*type.element) : type;
 }

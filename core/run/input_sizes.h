@@ -18,6 +18,6 @@ bool mentions(std::string_view text, std::string_view word);
 bool names_a_mask(std::string_view name);
 
 /// The type of the tensors that a sequence or an optional holds; any other type itself.
-const Type& tensor_within(const Type& type);
+Type tensor_within(const Type& type);
 
 }  // namespace graphlens

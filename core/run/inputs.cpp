@@ -74,7 +74,7 @@ InputMaker::InputMaker(Program& program, const InputOptions& options, std::map<V
     if (is_fed(input)) continue;
     const Type& type = program.analysis().type(input);
     const Name name = program.index()[input].name;
-    const Type& held = tensor_within(type);
+    const Type held = tensor_within(type);
     if (held.kind != TypeKind::tensor || held.dtype == DType::unknown || is_complex(held.dtype))
       throw OptionError(fmt::format("cannot make up a value for the input '{}', which is {}", name, type));
     if (!type.shape && !type.element) {
@@ -88,7 +88,7 @@ InputMaker::InputMaker(Program& program, const InputOptions& options, std::map<V
 ValuePtr InputMaker::upload(ValueId input, const Feed& feed) const {
   const Type& wanted = program_->analysis().type(input);
   const Type given = Type::tensor(feed.dtype, Dims(feed.dims.begin(), feed.dims.end()));
-  const Type& held = tensor_within(wanted);
+  const Type held = tensor_within(wanted);
   // NumPy has no type for the narrowest floats.
   const bool is_narrowed =
       feed.dtype == DType::float32 && is_float(held.dtype) && held.dtype >= DType::bfloat16;
@@ -146,7 +146,7 @@ std::string InputMaker::describe(ValueId input, const Recipe& recipe) const {
 
 InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe& recipe) const {
   using enum Distribution::Kind;
-  const Type& type = tensor_within(program_->analysis().type(input));
+  const Type type = tensor_within(program_->analysis().type(input));
   const std::string_view name = program_->index()[input].name.text();
   const auto all = [](double number) {
     return Distribution{constant, number, number, fmt::format("all {}", number)};

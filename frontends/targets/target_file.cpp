@@ -240,6 +240,7 @@ void check_dropped(const Entry& table, std::span<const std::string_view> known) 
 
 std::vector<std::string_view> rule_names(const Target& base, std::span<const VersionedRule> own) {
   std::vector<std::string_view> names;
+  names.reserve(base.rules.size() + own.size());
   for (const auto& rule : base.rules) names.emplace_back(rule->name);
   for (const VersionedRule& entry : own) names.emplace_back(entry.rule->name);
   for (const TargetCode& code : target_code()) {

@@ -138,6 +138,8 @@ def test_the_declared_ge_op_is_checked(cli, tmp_path):
 
 @pytest.mark.parametrize("tool", re.findall(r"tools/(\w+)\.py", block_of("generated-files.md", "sh")))
 def test_a_generator_writes_what_is_committed(tool, monkeypatch, tmp_path):
+    if tool != "generate_runtime_ops" and not os.environ.get("GRAPHLENS_ALL_TOOLS"):
+        pytest.skip("it installs and probes real tools for minutes; set GRAPHLENS_ALL_TOOLS=1")
     monkeypatch.syspath_prepend(ROOT / "tools")
     generator = importlib.import_module(tool)
     committed = generator.OUTPUT.read_text()

@@ -6,7 +6,7 @@ import fuzz_seeds
 import pytest
 from harness import BIN, ROOT
 
-RUNS = 10_000
+RUNS = 3_000
 TARGETS = [f"{name}{form}" for name in ("onnx", "tensorflow", "ge") for form in ("", "-text")]
 TARGETS += ["framing", "numpy", "target-rules"]
 

@@ -24,7 +24,7 @@ void try_target(std::string_view bytes) {
         onnx.read({.path = "/nonexistent/model", .source = memory_source(std::string(bytes.substr(split)))});
     if (!read || versions.front()->model_format != onnx.dialect().name()) return;
     const Analysis analysis(read->model, {});
-    for (const TargetPtr& target : versions) std::ignore = objections_of(analysis, *target);
+    for (const TargetPtr& target : versions) std::ignore = objections_of(analysis, *target, {});
   } catch (const ConfigError&) {
   } catch (const LimitError&) {
   }

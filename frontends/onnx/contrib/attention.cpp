@@ -246,8 +246,8 @@ enum Input : std::uint8_t {
   positions,
   attention_bias,
   head_sink,
-  query_lengths = 16,
 };
+constexpr std::size_t query_lengths = 16;
 
 void require_rotation(const OpContext& op, const Dim& size, const Scores& scores) {
   require_rank(op, positions, 2);

@@ -29,6 +29,7 @@ class WeightMerger {
   void run() {
     std::vector<ValueId> values = weights();
     std::vector<const Tensor*> tensors;
+    tensors.reserve(values.size());
     for (const ValueId value : values) tensors.push_back(rewriter_->constant(value));
     const std::vector<WeightMatch> matches = match_weights(rewriter_->model(), tensors, rewriter_->task());
 

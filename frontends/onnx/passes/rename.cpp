@@ -163,7 +163,7 @@ class Renamer {
     return true;
   }
 
-  const Graph* renamed(const Graph& graph, const NewNames& values) const {
+  [[nodiscard]] const Graph* renamed(const Graph& graph, const NewNames& values) const {
     Store& store = rewriter_->store();
     return rename_values(store, graph,
                          {.name =

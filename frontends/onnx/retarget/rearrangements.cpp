@@ -197,7 +197,7 @@ void reduce_negated(const Op& node) {
 /// log(x) is k log(2) + log(x / 2^k). A kernel that only comes close is then still right at each power of 2.
 void split_off_power_of_two(const Op& node) {
   // Few enough bits for its product with k to be exact.
-  constexpr double head_of_ln2 = 0.693359375;
+  constexpr double head_of_ln2 = 355.0 / 512;
   constexpr double largest_power = 32;
   const DType dtype = dtype_of(node, 0);
   if (dtype != DType::float32 && dtype != DType::float64) return;

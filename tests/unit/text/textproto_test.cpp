@@ -70,6 +70,7 @@ constexpr auto field_texts = std::to_array<std::string_view>({"i: -2147483648",
                                                               "any { [type.googleapis.com/All] { i: 1 } }"});
 
 class Silence final : public pb::io::ErrorCollector {
+ public:
   void RecordError(int /*line*/, int /*column*/, absl::string_view /*message*/) override {}
 };
 

@@ -323,7 +323,7 @@ class BatchWalker {
         is_narrow ? std::numeric_limits<std::int32_t>::max() : std::numeric_limits<std::int64_t>::max());
   }
 
-  Name cast(Name value, DType to) {
+  [[nodiscard]] Name cast(Name value, DType to) const {
     return mover_.add("Cast", {value}).set_integer("to", code_of(to)).output();
   }
 

@@ -75,8 +75,7 @@ class LaneFinder {
       return {};
     return leading({0});
   }
-  [[nodiscard]] Lanes grid_sample() const { return leading({0, 1}); }
-  [[nodiscard]] Lanes deform_conv() const { return leading({0, 2, 4}); }
+  [[nodiscard]] Lanes sampling() const { return op_.is("GridSample") ? leading({0, 1}) : leading({0, 2, 4}); }
   [[nodiscard]] Lanes rotary() const { return op_.has_input(3) ? leading({0, 3}) : leading({0, 1, 2}); }
 
   [[nodiscard]] Lanes attention() const {
@@ -340,8 +339,8 @@ constexpr auto lane_rules = std::to_array<LaneRule>({
      "GlobalAveragePool GlobalLpPool GlobalMaxPool GroupNormalization InstanceNormalization LpPool LRN "
      "MaxPool QLinearConv SpaceToDepth STFT",
      &LaneFinder::images},
-    {"GridSample", &LaneFinder::grid_sample},
-    {"DeformConv", &LaneFinder::deform_conv},
+    {"GridSample", &LaneFinder::sampling},
+    {"DeformConv", &LaneFinder::sampling},
     {"RotaryEmbedding", &LaneFinder::rotary},
     {"Attention", &LaneFinder::attention},
     {"GRU LSTM RNN", &LaneFinder::recurrent},
