@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+// toml++ asserts on some bad input, such as `[>]`, just before it would report the error.
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 #include <algorithm>
 

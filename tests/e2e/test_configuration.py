@@ -158,6 +158,7 @@ def test_a_file_saved_on_windows(cli, save, configure):
         ("[[model]]\nweights = true", 1, "lacks the key 'path'"),
         ("format-version = 2\nnovelty = 1", 1, "format-version 2"),
         ("\n[severity", 2, "not valid TOML"),
+        ("\n[>severity]", 2, "not valid TOML"),
         ("a" + ".a" * 9000 + " = 1", 1, "nested over 16 deep"),
         (SPLIT_HEADS % '["x[0] // haeds"]', 11, "did you mean 'heads'?"),
         (SPLIT_HEADS % '["x[0] / 2"]', 11, "has '/ 2' where the end should be"),
