@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 import pytest
 from equivalence import open_session, parse
-from harness import BIN, RpcError, is_running, memory_bound, wait_until
+from harness import BIN, SANITIZER_OPTIONS, RpcError, is_running, memory_bound, wait_until
 
 LIBRARY = BIN.parent / "lib/graphlens/libonnxruntime.so"
 ENDLESS = """g (float[2] x) => (float[2] y) <bool yes = {1}> {
@@ -308,6 +308,7 @@ def test_external_data_is_read_only_from_the_models_folder(cli, tmp_path):
     assert "not a file in the model's folder" in cli.run("run", path, code=2).err
 
 
+@pytest.mark.skipif(bool(SANITIZER_OPTIONS), reason="a sanitizer would report the crash")
 @pytest.mark.parametrize(
     ("how", "message"), [(signal.SIGSEGV, "crashed"), (signal.SIGKILL, "lack of memory")]
 )
@@ -343,6 +344,7 @@ def test_a_long_run_shows_progress(rpc, save):
         rpc.finish(request)
 
 
+@pytest.mark.skipif(bool(SANITIZER_OPTIONS), reason="a sanitizer has its own allocator")
 def test_a_tensor_too_large_for_memory(cli, save):
     model = """g (float x) => (float y) <int64[2] size = {10000000, 10000000}> {
       [vast] v = Expand(x, size)  y = ReduceSum<keepdims = 0>(v) }"""
