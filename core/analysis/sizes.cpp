@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/index/interface.h"
+#include "core/index/order.h"
 #include "core/support/hash.h"
 
 namespace graphlens {
@@ -95,20 +96,8 @@ void Sizes::infer_with_symbols(const Inference& checked, const Sizes* earlier, c
 void Sizes::find_needed_nodes() {
   if (index_.rules().lists_inputs_and_outputs || !states_outputs(index_, main_graph)) return;
   is_needed_.assign(index_.nodes().size(), true);
-  for (const NodeId node : index_[main_graph].nodes) is_needed_[node.index()] = false;
-  std::vector<NodeId> waiting;
-  const auto need = [&](NodeId node) {
-    if (!node || is_needed_[node.index()]) return;
-    is_needed_[node.index()] = true;
-    waiting.push_back(node);
-  };
-  for (const ValueId output : outputs_of(index_, main_graph))
-    need(output ? index_[output].producer : NodeId());
-  while (!waiting.empty()) {
-    const NodeId node = waiting.back();
-    waiting.pop_back();
-    index_.for_each_dependency(node, need);
-  }
+  const IdVector<NodeId, bool> needed = graphlens::find_needed_nodes(index_);
+  for (const NodeId node : index_[main_graph].nodes) is_needed_[node.index()] = needed[node];
 }
 
 std::vector<bool> Sizes::find_routed_nodes() const {

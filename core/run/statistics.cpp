@@ -87,26 +87,32 @@ bool add_integers(Deviation& total, std::int64_t was, std::int64_t now) {
   return was == now;
 }
 
-void add_tensors(Deviation& total, const TensorData& was, const TensorData& now, Tolerance tolerance,
-                 double scale) {
-  const bool is_exact = !is_float(was.dtype) && !is_float(now.dtype);
-  if (!is_float(was.dtype)) tolerance = {};
-  if (tolerance.adds_mean) tolerance.absolute += tolerance.relative * mean_magnitude(was);
+/// Calls `visit(position, old element, new element)` for two tensors of one size.
+template <class Visit>
+void for_each_element_pair(const TensorData& was, const TensorData& now, Visit visit) {
   BlockReader old_reader(was);
   BlockReader new_reader(now);
   for (std::uint64_t at = 0; at < was.count;) {
     const std::span<const double> old_block = old_reader.next();
     const std::span<const double> new_block = new_reader.next();
-    for (std::size_t i = 0; i < old_block.size(); ++i, ++at) {
-      const bool is_within = add_pair(total, old_block[i], new_block[i], tolerance, scale) &&
-                             (!is_exact || add_integers(total, integer_at(was.raw, was.dtype, at),
-                                                        integer_at(now.raw, now.dtype, at)));
-      if (is_within || total.outside++ > 0) continue;
-      total.first = total.count + at;
-      total.first_old = old_block[i];
-      total.first_new = new_block[i];
-    }
+    for (std::size_t i = 0; i < old_block.size(); ++i, ++at) visit(at, old_block[i], new_block[i]);
   }
+}
+
+void add_tensors(Deviation& total, const TensorData& was, const TensorData& now, Tolerance tolerance,
+                 double scale) {
+  const bool is_exact = !is_float(was.dtype) && !is_float(now.dtype);
+  if (!is_float(was.dtype)) tolerance = {};
+  if (tolerance.adds_mean) tolerance.absolute += tolerance.relative * mean_magnitude(was);
+  for_each_element_pair(was, now, [&](std::uint64_t at, double old_element, double new_element) {
+    const bool is_within = add_pair(total, old_element, new_element, tolerance, scale) &&
+                           (!is_exact || add_integers(total, integer_at(was.raw, was.dtype, at),
+                                                      integer_at(now.raw, now.dtype, at)));
+    if (is_within || total.outside++ > 0) return;
+    total.first = total.count + at;
+    total.first_old = old_element;
+    total.first_new = new_element;
+  });
   total.count += was.count;
 }
 
@@ -181,17 +187,11 @@ double measure_part_error(const TensorData& was, const TensorData& now, const To
   // Fewer may all lie near zero by chance.
   constexpr std::uint64_t fewest_elements = 4;
   std::vector<Deviation> totals(256, {.has_same_shape = true});
-  BlockReader old_reader(was);
-  BlockReader new_reader(now);
-  for (std::uint64_t at = 0; at < was.count;) {
-    const std::span<const double> old_block = old_reader.next();
-    const std::span<const double> new_block = new_reader.next();
-    for (std::size_t i = 0; i < old_block.size(); ++i, ++at) {
-      Deviation& total = totals[static_cast<std::uint8_t>(parts.at(at))];
-      ++total.count;
-      add_pair(total, old_block[i], new_block[i], tolerance, 1);
-    }
-  }
+  for_each_element_pair(was, now, [&](std::uint64_t at, double old_element, double new_element) {
+    Deviation& total = totals[static_cast<std::uint8_t>(parts.at(at))];
+    ++total.count;
+    add_pair(total, old_element, new_element, tolerance, 1);
+  });
   double error = 0;
   for (const Deviation& total : totals) {
     if (total.count >= fewest_elements) error = std::max(error, total.error());
