@@ -82,10 +82,10 @@ def assert_close(actual, expected, name):
         for item, value in zip(actual, expected, strict=True):
             assert_close(item, value, name)
     elif np.asarray(expected).dtype.kind == "f":
-        # onnxruntime's Attention masks with the lowest number, where the standard has minus infinity.
-        actual, expected = (
-            np.where(x == np.finfo(x.dtype).min, -np.inf, x) for x in map(np.asarray, (actual, expected))
-        )
+        expected = np.asarray(expected)
+        if name.endswith("qk_matmul_output"):
+            # onnxruntime's Attention masks with the lowest number, where the standard has minus infinity.
+            actual, expected = (np.where(x == np.finfo(x.dtype).min, -np.inf, x) for x in (actual, expected))
         tolerance = 1e-2 if expected.dtype == np.float16 else 1e-4
         scale = np.abs(expected[np.isfinite(expected)]).max(initial=1e-2)
         np.testing.assert_allclose(
