@@ -75,7 +75,7 @@ void try_pass(const AnalysisPtr& analysis, const Backend& backend, const Pass& p
 }
 
 void try_all(const Frontend& frontend, const Backend& backend, std::string_view bytes) {
-  const std::string_view head = bytes.substr(0, Frontend::head_size);
+  const std::string_view head = head_of(bytes);
   if (frontend.recognise(head) == Recognition::no) return;
   const ModelPtr model = read_model(frontend, bytes, nullptr);
   if (!model) return;

@@ -189,7 +189,7 @@ class TextEncoder {
     } else if (in_.at_word()) {
       in_.take_word();
     } else {
-      in_.take_real();
+      in_.skip_number();
     }
     --depth_;
   }

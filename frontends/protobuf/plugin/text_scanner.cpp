@@ -107,6 +107,16 @@ double TextScanner::take_real() {
   return is_negative ? -number : number;
 }
 
+void TextScanner::skip_number() {
+  accept('-');
+  const bool is_hexadecimal = absl::ascii_tolower(at(offset_ + 1)) == 'x';
+  if (next() == '0' && (is_hexadecimal || is_digit_of(8, at(offset_ + 1)))) {
+    end_number(end_of_digits(offset_ + 2, is_hexadecimal ? 16 : 8));
+  } else {
+    take_real();
+  }
+}
+
 bool TextScanner::is_escape(std::size_t offset) const {
   const auto has_hexadecimals = [&](std::size_t count) {
     return TextScanner(text_.substr(offset, count + 1)).end_of_digits(1, 16) == count + 1;

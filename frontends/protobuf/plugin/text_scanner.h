@@ -38,6 +38,8 @@ class TextScanner {
   std::uint64_t take_unsigned(std::uint64_t most);
   std::int64_t take_signed(std::uint64_t most);
   double take_real();
+  /// Of any kind and size.
+  void skip_number();
   /// Strings that follow each other are one. The result lies in the text or in `buffer`.
   std::string_view take_string(std::string& buffer);
 

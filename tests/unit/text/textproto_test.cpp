@@ -65,6 +65,7 @@ constexpr auto field_texts = std::to_array<std::string_view>({"i: -2147483648",
                                                               "left: 0",
                                                               "right: ''",
                                                               "old: 5",
+                                                              "old: [05, -0x1F, 0777777777777777777777777]",
                                                               "old { a: [1, 'b'] }",
                                                               "# s: 1\n",
                                                               "any { [type.googleapis.com/All] { i: 1 } }"});
@@ -92,7 +93,11 @@ std::string random_fields(std::mt19937& random) {
     text.append(field_texts.at(random() % field_texts.size())).push_back(random() % 2 == 0 ? ' ' : '\n');
   if (text.empty() || random() % 2 == 0) return text;
   constexpr std::string_view letters = "019-.ef:,;'\\[]{}<> \n";
-  return text.replace(random() % text.size(), random() % 2, random() % 2, letters[random() % letters.size()]);
+  // One at a time, as compilers evaluate arguments in different orders.
+  const std::size_t place = random() % text.size();
+  const std::size_t removed = random() % 2;
+  const std::size_t added = random() % 2;
+  return text.replace(place, removed, added, letters[random() % letters.size()]);
 }
 
 bool is_same_range(const TextRange& ours, pb::TextFormat::ParseLocationRange theirs) {
