@@ -159,6 +159,8 @@ def test_a_file_saved_on_windows(cli, save, configure):
         ("format-version = 2\nnovelty = 1", 1, "format-version 2"),
         ("\n[severity", 2, "not valid TOML"),
         ("\n[>severity]", 2, "not valid TOML"),
+        ("\ntarget = élan", 2, "not valid TOML"),
+        ("\nцель = 1", 2, "not valid TOML"),
         ("a" + ".a" * 9000 + " = 1", 1, "nested over 16 deep"),
         (SPLIT_HEADS % '["x[0] // haeds"]', 11, "did you mean 'heads'?"),
         (SPLIT_HEADS % '["x[0] / 2"]', 11, "has '/ 2' where the end should be"),
