@@ -53,7 +53,11 @@ Wording wording_of(const Requirement& requirement, bool has_constant) {
     case Cause::window:
       return {"slides a window over {0}", "slides a window over {0}",
               "Pad a smaller input, before the model or in it."};
-    case Cause::index: return {"looks up {0} in {1}", "looks up positions in {0}", stored_tensor};
+    case Cause::index:
+      return {"looks up {0} in {1}", "looks up positions in {0}",
+              has_constant
+                  ? stored_tensor
+                  : "Feed sizes at which every position lies within the tensor, or clamp the positions."};
     case Cause::too_short:
       if (!requirement.blames.empty() && requirement.blames.front().aspect == Blame::Aspect::contents)
         return {"limits the values that {0} may hold", "limits the values that {0} may hold",

@@ -657,3 +657,15 @@ def test_python_and_hover_have_the_conditions(cli, editor, tmp_path, monkeypatch
     assert graphlens.sizes(path, dims={"batch": range(2, 9)})["conditions"][0]["failsAt"] == {"batch": 3}
     assert not graphlens.check(path, dims={"batch": 4})
     assert "batch is declared free, but must be 2" in editor.open_text(path, text).hover("Reshape (|x")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "weights", "says"),
+    [
+        ("float[n] x", TABLE, "A stored tensor sets this size"),
+        ("float[n] x, float[m, 1] table", "int64 zero = {0}, int64 one = {1}", "every position lies within"),
+    ],
+    ids=["stored", "fed"],
+)
+def test_the_cure_of_a_lookup_fits_where_its_table_comes_from(cli, save, inputs, weights, says):
+    assert says in cli.run("sizes", save(model_of(inputs, POSITIONS, weights))).out
