@@ -32,7 +32,7 @@ def cold_check(path: Path, runs: int, command: str = "check") -> Samples:
 def measure(bench: Bench) -> None:
     results: dict[str, dict[str, Samples]] = {}
     rows = []
-    for name in ("MiniLM", "Kokoro", "heavy", "deep", "varied"):
+    for name in ("MiniLM", "Kokoro", "SmolLM2", "heavy", "deep", "varied"):
         path = models.path_of(name)
         ours = cold_check(path, bench.runs)
         results[name] = {"graphlens check": ours} | {peer: bench.peer(peer, path) for peer in PEERS}

@@ -1,8 +1,10 @@
-"""The models that are measured: generated ones, which are kept between runs, and downloaded ones."""
+"""The models that are measured: generated ones, which are kept between runs, and real ones."""
 
 import functools
 import hashlib
+import os
 import random
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -132,10 +134,23 @@ DOWNLOADS = {
     "MiniLM": "Xenova/all-MiniLM-L6-v2",
     "Kokoro": "onnx-community/Kokoro-82M-v1.0-ONNX",
 }
+EXPORTS = {"SmolLM2": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+
+
+def exported(name: str) -> Path:
+    path: Path = OUTPUT / name / "model.onnx"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        script = Path(__file__).with_name("export_decoder.py")
+        command: list[str | Path] = [os.environ["GRAPHLENS_EXPORTER"], script, EXPORTS[name], path]
+        subprocess.run(command, check=True, env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"})
+    return path
 
 
 @functools.cache
 def path_of(name: str) -> Path:
+    if name in EXPORTS:
+        return exported(name)
     if name in DOWNLOADS:
         # Out of the cache's folder of links, which ONNX's checker refuses.
         return Path(hf_hub_download(DOWNLOADS[name], "onnx/model.onnx", local_dir=OUTPUT / name))

@@ -18,7 +18,7 @@ def draw_bar(axes: Any, row: float, value: float, label: str, colour: str) -> No
 def plot_cold(results: dict[str, dict[str, Samples]], path: Path) -> None:
     """`results` is by model, then by tool."""
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "graphlens"})
-    figure, (time, memory) = plt.subplots(1, 2, figsize=(9, 7), sharey=True, layout="constrained")
+    figure, (time, memory) = plt.subplots(1, 2, figsize=(9, 8), sharey=True, layout="constrained")
     tools = list(next(iter(results.values())))
     pitch = len(tools) + 1
     for group, by_tool in enumerate(results.values()):
