@@ -18,17 +18,20 @@ Analysis::Analysis(ModelPtr model, AnalysisOptions options, const Analysis* prev
       options_(std::move(options)),
       index_(*model_, *model_->dialect, previous != nullptr ? &previous->index_ : nullptr) {
   constexpr std::size_t worth_a_thread = 10'000;
+  const bool is_large = index_.nodes().size() >= worth_a_thread;
   auto structure_faults =
-      std::async(index_.nodes().size() < worth_a_thread ? std::launch::deferred
-                                                        : std::launch::async | std::launch::deferred,
-                 [&] {
-                   std::vector<Diagnostic> found;
-                   run_checks(CheckStage::structure, {*this, index_, task, found});
-                   return found;
-                 });
+      std::async(is_large ? std::launch::async | std::launch::deferred : std::launch::deferred, [&] {
+        std::vector<Diagnostic> found;
+        const Checks known_clean =
+            previous != nullptr ? still_clean(previous->clean_checks_, previous->index_, index_) : Checks();
+        clean_checks_ = run_checks(CheckStage::structure, {*this, index_, task, found}, known_clean);
+        return found;
+      });
 
   sizes_ = std::make_unique<Sizes>(index_, options_);
-  inference_ = std::make_unique<Inference>(index_, options_);
+  if (is_large && previous == nullptr) sizes_->start_beside_inference(task);
+  inference_ = std::make_unique<Inference>(index_, options_,
+                                           previous != nullptr ? previous->inference_.get() : nullptr);
   std::optional<PreviousAnalysis> earlier;
   if (previous != nullptr) earlier.emplace(previous->index_, previous->options_, *previous->inference_);
   infer(index_, sizes_->with_asked_numbers(), earlier ? &*earlier : nullptr, task, *inference_);
@@ -93,8 +96,8 @@ std::size_t Analysis::bytes() const {
   const auto& facts = inference_->tables.facts;
   std::size_t fact_bytes = 0;
   for (std::size_t position = 0; position < facts.size(); position += stride) {
-    if (const long owners = facts[ValueId(position)].use_count(); owners > 0)
-      fact_bytes += stride * bytes_of_a_fact / static_cast<std::size_t>(owners);
+    if (const std::size_t owners = facts[ValueId(position)].use_count(); owners > 0)
+      fact_bytes += stride * bytes_of_a_fact / owners;
   }
   constexpr std::size_t bytes_of_a_diagnostic = sizeof(Diagnostic) + 256;
   return index_.bytes() + sizes_->bytes() + inference_->ops.bytes() + inference_->states.bytes() +

@@ -58,6 +58,7 @@ class OptionError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct Check;
 struct Inference;
 class Sizes;
 
@@ -123,6 +124,8 @@ class Analysis {
   std::unique_ptr<Inference> inference_;
   std::unique_ptr<Sizes> sizes_;
   std::vector<Diagnostic> diagnostics_;
+  /// The checks of structure that found nothing.
+  std::vector<const Check*> clean_checks_;
 };
 
 using AnalysisPtr = std::shared_ptr<const Analysis>;

@@ -17,22 +17,31 @@ bool is_switched_by_literal(const Index& index, NodeId owner) {
 
 }  // namespace
 
-Inference::Inference(const Index& index, const AnalysisOptions& options)
-    : ops(index, options.custom_ops ? std::span(*options.custom_ops) : std::span<const OpSchema>()),
+Inference::Inference(const Index& index, const AnalysisOptions& options, const Inference* earlier)
+    : ops(index, options.custom_ops ? std::span(*options.custom_ops) : std::span<const OpSchema>(),
+          earlier != nullptr ? &earlier->ops : nullptr),
       tables(index),
       states(index.nodes().size()) {}
 
 void infer(const Index& index, const AnalysisOptions& options, const PreviousAnalysis* earlier,
            const Task& task, Inference& result) {
   Interpreter(index, options, earlier, task, result).run();
+  // In locals, which the compiler can keep in registers.
+  std::size_t checked = 0;
+  bool has_filled_in_types = false;
+  bool assumes_nonempty = false;
   for (const GraphId graph : index.graphs()) {
     const bool is_counted = index[graph].function == nullptr;
     for (const NodeId node : index[graph].nodes) {
-      result.checked_nodes += is_counted && result.states[node].was_checked ? 1 : 0;
-      result.has_filled_in_types |= result.states[node].uses_declared_types;
-      result.uses_declared_types |= result.has_filled_in_types || result.states[node].assumes_nonempty;
+      const Inference::NodeState state = result.states[node];
+      checked += is_counted && state.was_checked ? 1 : 0;
+      has_filled_in_types |= state.uses_declared_types;
+      assumes_nonempty |= state.assumes_nonempty;
     }
   }
+  result.checked_nodes = checked;
+  result.has_filled_in_types = has_filled_in_types;
+  result.uses_declared_types |= has_filled_in_types || assumes_nonempty;
 }
 
 SubgraphRunner::Mode reach_of(const Index& index, const FactTables& tables, GraphId graph) {

@@ -37,7 +37,7 @@ struct FactTables {
     return value && facts[value] ? *facts[value] : *unknown_fact();
   }
 
-  IdVector<ValueId, FactPtr> facts;
+  SharedTable<ValueId, FactPtr> facts;
   /// Whatever the mode of their graph, so that they can be reused when it changes.
   std::map<NodeId, std::vector<Finding>> findings;
   std::map<NodeId, Requirements> requirements;
@@ -59,7 +59,8 @@ struct Inference {
     bool breaks_guessed_schema : 1 = false;
   };
 
-  Inference(const Index& index, const AnalysisOptions& options);
+  /// `earlier` may be null, and only saves work.
+  Inference(const Index& index, const AnalysisOptions& options, const Inference* earlier);
 
   OpTable ops;
   FactTables tables;

@@ -17,7 +17,9 @@ class Interpreter::Runner final : public SubgraphRunner {
       : interpreter_(interpreter),
         frame_(frame),
         subgraphs_(interpreter.index_.subgraphs(node)),
-        has_run_(subgraphs_.size()) {}
+        has_run_(subgraphs_.size()) {
+    for (const GraphId graph : subgraphs_) frame.tables.guards[graph] = {};
+  }
 
   std::vector<FactPtr> run(const Graph& graph, std::span<const FactPtr> inputs, Mode mode) override {
     const std::size_t position = position_of(graph);
@@ -79,7 +81,6 @@ class Interpreter::Runner final : public SubgraphRunner {
       const std::vector<FactPtr> inputs(interpreter_.index_[subgraphs_[position]].inputs.size(),
                                         unknown_fact());
       frame_.tables.modes[subgraphs_[position]] = Mode::conditional;
-      frame_.tables.guards[subgraphs_[position]] = {};
       interpreter_.run_graph(frame_, subgraphs_[position], inputs);
     }
   }
@@ -124,11 +125,16 @@ std::vector<FactPtr> Interpreter::run_graph(const Frame& frame, GraphId graph,
   const GraphEntry& entry = index_[graph];
   if (++depth_ >= input_buffers_.size()) input_buffers_.resize(depth_ + 1);
   set_graph_inputs(frame, graph, inputs);
-  set_initializers(frame, graph);
 
-  if (entry.has_back_edges) {
+  if (const IndexPatch* patch = graph == main_graph && reuse_ ? reuse_->inherited_but_for() : nullptr) {
+    for (const ValueId value : patch->initializers)
+      frame.tables.facts.edit(value) = memo_.fact_of(*index_[value].initializer);
+    reuse_->for_each_affected_node([&](NodeId node) { run_node(frame, node, false); });
+  } else if (entry.has_back_edges) {
+    set_initializers(frame, graph);
     run_unsorted(frame, graph);
   } else {
+    set_initializers(frame, graph);
     for (const NodeId node : entry.nodes) run_node(frame, node, false);
   }
   --depth_;
@@ -148,7 +154,7 @@ void Interpreter::run_unsorted(const Frame& frame, GraphId graph) {
   for (const auto& cycle : ordering.cycles) {
     for (const NodeId node : cycle) {
       is_on_cycle[nodes.position_of(node)] = true;
-      for (const ValueId output : index_.outputs(node)) frame.tables.facts[output] = unknown_fact();
+      for (const ValueId output : index_.outputs(node)) frame.tables.facts.edit(output) = unknown_fact();
     }
   }
   constexpr std::size_t most_runs = 6;
@@ -164,7 +170,7 @@ void Interpreter::set_graph_inputs(const Frame& frame, GraphId graph, std::span<
   for (std::size_t slot = 0; slot < entry.inputs.size(); ++slot) {
     // An argument that a call leaves out stays null: the body's nodes see an absent input.
     const ValueId value = entry.inputs[slot];
-    frame.tables.facts[value] =
+    frame.tables.facts.edit(value) =
         slot < inputs.size() && inputs[slot] ? input_fact(value, inputs[slot]) : nullptr;
   }
 }
@@ -207,7 +213,7 @@ void Interpreter::set_initializers(const Frame& frame, GraphId graph) {
     if (index_[value].kind != ValueKind::initializer) break;
     has_duplicates |= index_[value].is_ambiguous;
     const FactPtr* known = reuse_ ? reuse_->fact_of_initializer(value) : nullptr;
-    frame.tables.facts[value] = known != nullptr ? *known : memo_.fact_of(*index_[value].initializer);
+    frame.tables.facts.edit(value) = known != nullptr ? *known : memo_.fact_of(*index_[value].initializer);
   }
   if (!has_duplicates) return;
   for (const auto [first, second] : index_.redefinitions()) {
@@ -215,7 +221,7 @@ void Interpreter::set_initializers(const Frame& frame, GraphId graph) {
         !index_[first].is_ambiguous || !index_[second].is_ambiguous)
       continue;
     if (index_[second].producer || !same(frame.tables.facts[first], frame.tables.facts[second]))
-      frame.tables.facts[first] = unknown_fact();
+      frame.tables.facts.edit(first) = unknown_fact();
   }
 }
 
@@ -263,7 +269,7 @@ void Interpreter::run_node(const Frame& frame, NodeId node, bool is_on_cycle) {
 
 void Interpreter::feed(const Frame& frame, NodeId node) const {
   if (index_.outputs(node).empty()) return;
-  FactPtr& fact = frame.tables.facts[index_.outputs(node)[0]];
+  FactPtr& fact = frame.tables.facts.edit(index_.outputs(node)[0]);
   const auto given = main_inputs_.shapes.find(node);
   if (given == main_inputs_.shapes.end() && !fact->elements && !fact->reals) return;
   // A default's contents are not those of what is fed.
@@ -279,7 +285,7 @@ void Interpreter::gather_inputs(const Frame& frame, NodeId node, std::vector<Fac
   const auto values = index_.inputs(node);
   inputs.resize(values.size());
   for (std::size_t slot = 0; slot < values.size(); ++slot) {
-    if (is_back_edge(values[slot])) {
+    if (index_.has_roles() && is_back_edge(values[slot])) {
       const auto assumed = carried_.find(values[slot]);
       inputs[slot] = assumed != carried_.end() ? assumed->second : unknown_fact();
     } else if (values[slot]) {
@@ -317,7 +323,7 @@ void Interpreter::store(const Frame& frame, NodeId node, const Memo::Result& res
   std::uint32_t slot = 0;
   for (const ValueId value : index_.outputs(node)) {
     const ValueEntry& entry = index_[value];
-    FactPtr& fact = frame.tables.facts[value];
+    FactPtr& fact = frame.tables.facts.edit(value);
     if (is_on_cycle || entry.is_ambiguous) {
       const bool is_stated = rules_.stated_types_hold && entry.declaration != nullptr;
       fact =

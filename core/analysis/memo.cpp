@@ -18,12 +18,29 @@ bool same_shape(const DeclaredType& a, const DeclaredType& b) {
          std::ranges::equal(a.dims, b.dims, {}, &DeclaredDim::size, &DeclaredDim::size);
 }
 
+/// No rule reads data that is not in memory.
+bool same_tensor(const Tensor* a, const Tensor* b) {
+  return a->dtype == b->dtype && a->place == b->place && a->repeats_last == b->repeats_last &&
+         std::ranges::equal(a->dims, b->dims) && a->bytes == b->bytes && a->flaw == b->flaw;
+}
+
+std::uint64_t hash_of_tensor(const Tensor& tensor, std::string_view bytes) {
+  std::uint64_t hash = hash_mix(std::to_underlying(tensor.dtype), bytes.empty() ? 0 : hash_bytes(bytes));
+  for (const std::int64_t dim : tensor.dims) hash = hash_mix(hash, static_cast<std::uint64_t>(dim));
+  return hash;
+}
+
 bool is_comparable(const Attribute& attribute) {
   using enum AttributeKind;
   const AttributeKind kind = attribute.type.kind;
   if (kind == function)
     return std::ranges::all_of(attribute.groups(),
                                [](const AttributeGroup& named) { return named.attributes.empty(); });
+  if (kind == tensor) {
+    return std::ranges::all_of(attribute.tensors(), [](const Tensor* held) {
+      return held->sparse == nullptr && held->strings.empty();
+    });
+  }
   return kind <= string || (kind >= boolean && kind <= bytes);
 }
 
@@ -31,6 +48,7 @@ bool same_attribute(const Attribute& a, const Attribute& b) {
   return a.name == b.name && a.type == b.type && a.reference == b.reference && a.flaw == b.flaw &&
          std::ranges::equal(a.integers(), b.integers()) && std::ranges::equal(a.reals(), b.reals()) &&
          std::ranges::equal(a.strings(), b.strings()) &&
+         std::ranges::equal(a.tensors(), b.tensors(), same_tensor) &&
          std::ranges::equal(a.types(), b.types(), same_shape) &&
          std::ranges::equal(a.groups(), b.groups(), {}, &AttributeGroup::name, &AttributeGroup::name);
 }
@@ -53,6 +71,10 @@ std::uint64_t Memo::hash_of(const Key& key) {
     if (!is_comparable(attribute)) return 0;
     hash = hash_mix(hash, attribute.name.id());
     for (const AttributeGroup& named : attribute.groups()) hash = hash_mix(hash, named.name.id());
+    // A pass may have made a large one, and the start tells most apart.
+    constexpr std::size_t hashed_bytes = 1024;
+    for (const Tensor* tensor : attribute.tensors())
+      hash = hash_mix(hash, hash_of_tensor(*tensor, tensor->bytes.substr(0, hashed_bytes)));
     for (const DeclaredType& shape : attribute.types()) {
       for (const DeclaredDim& dim : shape.dims)
         hash = hash_mix(hash, static_cast<std::uint64_t>(dim.size.value_or(-1)));
@@ -89,8 +111,7 @@ void Memo::remember(const Key& key, std::uint64_t hash, const Result& result) {
 
 FactPtr Memo::fact_of(const Tensor& tensor) {
   const std::string_view bytes = carried_bytes(tensor);
-  std::uint64_t hash = hash_mix(std::to_underlying(tensor.dtype), bytes.empty() ? 0 : hash_bytes(bytes));
-  for (const std::int64_t dim : tensor.dims) hash = hash_mix(hash, static_cast<std::uint64_t>(dim));
+  const std::uint64_t hash = hash_of_tensor(tensor, bytes);
 
   TensorEntry& entry = tensors_[hash & (tensors_.size() - 1)];
   const Tensor* known = entry.tensor;

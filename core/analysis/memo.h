@@ -40,7 +40,7 @@ class Memo {
 
   explicit Memo(std::size_t node_count);
 
-  /// 0 if the key cannot be remembered: tensors and graphs in attributes are not compared.
+  /// 0 if the key cannot be remembered: graphs, sparse tensors and the like are not compared.
   static std::uint64_t hash_of(const Key& key);
   /// Null if it is not there. Valid until the next `remember`.
   [[nodiscard]] const Result* find(const Key& key, std::uint64_t hash) const;

@@ -109,35 +109,50 @@ std::optional<std::int64_t> imported_version(const Model& model, const Function*
   return version;
 }
 
-OpTable::OpTable(const Index& index, std::span<const OpSchema> custom_ops)
-    : first_function_(index.model().functions.data()), by_node_(index.nodes().size()) {
-  const Resolver resolver(index.model(), custom_ops);
+OpTable::OpTable(const Index& index, std::span<const OpSchema> custom_ops, const OpTable* earlier)
+    : index_(&index), first_function_(index.model().functions.data()) {
   for (const Function& function : index.model().functions) {
     if (function.domain.empty() && !function.is_detached_graph)
       functions_by_name_.emplace(function.name.id(), &function);
   }
-  std::map<OpKey, const ResolvedOp*> known;
+  if (earlier != nullptr && earlier->has_same_ops(index)) {
+    first_uses_ = earlier->first_uses_;
+    by_node_ = earlier->by_node_;
+  } else {
+    number_ops(index);
+  }
+  const Resolver resolver(index.model(), custom_ops);
+  for (const NodeId node : first_uses_) {
+    ops_.push_back(resolver.resolve(index[node], index[index.graph_of(node)].function));
+    has_problems_ |= ops_.back().problem.has_value();
+  }
+  order_functions(index);
+}
+
+bool OpTable::has_same_ops(const Index& index) const {
+  const IndexPatch* patch = index.patch_from(*index_);
+  const auto is_as_before = [&](NodeId node) { return key_of(index[node]) == key_of((*index_)[node]); };
+  return &index == index_ || (patch != nullptr && std::ranges::all_of(patch->nodes, is_as_before));
+}
+
+void OpTable::number_ops(const Index& index) {
+  by_node_.grow_to(index.nodes().size());
+  std::map<OpKey, std::uint32_t> known;
   // A model has few kinds of op, so nearly every node finds its own in this small cache.
-  std::array<std::pair<OpKey, const ResolvedOp*>, 251> recent{};
+  std::array<const std::pair<const OpKey, std::uint32_t>*, 251> recent{};
   for (const GraphId graph : index.graphs()) {
     if (!index[graph].parent) known.clear(), recent = {};
     for (const NodeId node : index[graph].nodes) {
       const OpKey key = key_of(index[node]);
-      auto& [recent_key, op] = recent[std::get<1>(key) % recent.size()];
-      if (op == nullptr || recent_key != key) {
-        const ResolvedOp*& entry = known[key];
-        if (entry == nullptr) {
-          entry = &ops_.emplace_back(resolver.resolve(index[node], index[graph].function));
-          first_uses_.push_back(node);
-        }
-        has_problems_ |= entry->problem.has_value();
-        recent_key = key;
-        op = entry;
+      const auto*& op = recent[std::get<1>(key) % recent.size()];
+      if (op == nullptr || op->first != key) {
+        const auto [entry, is_new] = known.try_emplace(key, first_uses_.size());
+        if (is_new) first_uses_.push_back(node);
+        op = &*entry;
       }
-      by_node_[node] = op;
+      by_node_.edit(node) = op->second;
     }
   }
-  order_functions(index);
 }
 
 const Function* OpTable::function_named(Name name) const {
@@ -179,7 +194,7 @@ void OpTable::order_functions(const Index& index) {
     if (index[graph].function == nullptr) continue;
     if (!index[graph].parent) calls.add_vertex();
     for (const NodeId node : index[graph].nodes) {
-      if (const Function* callee = by_node_[node]->callee) add_call(*callee, {});
+      if (const Function* callee = (*this)[node].callee) add_call(*callee, {});
       if (index[node].names_functions) for_each_named_function(index[node].attributes, add_call);
     }
   }

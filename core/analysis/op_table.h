@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <span>
@@ -32,9 +31,10 @@ struct ResolvedOp {
 /// The meaning of each node's op, and how the model's functions call each other.
 class OpTable {
  public:
-  OpTable(const Index& index, std::span<const OpSchema> custom_ops);
+  /// `earlier` may be null, and only saves work.
+  OpTable(const Index& index, std::span<const OpSchema> custom_ops, const OpTable* earlier);
 
-  const ResolvedOp& operator[](NodeId node) const { return *by_node_[node]; }
+  const ResolvedOp& operator[](NodeId node) const { return ops_[by_node_[node]]; }
   [[nodiscard]] bool has_problems() const { return has_problems_; }
   /// See `Analysis::first_uses_of_ops`.
   [[nodiscard]] std::span<const NodeId> first_uses() const { return first_uses_; }
@@ -59,13 +59,18 @@ class OpTable {
   [[nodiscard]] std::size_t bytes() const { return by_node_.bytes(); }
 
  private:
+  [[nodiscard]] bool has_same_ops(const Index& index) const;
+  void number_ops(const Index& index);
   void order_functions(const Index& index);
 
+  const Index* index_;
   const Function* first_function_;
   std::unordered_map<std::uint32_t, const Function*> functions_by_name_;
-  std::deque<ResolvedOp> ops_;
-  IdVector<NodeId, const ResolvedOp*> by_node_;
   std::vector<NodeId> first_uses_;
+  /// Parallel to `first_uses_`.
+  std::vector<ResolvedOp> ops_;
+  /// Positions in `ops_`.
+  SharedTable<NodeId, std::uint32_t> by_node_;
   bool has_problems_ = false;
   std::vector<const Function*> ordered_functions_;
   std::vector<std::vector<const Function*>> recursions_;

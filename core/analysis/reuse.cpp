@@ -33,12 +33,57 @@ Reuse::Reuse(const Index& index, const AnalysisOptions& options, const PreviousA
           same_opsets(index.model().opsets, before.index.model().opsets) &&
           std::ranges::equal(index.model().functions, before.index.model().functions, same_function) &&
           !index.has_ambiguous_outputs() && !before.index.has_ambiguous_outputs()),
-      same_wiring_(same_surroundings_ && index.is_patch_of(before.index)) {}
+      patch_(same_surroundings_ ? index.patch_from(before.index) : nullptr) {
+  if (can_inherit(options)) inherit();
+}
+
+/// Where a node reads a later one, it would see that one's fact from before.
+bool Reuse::can_inherit(const AnalysisOptions& options) const {
+  const auto is_unsorted = [&](GraphId graph) { return index_[graph].has_back_edges; };
+  return patch_ != nullptr && options.input_shapes == before_.options.input_shapes &&
+         index_.redefinitions().empty() && std::ranges::none_of(index_.graphs(), is_unsorted);
+}
+
+void Reuse::inherit() {
+  has_inherited_ = true;
+  result_.tables = before_.inference.tables;
+  result_.states = before_.inference.states;
+  for (const NodeId node : index_.nodes()) result_.states[node].was_checked = false;
+  stale_ = patch_->nodes;
+  for (const NodeId node : index_[main_graph].nodes) {
+    if (!result_.states[node].is_reusable) stale_.push_back(node);
+  }
+  std::ranges::sort(stale_);
+}
+
+void Reuse::for_each_affected_node(const std::function<void(NodeId)>& run) const {
+  const auto has_changed = [&](ValueId value) {
+    return value && !same(result_.tables.facts[value], before_.inference.tables.facts[value]);
+  };
+  // Reads by a subgraph or a graph's output are never counted off, so they lead to the end of the graph.
+  std::size_t reads_to_come = 0;
+  const auto note = [&](ValueId value) { reads_to_come += has_changed(value) ? index_[value].reads : 0; };
+  std::ranges::for_each(index_[main_graph].inputs, note);
+  std::ranges::for_each(patch_->initializers, note);
+
+  const IdRange<NodeId> nodes = index_[main_graph].nodes;
+  for (NodeId node = nodes[0];; node = NodeId(node.index() + 1)) {
+    if (reads_to_come == 0) {
+      const auto next = std::ranges::lower_bound(stale_, node);
+      if (next == stale_.end()) return;
+      node = *next;
+    }
+    if (!nodes.contains(node)) return;
+    run(node);
+    reads_to_come -= static_cast<std::size_t>(std::ranges::count_if(index_.inputs(node), has_changed));
+    std::ranges::for_each(index_.outputs(node), note);
+  }
+}
 
 bool Reuse::take_over(NodeId node) {
   const Node& record = index_[node];
   // After a small edit, nearly every node is decided here, without a look at its record.
-  if (same_wiring_ && &record == &before_.index[node]) {
+  if (patch_ != nullptr && &record == &before_.index[node]) {
     const auto is_as_before = [&](std::span<const ValueId> values) { return same_facts(values, values); };
     if (!before_.inference.states[node].is_reusable || !is_as_before(index_.inputs(node)) ||
         !is_as_before(index_.captures(node)))
@@ -112,7 +157,7 @@ void Reuse::copy_node(NodeId now, NodeId then) {
   const IdRange<ValueId> outputs = index_.outputs(now);
   const IdRange<ValueId> outputs_then = before_.index.outputs(then);
   for (std::size_t slot = 0; slot < outputs.size(); ++slot)
-    result_.tables.facts[outputs[slot]] = old.tables.facts[outputs_then[slot]];
+    result_.tables.facts.set(outputs[slot], old.tables.facts[outputs_then[slot]]);
 
   Inference::NodeState& state = result_.states[now];
   if (state.has_findings) result_.tables.findings.erase(now);
@@ -134,7 +179,7 @@ void Reuse::copy_graph(GraphId now, GraphId then) {
   result_.tables.modes[now] = before_.inference.tables.modes[then];
   result_.tables.guards[now] = before_.inference.tables.guards[then];
   for (std::size_t i = 0; i < graph.values.size() && !index_[graph.values[i]].producer; ++i) {
-    result_.tables.facts[graph.values[i]] = before_.inference.tables.facts[graph_then.values[i]];
+    result_.tables.facts.set(graph.values[i], before_.inference.tables.facts[graph_then.values[i]]);
   }
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) copy_node(graph.nodes[i], graph_then.nodes[i]);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <span>
+#include <vector>
 
 #include "core/analysis/inference.h"
 
@@ -19,7 +21,15 @@ class Reuse {
   /// The fact that this very tensor had, if it stood at the same place; or null.
   [[nodiscard]] const FactPtr* fact_of_initializer(ValueId value) const;
 
+  /// Null, unless the result has started as a copy of the earlier one. It then lacks only what this patch, or
+  /// another fact of a graph input, brings about.
+  [[nodiscard]] const IndexPatch* inherited_but_for() const { return has_inherited_ ? patch_ : nullptr; }
+  /// Calls `run` with the nodes of the main graph, in order, but skips those that no change has reached.
+  void for_each_affected_node(const std::function<void(NodeId)>& run) const;
+
  private:
+  [[nodiscard]] bool can_inherit(const AnalysisOptions& options) const;
+  void inherit();
   [[nodiscard]] bool same_facts(std::span<const ValueId> now, std::span<const ValueId> then) const;
   [[nodiscard]] bool same_outputs(NodeId now, NodeId then) const;
   [[nodiscard]] bool same_captures(NodeId now, NodeId then) const;
@@ -32,8 +42,11 @@ class Reuse {
   bool may_assume_;
   /// Whether ops, functions and statements all mean what they did, which calls and subgraphs depend on.
   bool same_surroundings_;
-  /// Whether ids and edges are the same too.
-  bool same_wiring_;
+  /// Null unless, on top of that, ids mean the same.
+  const IndexPatch* patch_;
+  bool has_inherited_ = false;
+  /// If so: the nodes of the main graph that must run whatever their inputs are, in order.
+  std::vector<NodeId> stale_;
 };
 
 }  // namespace graphlens

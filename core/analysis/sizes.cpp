@@ -76,19 +76,36 @@ Sizes::Sizes(const Index& index, const AnalysisOptions& options, bool by_name)
   }
 }
 
-void Sizes::infer_with_symbols(const Inference& checked, const Sizes* earlier, const Task& task) {
-  inference_ = &checked;
-  const bool is_renamed = std::ranges::any_of(
-      symbols_.inputs, [](const OpenInput& input) { return input.dims != input.symbolic; });
-  if (symbols().empty() || (!is_renamed && !bound_ && !checked.has_filled_in_types)) return;
+bool Sizes::needs_other_inputs() const {
+  const auto is_renamed = [](const OpenInput& input) { return input.dims != input.symbolic; };
+  return !symbols().empty() && (bound_ || std::ranges::any_of(symbols_.inputs, is_renamed));
+}
+
+void Sizes::make_symbolic_options() {
   symbolic_ = options_;
   symbolic_.use_declarations = false;
   for (const OpenInput& input : symbols_.inputs)
     symbolic_.input_shapes.push_back({input.name, input.symbolic});
+}
+
+void Sizes::start_beside_inference(const Task& task) {
+  if (!needs_other_inputs()) return;
+  make_symbolic_options();
+  inferring_ = std::async(std::launch::async | std::launch::deferred, [this, stop = task.stop] {
+    own_ = std::make_unique<Inference>(index_, symbolic_, nullptr);
+    infer(index_, symbolic_, nullptr, {.stop = stop}, *own_);
+  });
+}
+
+void Sizes::infer_with_symbols(const Inference& checked, const Sizes* earlier, const Task& task) {
+  if (inferring_.valid()) inferring_.get();
+  inference_ = own_ ? own_.get() : &checked;
+  if (own_ || symbols().empty() || (!needs_other_inputs() && !checked.has_filled_in_types)) return;
+  make_symbolic_options();
   const PreviousAnalysis before = earlier != nullptr && earlier->own_
                                       ? PreviousAnalysis{earlier->index_, earlier->symbolic_, *earlier->own_}
                                       : PreviousAnalysis{index_, with_asked_numbers(), checked};
-  own_ = std::make_unique<Inference>(index_, symbolic_);
+  own_ = std::make_unique<Inference>(index_, symbolic_, &checked);
   infer(index_, symbolic_, &before, {.stop = task.stop}, *own_);
   inference_ = own_.get();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <future>
 #include <memory>
 #include <optional>
 #include <span>
@@ -40,6 +41,8 @@ class Sizes {
 
   /// The options, with each symbol that one number is asked of replaced by that.
   [[nodiscard]] const AnalysisOptions& with_asked_numbers() const { return bound_ ? *bound_ : options_; }
+  /// If a second set of facts is sure to be needed, starts to infer it on another thread.
+  void start_beside_inference(const Task& task);
   /// `checked` is the analysis's own inference. `earlier` only saves work.
   void solve(const Inference& checked, const Sizes* earlier, const Task& task);
 
@@ -74,6 +77,8 @@ class Sizes {
   [[nodiscard]] std::size_t bytes() const;
 
  private:
+  [[nodiscard]] bool needs_other_inputs() const;
+  void make_symbolic_options();
   void infer_with_symbols(const Inference& checked, const Sizes* earlier, const Task& task);
   void find_needed_nodes();
   [[nodiscard]] std::vector<bool> find_routed_nodes() const;
@@ -96,6 +101,8 @@ class Sizes {
   std::vector<NodeRequirement> unsolved_;
   std::vector<NodeRequirement> mixed_rows_;
   bool never_runs_ = false;
+  /// Fills `own_`. Last, as its destructor waits for the thread.
+  std::future<void> inferring_;
 };
 
 }  // namespace graphlens

@@ -62,6 +62,11 @@ void check_node_names(const CheckContext& context) {
   }
 }
 
+bool keeps_node_names(const PatchedModel& model) {
+  return std::ranges::all_of(model.patch.nodes,
+                             [&](NodeId node) { return model.now[node].name == model.before[node].name; });
+}
+
 }  // namespace
 
 constexpr Check checks::duplicate_node_name{
@@ -81,6 +86,7 @@ main (float[4] x) => (float[4] y) {
     .cure =
         "`graphlens fix` renames the later node. Nothing in an ONNX model refers to a node by name, so the "
         "results do not change. Where edges do name nodes, that may take `--unsafe`.",
-    .run = check_node_names};
+    .run = check_node_names,
+    .stays_clean = keeps_node_names};
 
 }  // namespace graphlens

@@ -196,6 +196,26 @@ void check_tensors(const CheckContext& context) {
   reporter.add_counts();
 }
 
+bool keeps_tensors_sound(const PatchedModel& patched) {
+  const Model& model = patched.now.model();
+  const Model& before = patched.before.model();
+  const auto is_sound = [&](const Tensor* tensor) { return !flaw_of(model, *tensor); };
+  const auto has_sound_attributes = [&](NodeId node) {
+    return std::ranges::all_of(patched.now[node].attributes, [&](const Attribute& attribute) {
+      return std::ranges::all_of(attribute.tensors(), is_sound);
+    });
+  };
+  // A record stays the same when only its payload or its data file is cut short.
+  const auto has_same_size = [&](PayloadId id) {
+    return id.index() < model.payloads.size() && model.payloads[id].size == before.payloads[id].size;
+  };
+  return model.external_files == before.external_files &&
+         std::ranges::all_of(before.payloads.ids(), has_same_size) &&
+         std::ranges::all_of(patched.patch.nodes, has_sound_attributes) &&
+         std::ranges::all_of(patched.patch.initializers, is_sound,
+                             [&](ValueId value) { return patched.now[value].initializer; });
+}
+
 }  // namespace
 
 // One pass over the tensors finds all four codes.
@@ -217,7 +237,8 @@ main (float[2] x) => (float[2] y)
     .cure =
         "Copy the data files along with the model, and keep their names. To rename or move them, load "
         "the model and save it again.",
-    .run = check_tensors};
+    .run = check_tensors,
+    .stays_clean = keeps_tensors_sound};
 
 constexpr Check checks::tensor_size{
     .summary = "A tensor holds more or less data than its shape and dtype need.",

@@ -192,6 +192,18 @@ class UnusedCheck {
 
 void check_unused(const CheckContext& context) { UnusedCheck(context.index, context.found).check(); }
 
+bool keeps_all_in_use(const PatchedModel& patched) {
+  const Model& model = patched.now.model();
+  const Model& before = patched.before.model();
+  const auto is_kept_alike = [&](NodeId node) {
+    return model.dialect->has_effect(patched.now[node]) == model.dialect->has_effect(patched.before[node]) &&
+           patched.now.is_literal(node) == patched.before.is_literal(node);
+  };
+  // Annotations and signatures use values too, and a patch says nothing of them.
+  return !patched.patch.has_moved_edges && before.main.annotations.empty() && before.signatures.empty() &&
+         model.signatures.empty() && std::ranges::all_of(patched.patch.nodes, is_kept_alike);
+}
+
 }  // namespace
 
 // One liveness analysis finds all three codes.
@@ -210,6 +222,7 @@ main (float[4] x) => (float[4] y) {
     .mend = "Neg(h)",
     .cure = "If the node was meant to be used, reconnect it. Otherwise `graphlens fix` removes it.",
     .run = check_unused,
+    .stays_clean = keeps_all_in_use,
     .needs_whole_model = true};
 
 constexpr Check checks::unused_initializer{

@@ -29,12 +29,24 @@ std::string Check::mended_model() const {
 
 const Check& check_of(Code code) { return *all_checks[std::to_underlying(code)]; }
 
-void run_checks(CheckStage stage, const CheckContext& context) {
+Checks run_checks(CheckStage stage, const CheckContext& context, const Checks& known_clean) {
+  Checks clean;
   for (const Check* check : all_checks) {
     if (check->run == nullptr || check->stage != stage) continue;
     context.task.throw_if_cancelled();
-    check->run(context);
+    const std::size_t found_before = context.found.size();
+    if (!std::ranges::contains(known_clean, check)) check->run(context);
+    if (check->stays_clean != nullptr && context.found.size() == found_before) clean.push_back(check);
   }
+  return clean;
+}
+
+Checks still_clean(Checks clean_before, const Index& before, const Index& now) {
+  const IndexPatch* patch = now.patch_from(before);
+  std::erase_if(clean_before, [&](const Check* check) {
+    return patch == nullptr || !check->stays_clean({before, now, *patch});
+  });
+  return clean_before;
 }
 
 void drop_effects_of_syntax_errors(const Index& index, std::vector<Diagnostic>& found) {

@@ -12,6 +12,7 @@
 namespace graphlens {
 
 class Analysis;
+struct IndexPatch;
 
 enum class CheckStage : std::uint8_t {
   /// Reads only the model and the index, and may run on another thread beside inference.
@@ -35,6 +36,13 @@ struct CheckContext {
   }
 };
 
+/// A save or a pass that only replaced some records.
+struct PatchedModel {
+  const Index& before;
+  const Index& now;
+  const IndexPatch& patch;
+};
+
 /// All about one diagnostic code: its page of the manual, and the function that looks for it. To add one,
 /// define it in a file of core/checks, and name it in codes.def.
 struct Check {
@@ -53,6 +61,9 @@ struct Check {
 
   /// Null if the code is raised elsewhere: by the rules of ops, a frontend, a target or another check.
   void (*run)(const CheckContext& context) = nullptr;
+  /// For a check that sweeps the whole model. True if, having found nothing before, it would find nothing
+  /// now, and so need not run. It looks only at what was replaced.
+  bool (*stays_clean)(const PatchedModel& model) = nullptr;
   CheckStage stage = CheckStage::structure;
   /// Whether text that a parser skipped can cause it. It is then not reported beside a syntax error.
   bool needs_whole_model = false;
@@ -69,8 +80,13 @@ namespace checks {
 
 const Check& check_of(Code code);
 
-/// Throws `Cancelled`, and `FileChanged` if it reads weights.
-void run_checks(CheckStage stage, const CheckContext& context);
+using Checks = std::vector<const Check*>;
+
+/// Runs the checks of a stage but for those that are known to be clean. Returns all of them that are clean
+/// and have a `stays_clean`. Throws `Cancelled`, and `FileChanged` if it reads weights.
+Checks run_checks(CheckStage stage, const CheckContext& context, const Checks& known_clean = {});
+/// Those of `clean_before` that are known to find nothing in `now` either.
+Checks still_clean(Checks clean_before, const Index& before, const Index& now);
 
 /// Removes what may stem only from the parts of a text that could not be parsed.
 void drop_effects_of_syntax_errors(const Index& index, std::vector<Diagnostic>& found);

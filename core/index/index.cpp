@@ -55,7 +55,7 @@ ValueId Index::value_of(const Declaration& signature_entry) const {
 }
 
 NodeId Index::find(const Node& node) const {
-  const NodeId id = node.serial < node_by_serial_.size() ? node_by_serial_[node.serial] : NodeId();
+  const NodeId id = node.serial < node_by_serial_.size() ? node_by_serial_[Serial(node.serial)] : NodeId();
   return id && nodes_[id].node == &node ? id : NodeId();
 }
 
@@ -63,7 +63,7 @@ std::size_t Index::bytes() const {
   const std::size_t lookup_bytes = (edges_.size() * sizeof(Use)) + (values_.size() * sizeof(std::uint32_t)) +
                                    (model_->store.name_count() * (sizeof(NodeId) + sizeof(ValueId)));
   return graphs_.bytes() + nodes_.bytes() + values_.bytes() + (edges_.capacity() * sizeof(ValueId)) +
-         (node_by_serial_.size() * sizeof(NodeId)) + lookup_bytes;
+         node_by_serial_.bytes() + (main_scope_->size() * sizeof(ValueId)) + lookup_bytes;
 }
 
 const Index::Lookups& Index::lookups() const {

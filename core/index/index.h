@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include "core/index/wiring.h"
 #include "core/ir/model.h"
 #include "core/ir/port_name.h"
+#include "core/support/shared_table.h"
 
 namespace graphlens {
 
@@ -58,12 +60,23 @@ struct GraphEntry {
 struct Use {
   NodeId node;
   std::uint32_t slot = 0;
+
+  auto operator<=>(const Use&) const = default;
 };
 
 /// A name that is given twice where it can be seen.
 struct Redefinition {
   ValueId first;
   ValueId second;
+};
+
+/// How an index differs from the one that it was made from. All ids mean the same in both.
+struct IndexPatch {
+  // Of the main graph, in the order of ids: those that have another record.
+  std::vector<NodeId> nodes;
+  std::vector<ValueId> initializers;
+  /// Whether some of those nodes read other values. No other edge differs.
+  bool has_moved_edges = false;
 };
 
 /// A model's records with dense ids and resolved names: the edges, both ways. It is immutable, and holds
@@ -143,16 +156,20 @@ class Index {
   /// Where this very record stands, if it is in the model.
   [[nodiscard]] NodeId find(const Node& node) const;
 
-  /// Whether this was made from `earlier` by replacing some records, so that all ids and edges are the same.
-  [[nodiscard]] bool is_patch_of(const Index& earlier) const { return patched_from_ == earlier.serial_; }
+  /// Null unless this was made from `earlier` by replacing some records.
+  [[nodiscard]] const IndexPatch* patch_from(const Index& earlier) const {
+    return patched_from_ == earlier.serial_ ? &patch_ : nullptr;
+  }
 
-  /// Named inputs that nothing in scope produces.
+  /// Named inputs that nothing in scope produces, in the order of ids.
   [[nodiscard]] std::span<const Use> unresolved_inputs() const { return unresolved_inputs_; }
   [[nodiscard]] std::span<const Redefinition> redefinitions() const { return redefinitions_; }
 
   /// Whether some node writes a name that is taken, so that what readers get depends on the order of nodes.
   [[nodiscard]] bool has_ambiguous_outputs() const { return has_ambiguous_outputs_; }
   [[nodiscard]] bool has_control_inputs() const { return has_control_inputs_; }
+  /// False only if no node has `has_references`.
+  [[nodiscard]] bool has_references() const { return has_references_; }
 
   /// Whether any node has a role but `plain`.
   [[nodiscard]] bool has_roles() const { return !roles_.empty(); }
@@ -175,6 +192,8 @@ class Index {
  private:
   friend class IndexBuilder;
   friend class IndexPatcher;
+
+  using Serial = Id<struct SerialTag>;
 
   struct NodeEntry {
     const Node* node = nullptr;
@@ -210,20 +229,24 @@ class Index {
   /// Unlike an address, it is never used again.
   std::uint64_t serial_;
   std::uint64_t patched_from_ = 0;
+  IndexPatch patch_;
   // `IndexPatcher` copies each of these but the lookups.
   IdVector<GraphId, GraphEntry> graphs_;
-  IdVector<NodeId, NodeEntry> nodes_;
-  IdVector<ValueId, ValueEntry> values_;
+  SharedTable<NodeId, NodeEntry> nodes_;
+  SharedTable<ValueId, ValueEntry> values_;
   std::vector<ValueId> edges_;
   std::vector<NodeExtras> extras_;
   std::vector<GraphId> function_bodies_;
-  std::vector<NodeId> node_by_serial_;
+  SharedTable<Serial, NodeId> node_by_serial_;
+  /// By name id: what the name means in the main graph.
+  std::shared_ptr<const std::vector<ValueId>> main_scope_;
   std::vector<Use> unresolved_inputs_;
   std::vector<Redefinition> redefinitions_;
   /// Empty if all are plain.
   std::vector<NodeRole> roles_;
   bool has_ambiguous_outputs_ = false;
   bool has_control_inputs_ = false;
+  bool has_references_ = false;
   mutable std::once_flag lookups_built_;
   mutable Lookups lookups_;
 };

@@ -2,20 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 namespace graphlens {
-namespace {
-
-/// A name's id lies with its text, so in a large model each costs a cache miss unless it is asked for early.
-template <class Record>
-void prefetch_names(const std::vector<const Record*>& records, std::size_t position) {
-  constexpr std::size_t distance = 12;
-  if (position + (2 * distance) >= records.size()) return;
-  __builtin_prefetch(records[position + (2 * distance)]);
-  __builtin_prefetch(records[position + distance]->name.text().data());
-}
-
-}  // namespace
 
 IndexBuilder::IndexBuilder(Index& index) : index_(index), scope_(index.model().store.name_count()) {}
 
@@ -23,18 +12,17 @@ void IndexBuilder::build() {
   const Model& model = index_.model();
   const Graph& main = model.main;
   index_.extras_.emplace_back();
-  index_.node_by_serial_.resize(model.store.node_count());
-  index_.nodes_.reserve(main.nodes.size());
-  index_.values_.reserve(main.inputs.size() + main.initializers.size() + main.nodes.size() +
-                         (main.nodes.size() / 8));
+  index_.node_by_serial_.grow_to(model.store.node_count());
   index_.edges_.reserve(2 * main.nodes.size());
 
   add_graph({.graph = &main});
-  if (!model.functions.empty()) std::ranges::fill(scope_, ValueId());
+  index_.main_scope_ = std::make_shared<const std::vector<ValueId>>(std::exchange(scope_, {}));
+  if (!model.functions.empty()) scope_.resize(model.store.name_count());
   for (const Function& function : model.functions) {
     index_.function_bodies_.emplace_back(index_.graphs_.size());
     add_graph({.graph = function.body, .function = &function});
   }
+  std::ranges::sort(index_.unresolved_inputs_);
   std::vector<NodeId> by_name;
   for (const GraphId graph : index_.graphs()) {
     if (index_.has_control_inputs_ || !index_[graph].graph->kept_nodes.empty())
@@ -74,16 +62,13 @@ std::vector<ValueId> IndexBuilder::add_graph(GraphEntry entry) {
   define_values(id);
   attach_declarations(id);
   std::vector<ValueId> outer_reads;
-  for (const NodeId node : IdRange(index_[id].nodes)) {
-    prefetch_names(graph.nodes, index_[id].nodes.position_of(node));
-    resolve_node(node, outer_reads);
-  }
+  for (const NodeId node : IdRange(index_[id].nodes)) resolve_node(node, outer_reads);
 
   for (const Declaration* output : graph.outputs) {
     const ValueId value = look_up(output->name, id);
     index_.graphs_[id].outputs.push_back(value);
     if (!value) continue;
-    ValueEntry& found = index_.values_[value];
+    ValueEntry& found = index_.values_.edit(value);
     ++found.reads;
     if (found.graph != id) {
       outer_reads.push_back(value);
@@ -107,36 +92,33 @@ void IndexBuilder::define_values(GraphId id) {
 
   for (const Declaration* input : graph.inputs) {
     entry.inputs.push_back(define(input->name, id, ValueKind::input));
-    index_.values_[entry.inputs.back()].declaration = input;
+    index_.values_.edit(entry.inputs.back()).declaration = input;
   }
-  for (std::size_t position = 0; position < graph.initializers.size(); ++position) {
-    prefetch_names(graph.initializers, position);
-    const Tensor* tensor = graph.initializers[position];
+  for (const Tensor* tensor : graph.initializers) {
     const ValueId known = scope_[tensor->name.id()];
     const bool is_default = known && index_[known].graph == id && index_[known].initializer == nullptr;
-    index_.values_[is_default ? known : define(tensor->name, id, ValueKind::initializer)].initializer =
+    index_.values_.edit(is_default ? known : define(tensor->name, id, ValueKind::initializer)).initializer =
         tensor;
   }
 
   entry.nodes = {index_.nodes_.size(), graph.nodes.size()};
   std::size_t edge_count = index_.edges_.size();
-  for (std::size_t position = 0; position < graph.nodes.size(); ++position) {
-    prefetch_names(graph.nodes, position);
-    const Node* node = graph.nodes[position];
+  for (const Node* node : graph.nodes) {
     // Entries are filled in place: copying one that was just built field by field stalls the processor.
-    const NodeId node_id = index_.nodes_.add({});
-    Index::NodeEntry& added = index_.nodes_[node_id];
+    const NodeId node_id = index_.nodes_.add();
+    Index::NodeEntry& added = index_.nodes_.edit(node_id);
     added.node = node;
     added.graph = id;
     added.first_input = static_cast<std::uint32_t>(edge_count);
     added.input_count = static_cast<std::uint32_t>(node->inputs.size());
     added.outputs = {index_.values_.size(), node->outputs.size()};
     edge_count += node->inputs.size();
-    index_.node_by_serial_[node->serial] = node_id;
+    index_.node_by_serial_.edit(Index::Serial(node->serial)) = node_id;
+    index_.has_references_ |= node->has_references;
     index_.has_control_inputs_ |= !node->details->control_inputs.empty();
     const std::span<const Declaration> ports = node->details->output_ports;
     for (std::size_t slot = 0; slot < node->outputs.size(); ++slot) {
-      ValueEntry& value = index_.values_[define(node->outputs[slot], id, ValueKind::output)];
+      ValueEntry& value = index_.values_.edit(define(node->outputs[slot], id, ValueKind::output));
       value.producer = node_id;
       if (slot < ports.size() && ports[slot].type.kind != TypeKind::unknown) value.declaration = &ports[slot];
     }
@@ -146,8 +128,8 @@ void IndexBuilder::define_values(GraphId id) {
 }
 
 ValueId IndexBuilder::define(Name name, GraphId graph, ValueKind kind) {
-  const ValueId id = index_.values_.add({});
-  ValueEntry& entry = index_.values_[id];
+  const ValueId id = index_.values_.add();
+  ValueEntry& entry = index_.values_.edit(id);
   entry.name = name;
   entry.graph = graph;
   entry.kind = kind;
@@ -160,10 +142,10 @@ ValueId IndexBuilder::define(Name name, GraphId graph, ValueKind kind) {
   }
 
   index_.redefinitions_.push_back({earlier, id});
-  if (is_local) index_.values_[earlier].is_ambiguous = true;
+  if (is_local) index_.values_.edit(earlier).is_ambiguous = true;
   if (is_local || entry.kind == ValueKind::output) {
     // Bound only after its node: readers up to there mean the first, so an in-place op is not also a cycle.
-    index_.values_[id].is_ambiguous = true;
+    index_.values_.edit(id).is_ambiguous = true;
     index_.has_ambiguous_outputs_ |= entry.kind == ValueKind::output;
   } else {
     bind(entry.name, id);
@@ -175,7 +157,7 @@ void IndexBuilder::attach_declarations(GraphId id) {
   for (const Declaration* declaration : index_[id].graph->declarations) {
     const ValueId value = scope_[declaration->name.id()];
     if (value && index_[value].graph == id && index_[value].kind != ValueKind::input) {
-      index_.values_[value].declaration = declaration;
+      index_.values_.edit(value).declaration = declaration;
     }
   }
 }
@@ -188,7 +170,7 @@ void IndexBuilder::resolve_node(NodeId id, std::vector<ValueId>& outer_reads) {
     const ValueId value = look_up(name, entry.graph);
     index_.edges_[entry.first_input + slot] = value;
     if (value) {
-      ++index_.values_[value].reads;
+      ++index_.values_.edit(value).reads;
       note_read(value, id, outer_reads);
     } else if (!name.empty()) {
       index_.unresolved_inputs_.push_back({id, slot});
@@ -263,7 +245,7 @@ bool IndexBuilder::is_visible(ValueId value) const {
 }
 
 Index::NodeExtras& IndexBuilder::extras_of(NodeId id) {
-  std::uint32_t& position = index_.nodes_[id].extras;
+  std::uint32_t& position = index_.nodes_.edit(id).extras;
   if (position == 0) {
     position = static_cast<std::uint32_t>(index_.extras_.size());
     index_.extras_.emplace_back();

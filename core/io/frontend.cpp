@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/byte_source.h"
+#include "core/support/lines.h"
 
 namespace graphlens {
 namespace {
@@ -11,9 +12,8 @@ constexpr std::size_t longest_comment = 1UZ << 20U;
 
 /// How many bytes are whole lines that are blank or comments. No binary format starts with a `#`.
 std::size_t opening_comment_size(std::string_view bytes) {
-  constexpr std::string_view bom = "\xef\xbb\xbf";
   std::size_t size = 0;
-  for (std::size_t at = bytes.starts_with(bom) ? bom.size() : 0;;) {
+  for (std::size_t at = bytes.size() - without_bom(bytes).size();;) {
     at = bytes.find_first_not_of(" \t\r\n", at);
     if (at == std::string_view::npos || bytes[at] != '#') return size;
     at = bytes.find('\n', at);

@@ -28,7 +28,7 @@ class RecordMatcher {
     if (steps_ < 2 * before_.size()) return search(bytes);
     if (buckets_.empty()) hash_the_rest();
     for (std::uint32_t* link = &bucket_of(bytes); *link != none;) {
-      if (is_taken_[*link]) {
+      if (is_taken_[*link] != 0) {
         *link = chain_[*link];
       } else if (before_[*link]->encoded == bytes) {
         return take_at(*link);
@@ -39,11 +39,22 @@ class RecordMatcher {
     return nullptr;
   }
 
+  /// Takes the records after the last match into `taken`, for as long as `comes_next` accepts their bytes.
+  template <class ComesNext>
+  void take_run(std::vector<const Record*>& taken, ComesNext comes_next) {
+    const std::size_t first = next_;
+    std::size_t end = first;
+    while (end < before_.size() && is_taken_[end] == 0 && comes_next(before_[end]->encoded)) ++end;
+    std::ranges::fill(std::span(is_taken_).subspan(first, end - first), 1);
+    taken.append_range(before_.subspan(first, end - first));
+    next_ = end;
+  }
+
  private:
   static constexpr std::uint32_t none = UINT32_MAX;
 
   [[nodiscard]] bool holds(std::size_t position, std::string_view bytes) const {
-    return !is_taken_[position] && before_[position]->encoded == bytes;
+    return is_taken_[position] == 0 && before_[position]->encoded == bytes;
   }
 
   const Record* search(std::string_view bytes) {
@@ -55,7 +66,7 @@ class RecordMatcher {
   }
 
   const Record* take_at(std::size_t position) {
-    is_taken_[position] = true;
+    is_taken_[position] = 1;
     next_ = position + 1;
     return before_[position];
   }
@@ -68,7 +79,7 @@ class RecordMatcher {
     buckets_.assign(std::bit_ceil(before_.size()), none);
     chain_.resize(before_.size());
     for (auto position = static_cast<std::uint32_t>(before_.size()); position-- > 0;) {
-      if (is_taken_[position]) continue;
+      if (is_taken_[position] != 0) continue;
       std::uint32_t& bucket = bucket_of(before_[position]->encoded);
       chain_[position] = bucket;
       bucket = position;
@@ -76,7 +87,7 @@ class RecordMatcher {
   }
 
   std::span<const Record* const> before_;
-  std::vector<bool> is_taken_;
+  std::vector<std::uint8_t> is_taken_;
   std::size_t next_ = 0;
   std::size_t steps_ = 0;
   std::vector<std::uint32_t> buckets_;

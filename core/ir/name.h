@@ -9,8 +9,8 @@ namespace graphlens {
 /// across unrelated models, compare `text()`. The default name is the empty one.
 class Name {
  public:
-  /// The characters follow it in memory.
   struct Entry {
+    const char* characters;
     std::uint32_t id;
     std::uint32_t size;
   };
@@ -18,9 +18,7 @@ class Name {
   Name() = default;
   explicit Name(const Entry* entry) : entry_(entry) {}
 
-  [[nodiscard]] std::string_view text() const {
-    return {reinterpret_cast<const char*>(entry_ + 1), entry_->size};
-  }
+  [[nodiscard]] std::string_view text() const { return {entry_->characters, entry_->size}; }
   /// Dense, below `Store::name_count()`; 0 for the empty name.
   [[nodiscard]] std::uint32_t id() const { return entry_->id; }
   [[nodiscard]] bool empty() const { return entry_ == &empty_entry; }
@@ -29,7 +27,7 @@ class Name {
   bool operator==(std::string_view other) const { return text() == other; }
 
  private:
-  static constexpr Entry empty_entry{0, 0};
+  static constexpr Entry empty_entry{"", 0, 0};
   const Entry* entry_ = &empty_entry;
 };
 

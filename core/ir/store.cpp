@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <forward_list>
 #include <utility>
 
@@ -25,9 +26,9 @@ constexpr std::size_t longest_name = 65'536;
   throw LimitError(fmt::format("the model has more nodes than the limit of {}", limits::nodes));
 }
 
-/// A bump allocator. Unlike the standard one's, its chunks have few sizes and stop growing: with huge pages,
+/// Unlike the standard one's, its chunks have few sizes and stop growing: with huge pages,
 /// each size in use costs megabytes.
-class Pool {
+class BumpAllocator {
  public:
   void* allocate(std::size_t size, std::size_t alignment) {
     if (std::align(alignment, size, next_, room_) == nullptr) {
@@ -50,16 +51,7 @@ class Pool {
 }  // namespace
 
 struct Store::Arena {
-  void* take(Pool& pool, std::size_t size, std::size_t alignment) {
-    bytes += size;
-    return pool.allocate(size, alignment);
-  }
-
-  // Like things lie together, so that a sweep over all nodes, or all names, reads memory in order.
-  Pool nodes;
-  Pool names;
-  Pool texts;
-  Pool others;
+  std::array<BumpAllocator, std::to_underlying(Pool::others) + 1> pools;
   std::forward_list<Graph> graphs;
   std::size_t bytes = 0;
   std::size_t node_count = 0;
@@ -78,30 +70,27 @@ Store Store::fork() const {
   return child;
 }
 
-Store::Announced Store::announce(std::string_view text) const {
-  const auto hash = static_cast<std::uint32_t>(hash_bytes(text));
-  (base_names_ ? *base_names_ : *names_).prefetch(hash);
-  return {text, hash};
+std::uint32_t Store::hash_of_name(std::string_view text) {
+  return static_cast<std::uint32_t>(hash_bytes(text));
 }
 
-Name Store::intern(Announced announced) {
-  const auto [text, hash] = announced;
+Name Store::intern(std::string_view text, bool is_stored) {
   if (text.empty()) return {};
+  const std::uint32_t hash = hash_of_name(text);
   if (base_names_) {
     if (const Name known = base_names_->find(text, hash); !known.empty()) return known;
   }
   if (const Name known = names_->find(text, hash); !known.empty()) return known;
   if (text.size() > longest_name) refuse_long_name(text);
 
-  auto* entry = new (arena_->take(arena_->names, sizeof(Name::Entry) + text.size(), alignof(Name::Entry)))
-      Name::Entry{name_count_++, static_cast<std::uint32_t>(text.size())};
-  std::ranges::copy(text, reinterpret_cast<char*>(entry + 1));
+  const auto* entry = new (allocate(Pool::names, sizeof(Name::Entry), alignof(Name::Entry))) Name::Entry{
+      (is_stored ? text : copy_text(text)).data(), name_count_++, static_cast<std::uint32_t>(text.size())};
   names_->insert(Name(entry), hash);
   return Name(entry);
 }
 
 Name Store::find(std::string_view text) const {
-  const auto hash = static_cast<std::uint32_t>(hash_bytes(text));
+  const std::uint32_t hash = hash_of_name(text);
   const Name own = names_->find(text, hash);
   return own.empty() && base_names_ ? base_names_->find(text, hash) : own;
 }
@@ -118,7 +107,7 @@ const Node* Store::add(Node node) {
     node.names_functions |= attribute.type.kind == AttributeKind::function;
     node.has_references |= !attribute.reference.empty();
   }
-  return new (arena_->take(arena_->nodes, sizeof(Node), alignof(Node))) Node(node);
+  return new (allocate(Pool::nodes, sizeof(Node), alignof(Node))) Node(node);
 }
 
 const Graph* Store::add(Graph graph) {
@@ -129,8 +118,12 @@ const Graph* Store::add(Graph graph) {
 
 std::string_view Store::copy_text(std::string_view text) {
   if (text.empty()) return {};
-  char* const first = static_cast<char*>(arena_->take(arena_->texts, text.size(), 1));
+  char* const first = allocate_text(text.size()).data();
   return {first, text.copy(first, text.size())};
+}
+
+std::span<char> Store::allocate_text(std::size_t size) {
+  return {static_cast<char*>(allocate(Pool::texts, size, 1)), size};
 }
 
 std::size_t Store::bytes() const {
@@ -141,8 +134,9 @@ std::size_t Store::bytes() const {
   return total;
 }
 
-void* Store::allocate(std::size_t size, std::size_t alignment) {
-  return arena_->take(arena_->others, size, alignment);
+void* Store::allocate(Pool pool, std::size_t size, std::size_t alignment) {
+  arena_->bytes += size;
+  return arena_->pools[std::to_underlying(pool)].allocate(size, alignment);
 }
 
 }  // namespace graphlens

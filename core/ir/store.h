@@ -24,20 +24,16 @@ class Store {
   /// afterwards.
   [[nodiscard]] Store fork() const;
 
-  /// A text on its way to being interned.
-  struct Announced {
-    std::string_view text;
-    std::uint32_t hash = 0;
-  };
-
-  Name intern(std::string_view text) { return intern(announce(text)); }
-  /// In a large model each new name misses the cache. Announcing a record's names first overlaps the misses.
-  [[nodiscard]] Announced announce(std::string_view text) const;
-  Name intern(Announced announced);
+  Name intern(std::string_view text) { return intern(text, /*is_stored=*/false); }
+  /// For a text that lies in this store already, as within a record's bytes. It is not copied.
+  Name intern_stored(std::string_view text) { return intern(text, /*is_stored=*/true); }
   /// The empty name if `text` was never interned.
   [[nodiscard]] Name find(std::string_view text) const;
   /// Avoids rehashing while about this many names are added.
   void expect_names(std::size_t count);
+  /// In a large model each new name misses the processor's cache, unless it is asked for early.
+  void prefetch_name(std::uint32_t hash) const { names_->prefetch(hash); }
+  static std::uint32_t hash_of_name(std::string_view text);
 
   /// Spans in the record must already point into this store.
   const Node* add(Node node);
@@ -45,18 +41,22 @@ class Store {
   template <class Record>
     requires std::is_trivially_destructible_v<Record>
   const Record* add(const Record& record) {
-    return new (allocate(sizeof(Record), alignof(Record))) Record(record);
+    const Pool pool = std::is_same_v<Record, Tensor> ? Pool::tensors : Pool::others;
+    return new (allocate(pool, sizeof(Record), alignof(Record))) Record(record);
   }
 
   template <class Items, class T = typename Items::value_type>
     requires std::is_trivially_destructible_v<T>
   std::span<const T> copy(const Items& items) {
     if (items.empty()) return {};
-    T* first = static_cast<T*>(allocate(items.size() * sizeof(T), alignof(T)));
+    const Pool pool = std::is_same_v<T, Name> ? Pool::name_lists : Pool::others;
+    T* first = static_cast<T*>(allocate(pool, items.size() * sizeof(T), alignof(T)));
     std::uninitialized_copy(items.begin(), items.end(), first);
     return {first, items.size()};
   }
   std::string_view copy_text(std::string_view text);
+  /// For the caller to fill, on any thread.
+  std::span<char> allocate_text(std::size_t size);
 
   [[nodiscard]] std::uint32_t name_count() const { return name_count_; }
   [[nodiscard]] std::uint32_t node_count() const { return node_count_; }
@@ -71,8 +71,11 @@ class Store {
 
  private:
   struct Arena;
+  /// Like things lie together, so that a sweep over all nodes, or all names, reads memory in order.
+  enum class Pool : std::uint8_t { nodes, tensors, names, name_lists, texts, others };
 
-  void* allocate(std::size_t size, std::size_t alignment);
+  void* allocate(Pool pool, std::size_t size, std::size_t alignment);
+  Name intern(std::string_view text, bool is_stored);
 
   std::shared_ptr<Arena> arena_;
   std::vector<std::shared_ptr<const Arena>> inherited_;

@@ -72,20 +72,19 @@ PortSlot port_at(std::span<const Port> ports, std::span<const Attribute> attribu
   return {};
 }
 
-std::vector<PortSlot> bind_ports(std::span<const Port> ports, std::span<const Declaration> stated,
-                                 std::span<const Attribute> attributes, std::size_t count) {
-  std::vector<PortSlot> bound(count);
+void bind_ports(std::span<const Port> ports, std::span<const Declaration> stated,
+                std::span<const Attribute> attributes, std::span<PortSlot> bound) {
+  const std::size_t count = bound.size();
   for (std::size_t slot = 0; slot < std::min(count, stated.size()); ++slot) {
     bound[slot].port = port_named(ports, stated[slot].name.text());
     if (slot > 0 && bound[slot - 1].port == bound[slot].port)
       bound[slot].position = bound[slot - 1].position + 1;
   }
-  if (!std::ranges::contains(bound, nullptr, &PortSlot::port)) return bound;
+  if (!std::ranges::contains(bound, nullptr, &PortSlot::port)) return;
   const bool is_one_to_one =
       count <= ports.size() && !std::ranges::contains(ports, PortKind::variadic, &Port::kind);
   for (std::size_t slot = 0; slot < count; ++slot)
     bound[slot] = is_one_to_one ? PortSlot{&ports[slot]} : port_at(ports, attributes, slot, count);
-  return bound;
 }
 
 }  // namespace graphlens

@@ -140,9 +140,9 @@ struct PortSlot {
 PortSlot port_at(std::span<const Port> ports, std::span<const Attribute> attributes, std::size_t slot,
                  std::optional<std::size_t> count = std::nullopt);
 
-/// The port of each of a node's `count` slots: by the names of the `stated` ports if all are known ("x2" is a
-/// value of the variadic port "x"), and else by position.
-std::vector<PortSlot> bind_ports(std::span<const Port> ports, std::span<const Declaration> stated,
-                                 std::span<const Attribute> attributes, std::size_t count);
+/// Fills in the port of each of a node's slots: by the names of the `stated` ports if all are known ("x2" is
+/// a value of the variadic port "x"), and else by position.
+void bind_ports(std::span<const Port> ports, std::span<const Declaration> stated,
+                std::span<const Attribute> attributes, std::span<PortSlot> bound);
 
 }  // namespace graphlens

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <memory_resource>
 #include <utility>
 
 #include "core/diagnostics/quirks.h"
@@ -68,13 +69,16 @@ bool may_depend_on_shapes(Code code) {
 
 class Verifier {
  public:
+  // NOLINTNEXTLINE(*-member-init): `buffer_` is raw memory.
   Verifier(OpContext& op, const Dialect& dialect)
       : op_(op),
         schema_(op.schema()),
         dialect_(dialect),
         conventions_(dialect.conventions_for(op.node())),
-        lists_outputs_(!dialect.wiring_rules().omits_unread_outputs),
-        parameters_(schema_.type_parameters.size()) {
+        lists_outputs_(!dialect.wiring_rules().omits_unread_outputs) {
+    parameters_.reserve(schema_.type_parameters.size());
+    while (parameters_.size() < schema_.type_parameters.size())
+      parameters_.push_back({.bindings = std::pmr::vector<Binding>(&memory_)});
     if (!conventions_.describes_ports) return;
     stated_inputs_ = op.node().details->input_ports;
     stated_outputs_ = op.node().details->output_ports;
@@ -110,7 +114,7 @@ class Verifier {
   /// What a type parameter stands for in this node.
   struct Parameter {
     /// One, unless the parameter is a list.
-    std::vector<Binding> bindings;
+    std::pmr::vector<Binding> bindings;
     /// Of a list: the last value of the first port that has it.
     PortSlot end;
     /// A fault has been reported, so nothing may rest on it.
@@ -128,15 +132,18 @@ class Verifier {
 
   bool verify_ports() {
     const std::size_t faults = op_.findings().size();
-    if (are_counted(schema_.outputs))
-      outputs_ = bind_ports(schema_.outputs, stated_outputs_, op_.attributes(), op_.output_count());
+    const bool are_outputs_counted = are_counted(schema_.outputs);
+    if (are_outputs_counted) {
+      outputs_.resize(op_.output_count());
+      bind_ports(schema_.outputs, stated_outputs_, op_.attributes(), outputs_);
+    }
     if (!are_counted(schema_.inputs)) return false;
-    inputs_ = bind_ports(schema_.inputs, stated_inputs_, op_.attributes(),
-                         std::max(op_.input_count(), stated_inputs_.size()));
+    inputs_.resize(std::max(op_.input_count(), stated_inputs_.size()));
+    bind_ports(schema_.inputs, stated_inputs_, op_.attributes(), inputs_);
     if (!conventions_.describes_ports) {
       verify_count(schema_.inputs, inputs_, Part::input);
       const bool has_extra = outputs_.size() > 1 && outputs_.back().port == nullptr;
-      if (are_counted(schema_.outputs) && (lists_outputs_ || has_extra))
+      if (are_outputs_counted && (lists_outputs_ || has_extra))
         verify_count(schema_.outputs, outputs_, Part::output);
     } else if (conventions_.rigor == Conventions::Rigor::full) {
       verify_described_inputs();
@@ -342,7 +349,7 @@ class Verifier {
   void bind_promotion(std::size_t index) {
     Parameter& state = parameters_[index];
     for (const std::uint32_t operand : schema_.type_parameters[index].promotes) {
-      const std::vector<Binding>& next = parameters_[operand].bindings;
+      const std::pmr::vector<Binding>& next = parameters_[operand].bindings;
       state.is_broken = parameters_[operand].is_broken || next.empty();
       if (state.bindings.empty()) state.bindings = next;
       if (!state.is_broken && state.bindings.size() != next.size()) {
@@ -456,10 +463,13 @@ class Verifier {
   std::span<const Declaration> stated_inputs_;
   std::span<const Declaration> stated_outputs_;
   std::vector<std::string_view> faulty_attributes_;
+  /// Enough for the lists of most nodes, which then cost no allocation.
+  std::array<std::byte, 1024> buffer_;
+  std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
   /// The port of each slot.
-  std::vector<PortSlot> inputs_;
-  std::vector<PortSlot> outputs_;
-  std::vector<Parameter> parameters_;
+  std::pmr::vector<PortSlot> inputs_{&memory_};
+  std::pmr::vector<PortSlot> outputs_{&memory_};
+  std::pmr::vector<Parameter> parameters_{&memory_};
 };
 
 }  // namespace

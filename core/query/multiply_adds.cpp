@@ -16,9 +16,8 @@ Dim multiply_adds_by_rule(const Analysis& analysis, NodeId node) {
   const auto is_named = [&](std::string_view kind) { return record.op.text().contains(kind); };
   if (std::ranges::none_of(multiplying, is_named) || is_named("Convert")) return 0;
   std::vector<FactPtr> inputs;
-  // The analysis owns the facts, so these pointers own nothing.
   for (const ValueId value : index.inputs(node))
-    inputs.emplace_back(FactPtr(), record.inputs[inputs.size()].empty() ? nullptr : &analysis.fact(value));
+    inputs.push_back(record.inputs[inputs.size()].empty() ? nullptr : share(analysis.fact(value)));
   OpContext op(record, *analysis.schema(node), record.attributes, inputs, no_subgraphs(),
                {.counts_cost = true});
   return evaluate(op, *index.model().dialect).remarks.multiply_adds;

@@ -3,11 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/support/ref_ptr.h"
 
 namespace graphlens {
 
@@ -47,7 +48,7 @@ class Dim {
   static constexpr std::int64_t unknown_marker = std::numeric_limits<std::int64_t>::min();
 
   std::int64_t number_ = unknown_marker;
-  std::shared_ptr<const Polynomial> expression_;
+  RefPtr<Polynomial> expression_;
 };
 
 Dim operator+(const Dim& a, const Dim& b);

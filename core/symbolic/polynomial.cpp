@@ -100,7 +100,7 @@ Dim Polynomial::sum(Terms terms) {
 
 Dim Polynomial::wrap(Polynomial polynomial) {
   Dim dim;
-  dim.expression_ = std::make_shared<const Polynomial>(std::move(polynomial));
+  dim.expression_ = RefPtr<Polynomial>::make(std::move(polynomial));
   return dim;
 }
 

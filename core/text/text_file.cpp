@@ -8,8 +8,7 @@
 namespace graphlens {
 
 TextFile::TextFile(std::string bytes) : bytes_(std::move(bytes)) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  line_starts_.push_back(bytes_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  line_starts_.push_back(bytes_.size() - without_bom(bytes_).size());
   for (std::size_t at = 0; at < bytes_.size(); ++at) {
     if (ends_line(bytes_, at)) line_starts_.push_back(at + 1);
   }

@@ -50,7 +50,7 @@ FactPtr share(Fact fact) {
   if (fact.reals) {
     for (const double real : *fact.reals) fact.hash = hash_mix(fact.hash, bits_of_real(real));
   }
-  return std::make_shared<const Fact>(std::move(fact));
+  return FactPtr::make(std::move(fact));
 }
 
 FactPtr with_type(const FactPtr& fact, Type type) {

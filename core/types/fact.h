@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/ir/tensor.h"
+#include "core/support/ref_ptr.h"
 #include "core/types/type.h"
 
 namespace graphlens {
@@ -51,7 +52,7 @@ struct Fact {
   bool operator==(const Fact& other) const;
 };
 
-using FactPtr = std::shared_ptr<const Fact>;
+using FactPtr = RefPtr<Fact>;
 
 /// Drops contents that do not fit the shape, or that say nothing.
 FactPtr share(Fact fact);

@@ -10,12 +10,10 @@ namespace {
 constexpr std::size_t context = 60;
 
 std::uint64_t start_of_line(const ByteSource& source, std::uint32_t line) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   constexpr std::uint64_t chunk_size = 64UZ << 10U;
   if (line == 1) {
-    const bool has_mark =
-        read_range(source, {.offset = 0, .size = byte_order_mark.size()}) == byte_order_mark;
-    return has_mark ? byte_order_mark.size() : 0;
+    const std::string start = read_range(source, {.offset = 0, .size = context});
+    return start.size() - without_bom(start).size();
   }
   for (std::uint64_t offset = 0; offset < source.size(); offset += chunk_size) {
     // One more byte tells whether a "\r" at the end stands alone.

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <string>
 
+#include "core/support/lines.h"
 #include "core/support/parsing.h"
 
 namespace graphlens {
@@ -24,7 +25,7 @@ struct File {
 
   /// Without a byte order mark and leading white space.
   [[nodiscard]] std::string_view text() const {
-    const std::string_view rest = head.substr(has("\xEF\xBB\xBF") ? 3 : 0);
+    const std::string_view rest = without_bom(head);
     return rest.substr(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
   }
 };

@@ -65,7 +65,8 @@ void set_ports(NodeDraft& draft, std::span<const Type> inputs, std::span<const T
 
 void name_ports(Store& store, std::span<const Port> declared, std::span<const Attribute> attributes,
                 std::span<Declaration> ports, std::span<TensorDescription> descriptions) {
-  const std::vector<PortSlot> bound = bind_ports(declared, ports, attributes, ports.size());
+  std::vector<PortSlot> bound(ports.size());
+  bind_ports(declared, ports, attributes, bound);
   for (std::size_t slot = 0; slot < ports.size(); ++slot) {
     const auto [port, instance] = bound[slot];
     if (port == nullptr) continue;

@@ -32,12 +32,11 @@ bool FileWalker::holds_numbers(const FieldHead& field) const {
   return std::ranges::contains(layout_.data_fields, field.number());
 }
 
-FileField FileWalker::take_field(ByteRange& range) {
+void FileWalker::take_field(ByteRange& range, FileField& field) {
   const bool is_top_level = range.offset + range.size == file_size_;
   const std::string_view start =
       read({range.offset, std::min<std::uint64_t>(range.size, FieldHead::longest)});
   std::string_view rest = start;
-  FileField field;
   try {
     take_head(rest, field);
   } catch (const Malformed&) {
@@ -55,24 +54,18 @@ FileField FileWalker::take_field(ByteRange& range) {
   field.content = {range.offset + head_size, field.size};
   field.whole = {range.offset, head_size + field.size};
   range = {range.offset + field.whole.size, range.size - field.whole.size};
-  return field;
 }
 
-std::string_view FileWalker::read(ByteRange range) {
-  const std::uint64_t window_end = window_.offset + window_.size;
-  if (range.offset < window_.offset || range.offset + range.size > window_end) {
-    if (range.size > INT_MAX) {
-      throw PastLimit(
-          fmt::format("the field at byte {} takes {} bytes, which is past protobuf's limit of 2 GB",
-                      range.offset, range.size));
-    }
-    const bool goes_on = range.offset >= window_.offset && range.offset <= window_end;
-    read_ahead_ = std::clamp(goes_on ? 2 * read_ahead_ : 0, least_read_ahead, most_read_ahead);
-    window_ = {range.offset, std::min(std::max(range.size, read_ahead_), file_size_ - range.offset)};
-    if (buffer_.size() < window_.size) buffer_.resize(window_.size);
-    reader_->read(window_.offset, std::span(buffer_).first(window_.size));
+void FileWalker::move_window(ByteRange range) {
+  if (range.size > INT_MAX) {
+    throw PastLimit(fmt::format("the field at byte {} takes {} bytes, which is past protobuf's limit of 2 GB",
+                                range.offset, range.size));
   }
-  return {buffer_.data() + (range.offset - window_.offset), range.size};
+  const bool goes_on = range.offset >= window_.offset && range.offset <= window_.offset + window_.size;
+  read_ahead_ = std::clamp(goes_on ? 2 * read_ahead_ : 0, least_read_ahead, most_read_ahead);
+  window_ = {range.offset, std::min(std::max(range.size, read_ahead_), file_size_ - range.offset)};
+  if (buffer_.size() < window_.size) buffer_.resize(window_.size);
+  reader_->read(window_.offset, std::span(buffer_).first(window_.size));
 }
 
 const Skeleton& FileWalker::read_skeleton(ByteRange range, MessageKind message) {

@@ -60,15 +60,39 @@ class FileWalker {
   FileWalker(const ByteSource& source, const WeightLayout& layout);
 
   /// Takes the first field off `range`.
-  FileField take_field(ByteRange& range);
+  void take_field(ByteRange& range, FileField& field);
+  FileField take_field(ByteRange& range) {
+    FileField field;
+    take_field(range, field);
+    return field;
+  }
   /// Valid until the next call.
-  std::string_view read(ByteRange range);
+  std::string_view read(ByteRange range) {
+    if (range.offset < window_.offset || range.offset + range.size > window_.offset + window_.size)
+      move_window(range);
+    return {buffer_.data() + (range.offset - window_.offset), range.size};
+  }
+  /// Takes the first field off `range` if it is a small one with just this content. `tag` must be under 128.
+  bool skip_field(ByteRange& range, std::uint32_t tag, std::string_view content) {
+    const std::size_t size = content.size();
+    const std::size_t head = size < 0x80 ? 2 : 3;
+    if (size > largest_inline_payload || head + size > range.size) return false;
+    const std::string_view bytes = read({range.offset, head + size});
+    const auto is = [&](std::size_t at, std::size_t byte) {
+      return static_cast<std::uint8_t>(bytes[at]) == byte;
+    };
+    const bool has_size = head == 2 ? is(1, size) : is(1, (size & 0x7fU) | 0x80U) && is(2, size >> 7U);
+    if (!is(0, tag) || !has_size || bytes.substr(head) != content) return false;
+    range = {range.offset + bytes.size(), range.size - bytes.size()};
+    return true;
+  }
   /// Valid until the next call.
   const Skeleton& read_skeleton(ByteRange range, MessageKind message);
 
   void verify_unchanged() { reader_->verify_unchanged(); }
 
  private:
+  void move_window(ByteRange range);
   void append_message(std::string& bytes, ByteRange range, MessageKind message, std::size_t depth);
   void append_tensor(std::string& bytes, ByteRange range);
   bool has_one_data_field(ByteRange tensor);

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "core/support/lines.h"
 #include "core/support/parsing.h"
 #include "frontends/protobuf/plugin.h"
 #include "frontends/protobuf/text_merge.h"
@@ -49,11 +50,6 @@ std::string spell_real(float number) {
   double wide = 0;
   std::from_chars(text.data(), std::to_address(text.end()), wide);
   return static_cast<float>(wide) == number ? text : fmt::format("{:.9g}", number);
-}
-
-std::string_view without_bom(std::string_view text) {
-  constexpr std::string_view bom = "\xEF\xBB\xBF";
-  return text.starts_with(bom) ? text.substr(bom.size()) : text;
 }
 
 std::optional<ReadError> text_size_error(std::uint64_t size) {

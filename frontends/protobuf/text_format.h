@@ -58,8 +58,6 @@ RewrittenText rewrite_text(const MessageType& type, std::string_view encoded, st
 std::string spell_real(float number);
 std::string spell_real(double number);
 
-std::string_view without_bom(std::string_view text);
-
 /// Nothing unless a model's text is too large to be read.
 std::optional<ReadError> text_size_error(std::uint64_t size);
 

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "core/support/lines.h"
 #include "frontends/protobuf/list_layout.h"
 #include "frontends/protobuf/part_matching.h"
 #include "frontends/protobuf/text_format.h"

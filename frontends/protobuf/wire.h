@@ -87,7 +87,7 @@ inline std::uint64_t take_long_varint(std::string_view& bytes) {
 
 // These fill in their results. Copying a struct that was just stored in parts would stall the processor.
 
-inline void take_head(std::string_view& bytes, FieldHead& head) {
+[[gnu::always_inline]] inline void take_head(std::string_view& bytes, FieldHead& head) {
   const std::uint64_t tag = take_varint(bytes);
   if (tag < 8 || tag > UINT32_MAX) throw_malformed("a field has an impossible number");
   head.tag = static_cast<std::uint32_t>(tag);
@@ -101,11 +101,11 @@ inline void take_head(std::string_view& bytes, FieldHead& head) {
   }
 }
 
-inline void take_field(std::string_view& bytes, Field& field) {
+[[gnu::always_inline]] inline void take_field(std::string_view& bytes, Field& field) {
   std::string_view rest = bytes;
   take_head(rest, field);
   if (field.size > rest.size()) throw_malformed("a field is longer than the message that holds it");
-  field.content = rest.substr(0, field.size);
+  field.content = {rest.data(), field.size};
   rest.remove_prefix(field.size);
   field.whole = {bytes.begin(), rest.begin()};
   bytes = rest;
@@ -128,14 +128,14 @@ class Fields {
  public:
   explicit Fields(std::string_view message) : rest_(message) {}
 
-  [[nodiscard]] Fields begin() const {
+  [[nodiscard, gnu::always_inline]] Fields begin() const {
     Fields first(rest_);
     ++first;
     return first;
   }
   static std::default_sentinel_t end() { return {}; }
   const Field& operator*() const { return field_; }
-  void operator++() {
+  [[gnu::always_inline]] void operator++() {
     field_.tag = 0;
     if (!rest_.empty()) take_field(rest_, field_);
   }

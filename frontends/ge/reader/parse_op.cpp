@@ -191,7 +191,7 @@ const Node* RecordParser::parse_op(std::string_view bytes) {
   PlacementFields placement;
   for (const proto::Field& field : proto::Fields(bytes)) {
     switch (field.tag) {
-      case proto::bytes_tag(op_field::name): node.name = store_.intern(field.content); break;
+      case proto::bytes_tag(op_field::name): node.name = store_.intern_stored(field.content); break;
       case proto::bytes_tag(op_field::type): node.op = store_.intern(field.content); break;
       case proto::bytes_tag(op_field::input_desc): in.add(*this, field.content); break;
       case proto::bytes_tag(op_field::output_desc): out.add(*this, field.content); break;

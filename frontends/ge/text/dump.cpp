@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/support/lines.h"
 #include "frontends/ge/fields.h"
 #include "frontends/ge/message_parts.h"
 #include "frontends/ge/text/op_blocks.h"
@@ -35,7 +36,7 @@ class DumpParser {
  public:
   DumpParser(ParsedText& now, const ParsedText* before)
       : now_(now),
-        text_(proto::without_bom(now.text)),
+        text_(without_bom(now.text)),
         found_(find_op_blocks(text_, op_field_name())),
         known_(found_.blocks.size()) {
     for (std::size_t at = 0; before != nullptr && before->form == now.form && at < known_.size(); ++at) {

@@ -1,3 +1,4 @@
+#include "core/support/lines.h"
 #include "frontends/ge/text/dump.h"
 #include "frontends/ge/text/viewer_dump.h"
 #include "frontends/protobuf/lexer.h"
@@ -17,7 +18,7 @@ bool is_ge_graph_field(const proto::Token& field, const proto::Token& value) {
 }  // namespace
 
 std::optional<DumpForm> dump_form_of(std::string_view head) {
-  proto::Lexer in(proto::without_bom(head), proto::Quotes::single_too);
+  proto::Lexer in(without_bom(head), proto::Quotes::single_too);
   if (in.token().kind != proto::TokenKind::identifier) return std::nullopt;
   int depth = 0;
   bool is_in_graph = false;

@@ -68,6 +68,7 @@ void check_functions(const Analysis& analysis, std::vector<Diagnostic>& found) {
                                             function.domain),
                      .help = "Drop one, or tell them apart by their overload."});
   }
+  if (!index.has_references()) return;
   for (const NodeId node : index.nodes()) {
     if (index[node].has_references) check_references(index, node, found);
   }

@@ -10,6 +10,7 @@
 #include "frontends/onnx/reader/fields.h"
 #include "frontends/onnx/reader/record_parser.h"
 #include "frontends/protobuf/reading.h"
+#include "frontends/protobuf/record_stream.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -47,6 +48,15 @@ constexpr auto nestings = std::to_array<Nesting>({
 constexpr std::array data_fields{tensor_field::raw_data,    tensor_field::float_data,
                                  tensor_field::int32_data,  tensor_field::int64_data,
                                  tensor_field::double_data, tensor_field::uint64_data};
+
+constexpr auto graph_records = std::to_array<RecordField>({
+    {graph_field::node, kind::node, field_set(node_field::input, node_field::output, node_field::name)},
+    {graph_field::initializer, kind::tensor, field_set(tensor_field::name)},
+    {graph_field::value_info, holds_no_tensor, field_set(value_info_field::name)},
+    {graph_field::input, holds_no_tensor, field_set(value_info_field::name)},
+    {graph_field::output, holds_no_tensor, field_set(value_info_field::name)},
+    {graph_field::sparse_initializer, kind::sparse_tensor, 0},
+});
 
 class ModelReader {
  public:
@@ -144,71 +154,46 @@ class ModelReader {
     RecordMatcher<Declaration> declarations(before.declarations);
     Graph& graph = model_.main;
     std::string own_fields;
+    // A record may then be stale though its bytes are the same; see `take_over_tensors`.
+    const bool has_data_files = previous_ != nullptr && !previous_->external_files.empty();
 
-    constexpr std::size_t records_between_checkpoints = 4096;
-    std::size_t count = 0;
-    std::size_t next_forecast = records_between_checkpoints;
     // Protobuf merges a message that is given in several parts.
-    for (ByteRange rest : ranges) {
-      while (rest.size > 0) {
-        position_ = rest.offset;
-        if (++count % records_between_checkpoints == 0) {
-          const double share = static_cast<double>(position_) / static_cast<double>(request_.source->size());
-          request_.task.checkpoint(share);
-          if (previous_ == nullptr && count == next_forecast) next_forecast *= make_room(share);
-        }
-        const FileField field = walker_.take_field(rest);
-        switch (field.tag) {
-          case bytes_tag(graph_field::node):
-            graph.nodes.push_back(read_record(field, kind::node, nodes, &RecordParser::parse_node));
-            break;
+    for (const ByteRange range : ranges) {
+      RecordStream stream(walker_, range, graph_records, request_, model_.store, previous_ == nullptr,
+                          position_);
+      while (const RecordStream::Item* item = stream.next()) {
+        const auto read = [&]<class Record>(std::vector<const Record*>& list, RecordMatcher<Record>& matcher,
+                                            const Record* (RecordParser::*parse)(std::string_view)) {
+          const Record* same = matcher.take(item->bytes);
+          parser_.expect_payloads(item->payloads);
+          list.push_back(
+              same != nullptr && take_over(*same, item->payloads) ? same : (parser_.*parse)(stream.keep()));
+          if (!has_data_files) stream.take_unchanged(matcher, list);
+        };
+        switch (item->field.tag) {
+          case bytes_tag(graph_field::node): read(graph.nodes, nodes, &RecordParser::parse_node); break;
           case bytes_tag(graph_field::initializer):
-            graph.initializers.push_back(
-                read_record(field, kind::tensor, initializers, &RecordParser::parse_tensor));
+            read(graph.initializers, initializers, &RecordParser::parse_tensor);
             break;
           case bytes_tag(graph_field::sparse_initializer):
-            graph.initializers.push_back(
-                read_record(field, kind::sparse_tensor, initializers, &RecordParser::parse_sparse_tensor));
+            read(graph.initializers, initializers, &RecordParser::parse_sparse_tensor);
             break;
-          case bytes_tag(graph_field::input): graph.inputs.push_back(read_declaration(field, inputs)); break;
+          case bytes_tag(graph_field::input):
+            read(graph.inputs, inputs, &RecordParser::parse_declaration);
+            break;
           case bytes_tag(graph_field::output):
-            graph.outputs.push_back(read_declaration(field, outputs));
+            read(graph.outputs, outputs, &RecordParser::parse_declaration);
             break;
           case bytes_tag(graph_field::value_info):
-            graph.declarations.push_back(read_declaration(field, declarations));
+            read(graph.declarations, declarations, &RecordParser::parse_declaration);
             break;
           default:
-            std::string_view whole = model_.store.copy_text(walker_.read(field.whole));
+            std::string_view whole = model_.store.copy_text(walker_.read(item->field.whole));
             parser_.add_graph_field(graph, take_field(whole), own_fields);
         }
       }
     }
     graph.encoded = model_.store.copy_text(own_fields);
-  }
-
-  /// For the rest of the file, if it goes on like the share that has been read. It may be all weights, so the
-  /// forecast reaches only so many times further; gives that number.
-  std::size_t make_room(double share) {
-    constexpr std::size_t furthest = 8;
-    // Weights come last, and bring no new names.
-    const double factor = std::min<double>(0.75 / share, furthest);
-    model_.store.expect_names(static_cast<std::size_t>(factor * model_.store.name_count()));
-    return furthest;
-  }
-
-  const Declaration* read_declaration(const FileField& field, RecordMatcher<Declaration>& before) {
-    return read_record(field, holds_no_tensor, before, &RecordParser::parse_declaration);
-  }
-
-  template <class Record>
-  const Record* read_record(const FileField& field, MessageKind message, RecordMatcher<Record>& before,
-                            const Record* (RecordParser::*parse)(std::string_view)) {
-    const Skeleton& skeleton = walker_.read_skeleton(field.content, message);
-    if (const Record* same = before.take(skeleton.bytes);
-        same != nullptr && take_over(*same, skeleton.payloads))
-      return same;
-    parser_.expect_payloads(skeleton.payloads);
-    return (parser_.*parse)(model_.store.copy_text(skeleton.bytes));
   }
 
   template <class Record>

@@ -15,33 +15,35 @@ const Node* RecordParser::parse_node(std::string_view bytes) {
   ++parsed_nodes_;
   Node node{.encoded = bytes};
   NodeDetails details;
-  Store::Announced name;
   std::vector<Property> metadata;
-  std::vector<std::string_view> attribute_bytes;
+  const std::size_t first_attribute = attributes_.size();
   inputs_.clear();
   outputs_.clear();
   for (const Field& field : Fields(bytes)) {
     switch (field.tag) {
-      case bytes_tag(node_field::input): inputs_.push_back(store_.announce(field.content)); break;
-      case bytes_tag(node_field::output): outputs_.push_back(store_.announce(field.content)); break;
-      case bytes_tag(node_field::name): name = store_.announce(field.content); break;
+      case bytes_tag(node_field::input): inputs_.push_back(store_.intern_stored(field.content)); break;
+      case bytes_tag(node_field::output): outputs_.push_back(store_.intern_stored(field.content)); break;
+      case bytes_tag(node_field::name): node.name = store_.intern_stored(field.content); break;
       case bytes_tag(node_field::op_type): node.op = store_.intern(field.content); break;
       case bytes_tag(node_field::domain): node.domain = intern_domain(field.content); break;
-      case bytes_tag(node_field::attribute): attribute_bytes.push_back(field.content); break;
+      case bytes_tag(node_field::attribute): attributes_.push_back({.encoded = field.content}); break;
       case bytes_tag(node_field::overload): details.overload = store_.intern(field.content); break;
       case bytes_tag(node_field::doc_string): details.doc = field.content; break;
       case bytes_tag(node_field::metadata_props): metadata.push_back(parse_property(field.content)); break;
       default: break;
     }
   }
-  node.inputs = intern_all(inputs_);
-  node.outputs = intern_all(outputs_);
-  node.name = store_.intern(name);
+  node.inputs = store_.copy(inputs_);
+  node.outputs = store_.copy(outputs_);
 
-  std::vector<Attribute> attributes;
-  attributes.reserve(attribute_bytes.size());
-  for (const std::string_view attribute : attribute_bytes) attributes.push_back(parse_attribute(attribute));
-  node.attributes = store_.copy(attributes);
+  for (std::size_t at = first_attribute; at < attributes_.size(); ++at) {
+    const std::string_view encoded = attributes_[at].encoded;
+    const Attribute parsed =
+        recent_attributes_.find_or_parse(encoded, [&] { return parse_attribute(encoded); });
+    attributes_[at] = parsed;
+  }
+  node.attributes = store_.copy(std::span(attributes_).subspan(first_attribute));
+  attributes_.resize(first_attribute);
 
   if (!details.overload.empty() || !details.doc.empty() || !metadata.empty()) {
     details.metadata = store_.copy(metadata);
@@ -129,12 +131,6 @@ QuantizationAnnotation RecordParser::parse_annotation(std::string_view bytes) {
     if (parameter.key == "ZERO_POINT_TENSOR") annotation.zero_point = store_.intern(parameter.value);
   }
   return annotation;
-}
-
-std::span<const Name> RecordParser::intern_all(std::span<const Store::Announced> texts) {
-  names_.clear();
-  for (const Store::Announced text : texts) names_.push_back(store_.intern(text));
-  return store_.copy(names_);
 }
 
 Name RecordParser::intern_domain(std::string_view domain) {

@@ -130,7 +130,6 @@ void settle_data(Tensor& tensor, const Stored& stored, Store& store) {
 const Tensor* RecordParser::parse_tensor(std::string_view bytes) {
   Tensor tensor{.encoded = bytes};
   Stored stored;
-  Store::Announced own_name;
   std::int64_t dtype_code = 0;
   dims_.clear();
   for (const Field& field : Fields(bytes)) {
@@ -138,7 +137,7 @@ const Tensor* RecordParser::parse_tensor(std::string_view bytes) {
       case varint_tag(dims):
       case bytes_tag(dims): for_each_varint(field, [&](std::int64_t dim) { dims_.push_back(dim); }); break;
       case varint_tag(data_type): dtype_code = field.integer(); break;
-      case bytes_tag(name): own_name = store_.announce(field.content); break;
+      case bytes_tag(name): tensor.name = store_.intern_stored(field.content); break;
       case varint_tag(data_location): stored.is_external = field.value == 1; break;
       case varint_tag(payload_marker_field):
         if (payloads_.empty()) throw_malformed("a tensor has a field of a reserved number");
@@ -164,7 +163,6 @@ const Tensor* RecordParser::parse_tensor(std::string_view bytes) {
                       ? "has no dtype"
                       : store_.copy_text(fmt::format("has dtype {}, which ONNX does not define", dtype_code));
   }
-  tensor.name = store_.intern(own_name);
   return store_.add(tensor);
 }
 

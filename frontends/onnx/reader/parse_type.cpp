@@ -22,7 +22,8 @@ TypeKind kind_of(std::uint32_t tag) {
 const Declaration* RecordParser::parse_declaration(std::string_view bytes) {
   Declaration declaration{.encoded = bytes};
   for (const Field& field : Fields(bytes)) {
-    if (field.tag == bytes_tag(value_info_field::name)) declaration.name = store_.intern(field.content);
+    if (field.tag == bytes_tag(value_info_field::name))
+      declaration.name = store_.intern_stored(field.content);
     if (field.tag == bytes_tag(value_info_field::type)) declaration.type = parse_type(field.content, 0);
   }
   return store_.add(declaration);

@@ -9,6 +9,7 @@
 
 #include "core/ir/model.h"
 #include "frontends/onnx/reader/fields.h"
+#include "frontends/protobuf/recent_attributes.h"
 
 namespace graphlens::onnx {
 
@@ -49,7 +50,6 @@ class RecordParser {
   DeclaredType parse_type(std::string_view bytes, std::size_t depth);
   void parse_shape(std::string_view bytes, DeclaredType& type);
   QuantizationAnnotation parse_annotation(std::string_view bytes);
-  std::span<const Name> intern_all(std::span<const Store::Announced> texts);
   Name intern_domain(std::string_view domain);
 
   Model& model_;
@@ -59,12 +59,14 @@ class RecordParser {
   std::size_t depth_ = 0;
   std::size_t parsed_nodes_ = 0;
   bool saw_external_data_ = false;
+  proto::RecentAttributes recent_attributes_;
   // Scratch, so that a record costs no allocation. A node's subgraphs are parsed after it is done with them.
-  std::vector<Store::Announced> inputs_;
-  std::vector<Store::Announced> outputs_;
-  std::vector<Name> names_;
+  std::vector<Name> inputs_;
+  std::vector<Name> outputs_;
   std::vector<std::int64_t> dims_;
   std::vector<DeclaredDim> declared_dims_;
+  /// A stack: the attributes of a subgraph's nodes come after those of its owner.
+  std::vector<Attribute> attributes_;
 };
 
 /// Of a StringStringEntryProto.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/support/lines.h"
 #include "frontends/onnx/plugin.h"
 #include "frontends/onnx/text/lexer.h"
 #include "frontends/onnx/text/terminals.h"
@@ -11,7 +12,6 @@
 namespace graphlens::onnx {
 namespace {
 
-using proto::without_bom;
 using text::Lexer;
 using text::Token;
 using text::TokenKind;

@@ -84,7 +84,7 @@ std::vector<Diagnostic> find_untaken_faults(const Analysis& analysis, const Task
   if (!may_have_untaken_graph(analysis)) return {};
   const Index& index = analysis.index();
   const AnalysisOptions as_loaded{.custom_ops = analysis.options().custom_ops};
-  Inference inference(index, as_loaded);
+  Inference inference(index, as_loaded, nullptr);
   infer(index, as_loaded, nullptr, task, inference);
 
   std::vector<Diagnostic> found;

@@ -10,6 +10,7 @@
 #include "core/io/record_matcher.h"
 #include "core/ir/port_name.h"
 #include "frontends/protobuf/reading.h"
+#include "frontends/protobuf/record_stream.h"
 #include "frontends/tensorflow/reader/meta_graph.h"
 #include "frontends/tensorflow/reader/parse_function.h"
 
@@ -34,6 +35,9 @@ constexpr std::array number_fields{
     tensor_field::int_val,    tensor_field::scomplex_val, tensor_field::int64_val,
     tensor_field::bool_val,   tensor_field::dcomplex_val, tensor_field::half_val,
     tensor_field::uint32_val, tensor_field::uint64_val,   tensor_field::float8_val};
+
+constexpr std::array graph_records{proto::RecordField{graph_field::node, message_kind::node,
+                                                      proto::field_set(node_field::name, node_field::input)}};
 
 std::string_view signature_of(std::string_view function) {
   return bytes_in(function, function_field::signature);
@@ -151,11 +155,13 @@ class ModelReader {
   void read_graph(const std::vector<ByteRange>& ranges) {
     RecordMatcher<Node> before(previous_ != nullptr ? previous_->main.nodes : std::span<const Node* const>());
     std::string own_fields;
-    for (ByteRange rest : ranges) {
-      while (rest.size > 0) {
-        const proto::FileField field = next_field(rest);
+    for (const ByteRange range : ranges) {
+      proto::RecordStream stream(walker_, range, graph_records, request_, model_.store, previous_ == nullptr,
+                                 position_);
+      while (const auto* item = stream.next()) {
+        const proto::FileField& field = item->field;
         if (field.tag == bytes_tag(graph_field::node)) {
-          read_node(field.content, before);
+          read_node(stream, *item, before);
         } else if (field.tag == bytes_tag(graph_field::library)) {
           find_functions(field.content, own_fields);
         } else {
@@ -168,28 +174,26 @@ class ModelReader {
     model_.opsets.push_back({.version = integer_in(versions, versions_field::producer)});
   }
 
-  void read_node(ByteRange range, RecordMatcher<Node>& before) {
+  void read_node(proto::RecordStream& stream, const proto::RecordStream::Item& skeleton,
+                 RecordMatcher<Node>& before) {
     std::vector<const Node*>& nodes = model_.main.nodes;
-    constexpr std::size_t nodes_between_checkpoints = 4096;
-    if (nodes.size() % nodes_between_checkpoints == 0) request_.task.checkpoint(share_done());
-
-    const proto::Skeleton& skeleton = walker_.read_skeleton(range, message_kind::node);
     if (const Node* same = before.take(skeleton.bytes);
         same != nullptr && proto::move_payloads(model_, same->attributes, skeleton.payloads)) {
-      if (!outputs_.count_of_registered(*same, same->attributes)) uncounted_.push_back({nodes.size(), same});
+      std::size_t position = nodes.size();
       nodes.push_back(same);
+      stream.take_unchanged(before, nodes);
+      for (; position < nodes.size(); ++position) {
+        const Node* taken = nodes[position];
+        if (!outputs_.count_of_registered(*taken, taken->attributes)) uncounted_.push_back({position, taken});
+      }
       return;
     }
     ++parsed_nodes_;
     parser_.expect_payloads(skeleton.payloads);
-    parser_.parse_node(model_.store.copy_text(skeleton.bytes), /*is_in_function=*/false, open_);
+    parser_.parse_node(stream.keep(), /*is_in_function=*/false, open_);
     const std::optional<std::size_t> count = outputs_.count_of_registered(open_.node, open_.attributes);
     if (!count) uncounted_.push_back({nodes.size(), nullptr, open_});
     nodes.push_back(count ? parser_.close_node(open_, *count) : nullptr);
-  }
-
-  [[nodiscard]] double share_done() const {
-    return static_cast<double>(position_) / static_cast<double>(request_.source->size());
   }
 
   /// The rest of the library stays among the graph's own fields.

@@ -21,6 +21,8 @@ void sort_by_name(std::vector<Attribute>& attributes) {
   const auto text = [](const Attribute& attribute) { return attribute.name.text(); };
   if (std::ranges::adjacent_find(attributes, std::ranges::greater_equal(), text) == attributes.end()) return;
   std::ranges::reverse(attributes);
+  // Most nodes have two attributes, and so are sorted now.
+  if (std::ranges::adjacent_find(attributes, std::ranges::greater_equal(), text) == attributes.end()) return;
   std::ranges::stable_sort(attributes, {}, text);
   attributes.erase(std::ranges::unique(attributes, {}, &Attribute::name).begin(), attributes.end());
 }
@@ -60,12 +62,11 @@ void RecordParser::parse_node(std::string_view bytes, bool is_in_function, OpenN
   open.node = {.encoded = bytes};
   open.details = {};
   open.attributes.clear();
-  inputs_.clear();
+  names_.clear();
   control_inputs_.clear();
-  Store::Announced name;
   for (const Field& field : Fields(bytes)) {
     switch (field.tag) {
-      case bytes_tag(node_field::name): name = store_.announce(field.content); break;
+      case bytes_tag(node_field::name): open.node.name = store_.intern_stored(field.content); break;
       case bytes_tag(node_field::op): open.node.op = store_.intern(field.content); break;
       case bytes_tag(node_field::device): open.details.device = field.content; break;
       case bytes_tag(node_field::attr): open.attributes.push_back(parse_entry(field.content)); break;
@@ -75,16 +76,13 @@ void RecordParser::parse_node(std::string_view bytes, bool is_in_function, OpenN
           break;
         }
         if (!control_inputs_.empty() && !open.details.input_after_control)
-          open.details.input_after_control = inputs_.size();
-        inputs_.push_back(store_.announce(is_in_function ? field.content : value_named(field.content)));
+          open.details.input_after_control = names_.size();
+        names_.push_back(store_.intern_stored(is_in_function ? field.content : value_named(field.content)));
         break;
       default: break;
     }
   }
-  names_.clear();
-  for (const Store::Announced input : inputs_) names_.push_back(store_.intern(input));
   open.node.inputs = store_.copy(names_);
-  open.node.name = store_.intern(name);
   open.details.control_inputs = store_.copy(control_inputs_);
   sort_by_name(open.attributes);
   take_domain(open, store_);
@@ -119,8 +117,10 @@ void RecordParser::take_output_shapes(OpenNode& open, std::size_t output_count) 
 }
 
 Attribute RecordParser::parse_entry(std::string_view bytes) {
-  const auto [key, value] = proto::parse_entry(bytes);
-  return parse_attribute(store_.intern(key), value);
+  return recent_attributes_.find_or_parse(bytes, [&] {
+    const auto [key, value] = proto::parse_entry(bytes);
+    return parse_attribute(store_.intern(key), value);
+  });
 }
 
 Attribute RecordParser::parse_attribute(Name name, std::string_view bytes) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 
+#include "core/support/lines.h"
 #include "frontends/protobuf/lexer.h"
 #include "frontends/protobuf/text_format.h"
 #include "frontends/tensorflow/ops/catalogue.h"
@@ -145,7 +146,7 @@ struct TextEvidence {
 FileKind recognise_text_file(std::string_view head) {
   static constexpr auto meta_graph_fields = std::to_array<std::string_view>(
       {"meta_info_def", "graph_def", "saver_def", "collection_def", "signature_def", "object_graph_def"});
-  proto::Lexer in(proto::without_bom(head), proto::Quotes::single_too);
+  proto::Lexer in(without_bom(head), proto::Quotes::single_too);
   const auto at_field = [&] {
     if (in.token().kind != proto::TokenKind::identifier) return false;
     const proto::Token next = in.peek();

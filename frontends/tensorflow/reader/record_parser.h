@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/ir/model.h"
+#include "frontends/protobuf/recent_attributes.h"
 #include "frontends/tensorflow/reader/fields.h"
 
 namespace graphlens::tensorflow {
@@ -58,8 +59,8 @@ class RecordParser {
   std::size_t depth_ = 0;
   std::size_t nodes_ = 0;
   std::size_t outputs_ = 0;
+  proto::RecentAttributes recent_attributes_;
   // Scratch, so that a record costs no allocation.
-  std::vector<Store::Announced> inputs_;
   std::vector<Name> names_;
   std::vector<Name> control_inputs_;
   std::vector<DeclaredDim> dims_;

@@ -4,6 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <random>
 
+#include "core/analysis/sizes.h"
 #include "core/index/labels.h"
 #include "tests/unit/support/models.h"
 
@@ -50,9 +51,11 @@ std::string dump(const Analysis& analysis) {
   std::string text = fmt::format("{}\n", analysis.uses_declared_types());
   for (const ValueId value : index.values()) {
     const Fact& fact = analysis.fact(value);
-    text += fmt::format("{} {} {}\n", index[value].name, fact.type,
-                        fact.elements ? to_string(*fact.elements) : "");
+    text += fmt::format("{} {} {} {} {}\n", index[value].name, index[value].reads, fact.type,
+                        fact.elements ? to_string(*fact.elements) : "", analysis.sizes().fact(value).type);
   }
+  for (const NodeRequirement& source : analysis.sizes().always().sources)
+    text += fmt::format("{} {}\n", id_of(index, source.node), hash_of(source.requirement.condition));
   for (const Diagnostic& found : analysis.diagnostics()) {
     text += fmt::format("{} {} {} {} {}\n", name_of(found.code), name_of(found.severity),
                         found.at.node ? id_of(index, found.at.node) : "", found.at.value, found.message);
@@ -87,6 +90,21 @@ class Editor {
       case 3: retype(below(2) == 0 ? *graph.mutable_value_info() : *graph.mutable_output()); break;
       case 4: edit_initializers(graph); break;
       default: edit_nodes(*graph.mutable_node());
+    }
+  }
+
+  /// Leaves every node and value of the main graph in its place.
+  void edit_in_place(pb::GraphProto& graph) {
+    const int at = below(graph.node_size());
+    pb::NodeProto& node = *graph.mutable_node(at);
+    names_ = {"x", "w", "two", "nowhere", "produce", ""};
+    for (int i = 0; i < at; ++i) names_.push_back(graph.node(i).output(0));
+    switch (below(6)) {
+      case 0: node.set_op_type(below(2) == 0 ? "Relu" : "Shape"); break;
+      case 1: node.set_name(below(2) == 0 ? "m" : "other"); break;
+      case 2: graph.mutable_initializer(below(graph.initializer_size()))->set_dims(0, below(3)); break;
+      case 3: graph.mutable_initializer(2)->set_int64_data(0, below(4)); break;
+      default: node.set_input(below(node.input_size()), any_name());
     }
   }
 
@@ -185,6 +203,26 @@ TEST_CASE("after each of thousands of random edits, the incremental result equal
     total += revision.analysis->index().nodes().size();
   }
   CHECK(checked < total * 3 / 4);
+}
+
+TEST_CASE("an edit in place patches the earlier analysis, and the result equals a fresh one") {
+  pb::ModelProto original = varied_model();
+  // A default among the initializers rules a patch out.
+  original.mutable_graph()->mutable_initializer()->DeleteSubrange(0, 1);
+  Revision revision = save(original, {});
+  Editor editor(5);
+  pb::ModelProto proto = original;
+  int patches = 0;
+  constexpr int rounds = 4'000;
+  for (int round = 0; round < rounds; ++round) {
+    if (editor.below(2) == 0) proto = original;
+    if (editor.below(4) != 0) editor.edit_in_place(*proto.mutable_graph());
+    const Revision before = std::exchange(revision, save(proto, revision));
+    INFO("round " << round);
+    REQUIRE(dump(*revision.analysis) == dump(*test::analyze_proto(proto, {})));
+    patches += revision.analysis->index().patch_from(before.analysis->index()) != nullptr ? 1 : 0;
+  }
+  CHECK(patches > rounds / 2);
 }
 
 TEST_CASE("work goes only as far as a change reaches") {

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <onnx/defs/parser.h>
 
 #include <catch2/catch_test_macros.hpp>
@@ -6,6 +7,7 @@
 #include "core/io/weights.h"
 #include "core/support/limits.h"
 #include "frontends/onnx/frontend.h"
+#include "frontends/protobuf/wire.h"
 #include "tests/unit/support/models.h"
 
 namespace graphlens {
@@ -138,6 +140,69 @@ TEST_CASE("graphs may nest up to the limit") {
   const auto result = read(nested(limits::nesting + 1));
   REQUIRE_FALSE(result);
   CHECK(result.error().message.contains("limit of 256"));
+}
+
+/// A graph of so many records that a second thread reads ahead, with all that makes it stop and start again.
+std::string long_graph(int count, int changed = -1) {
+  std::string bytes;
+  for (int i = 0; i < count; ++i) {
+    ::onnx::GraphProto part;
+    ::onnx::NodeProto& node = *part.add_node();
+    node.set_op_type(i == changed ? "Sub" : "Add");
+    node.add_input(fmt::format("w{}", i));
+    node.add_output(fmt::format("v{}", i));
+    if (i == 5'000) node.set_doc_string(std::string(40'000, 'd'));
+    if (i == 9'000) part.set_name("late");
+    ::onnx::TensorProto& weight = *part.add_initializer();
+    weight.set_name(node.input(0));
+    weight.set_data_type(::onnx::TensorProto::UINT8);
+    weight.add_dims(i % 7 == 0 ? 2'000 : i % 500);
+    weight.set_raw_data(std::string(static_cast<std::size_t>(weight.dims(0)), static_cast<char>(i)));
+    bytes += part.SerializeAsString();
+  }
+  return bytes;
+}
+
+std::string model_around(const std::string& graph) {
+  std::string bytes = "\x08\x0a\x3a";
+  proto::append_varint(bytes, graph.size());
+  return bytes + graph;
+}
+
+TEST_CASE("a long graph is read whole and in order, at first and after a save") {
+  constexpr int count = 14'000;
+  const ReadResult first = test::read_bytes(model_around(long_graph(count)));
+  const ReadResult second = test::read_bytes(model_around(long_graph(count, 7'777)), first.model.get());
+  CHECK(second.parsed_nodes == 1);
+  CHECK(second.model->main.nodes[7'777]->op == "Sub");
+  for (const ModelPtr& model : {first.model, second.model}) {
+    REQUIRE(model->main.nodes.size() == count);
+    REQUIRE(model->main.initializers.size() == count);
+    CHECK(model->main.name == "late");
+    int wrong = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Tensor& weight = *model->main.initializers[i];
+      std::string data;
+      stream_weights(*model, weight, [&](std::string_view piece) { data += piece; });
+      const bool is_right = model->main.nodes[i]->inputs[0] == weight.name &&
+                            weight.name == fmt::format("w{}", i) &&
+                            data == std::string(i % 7 == 0 ? 2'000 : i % 500, static_cast<char>(i));
+      wrong += is_right ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("damage late in a long graph is reported at its own record") {
+  const std::string sound = long_graph(4'500);
+  // A node with a field of no wire type, and a field that is longer than its graph.
+  for (const std::string damage : {"\x0a\x01\x0f", "\x0a\xff\xff\x7f"}) {
+    const std::string bytes = model_around(sound + damage + long_graph(10)) + "\x08\x0a";
+    const auto read = onnx::frontend().read({.path = "/model.onnx", .source = memory_source(bytes)});
+    REQUIRE_FALSE(read);
+    const std::size_t position = bytes.size() - damage.size() - long_graph(10).size() - 2;
+    CHECK(read.error().message.contains(fmt::format("at byte {}", position)));
+  }
 }
 
 }  // namespace
