@@ -231,6 +231,48 @@ test("a target's objection is shown, and fixed from the graph", async ({ code })
   code.server.graphlens("check", "deploy.mindspore-lite.onnx", "--target", "mindspore-lite");
 });
 
+test("the tutorial can be followed without a terminal", async ({ code }) => {
+  const write = async (name: string) => {
+    await code.choose(`Save as ${name}`);
+    await expect(code.notification(`Wrote ${name}`)).toBeVisible();
+    await code.notification(`Wrote ${name}`).getByRole("button", { name: "Open" }).click();
+    await expect(code.activeTab).toContainText(name);
+  };
+  const pick = async (title: string, label: string) => {
+    await expect(code.page.locator(".quick-input-title")).toHaveText(title);
+    await code.input.fill(label);
+    await code.choose(label);
+  };
+  code.server.graphlens("apply", path.join(root, "examples/tutorial/net.onnxtxt"), "sort", "-o", "net.onnx");
+  await code.open("net.onnx");
+  await code.run("graphlens: Show the Sizes That Run");
+  await expect(code.graph.getByText("batch is declared free, but must be 1").first()).toBeVisible();
+
+  await code.run("graphlens: Fix Problems");
+  await code.choose("All fixes");
+  await write("net.fixed.onnx");
+
+  const deployed = "net.fixed.onnxruntime-1.15.1";
+  await code.run("graphlens: Fix for a Target");
+  await pick("Fix the model for which target?", "onnxruntime@1.15.1");
+  await write(`${deployed}.onnx`);
+
+  await code.run("graphlens: Apply a Pass");
+  await pick("Apply a pass", "to-float16");
+  await write(`${deployed}.to-float16.onnx`);
+  await code.run("graphlens: Compare Outputs with Another Model");
+  await code.choose(`${deployed}.onnx`);
+  await expect(code.graph.getByText("agrees", { exact: true }).first()).toBeVisible();
+
+  await code.run("View: Close All Editors");
+  code.write("graphlens.toml", 'format-version = 1\ntarget = "onnxruntime@1.15"\n[dims]\nbatch = "1..8"\n');
+  await code.open("net.onnx");
+  await code.showProblems();
+  await expect(code.status).toContainText("6 errors");
+  await expect(code.problem("the newest that onnxruntime 1.15.1 supports")).toBeVisible();
+  code.server.graphlens("check", `${deployed}.to-float16.onnx`);
+});
+
 test("a text model is checked as it is typed, and other text is left alone", async ({ code }) => {
   code.write("config.pbtxt", 'name: "resnet"\nmax_batch_size: 8\n');
   await code.open("config.pbtxt");

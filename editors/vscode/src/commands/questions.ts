@@ -41,7 +41,22 @@ export function showCost(services: Services, model: string): Promise<void> {
 
 export async function targetChoices({ server }: Services, model: string) {
   const { targets } = await server.request("target/list", { folder: path.dirname(model) });
-  return targets.map(({ name, description }) => ({ label: inert(name), detail: inert(description), name }));
+  const newest = targets.map(({ name, description }) => ({
+    label: inert(name),
+    detail: inert(description),
+    name,
+  }));
+  const older = targets.flatMap(({ name, versions }) =>
+    versions
+      .slice(0, -1)
+      .reverse()
+      .map(({ version }) => ({ label: inert(`${name}@${version}`), name: `${name}@${version}` })),
+  );
+  return [
+    ...newest,
+    { label: "older versions", kind: vscode.QuickPickItemKind.Separator, name: "" },
+    ...older,
+  ];
 }
 
 export async function checkTargets(services: Services, model: string): Promise<void> {
