@@ -107,7 +107,7 @@ Interpreter::Interpreter(const Index& index, const AnalysisOptions& options, con
       rules_(index.model().dialect->wiring_rules()),
       main_inputs_(main_input_facts(index, options, result.declaration_use)),
       memo_(index.nodes().size()) {
-  if (earlier != nullptr) reuse_.emplace(index, options, *earlier, result);
+  if (earlier != nullptr) reuse_.emplace(index, options, main_inputs_, *earlier, result);
 }
 
 void Interpreter::run() {
@@ -126,8 +126,8 @@ std::vector<FactPtr> Interpreter::run_graph(const Frame& frame, GraphId graph,
   if (++depth_ >= input_buffers_.size()) input_buffers_.resize(depth_ + 1);
   set_graph_inputs(frame, graph, inputs);
 
-  if (const IndexPatch* patch = graph == main_graph && reuse_ ? reuse_->inherited_but_for() : nullptr) {
-    for (const ValueId value : patch->initializers)
+  if (graph == main_graph && reuse_ && reuse_->has_inherited()) {
+    for (const ValueId value : reuse_->replaced_initializers())
       frame.tables.facts.edit(value) = memo_.fact_of(*index_[value].initializer);
     reuse_->for_each_affected_node([&](NodeId node) { run_node(frame, node, false); });
   } else if (entry.has_back_edges) {

@@ -18,7 +18,7 @@ bool same_shape(const DeclaredType& a, const DeclaredType& b) {
          std::ranges::equal(a.dims, b.dims, {}, &DeclaredDim::size, &DeclaredDim::size);
 }
 
-/// No rule reads data that is not in memory.
+/// Other data does not count: a rule is given no model, and so cannot read it.
 bool same_tensor(const Tensor* a, const Tensor* b) {
   return a->dtype == b->dtype && a->place == b->place && a->repeats_last == b->repeats_last &&
          std::ranges::equal(a->dims, b->dims) && a->bytes == b->bytes && a->flaw == b->flaw;

@@ -1,6 +1,7 @@
 #include "core/analysis/reuse.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace graphlens {
 namespace {
@@ -18,8 +19,8 @@ bool same_function(const Function& a, const Function& b) {
 
 }  // namespace
 
-Reuse::Reuse(const Index& index, const AnalysisOptions& options, const PreviousAnalysis& before,
-             Inference& result)
+Reuse::Reuse(const Index& index, const AnalysisOptions& options, const MainInputs& inputs,
+             const PreviousAnalysis& before, Inference& result)
     : index_(index),
       before_(before),
       result_(result),
@@ -34,22 +35,24 @@ Reuse::Reuse(const Index& index, const AnalysisOptions& options, const PreviousA
           std::ranges::equal(index.model().functions, before.index.model().functions, same_function) &&
           !index.has_ambiguous_outputs() && !before.index.has_ambiguous_outputs()),
       patch_(same_surroundings_ ? index.patch_from(before.index) : nullptr) {
-  if (can_inherit(options)) inherit();
+  if (can_inherit()) inherit(inputs);
 }
 
-/// Where a node reads a later one, it would see that one's fact from before.
-bool Reuse::can_inherit(const AnalysisOptions& options) const {
+/// A node that reads a later one would see that one's fact from before. Where a name is defined twice,
+/// replacing one record can change the fact of another.
+bool Reuse::can_inherit() const {
   const auto is_unsorted = [&](GraphId graph) { return index_[graph].has_back_edges; };
-  return patch_ != nullptr && options.input_shapes == before_.options.input_shapes &&
-         index_.redefinitions().empty() && std::ranges::none_of(index_.graphs(), is_unsorted);
+  return patch_ != nullptr && index_.redefinitions().empty() &&
+         std::ranges::none_of(index_.graphs(), is_unsorted);
 }
 
-void Reuse::inherit() {
+void Reuse::inherit(const MainInputs& inputs) {
   has_inherited_ = true;
   result_.tables = before_.inference.tables;
   result_.states = before_.inference.states;
   for (const NodeId node : index_.nodes()) result_.states[node].was_checked = false;
   stale_ = patch_->nodes;
+  stale_.append_range(inputs.shapes | std::views::keys);
   for (const NodeId node : index_[main_graph].nodes) {
     if (!result_.states[node].is_reusable) stale_.push_back(node);
   }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/analysis/declarations.h"
 #include "core/analysis/inference.h"
 
 namespace graphlens {
@@ -13,23 +14,26 @@ namespace graphlens {
 /// change therefore spreads only until some node's outputs come out as they were.
 class Reuse {
  public:
-  Reuse(const Index& index, const AnalysisOptions& options, const PreviousAnalysis& before,
-        Inference& result);
+  Reuse(const Index& index, const AnalysisOptions& options, const MainInputs& inputs,
+        const PreviousAnalysis& before, Inference& result);
 
   /// Whether it did. The facts of the node's inputs must be in place.
   bool take_over(NodeId node);
   /// The fact that this very tensor had, if it stood at the same place; or null.
   [[nodiscard]] const FactPtr* fact_of_initializer(ValueId value) const;
 
-  /// Null, unless the result has started as a copy of the earlier one. It then lacks only what this patch, or
-  /// another fact of a graph input, brings about.
-  [[nodiscard]] const IndexPatch* inherited_but_for() const { return has_inherited_ ? patch_ : nullptr; }
+  /// Whether the result has started as a copy of the earlier one. It then lacks only what the index's patch,
+  /// or another input of the model, brings about.
+  [[nodiscard]] bool has_inherited() const { return has_inherited_; }
+
+  // These two need `has_inherited`.
+  [[nodiscard]] std::span<const ValueId> replaced_initializers() const { return patch_->initializers; }
   /// Calls `run` with the nodes of the main graph, in order, but skips those that no change has reached.
   void for_each_affected_node(const std::function<void(NodeId)>& run) const;
 
  private:
-  [[nodiscard]] bool can_inherit(const AnalysisOptions& options) const;
-  void inherit();
+  [[nodiscard]] bool can_inherit() const;
+  void inherit(const MainInputs& inputs);
   [[nodiscard]] bool same_facts(std::span<const ValueId> now, std::span<const ValueId> then) const;
   [[nodiscard]] bool same_outputs(NodeId now, NodeId then) const;
   [[nodiscard]] bool same_captures(NodeId now, NodeId then) const;
@@ -45,7 +49,7 @@ class Reuse {
   /// Null unless, on top of that, ids mean the same.
   const IndexPatch* patch_;
   bool has_inherited_ = false;
-  /// If so: the nodes of the main graph that must run whatever their inputs are, in order.
+  /// Once it has inherited: the nodes of the main graph that must run whatever their inputs are, in order.
   std::vector<NodeId> stale_;
 };
 

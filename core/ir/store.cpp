@@ -26,8 +26,8 @@ constexpr std::size_t longest_name = 65'536;
   throw LimitError(fmt::format("the model has more nodes than the limit of {}", limits::nodes));
 }
 
-/// Unlike the standard one's, its chunks have few sizes and stop growing: with huge pages,
-/// each size in use costs megabytes.
+/// Unlike those of `std::pmr::monotonic_buffer_resource`, its chunks have few sizes and stop growing: with
+/// huge pages, each size in use costs megabytes.
 class BumpAllocator {
  public:
   void* allocate(std::size_t size, std::size_t alignment) {
@@ -84,7 +84,7 @@ Name Store::intern(std::string_view text, bool is_stored) {
   if (text.size() > longest_name) refuse_long_name(text);
 
   const auto* entry = new (allocate(Pool::names, sizeof(Name::Entry), alignof(Name::Entry))) Name::Entry{
-      (is_stored ? text : copy_text(text)).data(), name_count_++, static_cast<std::uint32_t>(text.size())};
+      &(is_stored ? text : copy_text(text)).front(), name_count_++, static_cast<std::uint32_t>(text.size())};
   names_->insert(Name(entry), hash);
   return Name(entry);
 }

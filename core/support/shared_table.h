@@ -10,7 +10,8 @@
 namespace graphlens {
 
 /// A table with one entry for each id. A copy shares each page with its original until it writes to that
-/// page, so the table of the next revision costs only what has changed.
+/// page, so the table of the next revision costs only what has changed. The original must live, unchanged,
+/// for as long as the copy is written to.
 template <class IdType, class T>
 class SharedTable {
  public:
@@ -48,7 +49,8 @@ class SharedTable {
   static constexpr std::size_t page_size = 256;
   using Page = std::array<T, page_size>;
 
-  /// With its count of owners in the same block, a page would just miss one of the allocator's sizes.
+  /// Not `make_shared`: with its count of owners in the same block, a page would be just too large for one of
+  /// the allocator's sizes.
   [[gnu::noinline]] static std::shared_ptr<Page> new_page(const Page& like) {
     return std::make_unique<Page>(like);
   }

@@ -75,6 +75,7 @@ class FileWalker {
   /// Takes the first field off `range` if it is a small one with just this content. `tag` must be under 128.
   bool skip_field(ByteRange& range, std::uint32_t tag, std::string_view content) {
     const std::size_t size = content.size();
+    static_assert(largest_inline_payload < 1U << 14U, "a small field's size must fit in two bytes");
     const std::size_t head = size < 0x80 ? 2 : 3;
     if (size > largest_inline_payload || head + size > range.size) return false;
     const std::string_view bytes = read({range.offset, head + size});

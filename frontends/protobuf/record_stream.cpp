@@ -6,7 +6,6 @@
 namespace graphlens::proto {
 namespace {
 
-constexpr std::size_t fields_between_checkpoints = 4096;
 /// So many records in a row promise enough more to pay for a thread.
 constexpr std::size_t worth_a_thread = 4096;
 constexpr std::size_t records_in_a_batch = 4096;
@@ -25,20 +24,19 @@ RecordStream::RecordStream(FileWalker& walker, ByteRange graph, std::span<const 
       store_(store),
       is_first_read_(is_first_read),
       position_(position),
-      next_forecast_(fields_between_checkpoints),
       rest_(graph) {}
 
 const RecordStream::Item* RecordStream::next() {
-  if (run_ == worth_a_thread) start_batch();
-  while (taken_ == current_.records.size() && ahead_.valid()) {
-    ahead_.get();
-    std::swap(current_, coming_);
+  if (records_in_a_row_ == worth_a_thread) start_batch();
+  while (taken_ == batch_.records.size() && filling_.valid()) {
+    filling_.get();
+    std::swap(batch_, next_batch_);
     taken_ = prefetched_ = 0;
-    if (!current_.is_last) start_batch();
+    if (batch_.is_full) start_batch();
   }
-  is_kept_ = taken_ < current_.records.size();
-  if (!is_kept_ && rest_.size == 0) return nullptr;
-  is_kept_ ? take_from_batch() : read_here();
+  is_in_store_ = taken_ < batch_.records.size();
+  if (!is_in_store_ && rest_.size == 0) return nullptr;
+  is_in_store_ ? take_from_batch() : read_here();
   if (++count_ % fields_between_checkpoints == 0) note_progress();
   return &item_;
 }
@@ -54,7 +52,7 @@ void RecordStream::read_here() {
   position_ = rest_.offset;
   walker_.take_field(rest_, item_.field);
   const RecordField* record = record_of(item_.field);
-  run_ = record != nullptr && is_first_read_ ? run_ + 1 : 0;
+  records_in_a_row_ = record != nullptr && is_first_read_ ? records_in_a_row_ + 1 : 0;
   item_.bytes = {};
   item_.payloads = {};
   if (record == nullptr) return;
@@ -65,23 +63,23 @@ void RecordStream::read_here() {
 
 void RecordStream::take_from_batch() {
   constexpr std::size_t prefetch_distance = 6;
-  const std::vector<Batch::Record>& records = current_.records;
+  const std::vector<Batch::Record>& records = batch_.records;
   const Batch::Record& later = records[std::min(taken_ + prefetch_distance, records.size() - 1)];
   constexpr std::size_t cache_line = 64;
   for (std::size_t at = 0; at < later.bytes.size(); at += cache_line) __builtin_prefetch(&later.bytes[at]);
-  for (; prefetched_ < later.hashes_end; ++prefetched_) store_.prefetch_name(current_.hashes[prefetched_]);
+  for (; prefetched_ < later.hashes_end; ++prefetched_) store_.prefetch_name(batch_.hashes[prefetched_]);
 
   const std::size_t first_payload = taken_ > 0 ? records[taken_ - 1].payloads_end : 0;
   const Batch::Record& record = records[taken_++];
   position_ = record.field.whole.offset;
   item_ = {record.field, record.bytes,
-           std::span(current_.payloads).subspan(first_payload, record.payloads_end - first_payload)};
+           std::span(batch_.payloads).subspan(first_payload, record.payloads_end - first_payload)};
 }
 
 void RecordStream::start_batch() {
-  run_ = 0;
-  if (room_.size() < largest_batched_record) room_ = store_.allocate_text(block_size);
-  ahead_ = std::async(std::launch::async | std::launch::deferred, [this] { fill(coming_); });
+  records_in_a_row_ = 0;
+  if (free_text_.size() < largest_batched_record) free_text_ = store_.allocate_text(block_size);
+  filling_ = std::async(std::launch::async | std::launch::deferred, [this] { fill(next_batch_); });
 }
 
 void RecordStream::fill(Batch& batch) try {
@@ -89,10 +87,10 @@ void RecordStream::fill(Batch& batch) try {
   batch.records.reserve(records_in_a_batch);
   batch.payloads.clear();
   batch.hashes.clear();
-  batch.is_last = true;
+  batch.is_full = false;
   for (ByteRange rest = rest_; rest.size > 0; rest_ = rest) {
-    if (batch.records.size() == records_in_a_batch || room_.size() < largest_batched_record) {
-      batch.is_last = false;
+    if (batch.records.size() == records_in_a_batch || free_text_.size() < largest_batched_record) {
+      batch.is_full = true;
       return;
     }
     const FileField field = walker_.take_field(rest);
@@ -104,8 +102,9 @@ void RecordStream::fill(Batch& batch) try {
       if (part.number() < 32 && ((record->name_fields >> part.number()) & 1U) != 0)
         batch.hashes.push_back(Store::hash_of_name(part.content));
     }
-    const std::string_view bytes(room_.data(), skeleton.bytes.copy(room_.data(), room_.size()));
-    room_ = room_.subspan(bytes.size());
+    const std::string_view bytes(free_text_.data(),
+                                 skeleton.bytes.copy(free_text_.data(), free_text_.size()));
+    free_text_ = free_text_.subspan(bytes.size());
     for (const ByteRange payload : skeleton.payloads) batch.payloads.push_back(payload);
     batch.records.push_back({field, bytes, static_cast<std::uint32_t>(batch.payloads.size()),
                              static_cast<std::uint32_t>(batch.hashes.size())});

@@ -46,7 +46,7 @@ class RecordStream {
   /// Null at the end. Valid until the next call.
   const Item* next();
   /// The last item's bytes, in the store.
-  std::string_view keep() { return is_kept_ ? item_.bytes : store_.copy_text(item_.bytes); }
+  std::string_view keep() { return is_in_store_ ? item_.bytes : store_.copy_text(item_.bytes); }
   /// After a save, most records follow each other as they did before. This steps over those that come after
   /// the last item, and adds them to `list`.
   template <class Record>
@@ -60,6 +60,8 @@ class RecordStream {
   }
 
  private:
+  static constexpr std::size_t fields_between_checkpoints = 4096;
+
   struct Batch {
     struct Record {
       FileField field;
@@ -71,8 +73,8 @@ class RecordStream {
     std::vector<Record> records;
     std::vector<ByteRange> payloads;
     std::vector<std::uint32_t> hashes;
-    /// False if it ends because it is full.
-    bool is_last = true;
+    /// Otherwise it ends before something that the second thread does not read.
+    bool is_full = false;
   };
 
   [[nodiscard]] const RecordField* record_of(const FileField& field) const;
@@ -90,21 +92,22 @@ class RecordStream {
   std::uint64_t& position_;
 
   Item item_;
-  bool is_kept_ = false;
+  bool is_in_store_ = false;
   std::size_t count_ = 0;
-  std::size_t next_forecast_;
-  /// How many records in a row were read on this thread.
-  std::size_t run_ = 0;
-  Batch current_;
+  /// The count at which room is next made for the names to come.
+  std::size_t next_forecast_ = fields_between_checkpoints;
+  /// Of those that were read on this thread.
+  std::size_t records_in_a_row_ = 0;
+  Batch batch_;
   std::size_t taken_ = 0;
   std::size_t prefetched_ = 0;
 
-  // While `ahead_` is valid, the walker and these belong to the second thread.
+  // While `filling_` is valid, the walker and these belong to the second thread.
   ByteRange rest_;
-  std::span<char> room_;
-  Batch coming_;
+  std::span<char> free_text_;
+  Batch next_batch_;
   /// Last, as its destructor waits for the thread.
-  std::future<void> ahead_;
+  std::future<void> filling_;
 };
 
 }  // namespace graphlens::proto

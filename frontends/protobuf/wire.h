@@ -105,7 +105,7 @@ inline std::uint64_t take_long_varint(std::string_view& bytes) {
   std::string_view rest = bytes;
   take_head(rest, field);
   if (field.size > rest.size()) throw_malformed("a field is longer than the message that holds it");
-  field.content = {rest.data(), field.size};
+  field.content = rest.substr(0, field.size);
   rest.remove_prefix(field.size);
   field.whole = {bytes.begin(), rest.begin()};
   bytes = rest;

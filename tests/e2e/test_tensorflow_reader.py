@@ -328,3 +328,18 @@ def test_a_save_reads_as_a_fresh_file_does(rpc, tf, tmp_path):
         write(graph, watched)
         for method, part in (("model/check", "diagnostics"), ("model/text", "text")):
             assert rpc.call(method, path=watched)[part] == rpc.call(method, path=fresh)[part], step
+
+
+def test_a_given_shape_follows_its_signature_key_to_another_node(rpc, tf, tmp_path):
+    with tf.Graph().as_default() as graph:
+        x, y = (tf.compat.v1.placeholder(tf.float32, [None, None], name) for name in "xy")
+        tf.add(tf.negative(x, name="from_x"), y, name="z")
+    meta_graph = tf.compat.v1.MetaGraphDef(graph_def=graph.as_graph_def())
+    signature = meta_graph.signature_def["serving_default"]
+    signature.outputs["out"].name = "z:0"
+    path = tmp_path / "saved_model.pb"
+    for tensor, shape in (("y:0", "[?, ?]"), ("x:0", "[3, 5]")):
+        signature.inputs["fed"].name = tensor
+        path.write_bytes(b"\x08\x01" + field(2, meta_graph.SerializeToString()))
+        text = rpc.call("model/text", path=path, inputShapes=["fed=3,5"])["text"]
+        assert f"from_x: float32{shape}" in text
