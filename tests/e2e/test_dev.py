@@ -19,6 +19,7 @@ cat >"$2/bin/cmake" <<EOF
 echo configuring
 printf 'L=$2/bin/ccache\nCMAKE_HOME_DIRECTORY:INTERNAL=%s\n' "\$3" >CMakeCache.txt
 echo GRAPHLENS_WARNINGS_AS_ERRORS:BOOL=ON >>CMakeCache.txt
+echo "GRAPHLENS_QUICK:BOOL=\${*: -1}" | sed s/-DGRAPHLENS_QUICK=// >>CMakeCache.txt
 mkdir -p bin && touch build.ninja
 printf '#!/bin/bash\necho "\$PWD: \$1"' >bin/graphlens && chmod +x bin/graphlens
 EOF
@@ -46,9 +47,9 @@ class Machine:
         (self.bin / installer).write_text(INSTALLER)
         (self.bin / installer).chmod(0o755)
 
-    def run(self, **env):
+    def run(self, arguments=("run", "an argument"), **env):
         env |= {"PATH": str(self.bin), "HOME": str(self.folder)}
-        command = [self.clone / "dev", "run", "an argument"]
+        command = [self.clone / "dev", *arguments]
         return subprocess.run(command, cwd=self.folder, env=env, capture_output=True, text=True, check=False)
 
 
@@ -83,7 +84,15 @@ def test_a_changed_environment_is_installed_and_built_with(machine):
     machine.run()
     with (machine.clone / "environment.yml").open("a") as file:
         file.write("  - zlib\n")
-    assert machine.run().stderr.split()[-2:] == ["installing", "configuring"]
+    assert "installing\nconfiguring\n" in machine.run().stderr
+
+
+def test_the_first_run_builds_quickly_and_a_full_build_is_never_undone(machine):
+    machine.install("micromamba")
+    assert "quick build" in machine.run().stderr
+    assert machine.run(["build", "graphlens"]).stderr == "configuring\n"
+    assert machine.run().stderr == ""
+    assert "GRAPHLENS_QUICK:BOOL=OFF" in (machine.clone / "build/CMakeCache.txt").read_text()
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_pip_installs_the_client_as_the_manual_says(cli, url, tmp_path):
     assert run(sys.executable, "-S", "-c", script, broken, cwd=tmp_path, env=env) == "4\n"
 
 
-def test_the_manuals_hook_builds_itself_and_stops_the_commit_of_a_faulty_model(cli, url, tmp_path):
+def test_the_manuals_hook_builds_itself_and_stops_the_commit_of_a_faulty_model(new_daemon, url, tmp_path):
     """pre-commit runs `pip install .` in its own clone."""
     settings = re.search(r"```yaml\n(repos:.*?)```", (ROOT / "docs/installing.md").read_text(), re.DOTALL)[1]
     settings = settings.replace("URL_OF_THIS_REPOSITORY", url).replace("A_TAG_OR_COMMIT", "release")
@@ -92,7 +92,8 @@ def test_the_manuals_hook_builds_itself_and_stops_the_commit_of_a_faulty_model(c
     (project / ".pre-commit-config.yaml").write_text(settings)
     # With the flags of our own build, so that the compiler's cache serves it.
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {
-        "GRAPHLENS_SOCKET": str(cli.socket),
+        # The hook's daemon may be of another build, and would then replace the one that the tests share.
+        "GRAPHLENS_SOCKET": str(new_daemon().socket),
         "GRAPHLENS_WARNINGS_AS_ERRORS": "ON",
         "GIT_CONFIG_GLOBAL": os.devnull,
         "PRE_COMMIT_HOME": str(tmp_path / "hooks"),

@@ -669,3 +669,20 @@ def test_python_and_hover_have_the_conditions(cli, editor, tmp_path, monkeypatch
 )
 def test_the_cure_of_a_lookup_fits_where_its_table_comes_from(cli, save, inputs, weights, says):
     assert says in cli.run("sizes", save(model_of(inputs, POSITIONS, weights))).out
+
+
+def test_a_large_model_has_the_conditions_of_a_small_one(rpc, save):
+    """Its unnamed size is inferred apart, which in a large model is done on a second thread."""
+
+    def conditions(count, rows):
+        chain = " ".join(f"v{i + 1} = Neg(v{i})" for i in range(count))
+        body = f"{chain} [culprit] y = Reshape(v{count}, target)"
+        model = model_of("float[?] v0", body, f"int64[2] target = {{{rows}, -1}}")
+        answer = rpc.call("model/sizes", path=save(model, f"{count}.onnx"))
+        return [(condition["node"], condition["message"]) for condition in answer["conditions"]]
+
+    for rows in (3, 5):
+        ((node, message),) = conditions(12_000, rows)
+        assert [(node, message)] == conditions(2, rows)
+        assert node == "culprit"
+        assert f"multiple of {rows}" in message
