@@ -6,6 +6,7 @@ from tests.bench.bench import Bench
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     "cold": cold.measure,
+    "turns": cold.measure_in_turns,
     "small": small.measure,
     "growth": cold.measure_growth,
     "sizes": cold.measure_sizes,

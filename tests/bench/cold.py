@@ -43,6 +43,19 @@ def measure(bench: Bench) -> None:
     plot_cold(results, models.OUTPUT / "cold.svg")
 
 
+def measure_in_turns(bench: Bench) -> None:
+    """A shared machine's speed drifts within minutes, so this gives a steadier ratio than `measure` does."""
+    rows = []
+    for name in ("deep", "varied"):
+        path = models.path_of(name)
+        ours, checker = Samples(), Samples()
+        for _ in range(2 * bench.runs):
+            ours.seconds += cold_check(path, 1).seconds
+            checker.seconds += Bench(1, bench.patience).peer("onnx.checker", path).seconds
+        rows.append([name, ours.time_text(), checker.time_text(), digits(checker.median / ours.median)])
+    bench.table("Taking turns", ["Model", "Cold check", "onnx.checker", "Times graphlens's time"], rows)
+
+
 def measure_growth(bench: Bench) -> None:
     deep, deep10 = (cold_check(models.path_of(name), bench.runs) for name in ("deep", "deep10"))
     rows = [
