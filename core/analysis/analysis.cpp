@@ -54,10 +54,12 @@ const std::vector<InputShape>& Analysis::given_shapes() const {
   return sizes_->with_asked_numbers().input_shapes;
 }
 
-const Fact& Analysis::fact(ValueId value) const {
-  if (!value) return *unknown_fact();
-  if (inference_->in_calls && inference_->in_calls->facts[value]) return *inference_->in_calls->facts[value];
-  return inference_->tables.fact(value);
+const FactTables& Analysis::tables() const { return inference_->tables; }
+
+const FactPtr& Analysis::shared_fact(ValueId value) const {
+  if (!value) return unknown_fact();
+  if (inference_->in_calls && inference_->in_calls->facts[value]) return inference_->in_calls->facts[value];
+  return tables().facts[value] ? tables().facts[value] : unknown_fact();
 }
 
 const OpSchema* Analysis::schema(NodeId node) const { return inference_->ops[node].schema; }

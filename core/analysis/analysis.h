@@ -59,6 +59,7 @@ class OptionError : public std::runtime_error {
 };
 
 struct Check;
+struct FactTables;
 struct Inference;
 class Sizes;
 
@@ -82,7 +83,8 @@ class Analysis {
   [[nodiscard]] const Index& index() const { return index_; }
 
   /// Of no value, nothing is known. In a function's body: what holds for all the model's calls.
-  [[nodiscard]] const Fact& fact(ValueId value) const;
+  [[nodiscard]] const Fact& fact(ValueId value) const { return *shared_fact(value); }
+  [[nodiscard]] const FactPtr& shared_fact(ValueId value) const;
   [[nodiscard]] const Type& type(ValueId value) const { return fact(value).type; }
   /// Null for an unknown op, and for a call.
   [[nodiscard]] const OpSchema* schema(NodeId node) const;
@@ -106,6 +108,8 @@ class Analysis {
   /// no fact.
   [[nodiscard]] bool uses_declared_types() const;
 
+  /// What inference left behind, before any of it was reported.
+  [[nodiscard]] const FactTables& tables() const;
   /// At which sizes of its inputs the model runs. It has no symbols without `use_input_defaults`.
   [[nodiscard]] const Sizes& sizes() const { return *sizes_; }
 

@@ -4,10 +4,6 @@
 
 namespace graphlens {
 
-bool Interpreter::is_back_edge(ValueId value) const {
-  return value && index_[value].producer && index_.role(index_[value].producer) == NodeRole::back_edge;
-}
-
 bool Interpreter::assume_back_edges(const Frame& frame, NodeId node) {
   const auto inputs = index_.inputs(node);
   const auto comes_back = [&](ValueId value) { return is_back_edge(value); };
@@ -25,10 +21,34 @@ bool Interpreter::assume_back_edges(const Frame& frame, NodeId node) {
   return true;
 }
 
-bool Interpreter::widen_back_edges(const Frame& frame, GraphId graph, bool gives_up) {
+std::vector<bool> Interpreter::failing_nodes(const Frame& frame, GraphId graph,
+                                             std::span<const NodeId> order) const {
+  const IdRange<NodeId> nodes = index_[graph].nodes;
+  std::vector<bool> fails(nodes.size());
+  const auto& findings = frame.tables.findings;
+  if (findings.empty() || carried_.empty()) return fails;
+  const auto never_comes = [&](ValueId value) {
+    const NodeId producer = value ? index_[value].producer : NodeId();
+    return producer && nodes.contains(producer) && fails[nodes.position_of(producer)];
+  };
+  for (const NodeId node : order) {
+    const auto found = findings.find(node);
+    fails[nodes.position_of(node)] =
+        (found != findings.end() && std::ranges::any_of(found->second, &Finding::stops_run)) ||
+        (std::ranges::any_of(index_.inputs(node), never_comes) &&
+         !index_.model().dialect->joins_branches(index_[node]));
+  }
+  return fails;
+}
+
+bool Interpreter::widen_back_edges(const Frame& frame, GraphId graph, std::span<const NodeId> order,
+                                   bool gives_up) {
+  const std::vector<bool> fails = failing_nodes(frame, graph, order);
   bool is_changed = false;
   for (auto& [value, assumed] : carried_) {
-    if (index_[value].graph != graph) continue;
+    // Nothing comes back from a fault, and going on from one would blur the very shapes that show it.
+    if (index_[value].graph != graph || fails[index_[graph].nodes.position_of(index_[value].producer)])
+      continue;
     const FactPtr& brought = frame.tables.facts[value];
     Type type = brought ? common_type(assumed->type, brought->type) : Type();
     if (type == assumed->type) continue;

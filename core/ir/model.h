@@ -48,6 +48,8 @@ struct ModelContents {
 
   /// The store's size after the last read that reused nothing; the measure of how much garbage has built up.
   std::size_t fresh_store_bytes = 0;
+  /// How many graphs follow the main one in the file, as alternatives to it that are not read.
+  std::size_t unread_graphs = 0;
 
   /// Only for text files.
   std::shared_ptr<const SourceMap> source_map;

@@ -17,7 +17,7 @@ Name NameTable::find(std::string_view text, std::uint32_t hash) const {
 }
 
 void NameTable::insert(Name name, std::uint32_t hash) {
-  if (3 * (names_.size() + 1) >= 2 * slots_.size()) reserve(names_.size() + 1);
+  reserve(names_.size() + 1);
   names_.push_back(name);
   place({hash, static_cast<std::uint32_t>(names_.size())});
 }

@@ -64,6 +64,8 @@ class Dialect : public Wiring {
   [[nodiscard]] virtual Conventions conventions_for(const Node& node) const = 0;
   /// Whether an initializer that is also a graph input is only its default, and not a constant.
   [[nodiscard]] virtual bool may_feed_initializers(const Model& model) const;
+  /// Whether the node runs as soon as any one of its inputs has a value.
+  [[nodiscard]] virtual bool joins_branches(const Node& /*node*/) const { return false; }
   /// The attribute in which a literal holds plain numbers or strings in place of a tensor, or null.
   [[nodiscard]] virtual const Attribute* plain_value_of(const Node& literal) const;
   /// Whether the node has a side effect, and so is not dead though nothing reads it.

@@ -17,7 +17,7 @@ Dim multiply_adds_by_rule(const Analysis& analysis, NodeId node) {
   if (std::ranges::none_of(multiplying, is_named) || is_named("Convert")) return 0;
   std::vector<FactPtr> inputs;
   for (const ValueId value : index.inputs(node))
-    inputs.push_back(record.inputs[inputs.size()].empty() ? nullptr : share(analysis.fact(value)));
+    inputs.push_back(record.inputs[inputs.size()].empty() ? nullptr : analysis.shared_fact(value));
   OpContext op(record, *analysis.schema(node), record.attributes, inputs, no_subgraphs(),
                {.counts_cost = true});
   return evaluate(op, *index.model().dialect).remarks.multiply_adds;

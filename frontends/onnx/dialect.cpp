@@ -63,7 +63,7 @@ class OnnxDialect final : public Dialect {
 
   void check(const Analysis& analysis, std::vector<Diagnostic>& found) const override {
     for (const auto run : {check_ir_version, check_opset_imports, check_declared_types, check_functions,
-                           check_annotations, merge_float32_leftovers}) {
+                           check_annotations, excuse_dead_branches, merge_float32_leftovers}) {
       run(analysis, found);
     }
   }

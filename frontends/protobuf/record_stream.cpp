@@ -15,16 +15,16 @@ constexpr std::size_t largest_batched_record = 16UZ << 10U;
 
 }  // namespace
 
-RecordStream::RecordStream(FileWalker& walker, ByteRange graph, std::span<const RecordField> records,
-                           const ReadRequest& request, Store& store, bool is_first_read,
-                           std::uint64_t& position)
+RecordStream::RecordStream(FileWalker& walker, std::span<const ByteRange> parts,
+                           std::span<const RecordField> records, const ReadRequest& request, Store& store,
+                           bool is_first_read, std::uint64_t& position)
     : walker_(walker),
+      later_parts_(parts),
       records_(records),
       request_(request),
       store_(store),
       is_first_read_(is_first_read),
-      position_(position),
-      rest_(graph) {}
+      position_(position) {}
 
 const RecordStream::Item* RecordStream::next() {
   if (records_in_a_row_ == worth_a_thread) start_batch();
@@ -35,7 +35,10 @@ const RecordStream::Item* RecordStream::next() {
     if (batch_.is_full) start_batch();
   }
   is_in_store_ = taken_ < batch_.records.size();
-  if (!is_in_store_ && rest_.size == 0) return nullptr;
+  for (; !is_in_store_ && rest_.size == 0; later_parts_ = later_parts_.subspan(1)) {
+    if (later_parts_.empty()) return nullptr;
+    rest_ = later_parts_.front();
+  }
   is_in_store_ ? take_from_batch() : read_here();
   if (++count_ % fields_between_checkpoints == 0) note_progress();
   return &item_;

@@ -38,9 +38,9 @@ class RecordStream {
     std::span<const ByteRange> payloads;
   };
 
-  /// `position` is kept at the start of the field being read. The walker may be used after an item that is
-  /// no record, and at the end.
-  RecordStream(FileWalker& walker, ByteRange graph, std::span<const RecordField> records,
+  /// Protobuf merges a message that is given in several `parts`. `position` is kept at the start of the field
+  /// being read. The walker may be used after an item that is no record, and at the end.
+  RecordStream(FileWalker& walker, std::span<const ByteRange> parts, std::span<const RecordField> records,
                const ReadRequest& request, Store& store, bool is_first_read, std::uint64_t& position);
 
   /// Null at the end. Valid until the next call.
@@ -85,6 +85,7 @@ class RecordStream {
   void note_progress();
 
   FileWalker& walker_;
+  std::span<const ByteRange> later_parts_;
   std::span<const RecordField> records_;
   const ReadRequest& request_;
   Store& store_;

@@ -41,6 +41,10 @@ class TensorFlowDialect final : public Dialect {
             .dtype_numbered = dtype_of};
   }
 
+  [[nodiscard]] bool joins_branches(const Node& node) const override {
+    return flow_of(node.op.text()) == Flow::merge;
+  }
+
   [[nodiscard]] bool is_literal(const Node& node) const override {
     return node.domain.empty() && (node.op == "Const" || node.op == "HostConst");
   }

@@ -246,6 +246,15 @@ def test_a_graph_with_no_node(rpc, save):
     assert [hazard["severity"] for hazard in previewed(rpc, path, "lite-import")] == ["error"]
 
 
+def test_a_sparse_initializer(rpc, save):
+    model = parse(PAIR + "{ y = Add(x, k) }")
+    values = onnx.helper.make_tensor("k", onnx.TensorProto.FLOAT, [1], [1])
+    places = onnx.helper.make_tensor("places", onnx.TensorProto.INT64, [1], [0])
+    model.graph.sparse_initializer.append(onnx.helper.make_sparse_tensor(values, places, [2]))
+    [hazard] = hazards(rpc.call("model/check", path=save(model), target=TARGET)["diagnostics"])
+    assert (hazard["severity"], hazard["rule"]) == ("error", "sparse-initializer")
+
+
 def test_what_the_converter_never_adjusts_is_no_hazard(rpc, save):
     dead = PAIR + '{ unread = Einsum<equation = "i->">(x) y = Abs(x) }'
     bounds = """g (float[4] x) => (float[?] y) <int64[1] o = {1}, int64[1] far = {5000000000}> {

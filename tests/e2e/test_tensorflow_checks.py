@@ -115,6 +115,22 @@ def loop(**changes):
     return "".join((nodes | changes).values())
 
 
+def matrix_loop(body):
+    """The counting loop, which also carries 'x' [2, 3] as 'state'. `body` makes 'made' of it, and may read 'w'."""
+    inner = {"frame_name": "count"}
+    return (
+        given("x", 2, 3)
+        + loop(y=floats("y", "Exit", "fork"))
+        + floats("start_state", "Enter", "x", **inner)
+        + floats("both", "Merge", "start_state", "again", N=2)
+        + floats("fork", "Switch", "both", "more")
+        + floats("state", "Identity", "fork:1")
+        + const("w", [4, 3], "float_val: 1", "^state")
+        + body
+        + floats("again", "NextIteration", "made")
+    )
+
+
 @dataclass
 class Fault:
     code: str
@@ -289,6 +305,12 @@ FAULTS = {
         "float32",
         "now",
     ),
+    "fault that feeds its own next iteration": Fault(
+        "shape-mismatch",
+        matrix_loop(floats("product", "MatMul", "state", "w") + floats("made", "Neg", "product")),
+        "[2, 3]",
+        "product",
+    ),
     "loop without NextIteration": Fault(
         "cycle", loop(next=node("next", "Identity", "sum", T=INT)), "itself", "now"
     ),
@@ -299,6 +321,15 @@ FAULTS = {
 
 SOUND = {
     "loop": loop(),
+    # The product runs only once the first iteration has made the state [2, 4].
+    "state that fits a later iteration": matrix_loop(
+        node("is_first", "Less", "body", "one", T=INT)
+        + floats("choice", "Switch", "state", "is_first")
+        + floats("widened", "MatMul", "choice:1", "w", transpose_b=True)
+        + floats("product", "MatMul", "choice", "w")
+        + floats("back", "MatMul", "product", "w", transpose_b=True)
+        + floats("made", "Merge", "back", "widened", N=2)
+    ),
     "groups": conv(weights=(3, 3, 2, 6)),
     "call": call("product", 3, 2),
     "branch for other shapes": branch(P, "product", "first"),

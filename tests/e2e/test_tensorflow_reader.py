@@ -64,6 +64,12 @@ def test_ports_and_control_inputs_in_any_spelling(cli, tmp_path, text):
     assert cli.json("node", path, "z")["controlInputs"] == ["x"]
 
 
+def test_a_check_says_that_it_leaves_further_meta_graphs_out(cli, tmp_path):
+    [found] = cli.check(text_file(tmp_path, f"meta_graphs {{ graph_def {{ {SMALL} }} }}" * 3))["diagnostics"]
+    assert (found["code"], found["severity"]) == ("unchecked-graphs", "warning")
+    assert "3 graphs" in found["message"]
+
+
 def test_binary_containers_are_told_by_content(cli, tf, tmp_path):
     graph = build(tf, lambda: tf.negative(tf.placeholder(tf.float32, [2])))
     with_ops = tf.train.export_meta_graph(graph=tf.Graph(), graph_def=graph)

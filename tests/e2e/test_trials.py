@@ -34,7 +34,6 @@ def test_each_example_of_a_rule_gets_the_real_verdict(rpc, tmp_path, target):
 # Faults in code that never runs, which are reported all the same; and failures that are not foreseen yet.
 DISAGREEMENTS = {
     "function-uncalled-unknown",
-    "untaken-bad-reshape",
     "untaken-dilated-conv",
     "function-attribute",
     "function-returns-input",

@@ -151,7 +151,7 @@ class Folder final : public FoldedTensors {
   void run_rule(const OpSchema& schema) {
     std::vector<FactPtr> facts;
     for (const ValueId value : index_->inputs(op_.id()))
-      facts.push_back(value ? share(rewriter_->fact(value)) : nullptr);
+      facts.push_back(value ? rewriter_->proven().shared_fact(value) : nullptr);
     OpContext context(op_.node(), schema, op_.attributes(), facts, no_subgraphs(),
                       {.may_assume_nonempty = false, .folding = this});
     for (std::size_t slot = 0; slot < results_.size(); ++slot)

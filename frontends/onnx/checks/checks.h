@@ -13,6 +13,8 @@ void check_declared_types(const Analysis& analysis, std::vector<Diagnostic>& fou
 void check_functions(const Analysis& analysis, std::vector<Diagnostic>& found);
 void check_annotations(const Analysis& analysis, std::vector<Diagnostic>& found);
 
+/// Makes a warning of a shape fault that only a kernel would meet, in a branch that is never taken.
+void excuse_dead_branches(const Analysis& analysis, std::vector<Diagnostic>& found);
 /// Replaces the errors that float32 Casts and constants cause in a float16 model by one that names those.
 void merge_float32_leftovers(const Analysis& analysis, std::vector<Diagnostic>& found);
 

@@ -157,40 +157,37 @@ class ModelReader {
     // A record may then be stale though its bytes are the same; see `take_over_tensors`.
     const bool has_data_files = previous_ != nullptr && !previous_->external_files.empty();
 
-    // Protobuf merges a message that is given in several parts.
-    for (const ByteRange range : ranges) {
-      RecordStream stream(walker_, range, graph_records, request_, model_.store, previous_ == nullptr,
-                          position_);
-      while (const RecordStream::Item* item = stream.next()) {
-        const auto read = [&]<class Record>(std::vector<const Record*>& list, RecordMatcher<Record>& matcher,
-                                            const Record* (RecordParser::*parse)(std::string_view)) {
-          const Record* same = matcher.take(item->bytes);
-          parser_.expect_payloads(item->payloads);
-          list.push_back(
-              same != nullptr && take_over(*same, item->payloads) ? same : (parser_.*parse)(stream.keep()));
-          if (!has_data_files) stream.take_unchanged(matcher, list);
-        };
-        switch (item->field.tag) {
-          case bytes_tag(graph_field::node): read(graph.nodes, nodes, &RecordParser::parse_node); break;
-          case bytes_tag(graph_field::initializer):
-            read(graph.initializers, initializers, &RecordParser::parse_tensor);
-            break;
-          case bytes_tag(graph_field::sparse_initializer):
-            read(graph.initializers, initializers, &RecordParser::parse_sparse_tensor);
-            break;
-          case bytes_tag(graph_field::input):
-            read(graph.inputs, inputs, &RecordParser::parse_declaration);
-            break;
-          case bytes_tag(graph_field::output):
-            read(graph.outputs, outputs, &RecordParser::parse_declaration);
-            break;
-          case bytes_tag(graph_field::value_info):
-            read(graph.declarations, declarations, &RecordParser::parse_declaration);
-            break;
-          default:
-            std::string_view whole = model_.store.copy_text(walker_.read(item->field.whole));
-            parser_.add_graph_field(graph, take_field(whole), own_fields);
-        }
+    RecordStream stream(walker_, ranges, graph_records, request_, model_.store, previous_ == nullptr,
+                        position_);
+    while (const RecordStream::Item* item = stream.next()) {
+      const auto read = [&]<class Record>(std::vector<const Record*>& list, RecordMatcher<Record>& matcher,
+                                          const Record* (RecordParser::*parse)(std::string_view)) {
+        const Record* same = matcher.take(item->bytes);
+        parser_.expect_payloads(item->payloads);
+        list.push_back(same != nullptr && take_over(*same, item->payloads) ? same
+                                                                           : (parser_.*parse)(stream.keep()));
+        if (!has_data_files) stream.take_unchanged(matcher, list);
+      };
+      switch (item->field.tag) {
+        case bytes_tag(graph_field::node): read(graph.nodes, nodes, &RecordParser::parse_node); break;
+        case bytes_tag(graph_field::initializer):
+          read(graph.initializers, initializers, &RecordParser::parse_tensor);
+          break;
+        case bytes_tag(graph_field::sparse_initializer):
+          read(graph.initializers, initializers, &RecordParser::parse_sparse_tensor);
+          break;
+        case bytes_tag(graph_field::input):
+          read(graph.inputs, inputs, &RecordParser::parse_declaration);
+          break;
+        case bytes_tag(graph_field::output):
+          read(graph.outputs, outputs, &RecordParser::parse_declaration);
+          break;
+        case bytes_tag(graph_field::value_info):
+          read(graph.declarations, declarations, &RecordParser::parse_declaration);
+          break;
+        default:
+          std::string_view whole = model_.store.copy_text(walker_.read(item->field.whole));
+          parser_.add_graph_field(graph, take_field(whole), own_fields);
       }
     }
     graph.encoded = model_.store.copy_text(own_fields);

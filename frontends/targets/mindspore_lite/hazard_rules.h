@@ -13,6 +13,9 @@ namespace hazard {
 inline constexpr CodedRule empty_graph{"empty-graph",
                                        "The converter refuses a graph or a subgraph with no node.",
                                        "Pass the result through an Identity."};
+inline constexpr CodedRule sparse_initializer{"sparse-initializer",
+                                              "The converter does not read sparse initializers.",
+                                              "Store the tensor as a dense one."};
 inline constexpr CodedRule omitted_outputs{
     "omitted-outputs", "The converter takes two outputs that are left empty for two values of one name.",
     "Give the omitted outputs names of their own."};

@@ -39,6 +39,12 @@ void look_at_graphs(Survey& survey) {
     }
     std::size_t omitted = 0;
     for (const ValueId value : entry.values) {
+      const Tensor* stored = index[value].initializer;
+      if (stored != nullptr && stored->sparse != nullptr && index[value].reads > 0) {
+        survey.add(Severity::error, at_value(index, value), hazard::sparse_initializer,
+                   fmt::format("initializer '{}' is sparse, which MindSpore Lite's converter refuses",
+                               index[value].name));
+      }
       if (!index[value].producer || !index[value].name.empty() || ++omitted != 2) continue;
       survey.refuses(index[value].producer, hazard::omitted_outputs,
                      "omits an output, as its graph has done once before");
@@ -296,13 +302,13 @@ Diagnostic& Survey::add(Severity severity, const Anchor& at, const CodedRule& ru
 
 std::span<const CodedRule> hazard_rules() {
   static constexpr std::array all{
-      hazard::empty_graph,         hazard::omitted_outputs,  hazard::unused_input,
-      hazard::shapeless_input,     hazard::input_default,    hazard::input_transpose,
-      hazard::wide_constant,       hazard::empty_input,      hazard::captured_input,
-      hazard::control_name,        hazard::softmax_import,   hazard::one_hot_values,
-      hazard::pad_amounts,         hazard::einsum_form,      hazard::deform_conv_weight,
-      hazard::quant_storage,       hazard::quant_port,       hazard::quantize_inputs,
-      hazard::quantize_per_tensor, hazard::quantize_unpaired};
+      hazard::empty_graph,         hazard::omitted_outputs,   hazard::unused_input,
+      hazard::shapeless_input,     hazard::input_default,     hazard::input_transpose,
+      hazard::wide_constant,       hazard::empty_input,       hazard::captured_input,
+      hazard::control_name,        hazard::softmax_import,    hazard::one_hot_values,
+      hazard::pad_amounts,         hazard::einsum_form,       hazard::deform_conv_weight,
+      hazard::quant_storage,       hazard::quant_port,        hazard::quantize_inputs,
+      hazard::quantize_per_tensor, hazard::quantize_unpaired, hazard::sparse_initializer};
   return all;
 }
 

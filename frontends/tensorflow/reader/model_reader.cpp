@@ -146,6 +146,7 @@ class ModelReader {
       wrapping_.after = rest;
     }
     if (count > 1) {
+      model_.unread_graphs = count - 1;
       model_.properties.push_back(
           {"meta graphs", model_.store.copy_text(fmt::format("{}, of which only the first is read", count))});
     }
@@ -155,18 +156,16 @@ class ModelReader {
   void read_graph(const std::vector<ByteRange>& ranges) {
     RecordMatcher<Node> before(previous_ != nullptr ? previous_->main.nodes : std::span<const Node* const>());
     std::string own_fields;
-    for (const ByteRange range : ranges) {
-      proto::RecordStream stream(walker_, range, graph_records, request_, model_.store, previous_ == nullptr,
-                                 position_);
-      while (const auto* item = stream.next()) {
-        const proto::FileField& field = item->field;
-        if (field.tag == bytes_tag(graph_field::node)) {
-          read_node(stream, *item, before);
-        } else if (field.tag == bytes_tag(graph_field::library)) {
-          find_functions(field.content, own_fields);
-        } else {
-          own_fields += walker_.read(field.whole);
-        }
+    proto::RecordStream stream(walker_, ranges, graph_records, request_, model_.store, previous_ == nullptr,
+                               position_);
+    while (const auto* item = stream.next()) {
+      const proto::FileField& field = item->field;
+      if (field.tag == bytes_tag(graph_field::node)) {
+        read_node(stream, *item, before);
+      } else if (field.tag == bytes_tag(graph_field::library)) {
+        find_functions(field.content, own_fields);
+      } else {
+        own_fields += walker_.read(field.whole);
       }
     }
     model_.main.encoded = keep(own_fields, previous_ != nullptr ? previous_->main.encoded : "");

@@ -19,10 +19,13 @@ constexpr std::size_t spare_outputs = 1'000'000;
 /// A map has no order, and of its entries with one key the last counts.
 void sort_by_name(std::vector<Attribute>& attributes) {
   const auto text = [](const Attribute& attribute) { return attribute.name.text(); };
-  if (std::ranges::adjacent_find(attributes, std::ranges::greater_equal(), text) == attributes.end()) return;
+  const auto is_in_order = [&] {
+    return std::ranges::adjacent_find(attributes, std::ranges::greater_equal(), text) == attributes.end();
+  };
+  if (is_in_order()) return;
   std::ranges::reverse(attributes);
   // Most nodes have two attributes, and so are sorted now.
-  if (std::ranges::adjacent_find(attributes, std::ranges::greater_equal(), text) == attributes.end()) return;
+  if (is_in_order()) return;
   std::ranges::stable_sort(attributes, {}, text);
   attributes.erase(std::ranges::unique(attributes, {}, &Attribute::name).begin(), attributes.end());
 }
