@@ -34,6 +34,7 @@ add_subdirectory(frontends)
 add_subdirectory(protocol)
 add_subdirectory(daemon)
 add_subdirectory(clients/cli)
+include(cmake/check_only.cmake)
 
 if(GRAPHLENS_BUILD_TESTS)
   add_subdirectory(tests/unit)

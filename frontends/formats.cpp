@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/cost/rules.h"
+#include "core/passes/registry.h"
 #include "frontends/ge/backend.h"
 #include "frontends/ge/frontend.h"
 #include "frontends/onnx/backend.h"
@@ -32,6 +33,10 @@ std::span<const Format> formats() {
 const Format& format_of(const Model& model) {
   return *std::ranges::find(formats(), model.dialect,
                             [](const Format& format) { return &format.backend->dialect(); });
+}
+
+bool has_pass(const Model& model, std::string_view name) {
+  return std::ranges::contains(passes_of(*format_of(model).backend), name, &Pass::name);
 }
 
 }  // namespace graphlens

@@ -3,6 +3,7 @@
 #include <memory>
 #include <ranges>
 #include <span>
+#include <string_view>
 
 #include "core/io/frontend.h"
 #include "core/passes/backend.h"
@@ -34,6 +35,7 @@ std::span<const Format> formats();
 
 /// That of a model which one of them has read.
 const Format& format_of(const Model& model);
+bool has_pass(const Model& model, std::string_view name);
 
 inline auto frontends() { return formats() | std::views::transform(&Format::frontend); }
 inline auto backends() { return formats() | std::views::transform(&Format::backend); }

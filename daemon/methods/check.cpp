@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/analysis/sizes.h"
-#include "core/passes/registry.h"
 #include "daemon/methods/convert.h"
 #include "daemon/methods/methods.h"
 #include "daemon/methods/targets.h"
@@ -43,10 +42,7 @@ class Tally {
 Json waste_json(const Waste& waste, const Model& model) {
   Json json{{"codes", Json::array()}, {"summary", waste.summary}, {"passes", Json::array()}};
   for (const Code code : waste.codes) json["codes"].push_back(name_of(code));
-  const std::vector<const Pass*> offered = passes_of(*format_of(model).backend);
-  const auto is_offered = [&](std::string_view name) {
-    return std::ranges::contains(offered, name, &Pass::name);
-  };
+  const auto is_offered = [&](std::string_view name) { return has_pass(model, name); };
   if (std::ranges::all_of(waste.passes, is_offered)) json["passes"] = waste.passes;
   return json;
 }

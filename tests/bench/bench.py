@@ -36,7 +36,7 @@ class Bench:
         arguments = (name, *map(str, paths))
         if arguments not in self._peers:
             print(f"bench: {name} on {paths[0].name}", file=sys.stderr)
-            self._peers[arguments] = self._measure_peer(arguments)
+            self._peers[arguments] = self.measure_peer(arguments, self.runs)
         return self._peers[arguments]
 
     def table(self, title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -44,10 +44,10 @@ class Bench:
         self.report.append("\n".join([f"### {title}", "", *lines, ""]))
         print(self.report[-1], flush=True)
 
-    def _measure_peer(self, arguments: Sequence[str]) -> Samples:
+    def measure_peer(self, arguments: Sequence[str], runs: int) -> Samples:
         samples = Samples()
         command = [sys.executable, "-m", "tests.bench.peer", *arguments]
-        while len(samples.seconds) < self.runs and sum(samples.seconds) < self.patience / 2:
+        while len(samples.seconds) < runs and sum(samples.seconds) < self.patience / 2:
             try:
                 done = subprocess.run(
                     command, capture_output=True, text=True, timeout=self.patience, check=True

@@ -51,7 +51,7 @@ def measure_in_turns(bench: Bench) -> None:
         ours, checker = Samples(), Samples()
         for _ in range(2 * bench.runs):
             ours.seconds += cold_check(path, 1).seconds
-            checker.seconds += Bench(1, bench.patience).peer("onnx.checker", path).seconds
+            checker.seconds += bench.measure_peer(("onnx.checker", str(path)), 1).seconds
         rows.append([name, ours.time_text(), checker.time_text(), digits(checker.median / ours.median)])
     bench.table("Taking turns", ["Model", "Cold check", "onnx.checker", "Times graphlens's time"], rows)
 

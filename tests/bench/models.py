@@ -142,7 +142,8 @@ def exported(name: str) -> Path:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         script = Path(__file__).with_name("export_decoder.py")
-        command: list[str | Path] = [os.environ["GRAPHLENS_EXPORTER"], script, EXPORTS[name], path]
+        tools = subprocess.check_output([ROOT / "dev", "tools", "exporter"], text=True).strip()
+        command: list[str | Path] = [Path(tools, "bin/python"), script, EXPORTS[name], path]
         subprocess.run(command, check=True, env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"})
     return path
 

@@ -8,6 +8,7 @@ import pytest
 from harness import BIN, ROOT
 
 # Logs its call, and installs a compiler's worth of scripts that build a `graphlens` which prints its folder.
+# The check-only one exits with the number that its model holds.
 INSTALLER = r"""#!/bin/bash
 while [[ $1 != --prefix ]]; do shift; done
 [[ ! -e $2 ]] || exit 9
@@ -19,14 +20,22 @@ cat >"$2/bin/cmake" <<EOF
 echo configuring
 printf 'L=$2/bin/ccache\nCMAKE_HOME_DIRECTORY:INTERNAL=%s\n' "\$3" >CMakeCache.txt
 echo GRAPHLENS_WARNINGS_AS_ERRORS:BOOL=ON >>CMakeCache.txt
-echo "GRAPHLENS_QUICK:BOOL=\${*: -1}" | sed s/-DGRAPHLENS_QUICK=// >>CMakeCache.txt
-mkdir -p bin && touch build.ninja
-printf '#!/bin/bash\necho "\$PWD: \$1"' >bin/graphlens && chmod +x bin/graphlens
+touch build.ninja
 EOF
-printf '#!/bin/bash\necho "ninja: no work to do."' >"$2/bin/ninja"
+cat >"$2/bin/ninja" <<'EOF'
+#!/bin/bash
+echo "ninja: no work to do."
+mkdir -p bin check-only
+if [[ $* == *check_only ]]; then
+  printf '#!/bin/bash\necho check-only\nexit $(<"$2")' >check-only/graphlens
+else
+  printf '#!/bin/bash\necho "$PWD: $1"' >bin/graphlens
+fi
+chmod +x ./*/graphlens
+EOF
 chmod +x "$2"/bin/*
 """
-TOOLS = "bash cat chmod cut dirname flock grep mkdir nproc readlink rm sed sha256sum touch uname"
+TOOLS = "bash cat chmod cut dirname env flock grep mkdir nproc readlink rm sed sha256sum touch uname"
 
 
 class Machine:
@@ -87,12 +96,24 @@ def test_a_changed_environment_is_installed_and_built_with(machine):
     assert "installing\nconfiguring\n" in machine.run().stderr
 
 
-def test_the_first_run_builds_quickly_and_a_full_build_is_never_undone(machine):
+@pytest.mark.parametrize(("name", "status"), [("a b.onnx", 0), ("a.ONNXTXT", 1)])
+def test_a_check_of_onnx_builds_no_more_until_there_is_a_full_build(machine, name, status):
     machine.install("micromamba")
-    assert "quick build" in machine.run().stderr
-    assert machine.run(["build", "graphlens"]).stderr == "configuring\n"
-    assert machine.run().stderr == ""
-    assert "GRAPHLENS_QUICK:BOOL=OFF" in (machine.clone / "build/CMakeCache.txt").read_text()
+    (machine.folder / name).write_text(str(status))
+    outcome = machine.run(["run", "check", name])
+    assert (outcome.returncode, outcome.stdout) == (status, "check-only\n")
+    assert not (machine.clone / "build/bin/graphlens").exists()
+    machine.run(["build", "graphlens"])
+    assert machine.run(["run", "check", name]).stdout == f"{machine.folder}: check\n"
+
+
+@pytest.mark.parametrize("arguments", [["too-hard.onnx"], ["a.onnx", "--watch"], ["a.onnx", "a.pb"], []])
+def test_any_other_check_gets_the_full_build(machine, arguments):
+    machine.install("micromamba")
+    for name, status in (("too-hard.onnx", "2"), ("a.onnx", "0"), ("a.pb", "0")):
+        (machine.folder / name).write_text(status)
+    outcome = machine.run(["run", "check", *arguments])
+    assert (outcome.returncode, outcome.stdout) == (0, f"{machine.folder}: check\n")
 
 
 @pytest.mark.parametrize(
