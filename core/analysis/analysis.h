@@ -45,7 +45,7 @@ struct AnalysisOptions {
   bool use_declarations = true;
   /// Whether an input's default counts as its value, the model's calls of a function as its only ones, and no
   /// input as empty. A rewrite must not assume so.
-  bool use_input_defaults = true;
+  bool allows_assumptions = true;
   /// The user's table of data for passes, by their names; or null. The analysis only carries it.
   std::shared_ptr<const Entry> pass_settings;
 
@@ -89,7 +89,7 @@ class Analysis {
   /// Null for an unknown op, and for a call.
   [[nodiscard]] const OpSchema* schema(NodeId node) const;
   /// Whether the node need not be the built-in op that it is named after, though no diagnostic says so: the
-  /// user has declared that op anew, or the node breaks a schema that its opset does not promise.
+  /// user has redefined that op, or the node breaks a schema that its opset does not promise.
   [[nodiscard]] bool may_differ_from_builtin(NodeId node) const;
   /// The function that the node calls, if it calls one.
   [[nodiscard]] const Function* callee(NodeId node) const;
@@ -110,7 +110,7 @@ class Analysis {
 
   /// What inference left behind, before any of it was reported.
   [[nodiscard]] const FactTables& tables() const;
-  /// At which sizes of its inputs the model runs. It has no symbols without `use_input_defaults`.
+  /// At which sizes of its inputs the model runs. It has no symbols without `allows_assumptions`.
   [[nodiscard]] const Sizes& sizes() const { return *sizes_; }
 
   /// In a stable order, before any target or configuration has had its say.

@@ -40,7 +40,7 @@ MainInputs main_input_facts(const Index& index, const AnalysisOptions& options, 
   std::unordered_map<std::string_view, ValueId> listed;
   for (const ValueId input : graph.inputs) {
     Type& type = types.emplace_back(type_of(graph.graph->inputs[types.size()]->type));
-    if (type.element && !options.use_input_defaults) type = without_symbols(type);
+    if (type.element && !options.allows_assumptions) type = without_symbols(type);
     if (!options.input_shapes.empty()) listed.emplace(index[input].name.text(), input);
   }
 

@@ -117,7 +117,7 @@ void Interpreter::run() {
   }
   run_graph(frame, main_graph, main_inputs_.facts);
   // A rewrite leaves a function fit for any call.
-  if (options_.use_input_defaults && !result_.ops.functions().empty()) specialize_functions();
+  if (options_.allows_assumptions && !result_.ops.functions().empty()) specialize_functions();
 }
 
 std::vector<FactPtr> Interpreter::run_graph(const Frame& frame, GraphId graph,
@@ -192,7 +192,7 @@ FactPtr Interpreter::input_fact(ValueId value, const FactPtr& given) {
 
   FactPtr stored = memo_.fact_of(*entry.initializer);
   if (!index_.model().dialect->may_feed_initializers(index_.model())) return stored;
-  if (!options_.use_input_defaults) return given;
+  if (!options_.allows_assumptions) return given;
   const bool was_given_a_shape =
       std::ranges::contains(options_.input_shapes, entry.name.text(), &InputShape::name);
   // An input of open size is meant to be fed.
@@ -303,7 +303,7 @@ Outcome Interpreter::run_op(const Frame& frame, NodeId node, std::span<const Att
   Outcome outcome;
   if (op.schema != nullptr) {
     OpContext context(index_[node], *op.schema, attributes, inputs, runner,
-                      {.may_assume_nonempty = options_.use_input_defaults});
+                      {.may_assume_nonempty = options_.allows_assumptions});
     outcome = evaluate(context, *index_.model().dialect);
   } else if (op.callee != nullptr) {
     outcome = call(node, *op.callee, attributes, inputs);

@@ -13,11 +13,6 @@ std::size_t table_size(std::size_t node_count) {
   return std::bit_ceil(std::clamp<std::size_t>(node_count, 64, 4096));
 }
 
-bool same_shape(const DeclaredType& a, const DeclaredType& b) {
-  return a.has_shape == b.has_shape &&
-         std::ranges::equal(a.dims, b.dims, {}, &DeclaredDim::size, &DeclaredDim::size);
-}
-
 /// Other data does not count: a rule is given no model, and so cannot read it.
 bool same_tensor(const Tensor* a, const Tensor* b) {
   return a->dtype == b->dtype && a->place == b->place && a->repeats_last == b->repeats_last &&

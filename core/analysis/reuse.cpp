@@ -24,11 +24,11 @@ Reuse::Reuse(const Index& index, const AnalysisOptions& options, const MainInput
     : index_(index),
       before_(before),
       result_(result),
-      may_assume_(options.use_input_defaults),
+      may_assume_(options.allows_assumptions),
       same_surroundings_(
           options.custom_ops == before.options.custom_ops &&
           index.model().dialect == before.index.model().dialect &&
-          options.use_input_defaults == before.options.use_input_defaults &&
+          options.allows_assumptions == before.options.allows_assumptions &&
           result.declaration_use == before.inference.declaration_use &&
           index.model().ir_version == before.index.model().ir_version &&
           same_opsets(index.model().opsets, before.index.model().opsets) &&
@@ -99,7 +99,7 @@ bool Reuse::take_over(NodeId node) {
       !before_.inference.states[then].is_reusable)
     return false;
 
-  if (before_.options.use_input_defaults != may_assume_ &&
+  if (before_.options.allows_assumptions != may_assume_ &&
       (may_assume_ || before_.inference.states[then].assumes_nonempty))
     return false;
   const ResolvedOp& op = result_.ops[node];

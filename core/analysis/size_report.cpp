@@ -199,8 +199,9 @@ std::vector<SizeCondition> mixed_rows(const Analysis& analysis) {
     const std::int64_t traced = relation.right.number();
     const SizeSet& allowed = solver.sizes_of(symbol);
     const auto& asked = sizes.asked()[symbol];
-    const bool is_batch = std::ranges::contains(sizes.symbols()[symbol].places, 0UZ, &InputAxisPlace::axis);
-    if (!is_batch || allowed.next(1) == allowed.largest() ||
+    const bool is_first_axis =
+        std::ranges::contains(sizes.symbols()[symbol].places, 0UZ, &InputAxisPlace::axis);
+    if (!is_first_axis || allowed.next(1) == allowed.largest() ||
         (asked && asked->first == traced && asked->last == traced))
       continue;
     found.push_back({.holds = to_python({relation}),

@@ -51,7 +51,7 @@ Sizes::Sizes(const Index& index, const AnalysisOptions& options, bool by_name)
     : index_(index),
       options_(options),
       by_name_(by_name),
-      symbols_(options.use_input_defaults ? find_size_symbols(index, options, by_name) : SizeSymbols()),
+      symbols_(options.allows_assumptions ? find_size_symbols(index, options, by_name) : SizeSymbols()),
       asked_(symbols().size()) {
   std::map<std::string_view, std::int64_t> numbers;
   for (std::size_t symbol = 0; symbol < asked_.size(); ++symbol) {
@@ -169,11 +169,11 @@ std::vector<NodeRequirement> Sizes::gather() const {
 
 void Sizes::solve(const Inference& checked, const Sizes* earlier, const Task& task) {
   infer_with_symbols(checked, earlier, task);
-  if (options_.use_input_defaults) find_needed_nodes();
+  if (options_.allows_assumptions) find_needed_nodes();
   std::set<std::string_view> names;
   for (const SizeSymbol& symbol : symbols()) names.insert(symbol.name);
   std::map<GraphId, std::vector<NodeRequirement>> branches;
-  for (NodeRequirement& found : options_.use_input_defaults ? gather() : std::vector<NodeRequirement>()) {
+  for (NodeRequirement& found : options_.allows_assumptions ? gather() : std::vector<NodeRequirement>()) {
     const Requirement& requirement = found.requirement;
     const bool is_solvable = !requirement.condition.empty() && !requirement.depends_on_data &&
                              std::ranges::includes(names, symbols_of(requirement.condition));

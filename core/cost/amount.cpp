@@ -9,6 +9,8 @@
 
 #include "core/analysis/sizes.h"
 
+#include "core/analysis/batch_axis.h"
+
 namespace graphlens {
 namespace {
 
@@ -62,7 +64,7 @@ CostSymbols::CostSymbols(const Analysis& analysis) : asked_(analysis.options().d
     if (wanted[i]) {
       wanted[i]->first = wanted[i]->last;
     } else if (std::ranges::all_of(symbols[i].places, std::logical_not(), &InputAxisPlace::axis) &&
-               (symbols[i].written.empty() || !symbols[i].name.contains("seq"))) {
+               is_batch(symbols[i].written, 0)) {
       wanted[i] = SizeSteps{1, 1};
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -34,6 +35,12 @@ struct DeclaredType {
   /// What a sequence, optional or map holds.
   const DeclaredType* element = nullptr;
 };
+
+/// The names of open sizes do not count.
+inline bool same_shape(const DeclaredType& a, const DeclaredType& b) {
+  return a.has_shape == b.has_shape &&
+         std::ranges::equal(a.dims, b.dims, {}, &DeclaredDim::size, &DeclaredDim::size);
+}
 
 /// A name with a stated type: a graph's input or output, a note on a value within it, or a node's port.
 struct Declaration {

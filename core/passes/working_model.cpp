@@ -43,7 +43,7 @@ AnalysisOptions without_assumptions(AnalysisOptions options, const Model& model)
   options.input_shapes = with_distinct_symbols(model.main);
   options.dims.clear();
   options.use_declarations = false;
-  options.use_input_defaults = false;
+  options.allows_assumptions = false;
   return options;
 }
 

@@ -82,7 +82,7 @@ Value member_of(const Subject& subject, const Value& whole, Member member) {
   if (member == Member::values) return list;
   if (member == Member::size) return from_size(items.size());
   if (member == Member::value) return items.size() == 1 ? items.front() : Value();
-  throw Mistake(fmt::format("asks for the '{}' of {}", member, sort_of(whole)));
+  throw EvaluationError(fmt::format("asks for the '{}' of {}", member, sort_of(whole)));
 }
 
 /// A tensor is subscripted as its shape.
@@ -96,7 +96,8 @@ Value subscripted(const Subject& subject, const Value& whole, const Value& key) 
   if (name == nullptr) return item_at(as_sequence(subject, whole), key);
   if (sort_of(whole) == Sort::any) return {};
   const auto* node = std::get_if<NodeId>(whole.as<Object>());
-  if (node == nullptr) throw Mistake(fmt::format("looks up '{}' in something other than a node", *name));
+  if (node == nullptr)
+    throw EvaluationError(fmt::format("looks up '{}' in something other than a node", *name));
   return subject.part_of(*node, *name);
 }
 
@@ -145,7 +146,7 @@ struct Comprehension {
     if (variable_count == 1) return frame.variables.push_back(item);
     const Values* parts = items_of(item);
     if (parts != nullptr && parts->size() != variable_count)
-      throw Mistake(fmt::format("unpacks {} items into {} names", parts->size(), variable_count));
+      throw EvaluationError(fmt::format("unpacks {} items into {} names", parts->size(), variable_count));
     frame.variables.append_range(parts != nullptr ? *parts : Values(variable_count));
   }
 
@@ -179,9 +180,9 @@ class Parser {
  private:
   [[noreturn]] void fail(std::string_view wanted) const {
     constexpr std::size_t most_shown = 30;
-    if (rest_.empty()) throw Mistake(fmt::format("ends where {} should follow", wanted));
-    throw Mistake(fmt::format("has '{}' where {} should be",
-                              rest_.substr(0, std::min(most_shown, rest_.find('\n'))), wanted));
+    if (rest_.empty()) throw EvaluationError(fmt::format("ends where {} should follow", wanted));
+    throw EvaluationError(fmt::format("has '{}' where {} should be",
+                                      rest_.substr(0, std::min(most_shown, rest_.find('\n'))), wanted));
   }
 
   void skip_blanks() { rest_.remove_prefix(std::min(rest_.find_first_not_of(blanks), rest_.size())); }
@@ -221,7 +222,8 @@ class Parser {
   }
 
   Formula nested(Formula (Parser::*part)()) {
-    if (++depth_ > deepest_nesting) throw Mistake(fmt::format("is nested over {} deep", deepest_nesting));
+    if (++depth_ > deepest_nesting)
+      throw EvaluationError(fmt::format("is nested over {} deep", deepest_nesting));
     Formula formula = (this->*part)();
     --depth_;
     return formula;
@@ -312,7 +314,7 @@ class Parser {
     if (accept("*")) return Arithmetic::multiply;
     if (accept("//")) return Arithmetic::floor_divide;
     if (accept("%")) return Arithmetic::modulo;
-    if (vocabulary_->has_all_sorts && accept("/")) return Arithmetic::divide;
+    if (vocabulary_->has_more_than_sizes && accept("/")) return Arithmetic::divide;
     return std::nullopt;
   }
 
@@ -329,7 +331,7 @@ class Parser {
     while (true) {
       if (accept("[")) {
         formula = subscript(std::move(formula));
-      } else if (vocabulary_->has_all_sorts && accept(".")) {
+      } else if (vocabulary_->has_more_than_sizes && accept(".")) {
         formula = member(std::move(formula));
       } else {
         return formula;
@@ -343,7 +345,7 @@ class Parser {
     if (found == member_names.end()) {
       Speller speller(word);
       for (const MemberName& known : member_names) speller.consider(known.name);
-      throw Mistake(
+      throw EvaluationError(
           fmt::format("uses '.{}', which no tensor, node or graph has{}", word, did_you_mean(speller)));
     }
     return {
@@ -357,7 +359,7 @@ class Parser {
 
   Formula subscript(Formula whole) {
     if (whole.sort == Sort::number || whole.sort == Sort::text)
-      throw Mistake(fmt::format("uses {} as a list", whole.sort));
+      throw EvaluationError(fmt::format("uses {} as a list", whole.sort));
     if (is_next("]")) fail("a position");
     std::vector<Formula> parts;
     parts.push_back(std::move(whole));
@@ -386,7 +388,7 @@ class Parser {
     // Attributes are float32, and `alpha == 0.01` should hold of one.
     float real = 0;
     const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), real);
-    if (vocabulary_->has_all_sorts && error == std::errc() && end != digits.end()) {
+    if (vocabulary_->has_more_than_sizes && error == std::errc() && end != digits.end()) {
       rest_ = {end, rest_.end()};
       return literal(double{real});
     }
@@ -398,7 +400,7 @@ class Parser {
 
   Formula text() {
     const std::size_t end = rest_.find(rest_.front(), 1);
-    if (end == std::string_view::npos) throw Mistake("has a quote that is not closed");
+    if (end == std::string_view::npos) throw EvaluationError("has a quote that is not closed");
     auto held = std::make_shared<const std::string>(rest_.substr(1, end - 1));
     rest_.remove_prefix(end + 1);
     return {[held = std::move(held)](Frame&) { return Value(std::string_view(*held)); }, Sort::text};
@@ -429,7 +431,7 @@ class Parser {
     expect("in");
     Comprehension result{.variable_count = names.size(), .source = nested(&Parser::disjunction)};
     if (result.source.sort != Sort::any && result.source.sort != Sort::list)
-      throw Mistake(fmt::format("uses {} as a list", result.source.sort));
+      throw EvaluationError(fmt::format("uses {} as a list", result.source.sort));
     variables_.append_range(names);
     result.filter = accept("if") ? nested(&Parser::disjunction) : literal(from_truth(true));
     const std::string_view end = std::exchange(rest_, start);
@@ -467,7 +469,7 @@ class Parser {
     if (accept("?")) return {[](Frame&) { return Value(Dim()); }, Sort::number};
     if (accept("(")) return bracketed(")");
     if (accept("[")) return bracketed("]");
-    if (vocabulary_->has_all_sorts && (is_next("'") || is_next("\""))) return text();
+    if (vocabulary_->has_more_than_sizes && (is_next("'") || is_next("\""))) return text();
     if (!rest_.empty() && std::isdigit(static_cast<unsigned char>(rest_.front())) != 0) return number();
     if (accept("None")) return literal(None());
     if (accept("True")) return literal(from_truth(true));
@@ -484,7 +486,7 @@ class Parser {
       arguments = items_until(")");
     }
     expect(")");
-    if (word == "dtype_of" && vocabulary_->has_all_sorts && arguments.size() == 1) {
+    if (word == "dtype_of" && vocabulary_->has_more_than_sizes && arguments.size() == 1) {
       return {[code = std::move(arguments.front())](Frame& frame) {
                 const auto numbered = integer_of(code.compute(frame));
                 return numbered ? frame.subject->dtype_numbered(*numbered) : Value();
@@ -493,7 +495,7 @@ class Parser {
     }
     const Builtin& function = function_named(word);
     if (arguments.size() < function.least_arguments || arguments.size() > function.most_arguments)
-      throw Mistake(fmt::format("gives {}() {} arguments", word, arguments.size()));
+      throw EvaluationError(fmt::format("gives {}() {} arguments", word, arguments.size()));
     return {[apply = function.call, arguments = std::move(arguments)](Frame& frame) {
               return charged(frame, apply(computed(arguments, frame)));
             },
@@ -506,14 +508,14 @@ class Parser {
       if (function.name == word) return function;
       speller.consider(function.name);
     }
-    throw Mistake(fmt::format("calls '{}', which is no function{}", word, did_you_mean(speller)));
+    throw EvaluationError(fmt::format("calls '{}', which is no function{}", word, did_you_mean(speller)));
   }
 
   Formula reference(std::string_view word) {
     if (const auto bound_here = std::ranges::find_last(variables_, word); !bound_here.empty())
       return {[slot = variables_.size() - bound_here.size()](Frame& frame) { return frame.variables[slot]; }};
     const Sort sort = sort_of_word(word);
-    if (vocabulary_->has_all_sorts && accept_all({".", "given"})) {
+    if (vocabulary_->has_more_than_sizes && accept_all({".", "given"})) {
       return {[key = std::string(word)](Frame& frame) { return from_truth(frame.subject->states(key)); },
               Sort::number};
     }
@@ -528,10 +530,10 @@ class Parser {
     if (vocabulary_->is_open) return Sort::any;
     Speller speller(word);
     for (const Vocabulary::Word& known : words) speller.consider(known.name);
-    throw Mistake(
-        fmt::format("uses '{}', which is no {} of the op{}", word,
-                    vocabulary_->has_all_sorts ? "input, output or attribute" : "input or integer attribute",
-                    did_you_mean(speller)));
+    throw EvaluationError(fmt::format(
+        "uses '{}', which is no {} of the op{}", word,
+        vocabulary_->has_more_than_sizes ? "input, output or attribute" : "input or integer attribute",
+        did_you_mean(speller)));
   }
 
   std::string_view rest_;
@@ -555,7 +557,7 @@ std::expected<Formula, std::string> parse(std::string_view text, const Vocabular
     return std::unexpected(fmt::format("is longer than {} characters", longest_formula));
   try {
     return Parser(text, vocabulary).parse();
-  } catch (const Mistake& mistake) {
+  } catch (const EvaluationError& mistake) {
     return std::unexpected(mistake.what());
   }
 }

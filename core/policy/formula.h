@@ -46,12 +46,12 @@ enum class Member : std::uint8_t {
 
 std::string_view format_as(Member member);
 
-/// What a formula is about. Its methods may throw `Mistake`.
+/// What a formula is about. Its methods may throw `EvaluationError`.
 class Subject {
  public:
   virtual ~Subject() = default;
   [[nodiscard]] virtual Value named(std::string_view name) const = 0;
-  // A formula reaches these only if its vocabulary `has_all_sorts`.
+  // A formula reaches these only if its vocabulary `has_more_than_sizes`.
   /// Tells a stated attribute from its default.
   [[nodiscard]] virtual Truth states(std::string_view /*name*/) const { return std::nullopt; }
   [[nodiscard]] virtual Value member(const Object& /*object*/, Member /*member*/) const { return {}; }
@@ -70,7 +70,7 @@ struct Vocabulary {
   /// Whether any other name is allowed too.
   bool is_open = false;
   /// Whether there are floats, texts and members, and not only sizes.
-  bool has_all_sorts = true;
+  bool has_more_than_sizes = true;
 };
 
 /// The state of one evaluation.
@@ -88,7 +88,7 @@ struct Formula {
   /// Whether it gives `inputs` or `outputs`, where one past the end is absent, and not unknown.
   bool lists_ports = false;
 
-  /// Throws `Mistake`.
+  /// Throws `EvaluationError`.
   Value operator()(const Subject& subject) const;
 };
 

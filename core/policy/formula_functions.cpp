@@ -94,7 +94,7 @@ Value is_known(const Values& arguments) { return from_truth(!arguments.front().i
 
 Value is_dynamic(const Values& arguments) {
   if (const Sort sort = sort_of(arguments.front()); sort != Sort::any && sort != Sort::number)
-    throw Mistake("gives dynamic() something other than one dimension");
+    throw EvaluationError("gives dynamic() something other than one dimension");
   const Dim* dim = arguments.front().as<Dim>();
   return dim != nullptr && dim->is_known() ? from_truth(dim->is_symbolic()) : Dim();
 }

@@ -14,7 +14,7 @@ struct Builtin {
   std::size_t least_arguments = 1;
   std::size_t most_arguments = 1;
   Sort result = Sort::number;
-  /// Throws `Mistake`.
+  /// Throws `EvaluationError`.
   Value (*call)(const Values& arguments) = nullptr;
 };
 

@@ -157,7 +157,7 @@ const Values* items_of(const Value& value) {
   if (value.is_unknown()) return nullptr;
   if (value.is_none()) return &no_items;
   if (const auto* list = value.as<List>()) return list->get();
-  throw Mistake(fmt::format("uses {} as a list", sort_of(value)));
+  throw EvaluationError(fmt::format("uses {} as a list", sort_of(value)));
 }
 
 std::optional<std::int64_t> integer_of(const Value& value) {
@@ -179,20 +179,20 @@ Sort sort_after(Arithmetic operation, Sort left, Sort right) {
                             (both(Sort::list, Sort::number) || both(Sort::number, Sort::list)));
   if (both(Sort::number, Sort::number)) return may_be_list ? Sort::any : Sort::number;
   if (may_be_list) return Sort::list;
-  throw Mistake(fmt::format("computes with {} and {}", left, right));
+  throw EvaluationError(fmt::format("computes with {} and {}", left, right));
 }
 
 void expect_comparable(Comparison comparison, Sort left, Sort right) {
   const auto may_be = [](Sort sort, Sort wanted) { return sort == wanted || sort == Sort::any; };
   if (comparison == Comparison::in || comparison == Comparison::not_in) {
     if (may_be(right, Sort::list) || (right == Sort::text && may_be(left, Sort::text))) return;
-    throw Mistake(fmt::format("looks for {} in {}", left, right));
+    throw EvaluationError(fmt::format("looks for {} in {}", left, right));
   }
   const bool is_order = comparison != Comparison::equal && comparison != Comparison::unequal;
   if (is_order ? may_be(left, Sort::number) && may_be(right, Sort::number)
                : may_be(left, right) || right == Sort::any)
     return;
-  throw Mistake(fmt::format("compares {} with {}", left, right));
+  throw EvaluationError(fmt::format("compares {} with {}", left, right));
 }
 
 Value compute(Arithmetic operation, const Value& left, const Value& right) {
@@ -228,7 +228,7 @@ Truth compare(Comparison comparison, const Value& left, const Value& right) {
 
 Value item_at(const Value& list, const Value& position) {
   if (const Sort sort = sort_of(position); sort != Sort::any && sort != Sort::number)
-    throw Mistake(fmt::format("uses {} as a position", sort));
+    throw EvaluationError(fmt::format("uses {} as a position", sort));
   const Values* items = items_of(list);
   const auto number = integer_of(position);
   if (items == nullptr || !number) return Dim();
@@ -249,7 +249,7 @@ Value slice_of(const Value& list, const Value& from, const Value& to, const Valu
   const auto end = bound(to, size);
   const auto stride = step.is_none() ? std::optional<std::int64_t>(1) : integer_of(step);
   if (!first || !end || !stride) return {};
-  if (*stride < 1) throw Mistake("has a slice whose step is not positive");
+  if (*stride < 1) throw EvaluationError("has a slice whose step is not positive");
   Values part;
   for (std::int64_t at = *first; at < *end; at += std::min(*stride, size))
     part.push_back((*items)[static_cast<std::size_t>(at)]);

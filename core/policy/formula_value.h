@@ -49,7 +49,7 @@ std::string_view format_as(Sort sort);
 Sort sort_of(const Value& value);
 
 /// A formula puts a value to a use that its sort does not have. The text follows "the formula".
-struct Mistake : std::runtime_error {
+struct EvaluationError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
@@ -63,7 +63,7 @@ Value list_of(std::span<const Dim> dims);
 
 /// As in Python, None and what is zero or empty are false.
 Truth truth_of(const Value& value);
-/// Null if it is unknown. None has no items. Throws `Mistake`, as do those below.
+/// Null if it is unknown. None has no items. Throws `EvaluationError`, as do those below.
 const Values* items_of(const Value& value);
 /// Nothing unless it is a whole number that is known.
 std::optional<std::int64_t> integer_of(const Value& value);
@@ -72,7 +72,7 @@ std::optional<double> real_of(const Value& value);
 enum class Arithmetic : std::uint8_t { add, subtract, multiply, divide, floor_divide, modulo, min, max };
 enum class Comparison : std::uint8_t { equal, unequal, less, at_most, greater, at_least, in, not_in };
 
-/// The sort of the result. Throws `Mistake` if there can be none.
+/// The sort of the result. Throws `EvaluationError` if there can be none.
 Sort sort_after(Arithmetic operation, Sort left, Sort right);
 void expect_comparable(Comparison comparison, Sort left, Sort right);
 

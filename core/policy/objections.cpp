@@ -173,13 +173,13 @@ class NodeSurvey {
   bool fires(const TargetRule& rule, NodeId id) {
     try {
       return faults_[id] == Fault::none && truth_of(rule.condition(subject_)) == true;
-    } catch (const formula::Mistake& mistake) {
+    } catch (const formula::EvaluationError& mistake) {
       report(rule, id, mistake);
       return false;
     }
   }
 
-  void report(const TargetRule& rule, NodeId id, const formula::Mistake& mistake) {
+  void report(const TargetRule& rule, NodeId id, const formula::EvaluationError& mistake) {
     if (!mistaken_.insert(&rule).second) return;
     add({.node = id,
          .rule = rule.name,
@@ -210,7 +210,7 @@ class NodeSurvey {
          .help = rule.cure,
          .code = target_->code_of(rule),
          .at = subject_.anchor_of(rule.at)});
-  } catch (const formula::Mistake& mistake) {
+  } catch (const formula::EvaluationError& mistake) {
     report(rule, id, mistake);
   }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <limits>
@@ -17,16 +16,16 @@
 #include "core/policy/leniency.h"
 #include "core/policy/target_check.h"
 
+#include "core/support/glob.h"
+
 namespace graphlens {
 namespace {
 
 bool any_matches(std::span<const std::string> patterns, std::string_view name) {
   if (name.empty()) return false;
   const std::string text(name);
-  // A name may itself hold brackets or stars, so it always matches its own spelling.
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return pattern == text || ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
-  });
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return matches_glob(pattern, text); });
 }
 
 /// `Fault` is a `Diagnostic` or an `Objection`.
@@ -56,10 +55,6 @@ auto ignored_by(const Policy& policy, const Index& index) {
     const Override* setting = override_for(policy, index, fault);
     return setting != nullptr && !setting->severity;
   };
-}
-
-bool describes(const Target& target, const Analysis& analysis) {
-  return analysis.model().dialect->name() == target.model_format;
 }
 
 template <class Fault>
@@ -127,7 +122,7 @@ std::vector<TargetVerdict> apply_targets(const Analysis& analysis, const Policy&
   // Two versions of a converter may find a hazard in the same words.
   std::set<std::tuple<NodeId, Severity, std::string>> said;
   for (const TargetPtr& target : policy.targets) {
-    if (!describes(*target, analysis)) {
+    if (!target->describes(analysis.model())) {
       added.push_back(not_checked(analysis, *target));
       verdicts.push_back({TargetVerdict::Outcome::unchecked, {added.back().rule}});
       continue;
@@ -189,7 +184,7 @@ bool takes_model(const Target& target, const Analysis& analysis, const Policy& p
   const auto is_held_against = [&](const Diagnostic& fault) {
     return counts(fault) && leniency_of(analysis, target, fault) == Leniency::none;
   };
-  if (!describes(target, analysis) ||
+  if (!target.describes(analysis.model()) ||
       std::ranges::any_of(objections_to_versions(analysis.model(), target), counts))
     return false;
   std::vector<Diagnostic> of_shapes;

@@ -52,7 +52,8 @@ bool is_ignored(const Policy& policy, const Index& index, const Objection& objec
 /// read.
 std::vector<Diagnostic> review(const Analysis& analysis, const Policy& policy, const Task& task = {});
 
-/// What one target does with a model. What the policy ignores does not count, and its severities do not.
+/// What one target does with a model. Ignored diagnostics do not count, and changed severities have no
+/// effect.
 struct TargetVerdict {
   enum class Outcome : std::uint8_t { takes, changes, refuses, unchecked };
 
@@ -71,7 +72,7 @@ struct Review {
 /// As `review`.
 Review review_with_verdicts(const Analysis& analysis, const Policy& policy, const Task& task);
 
-/// Whether the outcome for any target would be `takes`. It is quick to say no.
+/// Whether the outcome for this target would be `takes`. It stops at the first refusal.
 bool takes_model(const Target& target, const Analysis& analysis, const Policy& policy, const Task& task);
 
 }  // namespace graphlens

@@ -108,7 +108,8 @@ Value member_of_type(const Type& type, Member member) {
   if (member == Member::kind)
     return type.kind == TypeKind::unknown ? Value() : kinds[std::to_underlying(type.kind)];
   if (member == Member::dtype) return dtype_value(type.element ? type.element->dtype : type.dtype);
-  if (member > Member::kind) throw formula::Mistake(fmt::format("asks for the '{}' of a tensor", member));
+  if (member > Member::kind)
+    throw formula::EvaluationError(fmt::format("asks for the '{}' of a tensor", member));
   if (!type.shape) return {};
   if (member == Member::rank) return from_size(type.shape->size());
   return member == Member::shape ? list_of(*type.shape) : product(*type.shape);
@@ -290,7 +291,7 @@ Value RuleSubject::member_of(NodeId node, Member member) const {
     case Member::domain: return (*index_)[node].domain.text();
     case Member::inputs: return ports_of(node, Part::input);
     case Member::outputs: return ports_of(node, Part::output);
-    default: throw formula::Mistake(fmt::format("asks for the '{}' of a node", member));
+    default: throw formula::EvaluationError(fmt::format("asks for the '{}' of a node", member));
   }
 }
 
@@ -299,7 +300,7 @@ Value RuleSubject::member_of(GraphId graph, Member member) const {
     case Member::inputs: return objects((*index_)[graph].inputs);
     case Member::outputs: return objects((*index_)[graph].outputs);
     case Member::nodes: return objects((*index_)[graph].nodes);
-    default: throw formula::Mistake(fmt::format("asks for the '{}' of a graph", member));
+    default: throw formula::EvaluationError(fmt::format("asks for the '{}' of a graph", member));
   }
 }
 

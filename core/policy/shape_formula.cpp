@@ -43,7 +43,7 @@ Shape dims_of(const formula::Value& value) {
 
 std::expected<ShapeFormula, std::string> parse_shape_formula(std::string_view text, const OpSchema& schema) {
   using formula::Sort;
-  formula::Vocabulary vocabulary{.has_all_sorts = false};
+  formula::Vocabulary vocabulary{.has_more_than_sizes = false};
   for (const Port& port : schema.inputs) vocabulary.words.emplace_back(port.name, Sort::list);
   for (const AttributeSchema& attribute : schema.attributes) {
     if (attribute.type.kind == AttributeKind::integer)
@@ -53,7 +53,7 @@ std::expected<ShapeFormula, std::string> parse_shape_formula(std::string_view te
     return [parsed = std::move(parsed)](const OpContext& op) -> Shape {
       try {
         return dims_of(parsed(ShapeSubject(op)));
-      } catch (const formula::Mistake& mistake) {
+      } catch (const formula::EvaluationError& mistake) {
         op.fail(Code::shape_mismatch, {}, "is declared with a shape that {}", mistake.what());
       }
     };

@@ -4,6 +4,8 @@
 
 #include "core/policy/target_rule.h"
 
+#include "core/ops/dialect.h"
+
 namespace graphlens {
 
 const std::vector<Kernel>* Target::kernels(std::string_view domain, std::string_view op) const {
@@ -41,6 +43,8 @@ std::vector<const TargetRule*> Target::rules_for(std::string_view domain, std::s
   }
   return found;
 }
+
+bool Target::describes(const Model& model) const { return model.dialect->name() == model_format; }
 
 Code Target::code_of(const TargetRule& rule) const {
   const bool is_hazard =

@@ -104,6 +104,8 @@ struct Target {
   [[nodiscard]] bool has_op(std::string_view domain, std::string_view op, std::int64_t opset) const;
   [[nodiscard]] DType converted(DType dtype) const;
   [[nodiscard]] std::vector<const TargetRule*> rules_for(std::string_view domain, std::string_view op) const;
+  /// Whether the model is in the format that it reads.
+  [[nodiscard]] bool describes(const Model& model) const;
   [[nodiscard]] Code code_of(const TargetRule& rule) const;
 };
 

@@ -17,7 +17,7 @@ class MessageTemplate {
   /// The error is the end of a sentence that starts with the text.
   static std::expected<MessageTemplate, std::string> parse(std::string_view text,
                                                            const formula::Vocabulary& vocabulary);
-  /// Throws `formula::Mistake`.
+  /// Throws `formula::EvaluationError`.
   [[nodiscard]] std::string fill(const formula::Subject& subject) const;
 
  private:

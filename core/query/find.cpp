@@ -1,12 +1,12 @@
 #include "core/query/find.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <ranges>
 
 #include "core/support/parsing.h"
 #include "core/text/literals.h"
+
+#include "core/support/glob.h"
 
 namespace graphlens {
 namespace {
@@ -72,9 +72,7 @@ bool has_op(const Node& node, std::string_view wanted) {
 }
 
 bool has_name(const Node& node, const std::string& pattern) {
-  const auto matches = [&](Name name) {
-    return name == pattern || fnmatch(pattern.c_str(), std::string(name.text()).c_str(), 0) == 0;
-  };
+  const auto matches = [&](Name name) { return matches_glob(pattern, std::string(name.text())); };
   return node.name.empty() ? std::ranges::any_of(node.outputs, matches) : matches(node.name);
 }
 

@@ -16,7 +16,7 @@ std::string_view op_at(const Analysis& analysis, NodeId node) {
 std::vector<Complaint> complaints_of(const Analysis& analysis, const RetargetRequest& request) {
   std::vector<Complaint> found;
   for (const auto& target : request.policy.targets) {
-    if (target->model_format != analysis.model().dialect->name()) continue;
+    if (!target->describes(analysis.model())) continue;
     for (Objection& objection : objections_of(analysis, *target, request.task)) {
       if (is_ignored(request.policy, analysis.index(), objection)) continue;
       const DType dtype =

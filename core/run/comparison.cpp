@@ -89,7 +89,7 @@ class RunComparer {
       : before_(before),
         after_(after),
         options_(options),
-        precision_(precision_of(before, after)),
+        budget_(error_budget_of(before, after)),
         follower_(pair_inputs(before, after)),
         maker_(before, options.inputs, stated_shapes(follower_)),
         old_positions_(pair_names(names_of(before.index(), before.index()[main_graph].outputs),
@@ -97,12 +97,12 @@ class RunComparer {
     if (options.relative || options.absolute) {
       tolerance_ = {.relative = options.relative.value_or(0), .absolute = options.absolute.value_or(0)};
     } else {
-      tolerance_ = {.relative = precision_.each,
+      tolerance_ = {.relative = budget_.each,
                     .adds_mean = true,
-                    .masks_may_change = precision_.overall > single_precision.overall};
-      follower_.takes_large_inputs = precision_.overall <= single_precision.overall;
-      result_.precision = precision_.name;
-      result_.allowed_error = precision_.overall;
+                    .masks_may_change = budget_.overall > single_precision.overall};
+      follower_.takes_large_inputs = budget_.overall <= single_precision.overall;
+      result_.precision = budget_.name;
+      result_.allowed_error = budget_.overall;
     }
   }
 
@@ -272,7 +272,7 @@ class RunComparer {
     if (has_finite_outputs(before_.runtime(), was))
       result_.after.diagnostics.append_range(find_non_finite_values(after_, now));
 
-    const double noise = std::min({precision_.overall, half_precision.overall, worst_error_}) / 100;
+    const double noise = std::min({budget_.overall, half_precision.overall, worst_error_}) / 100;
     const ValuePairs pairs = pair_values();
     std::vector<Culprit> culprits = find_culprits(before_, was, after_, now, pairs, {tolerance_, noise});
     const double allowed = result_.precision.empty() ? Deviation::worst : result_.allowed_error;
@@ -286,7 +286,7 @@ class RunComparer {
     constexpr double plainly_wrong = 1e-2;
     double error = 0;
     for (const OutputComparison& output : result_.outputs) error = std::max(error, output.deviation.error());
-    if (error == 0 || precision_.overall > single_precision.overall) return;
+    if (error == 0 || budget_.overall > single_precision.overall) return;
     result_.culprits = find_culprits(before_, trial.runs.front(), after_, trial.runs.back(), pair_values(),
                                      {tolerance_, plainly_wrong});
     // One that would do more harm than has been done is made up for by another: the two were rewritten
@@ -359,7 +359,7 @@ class RunComparer {
   Program& before_;
   Program& after_;
   const CompareOptions& options_;
-  Precision precision_;
+  ErrorBudget budget_;
   Tolerance tolerance_;
   Follower follower_;
   InputMaker maker_;

@@ -7,6 +7,8 @@
 #include "core/analysis/sizes.h"
 #include "core/support/parsing.h"
 
+#include "core/analysis/batch_axis.h"
+
 namespace graphlens {
 namespace {
 
@@ -29,7 +31,7 @@ AxisRole role_of(const Analysis& analysis, const SizeSymbol& symbol) {
   const bool is_state =
       rank == 3 && mentions(input_name, "state") && analysis.type(input).shape->front().is_number();
   if (is_state && axis == 1 && name.empty()) return batch;
-  if (axis == 0 && rank > 1 && !mentions(name, "seq")) return batch;
+  if (axis == 0 && rank > 1 && is_batch(name, axis)) return batch;
   if ((mentions(input_name, "past") || mentions(input_name, "cache")) && !mentions(input_name, "encoder"))
     return past;
   return rank >= 4 && !mentions(name, "seq") && !mentions(input_name, "encoder") ? side : sequence;

@@ -161,8 +161,8 @@ InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe
   if (names_a_mask(name)) return {mask, 0, 1, "ones"};
   if (type.dtype == DType::boolean) return is_single ? all(0) : between(0, 1);
   if (is_float(type.dtype))
-    return recipe.is_gentle ? Distribution{positive, 0.1, 1, "random, positive"}
-                            : Distribution{normal, 0, 0, "random"};
+    return recipe.is_positive ? Distribution{positive, 0.1, 1, "random, positive"}
+                              : Distribution{normal, 0, 0, "random"};
 
   const double largest =
       std::ldexp(1.0, static_cast<int>(bits_of(type.dtype)) - (is_signed_integer(type.dtype) ? 1 : 0)) - 1;
@@ -170,7 +170,7 @@ InputMaker::Distribution InputMaker::distribution_of(ValueId input, const Recipe
   const double last = rows ? std::min(largest, static_cast<double>(*rows - 1)) : largest;
   if (mentions(name, "position")) return {positions, 0, last, "positions"};
   if (rows) return {indices, 0, last, fmt::format("indices below {}", last + 1)};
-  if (recipe.is_gentle || is_single) return all(1);
+  if (recipe.is_positive || is_single) return all(1);
   // Bytes are pixels or quantized numbers. Wider integers may be sizes, divisors or indices that we cannot
   // see.
   return bits_of(type.dtype) <= 8 ? between(is_signed_integer(type.dtype) ? -largest : 0, largest)

@@ -33,7 +33,7 @@ struct PreferredSizes {
 struct Recipe {
   PreferredSizes sizes;
   /// Positive floats and integers of 1, for models that take logarithms or divide.
-  bool is_gentle = false;
+  bool is_positive = false;
   /// Whether masks end in zeros, rows end in the values that the model looks for, and low indices are the
   /// commonest, as in padded text. The special tokens, which give the largest values, tend to be among those.
   bool is_like_text = false;

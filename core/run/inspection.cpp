@@ -66,7 +66,9 @@ Diagnostic diagnose_failed_run(Program& program, const Run& run) {
   Diagnostic diagnostic = diagnose_failure(program, *run.failure);
   if (program.analysis().options().input_shapes.empty() && !program.try_whole(&run.inputs)) {
     diagnostic.severity = Severity::warning;
-    diagnostic.help = "That is node by node. The whole model runs, but its numbers could not be looked at.";
+    diagnostic.help =
+        "This fails only when nodes are run one at a time. The whole model runs, but its intermediate values "
+        "were not checked.";
   }
   return diagnostic;
 }
@@ -109,7 +111,7 @@ Inspection inspect_run(Program& program, const InputOptions& options) {
         findings.add(std::move(diagnostic), unless_first(trial));
     }
   }
-  if (trials.set_aside) add_set_aside(program, *trials.set_aside, findings);
+  if (trials.discarded) add_set_aside(program, *trials.discarded, findings);
 
   return {.inputs = report_inputs(program, maker, first),
           .outputs = report_outputs(program, first.runs.front()),

@@ -49,14 +49,14 @@ bool is_live(const Program& program, ValueId value) {
   });
 }
 
-Precision precision_of(const Program& before, const Program& after) {
+ErrorBudget error_budget_of(const Program& before, const Program& after) {
   const NumberKinds was = number_kinds_of(before);
   const NumberKinds now = number_kinds_of(after);
   const auto either_has = [&](DType dtype) {
     return was.floats.contains(dtype) || now.floats.contains(dtype);
   };
   if (was.is_quantized != now.is_quantized) return newly_quantized;
-  if (either_has(DType::bfloat16)) return brain_precision;
+  if (either_has(DType::bfloat16)) return bfloat16_precision;
   if (either_has(DType::float16)) return half_precision;
   if (was.is_quantized) return both_quantized;
   return either_has(DType::float64) && !either_has(DType::float32) ? double_precision : single_precision;

@@ -27,7 +27,8 @@ struct Rounding {
   ValueId old_value;
   /// The new model's, after both.
   ValueId value;
-  /// The old model's nodes that must all be left in float to be rid of it; first the one that it is laid to.
+  /// The old model's nodes that must all be left in float to be rid of it; the one that is blamed comes
+  /// first.
   std::vector<NodeId> nodes;
   /// What it does to the value itself.
   Deviation deviation;

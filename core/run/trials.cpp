@@ -147,7 +147,7 @@ class TrialSearch {
     Trial first = *attempt({});
     if (first.runs.front().failure || !has_finite_outputs(reference().runtime(), first.runs.front())) {
       if (std::optional<Trial> better = improve(first))
-        result_.set_aside = std::exchange(first, *std::move(better));
+        result_.discarded = std::exchange(first, *std::move(better));
     }
     const std::optional<RunFailure> failure = first.runs.front().failure;
     base_ = first.recipe;
@@ -188,10 +188,10 @@ class TrialSearch {
   /// Runs the reference, unless it has been run on these very inputs.
   std::optional<Trial> attempt(const Recipe& recipe) {
     const InputShapes shapes = maker_.shapes(recipe.sizes);
-    const bool is_gentle = recipe.is_gentle && !shapes.empty();
+    const bool is_positive = recipe.is_positive && !shapes.empty();
     if (tried_.size() >= most_attempts ||
         !tried_
-             .emplace(shapes, maker_.makes_sequences() ? recipe.sizes.items : 0, is_gentle,
+             .emplace(shapes, maker_.makes_sequences() ? recipe.sizes.items : 0, is_positive,
                       recipe.is_like_text, recipe.is_large, recipe.fills)
              .second)
       return std::nullopt;
@@ -209,9 +209,9 @@ class TrialSearch {
     std::optional<Trial> best;
     for (const PreferredSizes& sizes :
          failure ? std::span(size_choices) : std::span(&trial.recipe.sizes, 1)) {
-      for (const bool is_gentle : {false, true}) {
+      for (const bool is_positive : {false, true}) {
         std::optional<Trial> other =
-            attempt({.sizes = sizes, .is_gentle = is_gentle, .fills = trial.recipe.fills});
+            attempt({.sizes = sizes, .is_positive = is_positive, .fills = trial.recipe.fills});
         if (!other || other->runs.front().failure) continue;
         if (has_finite_outputs(reference().runtime(), other->runs.front())) return other;
         if (failure && !best) best = std::move(other);
@@ -242,7 +242,7 @@ class TrialSearch {
     }
     try_extra(padded);
     for (const PreferredSizes& sizes : other_sizes(base_.sizes)) {
-      if (try_extra({.sizes = sizes, .is_gentle = base_.is_gentle})) break;
+      if (try_extra({.sizes = sizes, .is_positive = base_.is_positive})) break;
     }
     // An axis of 1 broadcasts, and a Squeeze removes it.
     Recipe single = base_;
@@ -379,7 +379,7 @@ class TrialSearch {
         return fmt::format("it fails at {}", describe(index[failure->node]));
     }
     if (side.reasons.contains(graph)) return side.reasons.at(graph);
-    return "none of the inputs that were tried leads there; --feed can give one that does";
+    return "none of the inputs that were tried reaches it; --feed can give one that does";
   }
 
   [[nodiscard]] std::vector<NotRun> list_not_run(const Side& side) const {
@@ -410,7 +410,7 @@ class TrialSearch {
       (failure ? entry.always_fails : entry.is_ruled_out) = true;
       entry.reason =
           failure ? fmt::format("a run that takes it must fail, at {}", describe(program.index()[failure]))
-                  : "only a run that must fail leads there";
+                  : "it is reached only by runs that must fail";
     }
   }
 

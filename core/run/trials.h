@@ -41,7 +41,7 @@ struct Trials {
   /// The reference's failures that no other inputs got past: in the main graph, or once in each branch.
   std::vector<Trial> failed;
   /// The first trial, if it failed or had no finite outputs, and other inputs did better.
-  std::optional<Trial> set_aside;
+  std::optional<Trial> discarded;
   /// Model by model.
   std::vector<std::vector<NotRun>> not_run;
 };

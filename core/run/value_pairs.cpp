@@ -31,7 +31,7 @@ ValuePairs::ValuePairs(const Program& before, const Program& after,
 
 void ValuePairs::expect(ValueId new_value, ValueId old_value) {
   if (!is_computed(*after_, new_value) || !old_value) return;
-  // A weight's rounding or damage is laid to the node that reads it.
+  // A weight's rounding or damage is blamed on the node that reads it.
   if (after_->is_conversion(after_->index()[new_value].producer) &&
       after_->constant(unconverted(*after_, new_value)) != nullptr && !partners_[new_value].is_output)
     return;

@@ -1,7 +1,6 @@
 #include "daemon/config/configuration.h"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -18,6 +17,8 @@
 #include "frontends/targets/target_file.h"
 #include "frontends/targets/version.h"
 #include "frontends/toml/toml.h"
+
+#include "core/support/glob.h"
 
 namespace graphlens {
 namespace {
@@ -169,13 +170,9 @@ bool is_target_path(std::string_view name_or_path) {
   return name_or_path.contains('/') || split_version(name_or_path).name.ends_with(".toml");
 }
 
-bool path_matches(const std::string& pattern, const std::string& relative_path) {
-  return pattern == relative_path || ::fnmatch(pattern.c_str(), relative_path.c_str(), 0) == 0;
-}
-
 bool Section::applies_to(const std::string& relative_path) const {
   return paths.empty() || std::ranges::any_of(paths, [&](const WrittenText& path) {
-           return path_matches(path.text, relative_path);
+           return matches_glob(path.text, relative_path);
          });
 }
 

@@ -60,7 +60,6 @@ struct Configuration {
   [[nodiscard]] TargetChoice target_named(std::string_view text, const std::string& origin) const;
 };
 
-bool path_matches(const std::string& pattern, const std::string& relative_path);
 bool is_target_path(std::string_view name_or_path);
 
 /// `file` is absolute. Throws `ConfigError`.

@@ -228,7 +228,7 @@ class Preview {
     for (const TargetCode& code : target_code()) {
       if (code.converter == nullptr || code.name != converter_of(pass)) continue;
       const auto target = builtin_target(code.name);
-      if (target->model_format != pipeline_.result()->model().dialect->name()) continue;
+      if (!target->describes(pipeline_.result()->model())) continue;
       std::vector<Diagnostic> found = unsupported_ops(*pipeline_.result(), *target, request_->task());
       if (pass.name != code.converter->pipeline)
         std::erase_if(found, [&](const Diagnostic& one) { return !code.step_reports(pass.name, one); });

@@ -13,6 +13,8 @@
 #include "daemon/workspace/formats.h"
 #include "daemon/workspace/revision.h"
 
+#include "core/support/glob.h"
+
 namespace graphlens {
 namespace {
 
@@ -35,7 +37,7 @@ Policy SettingsAudit::policy_for(const Settings& settings, const Analysis& analy
     std::vector<std::string> patterns;
     for (const auto& [pattern, origin, is_size] : section.paths) {
       patterns.push_back(pattern);
-      if (!path_matches(pattern, settings.relative_path) && !is_used(settings, pattern, {}, task))
+      if (!matches_glob(pattern, settings.relative_path) && !is_used(settings, pattern, {}, task))
         policy.unused_settings.push_back(fmt::format("{}no file matches '{}'", origin, pattern));
     }
     if (!section.applies_to(settings.relative_path)) continue;
@@ -64,7 +66,7 @@ bool SettingsAudit::is_used(const Settings& settings, const std::string& pattern
   std::error_code error;
   std::size_t models = 0;
   const auto uses_it = [&](const std::string& path) {
-    if (!path_matches(pattern, path.substr(settings.folder.size())) || !fs::is_regular_file(path, error))
+    if (!matches_glob(pattern, path.substr(settings.folder.size())) || !fs::is_regular_file(path, error))
       return false;
     return input.text.empty() ||
            (is_model(path) && (++models > most_audited_models || has_input(settings, path, input, task)));

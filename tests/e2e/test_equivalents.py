@@ -14,7 +14,7 @@ from equivalence import Original, assert_close, parse, run
 from limited_targets import fix_for, op_types, rule, target_file
 from test_passes_onnx_data import FOLDER, is_parameter, load_case, with_constants
 
-SPELL = "Spell it out in other ops"
+SPELL = "Decompose it into other ops"
 IMAGE = "float[n, 2, 5, 6] x"
 FILTER = f"{IMAGE}, float[4, 2, 3, 2] w"
 LSTM = "float[n, 3, 2] x, float[1, 16, 2] w, float[1, 16, 4] r"

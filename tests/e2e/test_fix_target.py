@@ -54,7 +54,7 @@ def test_integer_arithmetic_never_runs_in_floats(rpc, save, tmp_path):
     model = save(parse("g (int8[3] x) => (int8[3] y) { y = Mul(x, x) }"))
     result = fix_for(rpc, model, target_file(tmp_path, rule("Mul", "A.dtype != 'float32'")))
     assert result["applied"] == []
-    assert any("overflow otherwise than in int8" in reason for reason in result["uncured"][0]["reasons"])
+    assert any("overflow differently from int8" in reason for reason in result["uncured"][0]["reasons"])
 
 
 def test_a_refusal_is_not_traded_for_a_wrong_result(rpc, save, tmp_path):

@@ -165,7 +165,7 @@ class CastPlan {
                          node_.input_name(*lost));
     if (of_indices_ || (only_selects(node_) && (is_wider || !may_reduce_nothing()))) return {};
     if (is_float(from_) || (is_wider && is_integer(to_) && wraps_around(node_))) return {};
-    return fmt::format("it would run in {}, but would round or overflow otherwise than in {}", to_, from_);
+    return fmt::format("it would run in {}, but would round or overflow differently from {}", to_, from_);
   }
 
  private:
@@ -266,7 +266,7 @@ std::vector<Equivalent> cast_equivalents() {
   for (const DType to : {DType::int32, DType::int64, DType::float32}) list.push_back(run_in(to, false));
   for (const DType to : {DType::int64, DType::int32}) list.push_back(run_in(to, true));
   // Before the next, since converters merge two Casts in a row.
-  list.push_back({"Spell it out in other ops", {"Cast"}, cast_by_comparing});
+  list.push_back({"Decompose it into other ops", {"Cast"}, cast_by_comparing});
   for (const bool adds_zero : {false, true}) {
     for (const DType middle : {DType::int32, DType::float32}) {
       list.push_back({fmt::format("Cast by way of {}", middle), {"Cast"}, [=](const Op& node) {

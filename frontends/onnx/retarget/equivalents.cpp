@@ -11,7 +11,7 @@ std::span<const Equivalent> equivalents() {
     list.append_range(rearrangements());
     list.append_range(cast_equivalents());
     for (const Expansion& expansion : expansions())
-      list.push_back({"Spell it out in other ops", expansion.ops, expansion.expand});
+      list.push_back({"Decompose it into other ops", expansion.ops, expansion.expand});
     return list;
   }();
   return all;

@@ -10,7 +10,7 @@ namespace graphlens::onnx::passes {
 /// Every other way to write an ONNX node, those that change least first.
 std::span<const Equivalent> equivalents();
 
-/// The same op, with more or less said of it.
+/// The same op, with its defaults made explicit or dropped.
 std::vector<Equivalent> restatements();
 /// The same op, on inputs that other nodes have prepared.
 std::vector<Equivalent> rearrangements();

@@ -297,13 +297,7 @@ void list_every_axis(const Op& node) {
 
 void state_split_sizes(const Op& node) {
   if (node.list("split", 1) != Integers()) return;
-  const std::size_t axis = axis_in(node.integer("axis", 0), rank_of(node, 0));
-  Integers sizes;
-  for (std::size_t slot = 0; slot < node.outputs().size(); ++slot) {
-    const Shape& shape = node.rewriter().type(node.output(slot)).shape;
-    if (!shape || !(*shape)[axis].is_number()) throw NearMiss("the sizes of its parts are not fixed");
-    sizes.push_back((*shape)[axis].number());
-  }
+  const Integers sizes = part_sizes(node, axis_in(node.integer("axis", 0), rank_of(node, 0)));
   node.edit().erase("num_outputs");
   state_list(node, "split", 1, sizes);
 }

@@ -50,7 +50,7 @@ AnalysisPtr analyse_with(const Analysis& analysis, const Decisions& decisions) {
                                                                .bytes = {truth ? "\1" : "\0", 1}}));
   }
   AnalysisOptions options = analysis.options();
-  options.use_input_defaults = options.use_declarations = false;
+  options.allows_assumptions = options.use_declarations = false;
   return std::make_shared<const Analysis>(std::move(model), std::move(options), nullptr, Task());
 }
 

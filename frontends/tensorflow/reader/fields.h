@@ -39,7 +39,7 @@ constexpr std::uint32_t name = 1, dtype = 2, shape = 3, sparse = 4, composite = 
 }
 
 namespace graph_field {
-constexpr std::uint32_t node = 1, library = 2, version = 3, versions = 4, debug_info = 5;
+constexpr std::uint32_t node = 1, library = 2, version = 3, versions = 4;
 }
 
 namespace versions_field {
@@ -68,7 +68,7 @@ constexpr std::uint32_t name = 1, input = 2, output = 3, attr = 4;
 }
 
 namespace arg_def_field {
-constexpr std::uint32_t name = 1, type = 3, type_attr = 4, number_attr = 5, type_list_attr = 6;
+constexpr std::uint32_t name = 1, type = 3, number_attr = 5, type_list_attr = 6;
 }
 
 namespace attr_def_field {

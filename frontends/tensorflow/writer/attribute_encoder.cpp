@@ -17,11 +17,6 @@ namespace {
 using proto::Patch;
 using proto::WireMessage;
 
-bool same_shape(const DeclaredType& a, const DeclaredType& b) {
-  return a.has_shape == b.has_shape &&
-         std::ranges::equal(a.dims, b.dims, {}, &DeclaredDim::size, &DeclaredDim::size);
-}
-
 std::int64_t number_to_write(DType dtype) {
   if (number_of(dtype) == 0 && dtype != DType::unknown)
     throw WriteError(fmt::format("cannot write the model: TensorFlow has no dtype {}", dtype));

@@ -194,7 +194,7 @@ TEST_CASE("after each of thousands of random edits, the incremental result equal
     editor.edit(proto);
     AnalysisOptions options;
     if (editor.below(10) == 0) options.use_declarations = false;
-    if (editor.below(10) == 0) options.use_input_defaults = false;
+    if (editor.below(10) == 0) options.allows_assumptions = false;
     if (editor.below(10) == 0) options.input_shapes = {{"x", {3, 3 + editor.below(2)}}};
     revision = save(proto, revision, options);
     INFO("round " << round);

@@ -79,7 +79,7 @@ class BatchWalker {
     }
     if (rewriter_->schema(op.id()) == nullptr)
       throw NearMiss("is not known to keep the rows of a batch apart");
-    if (!is_sound_[op.id()]) throw NearMiss("has an error, or graphlens.toml declares its op anew");
+    if (!is_sound_[op.id()]) throw NearMiss("has an error, or graphlens.toml redefines its op");
     const bool is_standard = op.node().domain.empty();
     if (is_standard && op.is({"Shape", "Size"})) {
       keep_traced_sizes(op);
@@ -427,7 +427,7 @@ class BatchWalker {
   Operand indices_within_rows(const Op& op, const Dims& extents, std::size_t place) {
     const Tensor* tensor = op.constant(1);
     if (tensor == nullptr || !extents[place].is_number())
-      throw NearMiss("goes by '{}', which may pick from any row of the batch", op.input_name(1));
+      throw NearMiss("depends on '{}', which may pick from any row of the batch", op.input_name(1));
     Array indices = array_of(rewriter_->model(), *tensor);
     const std::int64_t extent = extents[place].number();
     for (std::size_t at = place; at < indices.size(); at += extents.size()) {

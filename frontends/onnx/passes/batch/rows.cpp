@@ -20,14 +20,14 @@ const Dims& Traced::dims(ValueId value) const {
 const Dims& Traced::elements(ValueId value) const {
   if (!value) throw NearMiss("lacks an input");
   if (const std::optional<Dims>& known = fact(value).elements) return *known;
-  throw NearMiss("goes by '{}', whose values are not known", analysis_->index()[value].name);
+  throw NearMiss("depends on '{}', whose values are not known", analysis_->index()[value].name);
 }
 
 Integers Traced::list(const Op& op, std::string_view attribute, std::size_t slot) const {
   if (!op.has_input(slot)) return op.integers(attribute);
   if (dims(op.input(slot)) == Dims{0}) return {};
   if (auto numbers = numbers_of(elements(op.input(slot)))) return *std::move(numbers);
-  throw NearMiss("goes by '{}', whose values vary", op.input_name(slot));
+  throw NearMiss("depends on '{}', whose values vary", op.input_name(slot));
 }
 
 Dims Traced::resized(Dims dims, const std::optional<Rows>& rows) const {

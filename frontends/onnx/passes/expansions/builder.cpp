@@ -253,6 +253,16 @@ Dim dim_of(const Op& node, std::size_t slot, std::int64_t axis) {
   return shape ? (*shape)[axis_in(axis, shape->size())] : Dim();
 }
 
+Integers part_sizes(const Op& split, std::size_t axis) {
+  Integers sizes;
+  for (std::size_t slot = 0; slot < split.outputs().size(); ++slot) {
+    const Shape& shape = split.rewriter().type(split.output(slot)).shape;
+    if (!shape || !(*shape)[axis].is_number()) throw NearMiss("the sizes of its parts are not fixed");
+    sizes.push_back((*shape)[axis].number());
+  }
+  return sizes;
+}
+
 std::int64_t size_of(const Op& node, std::size_t slot, std::int64_t axis) {
   if (const Dim size = dim_of(node, slot, axis); size.is_number()) return size.number();
   throw NearMiss("the size of axis {} of '{}' is not fixed; set-input-shapes may fix it", axis,

@@ -90,6 +90,8 @@ class Builder {
 Integers axes_between(std::size_t first, std::size_t end);
 /// The size of an axis of an input, if it is a number. Throws `NearMiss` if it is not.
 std::int64_t size_of(const Op& node, std::size_t slot, std::int64_t axis);
+/// The sizes of a Split's outputs along `axis`. Throws `NearMiss` unless all are numbers.
+Integers part_sizes(const Op& split, std::size_t axis);
 /// Unknown if the rank is.
 Dim dim_of(const Op& node, std::size_t slot, std::int64_t axis);
 

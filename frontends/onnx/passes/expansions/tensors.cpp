@@ -51,16 +51,13 @@ void expand_blocks(const Op& node) {
 }
 
 void expand_split(const Op& node) {
-  const auto axis = static_cast<std::int64_t>(axis_in(node.integer("axis", 0), rank_of(node, 0)));
+  const std::size_t axis = axis_in(node.integer("axis", 0), rank_of(node, 0));
   Builder make(node);
   std::vector<Name> parts;
   std::int64_t start = 0;
-  for (std::size_t slot = 0; slot < node.outputs().size(); ++slot) {
-    const Shape& shape = node.rewriter().type(node.output(slot)).shape;
-    const Dim size = shape ? (*shape)[static_cast<std::size_t>(axis)] : Dim();
-    if (!size.is_number()) throw NearMiss("the sizes of its parts are not fixed");
-    parts.push_back(make.slice(node.input_name(0), axis, start, start + size.number()));
-    start += size.number();
+  for (const std::int64_t size : part_sizes(node, axis)) {
+    parts.push_back(make.slice(node.input_name(0), static_cast<std::int64_t>(axis), start, start + size));
+    start += size;
   }
   make.finish(parts);
 }

@@ -144,7 +144,7 @@ class Float16Rewrite {
 };
 
 void convert_to_float16(Rewriter& rewriter, const PassOptions& options) {
-  if (!options.measure) throw Refusal("it runs the model, which preview and apply do");
+  if (!options.measure) throw Refusal("it has to run the model, so use it with preview or apply");
   const ValueRanges ranges = options.measure(rewriter.checked());
   if (!ranges.failure.empty())
     throw Refusal(fmt::format("the model's values cannot be measured: {}", ranges.failure));
