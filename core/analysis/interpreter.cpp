@@ -157,7 +157,7 @@ void Interpreter::run_unsorted(const Frame& frame, GraphId graph) {
       for (const ValueId output : index_.outputs(node)) frame.tables.facts.edit(output) = unknown_fact();
     }
   }
-  constexpr std::size_t most_runs = 6;
+  constexpr std::size_t most_runs = 7;
   for (std::size_t runs = 1;; ++runs) {
     for (const NodeId node : ordering.nodes) run_node(frame, node, is_on_cycle[nodes.position_of(node)]);
     if (!widen_back_edges(frame, graph, ordering.nodes, /*gives_up=*/runs >= most_runs)) break;
@@ -285,7 +285,7 @@ void Interpreter::gather_inputs(const Frame& frame, NodeId node, std::vector<Fac
   const auto values = index_.inputs(node);
   inputs.resize(values.size());
   for (std::size_t slot = 0; slot < values.size(); ++slot) {
-    if (is_back_edge(values[slot])) {
+    if (index_.is_back_edge(values[slot])) {
       const auto assumed = carried_.find(values[slot]);
       inputs[slot] = assumed != carried_.end() ? assumed->second : unknown_fact();
     } else if (values[slot]) {

@@ -52,20 +52,12 @@ class Interpreter {
   /// Gives an input node's output the shape that the options ask for.
   void feed(const Frame& frame, NodeId node) const;
 
-  [[nodiscard]] bool is_back_edge(ValueId value) const {
-    return index_.has_roles() && value && index_[value].producer &&
-           index_.role(index_[value].producer) == NodeRole::back_edge;
-  }
-
   // In loops.cpp.
-  /// Returns whether the node reads a back edge. At first, a back edge is assumed to carry the type that
-  /// entered the loop.
+  /// Returns whether the node reads a back edge. At first, a back edge is assumed to carry what entered the
+  /// loop.
   bool assume_back_edges(const Frame& frame, NodeId node);
   /// Widens each assumed type until it covers what the back edge carried. Returns whether any changed.
   bool widen_back_edges(const Frame& frame, GraphId graph, std::span<const NodeId> order, bool gives_up);
-  /// By position in the graph: the nodes that have a shape fault, or that cannot run without one which has.
-  [[nodiscard]] std::vector<bool> failing_nodes(const Frame& frame, GraphId graph,
-                                                std::span<const NodeId> order) const;
   void forget_back_edges(GraphId graph);
 
   // In calls.cpp.

@@ -128,6 +128,10 @@ class Index {
   [[nodiscard]] NodeRole role(NodeId id) const {
     return roles_.empty() ? NodeRole::plain : roles_[id.index()];
   }
+  /// Whether the value belongs to a loop's next iteration.
+  [[nodiscard]] bool is_back_edge(ValueId id) const {
+    return has_roles() && id && (*this)[id].producer && role((*this)[id].producer) == NodeRole::back_edge;
+  }
   /// In the order of node ids. A reader in a subgraph is listed itself, not its owner.
   [[nodiscard]] std::span<const Use> uses(ValueId id) const;
   [[nodiscard]] GraphId body_of(const Function& function) const;

@@ -49,6 +49,15 @@ struct AssumedVersion {
   bool is_guess = false;
 };
 
+/// What a node does in a format whose branches are made of single nodes.
+enum class Branching : std::uint8_t {
+  none,
+  /// Only the output that its second input numbers gets a value.
+  fork,
+  /// It runs as soon as any one of its inputs has a value.
+  join,
+};
+
 /// What core needs to know of a format. An implementation is stateless or thread-safe, and is never
 /// destroyed.
 class Dialect : public Wiring {
@@ -64,8 +73,7 @@ class Dialect : public Wiring {
   [[nodiscard]] virtual Conventions conventions_for(const Node& node) const = 0;
   /// Whether an initializer that is also a graph input is only its default, and not a constant.
   [[nodiscard]] virtual bool may_feed_initializers(const Model& model) const;
-  /// Whether the node runs as soon as any one of its inputs has a value.
-  [[nodiscard]] virtual bool joins_branches(const Node& /*node*/) const { return false; }
+  [[nodiscard]] virtual Branching branching_of(const Node& /*node*/) const { return Branching::none; }
   /// The attribute in which a literal holds plain numbers or strings in place of a tensor, or null.
   [[nodiscard]] virtual const Attribute* plain_value_of(const Node& literal) const;
   /// Whether the node has a side effect, and so is not dead though nothing reads it.

@@ -41,8 +41,12 @@ class TensorFlowDialect final : public Dialect {
             .dtype_numbered = dtype_of};
   }
 
-  [[nodiscard]] bool joins_branches(const Node& node) const override {
-    return flow_of(node.op.text()) == Flow::merge;
+  [[nodiscard]] Branching branching_of(const Node& node) const override {
+    switch (flow_of(node.op.text())) {
+      case Flow::switch_: return Branching::fork;
+      case Flow::merge: return Branching::join;
+      default: return Branching::none;
+    }
   }
 
   [[nodiscard]] bool is_literal(const Node& node) const override {

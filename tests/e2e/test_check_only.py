@@ -37,8 +37,14 @@ def test_the_real_models_and_the_cases(cli, check_only, shared):
         ('node { name: "x" op: "NoOp" }', ""),
         (HEADER + "{ y = vendor.Op(x) }", ""),
         (HEADER + "{ y = Abs(x) }", 'target = "tensorrt"'),
+        (HEADER + "{ y = Abs(x) }", "[dims]\nbatch = 1"),
     ],
-    ids=["another format", "an op that may be a target's", "a target"],
+    ids=[
+        "another format",
+        "an op that may be a target's",
+        "a target",
+        "a setting that another model may use",
+    ],
 )
 def test_what_needs_the_full_build(cli, check_only, tmp_path, model, settings):
     path = tmp_path / "model.onnxtxt"

@@ -246,7 +246,7 @@ def test_a_branch_after_which_the_run_must_fail_is_no_gap(cli, save):
     paths = save(parse(SQUEEZED % "Identity(m)"), "a.onnx"), save(parse(SQUEEZED % "Max(m, m)"), "b.onnx")
     reasons = {each["graph"]: each["reason"] for each in cli.json("compare", *paths, code=0)["notRun"]}
     assert "must fail, at Gemm 'dense'" in reasons["main/squeeze.else_branch"]
-    assert "only a run that must fail" in reasons["main/again.else_branch"]
+    assert "only by runs that must fail" in reasons["main/again.else_branch"]
 
 
 def test_a_failing_branch_that_only_the_new_model_has_is_a_gap(cli, save):

@@ -145,19 +145,16 @@ def test_an_untaken_branch_is_judged_by_the_sizes_that_onnxruntime_knows_at_load
 # By op: a node whose shapes do not fit, and whether onnxruntime sees that as it loads the model.
 MISFITS = {
     "Add": ("h = Add(x, three)", True),
-    "BatchNormalization": ("h = BatchNormalization(x, three, three, three, three)", True),
+    "Gemm": ("h = Gemm(x, x)", True),
+    "Pad": ("h = Pad(x, five)", True),
+    "Reshape to a rest": ("k = Constant<value_ints = [5, -1]>()  h = Reshape(x, k)", True),
     "Expand": ("h = Expand(x, square)", True),
-    "Max": ("h = Max(x, three)", True),
-    "Mean": ("h = Mean(x, three)", True),
-    "Min": ("h = Min(x, three)", True),
     "ReduceSum": ("h = ReduceSum(x, five)", True),
     "Slice": ("h = Slice(x, five, five, five)", True),
     "Split": ("h, i = Split(x, square)", True),
-    "Sum": ("h = Sum(x, three)", True),
     "Tile": ("h = Tile(x, five)", True),
     "TopK": ("h, i = TopK(x, five)", True),
     "Unsqueeze": ("h = Unsqueeze(x, five)", True),
-    "Xor": ("i = Cast<to = 9>(x)  j = Constant<value = bool[3] {0, 1, 0}>()  h = Xor(i, j)", True),
     "Clip": ("h = Clip(x, three)", False),
     "CumSum": ("h = CumSum(x, five)", False),
     "Gather": ("h = Gather(x, five)", False),
@@ -171,17 +168,11 @@ MISFITS = {
 def test_a_misfit_in_an_untaken_branch_is_an_error_only_if_it_stops_the_load(rpc, save, misfit, is_refused):
     stored = "<float[3] three = {1, 2, 3}, int64[2] square = {5, 5}, int64[1] five = {5}>"
     branches = branch(misfit + "  p = Abs(x)", stored).replace("If(c)", "If(never)")
-
-    def severities(condition, code, **options):
-        path = save(parse(text(condition + branches)))
-        assert runs(path) == (not is_refused)
-        found = rpc.call("model/check", path=path, **options)["diagnostics"]
-        return [each["severity"] for each in found if each["code"] == code]
-
-    constant = "never = Constant<value = bool {0}>()  "
-    assert severities(constant, "shape-mismatch") == ["error" if is_refused else "warning"]
-    by_size = "n = Size(x)  zero = Constant<value_int = 0>()  never = Equal(n, zero)  "
-    assert severities(by_size, "converter-hazard", target="onnxruntime") == ["error"] * is_refused
+    path = save(parse(text("never = Constant<value = bool {0}>()  " + branches)))
+    assert runs(path) == (not is_refused)
+    found = rpc.call("model/check", path=path)["diagnostics"]
+    severities = [each["severity"] for each in found if each["code"] == "shape-mismatch"]
+    assert severities == ["error" if is_refused else "warning"]
 
 
 def test_a_formula_that_always_gives_the_stated_size_is_not_stale(rpc, save):

@@ -115,12 +115,12 @@ def loop(**changes):
     return "".join((nodes | changes).values())
 
 
-def matrix_loop(body):
+def matrix_loop(body, **changes):
     """The counting loop, which also carries 'x' [2, 3] as 'state'. `body` makes 'made' of it, and may read 'w'."""
     inner = {"frame_name": "count"}
     return (
         given("x", 2, 3)
-        + loop(y=floats("y", "Exit", "fork"))
+        + loop(y=floats("y", "Exit", "fork"), **changes)
         + floats("start_state", "Enter", "x", **inner)
         + floats("both", "Merge", "start_state", "again", N=2)
         + floats("fork", "Switch", "both", "more")
@@ -321,6 +321,9 @@ FAULTS = {
 
 SOUND = {
     "loop": loop(),
+    "misfit in a loop that is never entered": matrix_loop(
+        floats("made", "MatMul", "state", "w"), limit=ints("limit", 0)
+    ),
     # The product runs only once the first iteration has made the state [2, 4].
     "state that fits a later iteration": matrix_loop(
         node("is_first", "Less", "body", "one", T=INT)

@@ -19,9 +19,8 @@
 namespace graphlens {
 namespace {
 
-[[noreturn]] void needs_full_build() {
-  throw std::runtime_error("this needs the full build: run ./dev build");
-}
+/// Not a `runtime_error`, which the daemon may take for a fault of some file, and go on.
+[[noreturn]] void needs_full_build() { throw std::logic_error("this needs the full build: run ./dev build"); }
 
 /// Takes every file, since one that is not plainly ONNX may be another format's.
 class OnlyOnnx final : public Frontend {

@@ -29,8 +29,13 @@ void infer_switch(OpContext& op) {
 
 void infer_merge(OpContext& op) {
   Type common = op.input(0).type;
-  for (std::size_t slot = 1; slot < op.input_count(); ++slot)
+  bool are_equal = true;
+  for (std::size_t slot = 1; slot < op.input_count(); ++slot) {
     common = common_type(common, op.input(slot).type);
+    are_equal &= op.input(slot) == op.input(0);
+  }
+  // A loop's first iteration is inferred with what enters it on both inputs, and so knows its counter.
+  if (are_equal) op.output().elements = op.input(0).elements;
   op.set_shape(0, std::move(common.shape));
   op.output().type.element = std::move(common.element);
   op.set_shape(1, Dims());
@@ -46,6 +51,7 @@ void infer_to_bool(OpContext& op) {
 void infer_loop_condition(OpContext& op) {
   require_scalar_predicate(op, 0);
   op.set_shape(0, Dims());
+  if (const Dim truth = op.scalar(0); truth.is_number()) op.output().elements = Dims{truth};
 }
 
 /// A function that the node calls with its inputs from `first` on.
