@@ -116,7 +116,7 @@ def loop(**changes):
 
 
 def matrix_loop(body, **changes):
-    """The counting loop, which also carries 'x' [2, 3] as 'state'. `body` makes 'made' of it, and may read 'w'."""
+    """The counting loop, which also carries 'x' as 'state'. `body` makes 'made' of that and of 'w'."""
     inner = {"frame_name": "count"}
     return (
         given("x", 2, 3)
