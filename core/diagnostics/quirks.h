@@ -31,5 +31,8 @@ constexpr std::string_view op_outside_opset = "op-outside-opset";
 /// An op that is in the default domain for one runtime's sake. It is a warning, and nothing under that
 /// runtime.
 constexpr std::string_view runtime_op = "runtime-op";
+/// Shapes do not fit in a branch that a constant rules out. It is a warning, and an error under a target that
+/// checks such branches.
+constexpr std::string_view dead_branch = "dead-branch";
 
 }  // namespace graphlens::quirks

@@ -19,6 +19,10 @@ std::span<const CodedRule> common_rules() {
       {rules::model_format,
        "The target describes models of another format, so this one was not checked against it.",
        "Choose a target for the model's format."},
+      {rules::dead_branch,
+       "The target works out the shapes even in a branch that a constant rules out, and they do not fit "
+       "there.",
+       "Replace the If by the branch that it takes, as the pass fold-constants does."},
       {rules::falls_back,
        "The target leaves the node to another, as onnxruntime's CUDA provider leaves nodes to the CPU. The "
        "model runs, but the node's inputs and outputs are copied between the two.",

@@ -20,6 +20,7 @@ constexpr std::string_view op_dtype = "op-dtype";
 constexpr std::string_view opset_version = "opset-version";
 constexpr std::string_view ir_version = "max-ir-version";
 constexpr std::string_view model_format = "model-format";
+constexpr std::string_view dead_branch = "dead-branch";
 constexpr std::string_view falls_back = "falls-back";
 }  // namespace rules
 

@@ -17,6 +17,8 @@
 #include "core/policy/rule_subject.h"
 #include "core/policy/target_rule.h"
 
+#include "core/diagnostics/quirks.h"
+
 namespace graphlens {
 namespace {
 
@@ -32,6 +34,7 @@ class NodeSurvey {
         scrutiny_(index_->graphs().size(), Scrutiny::removed) {
     if (target.dead_nodes != Scrutiny::checked) is_needed_ = find_needed_nodes(*index_);
     for (const Diagnostic& diagnostic : analysis.diagnostics()) {
+      if (diagnostic.quirk == quirks::dead_branch) faults_[diagnostic.at.node] = Fault::in_dead_branch;
       if (diagnostic.severity != Severity::error || !diagnostic.at.node ||
           leniency_of(analysis, target, diagnostic) != Leniency::none)
         continue;
@@ -61,7 +64,7 @@ class NodeSurvey {
 
  private:
   /// An error that a node has already. One about its op stands for the target's too.
-  enum class Fault : std::uint8_t { none, other, of_op };
+  enum class Fault : std::uint8_t { none, in_dead_branch, other, of_op };
 
   /// What one target says of one op.
   struct OpEntry {
@@ -122,6 +125,14 @@ class NodeSurvey {
     for (const GraphId subgraph : index_->subgraphs(id)) reach(subgraph, scrutiny_of(subgraph));
     subject_.turn_to(id);
     judge(*target_, id);
+    if (faults_[id] != Fault::in_dead_branch || scrutiny_of(id) != Scrutiny::checked) return;
+    add({.node = id,
+         .rule = std::string(rules::dead_branch),
+         .message = fmt::format("{} refuses {}, whose shapes do not fit, though its branch never runs",
+                                *target_, describe((*index_)[id])),
+         .help = "Replace the If by the branch that it takes, as the pass fold-constants does.",
+         .code = Code::converter_hazard,
+         .at = at_node(*index_, id)});
   }
 
   /// `target` is the survey's, or one that it falls back to.

@@ -173,6 +173,10 @@ def test_a_misfit_in_an_untaken_branch_is_an_error_only_if_it_stops_the_load(rpc
     found = rpc.call("model/check", path=path)["diagnostics"]
     severities = [each["severity"] for each in found if each["code"] == "shape-mismatch"]
     assert severities == ["error" if is_refused else "warning"]
+    lenient, strict = rpc.call("model/check", path=path, target=["onnxruntime", "openvino"])["targets"]
+    assert lenient["verdict"] == ("refuses" if is_refused else "takes")
+    assert strict["verdict"] == "refuses"
+    assert ("dead-branch" in strict["reasons"]) == (not is_refused)
 
 
 def test_a_formula_that_always_gives_the_stated_size_is_not_stale(rpc, save):

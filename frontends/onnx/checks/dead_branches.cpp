@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/analysis/inference.h"
+#include "core/diagnostics/quirks.h"
 #include "frontends/onnx/checks/checks.h"
 #include "frontends/onnx/plugin.h"
 
@@ -50,7 +51,9 @@ void excuse_dead_branches(const Analysis& analysis, std::vector<Diagnostic>& fou
         !has_own_shape_fault(analysis, node) || may_fail_at_load(analysis, node))
       continue;
     diagnostic.severity = Severity::warning;
-    diagnostic.help = "A constant condition rules this branch out, so the model runs as long as that holds.";
+    diagnostic.quirk = quirks::dead_branch;
+    diagnostic.help =
+        "A constant condition rules this branch out, so a runtime that skips it can run the model.";
   }
 }
 
