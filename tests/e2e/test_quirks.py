@@ -142,6 +142,7 @@ def test_an_untaken_branch_is_judged_by_the_sizes_that_onnxruntime_knows_at_load
         assert runs(path) == (not rules)
 
 
+IMAGE = "k = Constant<value_ints = [1, 3, 2, 2]>()  image = Reshape(x, k)  "
 # By op: a node whose shapes do not fit, and whether onnxruntime sees that as it loads the model.
 MISFITS = {
     "Add": ("h = Add(x, three)", True),
@@ -155,6 +156,15 @@ MISFITS = {
     "Tile": ("h = Tile(x, five)", True),
     "TopK": ("h, i = TopK(x, five)", True),
     "Unsqueeze": ("h = Unsqueeze(x, five)", True),
+    "Conv of another rank": (IMAGE + "h = Conv(image, x)", True),
+    "Einsum": ('h = Einsum<equation = "...ijk,...k->...i">(x, three)', True),
+    "Conv": (IMAGE + "w = Transpose<perm = [1, 0, 2, 3]>(image)  h = Conv(image, w)", False),
+    "DepthToSpace": (IMAGE + "h = DepthToSpace<blocksize = 2>(image)", False),
+    "SpaceToDepth": (IMAGE + "h = SpaceToDepth<blocksize = 3>(image)", False),
+    "GatherElements": ("h = GatherElements(x, five)", False),
+    "InstanceNormalization": (IMAGE + "h = InstanceNormalization(image, x, x)", False),
+    "ScatterElements": ("h = ScatterElements(x, five, three)", False),
+    "ScatterND": ("h = ScatterND(x, five, three)", False),
     "Clip": ("h = Clip(x, three)", False),
     "CumSum": ("h = CumSum(x, five)", False),
     "Gather": ("h = Gather(x, five)", False),

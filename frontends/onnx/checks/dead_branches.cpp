@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <array>
 
 #include "core/analysis/inference.h"
 #include "core/diagnostics/quirks.h"
 #include "frontends/onnx/checks/checks.h"
-#include "frontends/onnx/plugin.h"
 
 namespace graphlens::onnx {
 namespace {
@@ -22,22 +22,26 @@ bool has_own_shape_fault(const Analysis& analysis, NodeId node) {
          std::ranges::any_of(findings->second, &Finding::stops_run);
 }
 
-/// A runtime runs ONNX's own inference on every branch as it loads a model.
-bool may_fail_at_load(const Analysis& analysis, NodeId node) {
+/// A runtime runs ONNX's own inference on every branch as it loads a model, which leaves these sizes to the
+/// kernel. libonnx cannot be asked, since its functions may crash on a faulty node.
+bool is_left_to_kernel(const Analysis& analysis, NodeId node) {
+  constexpr auto unchecked_ops =
+      std::to_array<std::string_view>({"Clip", "CumSum", "GatherElements", "InstanceNormalization",
+                                       "LayerNormalization", "PRelu", "ScatterElements", "ScatterND"});
   const Node& record = analysis.index()[node];
-  const OpSchema* schema = analysis.schema(node);
-  if (schema == nullptr || !record.domain.empty() || record.has_subgraphs) return true;
-  std::vector<FactPtr> inputs;
-  for (const ValueId value : analysis.index().inputs(node))
-    inputs.push_back(record.inputs[inputs.size()].empty() ? nullptr : analysis.shared_fact(value));
-  OpContext op(record, *schema, record.attributes, inputs, no_subgraphs(), {});
-  try {
-    plugin().infer_with_libonnx(op);
-  } catch (const RuleFailure&) {
-    return true;
-  }
-  // It gives no type if it has no verdict.
-  return op.output_count() == 0 || op.output(0).type.kind == TypeKind::unknown;
+  const auto inputs = analysis.index().inputs(node);
+  if (!record.domain.empty()) return false;
+  if (std::ranges::contains(unchecked_ops, record.op.text())) return true;
+  const auto rank_of = [&](std::size_t slot) {
+    return slot < inputs.size() ? analysis.type(inputs[slot]).shape.value_or(Dims()).size() : 0;
+  };
+  if (record.op == "Conv") return rank_of(0) > 2 && rank_of(0) == rank_of(1);
+  if (record.op == "DepthToSpace" || record.op == "SpaceToDepth") return rank_of(0) == 4;
+  if (record.op == "Gather") return rank_of(0) > 0;
+  if (record.op != "Reshape" || inputs.size() != 2) return false;
+  // The elements are counted only to work out a -1.
+  const auto& target = analysis.fact(inputs[1]).elements;
+  return target && std::ranges::all_of(*target, [](const Dim& size) { return provably_less(0, size); });
 }
 
 }  // namespace
@@ -48,7 +52,7 @@ void excuse_dead_branches(const Analysis& analysis, std::vector<Diagnostic>& fou
     const bool is_about_shapes =
         diagnostic.code == Code::shape_mismatch || diagnostic.code == Code::invalid_shape;
     if (!is_about_shapes || diagnostic.severity != Severity::error || !node || !never_runs(analysis, node) ||
-        !has_own_shape_fault(analysis, node) || may_fail_at_load(analysis, node))
+        !has_own_shape_fault(analysis, node) || !is_left_to_kernel(analysis, node))
       continue;
     diagnostic.severity = Severity::warning;
     diagnostic.quirk = quirks::dead_branch;
